@@ -1,1 +1,28 @@
-//! .
+//! The one definition of every Lendtab command, its result and its errors.
+//!
+//! The command line, the MCP tools and the extension's dispatch all derive from [`commands`].
+//! Nothing here does I/O, and it builds for wasm.
+
+pub mod commands;
+mod duration;
+mod error;
+mod modifiers;
+mod notices;
+mod spec;
+mod target;
+pub mod text;
+pub mod wire;
+
+pub use duration::Millis;
+pub use error::{Code, EffectState, Error, Reason, Result};
+pub use modifiers::Modifiers;
+pub use notices::Notices;
+pub use spec::{Definition, Effect, Handle, Level, Request, Spec, Tool};
+pub use target::{Query, Semantic, Target};
+
+/// Chrome's id for a tab. It means nothing after the browser restarts.
+pub type TabId = i32;
+/// Chrome's id for a window.
+pub type WindowId = i32;
+/// The number in `@e12`.
+pub type RefId = u32;

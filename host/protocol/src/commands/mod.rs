@@ -1,0 +1,143 @@
+//! Every command. To add one, write its arguments and reply in a file here and add its row below;
+//! the build then fails until its level has a handler.
+
+mod acted;
+mod input;
+mod management;
+mod navigation;
+mod pointer;
+mod read;
+mod screenshot;
+mod session;
+mod tab;
+mod wait;
+mod window;
+
+pub use acted::*;
+pub use input::*;
+pub use management::*;
+pub use navigation::*;
+pub use pointer::*;
+pub use read::*;
+pub use screenshot::*;
+use serde_json::Value;
+pub use session::*;
+pub use tab::*;
+pub use wait::*;
+pub use window::*;
+
+use crate::text::quote;
+use crate::{Definition, Effect, Error, Handle, Level, Millis, Reason, Request, Result, Spec, Tool, spec};
+
+macro_rules! commands {
+    ($($level:ident by $dispatch:ident {
+        $($name:literal: $request:ident -> $reply:ty, $effect:ident, $tool:ident, $seconds:literal;)*
+    })*) => {
+        $($(impl Request for $request {
+            type Reply = $reply;
+            const SPEC: Spec = Spec {
+                name: $name,
+                level: Level::$level,
+                effect: Effect::$effect,
+                tool: Tool::$tool,
+                default_timeout: Millis::seconds($seconds),
+            };
+        })*)*
+
+        /// Every command, for the command line and MCP.
+        pub const DEFINITIONS: &[Definition] = &[$($(Definition::of::<$request>(),)*)*];
+
+        /// The same list without the parsers and printers, which the extension does not need.
+        const SPECS: &[Spec] = &[$($($request::SPEC,)*)*];
+
+        $(
+            /// Runs a command of this level with its handler.
+            pub async fn $dispatch<H>(handler: &H, method: &str, params: Value) -> Result<Value>
+            where
+                $(H: Handle<$request>,)*
+            {
+                match method {
+                    $($name => Box::pin(spec::run::<$request>(handler, params)).await,)*
+                    _ => Err(unknown(method)),
+                }
+            }
+        )*
+    };
+}
+
+// name: arguments -> reply, effect, MCP tool, default timeout in seconds
+commands! {
+    Local by dispatch_local {
+        "status": Status -> StatusReport, Read, Status, 5;
+        "browsers": Browsers -> BrowserList, Read, Status, 5;
+        "logs": Logs -> LogLines, Read, Status, 5;
+        "session list": SessionList -> Sessions, Read, Status, 5;
+        "wait-ms": WaitMs -> Waited, Read, Wait, 300;
+    }
+    Browser by dispatch_browser {
+        "describe": Describe -> Description, Read, Internal, 5;
+        "crash-worker": CrashWorker -> Description, Write, Internal, 5;
+        "session start": SessionStart -> SessionStarted, Write, Session, 35;
+        "session stop": SessionStop -> SessionsStopped, Write, Session, 30;
+    }
+    Session by dispatch_session {
+        "tab list": TabList -> Tabs, Read, TabList, 30;
+        "tab create": TabCreate -> TabCreated, Write, Tab, 30;
+        "tab select": TabSelect -> TabSelected, Write, Tab, 30;
+        "tab close": TabClose -> TabClosed, Write, Tab, 30;
+        "tab borrow": TabBorrow -> TabBorrowed, Person, Borrow, 60;
+        "tab return": TabReturn -> TabReturned, Write, Tab, 30;
+        "window resize": WindowResize -> WindowResized, Write, Window, 30;
+    }
+    Tab by dispatch_tab {
+        "navigate": Navigate -> Navigated, Write, Navigate, 30;
+        "navigate-back": NavigateBack -> Navigated, Write, Navigate, 15;
+        "navigate-forward": NavigateForward -> Navigated, Write, Navigate, 15;
+        "reload": Reload -> Navigated, Write, Navigate, 15;
+        "wait-for-navigation": WaitForNavigation -> Navigated, Read, Wait, 30;
+
+        "observe": Observe -> PageText, Read, Observe, 30;
+        "snapshot": Snapshot -> PageText, Read, Observe, 30;
+        "get-html": GetHtml -> Html, Read, Observe, 30;
+        "screenshot": Screenshot -> Picture, Read, Screenshot, 30;
+
+        "click": Click -> Pointed, Write, Pointer, 30;
+
+        "fill": Fill -> Filled, Write, Input, 30;
+        "select": Select -> Selected, Write, Input, 30;
+        "press": Press -> Pressed, Write, Input, 30;
+    }
+}
+
+/// What the named command declares.
+pub fn spec_of(method: &str) -> Result<Spec> {
+    SPECS.iter().find(|spec| spec.name == method).copied().ok_or_else(|| unknown(method))
+}
+
+fn unknown(method: &str) -> Error {
+    Error::new(Reason::UnknownMethod, format!("there is no command {} here", quote(method)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_and_writes_never_share_a_tool() {
+        let reads = |spec: &Spec| spec.effect == Effect::Read;
+        for one in SPECS.iter().filter(|spec| spec.tool != Tool::Internal) {
+            for other in SPECS.iter().filter(|spec| spec.tool == one.tool) {
+                assert_eq!(reads(one), reads(other), "{} and {}", one.name, other.name);
+            }
+        }
+    }
+
+    #[test]
+    fn every_command_has_help_and_consistent_arguments() {
+        for definition in DEFINITIONS {
+            let command = (definition.augment)(clap::Command::new(definition.spec.name));
+            assert!(command.get_about().is_some(), "{}", definition.spec.name);
+            command.debug_assert();
+        }
+    }
+}

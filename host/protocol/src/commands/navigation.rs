@@ -1,0 +1,111 @@
+//! Loading pages.
+
+use std::fmt;
+
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+
+use crate::TabId;
+use crate::text::one_line;
+
+/// How far a page has loaded, earliest first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[value(rename_all = "lower")]
+pub enum Phase {
+    Commit,
+    DomContentLoaded,
+    #[default]
+    Load,
+    NetworkIdle,
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Until {
+    /// How far the page must load
+    #[arg(long, value_enum, default_value_t)]
+    pub wait_until: Phase,
+}
+
+/// Load a URL in the current tab
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Navigate {
+    /// A URL, or back or forward
+    pub url: Option<String>,
+    #[command(flatten)]
+    pub until: Until,
+}
+
+/// Go back in the tab's history
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NavigateBack {
+    #[command(flatten)]
+    pub until: Until,
+}
+
+/// Go forward in the tab's history
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NavigateForward {
+    #[command(flatten)]
+    pub until: Until,
+}
+
+/// Reload the page
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reload {
+    /// Bypass the cache
+    #[arg(long)]
+    pub hard: bool,
+    #[command(flatten)]
+    pub until: Until,
+}
+
+/// Wait for the navigation that the last action began, or else for the next one
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WaitForNavigation {
+    #[command(flatten)]
+    pub until: Until,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Navigated {
+    pub tab_id: TabId,
+    pub reached: Phase,
+    /// `navigate-back`, `navigate-forward` or `reload`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// The URL asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_url: Option<String>,
+    pub final_url: String,
+    /// The HTTP status, when it is an error.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+}
+
+impl fmt::Display for Navigated {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(command) = &self.command {
+            write!(f, "{command}: ")?;
+        }
+        write!(f, "tab={} reached={}", self.tab_id, self.reached)?;
+        if let Some(status) = self.status {
+            write!(f, " status={status}")?;
+        }
+        write!(f, "\nurl={}", one_line(&self.final_url))
+    }
+}

@@ -1,0 +1,70 @@
+//! Using the mouse.
+
+use std::fmt;
+
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+
+use super::Acted;
+use crate::{Modifiers, Target};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Button {
+    #[default]
+    Left,
+    Middle,
+    Right,
+}
+
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Held {
+    /// Keys to hold: alt,ctrl,meta,shift
+    #[arg(long, value_name = "LIST")]
+    pub modifiers: Option<Modifiers>,
+}
+
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Offset {
+    /// Pixels from the left of the target, or of the viewport
+    #[arg(long, requires = "y")]
+    pub x: Option<f64>,
+    /// Pixels from the top
+    #[arg(long, requires = "x")]
+    pub y: Option<f64>,
+}
+
+/// Click an element or a point
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Click {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub offset: Offset,
+    /// Mouse button
+    #[arg(long, value_enum, default_value_t)]
+    pub button: Button,
+    /// 2 for a double click
+    #[arg(long, visible_alias = "click-count", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=10))]
+    pub count: u8,
+    #[command(flatten)]
+    pub held: Held,
+}
+
+/// Where the pointer ended, in CSS pixels from the top left of the viewport.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Pointed {
+    #[serde(flatten)]
+    pub acted: Acted,
+    pub x: f64,
+    pub y: f64,
+}
+
+impl fmt::Display for Pointed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.acted.write(f, format_args!("at=({}, {})", self.x, self.y))
+    }
+}

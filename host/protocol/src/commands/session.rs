@@ -1,0 +1,130 @@
+//! Starting, listing and stopping sessions.
+
+use std::fmt;
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use super::window_side;
+use crate::text::{one_line, table};
+use crate::{Code, TabId, WindowId};
+
+/// Open an Agent Window and print the new session's id
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionStart {
+    /// Browser id or label
+    #[arg(long)]
+    pub browser: Option<String>,
+    /// Your name, as the person sees it
+    #[arg(long, env = "BSK_AGENT", value_name = "NAME")]
+    pub agent: Option<String>,
+    /// Window width
+    #[arg(long, requires = "height", value_parser = window_side())]
+    pub width: Option<u32>,
+    /// Window height
+    #[arg(long, requires = "width", value_parser = window_side())]
+    pub height: Option<u32>,
+    /// Accepted for compatibility: a new window never takes focus
+    #[arg(long, hide = true)]
+    pub no_focus: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct SessionStarted {
+    pub session_id: String,
+    pub browser_instance_id: String,
+    pub agent_window_id: WindowId,
+    pub interaction: Interaction,
+}
+
+/// The person's settings, as far as they bear on the agent.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Interaction {
+    /// `always` or `never`.
+    pub borrow_confirmation: String,
+    /// `enabled` or `disabled`.
+    pub request_help: String,
+}
+
+impl fmt::Display for SessionStarted {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.session_id)
+    }
+}
+
+/// Return the session's borrowed tabs, then close its own
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionStop {
+    /// Session id
+    #[arg(id = "id", value_name = "ID")]
+    pub id: Option<String>,
+    /// Stop every session
+    #[arg(long, conflicts_with = "id")]
+    pub all: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct SessionsStopped {
+    pub stopped: Vec<String>,
+    pub failed: Vec<StopFailure>,
+    pub returned_tab_ids: Vec<TabId>,
+    pub return_failures: Vec<ReturnFailure>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StopFailure {
+    pub session_id: String,
+    pub code: Code,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ReturnFailure {
+    pub tab_id: TabId,
+    pub code: Code,
+    pub message: String,
+}
+
+impl fmt::Display for SessionsStopped {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let stopped = self.stopped.iter().map(|id| format!("stopped {id}"));
+        let returned = self.returned_tab_ids.iter().map(|id| format!("returned tab_id={id}"));
+        let failed = self.failed.iter().map(|it| format!("failed {}: {}", it.session_id, it.message));
+        let kept = self
+            .return_failures
+            .iter()
+            .map(|it| format!("not returned tab_id={}: {}", it.tab_id, it.message));
+        let lines: Vec<_> =
+            stopped.chain(returned).chain(failed).chain(kept).map(|line| one_line(&line)).collect();
+        f.write_str(&if lines.is_empty() { "no sessions".into() } else { lines.join("\n") })
+    }
+}
+
+/// List the sessions in every connected browser
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionList {}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct SessionInfo {
+    pub session_id: String,
+    pub browser_instance_id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent_window_id: Option<WindowId>,
+    pub created_at_ms: u64,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Sessions(pub Vec<SessionInfo>);
+
+impl fmt::Display for Sessions {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let rows = self.0.iter().map(|session| {
+            let window = session.agent_window_id.map_or("-".into(), |id| id.to_string());
+            [session.session_id.clone(), session.browser_instance_id.clone(), window]
+        });
+        f.write_str(&table(["SESSION", "BROWSER", "AGENT WINDOW"], rows))
+    }
+}
