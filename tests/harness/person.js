@@ -1,0 +1,178 @@
+// The person at the keyboard. Keys and clicks are real X events, so the browser trusts them.
+
+import { until } from "./until.js";
+
+/** Small enough that part of the Agent Window shows beside it. */
+const CORNER = { left: 0, top: 0, width: 700, height: 600 };
+
+/** Where to click on a notification that Chromium draws, from its bottom left corner. */
+const NOTIFICATION_PARTS = { review: [52, -27], deny: [139, -27], body: [150, -80] };
+
+export class Person {
+  #display;
+  #witness;
+
+  /** Takes the browser's first window as the person's own: `windowId`, with the tab `firstTabId`. */
+  static async arrive(display, witness) {
+    const person = new Person();
+    person.#display = display;
+    person.#witness = witness;
+    const tab = await until(async () => (await witness.tabs.query({}))[0]);
+    person.windowId = tab.windowId;
+    person.firstTabId = tab.id;
+    return person;
+  }
+
+  /** Opens a page in a tab and returns Chrome's `Tab` once it has loaded. Options go to `tabs.create`. */
+  async openTab(url, options) {
+    return this.#loaded(await this.#witness.tabs.create({ windowId: this.windowId, url, ...options }), url);
+  }
+
+  /** Opens a page in a window of its own and returns its `Tab`. Options go to `windows.create`. */
+  async openWindow(url, options) {
+    const { tabs } = await this.#witness.windows.create({ url, ...CORNER, left: 40, top: 40, ...options });
+    return this.#loaded(tabs[0], url);
+  }
+
+  /** Loads another page in one of their tabs. */
+  async goTo(tabId, url) {
+    return this.#loaded(await this.#witness.tabs.update(tabId, { url }), url);
+  }
+
+  #loaded({ id }, url) {
+    const loaded = async () => {
+      const tab = await this.#witness.tabs.get(id);
+      return tab.status === "complete" && tab.url && !tab.pendingUrl && tab;
+    };
+    return until(loaded, { what: `${url} to load` });
+  }
+
+  /** Raises a browser window, their own by default, and gives it the keyboard. */
+  async focus(windowId = this.windowId) {
+    await until(async () => (await this.#witness.windows.update(windowId, { focused: true })).focused);
+  }
+
+  /** The id of the browser window that has the keyboard, if any has. */
+  async focusedWindow() {
+    return (await this.#witness.windows.getAll()).find((window) => window.focused)?.id;
+  }
+
+  /** Maximises their window, so that no Agent Window shows. */
+  cover() {
+    return this.#place({ state: "maximized" });
+  }
+
+  /** Puts their window back in the corner. */
+  uncover() {
+    return this.#place({ state: "normal", ...CORNER });
+  }
+
+  async #place(wanted) {
+    const placed = (window) =>
+      window.state === wanted.state && window.width === (wanted.width ?? window.width);
+    await until(async () => placed(await this.#witness.windows.update(this.windowId, wanted)));
+    await this.focus();
+  }
+
+  /** Presses keys in turn, by their xdotool names: `press("ctrl+l", "Return")`. */
+  press(...keys) {
+    return this.#display.run("xdotool", "key", ...keys);
+  }
+
+  type(text, { delayMs = 12 } = {}) {
+    return this.#display.run("xdotool", "type", "--delay", delayMs, "--", text);
+  }
+
+  /** Clicks a point of the screen. */
+  click(x, y) {
+    return this.#display.run("xdotool", "mousemove", Math.round(x), Math.round(y), "click", 1);
+  }
+
+  /** Saves a picture of the whole screen. */
+  screenshot(file) {
+    return this.#display.run("import", "-window", "root", file);
+  }
+
+  /**
+   * Whether the popup is open. It is drawn inside a browser window and takes the keyboard from it,
+   * so X then names an active browser window while Chrome names none.
+   */
+  async seesPopup() {
+    const activeTitle = () =>
+      this.#display.run("xdotool", "getactivewindow", "getwindowname").catch(() => "");
+    const unfocused = async () => (await this.focusedWindow()) === undefined;
+    return (await unfocused()) && /Chrom(e|ium)$/.test(await activeTitle()) && unfocused();
+  }
+
+  /** The bounds of each desktop notification on the screen. */
+  async notifications() {
+    const windows = await this.#display.run("xwininfo", "-root", "-children");
+    return [...windows.matchAll(/\(has no name\): \(\) +360x(\d+)\+(\d+)\+(\d+)/g)].map((match) => {
+      const [height, left, top] = match.slice(1).map(Number);
+      return { left, bottom: top + height };
+    });
+  }
+
+  /** Clicks `review`, `deny` or the `body` of the notification, once it has slid into place. */
+  async clickNotification(part) {
+    let before;
+    const atRest = async () => {
+      const [now] = await this.notifications();
+      const still = now && JSON.stringify(now) === before;
+      before = JSON.stringify(now);
+      return still && now;
+    };
+    const { left, bottom } = await until(atRest, { every: 300, what: "a notification" });
+    const [right, down] = NOTIFICATION_PARTS[part];
+    await this.click(left + right, bottom + down);
+  }
+
+  /** Waits for the popup, and opens it by its shortcut if it does not come by itself. */
+  async openPopup({ graceMs = 3000 } = {}) {
+    const opened = (timeout) => until(() => this.seesPopup(), { timeout, what: "the popup" });
+    // The shortcut toggles, so it is pressed only when the popup has had its chance.
+    return opened(graceMs).catch(async () => {
+      await this.press("alt+shift+l");
+      return opened();
+    });
+  }
+
+  async closePopup() {
+    await this.#pressUntil("Escape", async () => !(await this.seesPopup()));
+  }
+
+  /** Allows the request of a background call (see `bsk.start`). */
+  allow(call) {
+    return this.#answer("alt+y", call);
+  }
+
+  /** Denies the request of a background call. */
+  deny(call) {
+    return this.#answer("alt+n", call);
+  }
+
+  async #answer(key, call) {
+    if (call.running) await this.openPopup();
+    // Allow is inert at first, so the key is pressed until it takes.
+    await this.#pressUntil(key, () => !call.running);
+  }
+
+  async #pressUntil(key, done) {
+    const attempt = async () => {
+      if (await done()) return true;
+      if (await this.seesPopup()) await this.press(key);
+      return false;
+    };
+    await until(attempt, { every: 200, what: `${key} to take effect in the popup` });
+  }
+
+  /** Closes everything but their first tab. */
+  async tidy() {
+    await this.closePopup();
+    const tabs = await this.#witness.tabs.query({});
+    for (const { id } of tabs.filter((tab) => tab.id !== this.firstTabId)) {
+      // A tab may be closing already.
+      await this.#witness.tabs.remove(id).catch(() => {});
+    }
+  }
+}

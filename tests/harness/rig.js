@@ -1,0 +1,135 @@
+// One display, fixture server and browser, shared by the tests of a file.
+
+import { mkdtempSync, rmSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { after, afterEach } from "node:test";
+import { startBrowser } from "./browser.js";
+import { ROOT, runner } from "./bsk.js";
+import { startDisplay } from "./display.js";
+import { findRef } from "./refs.js";
+import { FixtureServer } from "./server.js";
+
+/** The environment of a machine on which nothing is installed and no desktop is running. */
+function scratchEnv(dir) {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(BSK_|XDG_|WAYLAND_|DISPLAY$)/.test(name),
+  );
+  return {
+    ...Object.fromEntries(inherited),
+    HOME: path.join(dir, "home"),
+    XDG_RUNTIME_DIR: path.join(dir, "run"),
+    TMPDIR: path.join(dir, "tmp"),
+    BSK_HOME: path.join(dir, "bsk"),
+    // With no session bus, Chromium draws notifications itself, on the rig's display.
+    DBUS_SESSION_BUS_ADDRESS: "disabled:",
+  };
+}
+
+class Rig {
+  /** A scratch folder, and the working directory of `bsk`. */
+  dir = mkdtempSync(path.join(tmpdir(), "lendtab-"));
+  env = scratchEnv(this.dir);
+  bsk = runner({ env: this.env, cwd: this.dir });
+  #browsers = [];
+
+  async start({ browser = true, covered = process.env.BSK_COVERED === "1", preferences } = {}) {
+    process.on("exit", () => rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 }));
+    for (const name of ["HOME", "XDG_RUNTIME_DIR", "TMPDIR"]) await mkdir(this.env[name], { mode: 0o700 });
+    this.covered = covered;
+    this.server = await FixtureServer.start();
+    if (!browser) return;
+    this.browser = await this.addBrowser({ preferences });
+    this.person = this.browser.person;
+    this.witness = this.browser.witness;
+  }
+
+  /** Starts a browser on a profile of its own: `{ id, pid, profile, extensionDir, witness, person, stop }`. */
+  async addBrowser(options) {
+    this.display ??= await startDisplay(this.env);
+    this.env.DISPLAY = this.display.name;
+    const browser = await startBrowser(this, `profile-${this.#browsers.length}`, options);
+    this.#browsers.push(browser);
+    await this.#seat(browser.person);
+    return browser;
+  }
+
+  #seat(person) {
+    return this.covered ? person.cover() : person.uncover();
+  }
+
+  /**
+   * Starts a session, on a page if one is given, and returns a `bsk` runner bound to it.
+   * Further arguments go to `session start`. The session is stopped when the test ends.
+   */
+  async session(url, ...args) {
+    const started = await this.bsk.json("session", "start", ...args);
+    const agent = this.bsk.with({ env: { BSK_SESSION: started.session_id } });
+    agent.id = started.session_id;
+    agent.windowId = started.agent_window_id;
+    /** Reads the page and returns the ref of a control. */
+    agent.ref = async (role, name) => findRef(await agent("snapshot"), role, name);
+    /** Borrows a tab, with the person allowing it. */
+    agent.borrow = async (tabId, ...flags) => {
+      const call = agent.start("tab", "borrow", tabId, ...flags);
+      await this.person.allow(call);
+      return call.json();
+    };
+    if (url) await agent("navigate", url);
+    return agent;
+  }
+
+  /** Prints the end of the host's log, and keeps a picture of the screen. */
+  async explain(name) {
+    const { stdout, stderr } = await this.bsk.run("logs", "-n", "25");
+    console.log(`host log after "${name}":\n${stdout}${stderr}`);
+    if (!this.person) return;
+    const picture = path.join(
+      ROOT,
+      "tests/.cache/failures",
+      `${name.replace(/\W+/g, "-").slice(0, 100)}.png`,
+    );
+    await mkdir(path.dirname(picture), { recursive: true });
+    await this.person.screenshot(picture);
+    console.log(`screen: ${picture}`);
+  }
+
+  /** Leaves the browser as the first test found it. */
+  async reset() {
+    if (this.person) {
+      await this.bsk.run("session", "stop", "--all");
+      await this.person.tidy();
+      await this.#seat(this.person);
+    }
+    this.server.forget();
+  }
+
+  async stop() {
+    for (const browser of this.#browsers) await browser.stop();
+    await this.display?.stop();
+    this.server?.stop();
+  }
+}
+
+/**
+ * Starts a rig for this test file; call it once, at the top.
+ *
+ * Options: `browser: false` starts none; `covered: true` (or BSK_COVERED=1) keeps the person's window over
+ * the whole screen; `preferences` go into the profile; `reset: false` keeps sessions and tabs between tests.
+ */
+export async function startRig({ reset = true, ...options } = {}) {
+  const rig = new Rig();
+  try {
+    await rig.start(options);
+  } catch (error) {
+    await rig.explain("start").finally(() => rig.stop());
+    throw error;
+  }
+  afterEach(async (t) => {
+    if (t.passed === false) await rig.explain(t.name);
+    if (reset) await rig.reset();
+  });
+  after(() => rig.stop());
+  return rig;
+}
