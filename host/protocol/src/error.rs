@@ -75,6 +75,7 @@ reasons! {
     FrameTooLarge: ProtocolError, "Send less in one call.";
     VersionMismatch: VersionTooOld, "Run `bsk install` with the newer bsk, then reload the extension.";
     UnknownMethod: UnknownMethod, "Run `bsk install`, then reload the extension at chrome://extensions.";
+    ForeignExtension: PermissionDenied, "The host serves only the extension that `bsk install` registered.";
     WorkerPanicked: BrowserFailed, "The extension has restarted itself and sessions are intact. Observe the page before repeating an action.";
     BrowserError: BrowserFailed, "Run `bsk status` and `bsk tab list` to see where things stand.";
     CallCancelled: Cancelled, "Observe the page before repeating an action.";
