@@ -1,1 +1,74 @@
-fn main() {}
+//! `bsk`: the command line, the MCP server and, when the browser starts it, the host.
+
+mod execute;
+mod files;
+mod local;
+mod output;
+mod parse;
+mod route;
+mod scope;
+mod survey;
+
+use std::process::ExitCode;
+
+use lendtab_host::Home;
+use lendtab_installers::ExtensionFiles;
+use lendtab_protocol::{Error, Reason, Result};
+
+use crate::execute::{Caller, execute};
+use crate::output::Output;
+use crate::parse::Action;
+
+const EXTENSION: ExtensionFiles = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let first = arguments.first().and_then(|argument| argument.to_str());
+    if let Some(origin) = first.filter(|first| first.starts_with("chrome-extension://")) {
+        return Output::default().finish(block_on(lendtab_host::run(origin)).map(|()| 0));
+    }
+    let invocation = match parse::parse(arguments) {
+        Ok(invocation) => invocation,
+        Err(usage) => {
+            _ = usage.print();
+            return ExitCode::from(u8::from(usage.use_stderr()));
+        }
+    };
+    if invocation.verbosity > 0 {
+        lendtab_host::log::to_stderr(invocation.verbosity);
+    }
+    let output = invocation.output;
+    for flag in invocation.ignored {
+        output.warn(&format!("--{flag} changes nothing: only the person decides, in the extension"));
+    }
+    output.finish(invocation.action.and_then(|action| act(action, output)))
+}
+
+/// Carries an action out, prints its result and gives the exit code.
+fn act(action: Action, output: Output) -> Result<u8> {
+    match action {
+        Action::Call(definition, call) => {
+            let answer = block_on(execute(call, Caller::Shell))?;
+            output.answer(definition, &answer)?;
+            Ok(execute::exit_code(&definition.spec, &answer))
+        }
+        Action::Install { user_data_dir } => {
+            output.report(&lendtab_installers::install(
+                &Home::from_env()?,
+                EXTENSION,
+                user_data_dir.as_deref(),
+            )?)?;
+            Ok(0)
+        }
+    }
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime =
+        runtime.map_err(|cause| Error::new(Reason::LocalFailure, format!("cannot start: {cause}")))?;
+    let outcome = runtime.block_on(work);
+    // A read of standard input cannot be interrupted, so do not wait for one.
+    runtime.shutdown_background();
+    outcome
+}

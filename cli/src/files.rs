@@ -1,0 +1,106 @@
+//! The steps of a call that touch the caller's files. The browser never opens one.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use lendtab_protocol::commands::{GetHtml, Html, Picture, Screenshot};
+use lendtab_protocol::wire::Call;
+use lendtab_protocol::{Error, Reason, Request, Result, Spec};
+use serde_json::{Value, json};
+
+use crate::execute::{Caller, typed};
+
+const MAX_VALUE_BYTES: u64 = 8 * 1024 * 1024;
+
+/// Puts the text of `value_file` into `value`, and gives the `out` path once it is known to be writable.
+pub fn prepare(call: &mut Call, caller: Caller) -> Result<Option<PathBuf>> {
+    if let Some(Value::String(source)) = call.params.get_mut("value_file").map(Value::take) {
+        call.params["value"] = read_value(&source, caller)?.into();
+    }
+    let out = call.params.get("out").and_then(Value::as_str);
+    out.map(|out| writable(out).map_err(cannot("write", Path::new(out)))).transpose()
+}
+
+/// Writes what a result carries for a file, and records the path in it.
+pub fn save(spec: &Spec, result: &mut Value, out: Option<PathBuf>, caller: Caller) -> Result<()> {
+    let write = |path: PathBuf, content: &[u8]| {
+        fs::write(&path, content).map_err(cannot("write", &path)).map(|()| path)
+    };
+    if spec.name == Screenshot::SPEC.name && caller == Caller::Shell {
+        let mut picture: Picture = typed(result)?;
+        let bytes = picture.data.take().and_then(|data| STANDARD.decode(data).ok());
+        let bytes =
+            bytes.ok_or_else(|| Error::new(Reason::ScreenshotCaptureFailed, "no picture came back"))?;
+        let path = match out {
+            Some(path) => write(path, &bytes)?,
+            None => temporary_picture(&picture.format, &bytes)
+                .map_err(cannot("write to", &std::env::temp_dir()))?,
+        };
+        *result = json!(Picture { path: Some(path.display().to_string()), ..picture });
+    } else if let Some(path) = out.filter(|_| spec.name == GetHtml::SPEC.name) {
+        let page: Html = typed(result)?;
+        result["path"] = write(path, page.html.as_bytes())?.display().to_string().into();
+    }
+    Ok(())
+}
+
+fn read_value(source: &str, caller: Caller) -> Result<String> {
+    let invalid = |problem: String| Error::new(Reason::InvalidArgument, format!("{source} {problem}"));
+    let path = Path::new(source);
+    if caller == Caller::Mcp && (source == "-" || fs::metadata(path).is_ok_and(|file| !file.is_file())) {
+        return Err(invalid("is not an ordinary file".into()).with_hint("Pass the text as `value`."));
+    }
+    let input: Box<dyn Read> = match source {
+        "-" => Box::new(io::stdin()),
+        _ => Box::new(File::open(path).map_err(cannot("read", path))?),
+    };
+    let mut bytes = Vec::new();
+    input.take(MAX_VALUE_BYTES + 1).read_to_end(&mut bytes).map_err(cannot("read", path))?;
+    if bytes.len() as u64 > MAX_VALUE_BYTES {
+        return Err(
+            invalid(format!("is over the limit of {MAX_VALUE_BYTES} bytes")).with_hint("Pass less text.")
+        );
+    }
+    let text = str::from_utf8(&bytes)
+        .map_err(|cause| invalid(format!("is not UTF-8: {cause}")).with_hint("Save the text as UTF-8."))?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text).into())
+}
+
+/// Tries the destination without changing it.
+fn writable(out: &str) -> io::Result<PathBuf> {
+    let path = std::path::absolute(out)?;
+    if path.is_dir() || out.ends_with(std::path::is_separator) {
+        return Err(io::ErrorKind::IsADirectory.into());
+    } else if path.is_file() {
+        OpenOptions::new().write(true).open(&path)?;
+    } else if !path.try_exists()? {
+        // The error's own text would name the temporary file.
+        tempfile::tempfile_in(path.parent().unwrap_or(&path)).map_err(|cause| cause.kind())?;
+    }
+    Ok(path)
+}
+
+/// Writes a new file that only its owner can read, since a picture may show anything.
+fn temporary_picture(format: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+    let suffix = if format == "jpeg" { ".jpg" } else { ".png" };
+    let mut stamp = lendtab_host::now_ms();
+    loop {
+        let prefix = format!("bsk-screenshot-{stamp}");
+        match tempfile::Builder::new().prefix(&prefix).rand_bytes(0).suffix(suffix).tempfile() {
+            Ok(mut file) => {
+                file.write_all(bytes)?;
+                return Ok(file.keep()?.1);
+            }
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => stamp += 1,
+            Err(cause) => return Err(cause),
+        }
+    }
+}
+
+fn cannot(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
+    let attempt = format!("cannot {action} {}", path.display());
+    move |cause| Error::new(Reason::LocalFailure, format!("{attempt}: {cause}"))
+}

@@ -1,0 +1,129 @@
+//! The commands that run in the client.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use lendtab_host::{Home, log};
+use lendtab_protocol::commands::{
+    BrowserList, Browsers, Description, LogLines, Logs, SessionList, Sessions, Status, StatusReport, WaitMs,
+    Waited, dispatch_local,
+};
+use lendtab_protocol::wire::{Answer, Call, HostInfo, Outcome};
+use lendtab_protocol::{Error, Handle, Notices, Reason, Request, Result};
+
+use crate::output::print;
+use crate::route::no_browser;
+use crate::survey::{patience, survey};
+
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
+
+pub async fn run(home: Home, call: Call) -> Outcome {
+    let local = Local { home, notes: OnceLock::new() };
+    let result = dispatch_local(&local, &call.method, call.params).await?;
+    let mut notices = Notices::default();
+    notices.notes.extend(local.notes.into_inner().unwrap_or_default());
+    Ok(Answer { result, notices })
+}
+
+struct Local {
+    home: Home,
+    notes: OnceLock<Vec<String>>,
+}
+
+impl Local {
+    /// The browsers that answered, each with its socket. The others become notes, or the error if none did.
+    async fn answering(&self, patience: Duration) -> Result<Vec<(PathBuf, HostInfo, Description)>> {
+        let (mut answering, mut notes, mut failure) = (Vec::new(), Vec::new(), None);
+        for browser in survey(&self.home, patience).await? {
+            match &browser.described {
+                Ok((host, it)) => answering.push((browser.endpoint.path.clone(), host.clone(), it.clone())),
+                Err(error) => {
+                    notes.push(browser.trouble(error));
+                    failure = Some(error.clone());
+                }
+            }
+        }
+        if answering.is_empty() {
+            failure.map_or(Ok(()), Err)?;
+            notes.push(format!("{}. {}", no_browser().message, no_browser().hint()));
+        }
+        _ = self.notes.set(notes);
+        Ok(answering)
+    }
+
+    fn log_lines(&self) -> Result<Vec<String>> {
+        log::lines(&self.home).map_err(|cause| {
+            Error::new(
+                Reason::LocalFailure,
+                format!("cannot read the log in {}: {cause}", self.home.path().display()),
+            )
+        })
+    }
+}
+
+impl Handle<Status> for Local {
+    async fn handle(&self, _: Status) -> Result<StatusReport> {
+        let answering = self.answering(patience(Status::SPEC.default_timeout)?).await?;
+        let (socket, host, _) = answering.first().ok_or_else(no_browser)?;
+        let browsers: Vec<_> = answering.iter().map(|(_, _, it)| it.browser.clone()).collect();
+        Ok(StatusReport {
+            daemon_version: host.version.product.clone(),
+            protocol_version: host.version.protocol,
+            pid: host.pid,
+            uptime_secs: lendtab_host::now_ms().saturating_sub(host.started_at_ms) / 1000,
+            ws_port: None,
+            sock_path: socket.display().to_string(),
+            sessions: answering.iter().flat_map(|(_, _, it)| it.sessions.clone()).collect(),
+            version_skew_browsers: browsers.iter().filter(|browser| browser.version_skew).cloned().collect(),
+            browsers,
+        })
+    }
+}
+
+impl Handle<Browsers> for Local {
+    async fn handle(&self, _: Browsers) -> Result<BrowserList> {
+        let answering = self.answering(patience(Browsers::SPEC.default_timeout)?).await?;
+        Ok(BrowserList(answering.into_iter().map(|(_, _, it)| it.browser).collect()))
+    }
+}
+
+impl Handle<SessionList> for Local {
+    async fn handle(&self, _: SessionList) -> Result<Sessions> {
+        let answering = self.answering(Duration::ZERO).await?;
+        Ok(Sessions(answering.into_iter().flat_map(|(_, _, it)| it.sessions).collect()))
+    }
+}
+
+impl Handle<Logs> for Local {
+    async fn handle(&self, request: Logs) -> Result<LogLines> {
+        let mut kept = self.log_lines()?;
+        let mut unseen = LogLines { lines: kept[kept.len().saturating_sub(request.lines)..].into() };
+        if !request.follow {
+            return Ok(unseen);
+        }
+        while print(&unseen.to_string())? {
+            tokio::time::sleep(FOLLOW_INTERVAL).await;
+            // Each line starts with its time, so the last one seen can be found again after a rotation.
+            let last = kept.pop();
+            kept = self.log_lines()?;
+            let seen = kept.iter().rposition(|line| Some(line) == last.as_ref()).map_or(0, |index| index + 1);
+            unseen.lines = kept[seen..].into();
+        }
+        Ok(LogLines::default())
+    }
+}
+
+impl Handle<WaitMs> for Local {
+    async fn handle(&self, WaitMs { duration }: WaitMs) -> Result<Waited> {
+        let limit = WaitMs::SPEC.default_timeout;
+        if duration > limit {
+            return Err(Error::new(
+                Reason::InvalidArgument,
+                format!("{duration} is over the limit of {limit}"),
+            ));
+        }
+        tokio::time::sleep(Duration::from_millis(duration.0)).await;
+        Ok(Waited { waited_ms: duration.0 })
+    }
+}

@@ -1,0 +1,92 @@
+//! Printing results and errors.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use lendtab_protocol::text::is_unsafe;
+use lendtab_protocol::wire::Answer;
+use lendtab_protocol::{Definition, Error, Reason, Result};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Output {
+    pub json: bool,
+    pub quiet: bool,
+}
+
+impl Output {
+    pub fn answer(self, definition: &Definition, answer: &Answer) -> Result<()> {
+        if !self.json {
+            return print(&plain(definition, answer)?).map(drop);
+        }
+        let mut result = answer.result.clone();
+        match (&mut result, json!(answer.notices)) {
+            (Value::Object(fields), Value::Object(notices)) => fields.extend(notices),
+            // A list has no place for them.
+            _ => answer.notices.lines().iter().for_each(|line| self.aside(line)),
+        }
+        print_json(&result)
+    }
+
+    pub fn report(self, report: &(impl Display + Serialize)) -> Result<()> {
+        if self.json { print_json(report) } else { print(&report.to_string()).map(drop) }
+    }
+
+    pub fn warn(self, warning: &str) {
+        self.aside(&format!("warning: {warning}"));
+    }
+
+    /// Prints the error, if there is one, and gives the process's exit code.
+    pub fn finish(self, outcome: Result<u8>) -> ExitCode {
+        ExitCode::from(outcome.unwrap_or_else(|error| {
+            if !self.json || print_json(&error.to_json()).is_err() {
+                _ = writeln!(io::stderr(), "{error}");
+            }
+            error.exit_code()
+        }))
+    }
+
+    fn aside(self, line: &str) {
+        if !self.quiet {
+            _ = writeln!(io::stderr(), "{line}");
+        }
+    }
+}
+
+/// The plain output of a command, followed by its notices.
+pub fn plain(definition: &Definition, answer: &Answer) -> Result<String> {
+    let mut text = (definition.plain)(&answer.result)?;
+    for line in answer.notices.lines() {
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        text.push_str(&line);
+    }
+    Ok(text)
+}
+
+/// Prints whole lines. False once nobody is reading, which is no failure: `bsk observe | head` is fine.
+pub fn print(text: &str) -> Result<bool> {
+    let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    match io::stdout().write_all([text, ending].concat().as_bytes()) {
+        Ok(()) => Ok(true),
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(cause) => Err(Error::new(Reason::LocalFailure, format!("cannot print the result: {cause}"))),
+    }
+}
+
+fn print_json(value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value)
+        .map_err(|cause| Error::new(Reason::LocalFailure, format!("cannot print the result: {cause}")))?;
+    // JSON allows characters in strings that a terminal would obey.
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            c if c != '\n' && is_unsafe(c) => _ = write!(safe, "\\u{:04x}", c as u32),
+            c => safe.push(c),
+        }
+    }
+    print(&safe).map(drop)
+}

@@ -1,0 +1,138 @@
+//! Getting a call to the browser that it is for.
+
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use lendtab_host::Home;
+use lendtab_host::client::{Endpoint, Failure, discover};
+use lendtab_protocol::commands::{SessionStart, SessionStop, SessionsStopped, StopFailure};
+use lendtab_protocol::wire::{Answer, Call, HostInfo, Outcome, Scope};
+use lendtab_protocol::{Effect, EffectState, Error, Level, Millis, Notices, Reason, Request, Result, Spec};
+use serde_json::json;
+use tracing::debug;
+
+use crate::execute::{failed, typed};
+use crate::survey;
+
+/// How long a host that has left its socket behind is given to come back.
+pub const RESTART_GRACE: Duration = Duration::from_secs(5);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// The worker keeps the deadline. The client waits this much longer, in case the worker cannot.
+const DEADLINE_GRACE: Duration = Duration::from_secs(10);
+
+pub async fn send(home: &Home, spec: &Spec, mut call: Call) -> Outcome {
+    let unsent = |error| failed(spec, error, EffectState::None);
+    if spec.name == SessionStart::SPEC.name {
+        let start: SessionStart = typed(&call.params)?;
+        let patience =
+            survey::patience(call.scope.timeout.unwrap_or(spec.default_timeout)).map_err(unsent)?;
+        let chosen = survey::choose(home, start.browser.as_deref(), patience).await.map_err(unsent)?;
+        return to_first_taker(|| Ok(vec![chosen.clone()]), spec, &call).await;
+    }
+    let stops = spec.name == SessionStop::SPEC.name;
+    if stops {
+        let stop: SessionStop = typed(&call.params)?;
+        if stop.all {
+            return stop_all(home, Call { scope: Scope { session: None, ..call.scope }, ..call }).await;
+        }
+        call.scope.session = stop.id.or(call.scope.session);
+        call.params["id"] = json!(call.scope.session);
+    }
+    if call.scope.session.is_none() && (stops || spec.level != Level::Browser) {
+        return Err(unsent(Error::new(Reason::SessionRequired, "no session was given")));
+    }
+    to_first_taker(|| discover(home), spec, &call).await
+}
+
+/// Offers the call to each host until one knows its session, and waits for a host that is restarting.
+async fn to_first_taker(endpoints: impl Fn() -> Result<Vec<Endpoint>>, spec: &Spec, call: &Call) -> Outcome {
+    let unsent = |error| failed(spec, error, EffectState::None);
+    let mut give_up = Instant::now() + RESTART_GRACE;
+    let mut lost = None;
+    loop {
+        let (mut restarting, mut refusal, mut unknown_session) = (false, None, None);
+        for endpoint in endpoints().map_err(unsent)? {
+            match attempt(&endpoint, spec, call).await {
+                Ok((_, Err(error))) if error.reason == Reason::SessionNotFound => {
+                    unknown_session = Some(error)
+                }
+                Ok((_, outcome)) => return outcome,
+                Err(Failure::Absent) => restarting = true,
+                Err(Failure::Refused(error)) => refusal = Some(error),
+                // Only a read is ever sent again, and only once.
+                Err(Failure::Lost(error))
+                    if error.reason == Reason::ConnectionLost
+                        && spec.effect == Effect::Read
+                        && lost.is_none() =>
+                {
+                    lost = Some(error);
+                    give_up = Instant::now() + RESTART_GRACE;
+                }
+                Err(Failure::Lost(error)) => return Err(error),
+            }
+        }
+        if !(restarting || lost.is_some()) || Instant::now() >= give_up {
+            return Err(unsent(refusal.or(unknown_session).or(lost).unwrap_or_else(no_browser)));
+        }
+        tokio::time::sleep(POLL_INTERVAL).await;
+    }
+}
+
+/// One call to one host.
+pub async fn attempt(endpoint: &Endpoint, spec: &Spec, call: &Call) -> Result<(HostInfo, Outcome), Failure> {
+    let unknown = |error| failed(spec, error, EffectState::Unknown);
+    let Millis(allowed) = call.scope.timeout.unwrap_or(spec.default_timeout);
+    let started = Instant::now();
+    let ended =
+        tokio::time::timeout(Duration::from_millis(allowed) + DEADLINE_GRACE, endpoint.call(call)).await;
+    debug!(method = spec.name, host = %endpoint.path.display(), took = ?started.elapsed(), "called");
+    match ended {
+        // These come from the host, which does not know whether the call changes anything.
+        Ok(Ok((host, Err(error))))
+            if matches!(
+                error.reason,
+                Reason::WorkerPanicked | Reason::MalformedFrame | Reason::FrameTooLarge
+            ) =>
+        {
+            Ok((host, Err(unknown(error))))
+        }
+        Ok(Err(Failure::Lost(error))) => Err(Failure::Lost(unknown(error))),
+        Ok(ended) => ended,
+        Err(_) => {
+            let message = format!("browser {} did not answer within {}", endpoint.id(), Millis(allowed));
+            let hint = "Run `bsk status`. If it does not answer either, reload the extension at chrome://extensions.";
+            Err(Failure::Lost(unknown(Error::new(Reason::DeadlineExceeded, message).with_hint(hint))))
+        }
+    }
+}
+
+/// Stops the sessions of every browser, and reports them as one.
+async fn stop_all(home: &Home, call: Call) -> Outcome {
+    let browsers = survey::survey(home, Duration::ZERO).await?;
+    let stops = browsers.iter().map(|browser| async {
+        let answer = to_first_taker(|| Ok(vec![browser.endpoint.clone()]), &SessionStop::SPEC, &call).await?;
+        Ok((typed::<SessionsStopped>(&answer.result)?, answer.notices))
+    });
+    let outcomes: Vec<Result<_>> = join_all(stops).await;
+    let (mut all, mut notices) = (SessionsStopped::default(), Notices::default());
+    for (browser, outcome) in browsers.iter().zip(outcomes) {
+        match outcome {
+            Ok((one, more)) => {
+                all.stopped.extend(one.stopped);
+                all.failed.extend(one.failed);
+                all.returned_tab_ids.extend(one.returned_tab_ids);
+                all.return_failures.extend(one.return_failures);
+                notices.notes.extend(more.notes);
+            }
+            Err(error) => {
+                let message = browser.trouble(&error);
+                all.failed.push(StopFailure { session_id: "*".into(), code: error.reason.code(), message });
+            }
+        }
+    }
+    Ok(Answer { result: json!(all), notices })
+}
+
+pub fn no_browser() -> Error {
+    Error::new(Reason::NoBrowser, "no browser is connected")
+}
