@@ -1,0 +1,174 @@
+//! Which elements get a ref. Listeners cannot be seen from the probe's world, so an element without a
+//! role is judged by its cursor, its attributes and, last, its class.
+
+use super::capture::{Facts, Relation};
+use super::page::{NodeId, Page};
+use super::prose::words;
+use super::roles::{Role, Traits};
+
+/// Why an element is a control.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Control {
+    Widget,
+    /// A label whose control is hidden, as with styled checkboxes.
+    Proxy,
+    Clickable,
+    Draggable,
+    Scrollable,
+    /// A canvas or player, which only a screenshot shows.
+    Surface,
+}
+
+/// Class words that mark a small empty element as a button.
+const ICON_ACTIONS: [&str; 22] = [
+    "close", "dismiss", "delete", "trash", "remove", "clear", "edit", "star", "like", "reply", "forward",
+    "share", "more", "menu", "toggle", "toggler", "expand", "collapse", "next", "prev", "send", "hitarea",
+];
+const ICON_SIDE: std::ops::RangeInclusive<i32> = 6..=64;
+/// Less than this much to scroll is rounding or a stray margin.
+const LEAST_SCROLL: i32 = 8;
+
+impl Page {
+    pub(super) fn is_control(&self, id: NodeId) -> bool {
+        self.node(id).control.is_some()
+    }
+
+    /// A control that a click on anything inside it would reach.
+    pub(super) fn takes_clicks(&self, id: NodeId) -> bool {
+        self.node(id).control.is_some_and(|control| control != Control::Scrollable)
+            && !matches!(self.role_of(id), Role::Listbox)
+    }
+
+    pub(super) fn find_controls(&mut self) {
+        // Inside out, so that a wrapper knows what it wraps.
+        let mut inside = vec![Inside::default(); self.tree.len()];
+        for id in self.subtree(NodeId::ROOT).rev() {
+            let mut within = inside[id.index()];
+            if self.is_text(id) {
+                within.text = self.is_visible(id) && !self.string(id).trim().is_empty();
+            } else {
+                within.area |= self.node(id).rect.area() > 0;
+                let control = self.is_visible(id).then(|| self.evidence(id, within)).flatten();
+                let node = &mut self.tree[id.index()];
+                (node.control, node.holds_control) = (control, within.controls > 0);
+                if control.is_some() {
+                    within.controls += 1;
+                    within.text = false;
+                }
+            }
+            if let Some(parent) = self.parent(id) {
+                let outer = &mut inside[parent.index()];
+                outer.controls += within.controls;
+                outer.text |= within.text;
+                outer.area |= within.area;
+            }
+        }
+    }
+
+    fn evidence(&self, id: NodeId, inside: Inside) -> Option<Control> {
+        let (role, tag) = (self.role_of(id), self.tag(id));
+        if tag == "option" && self.drop_down_of(id).is_some() {
+            return None;
+        }
+        if role.is(Traits::WIDGET) {
+            // An empty link with no size is only an anchor.
+            return (role != Role::Link || inside.area || inside.text || tag == "area")
+                .then_some(Control::Widget);
+        }
+        if !inside.area || tag == "html" {
+            return None;
+        }
+        if let Some(control) = (tag == "label").then(|| self.referring(id, Relation::Label).next()).flatten()
+        {
+            return (!self.is_visible(control)).then_some(Control::Proxy);
+        }
+        if matches!(tag, "canvas" | "video" | "audio" | "embed") {
+            return Some(Control::Surface);
+        }
+        let acts = (tag != "body").then(|| self.acts(id, inside)).flatten();
+        acts.or_else(|| {
+            let range = self.has(id, Facts::CLIPS).then(|| self.scrollers.get(&id))??;
+            // A body's overflow usually belongs to the viewport.
+            (tag != "body" && range[2].max(range[3]) >= LEAST_SCROLL).then_some(Control::Scrollable)
+        })
+    }
+
+    fn acts(&self, id: NodeId, inside: Inside) -> Option<Control> {
+        let begins = |cursor| self.has(id, cursor) && !self.parent(id).is_some_and(|up| self.has(up, cursor));
+        let (mut handler, mut focusable, mut stateful, mut class) = (false, false, false, "");
+        for (name, value) in self.attributes_of(id) {
+            match name {
+                "class" => class = value,
+                "draggable" if value == "true" => return Some(Control::Draggable),
+                "tabindex" => focusable = !value.starts_with('-') || self.role_of(id) == Role::GridCell,
+                "aria-selected" | "aria-expanded" | "aria-sort" | "aria-checked" | "aria-pressed" => {
+                    stateful = true
+                }
+                "jsaction" => {
+                    handler |= value.split(';').any(|on| on.contains("click:") || !on.contains(':'))
+                }
+                "data-action" => handler |= value.contains("click"),
+                "hx-get" | "hx-post" | "onmousedown" | "onmouseup" | "onpointerdown" => handler = true,
+                _ => handler |= name.ends_with("click"),
+            }
+        }
+        let role = self.role_of(id);
+        let is_wrapper = inside.controls > 0 && !inside.text;
+        let stateful = stateful && (role == Role::Row || (role.is(Traits::CELL) && inside.controls == 0));
+        // A handler round many controls is there to catch their clicks.
+        let handles = handler && !(is_wrapper && inside.controls > 1 && role != Role::Row);
+        let control = if begins(Facts::GRAB) {
+            Control::Draggable
+        } else if handles || stateful || (begins(Facts::POINTER) && !(is_wrapper && inside.controls == 1)) {
+            Control::Clickable
+        } else if inside.controls > 0
+            || role.is(Traits::GROUP | Traits::GROUP_IF_NAMED)
+            || self.tag(id) == "pre"
+        {
+            return None;
+        } else if (focusable && !self.scrollers.contains_key(&id))
+            || self.looks_like_button(id, class, inside)
+        {
+            Control::Clickable
+        } else {
+            return None;
+        };
+        // Part of a widget, or of its label, is not a control of its own.
+        let whole = |outer: NodeId| {
+            let is_container =
+                matches!(self.role_of(outer), Role::Listbox | Role::Combobox | Role::TreeItem | Role::Tab);
+            (self.role_of(outer).is(Traits::WIDGET) && !(is_container && !inside.text))
+                || self.referring(outer, Relation::Label).next().is_some()
+        };
+        (handles || !self.ancestors(id).take(6).any(whole)).then_some(control)
+    }
+
+    fn looks_like_button(&self, id: NodeId, class: &str, inside: Inside) -> bool {
+        let rect = self.node(id).rect;
+        if class.is_empty() || rect.height > *ICON_SIDE.end() {
+            return false;
+        }
+        let is_icon = !inside.text && ICON_SIDE.contains(&rect.width) && ICON_SIDE.contains(&rect.height);
+        let parent = self.parent(id).map(|parent| self.node(parent).rect).unwrap_or_default();
+        // An icon that fills a clickable parent is that parent's picture.
+        let is_picture = self.has(id, Facts::POINTER) && parent.width <= *ICON_SIDE.end();
+        (is_icon && !is_picture && words(class).any(|word| ICON_ACTIONS.contains(&word)))
+            || (!self.has(id, Facts::POINTER)
+                && class.split_ascii_whitespace().any(|name| matches!(name, "btn" | "button" | "clickable")))
+    }
+
+    /// The closed `select` that an option belongs to.
+    pub(super) fn drop_down_of(&self, option: NodeId) -> Option<NodeId> {
+        let select = self.ancestors(option).take(3).find(|&outer| self.tag(outer) == "select")?;
+        (self.role_of(select) == Role::Combobox).then_some(select)
+    }
+}
+
+/// What lies inside an element.
+#[derive(Debug, Clone, Copy, Default)]
+struct Inside {
+    controls: u32,
+    /// Text that belongs to none of those controls.
+    text: bool,
+    area: bool,
+}

@@ -1,0 +1,344 @@
+//! Gathers text into runs and runs into lines, and takes back lines that turn out to carry nothing.
+
+use lendtab_protocol::text::{printable, push_quoted};
+
+use crate::view::capture::Facts;
+use crate::view::outline::{Kind, Line, key_of};
+use crate::view::page::Node;
+use crate::view::prose::{is_invisible, pieces, push_collapsed, tidy, words};
+
+/// Longer text goes on over several lines, so that a page of output can end anywhere.
+const LONGEST_LINE: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Writer {
+    pub lines: Vec<Line>,
+    /// The lines that new ones go under.
+    parents: Vec<usize>,
+    /// Names already printed for the text now being read.
+    names: Vec<String>,
+    run: String,
+    /// The run has white space that was drawn as written.
+    preformatted: bool,
+    /// The run follows an element's line within the same block.
+    beside_line: bool,
+    place: Place,
+    rows: Vec<Row>,
+    code_depth: usize,
+}
+
+#[derive(Default, Clone, Copy)]
+struct Place {
+    on_screen: bool,
+    pinned: bool,
+}
+
+impl From<&Node> for Place {
+    fn from(node: &Node) -> Self {
+        Self { on_screen: node.on_screen, pinned: node.pinned }
+    }
+}
+
+#[derive(Default)]
+struct Row {
+    /// Its own line.
+    line: usize,
+    /// Cells not yet written.
+    cells: Vec<String>,
+    /// While in a cell, how many lines and cells there were when it began.
+    cell_start: Option<(usize, usize)>,
+}
+
+impl Writer {
+    pub fn is_named(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    pub fn is_in_control(&self) -> bool {
+        self.parents.last().is_some_and(|&line| self.lines[line].kind == Kind::Control)
+    }
+
+    /// Directly in a row's cell, not under a line of something within it.
+    pub fn is_in_cell(&self) -> bool {
+        self.rows.last().is_some_and(|row| row.cell_start.is_some() && self.parents.last() == Some(&row.line))
+    }
+
+    /// Whether the name just printed already has all the words of `text`.
+    pub fn is_said(&self, text: &str) -> bool {
+        self.names.last().is_some_and(|name| {
+            let mut said = words(name);
+            name == text || words(text).all(|word| said.any(|other| other == word))
+        })
+    }
+
+    pub fn text(&mut self, text: &str, node: &Node) {
+        if self.run.is_empty() {
+            self.place = node.into();
+        }
+        self.place.on_screen |= node.on_screen;
+        // Some editors indent with no-break spaces.
+        let indents = self.run.is_empty() && text.starts_with("\u{a0}\u{a0}");
+        if node.facts.contains(Facts::KEEPS_SPACES) || indents {
+            self.preformatted = true;
+            self.run.push_str(text);
+        } else if node.facts.contains(Facts::KEEPS_BREAKS) {
+            for (index, line) in text.split('\n').enumerate() {
+                if index > 0 {
+                    self.line_break();
+                }
+                push_collapsed(&mut self.run, line);
+            }
+        } else {
+            push_collapsed(&mut self.run, text);
+        }
+    }
+
+    pub fn line_break(&mut self) {
+        if self.preformatted || self.code_depth > 0 { self.run.push('\n') } else { self.block_edge() }
+    }
+
+    pub fn block_edge(&mut self) {
+        if self.code_depth > 0 {
+            if !self.run.is_empty() && !self.run.ends_with('\n') {
+                self.run.push('\n');
+            }
+        } else if self.is_in_cell() {
+            push_collapsed(&mut self.run, " ");
+        } else {
+            self.end_run();
+            self.beside_line = false;
+        }
+    }
+
+    pub fn end_run(&mut self) {
+        let preformatted = std::mem::take(&mut self.preformatted);
+        if self.run.is_empty() {
+            return;
+        }
+        let mut run = std::mem::take(&mut self.run);
+        let is_code = preformatted
+            && (run.trim().contains('\n')
+                || (run.starts_with(['\t', ' ', '\u{a0}']) && !self.beside_line)
+                || self.code_depth > 0);
+        let tidied = preformatted.then(|| tidy(&run));
+        let text = tidied.as_deref().unwrap_or(run.trim_end());
+        let is_separator = self.beside_line && text.chars().all(is_punctuation) && self.code_depth == 0;
+        if !(text.is_empty() || is_separator || self.is_said(text)) {
+            if self.is_in_cell() && !(is_code && run.trim().contains('\n')) {
+                self.rows.last_mut().into_iter().for_each(|row| row.cells.push(text.into()));
+            } else if is_code {
+                self.write_cells();
+                let first_line = run[..run.len() - run.trim_start().len()].rfind('\n').map_or(0, |at| at + 1);
+                self.code_lines(run[first_line..].trim_end());
+            } else {
+                for piece in pieces(text, LONGEST_LINE) {
+                    let mut line = String::with_capacity(piece.len() + 2);
+                    push_quoted(&mut line, piece.trim_end());
+                    self.push_text(line);
+                }
+            }
+        }
+        run.clear();
+        self.run = run;
+    }
+
+    /// Writes text with its own line breaks and indentation.
+    pub fn verbatim(&mut self, text: &str, node: &Node) {
+        self.place = node.into();
+        self.code_lines(text);
+    }
+
+    fn code_lines(&mut self, text: &str) {
+        let text = printable(text).replace('\u{a0}', " ").replace(is_invisible, "");
+        for line in text.split('\n').map(str::trim_end) {
+            if line.is_empty() {
+                self.push_text("|".into());
+            }
+            for (index, piece) in pieces(line, LONGEST_LINE).enumerate() {
+                self.push_text(format!("{} {piece}", if index == 0 { "|" } else { "|+" }));
+            }
+        }
+    }
+
+    /// Writes a line that has nothing under it. Without a node it counts as off screen.
+    pub fn plain_line(&mut self, text: String, node: Option<&Node>) {
+        self.settle();
+        self.place = node.map(Place::from).unwrap_or_default();
+        self.push_text(text);
+    }
+
+    /// Writes many short texts side by side after `lead`.
+    pub fn packed(&mut self, lead: &str, texts: &[String], node: Option<&Node>) {
+        for line in pack(texts) {
+            self.plain_line(format!("{lead} {line}"), node);
+        }
+    }
+
+    fn push_text(&mut self, text: String) {
+        let Place { on_screen, pinned } = self.place;
+        self.push(Line { key: key_of(&text), text, on_screen, pinned, ..Default::default() });
+    }
+
+    fn push(&mut self, line: Line) {
+        self.lines.push(Line { depth: self.parents.len(), parent: self.parents.last().copied(), ..line });
+    }
+
+    /// Writes all that is waiting, since an element's line comes next.
+    fn settle(&mut self) {
+        self.beside_line = true;
+        self.end_run();
+        self.write_cells();
+    }
+
+    pub fn open_line(&mut self, line: Line) {
+        self.settle();
+        self.push(line);
+        self.parents.push(self.lines.len() - 1);
+        self.beside_line = false;
+    }
+
+    pub fn close_line(&mut self, heading_level: Option<usize>) {
+        self.end_run();
+        self.beside_line = true;
+        let Some(index) = self.parents.pop() else { return };
+        let under = self.lines.len() - index - 1;
+        let is_bare = !self.lines[index].text.contains(' ');
+        match (self.lines[index].kind, heading_level) {
+            (Kind::Group, _) if under == 0 && (is_bare || !self.lines[index].text.starts_with("row ")) => {
+                // A name may be all that is left of its text.
+                if is_bare {
+                    self.lines.pop();
+                }
+            }
+            (Kind::Group | Kind::Heading, _) if is_bare && under > 0 && self.is_lone_text(index, under) => {
+                let text = self.lines.remove(index + 1).text;
+                self.lines[index + 1..].iter_mut().for_each(|line| {
+                    line.parent = line.parent.map(|parent| parent - usize::from(parent > index));
+                });
+                self.extend_line(index, &text);
+            }
+            (Kind::Heading, _) if is_bare && under <= 1 => {
+                // A heading that is all one link needs only the link's line.
+                let heading = self.lines.remove(index);
+                let Some(only) = self.lines.get_mut(index) else { return };
+                (only.depth, only.parent) = (heading.depth, heading.parent);
+            }
+            _ => {}
+        }
+        if let Some(level) = heading_level {
+            self.extend_line(index, &format!("[h{level}]"));
+        }
+    }
+
+    /// Whether the first line under `index` is text that can move up onto it.
+    fn is_lone_text(&self, index: usize, under: usize) -> bool {
+        self.lines[index + 1].text.starts_with('"') && (under == 1 || self.lines[index].kind == Kind::Heading)
+    }
+
+    fn extend_line(&mut self, index: usize, text: &str) {
+        let line = &mut self.lines[index];
+        line.text.extend([" ", text]);
+        line.key = key_of((line.key, text));
+    }
+
+    pub fn open_name(&mut self, name: &str) {
+        self.end_run();
+        self.names.push(name.into());
+    }
+
+    /// Sets the innermost name, replacing it if `is_open`.
+    pub fn rename(&mut self, is_open: bool, name: &str) {
+        if is_open {
+            self.names.pop();
+        }
+        self.open_name(name);
+    }
+
+    pub fn close_name(&mut self) {
+        self.end_run();
+        self.names.pop();
+    }
+
+    pub fn open_code(&mut self) {
+        self.end_run();
+        self.code_depth += 1;
+    }
+
+    pub fn close_code(&mut self) {
+        self.end_run();
+        self.code_depth -= 1;
+    }
+
+    /// Makes the line just opened a row.
+    pub fn open_row(&mut self) {
+        self.rows.push(Row { line: self.lines.len() - 1, ..Default::default() });
+    }
+
+    pub fn close_row(&mut self) {
+        self.end_run();
+        if let Some(row) = self.rows.last_mut() {
+            while row.cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        }
+        self.write_cells();
+        self.rows.pop();
+    }
+
+    /// False if there is no row for it.
+    pub fn open_cell(&mut self) -> bool {
+        self.end_run();
+        self.beside_line = false;
+        let row = self
+            .rows
+            .last_mut()
+            .filter(|row| row.cell_start.is_none() && self.parents.last() == Some(&row.line));
+        row.map(|row| row.cell_start = Some((self.lines.len(), row.cells.len()))).is_some()
+    }
+
+    pub fn close_cell(&mut self) {
+        self.end_run();
+        let Some(row) = self.rows.last_mut() else { return };
+        // An empty cell keeps the others in their columns.
+        if row.cell_start.take() == Some((self.lines.len(), row.cells.len())) {
+            row.cells.push(String::new());
+        }
+    }
+
+    /// Cells go on the row's own line until something in the row needs a line to itself.
+    fn write_cells(&mut self) {
+        let Some(row) = self.rows.last_mut().filter(|row| self.parents.last() == Some(&row.line)) else {
+            return;
+        };
+        let (index, cells) = (row.line, std::mem::take(&mut row.cells));
+        if cells.iter().all(String::is_empty) {
+            return;
+        }
+        self.place = Place { on_screen: self.lines[index].on_screen, pinned: self.lines[index].pinned };
+        for (number, text) in pack(&cells).into_iter().enumerate() {
+            if number == 0 && index + 1 == self.lines.len() {
+                self.extend_line(index, &text)
+            } else {
+                self.push_text(text)
+            }
+        }
+    }
+}
+
+/// Texts quoted and side by side, on as few lines as will hold them.
+fn pack(texts: &[String]) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    let parts = texts.iter().flat_map(|text| pieces(text, LONGEST_LINE).chain(text.is_empty().then_some("")));
+    for part in parts {
+        match lines.last_mut() {
+            Some(line) if line.is_empty() => {}
+            Some(line) if line.len() + part.len() <= LONGEST_LINE => line.push(' '),
+            _ => lines.push(String::new()),
+        }
+        lines.last_mut().into_iter().for_each(|line| push_quoted(line, part));
+    }
+    lines
+}
+
+/// What stands between links without adding to them.
+fn is_punctuation(c: char) -> bool {
+    " ,.;:|/()[]-–—·•›»、，。｜丨".contains(c)
+}

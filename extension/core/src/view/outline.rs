@@ -1,0 +1,84 @@
+//! A page as lines, free of the tree they came from.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use lendtab_protocol::RefId;
+
+/// A token is reckoned as this many characters.
+pub(super) const CHARACTERS_PER_TOKEN: usize = 4;
+/// Deeper lines are indented no further, so that output grows with content and not with nesting.
+const DEEPEST_INDENT: usize = 24;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    #[default]
+    Text,
+    Heading,
+    /// It introduces the lines under it.
+    Group,
+    Control,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Line {
+    pub text: String,
+    pub kind: Kind,
+    pub reference: Option<RefId>,
+    pub depth: usize,
+    /// The line it stands under.
+    pub parent: Option<usize>,
+    /// A hash of what it says, apart from focus, scrolling and context.
+    pub key: u64,
+    pub on_screen: bool,
+    pub pinned: bool,
+}
+
+impl Line {
+    pub fn indent(&self) -> usize {
+        2 * self.depth.min(DEEPEST_INDENT)
+    }
+}
+
+pub(super) fn key_of(parts: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    parts.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The layer in front of the page.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Front {
+    /// How many of the first lines are its own.
+    pub lines: usize,
+    pub is_modal: bool,
+    pub cover: i64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Outline {
+    pub(super) lines: Vec<Line>,
+    pub(super) front: Option<Front>,
+    pub(super) url: String,
+    pub(super) title: String,
+    pub(super) viewport: [i32; 2],
+    pub(super) scroll: [i32; 4],
+    pub(super) warnings: Vec<String>,
+}
+
+impl Outline {
+    /// A line's ancestors, from the nearest.
+    pub(super) fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.lines[index].parent, |&inner| self.lines[inner].parent)
+    }
+}
+
+/// Such as `y=120/900`: how far it is scrolled and how far it can be, on each axis that scrolls.
+pub(super) fn scroll_position([left, top, most_left, most_top]: [i32; 4]) -> String {
+    let axes = [("x", left, most_left), ("y", top, most_top)].into_iter().filter(|&(.., most)| most > 0);
+    axes.map(|(axis, at, most)| format!("{axis}={at}/{most}")).collect::<Vec<_>>().join(" ")
+}
+
+/// Such as `1 line` or `3 refs`.
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

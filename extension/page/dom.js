@@ -1,0 +1,63 @@
+// The flat tree: the DOM as it is drawn, through shadow roots and slots.
+
+/** The built-in elements that may host a shadow root. */
+const SHADOW_HOSTS = new Set(
+  "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "),
+);
+
+/**
+ * The element's shadow root, open or closed.
+ * @param {Element} element
+ * @returns {ShadowRoot | null}
+ */
+export function shadowOf(element) {
+  const tag = element.localName;
+  if (!(SHADOW_HOSTS.has(tag) || String(tag).includes("-")) || !(element instanceof HTMLElement)) return null;
+  return chrome.dom.openOrClosedShadowRoot(element) ?? null;
+}
+
+/**
+ * The element that `node` is drawn inside: its slot, its parent or its shadow root's host.
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+export function flatParent(node) {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  // `assignedSlot` is null when the root is closed.
+  for (const slot of shadowOf(parent)?.querySelectorAll("slot") ?? []) {
+    if (slot.assignedNodes().includes(node)) return slot;
+  }
+  return parent;
+}
+
+/**
+ * Every match in the document and in all its shadow roots. Throws if the selector is not valid.
+ * @param {string} selector
+ * @returns {Element[]}
+ */
+export function queryDeep(selector) {
+  /** @type {(Document | ShadowRoot)[]} */
+  const roots = [document];
+  const matches = [];
+  for (const root of roots) {
+    for (const match of root.querySelectorAll(selector)) matches.push(match);
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    while (walker.nextNode()) {
+      const shadow = shadowOf(/** @type {Element} */ (walker.currentNode));
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return matches;
+}
+
+/**
+ * The focused element of this document, inside any shadow roots.
+ * @returns {Element | null}
+ */
+export function deepActiveElement() {
+  let active = document.activeElement;
+  for (let inner = active; inner; inner = shadowOf(inner)?.activeElement ?? null) active = inner;
+  return active;
+}
