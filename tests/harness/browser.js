@@ -18,10 +18,13 @@ const FLAGS = [
   "--disable-component-update",
   "--disable-sync",
   "--no-proxy-server",
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
   // Chromium will not start as root with its sandbox.
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
+
+/** Only loopback resolves. example.com stands for a public name, and leads to the fixture server. */
+const resolverRules = (port) =>
+  `MAP example.com 127.0.0.1:${port}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`;
 
 // Bubbles that would otherwise appear over a test's pages.
 const PREFERENCES = {
@@ -51,6 +54,7 @@ export async function startBrowser(rig, name, { preferences } = {}) {
   const others = await connected();
   // A URL on the command line sometimes never loads, so the browser starts on a blank page.
   const args = [
+    `--host-resolver-rules=${resolverRules(rig.server.port)}`,
     `--user-data-dir=${profile}`,
     `--load-extension=${extensionDir},${witnessDir}`,
     "about:blank",

@@ -1,5 +1,6 @@
 // The person at the keyboard. Keys and clicks are real X events, so the browser trusts them.
 
+import { end } from "./processes.js";
 import { until } from "./until.js";
 
 /** Small enough that part of the Agent Window shows beside it. */
@@ -57,6 +58,27 @@ export class Person {
     return (await this.#witness.windows.getAll()).find((window) => window.focused)?.id;
   }
 
+  /** Turns to another application until the test ends. Returns a check that it still has the keyboard. */
+  async leaveBrowser(t) {
+    const editor = this.#display.launch(
+      "xmessage",
+      "-title",
+      "Editor",
+      "-geometry",
+      "200x80+20+880",
+      "notes",
+    );
+    t.after(() => end(editor));
+    const inEditor = async () => (await this.#activeTitle()) === "Editor";
+    await until(() => this.#display.run("wmctrl", "-a", "Editor").then(inEditor));
+    await until(async () => (await this.focusedWindow()) === undefined);
+    return inEditor;
+  }
+
+  #activeTitle() {
+    return this.#display.run("xdotool", "getactivewindow", "getwindowname").catch(() => "");
+  }
+
   /** Maximises their window, so that no Agent Window shows. */
   cover() {
     return this.#place({ state: "maximized" });
@@ -98,10 +120,8 @@ export class Person {
    * so X then names an active browser window while Chrome names none.
    */
   async seesPopup() {
-    const activeTitle = () =>
-      this.#display.run("xdotool", "getactivewindow", "getwindowname").catch(() => "");
     const unfocused = async () => (await this.focusedWindow()) === undefined;
-    return (await unfocused()) && /Chrom(e|ium)$/.test(await activeTitle()) && unfocused();
+    return (await unfocused()) && /Chrom(e|ium)$/.test(await this.#activeTitle()) && unfocused();
   }
 
   /** The bounds of each desktop notification on the screen. */

@@ -45,10 +45,15 @@ class Rig {
     this.witness = this.browser.witness;
   }
 
-  /** Starts a browser on a profile of its own: `{ id, pid, profile, extensionDir, witness, person, stop }`. */
-  async addBrowser(options) {
+  /** Starts the rig's display, unless it is up already. */
+  async useDisplay() {
     this.display ??= await startDisplay(this.env);
     this.env.DISPLAY = this.display.name;
+  }
+
+  /** Starts a browser on a profile of its own: `{ id, pid, profile, extensionDir, witness, person, stop }`. */
+  async addBrowser(options) {
+    await this.useDisplay();
     const browser = await startBrowser(this, `profile-${this.#browsers.length}`, options);
     this.#browsers.push(browser);
     await this.#seat(browser.person);

@@ -37,6 +37,15 @@ export const STRICT_CSP = {
   "content-security-policy": "default-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'",
 };
 
+/** A loopback port that this process has just given up, so nothing listens on it. */
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
 async function sendFile(response, file, headers) {
   const body = await readFile(file).catch(() => null);
   if (!body) return response.writeHead(404, { "content-type": TYPES[".html"] }).end("<h1>Not found</h1>");

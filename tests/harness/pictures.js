@@ -1,0 +1,13 @@
+import { output } from "./processes.js";
+
+/** The `format`, `width` and `height` of a picture file, as ImageMagick reads them. */
+export async function measure(file) {
+  const [format, width, height] = (await output("identify", ["-format", "%m %w %h", file])).split(" ");
+  return { format: format.toLowerCase(), width: Number(width), height: Number(height) };
+}
+
+/** The colour of one pixel, such as `#ff0000`. */
+export async function pixel(file, x, y) {
+  const hex = await output("convert", [file, "-depth", 8, "-format", `%[hex:p{${x},${y}}]`, "info:"]);
+  return `#${hex.slice(0, 6).toLowerCase()}`;
+}
