@@ -1,0 +1,20 @@
+import "prosemirror-view/style/prosemirror.css";
+import { baseKeymap } from "prosemirror-commands";
+import { history } from "prosemirror-history";
+import { keymap } from "prosemirror-keymap";
+import { schema } from "prosemirror-schema-basic";
+import { EditorState } from "prosemirror-state";
+import { EditorView } from "prosemirror-view";
+
+const doc = schema.node("doc", null, [schema.node("paragraph", null, [schema.text("Old text")])]);
+const reportText = ({ doc }) => report("text", doc.textBetween(0, doc.content.size, "\n", "\n"));
+
+const view = new EditorView(document.getElementById("root"), {
+  state: EditorState.create({ doc, plugins: [history(), keymap(baseKeymap)] }),
+  attributes: { role: "textbox", "aria-multiline": "true", "aria-label": "Notes" },
+  dispatchTransaction(transaction) {
+    view.updateState(view.state.apply(transaction));
+    reportText(view.state);
+  },
+});
+reportText(view.state);
