@@ -5,6 +5,9 @@ import { end, launch } from "./processes.js";
 import { until } from "./until.js";
 import { prepareWitness } from "./witness.js";
 
+/** Fixed by the `key` in the extension's manifest. */
+export const EXTENSION_ID = "decoekhbnohkchddhdpohbcahokboihl";
+
 const CHROMIUM = process.env.BSK_CHROMIUM ?? "chromium";
 
 // Nothing here opens a debugging port or stops Chromium from throttling a hidden page.

@@ -11,3 +11,9 @@ export async function pixel(file, x, y) {
   const hex = await output("convert", [file, "-depth", 8, "-format", `%[hex:p{${x},${y}}]`, "info:"]);
   return `#${hex.slice(0, 6).toLowerCase()}`;
 }
+
+/** Whether any pixel has exactly this colour. */
+export async function hasColour(file, colour) {
+  const marked = [file, "-alpha", "off", "-fill", "black", "+opaque", colour];
+  return Number(await output("convert", [...marked, "-format", "%[max]", "info:"])) > 0;
+}
