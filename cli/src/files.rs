@@ -17,9 +17,7 @@ const MAX_VALUE_BYTES: u64 = 8 * 1024 * 1024;
 
 /// Puts the text of `value_file` into `value`, and gives the `out` path once it is known to be writable.
 pub fn prepare(call: &mut Call, caller: Caller) -> Result<Option<PathBuf>> {
-    if let Some(Value::String(source)) = call.params.get_mut("value_file").map(Value::take) {
-        call.params["value"] = read_value(&source, caller)?.into();
-    }
+    inline_value(&mut call.params, caller)?;
     let out = call.params.get("out").and_then(Value::as_str);
     out.map(|out| writable(out).map_err(cannot("write", Path::new(out)))).transpose()
 }
@@ -45,6 +43,15 @@ pub fn save(spec: &Spec, result: &mut Value, out: Option<PathBuf>, caller: Calle
         result["path"] = write(path, page.html.as_bytes())?.display().to_string().into();
     }
     Ok(())
+}
+
+/// Looks at every depth, as a group of arguments that commands share is an object of its own.
+fn inline_value(params: &mut Value, caller: Caller) -> Result<()> {
+    let Value::Object(fields) = params else { return Ok(()) };
+    if let Some(Value::String(source)) = fields.get_mut("value_file").map(Value::take) {
+        fields.insert("value".into(), read_value(&source, caller)?.into());
+    }
+    fields.values_mut().try_for_each(|field| inline_value(field, caller))
 }
 
 fn read_value(source: &str, caller: Caller) -> Result<String> {

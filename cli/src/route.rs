@@ -49,10 +49,14 @@ async fn to_first_taker(endpoints: impl Fn() -> Result<Vec<Endpoint>>, spec: &Sp
     let unsent = |error| failed(spec, error, EffectState::None);
     let mut give_up = Instant::now() + RESTART_GRACE;
     let mut lost = None;
+    // A session implies a browser. Its host leaves no socket while Chrome restarts the worker.
+    let arrival =
+        Instant::now() + survey::patience(Millis(RESTART_GRACE.as_millis() as u64)).map_err(unsent)?;
     loop {
         let (mut restarting, mut refusal, mut unknown_session) = (false, None, None);
-        for endpoint in endpoints().map_err(unsent)? {
-            match attempt(&endpoint, spec, call).await {
+        let endpoints = endpoints().map_err(unsent)?;
+        for endpoint in &endpoints {
+            match attempt(endpoint, spec, call).await {
                 Ok((_, Err(error))) if error.reason == Reason::SessionNotFound => {
                     unknown_session = Some(error)
                 }
@@ -71,7 +75,10 @@ async fn to_first_taker(endpoints: impl Fn() -> Result<Vec<Endpoint>>, spec: &Sp
                 Err(Failure::Lost(error)) => return Err(error),
             }
         }
-        if !(restarting || lost.is_some()) || Instant::now() >= give_up {
+        let now = Instant::now();
+        let coming_back = (restarting || lost.is_some()) && now < give_up;
+        let arriving = endpoints.is_empty() && now < arrival;
+        if !coming_back && !arriving {
             return Err(unsent(refusal.or(unknown_session).or(lost).unwrap_or_else(no_browser)));
         }
         tokio::time::sleep(POLL_INTERVAL).await;
