@@ -3,6 +3,7 @@
 mod execute;
 mod files;
 mod local;
+mod mcp;
 mod output;
 mod parse;
 mod route;
@@ -52,6 +53,7 @@ fn act(action: Action, output: Output) -> Result<u8> {
             output.answer(definition, &answer)?;
             Ok(execute::exit_code(&definition.spec, &answer))
         }
+        Action::Mcp => block_on(mcp::serve()).map(|()| 0),
         Action::Install { user_data_dir } => {
             output.report(&lendtab_installers::install(
                 &Home::from_env()?,

@@ -25,6 +25,7 @@ pub struct Invocation {
 pub enum Action {
     Call(&'static Definition, Call),
     Install { user_data_dir: Option<PathBuf> },
+    Mcp,
 }
 
 /// Parses the words after `bsk`. Help and the version come back as errors, as clap has it.
@@ -47,6 +48,7 @@ pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Inv
 fn action(name: &str, matches: &ArgMatches) -> Result<Action> {
     match name {
         "install" => Ok(Action::Install { user_data_dir: matches.get_one("user_data_dir").cloned() }),
+        "mcp" => Ok(Action::Mcp),
         _ => {
             let definition = DEFINITIONS.iter().find(|definition| definition.spec.name == name);
             let definition =
@@ -92,6 +94,9 @@ fn tree() -> Command {
         .args(IGNORED.map(|name| flag(name).hide(true)))
         .subcommand(
             Command::new("install").about("Set up the host and write the extension").arg(user_data_dir),
+        )
+        .subcommand(
+            Command::new("mcp").about("Serve these commands as MCP tools on standard input and output"),
         )
         .subcommands(commands())
 }

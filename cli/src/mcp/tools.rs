@@ -1,0 +1,178 @@
+//! The commands gathered into tools, and how each tool is listed.
+//!
+//! Every agent pays for the listing in every conversation, so it holds names and types and little else.
+//! A call that gets an action's arguments wrong is answered with their help.
+
+use lendtab_protocol::commands::DEFINITIONS;
+use lendtab_protocol::{Definition, Effect, Level};
+use rmcp::model::ToolAnnotations;
+use serde_json::{Map, Value, json};
+
+use super::parameter::Parameter;
+use crate::parse;
+
+pub struct Tool {
+    pub name: &'static str,
+    purpose: &'static str,
+    pub actions: Vec<Action>,
+}
+
+/// One command of a tool.
+pub struct Action {
+    pub name: String,
+    pub definition: &'static Definition,
+    pub about: String,
+    /// In the order of the command line.
+    pub parameters: Vec<Parameter>,
+}
+
+pub fn all() -> Vec<Tool> {
+    let mut tools: Vec<Tool> = Vec::new();
+    for definition in DEFINITIONS.iter().filter(|it| it.spec.tool != lendtab_protocol::Tool::Internal) {
+        let (name, purpose) = definition.spec.tool.describe();
+        let action = Action::new(name, definition);
+        match tools.iter_mut().find(|tool| tool.name == name) {
+            Some(tool) => tool.actions.push(action),
+            None => tools.push(Tool { name, purpose, actions: vec![action] }),
+        }
+    }
+    tools
+}
+
+impl Action {
+    fn new(tool: &str, definition: &'static Definition) -> Self {
+        let spec = &definition.spec;
+        let command = parse::command(definition);
+        let name = spec.name.replace([' ', '-'], "_");
+        Self {
+            name: name.strip_prefix(&format!("{tool}_")).unwrap_or(&name).into(),
+            definition,
+            about: command.get_about().map(ToString::to_string).unwrap_or_default(),
+            parameters: command
+                .get_arguments()
+                .filter_map(|argument| Parameter::of(spec, argument))
+                .collect(),
+        }
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(|parameter| parameter.is_listed())
+    }
+
+    fn takes(&self, name: &str) -> bool {
+        self.listed().any(|parameter| parameter.name() == name)
+    }
+
+    fn requires(&self, name: &str) -> bool {
+        let in_session = matches!(self.definition.spec.level, Level::Session | Level::Tab);
+        (name == "session" && in_session)
+            || self.listed().any(|it| it.name() == name && it.0.is_required_set())
+    }
+}
+
+impl Tool {
+    /// The action taken when none is named: the only one, or the tool's namesake.
+    pub fn default_action(&self) -> Option<&Action> {
+        self.actions.iter().find(|action| self.actions.len() == 1 || action.name == self.name)
+    }
+
+    pub fn listing(&self) -> rmcp::model::Tool {
+        let effects = || self.actions.iter().map(|action| action.definition.spec.effect);
+        let mut annotations =
+            ToolAnnotations::new().read_only(effects().all(|effect| effect == Effect::Read));
+        // The other hints default to destructive and open-world, which is true of anything done to a page.
+        if effects().all(|effect| effect == Effect::Person) {
+            annotations = annotations.destructive(false);
+        }
+        rmcp::model::Tool::new(self.name, self.description(), self.schema()).with_annotations(annotations)
+    }
+
+    /// The purpose, then the arguments that only some actions take, as in `press(key,hold_ms)`.
+    fn description(&self) -> String {
+        let mut text = self.purpose.to_owned();
+        for action in &self.actions {
+            let names = action.listed().map(Parameter::name);
+            let own: Vec<_> =
+                names.filter(|name| !self.actions.iter().all(|other| other.takes(name))).collect();
+            if !own.is_empty() {
+                text.push_str(&format!(" {}({})", action.name, own.join(",")));
+            }
+        }
+        text
+    }
+
+    fn schema(&self) -> Map<String, Value> {
+        let mut properties = Map::new();
+        for parameter in self.actions.iter().flat_map(Action::listed) {
+            let schema = parameter.schema();
+            // Where two actions differ, a string serves both, since every value becomes text for the parser.
+            let known = properties.entry(parameter.name()).or_insert_with(|| schema.clone());
+            if *known != schema {
+                *known = json!({ "type": "string" });
+            }
+        }
+        let needed = |name: &&str| self.actions.iter().all(|action| action.requires(name));
+        let mut required: Vec<Value> =
+            properties.keys().map(String::as_str).filter(needed).map(Value::from).collect();
+        if self.actions.len() > 1 {
+            let names: Vec<_> = self.actions.iter().map(|action| &action.name).collect();
+            let mut action = json!({ "type": "string", "enum": names });
+            match self.default_action() {
+                Some(default) => action["default"] = json!(default.name),
+                None => required.push("action".into()),
+            }
+            properties.insert("action".into(), action);
+        }
+        let mut schema =
+            Map::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
+        if !required.is_empty() {
+            schema.insert("required".into(), required.into());
+        }
+        schema
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn listing() -> Value {
+        json!(all().iter().map(Tool::listing).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn the_listing_fits_its_budget() {
+        let characters = json!({ "tools": listing() }).to_string().len();
+        assert!(all().len() <= 20 && characters <= 12_000, "{} tools, {characters} characters", all().len());
+    }
+
+    #[test]
+    fn schemas_are_flat_and_plain() {
+        for tool in listing().as_array().unwrap() {
+            for (name, property) in tool["inputSchema"]["properties"].as_object().unwrap() {
+                let scalar = if property["type"] == "array" { &property["items"] } else { property };
+                assert!(
+                    ["string", "integer", "number", "boolean"].contains(&scalar["type"].as_str().unwrap())
+                );
+                let plain = |key: &String| ["type", "enum", "default"].contains(&key.as_str());
+                assert!(scalar.as_object().unwrap().keys().all(plain), "{name}: {property}");
+                assert!(!["reference", "selector", "follow", "no_focus"].contains(&name.as_str()));
+            }
+        }
+    }
+
+    #[test]
+    fn types_and_annotations_come_from_the_definitions() {
+        let listing = listing();
+        let tool = |name: &str| listing.as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap();
+        let property = |name, key| &tool(name)["inputSchema"]["properties"][key];
+        assert_eq!(property("pointer", "count")["type"], "integer");
+        assert_eq!(property("pointer", "x")["type"], "number");
+        assert_eq!(property("pointer", "button")["enum"], json!(["left", "middle", "right"]));
+        assert_eq!(property("input", "no_clear")["type"], "boolean");
+        assert_eq!(property("input", "values")["items"]["type"], "string");
+        assert_eq!(tool("tab_borrow")["inputSchema"]["required"], json!(["session", "tab"]));
+        assert_eq!(tool("observe")["annotations"]["readOnlyHint"], true);
+        assert_eq!(tool("input")["annotations"]["readOnlyHint"], false);
+    }
+}
