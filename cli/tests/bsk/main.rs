@@ -1,0 +1,12 @@
+//! The real `bsk` and the real host, with the test playing the extension on the host's standard streams.
+
+#![cfg(unix)]
+
+#[path = "../../build/bundle.rs"]
+mod bundle;
+mod bundling;
+mod commands;
+mod host;
+mod install;
+mod rig;
+mod routing;
