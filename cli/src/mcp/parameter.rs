@@ -7,7 +7,7 @@ use lendtab_protocol::{Effect, Spec};
 use serde_json::{Value, json};
 
 /// Accepted but not listed: `target` covers the first two, and `session` the third.
-const SYNONYMS: [&str; 3] = ["reference", "selector", "id"];
+const SYNONYMS: [&str; 3] = ["ref", "selector", "id"];
 
 pub struct Parameter(pub Arg);
 

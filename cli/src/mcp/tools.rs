@@ -156,7 +156,7 @@ mod tests {
                 );
                 let plain = |key: &String| ["type", "enum", "default"].contains(&key.as_str());
                 assert!(scalar.as_object().unwrap().keys().all(plain), "{name}: {property}");
-                assert!(!["reference", "selector", "follow", "no_focus"].contains(&name.as_str()));
+                assert!(!["ref", "selector", "follow", "no_focus"].contains(&name.as_str()));
             }
         }
     }
