@@ -15,8 +15,11 @@ const LEVELS: usize = 12;
 impl Page {
     pub(super) fn tell_twins_apart(&self, labels: &mut [(NodeId, Label)]) {
         let mut groups: HashMap<_, Vec<usize>> = HashMap::with_capacity(labels.len());
-        for (index, (_, label)) in labels.iter().enumerate() {
-            groups.entry((label.role, &label.name, &label.hint)).or_default().push(index);
+        for (index, (id, label)) in labels.iter().enumerate() {
+            groups
+                .entry((label.role, &label.name, &label.hint, self.outside_host(*id)))
+                .or_default()
+                .push(index);
         }
         // Links to one place are interchangeable, unless the place is only a stand-in for a script.
         let destination = |index: usize| {

@@ -47,7 +47,7 @@ impl Page {
             if self.is_text(id) {
                 within.text = self.is_visible(id) && !self.string(id).trim().is_empty();
             } else {
-                within.area |= self.node(id).rect.area() > 0;
+                within.area |= within.text || self.node(id).rect.area() > 0;
                 let control = self.is_visible(id).then(|| self.evidence(id, within)).flatten();
                 let node = &mut self.tree[id.index()];
                 (node.control, node.holds_control) = (control, within.controls > 0);
@@ -72,8 +72,7 @@ impl Page {
         }
         if role.is(Traits::WIDGET) {
             // An empty link with no size is only an anchor.
-            return (role != Role::Link || inside.area || inside.text || tag == "area")
-                .then_some(Control::Widget);
+            return (role != Role::Link || inside.area || tag == "area").then_some(Control::Widget);
         }
         if !inside.area || tag == "html" {
             return None;

@@ -74,7 +74,7 @@ pub(super) fn push_note(out: &mut String, kind: &str, text: &str) {
 }
 
 /// The host of an http or https URL, without `www.`.
-pub(super) fn host_of(url: &str) -> Option<&str> {
+fn host_of(url: &str) -> Option<&str> {
     let rest = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://"))?;
     let host = rest.split(['/', '?', '#']).next()?.rsplit('@').next()?;
     Some(host.strip_prefix("www.").unwrap_or(host))
@@ -220,6 +220,11 @@ impl Page {
         after.unwrap_or_else(|| search(&mut (0..id.0).rev()))
     }
 
+    /// The host that a link leads to, if it is not the page's own.
+    pub(super) fn outside_host(&self, id: NodeId) -> Option<&str> {
+        host_of(self.link_target(id)?).filter(|&host| Some(host) != host_of(self.url()))
+    }
+
     /// Such as `div#id` or `div.class`.
     fn selector_hint(&self, id: NodeId) -> String {
         let class = || Some(format!(".{}", self.attribute(id, "class")?.split_ascii_whitespace().next()?));
@@ -230,10 +235,9 @@ impl Page {
     /// Everything after the label that a change to the page could alter.
     pub(super) fn write_details(&self, out: &mut String, id: NodeId, label: &Label) {
         if let Some(target) = self.link_target(id) {
-            let host = host_of(target).filter(|&host| Some(host) != host_of(self.url()));
             let scheme =
                 || ["mailto", "tel"].into_iter().find(|&scheme| target.split(':').next() == Some(scheme));
-            push_note(out, "→ ", host.or_else(scheme).unwrap_or_default());
+            push_note(out, "→ ", self.outside_host(id).or_else(scheme).unwrap_or_default());
         }
         let subject = self.subject(id);
         let value = self.value(id).filter(|value| !value.is_empty());

@@ -98,7 +98,7 @@ impl Namer<'_> {
     fn follow(&mut self, targets: impl Iterator<Item = NodeId>, mode: Mode) -> bool {
         let (page, start) = (self.page, self.out.len());
         for target in targets.filter(|_| mode.depth < DEEPEST_REFERENCE) {
-            if self.out.len() > LONGEST_NAME || !(self.used.insert(target) || mode.in_reference) {
+            if self.out.len() > LONGEST_NAME || !self.used.insert(target) {
                 continue;
             }
             let with_hidden = !page.is_visible(target) || page.is_aria_hidden(target);
@@ -185,16 +185,20 @@ impl Namer<'_> {
             }
             let unknown_layout =
                 mode.with_hidden && page.has(id, Facts::UNRENDERED) && !is_phrasing(page.tag(id));
-            if page.breaks_line(id) || page.has(id, Facts::INLINE_BOX) || unknown_layout {
-                self.out.push(' ');
-            }
+            let stands_apart = page.breaks_line(id) || page.has(id, Facts::INLINE_BOX) || unknown_layout;
+            let gap = if stands_apart { " " } else { "" };
             if let Step::Leave(_) = step {
-                let Some(start) = starts.pop().flatten() else { continue };
-                self.generated(id, "::after", Facts::BOX_AFTER);
-                if id != root && shown && page.role_of(id) != Role::None && !self.grew_since(start) {
-                    self.last_resort(id);
+                if let Some(start) = starts.pop().flatten() {
+                    self.generated(id, "::after", Facts::BOX_AFTER);
+                    if id != root && shown && page.role_of(id) != Role::None && !self.grew_since(start) {
+                        self.last_resort(id);
+                    }
                 }
-            } else if id != root && (self.is_left_out(id, mode) || (shown && self.own_name(id, mode))) {
+                self.out.push_str(gap);
+                continue;
+            }
+            self.out.push_str(gap);
+            if id != root && (self.is_left_out(id, mode) || (shown && self.own_name(id, mode))) {
                 walk.skip_children();
                 starts.push(None);
             } else {
@@ -210,7 +214,7 @@ impl Namer<'_> {
         let nested_list = matches!(page.role_of(self.root), Role::TreeItem | Role::MenuItem)
             && matches!(page.role_of(id), Role::Group | Role::Menu);
         id == self.root && !mode.in_reference
-            || self.used.contains(&id)
+            || (self.used.contains(&id) && page.related(id, Relation::LabelledBy).next().is_none())
             || nested_list
             || page.frame_of(id) != page.frame_of(self.root)
             || (!mode.with_hidden && (page.has(id, Facts::UNRENDERED) || page.is_aria_hidden(id)))

@@ -24,6 +24,8 @@ pub(super) struct Line {
     pub text: String,
     pub kind: Kind,
     pub reference: Option<RefId>,
+    /// The part of `text` that names a link's host.
+    pub host: std::ops::Range<usize>,
     pub depth: usize,
     /// The line it stands under.
     pub parent: Option<usize>,

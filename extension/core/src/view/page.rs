@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use lendtab_protocol::RefId;
-use serde::Serialize;
 
 use super::capture::{Facts, Frame, Relation};
 use super::controls::Control;
@@ -26,8 +25,8 @@ impl NodeId {
 }
 
 /// A box in CSS pixels, from the corner of the tab's viewport.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub struct Rect {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Rect {
     pub x: i32,
     pub y: i32,
     pub width: i32,

@@ -1,10 +1,10 @@
 //! Which lines go on which page of output.
 
 use super::outline::{Kind, Outline};
-use super::render::RenderOptions;
+use super::render::{MARGIN, RenderOptions};
 
 /// What a marker for skipped lines may take.
-pub(super) const GAP_COST: usize = 28;
+const GAP_COST: usize = 28;
 
 impl Outline {
     /// The lines that these options show, in reading order.
@@ -51,13 +51,13 @@ impl Outline {
         self.with_ancestors(front.chain(page.iter().filter(on_screen)).chain(below).chain(above).copied())
     }
 
-    /// How many of these lines fit in `room` characters, with `margin` before each. At least one does.
-    pub(super) fn fitting(&self, lines: &[usize], chosen: &[usize], room: usize, margin: usize) -> usize {
+    /// How many of these lines fit in `room` characters. At least one does.
+    pub(super) fn fitting(&self, lines: &[usize], chosen: &[usize], room: usize) -> usize {
         let mut taken = vec![false; chosen.len() + 2];
         let mut used = 0;
         let fits = |&&index: &&usize| {
             let line = &self.lines[index];
-            used += margin + line.indent() + line.text.chars().count() + 1;
+            used += MARGIN.len() + line.indent() + line.text.chars().count() + 1;
             // Each separate stretch of lines needs a marker before it.
             let at = chosen.partition_point(|&other| other < index) + 1;
             taken[at] = true;

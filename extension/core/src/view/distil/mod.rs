@@ -10,7 +10,7 @@ use self::writer::Writer;
 use super::capture::{Facts, MAX_CHARACTERS, MAX_ELEMENTS, Relation};
 use super::controls::Control;
 use super::label::{Label, is_long_value, push_note};
-use super::outline::{Front, Kind, Line, Outline, key_of, scroll_position};
+use super::outline::{Front, Kind, Line, Outline, count, key_of, scroll_position};
 use super::page::{NodeId, Page, Step};
 use super::prose::{excerpt, tidy};
 use super::roles::{Role, Traits};
@@ -38,6 +38,26 @@ impl Page {
         distiller.run(root, None);
         distiller.finish(None)
     }
+
+    /// What is missing from this reading of the page.
+    pub fn warnings(&self) -> Vec<String> {
+        let limit = || {
+            format!("partial: a frame is read up to {MAX_ELEMENTS} elements and {MAX_CHARACTERS} characters")
+        };
+        let silent =
+            self.owners.keys().filter(|&&id| self.shows_frame(id) && self.frame_root(id).is_none()).count();
+        let frames = || format!("{} did not answer in time", count(silent, "frame"));
+        self.partial.then(limit).into_iter().chain((silent > 0).then(frames)).collect()
+    }
+
+    /// Frames of a single pixel are there for scripts.
+    fn shows_frame(&self, owner: NodeId) -> bool {
+        self.is_visible(owner) && self.node(owner).rect.width.min(self.node(owner).rect.height) > 1
+    }
+
+    fn frame_root(&self, owner: NodeId) -> Option<NodeId> {
+        self.children(owner).find(|&child| self.node(child).document != self.node(owner).document)
+    }
 }
 
 /// What must be undone on leaving an element.
@@ -58,22 +78,15 @@ struct Distiller<'a> {
     open: Vec<Opened>,
     /// Text before this node has been given as a value.
     silent_until: u32,
-    warnings: Vec<String>,
 }
 
 impl<'a> Distiller<'a> {
     fn new(page: &'a Page) -> Self {
-        let (open, warnings) = (Vec::new(), Vec::new());
-        Self { page, out: Writer::default(), root: NodeId::ROOT, open, silent_until: 0, warnings }
+        Self { page, out: Writer::default(), root: NodeId::ROOT, open: Vec::new(), silent_until: 0 }
     }
 
-    fn finish(mut self, front: Option<Front>) -> Outline {
+    fn finish(self, front: Option<Front>) -> Outline {
         let page = self.page;
-        if page.partial {
-            self.warnings.push(format!(
-                "partial: a frame is read up to {MAX_ELEMENTS} elements and {MAX_CHARACTERS} characters"
-            ));
-        }
         Outline {
             lines: self.out.lines,
             front,
@@ -81,7 +94,7 @@ impl<'a> Distiller<'a> {
             title: excerpt(page.title(), 200),
             viewport: [page.viewport.width, page.viewport.height],
             scroll: page.documents[0].scroll,
-            warnings: self.warnings,
+            warnings: page.warnings(),
         }
     }
 
@@ -202,6 +215,11 @@ impl<'a> Distiller<'a> {
         label.write_context(&mut text);
         let details = text.len();
         page.write_details(&mut text, id, label);
+        let host = text[details..].strip_prefix(" [→").and_then(|rest| {
+            let start = text.len() - rest.len();
+            Some(start..start + rest.find(']')?)
+        });
+        let host = host.unwrap_or_default();
         let key = key_of((&text[..identity], &text[details..]));
         if let Some(&range) = page.scrollers.get(&id).filter(|_| kind == Kind::Control) {
             push_note(&mut text, "scroll ", &scroll_position(range));
@@ -210,7 +228,16 @@ impl<'a> Distiller<'a> {
             text.push_str(" [focused]");
         }
         let (on_screen, pinned) = (node.on_screen, node.pinned);
-        self.out.open_line(Line { text, kind, reference, key, on_screen, pinned, ..Default::default() });
+        self.out.open_line(Line {
+            text,
+            kind,
+            reference,
+            host,
+            key,
+            on_screen,
+            pinned,
+            ..Default::default()
+        });
         opened.line = true;
         if !label.name.is_empty() && kind != Kind::Group && page.role_of(id) != Role::Row {
             self.out.open_name(&label.name);
@@ -262,10 +289,10 @@ impl<'a> Distiller<'a> {
 
     fn frame(&mut self, id: NodeId, opened: &mut Opened) -> bool {
         let page = self.page;
-        if page.node(id).rect.width <= 1 || page.node(id).rect.height <= 1 {
+        if !page.shows_frame(id) {
             return false;
         }
-        let inner = page.children(id).find(|&child| page.node(child).document != page.node(id).document);
+        let inner = page.frame_root(id);
         let mut label = Label { role: "iframe", name: excerpt(&page.name(id), 80), ..Default::default() };
         match inner {
             Some(inner) => {
@@ -281,9 +308,6 @@ impl<'a> Distiller<'a> {
                     push_quoted(&mut text, &excerpt(source, 120));
                 }
                 self.out.plain_line(text, Some(page.node(id)));
-                if self.warnings.is_empty() {
-                    self.warnings.push("a frame did not answer; its line is marked [no answer]".into());
-                }
             }
         }
         inner.is_some()

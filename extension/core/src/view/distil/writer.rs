@@ -122,6 +122,9 @@ impl Writer {
                 || self.code_depth > 0);
         let tidied = preformatted.then(|| tidy(&run));
         let text = tidied.as_deref().unwrap_or(run.trim_end());
+        // The brackets round a link, as in `[edit]`, are of no use apart from it.
+        let text =
+            if self.beside_line { text.trim_start_matches(']').trim_end_matches('[').trim() } else { text };
         let is_separator = self.beside_line && text.chars().all(is_punctuation) && self.code_depth == 0;
         if !(text.is_empty() || is_separator || self.is_said(text)) {
             if self.is_in_cell() && !(is_code && run.trim().contains('\n')) {
