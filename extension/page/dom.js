@@ -1,9 +1,14 @@
 // The flat tree: the DOM as it is drawn, through shadow roots and slots.
 
 /** The built-in elements that may host a shadow root. */
-const SHADOW_HOSTS = new Set(
-  "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "),
+const SHADOW_HOSTS = wordSet(
+  "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span",
 );
+
+/** @param {string} words */
+export function wordSet(words) {
+  return new Set(words.trim().split(/\s+/));
+}
 
 /**
  * The element's shadow root, open or closed.

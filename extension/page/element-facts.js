@@ -9,7 +9,7 @@ import { isSecret } from "./secrets.js";
  * @param {string} display
  */
 export function styleFacts(style, display) {
-  let facts = style.visibility === "visible" ? 0 : FACT.INVISIBLE;
+  let facts = 0;
   const cursor = style.cursor;
   if (cursor !== "auto") {
     if (cursor.endsWith("pointer")) facts |= FACT.POINTER;
