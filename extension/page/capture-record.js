@@ -90,7 +90,8 @@ export class CaptureRecord {
     for (const pseudo of ["::before", "::after"]) {
       const style = getComputedStyle(element, pseudo);
       const content = style.content;
-      if (content === "none" || content === "normal" || content === '""' || style.display === "none") continue;
+      if (content === "none" || content === "normal" || content === '""' || style.display === "none")
+        continue;
       this.addAttribute(pseudo, content.slice(0, LONGEST_URL));
       if (style.display !== "inline") facts |= pseudo === "::before" ? FACT.BOX_BEFORE : FACT.BOX_AFTER;
     }
@@ -106,7 +107,8 @@ export class CaptureRecord {
     const index = this.nodes.length;
     const { x, y, width, height } = element.getBoundingClientRect();
     this.out.boxes.push(index, Math.round(x), Math.round(y), Math.ceil(width), Math.ceil(height));
-    if (facts & (FACT.FIXED | FACT.ABSOLUTE) && width * height * 2 > this.viewportArea) this.mayHaveOverlay = true;
+    if (facts & (FACT.FIXED | FACT.ABSOLUTE) && width * height * 2 > this.viewportArea)
+      this.mayHaveOverlay = true;
     const range = facts & FACT.CLIPS && index > 0 ? scrollRange(element, style) : null;
     if (range) this.out.scrollers.push([index, range]);
   }

@@ -26,7 +26,9 @@ const FORM_CONTROL_TAGS = wordSet("input textarea select option optgroup button 
 const NAMING_TAGS = wordSet("a button summary label legend caption h1 h2 h3 h4 h5 h6");
 const NAMING_ROLE = /button|link|heading|tab\b|item|option|checkbox|radio\b|switch|tooltip/;
 /** Their children are source or fallback, never drawn. */
-const OPAQUE_TAGS = wordSet("script style noscript template textarea iframe frame video audio progress meter");
+const OPAQUE_TAGS = wordSet(
+  "script style noscript template textarea iframe frame video audio progress meter",
+);
 /** Drawn by their parent, without a box of their own. */
 const BOXLESS_TAGS = wordSet("option optgroup");
 const FRAME_TAGS = wordSet("iframe frame object");
@@ -97,11 +99,13 @@ class CaptureWalk {
       if (assigned?.length) {
         for (const child of assigned.reverse()) pending.push(child);
       } else {
-        for (let child = (shadow ?? element).lastChild; child; child = child.previousSibling) pending.push(child);
+        for (let child = (shadow ?? element).lastChild; child; child = child.previousSibling)
+          pending.push(child);
       }
       if (tag === "details" && !element.hasAttribute("open")) {
         const [summary, closed] = [element.querySelector(":scope > summary"), { ...scope, style: null }];
-        while (scopes.length < pending.length) scopes.push(pending[scopes.length] === summary ? scope : closed);
+        while (scopes.length < pending.length)
+          scopes.push(pending[scopes.length] === summary ? scope : closed);
       }
       while (scopes.length < pending.length) scopes.push(scope);
     }
@@ -172,7 +176,9 @@ class CaptureWalk {
       }
       const isPart =
         PART_TAGS.has(tag) &&
-        (tag === "td" ? names.length === 0 : facts === (outer.facts & FACT.POINTER) && !names.includes("role"));
+        (tag === "td"
+          ? names.length === 0
+          : facts === (outer.facts & FACT.POINTER) && !names.includes("role"));
       if (!isPart || whole || element.firstChild === null) record.addBox(element, facts, style);
     }
     const index = record.nodes.length;
@@ -193,7 +199,8 @@ function drawnFacts(element, tag, style) {
   const display = style.display;
   if (display === "none" && tag !== "area") return FACT.UNRENDERED;
   if (element.checkVisibility(SEEN_OPTIONS)) return styleFacts(style, display);
-  const isDrawn = display === "contents" || tag === "area" || BOXLESS_TAGS.has(tag) || element.checkVisibility();
+  const isDrawn =
+    display === "contents" || tag === "area" || BOXLESS_TAGS.has(tag) || element.checkVisibility();
   if (!isDrawn) return FACT.UNRENDERED;
   return styleFacts(style, display) | (style.visibility === "visible" ? 0 : FACT.INVISIBLE);
 }

@@ -20,7 +20,9 @@ export function generatedContentFilter() {
   return (tag, id, classes) =>
     tag === "q" ||
     (keys.size > 0 &&
-      (keys.has(tag) || (id !== null && keys.has(`#${id}`)) || (classes?.split(/\s+/).some(hasClass) ?? false)));
+      (keys.has(tag) ||
+        (id !== null && keys.has(`#${id}`)) ||
+        (classes?.split(/\s+/).some(hasClass) ?? false)));
 }
 
 /** @param {CSSStyleSheet} sheet */

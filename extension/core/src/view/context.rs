@@ -32,7 +32,15 @@ impl Page {
                 && self.role_of(labels[group[0]].0) != Role::Row
                 && (first.is_none() || group.iter().any(|&index| destination(index) != first))
         };
-        let groups: Vec<_> = groups.into_values().filter(differ).collect();
+        // Of several links to one place and a stray to another, only the stray needs explaining.
+        let without_majority = |mut group: Vec<usize>| {
+            let common = destination(group[0]).filter(|&first| {
+                group.iter().filter(|&&index| destination(index) == Some(first)).count() * 2 > group.len()
+            });
+            group.retain(|&index| common.is_none() || destination(index) != common);
+            group
+        };
+        let groups: Vec<_> = groups.into_values().filter(differ).map(without_majority).collect();
         if groups.is_empty() {
             return;
         }
@@ -76,8 +84,10 @@ impl Surroundings<'_> {
         let neighbours = [at.checked_sub(1), Some(at + 1)].map(|at| twins.get(at?));
         let is_own =
             |&outer: &NodeId| !neighbours.iter().flatten().any(|&&other| page.contains(outer, other));
+        let is_small =
+            |&outer: &NodeId| page.subtree(outer).len() <= 2 * REACH || page.role_of(outer) == Role::Row;
         let mut widest = None;
-        for outer in page.ancestors(twin).take(LEVELS).take_while(is_own) {
+        for outer in page.ancestors(twin).take(LEVELS).take_while(is_own).take_while(is_small) {
             widest = Some(outer);
             let role = page.role_of(outer);
             let is_item = matches!(role, Role::Row | Role::ListItem | Role::Article | Role::Heading);

@@ -71,8 +71,7 @@ impl Page {
             return None;
         }
         if role.is(Traits::WIDGET) {
-            // An empty link with no size is only an anchor.
-            return (role != Role::Link || inside.area || tag == "area").then_some(Control::Widget);
+            return Some(Control::Widget);
         }
         if !inside.area || tag == "html" {
             return None;
@@ -136,7 +135,7 @@ impl Page {
         let whole = |outer: NodeId| {
             let is_container =
                 matches!(self.role_of(outer), Role::Listbox | Role::Combobox | Role::TreeItem | Role::Tab);
-            (self.role_of(outer).is(Traits::WIDGET) && !(is_container && !inside.text))
+            (self.role_of(outer).is(Traits::WIDGET) && (inside.text || !is_container))
                 || self.referring(outer, Relation::Label).next().is_some()
         };
         (handles || !self.ancestors(id).take(6).any(whole)).then_some(control)

@@ -77,13 +77,13 @@ impl Outline {
                 .filter(|&index| !is_among(&before.lines[index], &new_refs));
             let mut old = old.peekable();
             let is_rewrite = hunk.before.len() == hunk.after.len();
-            for index in hunk.after.start as usize..hunk.after.end as usize {
-                let line = &self.lines[index];
+            let new = hunk.after.start as usize..hunk.after.end as usize;
+            for (line, mark) in self.lines[new.clone()].iter().zip(&mut marks[new]) {
                 let replaces = |&old: &usize| {
                     is_rewrite && line.reference.is_none() && before.lines[old].kind == line.kind
                 };
                 let is_change = is_among(line, &old_refs) || old.next_if(replaces).is_some();
-                marks[index] = Some(if is_change { '~' } else { '+' });
+                *mark = Some(if is_change { '~' } else { '+' });
             }
             removed.extend(old);
         }

@@ -200,7 +200,7 @@ impl Page {
             .or_else(own)
             .or_else(|| self.link_target(id).and_then(last_segment))
             .or_else(|| inner("src").and_then(last_segment))
-            .or_else(|| inner("class"))?;
+            .or_else(|| inner("class")?.split_ascii_whitespace().rfind(|name| is_wordlike(name)))?;
         Some(excerpt(hint, 32))
     }
 
@@ -278,6 +278,11 @@ impl Page {
 
 pub(super) fn is_long_value(value: &str) -> bool {
     value.chars().nth(LONG_VALUE).is_some() || value.contains('\n')
+}
+
+/// Not a generated or abbreviated class name.
+fn is_wordlike(name: &str) -> bool {
+    words(name).any(|word| word.len() >= 4 && word.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }
 
 /// The last part of a URL's path, or its fragment.

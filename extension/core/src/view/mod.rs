@@ -28,6 +28,8 @@ mod roles;
 mod states;
 mod stitch;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use capture::{Capture, CaptureRequest, Facts, Frame, FrameSlot, Relation};
 pub use find::{Found, Pattern};

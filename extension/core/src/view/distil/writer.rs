@@ -207,12 +207,7 @@ impl Writer {
         let under = self.lines.len() - index - 1;
         let is_bare = !self.lines[index].text.contains(' ');
         match (self.lines[index].kind, heading_level) {
-            (Kind::Group, _) if under == 0 && (is_bare || !self.lines[index].text.starts_with("row ")) => {
-                // A name may be all that is left of its text.
-                if is_bare {
-                    self.lines.pop();
-                }
-            }
+            (Kind::Group, _) if under == 0 && is_bare => _ = self.lines.pop(),
             (Kind::Group | Kind::Heading, _) if is_bare && under > 0 && self.is_lone_text(index, under) => {
                 let text = self.lines.remove(index + 1).text;
                 self.lines[index + 1..].iter_mut().for_each(|line| {
@@ -235,7 +230,11 @@ impl Writer {
 
     /// Whether the first line under `index` is text that can move up onto it.
     fn is_lone_text(&self, index: usize, under: usize) -> bool {
-        self.lines[index + 1].text.starts_with('"') && (under == 1 || self.lines[index].kind == Kind::Heading)
+        // After `iframe` or `dialog` it would read as a name.
+        let role = self.lines[index].text.as_str();
+        self.lines[index + 1].text.starts_with('"')
+            && (role == "heading"
+                || (under == 1 && matches!(role, "alert" | "status" | "log" | "timer" | "tooltip" | "row")))
     }
 
     fn extend_line(&mut self, index: usize, text: &str) {
