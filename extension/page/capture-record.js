@@ -15,6 +15,8 @@ const KEPT_ATTRIBUTES = wordSet(`
   data-ng-click x-on:click @click wire:click hx-get hx-post data-action jsaction`);
 /** URLs and generated content can hold whole pictures. */
 const LONGEST_URL = 2000;
+const PLAIN_URL = /^https?:\/\/[a-z\d.-]+\/[\w./?=&%#:,+-]*$/;
+const PLAIN_PATH = /^\/(?!\/)[\w./?=&%#:,+-]*$/;
 
 export class CaptureRecord {
   /** @type {Node[]} */
@@ -23,7 +25,7 @@ export class CaptureRecord {
   interned = new Map();
   characters = 0;
   mayHaveOverlay = false;
-  viewportArea = innerWidth * innerHeight;
+  baseOrigin = /^https?:\/\/[^/]+/.exec(document.baseURI)?.[0];
   out = emptyCapture();
 
   /** @param {string} text */
@@ -75,10 +77,23 @@ export class CaptureRecord {
   addAttributes(element, names) {
     for (const name of names) {
       if (!KEPT_ATTRIBUTES.has(name) && !name.startsWith("aria-")) continue;
-      const url = name === "href" || name === "src" ? Reflect.get(element, name) : null;
-      const value = typeof url === "string" ? url.slice(0, LONGEST_URL) : element.getAttribute(name);
-      this.addAttribute(name, value ?? "");
+      const value = element.getAttribute(name) ?? "";
+      const isUrl = name === "href" || name === "src";
+      this.addAttribute(name, isUrl ? this.absolute(element, name, value).slice(0, LONGEST_URL) : value);
     }
+  }
+
+  /**
+   * The browser's own resolving is slow enough to be worth avoiding for the plainest URLs.
+   * @param {Element} element
+   * @param {string} name
+   * @param {string} written
+   */
+  absolute(element, name, written) {
+    if (PLAIN_URL.test(written)) return written;
+    if (this.baseOrigin && PLAIN_PATH.test(written)) return this.baseOrigin + written;
+    const resolved = Reflect.get(element, name);
+    return typeof resolved === "string" ? resolved : written;
   }
 
   /**
@@ -99,6 +114,7 @@ export class CaptureRecord {
   }
 
   /**
+   * Returns whether the box lies below the viewport.
    * @param {Element} element
    * @param {number} facts
    * @param {CSSStyleDeclaration} style
@@ -107,10 +123,12 @@ export class CaptureRecord {
     const index = this.nodes.length;
     const { x, y, width, height } = element.getBoundingClientRect();
     this.out.boxes.push(index, Math.round(x), Math.round(y), Math.ceil(width), Math.ceil(height));
-    if (facts & (FACT.FIXED | FACT.ABSOLUTE) && width * height * 2 > this.viewportArea)
-      this.mayHaveOverlay = true;
+    const [viewWidth, viewHeight] = this.out.viewport;
+    this.mayHaveOverlay ||=
+      (facts & (FACT.FIXED | FACT.ABSOLUTE)) !== 0 && width * height * 2 > viewWidth * viewHeight;
     const range = facts & FACT.CLIPS && index > 0 ? scrollRange(element, style) : null;
     if (range) this.out.scrollers.push([index, range]);
+    return y > viewHeight && !range;
   }
 
   /**

@@ -3,7 +3,7 @@
 import { CaptureRecord } from "./capture-record.js";
 import { WantedElements } from "./capture-wanted.js";
 import { deepActiveElement, shadowOf, wordSet } from "./dom.js";
-import { controlFacts, controlValue, styleFacts, textFacts } from "./element-facts.js";
+import { caseFacts, controlFacts, controlValue, spaceFacts, styleFacts } from "./element-facts.js";
 import { FACT } from "./facts.js";
 import { generatedContentFilter } from "./generated.js";
 
@@ -15,14 +15,16 @@ import { generatedContentFilter } from "./generated.js";
  * @property {number} index The element's place in the capture.
  * @property {CSSStyleDeclaration | null} style Null if its children are not rendered.
  * @property {number} facts
- * @property {number} textFacts Read when the first text needs them.
+ * @property {number} caseFacts Read when the first text needs them; -1 until then.
+ * @property {number} spaceFacts Likewise.
  * @property {boolean} whole Hidden descendants are wanted too.
  * @property {boolean} naming Descendants may be part of a name, so generated content counts.
  * @property {boolean} shadowed A shadow root's own style sheets may apply.
+ * @property {boolean} below It lies below the viewport.
  * @property {boolean} atBreak White space here would not be drawn.
  */
 
-const FORM_CONTROL_TAGS = wordSet("input textarea select option optgroup button fieldset progress meter");
+const FORM_CONTROL_TAGS = wordSet("input textarea select option optgroup progress meter");
 const NAMING_TAGS = wordSet("a button summary label legend caption h1 h2 h3 h4 h5 h6");
 const NAMING_ROLE = /button|link|heading|tab\b|item|option|checkbox|radio\b|switch|tooltip/;
 /** Their children are source or fallback, never drawn. */
@@ -32,9 +34,12 @@ const OPAQUE_TAGS = wordSet(
 /** Drawn by their parent, without a box of their own. */
 const BOXLESS_TAGS = wordSet("option optgroup");
 const FRAME_TAGS = wordSet("iframe frame object");
-/** Parts of a line or a row, whose own place adds nothing to that of the whole. */
-const PART_TAGS = wordSet("span b i u em strong small sub sup code cite abbr time font td");
+/** Parts of a line, whose own place adds nothing to that of the whole. */
+const PART_TAGS = wordSet("span b i u em strong small sub sup code cite abbr time font");
+const TEXT_BLOCK_TAGS = wordSet("div p li ul ol dd dt tr th h1 h2 h3 h4 h5 h6");
 const NOT_BLANK = /[^ \t\n\r\f]/;
+/** White space that `white-space` decides the fate of. */
+const COLLAPSIBLE = /^\s|[\n\t]|\s\s/;
 const SEEN_OPTIONS = { visibilityProperty: true };
 
 /**
@@ -77,7 +82,18 @@ class CaptureWalk {
     const pending = [root];
     /** @type {WalkScope[]} */
     const scopes = [
-      { index, style, facts: 0, textFacts: 0, whole: hidden, naming: false, shadowed: false, atBreak: true },
+      {
+        index,
+        style,
+        facts: 0,
+        caseFacts: -1,
+        spaceFacts: -1,
+        whole: hidden,
+        naming: false,
+        shadowed: false,
+        below: false,
+        atBreak: true,
+      },
     ];
     for (let node = pending.pop(); node; node = pending.pop()) {
       const outer = /** @type {WalkScope} */ (scopes.pop());
@@ -119,14 +135,22 @@ class CaptureWalk {
     if (!scope.style && !scope.whole) return;
     const { record } = this;
     const text = node.data;
-    scope.textFacts ||= scope.style ? textFacts(scope.style) : FACT.TEXT | FACT.UNRENDERED;
-    const blank = !(scope.textFacts & FACT.KEEPS_BREAKS) && !NOT_BLANK.test(text);
+    let facts = FACT.TEXT | (scope.style ? scope.facts & FACT.INVISIBLE : FACT.UNRENDERED);
+    if (scope.style && COLLAPSIBLE.test(text)) {
+      if (scope.spaceFacts < 0) scope.spaceFacts = spaceFacts(scope.style);
+      facts |= scope.spaceFacts;
+    }
+    const blank = !(facts & FACT.KEEPS_BREAKS) && !NOT_BLANK.test(text);
     if (!text || (blank && scope.atBreak)) return;
     scope.atBreak = false;
+    if (scope.style && !blank) {
+      if (scope.caseFacts < 0) scope.caseFacts = caseFacts(scope.style);
+      facts |= scope.caseFacts;
+    }
     const room = this.request.max_characters - record.characters;
     if (text.length > room) record.out.partial = true;
     const string = blank ? record.intern(" ") : record.fresh(text.slice(0, room));
-    record.addNode(node, scope.index, string, scope.textFacts | (scope.facts & FACT.INVISIBLE));
+    record.addNode(node, scope.index, string, facts);
   }
 
   /**
@@ -158,7 +182,8 @@ class CaptureWalk {
       facts |= controlFacts(element);
       const value = controlValue(element, facts);
       if (value !== null) record.addAttribute("value", value.slice(0, this.request.max_characters));
-    } else if (FRAME_TAGS.has(tag)) record.addFrame(element, style);
+    } else if (tag === "button" && element.matches(":disabled")) facts |= FACT.DISABLED;
+    else if (FRAME_TAGS.has(tag)) record.addFrame(element, style);
     else if (tag === "dialog" && element.matches(":modal")) facts |= FACT.MODAL;
     else if (tag === "body" && document.designMode === "on") record.addAttribute("contenteditable", "");
 
@@ -170,23 +195,31 @@ class CaptureWalk {
       (facts & FACT.POINTER) !== 0 ||
       (names.includes("role") && NAMING_ROLE.test(stated("role") ?? ""));
     const shadowed = outer.shadowed || isHost;
+    let { below } = outer;
     if (style) {
       if (naming && (shadowed || this.mayGenerate(tag, stated("id"), stated("class")))) {
         facts |= record.addGenerated(element);
       }
-      const isPart =
-        PART_TAGS.has(tag) &&
-        (tag === "td"
-          ? names.length === 0
-          : facts === (outer.facts & FACT.POINTER) && !names.includes("role"));
-      if (!isPart || whole || element.firstChild === null) record.addBox(element, facts, style);
+      if (whole || boxMatters(element, tag, names, facts, outer))
+        below = record.addBox(element, facts, style);
     }
     const index = record.nodes.length;
     record.addNode(element, outer.index, record.intern(tag), facts);
 
     if (OPAQUE_TAGS.has(tag)) return null;
     if (tag === "canvas" || (names.includes("hidden") && style?.contentVisibility === "hidden")) style = null;
-    return { index, style, facts, textFacts: 0, whole, naming, shadowed, atBreak: isBlock };
+    return {
+      index,
+      style,
+      facts,
+      caseFacts: -1,
+      spaceFacts: -1,
+      whole,
+      naming,
+      shadowed,
+      below,
+      atBreak: isBlock,
+    };
   }
 }
 
@@ -203,4 +236,22 @@ function drawnFacts(element, tag, style) {
     display === "contents" || tag === "area" || BOXLESS_TAGS.has(tag) || element.checkVisibility();
   if (!isDrawn) return FACT.UNRENDERED;
   return styleFacts(style, display) | (style.visibility === "visible" ? 0 : FACT.INVISIBLE);
+}
+
+/**
+ * An element without a recorded box counts as being where its parent is. Otherwise the box serves to judge
+ * whether something without a role is a control, which must not depend on how the page is scrolled.
+ * @param {Element} element
+ * @param {string} tag
+ * @param {string[]} names Of its attributes.
+ * @param {number} facts
+ * @param {WalkScope} outer
+ */
+function boxMatters(element, tag, names, facts, outer) {
+  const flow = facts & ~(FACT.BLOCK | FACT.INLINE_BOX);
+  const isWidget = tag === "button" || (tag === "a" && names.includes("href"));
+  if (isWidget) return !outer.below || (flow & ~FACT.POINTER) !== 0;
+  if (element.firstChild === null) return true;
+  if (PART_TAGS.has(tag) && facts === (outer.facts & FACT.POINTER)) return names.includes("role");
+  return flow !== 0 || names.length > 0 || !(tag === "td" || (outer.below && TEXT_BLOCK_TAGS.has(tag)));
 }

@@ -25,20 +25,19 @@ export function styleFacts(style, display) {
   return style.overflowY === "visible" ? facts : facts | FACT.CLIPS;
 }
 
-/**
- * How the text directly inside an element is drawn.
- * @param {CSSStyleDeclaration} style
- */
-export function textFacts(style) {
-  let facts = FACT.TEXT;
+/** @param {CSSStyleDeclaration} style */
+export function spaceFacts(style) {
   const collapse = style.whiteSpaceCollapse;
-  if (collapse !== "collapse") facts |= FACT.KEEPS_BREAKS;
-  if (collapse === "preserve" || collapse === "break-spaces") facts |= FACT.KEEPS_SPACES;
+  if (collapse === "collapse") return 0;
+  return collapse === "preserve-breaks" ? FACT.KEEPS_BREAKS : FACT.KEEPS_BREAKS | FACT.KEEPS_SPACES;
+}
+
+/** @param {CSSStyleDeclaration} style */
+export function caseFacts(style) {
   const transform = style.textTransform;
-  if (transform === "uppercase") facts |= FACT.UPPERCASE;
-  else if (transform === "lowercase") facts |= FACT.LOWERCASE;
-  else if (transform === "capitalize") facts |= FACT.CAPITALIZE;
-  return facts;
+  if (transform === "uppercase") return FACT.UPPERCASE;
+  if (transform === "lowercase") return FACT.LOWERCASE;
+  return transform === "capitalize" ? FACT.CAPITALIZE : 0;
 }
 
 /**

@@ -65,6 +65,8 @@ pub struct Outline {
     pub(super) viewport: [i32; 2],
     pub(super) scroll: [i32; 4],
     pub(super) warnings: Vec<String>,
+    /// The capture stopped at a limit.
+    pub(super) partial: bool,
 }
 
 impl Outline {

@@ -71,7 +71,7 @@ impl Outline {
         Rendered {
             text,
             ref_count: self.refs_among(&shown),
-            truncated: !rest.is_empty() || deeper > 0,
+            truncated: !rest.is_empty() || deeper > 0 || self.partial,
             next_cursor,
         }
     }

@@ -95,6 +95,7 @@ impl<'a> Distiller<'a> {
             viewport: [page.viewport.width, page.viewport.height],
             scroll: page.documents[0].scroll,
             warnings: page.warnings(),
+            partial: page.partial,
         }
     }
 

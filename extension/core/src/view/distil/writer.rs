@@ -116,11 +116,9 @@ impl Writer {
             return;
         }
         let mut run = std::mem::take(&mut self.run);
-        let is_code = preformatted
-            && (run.trim().contains('\n')
-                || (run.starts_with(['\t', ' ', '\u{a0}']) && !self.beside_line)
-                || self.code_depth > 0);
-        let tidied = preformatted.then(|| tidy(&run));
+        let is_indented = run.starts_with(['\t', ' ', '\u{a0}']) && !self.beside_line;
+        let is_code = self.code_depth > 0 || (preformatted && (is_indented || run.trim().contains('\n')));
+        let tidied = (preformatted || is_code).then(|| tidy(&run));
         let text = tidied.as_deref().unwrap_or(run.trim_end());
         // The brackets round a link, as in `[edit]`, are of no use apart from it.
         let text =
