@@ -1,5 +1,20 @@
-//! Every decision the extension makes, as plain Rust that calls no browser API.
+//! Every decision that the extension makes, as plain Rust with the clock passed in.
 
+pub mod address;
+pub mod consent;
+pub mod home;
+pub mod loading;
+pub mod panel;
+pub mod placement;
 #[cfg(test)]
 mod probe_types;
+pub mod queues;
+pub mod registry;
 pub mod view;
+
+/// Property tests run the same cases every time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

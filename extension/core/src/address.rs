@@ -1,0 +1,154 @@
+//! URLs: which may be opened, and how much of one may be shown.
+
+use lendtab_protocol::text::{quote, shorten};
+use lendtab_protocol::{Error, Reason, Result};
+
+pub const BLANK: &str = "about:blank";
+
+/// Chrome keeps extensions out of its store.
+const STORE_PREFIXES: [&str; 2] =
+    ["https://chromewebstore.google.com/", "https://chrome.google.com/webstore"];
+
+/// The URL to load for what an agent typed. Only web pages and the blank page pass.
+pub fn to_load(typed: &str) -> Result<String> {
+    // Browsers drop these characters, so "java\nscript:" must not pass as a host name.
+    let url = typed.trim_matches(|c| c <= ' ').replace(['\t', '\n', '\r'], "");
+    let refuse = |reason, why| Err(Error::new(reason, format!("{} {why}", quote(&shorten(&url, 80)))));
+    if url.is_empty() {
+        return Err(Error::new(Reason::MissingUrl, "no URL was given"));
+    }
+    let (scheme, rest) = match scheme_of(&url) {
+        _ if url.eq_ignore_ascii_case(BLANK) => return Ok(BLANK.into()),
+        Some(scheme) if scheme == "http" || scheme == "https" => {
+            let rest = url[scheme.len() + 1..].trim_start_matches('/');
+            (scheme, rest)
+        }
+        Some(scheme) if scheme == "javascript" => {
+            return refuse(Reason::ScriptUrl, "is a script, not a page");
+        }
+        Some(_) => return refuse(Reason::RestrictedUrl, "is not a web page"),
+        None => (likely_scheme(authority(&url)).into(), url.as_str()),
+    };
+    let host = authority(rest);
+    if host.is_empty() || host.starts_with(['.', ':']) || host.contains(char::is_whitespace) {
+        return refuse(Reason::InvalidUrl, "is not a URL");
+    }
+    Ok(format!("{scheme}://{rest}"))
+}
+
+/// The scheme in lower case. In `localhost:3000` the colon starts a port instead.
+fn scheme_of(url: &str) -> Option<String> {
+    let (scheme, rest) = url.split_once(':')?;
+    let scheme = scheme.to_ascii_lowercase();
+    let port = authority(rest);
+    let is_port = !port.is_empty() && port.bytes().all(|b| b.is_ascii_digit()) && scheme != "javascript";
+    let well_formed = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+        && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    (well_formed && !is_port).then_some(scheme)
+}
+
+fn authority(after_scheme: &str) -> &str {
+    after_scheme.split(['/', '?', '#', '\\']).next().unwrap_or_default()
+}
+
+/// Development servers seldom have a certificate; everything else should.
+fn likely_scheme(authority: &str) -> &'static str {
+    let local = !authority.contains('.')
+        || authority.ends_with(".localhost")
+        || authority.chars().all(|c| c.is_ascii_digit() || c == '.');
+    let own_port = authority.contains(':') && !authority.ends_with(":443");
+    if local || own_port { "http" } else { "https" }
+}
+
+/// Scheme, host and port of a URL that the browser has normalised.
+pub fn origin(url: &str) -> String {
+    match url.split_once("://") {
+        Some((scheme, rest)) => {
+            format!("{scheme}://{}", authority(rest).rsplit('@').next().unwrap_or_default())
+        }
+        None => without_details(url),
+    }
+}
+
+/// A URL without the credentials, query and fragment, where secrets live.
+pub fn without_details(url: &str) -> String {
+    let url = url.split(['?', '#']).next().unwrap_or_default();
+    match url.split_once("://") {
+        _ if url.starts_with("data:") => "data:".into(),
+        Some((_, rest)) => format!("{}{}", origin(url), &rest[authority(rest).len()..]),
+        None => url.into(),
+    }
+}
+
+/// A tab's title, unless it gives away the query or fragment: Chrome titles an untitled page with its URL.
+pub fn title_without_details(title: &str, url: &str) -> String {
+    let bare = without_details(url);
+    let shown = bare.split_once("://").map_or(bare.as_str(), |(_, rest)| rest).trim_start_matches("www.");
+    let is_url = title.contains(authority(shown)) && title.contains(['?', '#', ':']);
+    if is_url && bare != url { shown.into() } else { title.into() }
+}
+
+/// Whether an extension may run in a page at this URL.
+pub fn is_web_page(url: &str) -> bool {
+    (url.starts_with("http://") || url.starts_with("https://"))
+        && !STORE_PREFIXES.iter().any(|store| url.starts_with(store))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn completes_what_people_type() {
+        for (typed, url) in [
+            ("example.com", "https://example.com"),
+            ("example.com/a?b=c:d", "https://example.com/a?b=c:d"),
+            ("localhost:3000", "http://localhost:3000"),
+            ("127.0.0.1/x", "http://127.0.0.1/x"),
+            ("[::1]:8080/", "http://[::1]:8080/"),
+            (" HTTP://Example.com ", "http://Example.com"),
+            ("about:blank", BLANK),
+        ] {
+            assert_eq!(to_load(typed).unwrap(), url);
+        }
+    }
+
+    #[test]
+    fn each_bad_url_has_its_reason() {
+        for (typed, reason) in [
+            ("", Reason::MissingUrl),
+            ("JavaScript:1", Reason::ScriptUrl),
+            (" java\nscript:alert(1)", Reason::ScriptUrl),
+            ("chrome://settings", Reason::RestrictedUrl),
+            ("view-source:http://a.test", Reason::RestrictedUrl),
+            ("file:///etc/passwd", Reason::RestrictedUrl),
+            ("two words", Reason::InvalidUrl),
+            ("http://", Reason::InvalidUrl),
+            ("/path", Reason::InvalidUrl),
+        ] {
+            assert_eq!(to_load(typed).unwrap_err().reason, reason, "{typed}");
+        }
+    }
+
+    #[test]
+    fn details_are_left_out() {
+        assert_eq!(without_details("https://me:pw@a.test:8/p/q?token=1#x"), "https://a.test:8/p/q");
+        assert_eq!(without_details("data:text/html,secret://x"), "data:");
+        assert_eq!(title_without_details("a.test/p?token=1", "https://www.a.test/p?token=1"), "a.test/p");
+        assert_eq!(title_without_details("Why?", "https://a.test/p?token=1"), "Why?");
+        assert_eq!(origin("https://me:pw@a.test:8/p?x"), "https://a.test:8");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn only_web_urls_come_out(typed in "(javascript|chrome|http|a\\.b|é)?[:/ \\t\\n@a-z0-9é]{0,12}") {
+            if let Ok(url) = to_load(&typed) {
+                prop_assert!(url == BLANK || is_web_page(&url), "{}", url);
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Where a borrowed tab belongs.
+
+use lendtab_protocol::WindowId;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Home {
+    pub window: WindowId,
+    /// While on loan, this counts the window's other lent tabs as present, so that any order of return works.
+    pub index: u32,
+    pub pinned: bool,
+    pub active: bool,
+    pub auto_discardable: bool,
+    pub group: Option<Group>,
+}
+
+/// Enough to make a tab group again: Chrome destroys one that loses its last tab.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Group {
+    pub id: i32,
+    #[serde(default)]
+    pub title: String,
+    pub color: String,
+    pub collapsed: bool,
+}
+
+impl Home {
+    /// Turns a position in the tab strip into one that counts the `lent` tabs.
+    pub(crate) fn count_in<'a>(&mut self, lent: impl Iterator<Item = &'a Self>) {
+        let mut gaps: Vec<_> =
+            lent.filter(|home| home.window == self.window).map(|home| home.index).collect();
+        gaps.sort_unstable();
+        for gap in gaps {
+            self.index += u32::from(gap <= self.index);
+        }
+    }
+
+    /// The reverse of [`Self::count_in`].
+    pub(crate) fn count_out<'a>(&mut self, lent: impl Iterator<Item = &'a Self>) {
+        let gaps = lent.filter(|home| home.window == self.window && home.index < self.index).count();
+        self.index = self.index.saturating_sub(gaps as u32);
+    }
+}

@@ -1,0 +1,226 @@
+//! How far a tab has loaded, followed from the browser's events.
+
+use std::collections::BTreeMap;
+
+use lendtab_protocol::commands::Phase;
+use lendtab_protocol::{Error, Reason, Result};
+
+use crate::address::without_details;
+
+/// How long no request may be open before the network counts as idle.
+pub const NETWORK_IDLE_MS: u64 = 500;
+/// Chrome's word for a navigation that was replaced or stopped, or became a download.
+const ABORTED: &str = "net::ERR_ABORTED";
+
+/// An event of a tab's top frame.
+#[derive(Debug, Clone)]
+pub enum LoadEvent {
+    Started {
+        url: String,
+    },
+    Committed {
+        url: String,
+    },
+    /// The URL changed and the document stayed.
+    Moved {
+        url: String,
+    },
+    Reached(Phase),
+    Failed {
+        url: String,
+        error: String,
+    },
+    /// The tab's spinner stopped.
+    Stopped,
+}
+
+#[derive(Debug, Clone)]
+pub struct OpenRequest {
+    /// Chrome's resource type, such as `script`.
+    pub kind: String,
+    pub started_at_ms: u64,
+}
+
+/// A point in a tab's history of navigations, to wait from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Mark {
+    endings: u64,
+    documents: u64,
+}
+
+impl Mark {
+    /// A point before everything, to wait for the document that is loading now.
+    pub const ANY: Self = Self { endings: u64::MAX, documents: u64::MAX };
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Loading {
+    pub url: String,
+    /// The HTTP status of the latest top-level response.
+    pub status: Option<u16>,
+    pending: Option<String>,
+    phase: Phase,
+    now: Mark,
+    /// Why the latest navigation ended without a page.
+    failure: Option<Error>,
+    requests: BTreeMap<String, OpenRequest>,
+    network_busy_at_ms: u64,
+}
+
+impl Loading {
+    /// A tab as it is when its lease begins.
+    pub fn at(url: String, loaded: bool) -> Self {
+        Self { url, phase: if loaded { Phase::Load } else { Phase::Commit }, ..Default::default() }
+    }
+
+    pub fn apply(&mut self, event: LoadEvent, now_ms: u64) {
+        match event {
+            LoadEvent::Started { url } => (self.pending, self.status) = (Some(url), None),
+            LoadEvent::Committed { url } => {
+                self.replace_document(url, Phase::Commit, None);
+                self.network_busy_at_ms = now_ms;
+            }
+            LoadEvent::Moved { url } => {
+                self.pending.take_if(|pending| *pending == url);
+                (self.url, self.failure) = (url, None);
+                self.now.endings += 1;
+            }
+            LoadEvent::Reached(phase) => self.phase = self.phase.max(phase),
+            LoadEvent::Failed { url, error } if error != ABORTED && self.pending.is_some() => {
+                let failure = failure(&url, &error);
+                self.replace_document(url, Phase::Load, Some(failure));
+            }
+            // The replaced navigation's failure may come after its successor's start.
+            LoadEvent::Failed { .. } => {}
+            LoadEvent::Stopped => {
+                self.phase = Phase::Load;
+                if let Some(url) = self.pending.take() {
+                    self.failure = Some(failure(&url, ABORTED));
+                    self.now.endings += 1;
+                }
+            }
+        }
+    }
+
+    fn replace_document(&mut self, url: String, phase: Phase, failure: Option<Error>) {
+        (self.url, self.phase, self.failure, self.pending) = (url, phase, failure, None);
+        self.now = Mark { endings: self.now.endings + 1, documents: self.now.documents + 1 };
+        self.requests.clear();
+    }
+
+    pub fn request_started(&mut self, id: String, request: OpenRequest) {
+        self.requests.insert(id, request);
+    }
+
+    pub fn request_ended(&mut self, id: &str, now_ms: u64) {
+        if self.requests.remove(id).is_some() {
+            self.network_busy_at_ms = now_ms;
+        }
+    }
+
+    pub fn open_requests(&self) -> impl Iterator<Item = &OpenRequest> {
+        self.requests.values()
+    }
+
+    pub fn is_network_idle(&self, now_ms: u64) -> bool {
+        self.requests.is_empty() && now_ms >= self.network_busy_at_ms + NETWORK_IDLE_MS
+    }
+
+    pub fn mark(&self) -> Mark {
+        self.now
+    }
+
+    /// Whether a navigation is under way that has no document yet.
+    pub fn is_pending(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    pub fn has_reached(&self, phase: Phase) -> bool {
+        !self.is_pending() && self.phase >= phase.min(Phase::Load)
+    }
+
+    pub fn navigated_since(&self, mark: Mark) -> bool {
+        self.is_pending() || self.now != mark
+    }
+
+    pub fn replaced_since(&self, mark: Mark) -> bool {
+        self.now.documents != mark.documents
+    }
+
+    /// How the navigations since `mark` ended, once the last has reached `phase` or failed.
+    pub fn outcome(&self, mark: Mark, phase: Phase) -> Option<Result<()>> {
+        match &self.failure {
+            _ if self.now == mark || self.is_pending() => None,
+            Some(failure) => Some(Err(failure.clone())),
+            None => self.has_reached(phase).then_some(Ok(())),
+        }
+    }
+}
+
+fn failure(url: &str, error: &str) -> Error {
+    let url = without_details(url);
+    let failure = match error {
+        "net::ERR_CONNECTION_REFUSED" => {
+            Error::new(Reason::ConnectionRefused, format!("{url} refused the connection"))
+        }
+        ABORTED => Error::new(Reason::NavigationFailed, format!("{url} gave no page"))
+            .with_hint("It may be a download or an empty response. The tab still shows the page before."),
+        _ => Error::new(Reason::NavigationFailed, format!("{url} did not load: {error}")),
+    };
+    failure.with_data("error_text", error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LoadEvent::*;
+    use super::*;
+
+    fn outcome(events: Vec<LoadEvent>, phase: Phase) -> Option<Result<(), Reason>> {
+        let mut loading = Loading::at("old".into(), true);
+        let mark = loading.mark();
+        events.into_iter().for_each(|event| loading.apply(event, 0));
+        loading.outcome(mark, phase).map(|outcome| outcome.map_err(|error| error.reason))
+    }
+
+    fn started() -> LoadEvent {
+        Started { url: "new".into() }
+    }
+
+    fn committed() -> LoadEvent {
+        Committed { url: "new".into() }
+    }
+
+    fn failed(error: &str) -> LoadEvent {
+        Failed { url: "new".into(), error: error.into() }
+    }
+
+    #[test]
+    fn the_old_page_being_loaded_does_not_count() {
+        assert_eq!(outcome(vec![Stopped], Phase::Load), None);
+        assert_eq!(outcome(vec![started(), Reached(Phase::Load), committed()], Phase::Load), None);
+        assert_eq!(outcome(vec![started(), committed()], Phase::Commit), Some(Ok(())));
+    }
+
+    #[test]
+    fn a_replaced_navigation_is_followed_to_its_successor() {
+        let events = vec![started(), started(), failed(ABORTED), committed(), Stopped];
+        assert_eq!(outcome(events, Phase::Load), Some(Ok(())));
+    }
+
+    #[test]
+    fn failures_have_their_reasons() {
+        let refused = vec![started(), failed("net::ERR_CONNECTION_REFUSED"), Stopped];
+        assert_eq!(outcome(refused, Phase::Load), Some(Err(Reason::ConnectionRefused)));
+        let download = vec![started(), failed(ABORTED), Stopped];
+        assert_eq!(outcome(download, Phase::Load), Some(Err(Reason::NavigationFailed)));
+    }
+
+    #[test]
+    fn the_network_is_idle_a_while_after_its_last_request() {
+        let mut loading = Loading::default();
+        loading.request_started("1".into(), OpenRequest { kind: "image".into(), started_at_ms: 0 });
+        assert!(!loading.is_network_idle(9000));
+        loading.request_ended("1", 9000);
+        assert!(!loading.is_network_idle(9499) && loading.is_network_idle(9500));
+    }
+}

@@ -1,0 +1,66 @@
+//! Where to open an Agent Window. Chrome stops drawing a window that is wholly covered.
+
+use serde::{Deserialize, Serialize};
+
+const DEFAULT_SIZE: (i32, i32) = (1280, 860);
+/// Samples along each side when estimating how much of a window shows.
+const GRID: i32 = 40;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bounds {
+    pub left: i32,
+    pub top: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+impl Bounds {
+    fn contains(&self, x: i32, y: i32) -> bool {
+        (self.left..self.left + self.width).contains(&x) && (self.top..self.top + self.height).contains(&y)
+    }
+
+    fn showing(&self, covers: &[Self]) -> usize {
+        let along = |start, length, step| start + (length - 1) * step / GRID;
+        let points = (0..=GRID).flat_map(|x| (0..=GRID).map(move |y| (x, y)));
+        points
+            .map(|(x, y)| (along(self.left, self.width, x), along(self.top, self.height, y)))
+            .filter(|&(x, y)| !covers.iter().any(|cover| cover.contains(x, y)))
+            .count()
+    }
+}
+
+/// The corner of a screen where most of a new window shows beside the `windows` already open.
+pub fn place(screens: &[Bounds], windows: &[Bounds], size: Option<(i32, i32)>) -> Option<Bounds> {
+    let corners = screens.iter().rev().flat_map(|screen| {
+        let fitted = (DEFAULT_SIZE.0.min(screen.width), DEFAULT_SIZE.1.min(screen.height));
+        let (width, height) = size.unwrap_or(fitted);
+        let (spare_x, spare_y) = ((screen.width - width).max(0), (screen.height - height).max(0));
+        [(0, 0), (0, spare_y), (spare_x, 0), (spare_x, spare_y)].map(|(x, y)| Bounds {
+            left: screen.left + x,
+            top: screen.top + y,
+            width,
+            height,
+        })
+    });
+    corners.max_by_key(|corner| corner.showing(windows))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCREEN: Bounds = Bounds { left: 0, top: 0, width: 1600, height: 1000 };
+
+    #[test]
+    fn finds_a_narrow_strip_beside_the_persons_window() {
+        let person = Bounds { left: 10, width: 1590, ..SCREEN };
+        assert_eq!(place(&[SCREEN], &[person], None).unwrap().left, 0);
+    }
+
+    #[test]
+    fn prefers_an_empty_screen_to_a_full_one() {
+        let second = Bounds { left: 1600, ..SCREEN };
+        assert!(place(&[SCREEN, second], &[SCREEN], Some((800, 600))).unwrap().left >= 1600);
+    }
+}

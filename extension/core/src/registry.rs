@@ -1,0 +1,229 @@
+//! Sessions and their leases: the one authority on which tab a command may reach.
+
+use std::collections::BTreeMap;
+
+use lendtab_protocol::text::{one_line, quote, shorten};
+use lendtab_protocol::{Error, Reason, RefId, Result, TabId, WindowId};
+use serde::{Deserialize, Serialize};
+
+use crate::home::Home;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Registry {
+    sessions: BTreeMap<String, Session>,
+    /// Oldest first.
+    leases: Vec<Lease>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Session {
+    pub id: String,
+    /// What the agent calls itself. Nothing vouches for it.
+    pub agent: Option<String>,
+    pub created_at_ms: u64,
+    pub window: Option<WindowId>,
+    /// The tab group that marks the window as this session's.
+    pub group: Option<i32>,
+    pub next_ref: RefId,
+    pub stopping: bool,
+    /// Tabs in the order in which they were last current.
+    history: Vec<TabId>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Lease {
+    pub tab: TabId,
+    pub session: String,
+    /// Where a borrowed tab belongs. The session's own tabs have none.
+    pub home: Option<Home>,
+    /// Set while a borrowed tab is on its way in or out, when no command may reach it.
+    pub in_transit: bool,
+}
+
+impl Session {
+    pub fn new(id: String, agent: Option<&str>, now_ms: u64) -> Self {
+        let agent = agent.map(|name| shorten(one_line(name).trim(), 40)).filter(|name| !name.is_empty());
+        let history = Vec::new();
+        Self {
+            id,
+            agent,
+            created_at_ms: now_ms,
+            window: None,
+            group: None,
+            next_ref: 1,
+            stopping: false,
+            history,
+        }
+    }
+
+    pub fn current_tab(&self) -> Option<TabId> {
+        self.history.last().copied()
+    }
+
+    /// The title of the tab group that tells the person whose window this is.
+    pub fn mark(&self) -> String {
+        format!("{} · {}", self.agent.as_deref().unwrap_or("Agent"), self.id)
+    }
+}
+
+impl Registry {
+    /// Four letters that name no session. `random` gives numbers in `0.0..1.0`.
+    pub fn unused_id(&self, mut random: impl FnMut() -> f64) -> String {
+        loop {
+            let id: String = (0..4).map(|_| char::from(b'a' + (random() * 26.0) as u8)).collect();
+            if !self.sessions.contains_key(&id) {
+                return id;
+            }
+        }
+    }
+
+    pub fn add_session(&mut self, session: Session) {
+        self.sessions.insert(session.id.clone(), session);
+    }
+
+    pub fn remove_session(&mut self, id: &str) {
+        self.sessions.remove(id);
+        self.leases.retain(|lease| lease.session != id);
+    }
+
+    pub fn sessions(&self) -> impl Iterator<Item = &Session> {
+        self.sessions.values()
+    }
+
+    pub fn session(&self, id: &str) -> Result<&Session> {
+        self.sessions.get(id).ok_or_else(|| no_session(id))
+    }
+
+    pub fn session_mut(&mut self, id: &str) -> Result<&mut Session> {
+        self.sessions.get_mut(id).ok_or_else(|| no_session(id))
+    }
+
+    /// A session that still takes commands.
+    pub fn live_session(&self, id: &str) -> Result<&Session> {
+        match self.session(id)? {
+            Session { stopping: true, .. } => Err(stopped(id)),
+            session => Ok(session),
+        }
+    }
+
+    pub fn leases(&self) -> impl DoubleEndedIterator<Item = &Lease> {
+        self.leases.iter()
+    }
+
+    pub fn leases_of(&self, session: &str) -> impl DoubleEndedIterator<Item = &Lease> {
+        self.leases.iter().filter(move |lease| lease.session == session)
+    }
+
+    pub fn lease(&self, tab: TabId) -> Option<&Lease> {
+        self.leases.iter().find(|lease| lease.tab == tab)
+    }
+
+    /// The lease through which `session` may work on `tab`, or on its current tab.
+    pub fn authorize(&self, session: &str, tab: Option<TabId>) -> Result<&Lease> {
+        let tab = tab.or(self.live_session(session)?.current_tab());
+        let tab = tab.ok_or_else(|| Error::new(Reason::NoCurrentTab, "the session has no tab"))?;
+        self.lease(tab).filter(|lease| lease.session == session && !lease.in_transit).ok_or_else(|| {
+            Error::new(Reason::AgentWindowScope, format!("session {session} does not hold tab {tab}"))
+        })
+    }
+
+    /// Refuses a tab that is not the session's own: a person's tab is never closed.
+    pub fn authorize_close(&self, session: &str, tab: TabId) -> Result<()> {
+        match self.authorize(session, Some(tab))?.home {
+            Some(_) => Err(Error::new(Reason::TabIsBorrowed, format!("tab {tab} is borrowed"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses a tab that any session holds.
+    pub fn check_free(&self, tab: TabId) -> Result<()> {
+        match self.lease(tab) {
+            Some(Lease { session, .. }) => {
+                Err(Error::new(Reason::BorrowConflict, format!("session {session} holds tab {tab}")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Leases a tab that the session, or one of its tabs, opened.
+    pub fn adopt(&mut self, session: &str, tab: TabId) -> Result<()> {
+        self.grant(Lease { tab, session: session.into(), home: None, in_transit: false })
+    }
+
+    /// Leases a tab that the person lent, from the place where it is now. It is in transit until [`Self::arrive`].
+    pub fn begin_loan(&mut self, session: &str, tab: TabId, mut home: Home) -> Result<()> {
+        home.count_in(self.homes());
+        self.grant(Lease { tab, session: session.into(), home: Some(home), in_transit: true })
+    }
+
+    fn grant(&mut self, lease: Lease) -> Result<()> {
+        self.live_session(&lease.session)?;
+        self.check_free(lease.tab)?;
+        self.leases.push(lease);
+        Ok(())
+    }
+
+    pub fn arrive(&mut self, tab: TabId) {
+        self.leases.iter_mut().filter(|lease| lease.tab == tab).for_each(|lease| lease.in_transit = false);
+    }
+
+    /// Closes a borrowed tab to commands, and says where it goes.
+    pub fn begin_return(&mut self, tab: TabId) -> Option<Home> {
+        let lease = self.leases.iter_mut().find(|lease| lease.tab == tab)?;
+        let mut home = lease.home.clone()?;
+        lease.in_transit = true;
+        home.count_out(self.homes());
+        Some(home)
+    }
+
+    /// Points loans at a group that had to be made again.
+    pub fn regroup(&mut self, old: i32, new: i32) {
+        let groups = self.leases.iter_mut().filter_map(|lease| lease.home.as_mut()?.group.as_mut());
+        groups.filter(|group| group.id == old).for_each(|group| group.id = new);
+    }
+
+    fn homes(&self) -> impl Iterator<Item = &Home> {
+        self.leases.iter().filter_map(|lease| lease.home.as_ref())
+    }
+
+    pub fn make_current(&mut self, session: &str, tab: TabId) -> Result<()> {
+        self.authorize(session, Some(tab))?;
+        let history = &mut self.session_mut(session)?.history;
+        history.retain(|&other| other != tab);
+        history.push(tab);
+        Ok(())
+    }
+
+    /// Ends the lease on `tab`. If it was current, the tab that was current before takes its place.
+    pub fn release(&mut self, tab: TabId) -> Option<Lease> {
+        let lease = self.leases.remove(self.leases.iter().position(|lease| lease.tab == tab)?);
+        let spare = self.leases_of(&lease.session).find(|other| !other.in_transit).map(|other| other.tab);
+        let history = &mut self.sessions.get_mut(&lease.session)?.history;
+        history.retain(|&other| other != tab);
+        if history.is_empty() {
+            history.extend(spare);
+        }
+        Some(lease)
+    }
+
+    pub fn window_closed(&mut self, window: WindowId) {
+        for session in self.sessions.values_mut().filter(|session| session.window == Some(window)) {
+            (session.window, session.group) = (None, None);
+        }
+    }
+
+    pub fn is_agent_window(&self, window: WindowId) -> bool {
+        self.sessions().any(|session| session.window == Some(window))
+    }
+}
+
+fn no_session(id: &str) -> Error {
+    Error::new(Reason::SessionNotFound, format!("there is no session {}", quote(&shorten(id, 80))))
+}
+
+pub fn stopped(id: &str) -> Error {
+    Error::new(Reason::SessionStopped, format!("session {id} was stopped"))
+}
+
+#[cfg(test)]
+mod tests;
