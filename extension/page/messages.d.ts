@@ -77,3 +77,129 @@ capture: number,
  * Node, ref.
  */
 pairs: Array<[number, number]>, };
+
+export type Point = { x: number, y: number, };
+
+export type HeldKeys = { altKey: boolean, ctrlKey: boolean, metaKey: boolean, shiftKey: boolean, };
+
+export type Receiver = "Under" | "Reached" | "Departed" | "EachEntered" | "EachLeft" | "Common" | "Dragged";
+
+export type Clipping = { text: string, html: string, };
+
+export type ScrollUnit = "Pixels" | "Pages";
+
+export type ScrollOrigin = "Pointer" | "Focus" | "Page" | { "Element": number };
+
+export type Step = { "do": "Move", to: Point | null, aimed: boolean, } | { "do": "Mouse", event: string, on: Receiver, button: number, buttons: number, detail: number, } | { "do": "PressDefault", count: number, } | { "do": "Slide", commit: boolean, } | { "do": "Wheel", by: Point, } | { "do": "Scroll", from: ScrollOrigin, by: Point, unit: ScrollUnit, } | { "do": "Focus", target: number, field: boolean, } | { "do": "Blur", target: number, } | { "do": "Key", event: string, key: string, code: string, key_code: number, } | { "do": "BeforeInput", input_type: string, data: string | null, } | { "do": "Edit", command: string, text: string | null, } | { "do": "Caret", extend: boolean, direction: string, unit: string, } | { "do": "Clipboard", event: string, content: Clipping | null, } | { "do": "Commit" } | { "do": "Activate" } | { "do": "SubmitForm" } | { "do": "Dismiss" } | { "do": "Nudge", by: number, } | { "do": "SetValue", value: string, } | { "do": "Choose", indexes: Array<number>, };
+
+export type Planned = { step: Step,
+/**
+ * The step is skipped if the page cancelled the latest event of one of these names.
+ */
+unless: Array<string>, };
+
+export type Plan = { steps: Array<Planned>, held: HeldKeys, };
+
+export type Performed = {
+/**
+ * The events that were sent, and whether the page cancelled the latest of each name.
+ */
+sent: Array<[string, boolean]>,
+/**
+ * The pointer missed what was aimed at, and the plan stopped there.
+ */
+missed: boolean, copied: Clipping | null,
+/**
+ * Where the scrolled box stands now.
+ */
+scrolled: ScrollPosition | null,
+/**
+ * Links that asked for a new tab. The browser would focus it, so we open it ourselves.
+ */
+links: Array<string>, };
+
+export type ScrollPosition = { at: Point, end: Point, moved: boolean, };
+
+export type ControlRequest = { target: number | null,
+/**
+ * Also read its value and options.
+ */
+contents: boolean,
+/**
+ * Also say what this value would become in a field of its type.
+ */
+trial: string | null, };
+
+export type Control = { reference: number | null, tag: string,
+/**
+ * The `type` of an input.
+ */
+input_type: string, is_link: boolean,
+/**
+ * It is `contenteditable`, or has an edit context.
+ */
+editable: boolean, read_only: boolean, multiple: boolean, secret: boolean, focused: boolean, on_mac: boolean, value: string, trial: string | null, options: Array<Choice>, };
+
+export type Choice = { value: string, label: string, selected: boolean, disabled: boolean, };
+
+export type Need = "Position" | "Sight" | "Hover" | "Typing" | "Click";
+
+export type AimRequest = { target: number, need: Need,
+/**
+ * The point to hit, from the top left of the target's box, or of a frame's content.
+ */
+offset: Point | null,
+/**
+ * Try each scroll alignment to get clear of sticky bars.
+ */
+thorough: boolean, };
+
+export type Rect = { x: number, y: number, width: number, height: number, };
+
+export type Aim = { attached: boolean,
+/**
+ * None if nothing of it is drawn, or none of it can be brought into view.
+ */
+point: Point | null, rect: Rect, disabled: boolean, moving: boolean, cover: Cover | null, };
+
+export type Cover = { reference: number | null,
+/**
+ * Such as `div#banner.sticky`.
+ */
+selector: string, text: string, };
+
+export type Spot = {
+/**
+ * None outside the viewport.
+ */
+point: Point | null,
+/**
+ * The frame element there, and the point inside it.
+ */
+frame: [number, Point] | null, };
+
+export type WorkKind = "Timer" | "Interval" | "Frame" | "Animation" | "Request";
+
+export type Work = { kind: WorkKind,
+/**
+ * 1 if the action started it, 2 if such work did, and so on.
+ */
+generation: number, delay: number, };
+
+export type Pulse = {
+/**
+ * How often the DOM has changed.
+ */
+mutations: number,
+/**
+ * Something ran during the pulse itself, as when a framework renders in slices.
+ */
+stirring: boolean, leaving: boolean, pending: Array<Work>,
+/**
+ * Whether the hooks were there before the page's scripts, and so see all its requests.
+ */
+hooked_early: boolean, requests: number,
+/**
+ * Validation messages.
+ */
+invalid: Array<string>, };

@@ -1,8 +1,10 @@
 //! Every decision that the extension makes, as plain Rust with the clock passed in.
 
 pub mod address;
+pub mod condition;
 pub mod consent;
 pub mod home;
+pub mod input;
 pub mod loading;
 pub mod panel;
 pub mod placement;

@@ -118,8 +118,17 @@ impl Loading {
         }
     }
 
-    pub fn open_requests(&self) -> impl Iterator<Item = &OpenRequest> {
-        self.requests.values()
+    /// Whether a request that began after `since_ms` could still change what the page shows.
+    pub fn is_fetching_content(&self, since_ms: u64, count_fetches: bool) -> bool {
+        self.requests.values().filter(|request| request.started_at_ms >= since_ms).any(|request| {
+            matches!(request.kind.as_str(), "script" | "stylesheet" | "sub_frame")
+                || (count_fetches && request.kind == "xmlhttprequest")
+        })
+    }
+
+    /// Notes a navigation that we are about to ask for, so that no read comes in between.
+    pub fn expect(&mut self, url: String) {
+        self.pending = Some(url);
     }
 
     pub fn is_network_idle(&self, now_ms: u64) -> bool {

@@ -18,18 +18,27 @@ pub struct Acted {
     pub used_ref: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub used_selector: Option<String>,
-    /// Whether anything followed: a change on the page, a request, a navigation or a new tab.
+    /// Whether the page's content, a field's value, a scroll position, the URL or the set of tabs changed.
     pub changed: bool,
     /// False if the page was still reacting when the result was written.
     pub settled: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub navigated_to: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub new_tabs: Vec<NewTab>,
     /// Messages of fields that the browser refused to submit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub validation: Vec<String>,
     /// The changed part of the page, or the start of the new one, as `observe` writes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changes: Option<String>,
+}
+
+/// A tab that an action opened. The session holds it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct NewTab {
+    pub tab_id: TabId,
+    pub url: String,
 }
 
 impl Acted {
@@ -44,6 +53,9 @@ impl Acted {
         write!(f, " {tail}")?;
         if let Some(url) = &self.navigated_to {
             write!(f, "\nnavigated: {}", one_line(url))?;
+        }
+        for NewTab { tab_id, url } in &self.new_tabs {
+            write!(f, "\nnew tab: tab_id={tab_id} url={} (use `bsk tab select {tab_id}`)", one_line(url))?;
         }
         for message in &self.validation {
             write!(f, "\ninvalid: {}", quote(message))?;

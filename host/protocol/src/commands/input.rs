@@ -107,3 +107,74 @@ impl fmt::Display for Pressed {
         self.acted.write(f, format_args!("key={} code={}", self.key, self.code))
     }
 }
+
+/// Type text key by key, into the target or wherever focus is
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Type {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub text: Text,
+}
+
+/// Tick a checkbox, radio or switch, unless it is ticked
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Check {
+    #[command(flatten)]
+    pub target: Target,
+}
+
+/// Clear a checkbox or switch, unless it is clear
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Uncheck {
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Checked {
+    #[serde(flatten)]
+    pub acted: Acted,
+    pub checked: bool,
+}
+
+impl fmt::Display for Checked {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.acted.write(f, format_args!("checked={}", self.checked))
+    }
+}
+
+/// Move keyboard focus to an element
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Focus {
+    #[command(flatten)]
+    pub target: Target,
+}
+
+/// Take keyboard focus from an element
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Blur {
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Focused {
+    #[serde(flatten)]
+    pub acted: Acted,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was_focused: Option<bool>,
+    pub focused: bool,
+}
+
+impl fmt::Display for Focused {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let before = self.was_focused.map(|was| format!("was_focused={was} ")).unwrap_or_default();
+        self.acted.write(f, format_args!("{before}focused={}", self.focused))
+    }
+}

@@ -8,6 +8,7 @@ mod navigation;
 mod pointer;
 mod read;
 mod screenshot;
+mod scroll;
 mod session;
 mod tab;
 mod wait;
@@ -20,6 +21,7 @@ pub use navigation::*;
 pub use pointer::*;
 pub use read::*;
 pub use screenshot::*;
+pub use scroll::*;
 use serde_json::Value;
 pub use session::*;
 pub use tab::*;
@@ -95,6 +97,7 @@ commands! {
         "navigate-forward": NavigateForward -> Navigated, Write, Navigate, 15;
         "reload": Reload -> Navigated, Write, Navigate, 15;
         "wait-for-navigation": WaitForNavigation -> Navigated, Read, Wait, 30;
+        "wait": Wait -> Arrived, Read, Wait, 30;
 
         "observe": Observe -> PageText, Read, Observe, 30;
         "snapshot": Snapshot -> PageText, Read, Observe, 30;
@@ -102,10 +105,20 @@ commands! {
         "screenshot": Screenshot -> Picture, Read, Screenshot, 30;
 
         "click": Click -> Pointed, Write, Pointer, 30;
+        "hover": Hover -> Pointed, Write, Pointer, 30;
+        "drag": Drag -> Pointed, Write, Pointer, 30;
+        "wheel": Wheel -> Wheeled, Write, Pointer, 30;
+        "scroll": Scroll -> Scrolled, Write, Pointer, 30;
+        "scroll-to": ScrollTo -> Revealed, Write, Pointer, 30;
 
         "fill": Fill -> Filled, Write, Input, 30;
         "select": Select -> Selected, Write, Input, 30;
         "press": Press -> Pressed, Write, Input, 30;
+        "type": Type -> Filled, Write, Input, 30;
+        "check": Check -> Checked, Write, Input, 30;
+        "uncheck": Uncheck -> Checked, Write, Input, 30;
+        "focus": Focus -> Focused, Write, Input, 30;
+        "blur": Blur -> Focused, Write, Input, 30;
     }
 }
 

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::Acted;
-use crate::{Modifiers, Target};
+use crate::{Millis, Modifiers, Target};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -66,5 +66,74 @@ pub struct Pointed {
 impl fmt::Display for Pointed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.acted.write(f, format_args!("at=({}, {})", self.x, self.y))
+    }
+}
+
+/// Move the pointer onto an element, and leave it there
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Hover {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub offset: Offset,
+    #[command(flatten)]
+    pub held: Held,
+    /// Wait at least this long afterwards
+    #[arg(long, value_name = "DURATION")]
+    pub settle: Option<Millis>,
+}
+
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Delta {
+    /// Pixels to the right
+    #[arg(long, default_value_t = 0.0, allow_negative_numbers = true)]
+    pub delta_x: f64,
+    /// Pixels down
+    #[arg(long, default_value_t = 0.0, allow_negative_numbers = true)]
+    pub delta_y: f64,
+}
+
+/// Drag an element onto another, or by a distance
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Drag {
+    #[command(flatten)]
+    pub target: Target,
+    /// Where to drop it: a ref or CSS
+    pub to: Option<String>,
+    #[command(flatten)]
+    pub offset: Offset,
+    #[command(flatten)]
+    pub delta: Delta,
+    #[command(flatten)]
+    pub held: Held,
+}
+
+/// Turn the wheel over an element, or over the middle of the page
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Wheel {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub delta: Delta,
+    #[command(flatten)]
+    pub held: Held,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Wheeled {
+    #[serde(flatten)]
+    pub pointed: Pointed,
+    pub delta_x: f64,
+    pub delta_y: f64,
+}
+
+impl fmt::Display for Wheeled {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { pointed: Pointed { acted, x, y }, delta_x, delta_y } = self;
+        acted.write(f, format_args!("at=({x}, {y}) delta=({delta_x}, {delta_y})"))
     }
 }

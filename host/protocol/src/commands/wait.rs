@@ -5,7 +5,7 @@ use std::fmt;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
-use crate::Millis;
+use crate::{Millis, TabId, Target};
 
 /// Wait for a fixed time, at most 5m
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -23,5 +23,44 @@ pub struct Waited {
 impl fmt::Display for Waited {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "waited_ms={}", self.waited_ms)
+    }
+}
+
+/// Wait until everything given holds; a target must become visible
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Wait {
+    #[command(flatten)]
+    pub target: Target,
+    /// The target must disappear instead
+    #[arg(long)]
+    pub gone: bool,
+    /// Text that must show
+    #[arg(long, allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// Text that must not show
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub no_text: Option<String>,
+    /// Part of the URL; * is a wildcard
+    #[arg(long)]
+    pub url: Option<String>,
+    /// No request open for 500ms
+    #[arg(long)]
+    pub network_idle: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Arrived {
+    pub tab_id: TabId,
+    pub waited_ms: u64,
+    /// The element waited for, as `observe` writes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found: Option<String>,
+}
+
+impl fmt::Display for Arrived {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "wait ok tab={} waited_ms={}", self.tab_id, self.waited_ms)?;
+        self.found.iter().try_for_each(|found| write!(f, "\n{found}"))
     }
 }

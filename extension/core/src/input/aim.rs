@@ -1,0 +1,130 @@
+//! Whether a target is ready to be acted on.
+
+use lendtab_protocol::text::{one_line, quote, shorten};
+use lendtab_protocol::{Error, Reason, RefId};
+use serde::{Deserialize, Serialize};
+
+use super::step::Point;
+
+/// How long a target may take to become ready, unless the command sets its own timeout.
+pub const PATIENCE_MS: u64 = 2500;
+
+/// How much an action asks of its target, least first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum Need {
+    /// Where it is now, with no scrolling.
+    Position,
+    /// In view.
+    Sight,
+    /// In view, still and uncovered.
+    Hover,
+    /// Enabled too. A field may lie under its own placeholder.
+    Typing,
+    Click,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AimRequest {
+    pub target: RefId,
+    pub need: Need,
+    /// The point to hit, from the top left of the target's box, or of a frame's content.
+    pub offset: Option<Point>,
+    /// Try each scroll alignment to get clear of sticky bars.
+    pub thorough: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Aim {
+    pub attached: bool,
+    /// None if nothing of it is drawn, or none of it can be brought into view.
+    pub point: Option<Point>,
+    pub rect: Rect,
+    pub disabled: bool,
+    pub moving: bool,
+    pub cover: Option<Cover>,
+}
+
+/// What lies over a target.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Cover {
+    pub reference: Option<RefId>,
+    /// Such as `div#banner.sticky`.
+    pub selector: String,
+    pub text: String,
+}
+
+/// What is at a point of a frame.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Spot {
+    /// None outside the viewport.
+    pub point: Option<Point>,
+    /// The frame element there, and the point inside it.
+    pub frame: Option<(RefId, Point)>,
+}
+
+impl Aim {
+    /// The point to act on, or what stands in the way. Movement alone never forbids an action.
+    pub fn point_for(&self, need: Need, description: &str) -> Result<Point, Error> {
+        let refuse = |reason, why: &str| Err(Error::new(reason, format!("{description} {why}")));
+        match (self.point, &self.cover) {
+            _ if !self.attached => refuse(Reason::RefNotFound, "has left the page"),
+            (None, _) => refuse(Reason::ElementNotVisible, "is not visible"),
+            _ if self.disabled && need >= Need::Typing => refuse(Reason::ElementDisabled, "is disabled"),
+            (_, Some(cover)) if need >= Need::Hover => {
+                refuse(Reason::ElementCovered, &format!("is covered by {}", cover.describe()))
+            }
+            (Some(point), _) => Ok(point),
+        }
+    }
+}
+
+impl Cover {
+    fn describe(&self) -> String {
+        let reference = self.reference.map(|id| format!("@e{id} ")).unwrap_or_default();
+        let text = self.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = if text.is_empty() { text } else { format!(" {}", quote(&shorten(&text, 80))) };
+        format!("{reference}{}{text}", shorten(&one_line(&self.selector), 60))
+    }
+}
+
+/// The pause before each further attempt.
+pub fn retry_delay_ms(attempts_made: usize) -> u64 {
+    [0, 20, 50].get(attempts_made).copied().unwrap_or(100)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_need_minds_its_own_obstacles() {
+        let cover = Cover { reference: None, selector: "div#veil".into(), text: "We use\n cookies".into() };
+        let aim = Aim {
+            attached: true,
+            point: Some(Point::default()),
+            disabled: true,
+            cover: Some(cover),
+            ..Default::default()
+        };
+        assert!(aim.point_for(Need::Sight, "it").is_ok());
+        assert_eq!(
+            aim.point_for(Need::Hover, "it").unwrap_err().message,
+            r#"it is covered by div#veil "We use cookies""#
+        );
+        assert_eq!(aim.point_for(Need::Click, "it").unwrap_err().reason, Reason::ElementDisabled);
+    }
+}

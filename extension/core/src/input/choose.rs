@@ -1,0 +1,65 @@
+//! Finding options by value or label.
+
+use lendtab_protocol::text::{quote, shorten};
+use lendtab_protocol::{Error, Reason, Result};
+
+use super::control::Choice;
+
+const LISTED: usize = 25;
+
+/// The option that `wanted` names: by value, else by label, else by label whatever its case and spacing.
+pub fn find(options: &[Choice], wanted: &str) -> Result<usize> {
+    let loose = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let first = |matches: &dyn Fn(&Choice) -> bool| {
+        options
+            .iter()
+            .enumerate()
+            .filter(|(_, option)| matches(option))
+            .min_by_key(|(_, option)| option.disabled)
+    };
+    let found = first(&|option| option.value == wanted)
+        .or_else(|| first(&|option| option.label == wanted))
+        .or_else(|| first(&|option| loose(&option.label) == loose(wanted)));
+    match found {
+        Some((_, Choice { disabled: true, label, .. })) => {
+            Err(Error::new(Reason::ElementDisabled, format!("option {} is disabled", quote(label)))
+                .with_hint("Choose another."))
+        }
+        Some((index, _)) => Ok(index),
+        None => Err(not_found(options, wanted)),
+    }
+}
+
+fn not_found(options: &[Choice], wanted: &str) -> Error {
+    let describe = |option: &Choice| match quote(&shorten(&option.label, 60)) {
+        label if option.value == option.label => label,
+        label => format!("{label}={}", quote(&shorten(&option.value, 60))),
+    };
+    let mut listed: Vec<_> = options.iter().take(LISTED).map(describe).collect();
+    listed.extend((options.len() > LISTED).then(|| format!("and {} more", options.len() - LISTED)));
+    let listed = if listed.is_empty() { "none".into() } else { listed.join(", ") };
+    Error::new(
+        Reason::OptionNotFound,
+        format!("no option is {}; there are: {listed}", quote(&shorten(wanted, 80))),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_wins_over_a_label() {
+        let option = |value: &str, label: &str| Choice {
+            value: value.into(),
+            label: label.into(),
+            ..Default::default()
+        };
+        let options =
+            [option("1", "2"), option("2", "Red  kale"), Choice { disabled: true, ..option("3", "Gone") }];
+        assert_eq!(find(&options, "2"), Ok(1));
+        assert_eq!(find(&options, "red kale"), Ok(1));
+        assert_eq!(find(&options, "Gone").unwrap_err().reason, Reason::ElementDisabled);
+        assert!(find(&options, "red").unwrap_err().message.contains(r#""Red  kale"="2""#));
+    }
+}

@@ -1,0 +1,11 @@
+//! Input as plans: what a real mouse and keyboard would do, in steps that the probe carries out.
+
+pub mod aim;
+pub mod choose;
+pub mod control;
+pub mod fill;
+pub mod key_defaults;
+pub mod keys;
+pub mod mouse;
+pub mod settle;
+pub mod step;

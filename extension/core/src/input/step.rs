@@ -1,0 +1,233 @@
+//! The primitive steps of `page/perform.js`.
+
+use lendtab_protocol::{Modifiers, RefId};
+use serde::{Deserialize, Serialize};
+
+/// CSS pixels from the top left of a frame's viewport.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+/// Modifier keys, spelt as events take them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct HeldKeys {
+    alt_key: bool,
+    ctrl_key: bool,
+    meta_key: bool,
+    shift_key: bool,
+}
+
+impl From<Modifiers> for HeldKeys {
+    fn from(Modifiers { alt, ctrl, meta, shift }: Modifiers) -> Self {
+        Self { alt_key: alt, ctrl_key: ctrl, meta_key: meta, shift_key: shift }
+    }
+}
+
+/// Which elements get a pointer event. Each but `Under` may be nobody.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum Receiver {
+    Under,
+    /// The element that the last move reached, if it is a new one.
+    Reached,
+    /// The element that the last move left.
+    Departed,
+    /// Each ancestor that the last move entered, outermost first.
+    EachEntered,
+    /// Each ancestor that the last move left, innermost first.
+    EachLeft,
+    /// The nearest element that holds both the press and the release.
+    Common,
+    /// The draggable element that was pressed.
+    Dragged,
+}
+
+/// What was copied. It stays in the session and never reaches the system's clipboard.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Clipping {
+    pub text: String,
+    pub html: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum ScrollUnit {
+    Pixels,
+    Pages,
+}
+
+/// Where the search for a box to scroll begins.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum ScrollOrigin {
+    Pointer,
+    Focus,
+    /// The document, or else its largest scrolling box.
+    Page,
+    Element(RefId),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "do")]
+pub enum Step {
+    /// Moves the pointer, or takes it out of this frame. The plan stops if it misses what was aimed at.
+    Move {
+        to: Option<Point>,
+        aimed: bool,
+    },
+    Mouse {
+        event: &'static str,
+        on: Receiver,
+        button: i8,
+        buttons: u8,
+        detail: u8,
+    },
+    /// What a press does: it moves focus and the caret, picks an option in a list, or moves a slider.
+    PressDefault {
+        count: u8,
+    },
+    /// Moves a pressed native slider to the pointer; `commit` ends the move.
+    Slide {
+        commit: bool,
+    },
+    Wheel {
+        by: Point,
+    },
+    Scroll {
+        from: ScrollOrigin,
+        by: Point,
+        unit: ScrollUnit,
+    },
+
+    /// With `field`, focus goes to the field that the target labels or wraps.
+    Focus {
+        target: RefId,
+        field: bool,
+    },
+    Blur {
+        target: RefId,
+    },
+    Key {
+        event: &'static str,
+        key: String,
+        code: String,
+        key_code: u32,
+    },
+    BeforeInput {
+        input_type: &'static str,
+        data: Option<String>,
+    },
+    /// One of the browser's editing commands.
+    Edit {
+        command: &'static str,
+        text: Option<String>,
+    },
+    /// `Selection.modify`.
+    Caret {
+        extend: bool,
+        direction: &'static str,
+        unit: &'static str,
+    },
+    Clipboard {
+        event: &'static str,
+        content: Option<Clipping>,
+    },
+    /// Sends the `change` that an edited field owes.
+    Commit,
+    /// Clicks the focused element, as a key does.
+    Activate,
+    SubmitForm,
+    /// Closes the top popover or modal dialog.
+    Dismiss,
+    /// Moves the focused select, radio group, slider or number by some of its steps.
+    Nudge {
+        by: i32,
+    },
+    SetValue {
+        value: String,
+    },
+    /// Selects exactly these options of the focused select.
+    Choose {
+        indexes: Vec<u32>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Planned {
+    pub step: Step,
+    /// The step is skipped if the page cancelled the latest event of one of these names.
+    pub unless: Vec<&'static str>,
+}
+
+impl Step {
+    pub const CARET_TO_END: Self =
+        Self::Caret { extend: false, direction: "forward", unit: "documentboundary" };
+
+    pub fn unless(self, cancelled: &[&'static str]) -> Planned {
+        Planned { step: self, unless: cancelled.to_vec() }
+    }
+}
+
+impl From<Step> for Planned {
+    fn from(step: Step) -> Self {
+        step.unless(&[])
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Plan {
+    pub steps: Vec<Planned>,
+    pub held: HeldKeys,
+}
+
+/// What came of a plan.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Performed {
+    /// The events that were sent, and whether the page cancelled the latest of each name.
+    pub sent: Vec<(String, bool)>,
+    /// The pointer missed what was aimed at, and the plan stopped there.
+    pub missed: bool,
+    pub copied: Option<Clipping>,
+    /// Where the scrolled box stands now.
+    pub scrolled: Option<ScrollPosition>,
+    /// Links that asked for a new tab. The browser would focus it, so we open it ourselves.
+    pub links: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ScrollPosition {
+    pub at: Point,
+    pub end: Point,
+    pub moved: bool,
+}
+
+impl Performed {
+    pub fn cancelled(&self, event: &str) -> bool {
+        self.sent.iter().any(|(name, cancelled)| name == event && *cancelled)
+    }
+
+    pub fn went_through(&self, event: &str) -> bool {
+        self.sent.iter().any(|(name, cancelled)| name == event && !cancelled)
+    }
+}
+
+impl Clipping {
+    /// Plain text as HTML in which every line, blank or indented, is a paragraph.
+    pub fn as_paragraphs(text: &str) -> Self {
+        let escaped = text.replace('&', "&amp;").replace('<', "&lt;");
+        let paragraphs =
+            escaped.split('\n').map(|line| format!("<p style=\"white-space:pre-wrap\">{line}</p>"));
+        Self { text: text.into(), html: paragraphs.collect() }
+    }
+}
