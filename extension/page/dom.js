@@ -66,3 +66,49 @@ export function deepActiveElement() {
   for (let inner = active; inner; inner = shadowOf(inner)?.activeElement ?? null) active = inner;
   return active;
 }
+
+/**
+ * The element and all that it is drawn inside, innermost first.
+ * @param {Element | null} element
+ */
+export function lineage(element) {
+  const all = [];
+  for (let at = element; at; at = flatParent(at)) all.push(at);
+  return all;
+}
+
+/**
+ * The elements drawn directly inside this one.
+ * @param {Element} element
+ */
+export function flatChildren(element) {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedElements() : [];
+  return assigned.length > 0 ? assigned : [...(shadowOf(element) ?? element).children];
+}
+
+/**
+ * Every element drawn inside this one, in order.
+ * @param {Element} root
+ */
+export function* flatDescendants(root) {
+  const pending = flatChildren(root).reverse();
+  for (let element = pending.pop(); element; element = pending.pop()) {
+    yield element;
+    for (const child of flatChildren(element).reverse()) pending.push(child);
+  }
+}
+
+/**
+ * The element that a real pointer would hit at this point.
+ * @param {{ x: number, y: number }} point
+ */
+export function deepElementAt({ x, y }) {
+  let hit = document.elementFromPoint(x, y);
+  for (let root = hit && shadowOf(hit); hit && root; root = shadowOf(hit)) {
+    // Over slotted text the topmost answer is the host again.
+    const inner = root.elementsFromPoint(x, y).find((element) => element.getRootNode() === root);
+    if (!inner) break;
+    hit = inner;
+  }
+  return hit;
+}

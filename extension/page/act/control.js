@@ -1,0 +1,108 @@
+// Reads a control: what it is, and what it holds.
+
+/** @import { Control, ControlRequest } from "../messages.js" */
+
+import { flatDescendants, lineage } from "../dom.js";
+import { elementFor, refOf } from "../refs.js";
+import { isSecret } from "../secrets.js";
+import { keyTarget } from "./editing.js";
+import { focusedElement } from "./focus.js";
+
+/**
+ * Null if the target has left the page.
+ * @param {ControlRequest} request
+ * @returns {Control | null}
+ */
+export function readControl({ target, contents, trial }) {
+  const named = target === null ? keyTarget() : elementFor(target);
+  if (!named) return null;
+  const element = /** @type {HTMLInputElement} */ (target === null ? named : controlBehind(named));
+  const isInput = element.localName === "input";
+  const options = contents && element instanceof HTMLSelectElement ? [...element.options] : [];
+  return {
+    reference: refOf(element),
+    tag: String(element.localName),
+    input_type: isInput ? element.type : "",
+    is_link: element.matches(":any-link"),
+    editable: isEditor(element),
+    read_only: element.readOnly === true || element.ariaReadOnly === "true",
+    multiple: element.multiple === true,
+    secret: isSecret(element),
+    focused: lineage(focusedElement()).some((it) => it === element || it === named),
+    on_mac: navigator.platform.startsWith("Mac"),
+    value: !contents ? "" : isEditor(element) ? editorText(element) : String(element.value ?? ""),
+    trial: isInput && trial !== null ? valueAfterTrial(element, trial) : null,
+    options: options.map((it) => ({
+      value: it.value,
+      label: it.label,
+      selected: it.selected,
+      disabled: it.matches(":disabled"),
+    })),
+  };
+}
+
+/** @param {Element} element */
+function isEditor(element) {
+  return (
+    !!(/** @type {any} */ (element).editContext) ||
+    /** @type {HTMLElement} */ (element).isContentEditable === true
+  );
+}
+
+/**
+ * The field that an element stands for: its label's, its editor's, or the only one inside it.
+ * @param {Element} element
+ */
+export function controlBehind(element) {
+  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  if (element.matches("input, textarea, select, button")) return element;
+  if (isEditor(element))
+    return (
+      lineage(element).find((it) => !it.parentElement?.isContentEditable || it === document.body) ?? element
+    );
+  const fields = [];
+  for (const inner of flatDescendants(element)) {
+    const isField =
+      inner.matches("input, textarea, select") ||
+      (isEditor(inner) && !inner.parentElement?.isContentEditable);
+    if (isField && inner.checkVisibility() && inner.ariaHidden !== "true" && fields.push(inner) > 1) break;
+  }
+  return fields.length === 1 ? fields[0] : element;
+}
+
+/**
+ * @param {HTMLInputElement} field
+ * @param {string} value
+ */
+function valueAfterTrial(field, value) {
+  const spare = /** @type {HTMLInputElement} */ (field.cloneNode());
+  if (spare.type !== "file") spare.value = value;
+  return spare.value;
+}
+
+/**
+ * An editor's text with one line to a block. `innerText` would double the breaks round a paragraph.
+ * @param {Element} editor
+ */
+function editorText(editor) {
+  const lines = [];
+  /** The line being read, or null between lines. @type {string | null} */
+  let line = null;
+  /** A null ends a block. @type {(Node | null)[]} */
+  const pending = [null, editor];
+  for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
+    const display = node instanceof Element ? getComputedStyle(node).display : "";
+    const isBlock = node instanceof Element && !/^(inline|contents|none)/.test(display);
+    if (node instanceof Text) {
+      line = (line ?? "") + node.data.replace(/[\u200b\ufeff]/g, "");
+    } else if (node instanceof HTMLBRElement || ((isBlock || !node) && line !== null)) {
+      lines.push(line ?? "");
+      line = null;
+    }
+    if (!(node instanceof Element) || display === "none" || (node !== editor && node.ariaHidden === "true"))
+      continue;
+    if (isBlock) pending.push(null);
+    for (let child = node.lastChild; child; child = child.previousSibling) pending.push(child);
+  }
+  return lines.join("\n");
+}

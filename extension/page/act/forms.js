@@ -1,0 +1,94 @@
+// The built-in behaviour of buttons, forms, lists and dialogs, at the focused element.
+
+/** @import { Step } from "../messages.js" */
+
+import { queryDeep } from "../dom.js";
+import { keyTarget } from "./editing.js";
+import { announceValue, progress, send, USER_EVENT } from "./events.js";
+import { sendClick } from "./links.js";
+import { radioGroup } from "./tab-order.js";
+
+/** With two fields of these types and no button, Enter submits nothing. */
+const BLOCKING_TYPE = /^(text|search|url|tel|email|password|date|month|week|time|datetime-local|number)$/;
+
+/** @param {Element} element */
+function keyboardClick(element) {
+  sendClick(element, new PointerEvent("click", { ...USER_EVENT, ...progress.held, pointerId: -1 }));
+}
+
+export function activateFocused() {
+  keyboardClick(keyTarget());
+}
+
+export function submitForm() {
+  const field = keyTarget();
+  const form = field instanceof HTMLInputElement ? field.form : null;
+  if (!form) return;
+  const root = /** @type {Document} */ (form.getRootNode());
+  const controls = /** @type {HTMLInputElement[]} */ ([...root.querySelectorAll("button, input")]).filter(
+    (it) => it.form === form,
+  );
+  const button = controls.find((it) => it.type === "submit" || it.type === "image");
+  if (button && !button.matches(":disabled")) keyboardClick(button);
+  // A field named "requestSubmit" would hide the form's own method.
+  if (!button && controls.filter((it) => BLOCKING_TYPE.test(it.type)).length <= 1)
+    HTMLFormElement.prototype.requestSubmit.call(form);
+}
+
+export function dismissTop() {
+  const field = keyTarget();
+  if (field instanceof HTMLInputElement && field.type === "search" && field.value) {
+    field.value = "";
+    return announceValue(field, ["input"]);
+  }
+  const open = queryDeep(":popover-open:not([popover=manual]), dialog:modal, dialog[open][closedby]");
+  const popover = open.findLast((it) => it.matches(":popover-open"));
+  const dialog = open.findLast((it) => it.contains(field)) ?? open.at(-1);
+  if (popover) /** @type {HTMLElement} */ (popover).hidePopover();
+  else if (dialog instanceof HTMLDialogElement && dialog.getAttribute("closedby") !== "none") {
+    if (send(dialog, new Event("cancel", { cancelable: true }))) dialog.close();
+  }
+}
+
+/** @param {Extract<Step, { do: "Nudge" }>} step */
+export function nudgeFocused({ by }) {
+  const control = keyTarget();
+  if (control instanceof HTMLSelectElement) {
+    const usable = [...control.options].filter((option) => !option.matches(":disabled, [hidden]"));
+    const at = usable.findLastIndex((option) => option.selected);
+    const next = usable[Math.min(Math.max(at + by, 0), usable.length - 1)];
+    if (next) chooseOptions({ do: "Choose", indexes: [next.index] });
+  } else if (control instanceof HTMLInputElement && control.type === "radio") {
+    const usable = radioGroup(control).filter(
+      (radio) => !radio.matches(":disabled") && radio.checkVisibility(),
+    );
+    const next = usable.at((usable.indexOf(control) + by) % usable.length);
+    next?.focus();
+    if (next && !next.checked) keyboardClick(next);
+  } else if (control instanceof HTMLInputElement) {
+    const before = control.value;
+    if (control.step === "any") control.valueAsNumber = (control.valueAsNumber || 0) + by;
+    else control.stepUp(by);
+    if (control.value !== before) announceValue(control);
+  }
+}
+
+/** @param {Extract<Step, { do: "SetValue" }>} step */
+export function setFocusedValue({ value }) {
+  const field = keyTarget();
+  if (!(field instanceof HTMLInputElement)) return;
+  // From this world the setter is the browser's own, so a framework sees the change as the person's.
+  field.value = value;
+  announceValue(field);
+}
+
+/** @param {Extract<Step, { do: "Choose" }>} step */
+export function chooseOptions({ indexes }) {
+  const select = keyTarget();
+  if (!(select instanceof HTMLSelectElement)) return;
+  const options = [...select.options];
+  if (options.every((option) => option.selected === indexes.includes(option.index))) return;
+  if (select.multiple) for (const option of options) option.selected = indexes.includes(option.index);
+  else select.selectedIndex = indexes[0];
+  announceValue(select);
+}

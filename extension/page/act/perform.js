@@ -1,0 +1,66 @@
+// Carries out a plan from `lendtab_core::input`.
+
+/** @import { Performed, Plan, Step } from "../messages.js" */
+
+import { nextTask } from "../clock.js";
+import { lease } from "../lease.js";
+import { beforeInput, commitField, editSelection, moveCaret, sendClipboard, sendKey } from "./editing.js";
+import { progress } from "./events.js";
+import { announceFocus, blurTarget, focusTarget } from "./focus.js";
+import {
+  activateFocused,
+  chooseOptions,
+  dismissTop,
+  nudgeFocused,
+  setFocusedValue,
+  submitForm,
+} from "./forms.js";
+import { movePointer, sendMouse, sendWheel } from "./pointer.js";
+import { pressDefault, slideRange } from "./press.js";
+import { scrollFrom } from "./scrolling.js";
+
+/** @type {{ [Name in Step["do"]]: (step: Extract<Step, { do: Name }>) => unknown }} */
+const STEPS = {
+  Move: movePointer,
+  Mouse: sendMouse,
+  PressDefault: pressDefault,
+  Slide: slideRange,
+  Wheel: sendWheel,
+  Scroll: scrollFrom,
+  Focus: focusTarget,
+  Blur: blurTarget,
+  Key: sendKey,
+  BeforeInput: beforeInput,
+  Edit: editSelection,
+  Caret: moveCaret,
+  Clipboard: sendClipboard,
+  Commit: commitField,
+  Activate: activateFocused,
+  SubmitForm: submitForm,
+  Dismiss: dismissTop,
+  Nudge: nudgeFocused,
+  SetValue: setFocusedValue,
+  Choose: chooseOptions,
+};
+
+/** Each of these begins a new gesture, so what was cancelled in the last one no longer counts. */
+const GESTURE_STARTS = ["pointerdown", "keydown"];
+
+/**
+ * @param {Plan} plan
+ * @returns {Promise<Performed>}
+ */
+export async function perform({ steps, held }) {
+  progress.held = held;
+  progress.found = { missed: false, copied: null, scrolled: null, links: [] };
+  for (const [index, { step, unless }] of steps.entries()) {
+    if (unless.some((name) => progress.cancelled.get(name))) continue;
+    // After a real event the page's microtasks run, and frameworks render in them or in the next task.
+    if (index > 0) await nextTask();
+    if (lease.signal.aborted || progress.found.missed) break;
+    if ("event" in step && GESTURE_STARTS.includes(step.event)) progress.cancelled.clear();
+    /** @type {(step: Step) => unknown} */ (STEPS[step.do])(step);
+    announceFocus();
+  }
+  return { ...progress.found, sent: [...progress.cancelled] };
+}

@@ -1,0 +1,159 @@
+// The pointer: where it is, and the events that it sends.
+
+/** @import { Receiver, Step } from "../messages.js" */
+
+import { deepElementAt, lineage } from "../dom.js";
+import { askHooks, onHook } from "../hook-link.js";
+import { aimed, reaches } from "./aim.js";
+import { markState } from "./css-states.js";
+import { progress, send, USER_EVENT } from "./events.js";
+import { sendClick } from "./links.js";
+
+export const pointer = {
+  x: 0,
+  y: 0,
+  movementX: 0,
+  movementY: 0,
+  /** The elements under it, innermost first. @type {Element[]} */
+  over: [],
+  /** The same before its last move. @type {Element[]} */
+  before: [],
+  /** The same at its last press. @type {Element[]} */
+  pressed: [],
+  /** @type {Element | null} */
+  captor: null,
+  /** @type {{ source: Element, data: DataTransfer } | null} */
+  drag: null,
+};
+
+/** A disabled control swallows these. */
+const BUTTON_EVENT = /^(mousedown|mouseup|click|dblclick|auxclick)$/;
+
+// Real capture needs a real button, so the hooks report it and we redirect the events.
+onHook("capture", (wanted, event) => {
+  const host = event.composedPath()[0];
+  pointer.captor = wanted && host instanceof Element ? host : null;
+});
+
+/** @param {Extract<Step, { do: "Move" }>} step */
+export function movePointer({ to, aimed: mustHit }) {
+  const hit = to && (pointer.captor?.isConnected ? pointer.captor : deepElementAt(to));
+  if (mustHit && !(aimed.surface && reaches(hit, aimed.surface))) {
+    progress.found.missed = true;
+    return;
+  }
+  if (to) Object.assign(pointer, { movementX: to.x - pointer.x, movementY: to.y - pointer.y }, to);
+  pointer.before = pointer.over.filter((element) => element.isConnected);
+  pointer.over = lineage(hit);
+  if (!pointer.drag) markState("hover", pointer.over);
+}
+
+/** The element under the pointer. One that a handler has just removed gives way to its successor. */
+export function underPointer() {
+  if (pointer.captor?.isConnected) return pointer.captor;
+  if (pointer.over.length > 0 && !pointer.over[0].isConnected) pointer.over = lineage(deepElementAt(pointer));
+  return pointer.over.at(0);
+}
+
+/**
+ * @param {Receiver} receiver
+ * @returns {(Element | undefined)[]}
+ */
+function receiversOf(receiver) {
+  const { over, before, pressed } = pointer;
+  switch (receiver) {
+    case "Under":
+      return [underPointer()];
+    case "Reached":
+      return over[0] === before[0] ? [] : [over[0]];
+    case "Departed":
+      return over[0] === before[0] ? [] : [before[0]];
+    case "EachEntered":
+      return over.filter((element) => !before.includes(element)).reverse();
+    case "EachLeft":
+      return before.filter((element) => !over.includes(element));
+    case "Common": {
+      const released = lineage(underPointer() ?? null);
+      return [pressed.find((element) => released.includes(element))];
+    }
+    case "Dragged":
+      return [
+        pointer.drag?.source ?? pressed.find((element) => /** @type {HTMLElement} */ (element).draggable),
+      ];
+  }
+}
+
+function pointerInit() {
+  const { x, y, movementX, movementY } = pointer;
+  return {
+    ...USER_EVENT,
+    ...progress.held,
+    clientX: x,
+    clientY: y,
+    screenX: screenX + x,
+    screenY: screenY + y,
+    movementX,
+    movementY,
+  };
+}
+
+/** @param {Extract<Step, { do: "Mouse" }>} step */
+export function sendMouse({ event: type, on, button, buttons, detail }) {
+  if (type === "pointerdown") {
+    pointer.pressed = pointer.over;
+    askHooks("pressed", true);
+  }
+  const alone = on === "EachEntered" || on === "EachLeft";
+  const arriving = on === "Reached" || on === "EachEntered";
+  const relatedTarget = arriving ? pointer.before[0] : on === "Departed" || alone ? pointer.over[0] : null;
+  const init = { ...pointerInit(), button, buttons, detail, relatedTarget };
+  if (alone) Object.assign(init, { bubbles: false, cancelable: false, composed: false });
+  for (const target of receiversOf(on)) {
+    if (!target || (BUTTON_EVENT.test(type) && target.closest(":disabled:not(fieldset)"))) continue;
+    if (/^(drag|drop)/.test(type)) sendDrag(target, type, init);
+    else if (type === "click" || type === "auxclick") sendClick(target, mousePointerEvent(type, init));
+    else if (type.startsWith("pointer") || type === "contextmenu")
+      send(target, mousePointerEvent(type, init));
+    else send(target, new MouseEvent(type, init));
+  }
+  if (type === "pointerup" || type === "pointercancel") {
+    pointer.captor?.dispatchEvent(mousePointerEvent("lostpointercapture", init));
+    pointer.captor = null;
+    askHooks("pressed", false);
+  }
+}
+
+/**
+ * Libraries tell a mouse from a screen reader by its size and pressure.
+ * @param {string} type
+ * @param {MouseEventInit} init
+ */
+function mousePointerEvent(type, init) {
+  const mouse = { pointerId: 1, pointerType: "mouse", isPrimary: true, width: 1, height: 1 };
+  return new PointerEvent(type, { ...init, ...mouse, pressure: init.buttons ? 0.5 : 0 });
+}
+
+/**
+ * @param {Element} target
+ * @param {string} type
+ * @param {MouseEventInit} init
+ */
+function sendDrag(target, type, init) {
+  const dataTransfer = type === "dragstart" ? new DataTransfer() : pointer.drag?.data;
+  if (type === "dragstart" && target instanceof HTMLAnchorElement)
+    dataTransfer?.setData("text/uri-list", target.href);
+  const allowed = send(target, new DragEvent(type, { ...init, dataTransfer }));
+  if (type === "dragstart" && allowed && dataTransfer) {
+    pointer.drag = { source: target, data: dataTransfer };
+    // The first move of a drag enters whatever it is over.
+    pointer.over = [];
+  }
+  if (type === "dragend") pointer.drag = null;
+}
+
+/** @param {Extract<Step, { do: "Wheel" }>} step */
+export function sendWheel({ by }) {
+  const legacy = { wheelDeltaX: -by.x, wheelDeltaY: -by.y };
+  const event = new WheelEvent("wheel", { ...pointerInit(), ...legacy, deltaX: by.x, deltaY: by.y });
+  send(underPointer() ?? document.documentElement, event);
+}

@@ -1,0 +1,126 @@
+// Watches how the page reacts to an action.
+
+/** @import { Pulse } from "../messages.js" */
+
+import { nextFrame, nextTask } from "../clock.js";
+import { askHooks } from "../hook-link.js";
+import { lease, WHILE_LEASED } from "../lease.js";
+import { unreadableStyleSheets } from "./css-states.js";
+import { announceFocus } from "./focus.js";
+import { scrollWatch } from "./scrolling.js";
+
+/** A longer animation is decoration, not a reaction. */
+const LONGEST_ANIMATION_MS = 600;
+const WORK_KINDS = ["Timer", "Interval", "Frame", "Request"];
+
+const reaction = {
+  mutations: 0,
+  /** The count at the page's last frame. */
+  drawn: 0,
+  leavingUntil: 0,
+  /** @type {string[]} */
+  invalid: [],
+  /** @type {Set<Animation>} */
+  earlier: new Set(),
+};
+
+const reactionObserver = new MutationObserver((records) => {
+  reaction.mutations += records.filter((record) => !record.attributeName?.startsWith("data-lendtab")).length;
+});
+
+/** Returns the style sheets that the worker must fetch before states can be mirrored. */
+export function watchReaction() {
+  Object.assign(reaction, {
+    mutations: 0,
+    drawn: 0,
+    leavingUntil: 0,
+    invalid: [],
+    earlier: new Set(document.getAnimations()),
+  });
+  reactionObserver.observe(document, {
+    subtree: true,
+    childList: true,
+    attributes: true,
+    characterData: true,
+  });
+  askHooks("watch", true);
+  return unreadableStyleSheets();
+}
+
+export function stopWatching() {
+  reactionObserver.disconnect();
+  askHooks("watch", false);
+}
+
+/** @returns {Promise<Pulse>} */
+export async function pulse() {
+  // Focus may have gone to another frame.
+  announceFocus();
+  const first = askHooks("work");
+  // Scroll events and observers only run in a frame.
+  if (scrollWatch.moved || (first?.observing && reaction.mutations !== reaction.drawn)) {
+    [scrollWatch.moved, reaction.drawn] = [false, reaction.mutations];
+    await nextFrame();
+  }
+  const [mutations, stirs] = [reaction.mutations, askHooks("work")?.stirs];
+  for (let turn = 0; turn < 3; turn++) await nextTask();
+  const work = askHooks("work") ?? {};
+  const count = (/** @type {unknown} */ value) => Number(value) >>> 0;
+  const pending = (Array.isArray(work.pending) ? work.pending : [])
+    .filter((/** @type {any} */ it) => WORK_KINDS.includes(it?.kind))
+    .map((/** @type {any} */ it) => ({
+      kind: it.kind,
+      generation: count(it.generation),
+      delay: count(it.delay),
+    }));
+  if (document.getAnimations().some(isBriefAndNew))
+    pending.push({ kind: "Animation", generation: 1, delay: 0 });
+  return {
+    mutations: reaction.mutations,
+    stirring: mutations !== reaction.mutations || stirs !== work.stirs,
+    leaving: performance.now() < reaction.leavingUntil,
+    pending,
+    hooked_early: work.early === true,
+    requests: count(work.requests),
+    invalid: reaction.invalid,
+  };
+}
+
+/**
+ * Whether the action started it, and it may decide what shows: a change of colour does not.
+ * @param {Animation} animation
+ */
+function isBriefAndNew(animation) {
+  if (reaction.earlier.has(animation) || animation.playState !== "running") return false;
+  if (
+    animation instanceof CSSTransition &&
+    /color|shadow|background|border|outline|fill|stroke/.test(animation.transitionProperty)
+  )
+    return false;
+  return Number(animation.effect?.getComputedTiming().endTime) <= LONGEST_ANIMATION_MS;
+}
+
+// The worker hears of a navigation a moment after the page has begun it.
+/** @type {any} */ (globalThis).navigation?.addEventListener(
+  "navigate",
+  (/** @type {any} */ event) => {
+    queueMicrotask(() => {
+      if (!event.destination.sameDocument && !event.defaultPrevented && event.downloadRequest === null)
+        reaction.leavingUntil = performance.now() + 250;
+    });
+  },
+  WHILE_LEASED,
+);
+
+addEventListener(
+  "invalid",
+  (event) => {
+    const field = /** @type {HTMLInputElement} */ (event.target);
+    const name = field.labels?.[0]?.innerText.trim() || field.ariaLabel || field.name || field.localName;
+    const message = `${name.slice(0, 80)}: ${field.validationMessage}`;
+    if (reaction.invalid.length < 10 && !reaction.invalid.includes(message)) reaction.invalid.push(message);
+  },
+  WHILE_LEASED,
+);
+
+lease.signal.addEventListener("abort", () => reactionObserver.disconnect());

@@ -1,0 +1,43 @@
+// The line to the hooks in the page's own world. The page can use it too, so nothing from it is trusted.
+
+import { lease } from "./lease.js";
+
+/** @type {Map<string, (detail: any, event: Event) => unknown>} */
+const hookListeners = new Map();
+/** @type {unknown} */
+let hookAnswer;
+
+/**
+ * Events are delivered at once, so the answer is there when the dispatch returns.
+ * @param {string} name
+ * @param {unknown} [detail]
+ * @returns {any}
+ */
+export function askHooks(name, detail = null) {
+  hookAnswer = undefined;
+  dispatchEvent(new CustomEvent("lendtab:ask", { detail: JSON.stringify([name, detail]) }));
+  return hookAnswer;
+}
+
+/**
+ * @param {string} name
+ * @param {(detail: any, event: Event) => unknown} listener
+ */
+export function onHook(name, listener) {
+  hookListeners.set(name, listener);
+}
+
+onHook("answer", (answer) => {
+  hookAnswer = answer;
+});
+
+addEventListener(
+  "lendtab:tell",
+  (event) => {
+    // The extension was reloaded or has crashed, and nobody else will end the lease.
+    if (!chrome.runtime?.id) return lease.abort();
+    const [name, detail] = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
+    hookListeners.get(name)?.(detail, event);
+  },
+  { capture: true, signal: lease.signal },
+);

@@ -1,0 +1,36 @@
+// Hooks in the page's own world. They act only in a leased tab, and become pass-throughs when the lease ends.
+
+import { hookAnimations } from "./animations.js";
+import { hookFocus } from "./focus.js";
+import { hookObservers } from "./observers.js";
+import { hookPointerCapture } from "./pointer-capture.js";
+import { hooks, listenToProbe } from "./probe-link.js";
+import { hookRequests } from "./requests.js";
+import { hookScrolls } from "./scrolls.js";
+import { hookTimers } from "./timers.js";
+import { followWork } from "./work.js";
+
+const INVITED = Symbol.for("lendtab.invited");
+
+/** Scripts are registered by URL, not by tab. Only a leased tab's responses carry this header. */
+function isMarkedAsLeased() {
+  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return entry?.serverTiming?.some(({ name }) => name === "lendtab") === true;
+}
+
+const invited = INVITED in globalThis;
+if (invited) Reflect.deleteProperty(globalThis, INVITED);
+
+// Hooks that are already here cancel the knock.
+if ((invited || isMarkedAsLeased()) && dispatchEvent(new Event("lendtab:knock", { cancelable: true }))) {
+  hooks.early = !invited;
+  listenToProbe();
+  followWork();
+  hookTimers();
+  hookRequests();
+  hookObservers();
+  hookScrolls();
+  hookAnimations();
+  hookFocus();
+  hookPointerCapture();
+}

@@ -1,0 +1,76 @@
+// The probe's entry: the operations that the worker may call in a leased tab's frames.
+
+import { aim, spotAt } from "./act/aim.js";
+import { readControl } from "./act/control.js";
+import { adoptStyleSheet } from "./act/css-states.js";
+import { perform } from "./act/perform.js";
+import { pulse, stopWatching, watchReaction } from "./act/pulse.js";
+import { moveFocus } from "./act/tab-order.js";
+import { capture } from "./capture.js";
+import { nextFrame } from "./clock.js";
+import { askHooks } from "./hook-link.js";
+import { outerHtml } from "./html.js";
+import { lease } from "./lease.js";
+import { bind } from "./refs.js";
+
+/** @type {Record<string, (request: any) => unknown>} */
+const OPERATIONS = {
+  capture,
+  bind,
+  outerHtml,
+  aim,
+  spotAt,
+  readControl,
+  perform,
+  moveFocus,
+  adoptStyleSheet,
+  watchReaction,
+  pulse,
+  stopWatching,
+  nextFrame,
+  viewport: () => ({ hidden: document.hidden, width: innerWidth, height: innerHeight }),
+  traverse(/** @type {number} */ delta) {
+    history.go(delta);
+    return history.length > 1;
+  },
+};
+
+/** JSON writes a lone surrogate as an escape that Rust refuses. */
+const ESCAPED_SURROGATE = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g;
+
+/** @type {string | null} */
+let leaseHolder = null;
+
+/**
+ * Answers with the JSON of a Rust `Result`, or with the empty string once this probe has withdrawn.
+ * @param {string} session
+ * @param {string} operation
+ * @param {string} request
+ */
+async function answerWorker(session, operation, request) {
+  leaseHolder ??= session;
+  // Another session numbers its refs afresh, so it needs a new probe. No session means that the lease is over.
+  if (session !== leaseHolder || !session) lease.abort();
+  if (lease.signal.aborted) return "";
+  askHooks("engage");
+  try {
+    const json = JSON.stringify({ Ok: (await OPERATIONS[operation](JSON.parse(request))) ?? null });
+    if (!json.includes("\\ud")) return json;
+    return json.replace(ESCAPED_SURROGATE, (found) => (found.length > 2 ? "\\ufffd" : found));
+  } catch (error) {
+    return JSON.stringify({ Err: String(error).toWellFormed() });
+  }
+}
+
+// Two commands may both inject the probe; the first one stays.
+if (globalThis.lendtabProbe) {
+  lease.abort();
+} else {
+  globalThis.lendtabProbe = answerWorker;
+  lease.signal.addEventListener("abort", () => {
+    globalThis.lendtabProbe = undefined;
+    askHooks("withdraw");
+  });
+  // A page in the back/forward cache would miss the end of its lease.
+  addEventListener("pagehide", () => askHooks("withdraw"), { signal: lease.signal });
+}
