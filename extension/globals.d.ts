@@ -1,0 +1,22 @@
+// What the extension's classic scripts share through the global scope.
+
+/** The exports of the wasm crate. Calling it instantiates the module. */
+interface Bindings {
+  (source: { module_or_path: string }): Promise<unknown>;
+  start_worker(): Promise<void>;
+  start_popup(): void;
+  on_event(json: string): void;
+  host_name(): string;
+  retire(): void;
+}
+
+/** From the generated `lendtab.js`. */
+declare function createBindings(): Bindings;
+
+declare var hostPort: { connect(): void; post(message: unknown): void };
+declare var panels: Set<chrome.runtime.Port>;
+declare var bridge: Record<string, (...args: any[]) => unknown>;
+/** In a leased page. */
+declare var lendtabProbe:
+  | ((session: string, operation: string, request: string) => Promise<string>)
+  | undefined;

@@ -1,0 +1,114 @@
+//! Waiting until a target can be reached, through every frame round it.
+
+use lendtab_core::input::aim::{self, Aim, AimRequest, Need, PATIENCE_MS, Rect, Spot};
+use lendtab_core::input::step::Point;
+use lendtab_core::view::Page;
+use lendtab_protocol::{Error, Reason, RefId, Result};
+
+use super::{Action, patience_ends};
+use crate::clock;
+use crate::context::OnTab;
+use crate::probe::TOP_FRAME;
+use crate::targets::Element;
+
+/// Where to act.
+#[derive(Debug, Clone, Copy)]
+pub struct Reach {
+    pub frame: i32,
+    /// In that frame.
+    pub point: Point,
+    /// The same point in the tab's viewport.
+    pub on_screen: Point,
+    /// The element's box in the tab's viewport; none for a bare point.
+    pub rect: Option<Rect>,
+    pub moving: bool,
+}
+
+impl OnTab {
+    /// One attempt to reach an element.
+    pub async fn reach(&self, page: &mut Page, element: &Element, request: AimRequest) -> Result<Reach> {
+        let aim: Aim = self.probe(element.frame, "aim", &request).await?;
+        let point = aim.point_for(request.need, &element.description)?;
+        let mut reach =
+            Reach { frame: element.frame, point, on_screen: point, rect: None, moving: aim.moving };
+        let mut frame = element.frame;
+        while let Some(owner) = page.frame_owner(frame) {
+            let owner = self.element(page, owner).await?;
+            let need = request.need.min(Need::Hover);
+            let outer =
+                AimRequest { target: owner.reference, need, offset: Some(reach.on_screen), ..request };
+            let aim: Aim = self.probe(owner.frame, "aim", outer).await?;
+            reach.on_screen = aim.point_for(need, &element.description)?;
+            reach.moving |= aim.moving;
+            frame = owner.frame;
+        }
+        let (x, y) = (aim.rect.x + reach.on_screen.x - point.x, aim.rect.y + reach.on_screen.y - point.y);
+        Ok(Reach { rect: Some(Rect { x, y, ..aim.rect }), ..reach })
+    }
+}
+
+impl Action<'_> {
+    /// Waits until the element is ready for `need`, or says what stands in the way.
+    pub async fn aim(&mut self, element: &Element, need: Need, offset: Option<Point>) -> Result<Reach> {
+        let (give_up_at, still_enough_at) = (patience_ends(self.tab), clock::now() + PATIENCE_MS);
+        for attempts in 0.. {
+            let request = AimRequest { target: element.reference, need, offset, thorough: attempts == 0 };
+            match self.tab.reach(&mut self.page, element, request).await {
+                Ok(reach) if !reach.moving || clock::now() > still_enough_at => {
+                    self.tab.call.on_timeout(None);
+                    return Ok(reach);
+                }
+                Ok(_) => {}
+                Err(error) if is_passing(&error) && clock::now() < give_up_at => {
+                    self.tab.call.on_timeout(error)
+                }
+                Err(error) if error.reason == Reason::RefNotFound => {
+                    return Err(self.with_successor(element, error).await);
+                }
+                Err(error) => return Err(error),
+            }
+            clock::sleep(aim::retry_delay_ms(attempts)).await;
+        }
+        unreachable!("the attempts are not counted to an end")
+    }
+
+    /// The usual error for a stale ref, which offers its successor.
+    async fn with_successor(&self, element: &Element, error: Error) -> Error {
+        let query = lendtab_protocol::Query::Ref(element.reference);
+        let Ok(mut page) = self.tab.look(Some(&query)).await else { return error };
+        self.tab.resolve(&mut page, &query).await.err().unwrap_or(error)
+    }
+
+    /// Follows a point of the viewport, or its middle, into the frame that lies there.
+    pub async fn spot(&mut self, at: Option<Point>) -> Result<Reach> {
+        self.name_frames().await?;
+        let mut spot: Spot = self.tab.probe(TOP_FRAME, "spotAt", at).await?;
+        let on_screen = spot.point.ok_or_else(|| {
+            Error::new(Reason::InvalidArgument, "that point is outside the viewport")
+                .with_hint("`bsk observe` gives its size on the @view line.")
+        })?;
+        let mut reach = Reach { frame: TOP_FRAME, point: on_screen, on_screen, rect: None, moving: false };
+        while let Some((owner, point)) = spot.frame
+            && let Some(frame) = self.frame_behind(owner)
+        {
+            spot = self.tab.probe(frame, "spotAt", point).await?;
+            (reach.frame, reach.point) = (frame, point);
+        }
+        Ok(reach)
+    }
+
+    /// Gives each frame's element a ref, by which the probe can say that the way leads into it.
+    pub(super) async fn name_frames(&mut self) -> Result<()> {
+        let owners: Vec<_> =
+            self.page.nodes().filter(|&node| self.page.frame_inside(node).is_some()).collect();
+        self.tab.give_refs(&mut self.page, &owners).await
+    }
+
+    pub(super) fn frame_behind(&self, owner: RefId) -> Option<i32> {
+        self.page.frame_inside(self.page.node_of(owner)?)
+    }
+}
+
+fn is_passing(error: &Error) -> bool {
+    matches!(error.reason, Reason::ElementNotVisible | Reason::ElementDisabled | Reason::ElementCovered)
+}

@@ -1,0 +1,55 @@
+//! Bringing the pointer to a target.
+
+use lendtab_core::input::aim::Need;
+use lendtab_core::input::mouse;
+use lendtab_core::input::step::{Planned, Point};
+use lendtab_protocol::commands::Button;
+use lendtab_protocol::{Error, Reason, Result};
+
+use super::{Action, Reach};
+use crate::targets::Element;
+
+/// A miss presses nothing, so aiming again repeats nothing.
+const AIM_ATTEMPTS: usize = 5;
+
+impl Action<'_> {
+    /// Aims at an element, or at a point of the viewport, and carries out `plan` there.
+    pub async fn point(
+        &mut self,
+        element: Option<&Element>,
+        need: Need,
+        offset: Option<Point>,
+        plan: impl Fn(Point, bool) -> Vec<Planned>,
+    ) -> Result<Reach> {
+        for _ in 0..AIM_ATTEMPTS {
+            let reach = match element {
+                Some(element) => self.aim(element, need, offset).await?,
+                None => self.spot(offset).await?,
+            };
+            self.enter_frame(reach.frame).await;
+            if !self.perform(reach.frame, plan(reach.point, element.is_some())).await?.missed {
+                return Ok(reach);
+            }
+        }
+        Err(Error::new(
+            Reason::ElementCovered,
+            "the target moves away or is covered whenever the pointer reaches it",
+        ))
+    }
+
+    pub async fn click(&mut self, element: &Element) -> Result<Reach> {
+        self.point(Some(element), Need::Click, None, |at, aimed| mouse::click(at, aimed, Button::Left, 1))
+            .await
+    }
+
+    async fn enter_frame(&mut self, frame: i32) {
+        let previous = self.tab.update(|tab| tab.pointer_frame.replace(frame)).flatten();
+        if let Some(previous) = previous.filter(|&previous| previous != frame) {
+            let effect = self.tab.call.effect.get();
+            // That frame may be long gone.
+            _ = self.perform(previous, mouse::leave_frame()).await;
+            self.document_gone = false;
+            self.tab.call.effect.set(effect);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The life of a call: its deadline, its cancellation, and the one lease check that every page command passes.
+
+use std::rc::Rc;
+
+use lendtab_core::queues::Ticket;
+use lendtab_core::registry;
+use lendtab_protocol::commands::{dispatch_browser, dispatch_session, dispatch_tab, spec_of};
+use lendtab_protocol::wire::{Answer, Call, Outcome};
+use lendtab_protocol::{Effect, Error, Level, Reason, Result, Spec};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::clock::{race, within};
+use crate::context::{InSession, OnTab, Running};
+use crate::{host_link, state};
+
+pub fn start(id: u64, call: Box<RawValue>) {
+    state::update(|state| state.calls.insert(id));
+    spawn_local(async move {
+        let cancelled = state::until(|state| (!state.calls.contains(&id)).then_some(None));
+        if let Some(outcome) = race(cancelled, async { Some(run(&call).await) }).await {
+            state::update(|state| state.calls.remove(&id));
+            host_link::reply(id, &outcome);
+        }
+    });
+}
+
+async fn run(call: &RawValue) -> Outcome {
+    let Call { method, scope, params } = serde_json::from_str(call.get())
+        .map_err(|cause| Error::new(Reason::MalformedFrame, format!("not a call: {cause}")))?;
+    let spec = spec_of(&method)?;
+    let running = Rc::new(Running::new(&spec, scope));
+    let result = within(running.timeout.0, dispatch(&spec, &running, params)).await;
+    match result.unwrap_or_else(|| Err(running.timeout_error())) {
+        Ok(result) => Ok(Answer { result, notices: running.notices.take() }),
+        Err(error) if spec.effect == Effect::Read || error.effect_state.is_some() => Err(error),
+        Err(error) => Err(error.with_effect(running.effect.get())),
+    }
+}
+
+async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<Value> {
+    if matches!(spec.level, Level::Local | Level::Browser) {
+        return dispatch_browser(running.as_ref(), spec.name, params).await;
+    }
+    let id = running.scope.session.clone();
+    let id = id.ok_or_else(|| Error::new(Reason::SessionRequired, "this command needs a session"))?;
+    state::read(|state| state.registry.live_session(&id).map(drop))?;
+    let session = InSession { call: running.clone(), id };
+    let stopped = state::until(|state| {
+        state.registry.live_session(&session.id).is_err().then(|| Err(registry::stopped(&session.id)))
+    });
+    let work = async {
+        if spec.level == Level::Session {
+            return dispatch_session(&session, spec.name, params).await;
+        }
+        let tab = session.leased_tab(running.scope.tab_id).await?;
+        let _turn = Turn::take(&tab).await?;
+        dispatch_tab(&tab, spec.name, params).await
+    };
+    race(stopped, work).await
+}
+
+/// A place in a tab's queue, given up when dropped.
+struct Turn(Ticket);
+
+impl Turn {
+    async fn take(tab: &OnTab) -> Result<Self> {
+        let turn = Self(state::update(|state| state.queues.join(tab.id))?);
+        tab.until_state(|state, _| state.queues.is_first(turn.0).then_some(())).await?;
+        Ok(turn)
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        state::update(|state| state.queues.leave(self.0));
+    }
+}

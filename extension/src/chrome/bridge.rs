@@ -1,0 +1,74 @@
+//! The worker's JavaScript side, in `static/bridge.js`.
+
+use std::cell::Cell;
+
+use js_sys::Promise;
+use lendtab_protocol::{Result, TabId};
+use wasm_bindgen::prelude::*;
+
+use super::settle;
+
+#[wasm_bindgen(js_namespace = bridge)]
+extern "C" {
+    fn postToHost(json: &str);
+    fn postToPanels(json: &str);
+    pub fn panicked(message: &str);
+    fn runProbe(tab: TabId, frame: i32, lease: &str, operation: &str, request: &str) -> Promise;
+    fn injectProbe(tab: TabId, frame: i32) -> Promise;
+    fn fetchStyleSheet(url: &str) -> Promise;
+    fn cropPicture(data_url: &str, area: &str) -> Promise;
+    #[wasm_bindgen(js_name = watchRequests)]
+    pub fn watch_requests(tab: TabId, wanted: bool);
+}
+
+thread_local! {
+    static RETIRED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Cuts this instance off from the browser. After a panic its timers still fire, beside its successor's.
+#[wasm_bindgen]
+pub fn retire() {
+    RETIRED.set(true);
+}
+
+pub(super) fn is_retired() -> bool {
+    RETIRED.get()
+}
+
+pub fn post_to_host(json: &str) {
+    if !is_retired() {
+        postToHost(json);
+    }
+}
+
+pub fn post_to_panels(json: &str) {
+    if !is_retired() {
+        postToPanels(json);
+    }
+}
+
+/// The probe's answer: empty if there is no probe, `None` if the document went away first.
+pub async fn run_probe(
+    tab: TabId,
+    frame: i32,
+    lease: &str,
+    operation: &str,
+    request: &str,
+) -> Result<Option<String>> {
+    Ok(settle(|| Ok(runProbe(tab, frame, lease, operation, request).into())).await?.as_string())
+}
+
+pub async fn inject_probe(tab: TabId, frame: i32) -> Result<()> {
+    settle(|| Ok(injectProbe(tab, frame).into())).await.map(drop)
+}
+
+/// The text of a style sheet, fetched without the person's cookies.
+pub async fn fetch_style_sheet(url: &str) -> Option<String> {
+    settle(|| Ok(fetchStyleSheet(url).into())).await.ok()?.as_string()
+}
+
+/// Cuts a picture down to an area, given in shares of its width and height.
+pub async fn crop_picture(data_url: &str, area: [f64; 4]) -> Result<Vec<u8>> {
+    let bytes = settle(|| Ok(cropPicture(data_url, &serde_json::json!(area).to_string()).into())).await?;
+    Ok(js_sys::Uint8Array::new(&bytes).to_vec())
+}

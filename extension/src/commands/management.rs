@@ -1,0 +1,56 @@
+use lendtab_protocol::commands::{BrowserInfo, CrashWorker, Describe, Description, SessionInfo};
+use lendtab_protocol::wire::{PRODUCT_VERSION, PROTOCOL_VERSION};
+use lendtab_protocol::{Handle, Result};
+use serde::Deserialize;
+
+use crate::context::Running;
+use crate::state;
+
+impl Handle<Describe> for Running {
+    async fn handle(&self, _: Describe) -> Result<Description> {
+        let Brand { brand, version } = browser_brand().unwrap_or_default();
+        Ok(state::read(|state| {
+            let sessions = state.registry.sessions().map(|session| SessionInfo {
+                session_id: session.id.clone(),
+                browser_instance_id: state.instance_id.clone(),
+                agent_window_id: session.window,
+                created_at_ms: session.created_at_ms,
+            });
+            let sessions: Vec<_> = sessions.collect();
+            let browser = BrowserInfo {
+                instance_id: state.instance_id.clone(),
+                browser_name: brand,
+                browser_version: version,
+                extension_version: PRODUCT_VERSION.into(),
+                extension_protocol_version: PROTOCOL_VERSION,
+                session_count: sessions.len(),
+                connected_at_ms: state.connected_at_ms,
+                ..Default::default()
+            };
+            Description { browser, sessions }
+        }))
+    }
+}
+
+impl Handle<CrashWorker> for Running {
+    async fn handle(&self, _: CrashWorker) -> Result<Description> {
+        panic!("`bsk crash-worker` asked for it")
+    }
+}
+
+#[derive(Default, Deserialize)]
+struct Brand {
+    brand: String,
+    version: String,
+}
+
+/// The most specific of the browser's brands: every one of them also calls itself Chromium.
+fn browser_brand() -> Option<Brand> {
+    let path = ["navigator", "userAgentData", "brands"];
+    let brands = path
+        .iter()
+        .try_fold(js_sys::global().into(), |owner, name| js_sys::Reflect::get(&owner, &(*name).into()));
+    let json = js_sys::JSON::stringify(&brands.ok()?).ok()?.as_string()?;
+    let brands = serde_json::from_str::<Vec<Brand>>(&json).ok()?.into_iter();
+    brands.filter(|it| !it.brand.contains("Brand")).min_by_key(|it| it.brand == "Chromium")
+}

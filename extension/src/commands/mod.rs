@@ -1,0 +1,18 @@
+//! One handler for each command in `lendtab_protocol::commands`.
+
+mod borrow;
+mod check;
+mod fill;
+mod focus;
+mod keys;
+mod management;
+mod navigation;
+mod pointer;
+mod read;
+mod screenshot;
+mod scroll;
+mod select;
+mod session;
+mod tab;
+mod wait;
+mod window;

@@ -1,0 +1,128 @@
+use lendtab_core::input::aim::Need;
+use lendtab_core::input::mouse::{self, Drag as DragKind};
+use lendtab_core::input::step::Point;
+use lendtab_protocol::commands::{Button, Click, Delta, Drag, Hover, Offset, Pointed, Wheel, Wheeled};
+use lendtab_protocol::{Error, Handle, Query, Reason, Result, Target};
+
+use crate::act::{Action, Reach};
+use crate::clock;
+use crate::context::OnTab;
+use crate::targets::Element;
+
+/// The element and the point in it. With a point, no element is needed.
+fn place(target: &Target, offset: &Offset) -> Result<(Option<Query>, Option<Point>)> {
+    let point = offset.x.zip(offset.y).map(|(x, y)| Point { x, y });
+    Ok((if point.is_some() { target.optional()? } else { Some(target.required()?) }, point))
+}
+
+fn distance(delta: &Delta) -> Option<Point> {
+    (delta.delta_x != 0.0 || delta.delta_y != 0.0).then_some(Point { x: delta.delta_x, y: delta.delta_y })
+}
+
+async fn pointed(action: Action<'_>, at: Point) -> Result<Pointed> {
+    Ok(Pointed { acted: action.finish().await?, x: at.x.round(), y: at.y.round() })
+}
+
+impl Handle<Click> for OnTab {
+    async fn handle(&self, request: Click) -> Result<Pointed> {
+        let (query, offset) = place(&request.target, &request.offset)?;
+        let (mut action, element) = Action::maybe_on(self, query).await?;
+        action.held = request.held.modifiers.unwrap_or_default();
+        if let Some(reach) = action.click_closed_option(element.as_ref()).await? {
+            return pointed(action, reach.on_screen).await;
+        }
+        let plan = |at, aimed| mouse::click(at, aimed, request.button, request.count);
+        let reach = action.point(element.as_ref(), Need::Click, offset, plan).await?;
+        pointed(action, reach.on_screen).await
+    }
+}
+
+impl Handle<Hover> for OnTab {
+    async fn handle(&self, request: Hover) -> Result<Pointed> {
+        let (query, offset) = place(&request.target, &request.offset)?;
+        let (mut action, element) = Action::maybe_on(self, query).await?;
+        action.held = request.held.modifiers.unwrap_or_default();
+        let reach = action.point(element.as_ref(), Need::Hover, offset, mouse::hover).await?;
+        if let Some(pause) = request.settle {
+            clock::sleep(pause.0).await;
+        }
+        pointed(action, reach.on_screen).await
+    }
+}
+
+impl Handle<Wheel> for OnTab {
+    async fn handle(&self, request: Wheel) -> Result<Wheeled> {
+        let by = distance(&request.delta)
+            .ok_or_else(|| Error::new(Reason::InvalidArgument, "--delta-x or --delta-y must not be zero"))?;
+        let (mut action, element) = Action::maybe_on(self, request.target.optional()?).await?;
+        action.held = request.held.modifiers.unwrap_or_default();
+        let plan = |at, aimed| [mouse::hover(at, aimed), mouse::wheel(by)].concat();
+        let reach = action.point(element.as_ref(), Need::Hover, None, plan).await?;
+        Ok(Wheeled { pointed: pointed(action, reach.on_screen).await?, delta_x: by.x, delta_y: by.y })
+    }
+}
+
+impl Handle<Drag> for OnTab {
+    async fn handle(&self, mut request: Drag) -> Result<Pointed> {
+        // With the source named by a flag, the one positional is where it goes.
+        if request.to.is_none() && request.target.optional().is_err() {
+            request.to = request.target.target.take();
+        }
+        let (query, offset) = place(&request.target, &request.offset)?;
+        let by = distance(&request.delta);
+        let goal = match request.to.as_deref().map(Query::from_positional) {
+            Some(goal) => Some(self.resolve(&mut self.look(Some(&goal)).await?, &goal).await?),
+            None if by.is_some() => None,
+            None => {
+                return Err(Error::new(
+                    Reason::InvalidArgument,
+                    "name where to drop it, or pass --delta-x or --delta-y",
+                ));
+            }
+        };
+        let (mut action, source) = Action::maybe_on(self, query).await?;
+        action.held = request.held.modifiers.unwrap_or_default();
+        if let Some(goal) = &goal {
+            if source.as_ref().is_some_and(|source| source.frame != goal.frame) {
+                return Err(Error::new(Reason::InvalidArgument, "the two are in different frames")
+                    .with_hint("A drag cannot leave its frame. Ask the person with `bsk request-help`."));
+            }
+            action.aim(goal, Need::Sight, None).await?;
+        }
+        let press = |at, aimed| [mouse::hover(at, aimed), mouse::press(Button::Left, 1)].concat();
+        let start = action.point(source.as_ref(), Need::Click, offset, press).await?;
+        let end = action.drag_from(start, goal.as_ref(), by.unwrap_or_default()).await?;
+        let shift = (start.on_screen.x - start.point.x, start.on_screen.y - start.point.y);
+        pointed(action, Point { x: end.x + shift.0, y: end.y + shift.1 }).await
+    }
+}
+
+impl Action<'_> {
+    /// Carries what has been pressed at `start` to `by` beyond the goal, or beyond `start`, and lets go.
+    async fn drag_from(&mut self, start: Reach, goal: Option<&Element>, by: Point) -> Result<Point> {
+        let frame = start.frame;
+        let base = match goal {
+            Some(goal) => self.aim(goal, Need::Sight, None).await?.point,
+            None => start.point,
+        };
+        let end = Point { x: base.x + by.x, y: base.y + by.y };
+        // Some libraries begin a drag only after the press has been held.
+        self.settle().await?;
+        let native = self.perform(frame, mouse::start_native_drag()).await?.went_through("dragstart");
+        let kind = if native { DragKind::Native } else { DragKind::Pointer };
+        self.perform(frame, kind.begin()).await?;
+        let mut accepted = false;
+        for point in mouse::drag_path(start.point, end) {
+            self.tab.probe::<()>(frame, "nextFrame", ()).await?;
+            accepted = self.perform(frame, kind.move_to(point)).await?.cancelled("dragover");
+        }
+        // Lists ignore the pointer while their rows slide aside.
+        self.settle().await?;
+        accepted |= self.perform(frame, kind.move_to(end)).await?.cancelled("dragover");
+        self.perform(frame, kind.end(accepted)).await?;
+        if native && !accepted {
+            self.tab.call.note("nothing there accepted the drop");
+        }
+        Ok(end)
+    }
+}

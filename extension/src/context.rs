@@ -1,0 +1,110 @@
+//! What a handler is given. Only a lease check yields an [`OnTab`], and it is the only way to a page.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use lendtab_protocol::wire::Scope;
+use lendtab_protocol::{EffectState, Error, Millis, Notices, Reason, Result, Spec, TabId};
+
+use crate::chrome::tabs;
+use crate::clock;
+use crate::state::{self, State, TabState};
+
+/// A call in progress.
+pub struct Running {
+    pub name: &'static str,
+    pub scope: Scope,
+    pub timeout: Millis,
+    pub deadline_ms: u64,
+    /// What a failure from here on would have done.
+    pub effect: Cell<EffectState>,
+    pub notices: RefCell<Notices>,
+    on_timeout: RefCell<Option<Error>>,
+}
+
+impl Running {
+    pub fn new(spec: &Spec, scope: Scope) -> Self {
+        let timeout = scope.timeout.unwrap_or(spec.default_timeout);
+        Self {
+            name: spec.name,
+            scope,
+            timeout,
+            deadline_ms: clock::now().saturating_add(timeout.0),
+            effect: Cell::new(EffectState::None),
+            notices: RefCell::default(),
+            on_timeout: RefCell::default(),
+        }
+    }
+
+    pub fn note(&self, note: impl Into<String>) {
+        self.notices.borrow_mut().notes.push(note.into());
+    }
+
+    /// Names what the call is waiting for, should its time run out. `None` goes back to the general error.
+    pub fn on_timeout(&self, error: impl Into<Option<Error>>) {
+        self.on_timeout.replace(error.into());
+    }
+
+    pub fn timeout_error(&self) -> Error {
+        self.on_timeout.take().unwrap_or_else(|| {
+            Error::new(Reason::DeadlineExceeded, format!("{} did not finish in {}", self.name, self.timeout))
+        })
+    }
+}
+
+pub struct InSession {
+    pub call: Rc<Running>,
+    pub id: String,
+}
+
+impl InSession {
+    /// The given tab, or else the current one, if the session holds it.
+    pub async fn leased_tab(&self, tab: Option<TabId>) -> Result<OnTab> {
+        match state::read(|state| state.registry.authorize(&self.id, tab).map(|lease| lease.tab)) {
+            Ok(id) => Ok(OnTab { call: self.call.clone(), session: self.id.clone(), id }),
+            Err(refusal) => {
+                if let Some(tab) = tab {
+                    tabs::get(tab).await?;
+                }
+                Err(refusal)
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct OnTab {
+    pub call: Rc<Running>,
+    pub session: String,
+    pub id: TabId,
+}
+
+impl OnTab {
+    fn held<'a>(&self, state: &'a State) -> Result<&'a TabState> {
+        let lease = state.registry.authorize(&self.session, Some(self.id));
+        lease.ok().and_then(|_| state.tabs.get(&self.id)).ok_or_else(|| {
+            Error::new(
+                Reason::TabNotFound,
+                format!("tab {} was closed or given back during the command", self.id),
+            )
+        })
+    }
+
+    /// Looks at what is known of the tab, as long as the lease holds.
+    pub fn read<T>(&self, look: impl FnOnce(&TabState) -> T) -> Result<T> {
+        state::read(|state| self.held(state).map(look))
+    }
+
+    pub fn update<T>(&self, change: impl FnOnce(&mut TabState) -> T) -> Option<T> {
+        state::update_tab(self.id, change)
+    }
+
+    /// Waits until `check` gives a value, or the lease ends.
+    pub async fn until<T>(&self, mut check: impl FnMut(&TabState) -> Option<T>) -> Result<T> {
+        self.until_state(|_, tab| check(tab)).await
+    }
+
+    pub async fn until_state<T>(&self, mut check: impl FnMut(&State, &TabState) -> Option<T>) -> Result<T> {
+        state::until(|state| self.held(state).map(|tab| check(state, tab)).transpose()).await
+    }
+}

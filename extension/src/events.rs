@@ -1,0 +1,126 @@
+//! What the browser tells the worker. `static/worker.js` names each event.
+
+use lendtab_core::loading::{LoadEvent, OpenRequest};
+use lendtab_core::panel::Intent;
+use lendtab_protocol::commands::Phase;
+use lendtab_protocol::{TabId, WindowId};
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use crate::{clock, host_link, leases, prompts, state};
+
+#[derive(Deserialize)]
+enum Event {
+    HostConnected,
+    HostMessage(String),
+    HostDisconnected(String),
+
+    PanelOpened,
+    Intent(Intent),
+    NotificationClicked(String, u8),
+
+    TabOpened(TabId, TabId),
+    TabAttached(TabId, WindowId),
+    TabActivated(WindowId),
+    TabStopped(TabId),
+    TabRemoved(TabId),
+    WindowRemoved(WindowId),
+
+    NavigationStarted(Navigation),
+    NavigationCommitted(Navigation),
+    NavigationFailed(Navigation),
+    DocumentParsed(Navigation),
+    DocumentLoaded(Navigation),
+    UrlChanged(Navigation),
+
+    RequestStarted(Request),
+    RequestAnswered(Request),
+    RequestEnded(Request),
+    RequestFailed(Request),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Navigation {
+    tab_id: TabId,
+    frame_id: i32,
+    url: String,
+    #[serde(default)]
+    error: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Request {
+    tab_id: TabId,
+    request_id: String,
+    #[serde(rename = "type")]
+    kind: String,
+    status_code: Option<u16>,
+}
+
+#[wasm_bindgen]
+pub fn on_event(json: &str) {
+    match serde_json::from_str(json) {
+        Ok(event) => handle(event),
+        Err(cause) => host_link::log(format!("unreadable browser event ({:?})", cause.classify())),
+    }
+}
+
+fn handle(event: Event) {
+    match event {
+        Event::HostConnected => host_link::on_connected(),
+        Event::HostMessage(json) => host_link::on_message(&json),
+        Event::HostDisconnected(cause) => host_link::on_disconnected(&cause),
+
+        Event::PanelOpened => prompts::refresh_panels(),
+        Event::Intent(intent) => prompts::on_intent(intent),
+        Event::NotificationClicked(id, button) => prompts::on_notification_clicked(&id, button),
+
+        Event::TabOpened(opener, tab) => leases::on_opened(opener, tab),
+        Event::TabAttached(tab, window) => leases::on_attached(tab, window),
+        Event::TabActivated(window) => {
+            state::update(|state| *state.activations.entry(window).or_default() += 1)
+        }
+        Event::TabStopped(tab) => load_event(tab, LoadEvent::Stopped),
+        Event::TabRemoved(tab) => leases::release(tab),
+        Event::WindowRemoved(window) => {
+            state::update(|state| state.activations.remove(&window));
+            state::update_registry(|registry| registry.window_closed(window));
+        }
+
+        Event::NavigationStarted(at) => at.apply(|url, _| LoadEvent::Started { url }),
+        Event::NavigationCommitted(at) => at.apply(|url, _| LoadEvent::Committed { url }),
+        Event::NavigationFailed(at) => at.apply(|url, error| LoadEvent::Failed { url, error }),
+        Event::DocumentParsed(at) => at.apply(|_, _| LoadEvent::Reached(Phase::DomContentLoaded)),
+        Event::DocumentLoaded(at) => at.apply(|_, _| LoadEvent::Reached(Phase::Load)),
+        Event::UrlChanged(at) => at.apply(|url, _| LoadEvent::Moved { url }),
+
+        Event::RequestStarted(Request { tab_id, request_id, kind, .. }) => {
+            let request = OpenRequest { kind, started_at_ms: clock::now() };
+            state::update_tab(tab_id, |tab| tab.loading.request_started(request_id, request));
+        }
+        Event::RequestAnswered(request) if request.kind == "main_frame" => {
+            state::update_tab(request.tab_id, |tab| tab.loading.status = request.status_code);
+        }
+        Event::RequestAnswered(_) => {}
+        Event::RequestEnded(request) | Event::RequestFailed(request) => {
+            state::update_tab(request.tab_id, |tab| {
+                tab.loading.request_ended(&request.request_id, clock::now())
+            });
+        }
+    }
+}
+
+impl Navigation {
+    /// Records the event if it is about the top frame.
+    fn apply(self, event: impl FnOnce(String, String) -> LoadEvent) {
+        if self.frame_id == 0 {
+            load_event(self.tab_id, event(self.url, self.error));
+        }
+    }
+}
+
+fn load_event(tab: TabId, event: LoadEvent) {
+    state::update_tab(tab, |tab| tab.loading.apply(event, clock::now()));
+}

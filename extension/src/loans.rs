@@ -1,0 +1,112 @@
+//! Moving a lent tab to the Agent Window, and back to exactly where it was.
+
+use lendtab_core::home::{Group, Home};
+use lendtab_protocol::commands::TabReturned;
+use lendtab_protocol::{Error, Reason, Result, TabId, WindowId};
+use serde_json::json;
+
+use crate::chrome::tabs::{self, Tab};
+use crate::chrome::{self, windows};
+use crate::{agent_window, leases, state};
+
+/// Stands in for a window's only tab, since Chrome closes an empty window.
+const PLACEHOLDER: &str = "placeholder.html";
+
+/// Takes a tab that the person has just allowed. If any step fails, the tab goes back.
+pub async fn take(session: String, tab: Tab, window: WindowId) -> Result<()> {
+    let group = match tab.group() {
+        Some(id) => Some(chrome::call::<Group>("tabGroups.get", json!([id])).await?),
+        None => None,
+    };
+    let Tab { window_id, index, pinned, active, auto_discardable, .. } = tab;
+    let home = Home { window: window_id, index, pinned, active, auto_discardable, group };
+    state::update_registry(|registry| registry.begin_loan(&session, tab.id, home))?;
+    let moved = move_in(&session, &tab, window).await;
+    if moved.is_err() {
+        _ = send_home(tab.id).await;
+    }
+    moved
+}
+
+async fn move_in(session: &str, tab: &Tab, window: WindowId) -> Result<()> {
+    if tabs::query(json!({ "windowId": tab.window_id })).await?.len() == 1 {
+        tabs::create(tab.window_id, &chrome::extension_url(PLACEHOLDER), None).await?;
+    }
+    tabs::move_to(tab.id, window, None).await?;
+    agent_window::mark(session, tab.id, window).await?;
+    leases::watch(&tabs::get(tab.id).await?);
+    state::update_registry(|registry| registry.arrive(tab.id));
+    agent_window::select(session, tab.id).await
+}
+
+/// Returns a borrowed tab. The lease ends whether or not the move works.
+pub async fn send_home(tab: TabId) -> Result<TabReturned> {
+    let home = state::update_registry(|registry| registry.begin_return(tab));
+    let home =
+        home.ok_or_else(|| Error::new(Reason::TabNotBorrowed, format!("tab {tab} is not borrowed")))?;
+    let restored = restore(tab, &home).await;
+    leases::release(tab);
+    let now = restored.map_err(|cause| {
+        Error::new(Reason::CleanupFailed, format!("tab {tab} could not be put back: {}", cause.message))
+    })?;
+    let fallback = now.window_id != home.window;
+    Ok(TabReturned {
+        tab_id: tab,
+        returned_to_window_id: now.window_id,
+        returned_to_index: now.index,
+        fallback,
+    })
+}
+
+async fn restore(tab: TabId, home: &Home) -> Result<Tab> {
+    tabs::ungroup(tab).await?;
+    let window = move_out(tab, home.window).await?;
+    tabs::update(tab, json!({ "pinned": home.pinned })).await?;
+    // Across windows Chrome refuses an index inside a group; within one it lets the tab join.
+    let index = (window.id == home.window).then_some(home.index);
+    let placed = tabs::move_to(tab, window.id, index).await?;
+    match &home.group {
+        Some(group) if placed.group() != Some(group.id) => rejoin(tab, group, window.id, index).await?,
+        None if placed.group().is_some() => tabs::ungroup(tab).await?,
+        _ => {}
+    }
+    // Showing it again must not take the keyboard from a tab that the person is using.
+    if home.active && !window.focused {
+        tabs::update(tab, json!({ "active": true })).await?;
+    }
+    let placeholder = chrome::extension_url(PLACEHOLDER);
+    for other in tabs::query(json!({ "windowId": window.id })).await? {
+        if *other.pending_url.as_ref().unwrap_or(&other.url) == placeholder {
+            tabs::remove(other.id).await?;
+        }
+    }
+    tabs::get(tab).await
+}
+
+/// Moves the tab to its own window, or else to another of the person's, or else to a new one.
+async fn move_out(tab: TabId, home: WindowId) -> Result<windows::Window> {
+    let usable = |window: &windows::Window| {
+        window.id == home
+            || (window.is_normal() && !state::read(|state| state.registry.is_agent_window(window.id)))
+    };
+    match windows::all().await?.into_iter().filter(usable).max_by_key(|it| (it.id == home, it.focused)) {
+        Some(window) => tabs::move_to(tab, window.id, None).await.map(|_| window),
+        None => windows::create(json!({ "tabId": tab, "focused": false })).await,
+    }
+}
+
+async fn rejoin(tab: TabId, group: &Group, window: WindowId, index: Option<u32>) -> Result<()> {
+    if tabs::join_group(tab, group.id).await.is_err() {
+        let Group { title, color, collapsed, .. } = group;
+        let new =
+            tabs::new_group(tab, window, json!({ "title": title, "color": color, "collapsed": collapsed }));
+        let new = new.await?;
+        state::update_registry(|registry| registry.regroup(group.id, new));
+    } else if index.is_some() && tabs::get(tab).await?.window_id == window {
+        // Joining may have shifted it. If its index now lies outside the group, the group matters more.
+        if tabs::move_to(tab, window, index).await?.group() != Some(group.id) {
+            tabs::join_group(tab, group.id).await?;
+        }
+    }
+    Ok(())
+}

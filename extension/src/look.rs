@@ -1,0 +1,120 @@
+//! Capturing every frame of a tab, and giving its controls their refs.
+
+use std::collections::BTreeMap;
+
+use futures_util::future::{join, join_all, try_join_all};
+use lendtab_core::view::{Binding, Capture, CaptureRequest, Frame, Label, NodeId, Page};
+use lendtab_protocol::commands::Phase;
+use lendtab_protocol::{Error, Query, Reason, RefId, Result};
+
+use crate::chrome::tabs::{self, FrameInfo};
+use crate::clock::within;
+use crate::context::OnTab;
+use crate::probe::TOP_FRAME;
+use crate::state;
+
+/// A frame that takes longer is named as silent.
+const FRAME_PATIENCE_MS: u64 = 3000;
+/// A document that is still arriving after this long is read as far as it has come.
+const PARSE_PATIENCE_MS: u64 = 5000;
+const LABELS_KEPT: usize = 20_000;
+
+/// What the session has been shown of a tab.
+#[derive(Default)]
+pub struct Seen {
+    /// What each ref stood for, to find its successor when it goes stale.
+    pub labels: BTreeMap<RefId, Label>,
+}
+
+impl OnTab {
+    /// The page as it is now, with whatever `query` names in it even if hidden. Waits out a navigation.
+    pub async fn look(&self, query: Option<&Query>) -> Result<Page> {
+        let mut request = CaptureRequest::default();
+        match query {
+            Some(Query::Ref(id)) => request.refs.push(*id),
+            Some(Query::Selector(css)) => request.selector = Some(css.clone()),
+            _ => {}
+        }
+        self.look_with(&request).await
+    }
+
+    pub async fn look_with(&self, request: &CaptureRequest) -> Result<Page> {
+        loop {
+            self.await_document().await?;
+            match self.capture(request).await {
+                Err(error) if error.reason == Reason::PageChanged => crate::clock::sleep(10).await,
+                page => return page,
+            }
+        }
+    }
+
+    pub async fn await_document(&self) -> Result<()> {
+        if self.read(|tab| tab.loading.has_reached(Phase::DomContentLoaded))? {
+            return Ok(());
+        }
+        let message =
+            format!("tab {} was still waiting for its next page after {}", self.id, self.call.timeout);
+        self.call.on_timeout(Error::new(Reason::NavigationTimeout, message));
+        self.until(|tab| (!tab.loading.is_pending()).then_some(())).await?;
+        let parsed = self.until(|tab| tab.loading.has_reached(Phase::DomContentLoaded).then_some(()));
+        if within(PARSE_PATIENCE_MS, parsed).await.is_none() {
+            self.call.note("the page is still loading");
+        }
+        self.call.on_timeout(None);
+        Ok(())
+    }
+
+    async fn capture(&self, request: &CaptureRequest) -> Result<Page> {
+        let capture = |frame_id| {
+            self.probe::<Capture>(frame_id, "capture", CaptureRequest { frame_id, ..request.clone() })
+        };
+        let child = |FrameInfo { frame_id, parent_frame_id, url, .. }| async move {
+            let capture = within(FRAME_PATIENCE_MS, capture(frame_id)).await.and_then(Result::ok);
+            Frame { frame_id, parent_frame_id: Some(parent_frame_id), url, capture }
+        };
+        let children = async {
+            let frames = tabs::frames(self.id).await.unwrap_or_default();
+            join_all(frames.into_iter().filter(|frame| frame.frame_id != TOP_FRAME).map(child)).await
+        };
+        let (top, mut frames) = join(capture(TOP_FRAME), children).await;
+        let top = top?;
+        frames.insert(
+            0,
+            Frame { frame_id: TOP_FRAME, parent_frame_id: None, url: top.url.clone(), capture: Some(top) },
+        );
+        let mut page = Page::new(frames);
+        self.number(|next_ref| page.assign_refs(next_ref)).await?;
+        self.update(|tab| {
+            tab.seen.labels.extend(page.labels());
+            while tab.seen.labels.len() > LABELS_KEPT {
+                tab.seen.labels.pop_first();
+            }
+        });
+        Ok(page)
+    }
+
+    /// Gives refs to elements that are not controls, so that the probe or the agent can name them.
+    pub async fn give_refs(&self, page: &mut Page, nodes: &[NodeId]) -> Result<()> {
+        self.number(|next_ref| page.ensure_refs(nodes.iter().copied(), next_ref)).await
+    }
+
+    /// Draws numbers from the session's counter, and has each frame's probe remember them.
+    async fn number(&self, assign: impl FnOnce(&mut RefId) -> Vec<Binding>) -> Result<()> {
+        let mut next_ref = state::read(|state| state.registry.session(&self.session).map(|it| it.next_ref))?;
+        let bindings = assign(&mut next_ref);
+        if !bindings.is_empty() {
+            state::update_registry(|registry| {
+                registry.session_mut(&self.session).map(|it| it.next_ref = next_ref)
+            })?;
+        }
+        let bind = |binding| async move {
+            let binding: &Binding = binding;
+            match self.probe::<bool>(binding.frame_id, "bind", binding).await {
+                Err(error) if binding.frame_id == TOP_FRAME => Err(error),
+                // A frame that has just gone leaves stale refs, which fail as such.
+                _ => Ok(()),
+            }
+        };
+        try_join_all(bindings.iter().map(bind)).await.map(drop)
+    }
+}

@@ -1,0 +1,84 @@
+//! Calling the probe in a leased tab's frames.
+
+use futures_util::future::join_all;
+use lendtab_core::address::{BLANK, is_web_page, without_details};
+use lendtab_protocol::{Error, Reason, Result, TabId};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use crate::chrome::{bridge, tabs};
+use crate::clock::race;
+use crate::context::OnTab;
+
+pub const TOP_FRAME: i32 = 0;
+
+impl OnTab {
+    /// Runs one of the operations in `page/probe.js`, injecting the probe if need be.
+    /// Fails with `PageChanged` if the document goes away first.
+    pub async fn probe<T: DeserializeOwned>(
+        &self,
+        frame: i32,
+        operation: &str,
+        request: impl Serialize,
+    ) -> Result<T> {
+        let answer = self.probe_json(frame, operation, &json!(request).to_string()).await?;
+        let failed =
+            |cause| Error::new(Reason::BrowserError, format!("the page's {operation} step failed: {cause}"));
+        serde_json::from_str::<Result<T, String>>(&answer)
+            .map_err(|cause| failed(cause.to_string()))?
+            .map_err(failed)
+    }
+
+    async fn probe_json(&self, frame: i32, operation: &str, request: &str) -> Result<String> {
+        let mark = self.read(|tab| tab.loading.mark())?;
+        let ask = async {
+            let run = || bridge::run_probe(self.id, frame, &self.session, operation, request);
+            match run().await? {
+                Some(answer) if answer.is_empty() => {
+                    bridge::inject_probe(self.id, frame).await?;
+                    self.read(|_| ())?;
+                    run().await
+                }
+                answer => Ok(answer),
+            }
+        };
+        // A document that enters the back/forward cache never answers.
+        let replaced = self.until(|tab| tab.loading.replaced_since(mark).then_some(None));
+        match race(ask, replaced).await {
+            Ok(answer) => answer.filter(|answer| !answer.is_empty()).ok_or_else(page_changed),
+            Err(error) if error.reason == Reason::BrowserError => Err(self.explain(error)?),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Puts Chrome's refusal to run a script in our own terms.
+    fn explain(&self, error: Error) -> Result<Error> {
+        let url = self.read(|tab| tab.loading.url.clone())?;
+        let says = |words: &[&str]| words.iter().any(|word| error.message.contains(word));
+        let unscriptable =
+            |why: &str| Error::new(Reason::PageNotScriptable, format!("tab {} {why}", self.id));
+        Ok(if says(&["was removed", "No frame with", "was closed", "is not ready"]) {
+            page_changed()
+        } else if says(&["error page"]) {
+            unscriptable(&format!("shows the browser's error page for {}", without_details(&url)))
+        } else if url == BLANK {
+            unscriptable("is blank")
+                .with_hint("Load a page with `bsk navigate URL`, or borrow one of the person's.")
+        } else if !is_web_page(&url) || says(&["Cannot access", "cannot be scripted"]) {
+            unscriptable(&format!("shows {}, which the browser closes to extensions", without_details(&url)))
+        } else {
+            error
+        })
+    }
+}
+
+fn page_changed() -> Error {
+    Error::new(Reason::PageChanged, "the page was replaced during the command")
+}
+
+/// Has the probe undo all that it did in a tab whose lease has ended.
+pub async fn withdraw(tab: TabId) {
+    let frames = tabs::frames(tab).await.unwrap_or_default();
+    join_all(frames.iter().map(|frame| bridge::run_probe(tab, frame.frame_id, "", "withdraw", "null"))).await;
+}

@@ -1,0 +1,107 @@
+//! The worker's memory, and waiting for it to change.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::task::{Poll, Waker};
+
+use lendtab_core::consent::Consent;
+use lendtab_core::input::step::Clipping;
+use lendtab_core::loading::{Loading, Mark};
+use lendtab_core::queues::Queues;
+use lendtab_core::registry::Registry;
+use lendtab_protocol::{Result, TabId, WindowId};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::chrome;
+use crate::look::Seen;
+
+#[derive(Default)]
+pub struct State {
+    /// Change it through [`update_registry`], which also stores it.
+    pub registry: Registry,
+    pub consent: Consent,
+    pub queues: Queues,
+    /// One entry for each leased tab.
+    pub tabs: BTreeMap<TabId, TabState>,
+    /// The calls that someone still waits for.
+    pub calls: BTreeSet<u64>,
+    /// How often each window has changed its active tab.
+    pub activations: BTreeMap<WindowId, u64>,
+    /// What each session has copied.
+    pub clipboards: BTreeMap<String, Clipping>,
+    /// The earliest time for the next screenshot.
+    pub next_picture_at_ms: u64,
+    pub instance_id: String,
+    pub connected_at_ms: u64,
+    /// Why the host cannot be reached, in words for the person.
+    pub trouble: Option<String>,
+}
+
+/// What is known of a leased tab. All of it can be lost without harm.
+#[derive(Default)]
+pub struct TabState {
+    pub loading: Loading,
+    /// Where navigation stood before the last action, until `wait-for-navigation` uses it.
+    pub before_action: Option<Mark>,
+    /// Tabs that this one opened, until a result reports them.
+    pub opened: Vec<TabId>,
+    pub seen: Seen,
+    /// The frame that the pointer was last in.
+    pub pointer_frame: Option<i32>,
+}
+
+thread_local! {
+    static STATE: RefCell<State> = RefCell::default();
+    static WAITERS: RefCell<Vec<Waker>> = RefCell::default();
+}
+
+pub fn read<T>(look: impl FnOnce(&State) -> T) -> T {
+    STATE.with_borrow(look)
+}
+
+pub fn update<T>(change: impl FnOnce(&mut State) -> T) -> T {
+    let output = STATE.with_borrow_mut(change);
+    WAITERS.take().into_iter().for_each(Waker::wake);
+    output
+}
+
+/// Changes what is known of `tab`, if it is leased.
+pub fn update_tab<T>(tab: TabId, change: impl FnOnce(&mut TabState) -> T) -> Option<T> {
+    update(|state| state.tabs.get_mut(&tab).map(change))
+}
+
+/// Changes the registry and stores it, so that a restarted worker finds it.
+pub fn update_registry<T>(change: impl FnOnce(&mut Registry) -> T) -> T {
+    let output = update(|state| change(&mut state.registry));
+    chrome::send("storage.session.set", read(|state| json!([{ "registry": state.registry }])));
+    output
+}
+
+/// Chrome empties `storage.session` when the extension is updated, so this format never meets another release.
+pub async fn restore_registry() -> Result<()> {
+    #[derive(Deserialize)]
+    struct Stored {
+        #[serde(default)]
+        registry: Registry,
+    }
+    let stored: Stored = chrome::call("storage.session.get", json!(["registry"])).await?;
+    update(|state| state.registry = stored.registry);
+    Ok(())
+}
+
+/// Waits until `check` gives a value. It runs again after every [`update`].
+pub async fn until<T>(mut check: impl FnMut(&State) -> Option<T>) -> T {
+    std::future::poll_fn(|context| match read(&mut check) {
+        Some(output) => Poll::Ready(output),
+        None => {
+            WAITERS.with_borrow_mut(|waiters| {
+                if !waiters.iter().any(|waiter| waiter.will_wake(context.waker())) {
+                    waiters.push(context.waker().clone());
+                }
+            });
+            Poll::Pending
+        }
+    })
+    .await
+}

@@ -1,0 +1,112 @@
+//! One request to borrow a tab, as the person sees it.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use lendtab_core::consent::{ALLOW_DELAY_MS, Prompt, PromptId};
+use lendtab_core::panel::Intent;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Element, HtmlElement};
+
+use super::dom::{element, listen, text, with};
+use super::popup::Popup;
+use crate::clock;
+
+pub struct RequestCard {
+    pub id: PromptId,
+    pub root: Element,
+    popup: Rc<Popup>,
+    allow: Element,
+    countdown: Element,
+    expires_at_ms: Cell<u64>,
+    waiting: Cell<usize>,
+}
+
+impl RequestCard {
+    pub fn new(popup: &Rc<Popup>, prompt: &Prompt, waiting: usize) -> Rc<Self> {
+        let heading = format!("{} asks to borrow a tab", prompt.agent.as_deref().unwrap_or("An agent"));
+        let reason = match &prompt.reason {
+            Some(reason) => element("blockquote", &[&text("p.muted", "It says:"), &text("p", reason)]),
+            None => text("p.muted", "It gave no reason."),
+        };
+        let (deny, allow) = (button("button", "Deny", "Alt+N"), button("button.primary", "Allow", "Alt+Y"));
+        let countdown = with(element("p.muted", &[]), &[("role", "timer")]);
+        let terms = format!(
+            "Session {} could read this tab and act in it as you, until it gives it back.",
+            prompt.session
+        );
+        let root = element(
+            "section",
+            &[
+                &with(text("h2", &heading), &[("id", "request")]),
+                &element("div.card", &[&text("strong", &prompt.title), &text("span.muted", &prompt.origin)]),
+                &reason,
+                &text("p", &terms),
+                &element("div.buttons", &[&deny, &allow]),
+                &countdown,
+            ],
+        );
+        let card = Rc::new(Self {
+            id: prompt.id,
+            root: with(root, &[("role", "alertdialog"), ("aria-labelledby", "request"), ("tabindex", "-1")]),
+            popup: popup.clone(),
+            allow: with(allow, &[("disabled", "")]),
+            countdown,
+            expires_at_ms: Cell::default(),
+            waiting: Cell::default(),
+        });
+        card.update(prompt, waiting);
+        let (allowed, denied) = (card.clone(), card.clone());
+        listen(&card.allow, "click", move |_| allowed.allow());
+        listen(&deny, "click", move |_| denied.deny());
+        popup.send(Intent::Shown(card.id));
+        spawn_local(card.clone().run_clock());
+        card
+    }
+
+    /// Focus rests on the card and not on a button, so that typing answers nothing.
+    pub fn focus(&self) {
+        _ = self.root.unchecked_ref::<HtmlElement>().focus();
+    }
+
+    pub fn update(&self, prompt: &Prompt, waiting: usize) {
+        self.expires_at_ms.set(prompt.expires_at_ms);
+        self.waiting.set(waiting);
+        self.show_countdown();
+    }
+
+    pub fn allow(&self) {
+        if !self.allow.has_attribute("disabled") {
+            self.popup.send(Intent::Allow(self.id));
+        }
+    }
+
+    pub fn deny(&self) {
+        self.popup.send(Intent::Deny(self.id));
+    }
+
+    async fn run_clock(self: Rc<Self>) {
+        clock::sleep(ALLOW_DELAY_MS).await;
+        _ = self.allow.remove_attribute("disabled");
+        while self.root.is_connected() {
+            self.show_countdown();
+            clock::sleep(250).await;
+        }
+    }
+
+    fn show_countdown(&self) {
+        let seconds = self.expires_at_ms.get().saturating_sub(clock::now()).div_ceil(1000);
+        let more = match self.waiting.get() {
+            0 | 1 => String::new(),
+            count => format!(" {} more waiting.", count - 1),
+        };
+        let line = format!("Expires in {}:{:02}, and the tab stays yours.{more}", seconds / 60, seconds % 60);
+        self.countdown.set_text_content(Some(&line));
+    }
+}
+
+fn button(kind: &str, label: &str, keys: &str) -> Element {
+    let hint = with(text("kbd", keys), &[("aria-hidden", "true")]);
+    with(element(kind, &[&text("span", label), &hint]), &[("type", "button"), ("aria-keyshortcuts", keys)])
+}

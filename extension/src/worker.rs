@@ -1,0 +1,45 @@
+//! Bringing the worker up, after a browser start, a stop or a panic.
+
+use lendtab_protocol::Result;
+use serde::Deserialize;
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::chrome::{self, bridge};
+use crate::{host_link, leases, prompts, state};
+
+#[wasm_bindgen]
+pub async fn start_worker() {
+    std::panic::set_hook(Box::new(|panic| bridge::panicked(&panic.to_string())));
+    for restored in [load_profile().await, state::restore_registry().await, leases::resume().await] {
+        if let Err(error) = restored {
+            host_link::log(format!("starting the worker: {}", error.message));
+        }
+    }
+    spawn_local(prompts::keep_person_informed());
+    // Fails when the page is already there, as it is after a restart.
+    let watchdog =
+        json!({ "url": "watchdog.html", "reasons": ["WORKERS"], "justification": "Restart the worker" });
+    chrome::send("offscreen.createDocument", json!([watchdog]));
+}
+
+/// Reads the id by which clients know this browser profile, making one on the first run.
+async fn load_profile() -> Result<()> {
+    #[derive(Deserialize)]
+    struct Profile {
+        instance_id: String,
+    }
+    #[derive(Deserialize)]
+    struct Stored {
+        profile: Option<Profile>,
+    }
+    let stored: Stored = chrome::call("storage.local.get", json!(["profile"])).await?;
+    let id = stored.profile.map(|profile| profile.instance_id).unwrap_or_else(|| {
+        let id = format!("{:08x}", (js_sys::Math::random() * f64::from(u32::MAX)) as u32);
+        chrome::send("storage.local.set", json!([{ "profile": { "version": 1, "instance_id": id } }]));
+        id
+    });
+    state::update(|state| state.instance_id = id);
+    Ok(())
+}

@@ -1,0 +1,124 @@
+// What Rust cannot say in JSON: calls that take or keep a function. See src/chrome/bridge.rs.
+
+/** Open popups. @type {Set<chrome.runtime.Port>} */
+globalThis.panels = new Set();
+
+/** How to stop watching each tab's requests. @type {Map<number, () => void>} */
+const requestWatchers = new Map();
+
+/**
+ * Runs in the page. The empty string means that the probe is not there yet.
+ * @param {string} lease
+ * @param {string} operation
+ * @param {string} request
+ */
+function callProbe(lease, operation, request) {
+  return globalThis.lendtabProbe?.(lease, operation, request) ?? "";
+}
+
+/** Runs in the page's own world, and tells the hooks that follow that this tab is under a lease. */
+function inviteHooks() {
+  Reflect.set(globalThis, Symbol.for("lendtab.invited"), true);
+}
+
+/**
+ * @param {number} tabId
+ * @param {number} frameId
+ */
+function inFrame(tabId, frameId) {
+  return { target: { tabId, frameIds: [frameId] }, injectImmediately: true };
+}
+
+globalThis.bridge = {
+  /** @param {string} json */
+  postToHost: (json) => hostPort.post(JSON.parse(json)),
+
+  /** @param {string} json */
+  postToPanels(json) {
+    for (const port of panels) port.postMessage(json);
+  },
+
+  /** @param {string} message */
+  panicked: (message) => restart(message),
+
+  /**
+   * @param {number} tabId
+   * @param {number} frameId
+   * @param {string} lease
+   * @param {string} operation
+   * @param {string} request
+   */
+  async runProbe(tabId, frameId, lease, operation, request) {
+    const [frame] = await chrome.scripting.executeScript({
+      ...inFrame(tabId, frameId),
+      func: callProbe,
+      args: [lease, operation, request],
+    });
+    return frame?.result;
+  },
+
+  /**
+   * @param {number} tabId
+   * @param {number} frameId
+   */
+  async injectProbe(tabId, frameId) {
+    const where = inFrame(tabId, frameId);
+    await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
+    await chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["hooks.js"] });
+    await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });
+  },
+
+  /** @param {string} url */
+  async fetchStyleSheet(url) {
+    const response = await fetch(url, {
+      credentials: "omit",
+      cache: "force-cache",
+      signal: AbortSignal.timeout(2000),
+    });
+    return response.ok && response.headers.get("content-type")?.startsWith("text/css")
+      ? response.text()
+      : null;
+  },
+
+  /**
+   * @param {string} dataUrl
+   * @param {string} area
+   */
+  async cropPicture(dataUrl, area) {
+    const whole = await createImageBitmap(await (await fetch(dataUrl)).blob());
+    const [x, y, width, height] = JSON.parse(area).map(
+      (/** @type {number} */ share, /** @type {number} */ index) =>
+        Math.round(share * (index % 2 ? whole.height : whole.width)),
+    );
+    const canvas = new OffscreenCanvas(Math.max(width, 1), Math.max(height, 1));
+    canvas.getContext("2d")?.drawImage(whole, -x, -y);
+    return (await canvas.convertToBlob()).arrayBuffer();
+  },
+
+  /**
+   * Listens to one tab's requests, so that the person's tabs never pay for a listener.
+   * @param {number} tabId
+   * @param {boolean} wanted
+   */
+  watchRequests(tabId, wanted) {
+    requestWatchers.get(tabId)?.();
+    requestWatchers.delete(tabId);
+    if (!wanted) return;
+    const { onSendHeaders, onResponseStarted, onCompleted, onErrorOccurred } = chrome.webRequest;
+    const events = {
+      RequestStarted: onSendHeaders,
+      RequestAnswered: onResponseStarted,
+      RequestEnded: onCompleted,
+      RequestFailed: onErrorOccurred,
+    };
+    const removers = Object.entries(events).map(([name, event]) => {
+      /** @param {object} details */
+      const listener = (details) => emit(name, details);
+      event.addListener(listener, { urls: ["http://*/*", "https://*/*"], tabId });
+      return () => event.removeListener(listener);
+    });
+    requestWatchers.set(tabId, () => {
+      for (const remove of removers) remove();
+    });
+  },
+};

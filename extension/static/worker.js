@@ -1,0 +1,85 @@
+// Starts the Rust worker, and holds what must outlive it: listeners and ports. A panic costs only a new instance.
+importScripts("lendtab.js", "host-port.js", "bridge.js");
+
+/** @type {Bindings | null} */
+let engine = null;
+/** Events that came while there was no engine. @type {string[]} */
+const backlog = [];
+
+/**
+ * @param {string} name
+ * @param {unknown} detail
+ */
+function emit(name, detail) {
+  backlog.push(JSON.stringify({ [name]: detail }));
+  drain();
+}
+
+function drain() {
+  while (engine && backlog.length > 0) engine.on_event(/** @type {string} */ (backlog.shift()));
+}
+
+async function boot() {
+  const bindings = createBindings();
+  await bindings({ module_or_path: "lendtab_bg.wasm" });
+  await bindings.start_worker();
+  engine = bindings;
+  drain();
+  hostPort.connect();
+}
+
+/** @param {string} message */
+function restart(message) {
+  if (!engine) return;
+  engine.retire();
+  engine = null;
+  hostPort.post({ panicked: { message } });
+  boot();
+}
+
+// Running out of memory or stack traps without passing through Rust's panic hook.
+self.addEventListener("error", ({ error }) => {
+  if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) restart(String(error));
+});
+
+const { alarms, notifications, runtime, tabs, webNavigation, windows } = chrome;
+tabs.onRemoved.addListener((tab) => emit("TabRemoved", tab));
+tabs.onAttached.addListener((tab, { newWindowId }) => emit("TabAttached", [tab, newWindowId]));
+tabs.onActivated.addListener(({ windowId }) => emit("TabActivated", windowId));
+tabs.onUpdated.addListener((tab, { status }) => status === "complete" && emit("TabStopped", tab));
+windows.onRemoved.addListener((window) => emit("WindowRemoved", window));
+webNavigation.onBeforeNavigate.addListener((details) => emit("NavigationStarted", details));
+webNavigation.onCommitted.addListener((details) => emit("NavigationCommitted", details));
+webNavigation.onDOMContentLoaded.addListener((details) => emit("DocumentParsed", details));
+webNavigation.onCompleted.addListener((details) => emit("DocumentLoaded", details));
+webNavigation.onErrorOccurred.addListener((details) => emit("NavigationFailed", details));
+webNavigation.onHistoryStateUpdated.addListener((details) => emit("UrlChanged", details));
+webNavigation.onReferenceFragmentUpdated.addListener((details) => emit("UrlChanged", details));
+webNavigation.onCreatedNavigationTarget.addListener((details) =>
+  emit("TabOpened", [details.sourceTabId, details.tabId]),
+);
+notifications.onClicked.addListener((id) => emit("NotificationClicked", [id, 0]));
+notifications.onButtonClicked.addListener((id, button) => emit("NotificationClicked", [id, button]));
+
+// These only wake a stopped worker, which then connects.
+runtime.onStartup.addListener(() => {});
+alarms.onAlarm.addListener(() => {});
+alarms.create("wake", { periodInMinutes: 0.5 });
+
+runtime.onConnect.addListener((port) => {
+  // A content script has its page's origin, so only our own pages can speak for the person.
+  if (port.name !== "panel" || port.sender?.origin !== location.origin) return;
+  panels.add(port);
+  port.onMessage.addListener((intent) => emit("Intent", intent));
+  port.onDisconnect.addListener(() => panels.delete(port));
+  emit("PanelOpened", null);
+});
+
+// A hidden page has no reliable clock, so its probe borrows ours.
+runtime.onMessage.addListener((message, _sender, respond) => {
+  if (typeof message?.wakeIn !== "number") return false;
+  setTimeout(respond, message.wakeIn);
+  return true;
+});
+
+boot();
