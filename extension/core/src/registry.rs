@@ -120,7 +120,7 @@ impl Registry {
 
     /// The lease through which `session` may work on `tab`, or on its current tab.
     pub fn authorize(&self, session: &str, tab: Option<TabId>) -> Result<&Lease> {
-        let tab = tab.or(self.live_session(session)?.current_tab());
+        let tab = tab.or(self.session(session)?.current_tab());
         let tab = tab.ok_or_else(|| Error::new(Reason::NoCurrentTab, "the session has no tab"))?;
         self.lease(tab).filter(|lease| lease.session == session && !lease.in_transit).ok_or_else(|| {
             Error::new(Reason::AgentWindowScope, format!("session {session} does not hold tab {tab}"))
