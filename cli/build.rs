@@ -43,9 +43,7 @@ fn extension(root: &Path, out: &Path) -> Result<Files> {
     check_version(&statics.join("manifest.json"))?;
     let mut files = list(&statics, "")?;
     for (name, entry) in BUNDLES {
-        let entry = root.join("extension/page").join(entry);
-        let script = if entry.exists() { bundle::bundle(&entry)? } else { String::new() };
-        fs::write(out.join(name), script)?;
+        fs::write(out.join(name), bundle::bundle(&root.join("extension/page").join(entry))?)?;
         files.push((name.into(), out.join(name)));
     }
     files.extend(wasm::build(root, out)?);
