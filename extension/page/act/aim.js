@@ -93,8 +93,10 @@ export function reaches(hit, surface) {
  * @param {Need} need
  */
 function surfacesOf(element, need) {
-  const labels = "labels" in element ? [.../** @type {HTMLInputElement} */ ((element).labels ?? [])] : [];
-  const isField = element.matches("input, textarea, select") || !!(/** @type {any} */ (element).editContext);
+  const { labels: ownLabels, editContext } = /** @type {any} */ (element);
+  /** @type {Element[]} */
+  const labels = [...(ownLabels ?? [])];
+  const isField = element.matches("input, textarea, select") || !!editContext;
   const { width, height } = element.getBoundingClientRect();
   const style = getComputedStyle(element);
   const tucked = style.opacity === "0" || Number(style.zIndex) < 0 || width < 6 || height < 6;

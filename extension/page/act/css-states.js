@@ -83,6 +83,7 @@ function widenSheet(sheet) {
  * Returns whether any rule inside was widened. With `prune`, all other rules are deleted.
  * @param {CSSStyleSheet | CSSGroupingRule} group
  * @param {boolean} prune
+ * @returns {boolean}
  */
 function widenRules(group, prune) {
   let any = false;

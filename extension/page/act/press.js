@@ -14,8 +14,9 @@ let valueBeforeSlide = "";
 export function pressDefault({ count }) {
   const path = lineage(underPointer() ?? null);
   const focusable = /** @type {HTMLElement | undefined} */ (path.find(isFocusable));
+  const previous = /** @type {HTMLElement | null} */ (deepActiveElement());
   if (focusable) focusable.focus({ preventScroll: true });
-  /** @type {HTMLElement | null} */ else (deepActiveElement())?.blur?.();
+  else previous?.blur?.();
   announceFocus();
   if (path[0] instanceof HTMLOptionElement) pickOption(path[0]);
   else if (focusable instanceof HTMLInputElement && focusable.type === "range")
