@@ -172,6 +172,7 @@ function emptyCapture() {
     id: 0,
     url: location.href,
     title: document.title,
+    content_type: document.contentType,
     viewport: [innerWidth, innerHeight],
     scroll: [
       Math.round(scrollX),

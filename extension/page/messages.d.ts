@@ -18,7 +18,7 @@ export type Capture = {
 /**
  * Names this capture in a `Binding`.
  */
-id: number, url: string, title: string, viewport: [number, number],
+id: number, url: string, title: string, content_type: string, viewport: [number, number],
 /**
  * Left, top, most left, most top.
  */

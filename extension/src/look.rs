@@ -1,9 +1,10 @@
 //! Capturing every frame of a tab, and giving its controls their refs.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use futures_util::future::{join, join_all, try_join_all};
-use lendtab_core::view::{Binding, Capture, CaptureRequest, Frame, Label, NodeId, Page};
+use lendtab_core::view::{Binding, Capture, CaptureRequest, Cursors, Frame, Label, NodeId, Outline, Page};
 use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Error, Query, Reason, RefId, Result};
 
@@ -24,6 +25,22 @@ const LABELS_KEPT: usize = 20_000;
 pub struct Seen {
     /// What each ref stood for, to find its successor when it goes stale.
     pub labels: BTreeMap<RefId, Label>,
+    /// The last whole page that it observed.
+    pub last: Option<Rc<Outline>>,
+    pub cursors: Cursors,
+}
+
+impl Seen {
+    fn note_labels(&mut self, page: &Page) {
+        for (reference, label) in page.labels().take(LABELS_KEPT) {
+            if self.labels.get(&reference) != Some(&label) {
+                self.labels.insert(reference, label.into_owned());
+            }
+        }
+        while self.labels.len() > LABELS_KEPT {
+            self.labels.pop_first();
+        }
+    }
 }
 
 impl OnTab {
@@ -78,18 +95,19 @@ impl OnTab {
         };
         let (top, mut frames) = join(capture(TOP_FRAME), children).await;
         let top = top?;
+        if top.content_type == "application/pdf" {
+            let message =
+                format!("tab {} shows a PDF, whose viewer the browser closes to extensions", self.id);
+            return Err(Error::new(Reason::PageNotScriptable, message)
+                .with_hint("See it with `bsk screenshot`, or go elsewhere with `bsk navigate URL`."));
+        }
         frames.insert(
             0,
             Frame { frame_id: TOP_FRAME, parent_frame_id: None, url: top.url.clone(), capture: Some(top) },
         );
         let mut page = Page::new(frames);
         self.number(|next_ref| page.assign_refs(next_ref)).await?;
-        self.update(|tab| {
-            tab.seen.labels.extend(page.labels());
-            while tab.seen.labels.len() > LABELS_KEPT {
-                tab.seen.labels.pop_first();
-            }
-        });
+        self.update(|tab| tab.seen.note_labels(&page));
         Ok(page)
     }
 

@@ -1,5 +1,7 @@
 //! Turning a target into one element, or into an error that helps to name it better.
 
+use std::fmt::Display;
+
 use lendtab_core::view::{Miss, NodeId, Page};
 use lendtab_protocol::{Error, Query, Reason, RefId, Result};
 
@@ -43,7 +45,7 @@ impl OnTab {
         Ok(Element { node, frame: page.frame_of(node), reference, description: page.describe(node) })
     }
 
-    async fn ambiguous(&self, page: &mut Page, query: &Query, nodes: &[NodeId]) -> Result<Error> {
+    pub async fn ambiguous(&self, page: &mut Page, query: &impl Display, nodes: &[NodeId]) -> Result<Error> {
         let listed = &nodes[..nodes.len().min(MATCHES_LISTED)];
         self.give_refs(page, listed).await?;
         let mut lines: Vec<_> = listed.iter().map(|&node| page.describe(node)).collect();

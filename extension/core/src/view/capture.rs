@@ -44,6 +44,7 @@ pub struct Capture {
     pub id: u32,
     pub url: String,
     pub title: String,
+    pub content_type: String,
     pub viewport: [i32; 2],
     /// Left, top, most left, most top.
     pub scroll: [i32; 4],

@@ -7,6 +7,7 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use lendtab_protocol::text::quote;
 
 use super::outline::{CHARACTERS_PER_TOKEN, Kind, Line, Outline, count};
+use super::render::Rendered;
 
 /// How many removed lines are quoted; the rest are counted.
 const REMOVALS_QUOTED: usize = 4;
@@ -17,6 +18,18 @@ const FOOTER_COST: usize = 70;
 impl Outline {
     /// None if nothing changed apart from focus, scrolling and geometry.
     pub fn changes_since(&self, before: &Outline, max_tokens: usize) -> Option<String> {
+        self.changes(before, max_tokens).map(|changes| changes.text)
+    }
+
+    /// What `observe --diff` prints; 0 tokens is no limit. None if `before` is of another page.
+    pub fn render_changes(&self, before: &Outline, max_tokens: usize) -> Option<Rendered> {
+        let same_page = self.url.split('#').next() == before.url.split('#').next();
+        let nothing = || Rendered { text: "no changes since the last look".into(), ..Default::default() };
+        let max_tokens = if max_tokens == 0 { usize::MAX } else { max_tokens };
+        same_page.then(|| self.changes(before, max_tokens).unwrap_or_else(nothing))
+    }
+
+    fn changes(&self, before: &Outline, max_tokens: usize) -> Option<Rendered> {
         let (marks, removed) = self.compare(before);
         let retitled = self.title != before.title;
         if !retitled && removed.is_empty() && marks.iter().all(Option::is_none) {
@@ -55,7 +68,8 @@ impl Outline {
         }
         text.push_str(&removals);
         text.pop();
-        Some(text)
+        let ref_count = shown.iter().filter(|&&index| self.lines[index].reference.is_some()).count();
+        Some(Rendered { text, ref_count, truncated: left_out > 0, next_cursor: None })
     }
 
     /// A mark for each of our lines that is new (`+`), or changed or moved (`~`), and the lines that went.

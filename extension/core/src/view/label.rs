@@ -82,8 +82,8 @@ fn host_of(url: &str) -> Option<&str> {
 
 impl Page {
     /// The label of everything that has a ref.
-    pub fn labels(&self) -> impl Iterator<Item = (RefId, Label)> {
-        self.nodes().filter_map(|id| Some((self.ref_of(id)?, self.label(id).into_owned())))
+    pub fn labels(&self) -> impl Iterator<Item = (RefId, Cow<'_, Label>)> {
+        self.nodes().filter_map(|id| Some((self.ref_of(id)?, self.label(id))))
     }
 
     /// The one control that has most likely taken the place of an element with this label.

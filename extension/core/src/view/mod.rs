@@ -7,6 +7,7 @@
 mod capture;
 mod context;
 mod controls;
+mod cursors;
 mod diff;
 mod distil;
 mod find;
@@ -32,6 +33,7 @@ mod table;
 mod tests;
 
 pub use capture::{Capture, CaptureRequest, Facts, Frame, FrameSlot, Relation};
+pub use cursors::{Cursors, Paged};
 pub use find::{Found, Pattern};
 pub use label::Label;
 pub use locate::Miss;

@@ -8,6 +8,7 @@ use super::outline::CHARACTERS_PER_TOKEN;
 use super::page::Page;
 use super::prose::excerpt;
 use super::render::{FOOTER_COST, Rendered, UNTRUSTED};
+use super::table::Table;
 
 /// The words that begin our own lines after an `@`.
 const OUR_WORDS: [&str; 10] =
@@ -17,6 +18,8 @@ const OUR_WORDS: [&str; 10] =
 pub struct Reading {
     header: String,
     text: String,
+    /// A limit kept some of the page from it.
+    partial: bool,
 }
 
 impl Reading {
@@ -24,16 +27,25 @@ impl Reading {
         let (title, url) = (quote(&excerpt(page.title(), 200)), quote(&shorten(page.url(), 200)));
         let mut header = format!("@page {title}\n@url {url}\n{UNTRUSTED}\n");
         page.warnings().iter().for_each(|warning| _ = writeln!(header, "@warning {warning}"));
-        Self { header, text: markdown.lines().map(defuse).collect::<Vec<_>>().join("\n") }
+        Self {
+            header,
+            text: markdown.lines().map(defuse).collect::<Vec<_>>().join("\n"),
+            partial: page.partial,
+        }
     }
 
     /// With no header, so that it can go straight into a file.
-    pub fn of_csv(text: String) -> Self {
-        Self { header: String::new(), text }
+    pub fn of_csv(page: &Page, table: &Table) -> Self {
+        Self { header: String::new(), text: table.to_csv(), partial: page.partial || table.partial }
     }
 
     /// The page that begins `offset` bytes in, or None if no page can begin there.
-    pub fn render(&self, cursor_name: &str, offset: usize, max_tokens: Option<usize>) -> Option<Rendered> {
+    pub(super) fn render(
+        &self,
+        cursor_name: &str,
+        offset: usize,
+        max_tokens: Option<usize>,
+    ) -> Option<Rendered> {
         let rest = self.text.get(offset..)?;
         let mut text = self.header.clone();
         if offset > 0 && !text.is_empty() {
@@ -54,7 +66,7 @@ impl Reading {
             let tokens = rest[end..].chars().count().div_ceil(CHARACTERS_PER_TOKEN);
             _ = write!(text, "\n@more read --cursor {cursor}; about {tokens} tokens left out.");
         }
-        Some(Rendered { text, ref_count: 0, truncated: next_cursor.is_some(), next_cursor })
+        Some(Rendered { text, ref_count: 0, truncated: next_cursor.is_some() || self.partial, next_cursor })
     }
 }
 

@@ -117,7 +117,7 @@ impl Page {
 
 impl Table {
     /// A row to a line, safe to print and to open in a spreadsheet.
-    pub fn to_csv(&self) -> String {
+    pub(super) fn to_csv(&self) -> String {
         let line = |row: &Vec<String>| row.iter().map(|cell| csv_cell(cell)).collect::<Vec<_>>().join(",");
         self.rows.iter().map(line).collect::<Vec<_>>().join("\n")
     }

@@ -101,6 +101,9 @@ commands! {
 
         "observe": Observe -> PageText, Read, Observe, 30;
         "snapshot": Snapshot -> PageText, Read, Observe, 30;
+        "find": Find -> Matches, Read, Observe, 30;
+        "read": Read -> PageText, Read, Observe, 30;
+        "inspect": Inspect -> Inspected, Read, Observe, 30;
         "get-html": GetHtml -> Html, Read, Observe, 30;
         "screenshot": Screenshot -> Picture, Read, Screenshot, 30;
 
