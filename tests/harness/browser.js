@@ -68,6 +68,6 @@ export async function startBrowser(rig, name, { preferences } = {}) {
     timeout: 90_000,
     every: 200,
   });
-  const person = await Person.arrive(rig.display, witness);
+  const person = await Person.arrive(rig.display, witness, profile);
   return { id, pid: child.pid, profile, extensionDir, witness, person, stop: () => end(child) };
 }

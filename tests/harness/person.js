@@ -12,12 +12,14 @@ const NOTIFICATION_PARTS = { review: [52, -27], deny: [139, -27], body: [150, -8
 export class Person {
   #display;
   #witness;
+  #profile;
 
   /** Takes the browser's first window as the person's own: `windowId`, with the tab `firstTabId`. */
-  static async arrive(display, witness) {
+  static async arrive(display, witness, profile) {
     const person = new Person();
     person.#display = display;
     person.#witness = witness;
+    person.#profile = profile;
     const tab = await until(async () => (await witness.tabs.query({}))[0]);
     person.windowId = tab.windowId;
     person.firstTabId = tab.id;
@@ -69,14 +71,18 @@ export class Person {
       "notes",
     );
     t.after(() => end(editor));
-    const inEditor = async () => (await this.#activeTitle()) === "Editor";
+    const inEditor = async () => (await this.#activeClass()).includes("xmessage");
     await until(() => this.#display.run("wmctrl", "-a", "Editor").then(inEditor));
     await until(async () => (await this.focusedWindow()) === undefined);
     return inEditor;
   }
 
-  #activeTitle() {
-    return this.#display.run("xdotool", "getactivewindow", "getwindowname").catch(() => "");
+  /** The X class of the active window. Chromium's names its profile folder. */
+  #activeClass() {
+    return this.#display
+      .run("xdotool", "getactivewindow")
+      .then((id) => this.#display.run("xprop", "-id", id, "WM_CLASS"))
+      .catch(() => "");
   }
 
   /** Maximises their window, so that no Agent Window shows. */
@@ -105,6 +111,12 @@ export class Person {
     return this.#display.run("xdotool", "type", "--delay", delayMs, "--", text);
   }
 
+  /** Selects and copies all the text of whatever has the keyboard, and returns the clipboard. */
+  async copyAll() {
+    await this.press("ctrl+a", "ctrl+c");
+    return this.#display.run("xclip", "-out", "-selection", "clipboard");
+  }
+
   /** Clicks a point of the screen. */
   click(x, y) {
     return this.#display.run("xdotool", "mousemove", Math.round(x), Math.round(y), "click", 1);
@@ -121,7 +133,7 @@ export class Person {
    */
   async seesPopup() {
     const unfocused = async () => (await this.focusedWindow()) === undefined;
-    return (await unfocused()) && /Chrom(e|ium)$/.test(await this.#activeTitle()) && unfocused();
+    return (await unfocused()) && (await this.#activeClass()).includes(this.#profile) && unfocused();
   }
 
   /** The bounds of each desktop notification on the screen. */

@@ -73,6 +73,8 @@ class Rig {
     const agent = this.bsk.with({ env: { BSK_SESSION: started.session_id } });
     agent.id = started.session_id;
     agent.windowId = started.agent_window_id;
+    /** The id of the session's current tab. */
+    agent.currentTab = async () => (await agent.json("tab", "list")).tabs.find((tab) => tab.current)?.tab_id;
     /** Reads the page and returns the ref of a control. */
     agent.ref = async (role, name) => findRef(await agent("snapshot"), role, name);
     /** Borrows a tab, with the person allowing it. */
