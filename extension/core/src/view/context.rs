@@ -52,23 +52,29 @@ impl Page {
         for group in groups {
             let twins: Vec<_> = group.iter().map(|&index| labels[index].0).collect();
             let near: Vec<_> = (0..twins.len()).map(|at| surroundings.near(&twins, at)).collect();
-            let mut uses: HashMap<&str, usize> = HashMap::new();
-            near.iter().for_each(|text| *uses.entry(text).or_default() += 1);
-            let wide = |(&twin, near): (&NodeId, &String)| {
-                let wide = (uses[near.as_str()] > 1).then(|| surroundings.wide(twin));
-                wide.filter(|wide| !wide.is_empty() && wide != near)
+            let near_uses = tally(&near);
+            let widened = |(&twin, near): (&NodeId, &String)| {
+                let wide = if near_uses[near] > 1 { surroundings.wide(twin) } else { String::new() };
+                let parts = [&wide, near].into_iter().filter(|part| !part.is_empty());
+                parts.take(if wide == *near { 1 } else { 2 }).cloned().collect::<Vec<_>>().join(" > ")
             };
-            let wide: Vec<_> = twins.iter().zip(&near).map(wide).collect();
-            let wide_helps = wide.iter().any(|other| *other != wide[0]);
-            for ((&index, near), wide) in group.iter().zip(&near).zip(wide) {
-                labels[index].1.context = match wide.filter(|_| wide_helps) {
-                    Some(wide) if near.is_empty() => wide,
-                    Some(wide) => format!("{wide} > {near}"),
-                    None => near.clone(),
-                };
+            let wide: Vec<_> = twins.iter().zip(&near).map(widened).collect();
+            let wide_uses = tally(&wide);
+            for ((&index, near), wide) in group.iter().zip(&near).zip(&wide) {
+                // Long lists of links are common, and a context that still fits several is not worth its length.
+                if wide_uses[wide] > 1 && self.role_of(labels[index].0) == Role::Link {
+                    continue;
+                }
+                labels[index].1.context = if wide_uses[wide] < near_uses[near] { wide } else { near }.clone();
             }
         }
     }
+}
+
+fn tally(texts: &[String]) -> HashMap<&String, usize> {
+    let mut uses = HashMap::new();
+    texts.iter().for_each(|text| *uses.entry(text).or_default() += 1);
+    uses
 }
 
 struct Surroundings<'a> {

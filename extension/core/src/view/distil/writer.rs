@@ -169,9 +169,9 @@ impl Writer {
     }
 
     /// Writes many short texts side by side after `lead`.
-    pub fn packed(&mut self, lead: &str, texts: &[String], node: Option<&Node>) {
+    pub fn packed(&mut self, lead: &str, texts: &[String]) {
         for line in pack(texts) {
-            self.plain_line(format!("{lead} {line}"), node);
+            self.plain_line(format!("{lead} {line}"), None);
         }
     }
 

@@ -1,0 +1,218 @@
+//! The lines that each kind of element gets.
+
+use std::borrow::Cow;
+
+use lendtab_protocol::text::{push_quoted, quote};
+
+use super::{Distiller, Opened};
+use crate::view::capture::{Facts, Relation};
+use crate::view::controls::Control;
+use crate::view::label::{Label, is_long_value, push_note};
+use crate::view::outline::{Kind, Line, key_of, scroll_position};
+use crate::view::page::NodeId;
+use crate::view::prose::{excerpt, tidy};
+use crate::view::roles::{Role, Traits};
+
+/// A drop-down with more options than this has them run together.
+const OPTIONS_ON_OWN_LINES: usize = 20;
+/// An unnamed picture with a shorter side is decoration.
+const LEAST_PICTURE: i32 = 100;
+
+impl Distiller<'_> {
+    /// Writes an element's own line, under which its content goes.
+    pub(super) fn introduce(&mut self, id: NodeId, label: &Label, kind: Kind, opened: &mut Opened) {
+        let page = self.page;
+        let node = page.node(id);
+        let reference = node.reference.filter(|_| kind == Kind::Control);
+        let mut text = String::with_capacity(label.name.len() + 32);
+        if let Some(reference) = reference {
+            text.extend(["@e", &reference.to_string(), " "]);
+        }
+        label.write_identity(&mut text);
+        let identity = text.len();
+        label.write_context(&mut text);
+        let details = text.len();
+        page.write_details(&mut text, id, label);
+        let host = text[details..].strip_prefix(" [→").and_then(|rest| {
+            let start = text.len() - rest.len();
+            Some(start..start + rest.find(']')?)
+        });
+        let host = host.unwrap_or_default();
+        let key = key_of((&text[..identity], &text[details..]));
+        if let Some(&range) = page.scrollers.get(&id).filter(|_| kind == Kind::Control) {
+            push_note(&mut text, "scroll ", &scroll_position(range));
+        }
+        if page.is_focused(page.subject(id)) {
+            text.push_str(" [focused]");
+        }
+        let (on_screen, pinned) = (node.on_screen, node.pinned);
+        self.out.open_line(Line {
+            text,
+            kind,
+            reference,
+            host,
+            key,
+            on_screen,
+            pinned,
+            ..Default::default()
+        });
+        opened.line = true;
+        if !label.name.is_empty() && kind != Kind::Group && page.role_of(id) != Role::Row {
+            self.out.open_name(&label.name);
+            opened.name = true;
+        }
+    }
+
+    pub(super) fn control(&mut self, id: NodeId, opened: &mut Opened) {
+        let page = self.page;
+        let label = page.label(id);
+        self.introduce(id, &label, Kind::Control, opened);
+        // A box's name does not say what is written in it.
+        if opened.name && page.node(id).control == Some(Control::Scrollable) {
+            self.out.close_name();
+            opened.name = false;
+        }
+        if page.tag(id) == "select" && page.role_of(id) == Role::Combobox {
+            self.options(id);
+        } else if page.is_text_field(id) || page.role_of(id) == Role::Combobox {
+            let value = page.value(id).unwrap_or_default();
+            if is_long_value(&value) {
+                self.out.verbatim(&value, page.node(id));
+            }
+            if page.is_text_field(id) {
+                self.silent_until = self.silent_until.max(page.node(id).end);
+            } else {
+                self.out.rename(opened.name, &format!("{} {value}", label.name));
+                opened.name = true;
+            }
+        }
+    }
+
+    fn options(&mut self, select: NodeId) {
+        let page = self.page;
+        let is_option = |&id: &NodeId| page.tag(id) == "option" && page.is_visible(id);
+        let options: Vec<_> = page.subtree(select).filter(is_option).collect();
+        if options.len() > OPTIONS_ON_OWN_LINES {
+            let texts: Vec<_> = options.iter().map(|&option| page.option_text(option)).collect();
+            return self.out.packed("options", &texts);
+        }
+        for option in options {
+            let mut text = format!("option {}", quote(&excerpt(&page.option_text(option), 300)));
+            for (state, fact) in [("selected", Facts::SELECTED), ("disabled", Facts::DISABLED)] {
+                push_note(&mut text, "", if page.has(option, fact) { state } else { "" });
+            }
+            self.out.plain_line(text, Some(page.node(select)));
+        }
+    }
+
+    pub(super) fn frame(&mut self, id: NodeId, opened: &mut Opened) -> bool {
+        let page = self.page;
+        if !page.shows_frame(id) {
+            return false;
+        }
+        let inner = page.frame_root(id);
+        let mut label = Label { role: "iframe", name: excerpt(&page.name(id), 80), ..Default::default() };
+        match inner {
+            Some(inner) => {
+                if label.name.is_empty() {
+                    label.name = excerpt(&page.document_of(inner).title, 80);
+                }
+                self.introduce(id, &label, Kind::Group, opened);
+            }
+            None => {
+                let mut text = label.to_string() + " [no answer]";
+                if let Some(source) = page.filled(id, "src") {
+                    text.push_str(" src=");
+                    push_quoted(&mut text, &excerpt(source, 120));
+                }
+                self.out.plain_line(text, Some(page.node(id)));
+            }
+        }
+        inner.is_some()
+    }
+
+    pub(super) fn heading(&mut self, id: NodeId, opened: &mut Opened) {
+        let page = self.page;
+        if self.out.is_named() && self.out.is_said(&tidy(page.text(id))) {
+            return;
+        }
+        // With controls inside, its text is taken as it comes, between their lines.
+        let name = if page.node(id).holds_control { String::new() } else { page.label(id).into_owned().name };
+        self.introduce(id, &Label { role: "heading", name, ..Default::default() }, Kind::Heading, opened);
+    }
+
+    pub(super) fn picture(&mut self, id: NodeId, opened: &mut Opened) {
+        let page = self.page;
+        let (label, node) = (page.label(id), page.node(id));
+        let is_large = node.rect.width.min(node.rect.height) >= LEAST_PICTURE;
+        if label.name.is_empty() {
+            if is_large && !self.out.is_in_control() && !page.is_true(id, "aria-hidden") {
+                self.out.plain_line("img [visual:screenshot]".into(), Some(node));
+            }
+        } else if !(self.out.is_said(&label.name) || page.is_true(id, "aria-hidden")) {
+            if self.out.is_in_cell()
+                || (node.rect.height <= 32 && !label.name.contains(char::is_alphanumeric))
+            {
+                // An emoji, or a status icon in a table, reads best where it stands.
+                self.out.text(&format!(" {} ", label.name), node);
+            } else {
+                self.introduce(id, &label, Kind::Text, opened);
+            }
+        }
+    }
+
+    pub(super) fn group(&mut self, id: NodeId, opened: &mut Opened) {
+        let page = self.page;
+        let label = match page.role_of(id) {
+            // Their captions and text follow anyway.
+            Role::Figure | Role::Tooltip => {
+                Cow::Owned(Label { role: page.shown_role(id), ..Default::default() })
+            }
+            _ => page.label(id),
+        };
+        let is_layout = page.role_of(id) == Role::Table
+            && !page.subtree(id).take(200).any(|inner| page.role_of(inner) == Role::ColumnHeader);
+        if !label.name.is_empty() || !(page.role_of(id).is(Traits::GROUP_IF_NAMED) || is_layout) {
+            self.introduce(id, &label, Kind::Group, opened);
+        }
+    }
+
+    /// Keeps a label, legend or caption from repeating a name, and shows the name of a bare icon.
+    pub(super) fn labelling_text(&mut self, id: NodeId, opened: &mut Opened) {
+        let page = self.page;
+        let named = match page.tag(id) {
+            "legend" | "caption" => page.parent(id).filter(|&outer| page.role_of(outer) != Role::None),
+            "label" => page.referring(id, Relation::Label).next().filter(|&field| page.is_control(field)),
+            _ if self.out.is_in_cell() => None,
+            _ => page.referring(id, Relation::LabelledBy).next().filter(|&other| {
+                page.takes_clicks(other)
+                    || (page.role_of(other).is(Traits::GROUP) && page.contains(other, id))
+            }),
+        };
+        if let Some(named) = named.filter(|&named| page.is_visible(named) && page.contains(self.root, named))
+        {
+            self.out.open_name(&page.label(named).name);
+            opened.name = true;
+        } else if let Some(name) = page.filled(id, "aria-label")
+            && page.text(id).is_empty()
+            && !page.node(id).holds_control
+        {
+            self.out.text(&format!(" {} ", excerpt(name, 200)), page.node(id));
+        }
+    }
+
+    /// A row of cells side by side, rather than a frame for the page's layout.
+    pub(super) fn is_data_row(&self, row: NodeId) -> bool {
+        const MOST_NODES: usize = 2000;
+        let page = self.page;
+        let (mut cells, mut inner) = (0, page.subtree(row).skip(1));
+        for id in inner.by_ref().take(MOST_NODES).filter(|&id| page.is_visible(id)) {
+            let role = page.role_of(id);
+            if role.is_table() || (role == Role::Heading && page.tag(row) == "tr") {
+                return false;
+            }
+            cells += usize::from(role.is(Traits::CELL));
+        }
+        cells > 1 && (inner.next().is_none() || cells > 4)
+    }
+}
