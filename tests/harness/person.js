@@ -99,6 +99,8 @@ export class Person {
     const placed = (window) =>
       window.state === wanted.state && window.width === (wanted.width ?? window.width);
     await until(async () => placed(await this.#witness.windows.update(this.windowId, wanted)));
+    // Left in the middle of the screen, the pointer would hover over the agent's pages.
+    await this.#display.run("xdotool", "mousemove", 0, 0);
     await this.focus();
   }
 
