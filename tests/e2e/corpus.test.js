@@ -72,7 +72,6 @@ test("snapshots of real pages are complete and short", needsCorpus, async (t) =>
         control.checkVisibility({ visibilityProperty: true }),
       );
       const links = visible.filter((control) => control.matches("a:not([role])"));
-      // biome-ignore lint/performance/useDomNodeTextContent: the rendered text is the measure
       return { text: document.body.innerText, controls: visible.length, links: links.length };
     });
     const { text } = await agent.json("snapshot");

@@ -1,6 +1,7 @@
-// Very large pages. The times are reported for docs/observe.md; only their growth is checked.
+// Very large pages. Times and memory are reported for docs/observe.md; only their growth is checked.
 
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import test from "node:test";
 import { startRig } from "../harness/index.js";
 
@@ -23,17 +24,36 @@ async function medianMs(runs, work) {
   return times.sort((one, other) => one - other)[runs >> 1];
 }
 
-test("ten times the elements take about ten times as long", async (t) => {
+/** The highest resident memory so far of this browser's extension processes together. */
+function extensionPeakMiB() {
+  const peakOf = (pid) => {
+    try {
+      const command = readFileSync(`/proc/${pid}/cmdline`, "utf8");
+      if (!command.includes("--extension-process") || !command.includes(rig.dir)) return 0;
+      return readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1] / 1024;
+    } catch {
+      // Not a process, or one that has just ended.
+      return 0;
+    }
+  };
+  return readdirSync("/proc").reduce((sum, pid) => sum + peakOf(pid), 0);
+}
+
+test("ten times the elements take about ten times the time and memory", async (t) => {
   const agent = await rig.session();
-  const times = [];
+  const [times, growths, idle] = [[], [], extensionPeakMiB()];
+  assert.ok(idle > 0, "the extension's process was not found");
   for (const elements of [24_000, 240_000]) {
     await agent("navigate", pageOf(elements), "--timeout", "2m");
     const { ref_count, truncated, text } = await agent.json("snapshot", "--timeout", "2m");
     assert.deepEqual([ref_count, truncated], [elements / 3, false]);
     times.push(await medianMs(5, () => agent("snapshot", "--timeout", "2m")));
-    t.diagnostic(`${elements} elements: ${Math.round(times.at(-1))} ms, ${text.length} characters`);
+    growths.push(extensionPeakMiB() - idle);
+    const [ms, mib] = [times.at(-1), growths.at(-1)].map(Math.round);
+    t.diagnostic(`${elements} elements: ${ms} ms, ${mib} MiB, ${text.length} characters`);
   }
   assert.ok(times[1] < times[0] * 25, `${times.join(" ms, then ")} ms`);
+  assert.ok(growths[1] < growths[0] * 25, `${growths.join(" MiB, then ")} MiB`);
 });
 
 test("past the element limit the result is partial and says so", async () => {
