@@ -1,7 +1,7 @@
 //! Carrying out one call, for any front end.
 
 use lendtab_host::Home;
-use lendtab_protocol::commands::{SessionStop, SessionsStopped, spec_of};
+use lendtab_protocol::commands::{Batch, Batched, SessionStop, SessionsStopped, spec_of};
 use lendtab_protocol::wire::{Answer, Call, Outcome};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Result, Spec};
 use serde::de::DeserializeOwned;
@@ -21,7 +21,7 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     let spec = spec_of(&call.method)?;
     let home = Home::from_env()?;
     if spec.level == Level::Local {
-        return local::run(home, call).await;
+        return local::run(home, call, caller).await;
     }
     let destination =
         files::prepare(&mut call, caller).map_err(|error| failed(&spec, error, EffectState::None))?;
@@ -33,6 +33,10 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
 
 /// Zero, unless the answer reports that part of the work failed.
 pub fn exit_code(spec: &Spec, answer: &Answer) -> u8 {
+    if spec.name == Batch::SPEC.name {
+        let report: Batched = typed(&answer.result).unwrap_or_default();
+        return report.failed.map_or(0, |step| step.error.exit_code());
+    }
     if spec.name != SessionStop::SPEC.name {
         return 0;
     }

@@ -54,18 +54,25 @@ fn inline_value(params: &mut Value, caller: Caller) -> Result<()> {
     fields.values_mut().try_for_each(|field| inline_value(field, caller))
 }
 
+/// A file, or standard input for `-`. It stops one byte past `limit`, so that the caller can refuse it.
+pub fn read(source: &str, limit: u64) -> Result<Vec<u8>> {
+    let path = Path::new(source);
+    let input: Box<dyn Read> = match source {
+        "-" => Box::new(io::stdin()),
+        _ => Box::new(File::open(path).map_err(cannot("read", path))?),
+    };
+    let mut bytes = Vec::new();
+    input.take(limit + 1).read_to_end(&mut bytes).map_err(cannot("read", path))?;
+    Ok(bytes)
+}
+
 fn read_value(source: &str, caller: Caller) -> Result<String> {
     let invalid = |problem: String| Error::new(Reason::InvalidArgument, format!("{source} {problem}"));
     let path = Path::new(source);
     if caller == Caller::Mcp && (source == "-" || fs::metadata(path).is_ok_and(|file| !file.is_file())) {
         return Err(invalid("is not an ordinary file".into()).with_hint("Pass the text as `value`."));
     }
-    let input: Box<dyn Read> = match source {
-        "-" => Box::new(io::stdin()),
-        _ => Box::new(File::open(path).map_err(cannot("read", path))?),
-    };
-    let mut bytes = Vec::new();
-    input.take(MAX_VALUE_BYTES + 1).read_to_end(&mut bytes).map_err(cannot("read", path))?;
+    let bytes = read(source, MAX_VALUE_BYTES)?;
     if bytes.len() as u64 > MAX_VALUE_BYTES {
         return Err(
             invalid(format!("is over the limit of {MAX_VALUE_BYTES} bytes")).with_hint("Pass less text.")

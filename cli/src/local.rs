@@ -6,20 +6,22 @@ use std::time::Duration;
 
 use lendtab_host::{Home, log};
 use lendtab_protocol::commands::{
-    BrowserList, Browsers, Description, LogLines, Logs, SessionList, Sessions, Status, StatusReport, WaitMs,
-    Waited, dispatch_local,
+    Batch, Batched, BrowserList, Browsers, Description, LogLines, Logs, SessionList, Sessions, Status,
+    StatusReport, WaitMs, Waited, dispatch_local,
 };
-use lendtab_protocol::wire::{Answer, Call, HostInfo, Outcome};
+use lendtab_protocol::wire::{Answer, Call, HostInfo, Outcome, Scope};
 use lendtab_protocol::{Error, Handle, Notices, Reason, Request, Result};
 
+use crate::batch;
+use crate::execute::Caller;
 use crate::output::print;
 use crate::route::no_browser;
 use crate::survey::{patience, survey};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
 
-pub async fn run(home: Home, call: Call) -> Outcome {
-    let local = Local { home, notes: OnceLock::new() };
+pub async fn run(home: Home, call: Call, caller: Caller) -> Outcome {
+    let local = Local { home, scope: call.scope, caller, notes: OnceLock::new() };
     let result = dispatch_local(&local, &call.method, call.params).await?;
     let mut notices = Notices::default();
     notices.notes.extend(local.notes.into_inner().unwrap_or_default());
@@ -28,6 +30,8 @@ pub async fn run(home: Home, call: Call) -> Outcome {
 
 struct Local {
     home: Home,
+    scope: Scope,
+    caller: Caller,
     notes: OnceLock<Vec<String>>,
 }
 
@@ -111,6 +115,12 @@ impl Handle<Logs> for Local {
             unseen.lines = kept[seen..].into();
         }
         Ok(LogLines::default())
+    }
+}
+
+impl Handle<Batch> for Local {
+    async fn handle(&self, request: Batch) -> Result<Batched> {
+        batch::run(request, &self.scope, self.caller).await
     }
 }
 

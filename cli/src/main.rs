@@ -1,5 +1,6 @@
 //! `bsk`: the command line, the MCP server and, when the browser starts it, the host.
 
+mod batch;
 mod execute;
 mod files;
 mod local;

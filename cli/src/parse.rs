@@ -19,6 +19,8 @@ pub struct Invocation {
     pub verbosity: u8,
     /// The flags given that have no effect.
     pub ignored: Vec<&'static str>,
+    /// Whether --session was given, as opposed to the variable.
+    pub names_session: bool,
     pub action: Result<Action>,
 }
 
@@ -41,8 +43,15 @@ pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Inv
         output: Output { json: root.get_flag("json"), quiet: root.get_flag("quiet") },
         verbosity: root.get_count("verbose"),
         ignored: IGNORED.into_iter().filter(|flag| root.get_flag(flag)).collect(),
+        names_session: scope::given::<String>(matches, "session").is_some(),
         action: action(&name.join(" "), matches),
     })
+}
+
+/// The parser's complaint, without its advice about the command line.
+pub fn complaint(usage: &clap::Error) -> String {
+    let text = usage.to_string();
+    text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().trim().into()
 }
 
 fn action(name: &str, matches: &ArgMatches) -> Result<Action> {

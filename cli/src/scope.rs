@@ -1,7 +1,7 @@
 //! The flags that say where a call goes, and how they become its [`Scope`].
 
 use clap::{Arg, ArgMatches, value_parser};
-use lendtab_protocol::commands::SessionStop;
+use lendtab_protocol::commands::{Batch, SessionStop};
 use lendtab_protocol::wire::Scope;
 use lendtab_protocol::{Level, Millis, Request, Spec, TabId};
 
@@ -19,6 +19,7 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
         .value_parser(Millis::positive)
         .help(format!("How long it may take [default: {}]", spec.default_timeout));
     match spec.level {
+        Level::Local if spec.name == Batch::SPEC.name => vec![session, tab],
         Level::Local => vec![],
         Level::Browser if stops_a_session(spec) => vec![session.conflicts_with_all(["id", "all"]), timeout],
         Level::Browser => vec![timeout],
@@ -29,7 +30,7 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
 
 pub fn read(spec: &Spec, matches: &ArgMatches) -> Scope {
     // Read here and not by clap, for which a variable would conflict with `session stop ID` as the flag does.
-    let takes_session = matches!(spec.level, Level::Session | Level::Tab) || stops_a_session(spec);
+    let takes_session = arguments(spec).iter().any(|argument| argument.get_id() == "session");
     let inherited = || std::env::var("BSK_SESSION").ok().filter(|_| takes_session);
     Scope {
         session: given(matches, "session").or_else(inherited).filter(|id| !id.is_empty()),
@@ -42,6 +43,6 @@ fn stops_a_session(spec: &Spec) -> bool {
     spec.name == SessionStop::SPEC.name
 }
 
-fn given<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, id: &str) -> Option<T> {
+pub fn given<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, id: &str) -> Option<T> {
     matches.try_get_one(id).ok().flatten().cloned()
 }

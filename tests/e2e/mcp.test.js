@@ -85,6 +85,16 @@ test("a screenshot is an image block", async (t) => {
   assert.equal(Buffer.from(content[1].data, "base64").toString("latin1", 1, 4), "PNG");
 });
 
+test("a batch takes its steps as a list, and gives their pictures", async (t) => {
+  const agent = await rig.session(server.page(`<textarea onchange="report('text', this.value)"></textarea>`));
+  const mcp = await connect(t);
+  const steps = ["fill textarea --value 'two\nlines'", "screenshot"];
+  const { content } = await mcp.call("batch", { session: agent.id, steps });
+  assert.match(content[0].text, /batch ok steps=2$/);
+  assert.equal(content[1].type, "image");
+  await server.reported("text", "two\nlines");
+});
+
 test("standard input is not a file to read", async (t) => {
   const mcp = await connect(t);
   for (const file of ["-", "/dev/stdin"]) {

@@ -15,7 +15,7 @@ pub fn to_call(tool: &Tool, mut arguments: Map<String, Value>) -> Result<(&'stat
     let action = choose(tool, arguments.remove("action"))?;
     let invalid = |problem: String| Error::new(Reason::InvalidArgument, problem).with_hint(help(action));
     let words = words(action, arguments).map_err(invalid)?;
-    match parse::parse(words).map_err(|usage| invalid(first_paragraph(&usage)))?.action? {
+    match parse::parse(words).map_err(|usage| invalid(parse::complaint(&usage)))?.action? {
         parse::Action::Call(definition, call) => Ok((definition, call)),
         _ => Err(invalid(format!("{} is not a tool's command", action.name))),
     }
@@ -88,12 +88,6 @@ fn help(action: &Action) -> String {
     let line = |it: &Parameter| format!("\n{}: {}", it.name(), it.0.get_help().cloned().unwrap_or_default());
     let lines: String = action.listed().map(line).collect();
     format!("{}. It takes{}{lines}", action.about, if lines.is_empty() { " no arguments." } else { ":" })
-}
-
-/// The parser's complaint, without its advice about the command line.
-fn first_paragraph(usage: &clap::Error) -> String {
-    let text = usage.to_string();
-    text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().trim().into()
 }
 
 #[cfg(test)]

@@ -4,9 +4,9 @@ mod arguments;
 mod parameter;
 mod tools;
 
-use lendtab_protocol::commands::{Screenshot, SessionStart};
-use lendtab_protocol::wire::{Answer, PRODUCT_VERSION};
-use lendtab_protocol::{Definition, Error, Reason, Request, Result};
+use lendtab_protocol::commands::{Batch, Screenshot, SessionStart};
+use lendtab_protocol::wire::PRODUCT_VERSION;
+use lendtab_protocol::{Error, Reason, Request, Result};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -85,15 +85,23 @@ async fn run(tool: &Tool, arguments: Map<String, Value>, client: Option<String>)
         call.params["agent"] = client.into();
     }
     let answer = execute(call, Caller::Mcp).await?;
-    let content =
-        [ContentBlock::text(plain(definition, &answer)?)].into_iter().chain(picture(definition, &answer));
+    let content = [ContentBlock::text(plain(definition, &answer)?)]
+        .into_iter()
+        .chain(pictures(definition.spec.name, &answer.result));
     Ok(match exit_code(&definition.spec, &answer) {
         0 => CallToolResult::success(content.collect()),
         _ => CallToolResult::error(content.collect()),
     })
 }
 
-fn picture(definition: &Definition, Answer { result, .. }: &Answer) -> Option<ContentBlock> {
-    let data = result["data"].as_str().filter(|_| definition.spec.name == Screenshot::SPEC.name)?;
-    Some(ContentBlock::image(data, format!("image/{}", result["format"].as_str()?)))
+fn pictures(command: &str, result: &Value) -> Vec<ContentBlock> {
+    if command == Batch::SPEC.name {
+        let steps = result["steps"].as_array().into_iter().flatten();
+        return steps
+            .flat_map(|it| pictures(it["command"].as_str().unwrap_or_default(), &it["result"]))
+            .collect();
+    }
+    let picture =
+        result["data"].as_str().zip(result["format"].as_str()).filter(|_| command == Screenshot::SPEC.name);
+    picture.map(|(data, format)| ContentBlock::image(data, format!("image/{format}"))).into_iter().collect()
 }

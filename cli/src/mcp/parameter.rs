@@ -17,6 +17,8 @@ impl Parameter {
         let offered = match argument.get_id().as_str() {
             // A call must end.
             "follow" => false,
+            // A batch comes as `steps`.
+            "script" => false,
             // Clients run read-only tools without asking, so those may not write files.
             "out" => spec.effect != Effect::Read,
             _ => true,

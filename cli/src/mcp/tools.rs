@@ -64,8 +64,11 @@ impl Action {
     }
 
     fn requires(&self, name: &str) -> bool {
-        let in_session = matches!(self.definition.spec.level, Level::Session | Level::Tab);
+        let spec = &self.definition.spec;
+        let is_batch = spec.tool == lendtab_protocol::Tool::Batch;
+        let in_session = is_batch || matches!(spec.level, Level::Session | Level::Tab);
         (name == "session" && in_session)
+            || (name == "steps" && is_batch)
             || self.listed().any(|it| it.name() == name && it.0.is_required_set())
     }
 }

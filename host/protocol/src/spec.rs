@@ -45,6 +45,7 @@ pub enum Tool {
     Wait,
     Pointer,
     Input,
+    Batch,
     /// Part of the protocol, but not an MCP tool, and left out of help.
     Internal,
 }
@@ -65,6 +66,9 @@ impl Tool {
             Self::Wait => ("wait", "Wait for the page."),
             Self::Pointer => ("pointer", "Use the mouse. The result shows what changed."),
             Self::Input => ("input", "Use the keyboard and form fields. The result shows what changed."),
+            Self::Batch => {
+                ("batch", "Run steps in order, each a command line such as: fill e3 --value 'a b'")
+            }
             Self::Internal => ("internal", ""),
         }
     }

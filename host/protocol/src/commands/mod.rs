@@ -2,6 +2,7 @@
 //! the build then fails until its level has a handler.
 
 mod acted;
+mod batch;
 mod input;
 mod management;
 mod navigation;
@@ -15,6 +16,7 @@ mod wait;
 mod window;
 
 pub use acted::*;
+pub use batch::*;
 pub use input::*;
 pub use management::*;
 pub use navigation::*;
@@ -75,6 +77,7 @@ commands! {
         "logs": Logs -> LogLines, Read, Status, 5;
         "session list": SessionList -> Sessions, Read, Status, 5;
         "wait-ms": WaitMs -> Waited, Read, Wait, 300;
+        "batch": Batch -> Batched, Write, Batch, 30;
     }
     Browser by dispatch_browser {
         "describe": Describe -> Description, Read, Internal, 5;

@@ -1,0 +1,93 @@
+//! `bsk batch`: every step is checked first, and then each runs as its own command would.
+
+mod script;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use lendtab_protocol::commands::{Batch, Batched, FailedStep, Logs, SessionStart, SessionStop, Stepped};
+use lendtab_protocol::wire::{Call, Outcome, Scope};
+use lendtab_protocol::{EffectState, Error, Level, Reason, Request, Result, Spec, Target, Tool};
+
+use self::script::{Line, invalid};
+use crate::execute::{Caller, execute, typed};
+use crate::files;
+use crate::parse::{self, Action};
+
+/// Commands that never end, or that begin or end the session in which the steps run.
+const NOT_STEPS: [&str; 4] =
+    [Batch::SPEC.name, Logs::SPEC.name, SessionStart::SPEC.name, SessionStop::SPEC.name];
+
+pub async fn run(batch: Batch, scope: &Scope, caller: Caller) -> Result<Batched> {
+    let calls = prepare(batch, scope, caller).map_err(|error| error.with_effect(EffectState::None))?;
+    let mut report = Batched { total: calls.len(), ..Default::default() };
+    for (line, call) in calls {
+        let command = call.method.clone();
+        match step(call, caller).await {
+            Ok(answer) => {
+                report.steps.push(Stepped { line, command, result: answer.result, notices: answer.notices })
+            }
+            Err(error) => {
+                let hint = error.hint().to_owned();
+                report.failed = Some(FailedStep { line, command, error: error.with_hint(hint) });
+                break;
+            }
+        }
+    }
+    Ok(report)
+}
+
+/// Boxed, as a batch is itself one of the calls that `execute` runs.
+fn step(call: Call, caller: Caller) -> BoxFuture<'static, Outcome> {
+    execute(call, caller).boxed()
+}
+
+fn prepare(Batch { script, steps }: Batch, scope: &Scope, caller: Caller) -> Result<Vec<(usize, Call)>> {
+    let lines = match script.as_deref() {
+        None if !steps.is_empty() || caller == Caller::Mcp => script::from_list(steps)?,
+        None if std::io::IsTerminal::is_terminal(&std::io::stdin()) => {
+            return Err(invalid("no steps were given", "Name a file, pipe the steps in, or pass --step."));
+        }
+        source => script::from_file(&files::read(source.unwrap_or("-"), script::MOST_BYTES as u64)?)?,
+    };
+    let checked = |line: &Line| Ok((line.number, call(line, scope).map_err(|error| line.blame(error))?));
+    lines.iter().map(checked).collect()
+}
+
+fn call(line: &Line, batch: &Scope) -> Result<Call> {
+    let invocation = parse::parse(&line.words).map_err(|usage| {
+        let problem = if usage.use_stderr() { parse::complaint(&usage) } else { "help is not a step".into() };
+        invalid(problem, "No step has run. Quote a value that has spaces; see the command's --help.")
+    })?;
+    let is_step = |spec: &Spec| spec.tool != Tool::Internal && !NOT_STEPS.contains(&spec.name);
+    let (spec, mut call) = match invocation.action? {
+        Action::Call(definition, call) if is_step(&definition.spec) => (definition.spec, call),
+        _ => return Err(invalid("this command cannot be a step", "Run it by itself.")),
+    };
+    if call.params["text"]["value_file"] == "-" {
+        return Err(invalid("a step cannot read standard input", "Pass --value, or name a file."));
+    }
+    check_target(&call)?;
+    if matches!(spec.level, Level::Session | Level::Tab) {
+        // The step's own flag wins, then the batch's, and the variable comes last.
+        if !invocation.names_session {
+            call.scope.session = batch.session.clone();
+        }
+        if call.scope.session.is_none() {
+            return Err(Error::new(Reason::SessionRequired, "no session was given"));
+        }
+    }
+    if spec.level == Level::Tab && call.scope.session == batch.session {
+        call.scope.tab_id = call.scope.tab_id.or(batch.tab_id);
+    }
+    Ok(call)
+}
+
+/// The parser lets a target be left out, since there are several ways to give one.
+fn check_target(Call { method, params, .. }: &Call) -> Result<()> {
+    let needs_one = match method.as_str() {
+        "fill" | "select" | "check" | "uncheck" | "focus" | "blur" | "scroll-to" => true,
+        "click" | "hover" => params["offset"]["x"].is_null(),
+        _ => false,
+    };
+    if needs_one { typed::<Target>(&params["target"])?.required().map(drop) } else { Ok(()) }
+}
