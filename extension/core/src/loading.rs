@@ -59,6 +59,10 @@ pub struct Loading {
     /// The HTTP status of the latest top-level response.
     pub status: Option<u16>,
     pending: Option<String>,
+    /// How many navigations have started and not ended. A replaced one may end after its successor starts.
+    unended: u32,
+    /// The last of them, if it came to nothing. When a link began it, the spinner may never say so.
+    aborted: Option<String>,
     phase: Phase,
     now: Mark,
     /// Why the latest navigation ended without a page.
@@ -75,7 +79,10 @@ impl Loading {
 
     pub fn apply(&mut self, event: LoadEvent, now_ms: u64) {
         match event {
-            LoadEvent::Started { url } => (self.pending, self.status) = (Some(url), None),
+            LoadEvent::Started { url } => {
+                (self.pending, self.aborted, self.status) = (Some(url), None, None);
+                self.unended += 1;
+            }
             LoadEvent::Committed { url } => {
                 self.replace_document(url, Phase::Commit, None);
                 self.network_busy_at_ms = now_ms;
@@ -90,11 +97,16 @@ impl Loading {
                 let failure = failure(&url, &error);
                 self.replace_document(url, Phase::Load, Some(failure));
             }
-            // The replaced navigation's failure may come after its successor's start.
-            LoadEvent::Failed { .. } => {}
+            LoadEvent::Failed { .. } => {
+                if self.unended == 1 {
+                    self.aborted = self.pending.take();
+                }
+                self.unended = self.unended.saturating_sub(1);
+            }
             LoadEvent::Stopped => {
                 self.phase = Phase::Load;
-                if let Some(url) = self.pending.take() {
+                self.unended = 0;
+                if let Some(url) = self.pending.take().or(self.aborted.take()) {
                     self.failure = Some(failure(&url, ABORTED));
                     self.now.endings += 1;
                 }
@@ -105,6 +117,7 @@ impl Loading {
     fn replace_document(&mut self, url: String, phase: Phase, failure: Option<Error>) {
         (self.url, self.phase, self.failure, self.pending) = (url, phase, failure, None);
         self.now = Mark { endings: self.now.endings + 1, documents: self.now.documents + 1 };
+        (self.unended, self.aborted) = (0, None);
         self.requests.clear();
     }
 
@@ -128,6 +141,8 @@ impl Loading {
 
     /// Notes a navigation that we are about to ask for, so that no read comes in between.
     pub fn expect(&mut self, url: String) {
+        // An earlier navigation's end must not be taken for this one's.
+        self.unended += u32::from(self.is_pending());
         self.pending = Some(url);
     }
 
@@ -214,6 +229,17 @@ mod tests {
     fn a_replaced_navigation_is_followed_to_its_successor() {
         let events = vec![started(), started(), failed(ABORTED), committed(), Stopped];
         assert_eq!(outcome(events, Phase::Load), Some(Ok(())));
+    }
+
+    #[test]
+    fn a_link_that_gives_no_page_leaves_nothing_to_wait_for() {
+        let mut loading = Loading::at("old".into(), true);
+        for (event, pending) in
+            [(started(), true), (started(), true), (failed(ABORTED), true), (failed(ABORTED), false)]
+        {
+            loading.apply(event, 0);
+            assert_eq!(loading.is_pending(), pending);
+        }
     }
 
     #[test]
