@@ -37,24 +37,26 @@ export function flatParent(node) {
   return parent;
 }
 
-/**
- * Every match in the document and in all its shadow roots. Throws if the selector is not valid.
- * @param {string} selector
- * @returns {Element[]}
- */
-export function queryDeep(selector) {
+/** The document and all its shadow roots. */
+export function allRoots() {
   /** @type {(Document | ShadowRoot)[]} */
   const roots = [document];
-  const matches = [];
   for (const root of roots) {
-    for (const match of root.querySelectorAll(selector)) matches.push(match);
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
     while (walker.nextNode()) {
       const shadow = shadowOf(/** @type {Element} */ (walker.currentNode));
       if (shadow) roots.push(shadow);
     }
   }
-  return matches;
+  return roots;
+}
+
+/**
+ * Every match in the document and in all its shadow roots. Throws if the selector is not valid.
+ * @param {string} selector
+ */
+export function queryDeep(selector) {
+  return allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
 }
 
 /**

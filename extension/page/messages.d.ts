@@ -90,7 +90,7 @@ export type ScrollUnit = "Pixels" | "Pages";
 
 export type ScrollOrigin = "Pointer" | "Focus" | "Page" | { "Element": number };
 
-export type Step = { "do": "Move", to: Point | null, aimed: boolean, } | { "do": "Mouse", event: string, on: Receiver, button: number, buttons: number, detail: number, } | { "do": "PressDefault", count: number, } | { "do": "Slide", commit: boolean, } | { "do": "Wheel", by: Point, } | { "do": "Scroll", from: ScrollOrigin, by: Point, unit: ScrollUnit, } | { "do": "Focus", target: number, field: boolean, } | { "do": "Blur", target: number, } | { "do": "Key", event: string, key: string, code: string, key_code: number, } | { "do": "BeforeInput", input_type: string, data: string | null, } | { "do": "Edit", command: string, text: string | null, } | { "do": "Caret", extend: boolean, direction: string, unit: string, } | { "do": "Clipboard", event: string, content: Clipping | null, } | { "do": "Commit" } | { "do": "Activate" } | { "do": "SubmitForm" } | { "do": "Dismiss" } | { "do": "Nudge", by: number, } | { "do": "SetValue", value: string, } | { "do": "Choose", indexes: Array<number>, };
+export type Step = { "do": "Move", to: Point | null, aimed: boolean, } | { "do": "Mouse", event: string, on: Receiver, button: number, buttons: number, detail: number, } | { "do": "PressDefault", count: number, } | { "do": "Slide", commit: boolean, } | { "do": "Wheel", by: Point, } | { "do": "Scroll", from: ScrollOrigin, by: Point, unit: ScrollUnit, } | { "do": "Focus", target: number, field: boolean, } | { "do": "Blur", target: number, } | { "do": "Key", event: string, key: string, code: string, key_code: number, } | { "do": "BeforeInput", input_type: string, data: string | null, } | { "do": "Edit", command: string, text: string | null, } | { "do": "Caret", extend: boolean, direction: string, unit: string, } | { "do": "Clipboard", event: string, content: Clipping | null, } | { "do": "Commit" } | { "do": "Activate" } | { "do": "SubmitForm" } | { "do": "Dismiss" } | { "do": "Nudge", by: number, } | { "do": "Seek", letter: string, } | { "do": "SetValue", value: string, } | { "do": "Choose", indexes: Array<number>, };
 
 export type Planned = { step: Step,
 /**
@@ -138,7 +138,7 @@ input_type: string, is_link: boolean,
 /**
  * It is `contenteditable`, or has an edit context.
  */
-editable: boolean, read_only: boolean, multiple: boolean, secret: boolean, focused: boolean, on_mac: boolean, value: string, trial: string | null, options: Array<Choice>, };
+editable: boolean, read_only: boolean, max_length: number | null, multiple: boolean, secret: boolean, focused: boolean, on_mac: boolean, value: string, trial: string | null, options: Array<Choice>, };
 
 export type Choice = { value: string, label: string, selected: boolean, disabled: boolean, };
 
@@ -202,4 +202,8 @@ hooked_early: boolean, requests: number,
 /**
  * Validation messages.
  */
-invalid: Array<string>, };
+invalid: Array<string>,
+/**
+ * A field's text or selection differs, which the view may not show: it hides secrets and cuts long text.
+ */
+edited: boolean, };

@@ -3,6 +3,7 @@
 import { aim, spotAt } from "./act/aim.js";
 import { readControl } from "./act/control.js";
 import { adoptStyleSheet } from "./act/css-states.js";
+import { markHoverTriggers, unmarkHoverTriggers } from "./act/hover-triggers.js";
 import { perform } from "./act/perform.js";
 import { pulse, stopWatching, watchReaction } from "./act/pulse.js";
 import { moveFocus } from "./act/tab-order.js";
@@ -24,6 +25,8 @@ const OPERATIONS = {
   perform,
   moveFocus,
   adoptStyleSheet,
+  markHoverTriggers,
+  unmarkHoverTriggers,
   watchReaction,
   pulse,
   stopWatching,

@@ -26,6 +26,7 @@ export function readControl({ target, contents, trial }) {
     is_link: element.matches(":any-link"),
     editable: isEditor(element),
     read_only: element.readOnly === true || element.ariaReadOnly === "true",
+    max_length: element.maxLength >= 0 && element.type !== "number" ? element.maxLength : null,
     multiple: element.multiple === true,
     secret: isSecret(element),
     focused: lineage(focusedElement()).some((it) => it === element || it === named),

@@ -139,10 +139,22 @@ export function adoptStyleSheet([url, text]) {
   if (copy && widenRules(copy, true)) document.adoptedStyleSheets.push(copy);
 }
 
-/** Selectors of the elements that some rule reacts to when they are hovered or focused. */
-export function stateSubjectSelector() {
+/** The whole selector of each rule that shows or hides something on hover. */
+export function hoverSelectors() {
   widenRoot(document);
-  return [...stateSubjects].filter((subject) => subject !== "*").join();
+  return [...originalSelectors.keys()].map(unnested).filter((selector) => selector.includes(":hover"));
+}
+
+/**
+ * @param {CSSStyleRule} rule
+ * @returns {string}
+ */
+function unnested(rule) {
+  const own = originalSelectors.get(rule) ?? rule.selectorText;
+  let outer = rule.parentRule;
+  while (outer && !(outer instanceof CSSStyleRule)) outer = outer.parentRule;
+  const around = outer && `:is(${unnested(outer)})`;
+  return around ? own.replace(/(?<!\\)&/g, () => around) : own;
 }
 
 lease.signal.addEventListener("abort", () => {

@@ -13,6 +13,28 @@ export function keyTarget() {
   return /** @type {HTMLElement} */ (focusedElement() ?? document.body ?? document.documentElement);
 }
 
+/** How each element that got a key stood before the action's first. @type {Map<Element, string>} */
+export const editsMade = new Map();
+
+/**
+ * A field's text and selection. For anything else, only the selected text counts.
+ * @param {Element} element
+ */
+export function editState(element) {
+  const { value, selectionStart, selectionEnd, isContentEditable } = /** @type {HTMLInputElement} */ (
+    element
+  );
+  const selection = getSelection();
+  const caret = isContentEditable ? [element.textContent, selection?.focusOffset] : [];
+  return JSON.stringify([value, selectionStart, selectionEnd, String(selection), caret]);
+}
+
+function editedTarget() {
+  const target = keyTarget();
+  if (!editsMade.has(target)) editsMade.set(target, editState(target));
+  return target;
+}
+
 function focusedField() {
   const element = focusedElement();
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element : null;
@@ -22,7 +44,7 @@ function focusedField() {
 export function sendKey({ event, key, code, key_code }) {
   const charCode = event === "keypress" ? key_code : 0;
   send(
-    keyTarget(),
+    editedTarget(),
     new KeyboardEvent(event, { ...USER_EVENT, ...progress.held, key, code, keyCode: key_code, charCode }),
   );
 }
@@ -49,7 +71,7 @@ function selectionIn(editor) {
 
 /** @param {Extract<Step, { do: "Edit" }>} step */
 export function editSelection({ command, text }) {
-  const [target, field] = [keyTarget(), focusedField()];
+  const [target, field] = [editedTarget(), focusedField()];
   const context = /** @type {any} */ (target).editContext;
   if (command === "selectAll") {
     if (field) field.select();
@@ -121,6 +143,7 @@ export function sendClipboard({ event, content }) {
   if (content?.html) clipboardData.setData("text/html", content.html);
   if (!content && isSecret(target)) {
     progress.cancelled.set(event, true);
+    progress.found.copied = { text: "", html: "" };
     return;
   }
   const selected =

@@ -54,7 +54,7 @@ export function dismissTop() {
 export function nudgeFocused({ by }) {
   const control = keyTarget();
   if (control instanceof HTMLSelectElement) {
-    const usable = [...control.options].filter((option) => !option.matches(":disabled, [hidden]"));
+    const usable = usableOptions(control);
     const at = usable.findLastIndex((option) => option.selected);
     const next = usable[Math.min(Math.max(at + by, 0), usable.length - 1)];
     if (next) chooseOptions({ do: "Choose", indexes: [next.index] });
@@ -71,6 +71,30 @@ export function nudgeFocused({ by }) {
     else control.stepUp(by);
     if (control.value !== before) announceValue(control);
   }
+}
+
+/** @param {HTMLSelectElement} select */
+function usableOptions(select) {
+  return [...select.options].filter((option) => !option.matches(":disabled, [hidden]"));
+}
+
+/** Letters that follow each other within this time are one word. */
+const TYPE_AHEAD_MS = 1000;
+const typeAhead = { word: "", until: 0 };
+
+/** @param {Extract<Step, { do: "Seek" }>} step */
+export function seekOption({ letter }) {
+  const select = keyTarget();
+  if (!(select instanceof HTMLSelectElement)) return;
+  const word = (performance.now() < typeAhead.until ? typeAhead.word : "") + letter.toLowerCase();
+  Object.assign(typeAhead, { word, until: performance.now() + TYPE_AHEAD_MS });
+  // One letter, however often, goes round the options that begin with it.
+  const cycles = new Set(word).size === 1;
+  const fitting = usableOptions(select).filter((it) =>
+    it.label.toLowerCase().startsWith(cycles ? word[0] : word),
+  );
+  const next = fitting.find((it) => it.index >= select.selectedIndex + Number(cycles)) ?? fitting[0];
+  if (next) chooseOptions({ do: "Choose", indexes: [next.index] });
 }
 
 /** @param {Extract<Step, { do: "SetValue" }>} step */

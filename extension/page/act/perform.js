@@ -12,6 +12,7 @@ import {
   chooseOptions,
   dismissTop,
   nudgeFocused,
+  seekOption,
   setFocusedValue,
   submitForm,
 } from "./forms.js";
@@ -39,6 +40,7 @@ const STEPS = {
   SubmitForm: submitForm,
   Dismiss: dismissTop,
   Nudge: nudgeFocused,
+  Seek: seekOption,
   SetValue: setFocusedValue,
   Choose: chooseOptions,
 };

@@ -3,9 +3,11 @@
 /** @import { Pulse } from "../messages.js" */
 
 import { nextFrame, nextTask } from "../clock.js";
+import { allRoots } from "../dom.js";
 import { askHooks } from "../hook-link.js";
 import { lease, WHILE_LEASED } from "../lease.js";
 import { unreadableStyleSheets } from "./css-states.js";
+import { editState, editsMade } from "./editing.js";
 import { announceFocus } from "./focus.js";
 import { scrollWatch } from "./scrolling.js";
 
@@ -37,18 +39,19 @@ export function watchReaction() {
     invalid: [],
     earlier: new Set(document.getAnimations()),
   });
-  reactionObserver.observe(document, {
-    subtree: true,
-    childList: true,
-    attributes: true,
-    characterData: true,
-  });
+  editsMade.clear();
+  // Neither mutations nor `invalid` events leave their shadow root.
+  for (const root of allRoots()) {
+    reactionObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    root.addEventListener("invalid", noteInvalid, WHILE_LEASED);
+  }
   askHooks("watch", true);
   return unreadableStyleSheets();
 }
 
 export function stopWatching() {
   reactionObserver.disconnect();
+  editsMade.clear();
   askHooks("watch", false);
 }
 
@@ -83,6 +86,7 @@ export async function pulse() {
     hooked_early: work.early === true,
     requests: count(work.requests),
     invalid: reaction.invalid,
+    edited: [...editsMade].some(([field, before]) => editState(field) !== before),
   };
 }
 
@@ -112,15 +116,21 @@ function isBriefAndNew(animation) {
   WHILE_LEASED,
 );
 
-addEventListener(
-  "invalid",
-  (event) => {
-    const field = /** @type {HTMLInputElement} */ (event.target);
-    const name = field.labels?.[0]?.innerText.trim() || field.ariaLabel || field.name || field.localName;
-    const message = `${name.slice(0, 80)}: ${field.validationMessage}`;
-    if (reaction.invalid.length < 10 && !reaction.invalid.includes(message)) reaction.invalid.push(message);
-  },
-  WHILE_LEASED,
-);
+/** @param {Event} event */
+function noteInvalid(event) {
+  const field = /** @type {HTMLInputElement} */ (event.target);
+  if (!field.validationMessage) return;
+  const label = field.labels?.[0];
+  const slotted = label?.querySelector("slot")?.assignedNodes({ flatten: true }) ?? [];
+  const labelled =
+    label?.innerText.trim() ||
+    slotted
+      .map((node) => node.textContent)
+      .join("")
+      .trim();
+  const name = labelled || field.ariaLabel || field.name || field.localName;
+  const message = `${name.slice(0, 80)}: ${field.validationMessage.slice(0, 300)}`;
+  if (reaction.invalid.length < 10 && !reaction.invalid.includes(message)) reaction.invalid.push(message);
+}
 
 lease.signal.addEventListener("abort", () => reactionObserver.disconnect());

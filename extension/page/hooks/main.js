@@ -1,6 +1,7 @@
 // Hooks in the page's own world. They act only in a leased tab, and become pass-throughs when the lease ends.
 
 import { hookAnimations } from "./animations.js";
+import { hookDrags } from "./drags.js";
 import { hookFocus } from "./focus.js";
 import { hookObservers } from "./observers.js";
 import { hookPointerCapture } from "./pointer-capture.js";
@@ -33,4 +34,5 @@ if ((invited || isMarkedAsLeased()) && dispatchEvent(new Event("lendtab:knock", 
   hookAnimations();
   hookFocus();
   hookPointerCapture();
+  hookDrags();
 }

@@ -1,9 +1,14 @@
 //! An action from start to end: look, aim, perform, settle, look again, and report the difference.
 
 mod aiming;
+mod choosing;
+mod dragging;
+mod hover_menus;
 mod keyboard;
 mod pointing;
+mod reporting;
 mod settling;
+mod writing;
 
 use std::collections::BTreeSet;
 
@@ -40,7 +45,7 @@ pub struct Action<'a> {
     /// The action has taken away the document, or the frame, that it was working in.
     document_gone: bool,
     links: Vec<String>,
-    unseen: settling::Unseen,
+    unseen: reporting::Unseen,
 }
 
 impl<'a> Action<'a> {
@@ -128,11 +133,16 @@ impl<'a> Action<'a> {
             return Ok(Performed::default());
         }
         self.watch(frame).await?;
+        let was_leaving = self.tab.read(|tab| tab.loading.is_pending())?;
         let before = self.tab.call.effect.replace(EffectState::Unknown);
         let performed =
             self.tab.probe::<Performed>(frame, "perform", Plan { steps, held: self.held.into() }).await;
         let mut performed = match performed {
-            Err(error) if before == EffectState::Committed && is_departure(&error) => {
+            // A page that was leaving already may have gone before the first event.
+            Err(error) if is_departure(&error) && (before == EffectState::Committed || !was_leaving) => {
+                if before != EffectState::Committed {
+                    self.tab.call.note("the page went away before it confirmed the input");
+                }
                 self.document_gone = true;
                 Performed::default()
             }

@@ -21,6 +21,11 @@ impl Action<'_> {
         offset: Option<Point>,
         plan: impl Fn(Point, bool) -> Vec<Planned>,
     ) -> Result<Reach> {
+        let is_canvas = |node| self.page.tag(node) == "canvas";
+        self.unseen.drawn = match element {
+            Some(element) => self.page.node_of(element.reference).is_some_and(is_canvas),
+            None => self.page.nodes().any(is_canvas),
+        };
         for _ in 0..AIM_ATTEMPTS {
             let reach = match element {
                 Some(element) => self.aim(element, need, offset).await?,

@@ -23,9 +23,20 @@ impl Handle<Press> for OnTab {
         }
         let (frame, before) = action.focused(element.map_or(TOP_FRAME, |element| element.frame)).await?;
         let (frame, outcome) = action.press(frame, &chord, request.hold_ms.unwrap_or_default().0).await?;
-        if let Some(copied) = outcome.copied.filter(|copied| !copied.text.is_empty()) {
-            self.call.note(format!("copied {} characters", copied.text.chars().count()));
-            state::update(|state| state.clipboards.insert(self.session.clone(), copied));
+        match outcome.copied {
+            Some(copied) if !copied.text.is_empty() => {
+                self.call.note(format!("copied {} characters", copied.text.chars().count()));
+                state::update(|state| state.clipboards.insert(self.session.clone(), copied));
+                action.report.changed = true;
+            }
+            Some(_) => self.call.note("nothing was copied: select text first, and not in a password field"),
+            None if chord.is_shortcut()
+                && chord.key.eq_ignore_ascii_case("v")
+                && state::read(|state| !state.clipboards.contains_key(&self.session)) =>
+            {
+                self.call.note("this session has copied nothing, and the system's clipboard is out of reach")
+            }
+            None => {}
         }
         let readable = action.look_again(None).await?;
         let (_, after) = action.focused(frame).await?;
@@ -68,6 +79,13 @@ impl Handle<Type> for OnTab {
                 format!("a {} field takes no typing", focus.input_type),
             )
             .with_hint("Give it a whole value with `bsk fill`."));
+        }
+        if focus.read_only && focus.kind().takes_text() {
+            return Err(Error::new(Reason::TargetNotFillable, "the field is read-only")
+                .with_hint("Click it: it may open a picker."));
+        }
+        if !focus.kind().takes_text() && focus.kind() != Kind::Select {
+            self.call.note("no text field has focus, so the page got only the keys");
         }
         for (typed, c) in text.chars().enumerate() {
             if action.has_left() {

@@ -1,13 +1,13 @@
 use lendtab_core::input::aim::Need;
-use lendtab_core::input::mouse::{self, Drag as DragKind};
+use lendtab_core::input::control::ControlRequest;
+use lendtab_core::input::mouse;
 use lendtab_core::input::step::Point;
 use lendtab_protocol::commands::{Button, Click, Delta, Drag, Hover, Offset, Pointed, Wheel, Wheeled};
 use lendtab_protocol::{Error, Handle, Query, Reason, Result, Target};
 
-use crate::act::{Action, Reach};
+use crate::act::Action;
 use crate::clock;
 use crate::context::OnTab;
-use crate::targets::Element;
 
 /// The element and the point in it. With a point, no element is needed.
 fn place(target: &Target, offset: &Offset) -> Result<(Option<Query>, Option<Point>)> {
@@ -33,6 +33,12 @@ impl Handle<Click> for OnTab {
         }
         let plan = |at, aimed| mouse::click(at, aimed, request.button, request.count);
         let reach = action.point(element.as_ref(), Need::Click, offset, plan).await?;
+        if let Some(element) = &element {
+            // Giving focus is all that a click on a field has to do.
+            let field = action.control(element.frame, ControlRequest::default()).await?.unwrap_or_default();
+            action.report.changed |=
+                field.reference == Some(element.reference) && field.kind().takes_text() && !field.read_only;
+        }
         pointed(action, reach.on_screen).await
     }
 }
@@ -94,35 +100,5 @@ impl Handle<Drag> for OnTab {
         let end = action.drag_from(start, goal.as_ref(), by.unwrap_or_default()).await?;
         let shift = (start.on_screen.x - start.point.x, start.on_screen.y - start.point.y);
         pointed(action, Point { x: end.x + shift.0, y: end.y + shift.1 }).await
-    }
-}
-
-impl Action<'_> {
-    /// Carries what has been pressed at `start` to `by` beyond the goal, or beyond `start`, and lets go.
-    async fn drag_from(&mut self, start: Reach, goal: Option<&Element>, by: Point) -> Result<Point> {
-        let frame = start.frame;
-        let base = match goal {
-            Some(goal) => self.aim(goal, Need::Sight, None).await?.point,
-            None => start.point,
-        };
-        let end = Point { x: base.x + by.x, y: base.y + by.y };
-        // Some libraries begin a drag only after the press has been held.
-        self.settle().await?;
-        let native = self.perform(frame, mouse::start_native_drag()).await?.went_through("dragstart");
-        let kind = if native { DragKind::Native } else { DragKind::Pointer };
-        self.perform(frame, kind.begin()).await?;
-        let mut accepted = false;
-        for point in mouse::drag_path(start.point, end) {
-            self.tab.probe::<()>(frame, "nextFrame", ()).await?;
-            accepted = self.perform(frame, kind.move_to(point)).await?.cancelled("dragover");
-        }
-        // Lists ignore the pointer while their rows slide aside.
-        self.settle().await?;
-        accepted |= self.perform(frame, kind.move_to(end)).await?.cancelled("dragover");
-        self.perform(frame, kind.end(accepted)).await?;
-        if native && !accepted {
-            self.tab.call.note("nothing there accepted the drop");
-        }
-        Ok(end)
     }
 }

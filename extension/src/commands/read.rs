@@ -23,7 +23,7 @@ impl Handle<Observe> for OnTab {
         let query = request.target.optional()?;
         let narrowed = query.is_some() || interactive || viewport || max_depth.is_some();
         if let Some(cursor) = &request.cursor {
-            return self.resume(cursor, request.max_tokens, narrowed || diff);
+            return self.resume(cursor, request.max_tokens, narrowed || diff || request.probe_hover);
         }
         if diff && narrowed {
             return Err(Error::new(
@@ -32,7 +32,9 @@ impl Handle<Observe> for OnTab {
             ));
         }
         let max_tokens = request.max_tokens.unwrap_or(PAGE_TOKENS);
-        let (page, root) = self.look_at(query.as_ref()).await?;
+        let menus = if request.probe_hover { self.hover_menus().await? } else { vec![] };
+        let (mut page, root) = self.look_at(query.as_ref()).await?;
+        page.show_hover_menus(&menus);
         let outline = Rc::new(root.map_or_else(|| page.outline(), |root| page.outline_of(root)));
         let before = root.is_none().then(|| self.remember(&outline)).flatten();
         if let Some(changes) =

@@ -1,9 +1,10 @@
 //! Finding options by value or label.
 
 use lendtab_protocol::text::{quote, shorten};
-use lendtab_protocol::{Error, Reason, Result};
+use lendtab_protocol::{Error, Reason, RefId, Result};
 
 use super::control::Choice;
+use crate::view::{NodeId, Page};
 
 const LISTED: usize = 25;
 
@@ -42,6 +43,38 @@ fn not_found(options: &[Choice], wanted: &str) -> Error {
         Reason::OptionNotFound,
         format!("no option is {}; there are: {listed}", quote(&shorten(wanted, 80))),
     )
+}
+
+pub fn visible_options(page: &Page) -> impl Iterator<Item = NodeId> {
+    page.nodes()
+        .filter(|&node| matches!(page.role(node), "option" | "menuitemradio") && page.is_visible(node))
+}
+
+/// The options inside the owner or the list that it names; failing that, all that were not there before.
+pub fn options_of(page: &Page, owner: RefId, unrelated: &[RefId]) -> Vec<(NodeId, Choice)> {
+    let owner = page.node_of(owner);
+    let list =
+        owner.and_then(|owner| page.attribute(owner, "aria-controls").or(page.attribute(owner, "aria-owns")));
+    let belongs = |&option: &NodeId| {
+        let mut around = std::iter::successors(Some(option), |&node| page.parent(node));
+        around.any(|node| Some(node) == owner || (list.is_some() && page.attribute(node, "id") == list))
+    };
+    let mut nodes: Vec<_> = visible_options(page).filter(belongs).collect();
+    if nodes.is_empty() {
+        nodes = visible_options(page)
+            .filter(|&node| page.ref_of(node).is_none_or(|id| !unrelated.contains(&id)))
+            .collect();
+    }
+    let choice = |node| {
+        let label = page.name(node);
+        let value = page
+            .attribute(node, "data-value")
+            .or(page.attribute(node, "value"))
+            .map_or(label.clone(), String::from);
+        let disabled = page.attribute(node, "aria-disabled") == Some("true");
+        (node, Choice { value, label, selected: page.selected(node), disabled })
+    };
+    nodes.into_iter().map(choice).collect()
 }
 
 #[cfg(test)]

@@ -25,6 +25,7 @@ pub struct Control {
     /// It is `contenteditable`, or has an edit context.
     pub editable: bool,
     pub read_only: bool,
+    pub max_length: Option<u32>,
     pub multiple: bool,
     pub secret: bool,
     pub focused: bool,

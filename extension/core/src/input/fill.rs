@@ -18,6 +18,15 @@ pub fn check(field: &Control, description: &str, value: &str) -> Result<()> {
         return Err(Error::new(Reason::TargetNotFillable, format!("{description} is read-only"))
             .with_hint("Click it: it may open a picker."));
     }
+    let refuse = |format: &str| {
+        let message = format!("{description} cannot hold {}", shown(field, value));
+        Err(Error::new(Reason::FillValueMismatch, message).with_hint(format!("It takes {format}.")))
+    };
+    if let Some(most) =
+        field.max_length.filter(|&most| kind.takes_text() && value.encode_utf16().count() > most as usize)
+    {
+        return refuse(&format!("{most} characters at most"));
+    }
     let format = match (field.input_type.as_str(), field.trial.as_deref()) {
         _ if kind == Kind::TextInput && value.contains('\n') => "one line",
         (_, None) => return Ok(()),
@@ -33,8 +42,7 @@ pub fn check(field: &Control, description: &str, value: &str) -> Result<()> {
         ("range", _) => "a number in its range, on one of its steps",
         _ => "a number",
     };
-    let message = format!("{description} cannot hold {}", shown(field, value));
-    Err(Error::new(Reason::FillValueMismatch, message).with_hint(format!("It takes {format}.")))
+    refuse(format)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -15,6 +15,7 @@ pub fn after_keydown(chord: &Chord, focus: &Control, clipboard: &Clipping) -> Ve
     if let Some(c) = chord.text() {
         let effect = match kind {
             _ if writable => insert(&c.to_string()),
+            Kind::Select => vec![Step::Seek { letter: c }.into()],
             Kind::Link | Kind::Other if c == ' ' => {
                 scroll(0.0, if chord.modifiers.shift { -1.0 } else { 1.0 }, ScrollUnit::Pages)
             }

@@ -46,6 +46,8 @@ pub struct Pulse {
     pub requests: u32,
     /// Validation messages.
     pub invalid: Vec<String>,
+    /// A field's text or selection differs, which the view may not show: it hides secrets and cuts long text.
+    pub edited: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -150,6 +150,10 @@ pub enum Step {
     Nudge {
         by: i32,
     },
+    /// Moves the focused select to the next option that begins as typed.
+    Seek {
+        letter: char,
+    },
     SetValue {
         value: String,
     },

@@ -273,6 +273,7 @@ impl Page {
             let shown = if is_long_value(&value) { excerpt(&value, SHORT_NAME) } else { value };
             _ = write!(out, " ={}", quote(&shown));
         }
+        out.extend(self.hover_markers.get(&id).map(String::as_str));
     }
 }
 

@@ -18,7 +18,7 @@ pub struct Acted {
     pub used_ref: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub used_selector: Option<String>,
-    /// Whether the page's content, a field's value, a scroll position, the URL or the set of tabs changed.
+    /// Whether the page's content, a field's value or selection, focus, a scroll position, the URL or the set of tabs changed.
     pub changed: bool,
     /// False if the page was still reacting when the result was written.
     pub settled: bool,
@@ -65,7 +65,7 @@ impl Acted {
         }
         match &self.changes {
             Some(changes) => write!(f, "\n{changes}"),
-            None if self.changed => Ok(()),
+            None if self.changed || !self.validation.is_empty() => Ok(()),
             None => f.write_str("\nnothing changed"),
         }
     }

@@ -23,6 +23,9 @@ pub struct Observe {
     /// Only what changed since the last look
     #[arg(long)]
     pub diff: bool,
+    /// Also find the menus on screen that open on hover
+    #[arg(long)]
+    pub probe_hover: bool,
     /// Go on from an @more line
     #[arg(long)]
     pub cursor: Option<String>,

@@ -1,0 +1,39 @@
+//! Carrying what the pointer has pressed.
+
+use lendtab_core::input::aim::Need;
+use lendtab_core::input::mouse::{self, Drag};
+use lendtab_core::input::step::Point;
+use lendtab_protocol::Result;
+
+use super::{Action, Reach};
+use crate::targets::Element;
+
+impl Action<'_> {
+    /// Carries what has been pressed at `start` to `by` beyond the goal, or beyond `start`, and lets go.
+    pub async fn drag_from(&mut self, start: Reach, goal: Option<&Element>, by: Point) -> Result<Point> {
+        let frame = start.frame;
+        let base = match goal {
+            Some(goal) => self.aim(goal, Need::Sight, None).await?.point,
+            None => start.point,
+        };
+        let end = Point { x: base.x + by.x, y: base.y + by.y };
+        // Some libraries begin a drag only after the press has been held.
+        self.settle().await?;
+        let native = self.perform(frame, mouse::start_native_drag()).await?.went_through("dragstart");
+        let kind = if native { Drag::Native } else { Drag::Pointer };
+        self.perform(frame, kind.begin()).await?;
+        let mut accepted = false;
+        for point in mouse::drag_path(start.point, end) {
+            self.tab.probe::<()>(frame, "nextFrame", ()).await?;
+            accepted = self.perform(frame, kind.move_to(point)).await?.cancelled("dragover");
+        }
+        // Lists ignore the pointer while their rows slide aside.
+        self.settle().await?;
+        accepted |= self.perform(frame, kind.move_to(end)).await?.cancelled("dragover");
+        self.perform(frame, kind.end(accepted)).await?;
+        if native && !accepted {
+            self.tab.call.note("nothing there accepted the drop");
+        }
+        Ok(end)
+    }
+}

@@ -1,0 +1,92 @@
+//! Saying what came of an action.
+
+use lendtab_core::address::to_load;
+use lendtab_protocol::Result;
+use lendtab_protocol::commands::{Acted, NewTab};
+use serde_json::json;
+
+use super::Action;
+use crate::agent_window;
+use crate::chrome::tabs;
+use crate::clock::uninterrupted;
+
+const CHANGES_TOKENS: usize = 800;
+const NEW_PAGE_TOKENS: usize = 1500;
+
+/// Signs of a reaction that the page's text does not show.
+#[derive(Default)]
+pub struct Unseen {
+    pub requests: u32,
+    pub restyled: bool,
+    pub edited: bool,
+    /// The pointer may have been on a canvas.
+    pub drawn: bool,
+}
+
+impl Action<'_> {
+    /// Settles and reports.
+    pub async fn finish(mut self) -> Result<Acted> {
+        let readable = self.look_again(None).await?;
+        self.into_report(readable).await
+    }
+
+    /// Reports on the latest look, which `readable` says was possible.
+    pub async fn into_report(mut self, readable: bool) -> Result<Acted> {
+        self.report.new_tabs = self.new_tabs().await?;
+        let arrival = self.tab.read(|tab| (tab.loading.replaced_since(self.mark), tab.loading.url.clone()));
+        let (replaced, url) = arrival.unwrap_or((false, self.url_before.clone()));
+        self.report.navigated_to = (replaced || url != self.url_before).then_some(url);
+        if readable {
+            let after = self.page.outline();
+            let changes = || after.changes_since(&self.before, CHANGES_TOKENS);
+            self.report.changes = if replaced { Some(after.glimpse(NEW_PAGE_TOKENS)) } else { changes() };
+        }
+        let report = &mut self.report;
+        report.changed |= self.unseen.edited;
+        report.changed |=
+            report.changes.is_some() || report.navigated_to.is_some() || !report.new_tabs.is_empty();
+        if !report.changed && report.validation.is_empty() && matches!(self.tab.call.name, "click" | "drag") {
+            self.tab.call.note(self.unseen.advice());
+        }
+        Ok(std::mem::take(&mut self.report))
+    }
+
+    /// Whether the latest look shows the page just as the action found it.
+    pub fn is_as_found(&self) -> bool {
+        !self.has_left() && self.page.outline().changes_since(&self.before, 0).is_none()
+    }
+
+    /// Opens the links that asked for a tab, and lists those with the tabs that the page opened itself.
+    async fn new_tabs(&mut self) -> Result<Vec<NewTab>> {
+        let mut new_tabs = Vec::new();
+        for url in self.links.drain(..).filter_map(|url| to_load(&url).ok()) {
+            let session = self.tab.session.clone();
+            let tab_id = uninterrupted(async move { agent_window::new_tab(&session, None).await }).await?.id;
+            crate::state::update_tab(tab_id, |tab| tab.loading.expect(url.clone()));
+            tabs::update(tab_id, json!({ "url": url })).await?;
+            new_tabs.push(NewTab { tab_id, url });
+        }
+        for tab_id in self.tab.update(|tab| std::mem::take(&mut tab.opened)).unwrap_or_default() {
+            new_tabs.extend(
+                tabs::get(tab_id).await.map(|tab| NewTab { tab_id, url: tab.pending_url.unwrap_or(tab.url) }),
+            );
+        }
+        Ok(new_tabs)
+    }
+}
+
+impl Unseen {
+    fn advice(&self) -> String {
+        let seen = match self {
+            Self { requests: 1.., .. } => {
+                format!("the page made {} request(s), so do not repeat this blindly. ", self.requests)
+            }
+            Self { drawn: true, .. } => "what a canvas draws shows only in `bsk screenshot`. ".into(),
+            Self { restyled: true, .. } => {
+                "only styles or hidden parts changed; `bsk screenshot` would show them. ".into()
+            }
+            _ => String::new(),
+        };
+        format!("{seen}If the site needs a real person for this, use `bsk request-help`.")
+    }
+}
