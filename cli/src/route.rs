@@ -129,6 +129,7 @@ async fn stop_all(home: &Home, call: Call) -> Outcome {
                 all.failed.extend(one.failed);
                 all.returned_tab_ids.extend(one.returned_tab_ids);
                 all.return_failures.extend(one.return_failures);
+                all.unclosed_tab_ids.extend(one.unclosed_tab_ids);
                 notices.notes.extend(more.notes);
             }
             Err(error) => {

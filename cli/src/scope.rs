@@ -1,9 +1,9 @@
 //! The flags that say where a call goes, and how they become its [`Scope`].
 
 use clap::{Arg, ArgMatches, value_parser};
-use lendtab_protocol::commands::{Batch, SessionStop};
+use lendtab_protocol::commands::{Batch, SessionStart, SessionStop, TabClose, TabCreate, WindowRaise};
 use lendtab_protocol::wire::Scope;
-use lendtab_protocol::{Level, Millis, Request, Spec, TabId};
+use lendtab_protocol::{DialogAnswer, Effect, Level, Millis, Request, Spec, TabId};
 
 /// The scope flags that a command takes.
 pub fn arguments(spec: &Spec) -> Vec<Arg> {
@@ -18,14 +18,29 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
         .value_name("DURATION")
         .value_parser(Millis::positive)
         .help(format!("How long it may take [default: {}]", spec.default_timeout));
-    match spec.level {
+    let mut arguments = match spec.level {
         Level::Local if spec.name == Batch::SPEC.name => vec![session, tab],
         Level::Local => vec![],
         Level::Browser if stops_a_session(spec) => vec![session.conflicts_with_all(["id", "all"]), timeout],
         Level::Browser => vec![timeout],
         Level::Session => vec![session, timeout],
         Level::Tab => vec![session, tab, timeout],
+    };
+    if spec.level == Level::Tab || [SessionStart::SPEC.name, WindowRaise::SPEC.name].contains(&spec.name) {
+        let flag =
+            Arg::new("foreground").long("foreground").value_name("REASON").help("Take focus, saying why");
+        // A missing reason gets its own error from the extension.
+        arguments.push(flag.num_args(0..=1).default_missing_value(""));
     }
+    let opens_or_closes = [TabCreate::SPEC.name, TabClose::SPEC.name].contains(&spec.name);
+    if opens_or_closes || (spec.level == Level::Tab && spec.effect != Effect::Read) {
+        let answer =
+            Arg::new("dialog").long("dialog").value_name("ANSWER").value_parser(value_parser!(DialogAnswer));
+        arguments.push(answer.help("How to answer dialogs [default: dismiss]"));
+        let text = Arg::new("dialog_text").long("dialog-text").value_name("TEXT").allow_hyphen_values(true);
+        arguments.push(text.requires("dialog").help("What to enter in a prompt"));
+    }
+    arguments
 }
 
 pub fn read(spec: &Spec, matches: &ArgMatches) -> Scope {
@@ -36,6 +51,9 @@ pub fn read(spec: &Spec, matches: &ArgMatches) -> Scope {
         session: given(matches, "session").or_else(inherited).filter(|id| !id.is_empty()),
         tab_id: given(matches, "tab_id"),
         timeout: given(matches, "timeout"),
+        foreground: given(matches, "foreground"),
+        dialog: given(matches, "dialog").unwrap_or_default(),
+        dialog_text: given(matches, "dialog_text"),
     }
 }
 

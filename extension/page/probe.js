@@ -13,6 +13,7 @@ import { askHooks } from "./hook-link.js";
 import { outerHtml } from "./html.js";
 import { lease } from "./lease.js";
 import { bind } from "./refs.js";
+import { pageMode, reportsDelivered } from "./reports.js";
 
 /** @type {Record<string, (request: any) => unknown>} */
 const OPERATIONS = {
@@ -31,6 +32,9 @@ const OPERATIONS = {
   pulse,
   stopWatching,
   nextFrame,
+  pageMode,
+  answerDialogs: (answers) => askHooks("answerDialogs", answers),
+  mayLeave: (/** @type {boolean} */ regardless) => askHooks("mayLeave", regardless),
   viewport: () => ({ hidden: document.hidden, width: innerWidth, height: innerHeight }),
   traverse(/** @type {number} */ delta) {
     history.go(delta);
@@ -58,6 +62,7 @@ async function answerWorker(session, operation, request) {
   askHooks("engage");
   try {
     const json = JSON.stringify({ Ok: (await OPERATIONS[operation](JSON.parse(request))) ?? null });
+    await reportsDelivered();
     if (!json.includes("\\ud")) return json;
     return json.replace(ESCAPED_SURROGATE, (found) => (found.length > 2 ? "\\ufffd" : found));
   } catch (error) {

@@ -56,9 +56,9 @@ async fn take_in(session: &str, id: TabId) -> Result<Tab> {
         clock::sleep(5).await;
         tab = tabs::get(id).await?;
     }
-    if let Err(refusal) = leases::adopt(session, &tab) {
-        tabs::remove(id).await?;
-        return Err(refusal);
+    match leases::adopt(session, &tab) {
+        Ok(hooked) => hooked.await,
+        Err(refusal) => return tabs::remove(id).await.and(Err(refusal)),
     }
     mark(session, id, tab.window_id).await?;
     Ok(tab)

@@ -2,17 +2,21 @@
 
 use std::rc::Rc;
 
+use futures_util::future::join;
 use lendtab_core::queues::Ticket;
 use lendtab_core::registry;
 use lendtab_protocol::commands::{dispatch_browser, dispatch_session, dispatch_tab, spec_of};
 use lendtab_protocol::wire::{Answer, Call, Outcome};
-use lendtab_protocol::{Effect, Error, Level, Reason, Result, Spec};
+use lendtab_protocol::{Effect, Error, Level, Reason, Result, Spec, Tool};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::clock::{race, within};
 use crate::context::{InSession, OnTab, Running};
+use crate::dialogs::DialogAnswers;
+use crate::foreground::Foreground;
+use crate::site_permissions::SitePermissions;
 use crate::{host_link, state};
 
 pub fn start(id: u64, call: Box<RawValue>) {
@@ -56,9 +60,36 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
         }
         let tab = session.leased_tab(running.scope.tab_id).await?;
         let _turn = Turn::take(&tab).await?;
-        dispatch_tab(&tab, spec.name, params).await
+        if spec.tool == Tool::Internal {
+            return dispatch_tab(&tab, spec.name, params).await;
+        }
+        run_on_tab(&tab, spec, params).await
     };
-    race(stopped, work).await
+    let result = race(stopped, work).await?;
+    if spec.tool != Tool::Internal {
+        let untold = state::update(|state| state.untold.remove(&session.id));
+        running.notices.borrow_mut().absorb(untold.unwrap_or_default());
+    }
+    Ok(result)
+}
+
+/// Runs a page command inside all that it needs. Each guard undoes itself if the call is cancelled.
+async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
+    let front = Foreground::for_command(tab).await?;
+    let acts = spec.effect != Effect::Read && spec.tool != Tool::Navigate;
+    let (_permissions, ready) = join(SitePermissions::grant(tab, acts), tab.make_ready(spec.tool)).await;
+    ready?;
+    let _answers = DialogAnswers::set(tab).await?;
+    let result = dispatch_tab(tab, spec.name, params).await;
+    tab.await_focus_handback().await;
+    if result.is_ok() {
+        tab.report_dialogs()?;
+        tab.report_rung(front.is_some());
+    }
+    if let Some(front) = front {
+        tab.call.notices.borrow_mut().focus_restored = Some(front.give_back().await);
+    }
+    result
 }
 
 /// A place in a tab's queue, given up when dropped.

@@ -10,6 +10,15 @@ use crate::chrome::tabs;
 use crate::clock;
 use crate::state::{self, State, TabState};
 
+const HUNG_AFTER_MS: u64 = 1500;
+
+pub fn unresponsive() -> Error {
+    Error::new(
+        Reason::PageUnresponsive,
+        "the page does not answer: it is hung, or blocked by a dialog of the browser's",
+    )
+}
+
 /// A call in progress.
 pub struct Running {
     pub name: &'static str,
@@ -19,6 +28,8 @@ pub struct Running {
     /// What a failure from here on would have done.
     pub effect: Cell<EffectState>,
     pub notices: RefCell<Notices>,
+    /// Since when the top frame has owed an answer.
+    pub page_asked_at_ms: Cell<Option<u64>>,
     on_timeout: RefCell<Option<Error>>,
 }
 
@@ -32,6 +43,7 @@ impl Running {
             deadline_ms: clock::now().saturating_add(timeout.0),
             effect: Cell::new(EffectState::None),
             notices: RefCell::default(),
+            page_asked_at_ms: Cell::default(),
             on_timeout: RefCell::default(),
         }
     }
@@ -46,6 +58,9 @@ impl Running {
     }
 
     pub fn timeout_error(&self) -> Error {
+        if self.page_asked_at_ms.get().is_some_and(|asked| clock::now() > asked + HUNG_AFTER_MS) {
+            return unresponsive();
+        }
         self.on_timeout.take().unwrap_or_else(|| {
             Error::new(Reason::DeadlineExceeded, format!("{} did not finish in {}", self.name, self.timeout))
         })

@@ -1,13 +1,16 @@
 //! What the browser tells the worker. `static/worker.js` names each event.
 
+use lendtab_core::focus::PageMode;
 use lendtab_core::loading::{LoadEvent, OpenRequest};
 use lendtab_core::panel::Intent;
 use lendtab_protocol::commands::Phase;
-use lendtab_protocol::{TabId, WindowId};
+use lendtab_protocol::{Dialog, TabId, WindowId};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use crate::{clock, host_link, leases, prompts, state};
+use crate::probe::TOP_FRAME;
+use crate::state::{self, TabState};
+use crate::{clock, host_link, leases, popups, prompts, readiness};
 
 #[derive(Deserialize)]
 enum Event {
@@ -19,7 +22,10 @@ enum Event {
     Intent(Intent),
     NotificationClicked(String, u8),
 
-    TabOpened(TabId, TabId),
+    PageReport(TabId, i32, PageReport),
+
+    TabOpened(TabId, TabId, String),
+    TabReplaced(TabId, TabId),
     TabAttached(TabId, WindowId),
     TabActivated(WindowId),
     TabStopped(TabId),
@@ -59,6 +65,26 @@ struct Request {
     status_code: Option<u16>,
 }
 
+/// What a probe says unasked.
+#[derive(Deserialize)]
+enum PageReport {
+    Mode(PageMode),
+    Dialog(Dialog),
+    /// Whether a dialog that was left to the person is open.
+    Blocked(bool),
+}
+
+impl PageReport {
+    fn record(self, id: TabId, frame: i32, tab: &mut TabState) {
+        match self {
+            Self::Mode(mode) if frame == TOP_FRAME => tab.page = Some(mode),
+            Self::Mode(_) => {}
+            Self::Dialog(dialog) => tab.dialogs.record(Dialog { tab_id: id, ..dialog }),
+            Self::Blocked(blocked) => tab.dialogs.blocked = blocked,
+        }
+    }
+}
+
 #[wasm_bindgen]
 pub fn on_event(json: &str) {
     match serde_json::from_str(json) {
@@ -77,20 +103,32 @@ fn handle(event: Event) {
         Event::Intent(intent) => prompts::on_intent(intent),
         Event::NotificationClicked(id, button) => prompts::on_notification_clicked(&id, button),
 
-        Event::TabOpened(opener, tab) => leases::on_opened(opener, tab),
+        Event::PageReport(tab, frame, report) => {
+            _ = state::update_tab(tab, |state| report.record(tab, frame, state))
+        }
+
+        Event::TabOpened(opener, tab, url) => popups::on_opened(opener, tab, url),
+        Event::TabReplaced(old, new) => leases::on_replaced(old, new),
         Event::TabAttached(tab, window) => leases::on_attached(tab, window),
         Event::TabActivated(window) => {
             state::update(|state| *state.activations.entry(window).or_default() += 1)
         }
         Event::TabStopped(tab) => load_event(tab, LoadEvent::Stopped),
-        Event::TabRemoved(tab) => leases::release(tab),
+        Event::TabRemoved(tab) => {
+            popups::on_closed(tab);
+            leases::release(tab);
+        }
         Event::WindowRemoved(window) => {
             state::update(|state| state.activations.remove(&window));
             state::update_registry(|registry| registry.window_closed(window));
         }
 
         Event::NavigationStarted(at) => at.apply(|url, _| LoadEvent::Started { url }),
-        Event::NavigationCommitted(at) => at.apply(|url, _| LoadEvent::Committed { url }),
+        Event::NavigationCommitted(at) => {
+            let (tab, frame) = (at.tab_id, at.frame_id);
+            at.apply(|url, _| LoadEvent::Committed { url });
+            readiness::on_new_document(tab, frame);
+        }
         Event::NavigationFailed(at) => at.apply(|url, error| LoadEvent::Failed { url, error }),
         Event::DocumentParsed(at) => at.apply(|_, _| LoadEvent::Reached(Phase::DomContentLoaded)),
         Event::DocumentLoaded(at) => at.apply(|_, _| LoadEvent::Reached(Phase::Load)),

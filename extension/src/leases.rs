@@ -7,22 +7,24 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::tabs::{self, Tab};
 use crate::chrome::{self, bridge};
+use crate::probe::{self, TOP_FRAME};
 use crate::state::{self, TabState};
-use crate::{loans, probe};
+use crate::{early_hooks, loans, readiness};
 
-/// Starts following a tab that has just been leased.
-pub fn watch(tab: &Tab) {
+/// Starts following a tab that has just been leased. Once the future is done, its next document is hooked early.
+pub fn watch(tab: &Tab) -> impl Future<Output = ()> + use<> {
     let loading = Loading::at(tab.url.clone(), tab.is_loaded());
     state::update(|state| state.tabs.insert(tab.id, TabState { loading, ..Default::default() }));
     bridge::watch_requests(tab.id, true);
     chrome::send("tabs.update", json!([tab.id, { "autoDiscardable": false }]));
+    readiness::on_new_document(tab.id, TOP_FRAME);
+    early_hooks::mark(tab.id, None)
 }
 
 /// Leases a tab as the session's own.
-pub fn adopt(session: &str, tab: &Tab) -> Result<()> {
+pub fn adopt(session: &str, tab: &Tab) -> Result<impl Future<Output = ()> + use<>> {
     state::update_registry(|registry| registry.adopt(session, tab.id))?;
-    watch(tab);
-    Ok(())
+    Ok(watch(tab))
 }
 
 /// Ends the lease on `tab`, if there is one, and takes our code out of its pages.
@@ -33,20 +35,18 @@ pub fn release(tab: TabId) {
     let lease = state::update_registry(|registry| registry.release(tab));
     state::update(|state| state.tabs.remove(&tab));
     bridge::watch_requests(tab, false);
+    early_hooks::unmark(tab);
     spawn_local(probe::withdraw(tab));
     let discardable = lease.and_then(|lease| lease.home).is_none_or(|home| home.auto_discardable);
     chrome::send("tabs.update", json!([tab, { "autoDiscardable": discardable }]));
 }
 
-/// A tab that a leased tab opens belongs to the same session.
-pub fn on_opened(opener: TabId, id: TabId) {
-    let Some(session) = state::read(|state| Some(state.registry.lease(opener)?.session.clone())) else {
-        return;
-    };
-    let mut tab = Tab::default();
-    tab.id = id;
-    if adopt(&session, &tab).is_ok() {
-        state::update_tab(opener, |opener| opener.opened.push(id));
+pub fn on_replaced(old: TabId, new: TabId) {
+    if state::update(|state| state.tabs.remove(&old)).is_some() {
+        bridge::watch_requests(old, false);
+        early_hooks::unmark(old);
+        state::update_registry(|registry| registry.rename_tab(old, new));
+        drop(watch(&Tab::with_id(new)));
     }
 }
 
@@ -68,7 +68,7 @@ pub async fn resume() -> Result<()> {
         match open.iter().find(|tab| tab.id == lease.tab) {
             None => release(lease.tab),
             Some(_) if lease.in_transit => _ = loans::send_home(lease.tab).await,
-            Some(tab) => watch(tab),
+            Some(tab) => watch(tab).await,
         }
     }
     Ok(())

@@ -34,8 +34,9 @@ async fn move_in(session: &str, tab: &Tab, window: WindowId) -> Result<()> {
     }
     tabs::move_to(tab.id, window, None).await?;
     agent_window::mark(session, tab.id, window).await?;
-    leases::watch(&tabs::get(tab.id).await?);
+    let arrived = tabs::get(tab.id).await?;
     state::update_registry(|registry| registry.arrive(tab.id));
+    leases::watch(&arrived).await;
     agent_window::select(session, tab.id).await
 }
 

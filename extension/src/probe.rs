@@ -8,8 +8,9 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::chrome::{bridge, tabs};
-use crate::clock::race;
+use crate::clock::{self, race};
 use crate::context::OnTab;
+use crate::state;
 
 pub const TOP_FRAME: i32 = 0;
 
@@ -32,20 +33,15 @@ impl OnTab {
 
     async fn probe_json(&self, frame: i32, operation: &str, request: &str) -> Result<String> {
         let mark = self.read(|tab| tab.loading.mark())?;
-        let ask = async {
-            let run = || bridge::run_probe(self.id, frame, &self.session, operation, request);
-            match run().await? {
-                Some(answer) if answer.is_empty() => {
-                    bridge::inject_probe(self.id, frame).await?;
-                    self.read(|_| ())?;
-                    run().await
-                }
-                answer => Ok(answer),
-            }
-        };
+        let ask = run(self.id, frame, &self.session, operation, request);
         // A document that enters the back/forward cache never answers.
         let replaced = self.until(|tab| tab.loading.replaced_since(mark).then_some(None));
-        match race(ask, replaced).await {
+        if frame == TOP_FRAME {
+            self.call.page_asked_at_ms.set(Some(clock::now()));
+        }
+        let answer = race(replaced, ask).await;
+        self.call.page_asked_at_ms.set(None);
+        match answer {
             Ok(answer) => answer.filter(|answer| !answer.is_empty()).ok_or_else(page_changed),
             Err(error) if error.reason == Reason::BrowserError => Err(self.explain(error)?),
             Err(error) => Err(error),
@@ -71,6 +67,29 @@ impl OnTab {
             error
         })
     }
+}
+
+/// Runs an operation, first injecting the probe if it is missing and the session still holds the tab.
+pub async fn run(
+    tab: TabId,
+    frame: i32,
+    session: &str,
+    operation: &str,
+    request: &str,
+) -> Result<Option<String>> {
+    let held = || state::read(|state| state.registry.authorize(session, Some(tab)).map(drop));
+    held()?;
+    let answer = bridge::run_probe(tab, frame, session, operation, request).await?;
+    if answer.as_ref().is_none_or(|answer| !answer.is_empty()) {
+        return Ok(answer);
+    }
+    held()?;
+    bridge::inject_probe(tab, frame).await?;
+    if let Err(refusal) = held() {
+        withdraw(tab).await;
+        return Err(refusal);
+    }
+    bridge::run_probe(tab, frame, session, operation, request).await
 }
 
 fn page_changed() -> Error {

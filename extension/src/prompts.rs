@@ -7,8 +7,8 @@ use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, bridge, windows};
-use crate::clock;
 use crate::state::{self, State};
+use crate::{clock, foreground};
 
 const DENY_BUTTON: u8 = 1;
 
@@ -16,7 +16,12 @@ fn panel(state: &State) -> Panel {
     let sessions = state.registry.sessions().map(|session| {
         let (borrowed, own): (Vec<_>, Vec<_>) =
             state.registry.leases_of(&session.id).partition(|lease| lease.home.is_some());
-        SessionSummary { mark: session.mark(), own_tabs: own.len(), borrowed_tabs: borrowed.len() }
+        SessionSummary {
+            mark: session.mark(),
+            own_tabs: own.len(),
+            borrowed_tabs: borrowed.len(),
+            foreground_reason: session.foreground_reason.clone(),
+        }
     });
     let prompts = state.consent.pending().cloned().collect();
     Panel { trouble: state.trouble.clone(), prompts, sessions: sessions.collect() }
@@ -80,14 +85,7 @@ async fn open_popup(raise: bool) -> Result<()> {
         return Ok(());
     };
     if raise {
-        windows::update(window.id, json!({ "focused": true })).await?;
-        // The window manager grants focus in its own time.
-        let focused = async {
-            while windows::get(window.id).await.is_ok_and(|window| !window.focused) {
-                clock::sleep(20).await;
-            }
-        };
-        clock::within(2000, focused).await;
+        foreground::focus(window.id).await?;
     }
     chrome::run("action.openPopup", json!([{ "windowId": window.id }])).await
 }

@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::task::{Poll, Waker};
 
 use lendtab_core::consent::Consent;
+use lendtab_core::dialogs::DialogLog;
+use lendtab_core::focus::PageMode;
 use lendtab_core::input::step::Clipping;
 use lendtab_core::loading::{Loading, Mark};
 use lendtab_core::queues::Queues;
 use lendtab_core::registry::Registry;
-use lendtab_protocol::{Result, TabId, WindowId};
+use lendtab_protocol::{Notices, Result, TabId, WindowId};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -32,6 +34,12 @@ pub struct State {
     pub clipboards: BTreeMap<String, Clipping>,
     /// The earliest time for the next screenshot.
     pub next_picture_at_ms: u64,
+    /// The window that had focus before one of ours took it; none for another application.
+    pub focus_owed_to: Option<WindowId>,
+    /// How many actions need each origin's permissions.
+    pub permitted_origins: BTreeMap<String, u32>,
+    /// For each session, what its next result must tell.
+    pub untold: BTreeMap<String, Notices>,
     pub instance_id: String,
     pub connected_at_ms: u64,
     /// Why the host cannot be reached, in words for the person.
@@ -47,6 +55,16 @@ pub struct TabState {
     /// Tabs that this one opened, until a result reports them.
     pub opened: Vec<TabId>,
     pub seen: Seen,
+    pub dialogs: DialogLog,
+    pub page: Option<PageMode>,
+    /// Whether another tab of the session opened it.
+    pub is_popup: bool,
+    /// Whether the person has it captured, so that it runs while hidden.
+    pub live: bool,
+    /// Set while a command that may open popups is running.
+    pub acting: bool,
+    /// Popups whose grab of focus is still to be undone.
+    pub focus_grabs: u32,
     /// The frame that the pointer was last in.
     pub pointer_frame: Option<i32>,
 }

@@ -47,6 +47,7 @@ tabs.onRemoved.addListener((tab) => emit("TabRemoved", tab));
 tabs.onAttached.addListener((tab, { newWindowId }) => emit("TabAttached", [tab, newWindowId]));
 tabs.onActivated.addListener(({ windowId }) => emit("TabActivated", windowId));
 tabs.onUpdated.addListener((tab, { status }) => status === "complete" && emit("TabStopped", tab));
+tabs.onReplaced.addListener((added, removed) => emit("TabReplaced", [removed, added]));
 windows.onRemoved.addListener((window) => emit("WindowRemoved", window));
 webNavigation.onBeforeNavigate.addListener((details) => emit("NavigationStarted", details));
 webNavigation.onCommitted.addListener((details) => emit("NavigationCommitted", details));
@@ -56,7 +57,7 @@ webNavigation.onErrorOccurred.addListener((details) => emit("NavigationFailed", 
 webNavigation.onHistoryStateUpdated.addListener((details) => emit("UrlChanged", details));
 webNavigation.onReferenceFragmentUpdated.addListener((details) => emit("UrlChanged", details));
 webNavigation.onCreatedNavigationTarget.addListener((details) =>
-  emit("TabOpened", [details.sourceTabId, details.tabId]),
+  emit("TabOpened", [details.sourceTabId, details.tabId, details.url]),
 );
 notifications.onClicked.addListener((id) => emit("NotificationClicked", [id, 0]));
 notifications.onButtonClicked.addListener((id, button) => emit("NotificationClicked", [id, button]));
@@ -75,8 +76,9 @@ runtime.onConnect.addListener((port) => {
   emit("PanelOpened", null);
 });
 
-// A hidden page has no reliable clock, so its probe borrows ours.
-runtime.onMessage.addListener((message, _sender, respond) => {
+runtime.onMessage.addListener((message, { tab, frameId }, respond) => {
+  if (message?.report && tab) emit("PageReport", [tab.id, frameId, message.report]);
+  // A hidden page has no reliable clock, so its probe borrows ours.
   if (typeof message?.wakeIn !== "number") return false;
   setTimeout(respond, message.wakeIn);
   return true;

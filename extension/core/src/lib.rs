@@ -3,6 +3,8 @@
 pub mod address;
 pub mod condition;
 pub mod consent;
+pub mod dialogs;
+pub mod focus;
 pub mod home;
 pub mod input;
 pub mod loading;

@@ -18,6 +18,7 @@ pub struct SessionSummary {
     pub mark: String,
     pub own_tabs: usize,
     pub borrowed_tabs: usize,
+    pub foreground_reason: Option<String>,
 }
 
 /// Something that the person did.

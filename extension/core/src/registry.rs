@@ -26,6 +26,8 @@ pub struct Session {
     pub group: Option<i32>,
     pub next_ref: RefId,
     pub stopping: bool,
+    /// Why its window last came forward.
+    pub foreground_reason: Option<String>,
     /// Tabs in the order in which they were last current.
     history: Vec<TabId>,
 }
@@ -52,6 +54,7 @@ impl Session {
             group: None,
             next_ref: 1,
             stopping: false,
+            foreground_reason: None,
             history,
         }
     }
@@ -204,6 +207,13 @@ impl Registry {
             history.extend(spare);
         }
         Some(lease)
+    }
+
+    /// Follows a tab to which Chrome has given a new id, as it may when it discards one.
+    pub fn rename_tab(&mut self, old: TabId, new: TabId) {
+        let leased = self.leases.iter_mut().map(|lease| &mut lease.tab);
+        let remembered = self.sessions.values_mut().flat_map(|session| &mut session.history);
+        leased.chain(remembered).filter(|tab| **tab == old).for_each(|tab| *tab = new);
     }
 
     pub fn window_closed(&mut self, window: WindowId) {

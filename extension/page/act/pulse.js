@@ -20,6 +20,7 @@ const reaction = {
   /** The count at the page's last frame. */
   drawn: 0,
   leavingUntil: 0,
+  animating: false,
   /** @type {string[]} */
   invalid: [],
   /** @type {Set<Animation>} */
@@ -76,8 +77,12 @@ export async function pulse() {
       generation: count(it.generation),
       delay: count(it.delay),
     }));
-  if (document.getAnimations().some(isBriefAndNew))
-    pending.push({ kind: "Animation", generation: 1, delay: 0 });
+  const animating = document.getAnimations().some(isBriefAndNew);
+  // In a hidden page it takes one of the hooks' frames to see an animation begin, and one to announce its end.
+  const awaitsFrame = document.hidden && animating !== reaction.animating;
+  reaction.animating = animating;
+  if (awaitsFrame) askHooks("frame");
+  if (animating || awaitsFrame) pending.push({ kind: "Animation", generation: 1, delay: 0 });
   return {
     mutations: reaction.mutations,
     stirring: mutations !== reaction.mutations || stirs !== work.stirs,

@@ -59,8 +59,9 @@ function advanceAnimations() {
       continue;
     }
     animationEnds.delete(animation);
-    if (animation.playState === "running") animation.finish();
-    if (animation.playState === "finished") announceEnd(animation);
+    if (animation.playState !== "running" && animation.playState !== "finished") continue;
+    animation.finish();
+    announceEnd(animation);
   }
 }
 

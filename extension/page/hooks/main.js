@@ -1,6 +1,7 @@
 // Hooks in the page's own world. They act only in a leased tab, and become pass-throughs when the lease ends.
 
 import { hookAnimations } from "./animations.js";
+import { hookDialogs } from "./dialogs.js";
 import { hookDrags } from "./drags.js";
 import { hookFocus } from "./focus.js";
 import { hookObservers } from "./observers.js";
@@ -14,16 +15,16 @@ import { followWork } from "./work.js";
 const INVITED = Symbol.for("lendtab.invited");
 
 /** Scripts are registered by URL, not by tab. Only a leased tab's responses carry this header. */
-function isMarkedAsLeased() {
+function leaseMark() {
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  return entry?.serverTiming?.some(({ name }) => name === "lendtab") === true;
+  return entry?.serverTiming?.findLast(({ name }) => name === "lendtab");
 }
 
 const invited = INVITED in globalThis;
 if (invited) Reflect.deleteProperty(globalThis, INVITED);
 
 // Hooks that are already here cancel the knock.
-if ((invited || isMarkedAsLeased()) && dispatchEvent(new Event("lendtab:knock", { cancelable: true }))) {
+if ((invited || leaseMark()) && dispatchEvent(new Event("lendtab:knock", { cancelable: true }))) {
   hooks.early = !invited;
   listenToProbe();
   followWork();
@@ -32,6 +33,7 @@ if ((invited || isMarkedAsLeased()) && dispatchEvent(new Event("lendtab:knock", 
   hookObservers();
   hookScrolls();
   hookAnimations();
+  hookDialogs(invited ? "" : (leaseMark()?.description ?? ""));
   hookFocus();
   hookPointerCapture();
   hookDrags();

@@ -4,6 +4,8 @@ export const hooks = {
   engaged: true,
   /** Whether we came before the page's first script. */
   early: false,
+  /** Early hooks come before the probe too. */
+  probePresent: false,
 };
 
 /** @type {Map<string, (detail: any) => unknown>} */
@@ -50,6 +52,7 @@ export function listenToProbe() {
   };
   const setEngaged = (/** @type {boolean} */ engaged) => () => {
     hooks.engaged = engaged;
+    hooks.probePresent = engaged;
     modeChanged();
   };
   onAsk("engage", setEngaged(true));

@@ -1,5 +1,6 @@
 // Tells the work that an action started from the work that the page would have done anyway.
 
+import { forgetPersonsGesture } from "./dialogs.js";
 import { hooks, onAsk } from "./probe-link.js";
 
 /** @typedef {{ kind: "Timer" | "Interval" | "Frame" | "Request", generation: number, delay: number }} Job */
@@ -64,6 +65,7 @@ export function followWork() {
   onAsk("watch", (watching) => {
     Object.assign(work, { watching, requests: 0 });
     work.pending.clear();
+    if (watching) forgetPersonsGesture();
   });
   onAsk("work", () => {
     const { stirs, requests } = work;

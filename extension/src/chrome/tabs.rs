@@ -19,11 +19,17 @@ pub struct Tab {
     pub pinned: bool,
     pub incognito: bool,
     pub discarded: bool,
+    pub frozen: bool,
     pub auto_discardable: bool,
     group_id: i32,
 }
 
 impl Tab {
+    /// A tab of which nothing else is known yet.
+    pub fn with_id(id: TabId) -> Self {
+        Self { id, ..Default::default() }
+    }
+
     pub fn group(&self) -> Option<i32> {
         (self.group_id > 0).then_some(self.group_id)
     }

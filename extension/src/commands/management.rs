@@ -1,4 +1,4 @@
-use lendtab_protocol::commands::{BrowserInfo, CrashWorker, Describe, Description, SessionInfo};
+use lendtab_protocol::commands::{BrowserInfo, CrashWorker, Describe, Description, SessionInfo, SessionTab};
 use lendtab_protocol::wire::{PRODUCT_VERSION, PROTOCOL_VERSION};
 use lendtab_protocol::{Handle, Result};
 use serde::Deserialize;
@@ -15,6 +15,16 @@ impl Handle<Describe> for Running {
                 browser_instance_id: state.instance_id.clone(),
                 agent_window_id: session.window,
                 created_at_ms: session.created_at_ms,
+                tabs: (state.registry.leases_of(&session.id))
+                    .map(|lease| SessionTab {
+                        tab_id: lease.tab,
+                        borrowed: lease.home.is_some(),
+                        running: state
+                            .tabs
+                            .get(&lease.tab)
+                            .and_then(|tab| Some(tab.page?.rung(tab.live, false))),
+                    })
+                    .collect(),
             });
             let sessions: Vec<_> = sessions.collect();
             let browser = BrowserInfo {

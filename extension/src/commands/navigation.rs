@@ -87,6 +87,7 @@ impl OnTab {
     }
 
     async fn navigation(&self, phase: Phase, start: impl Future<Output = Result<()>>) -> Result<Navigated> {
+        self.ask_to_leave().await?;
         let mark = self.read(|tab| tab.loading.mark())?;
         self.update(|tab| tab.before_action = Some(mark));
         self.call.effect.set(EffectState::Unknown);
@@ -119,6 +120,8 @@ impl OnTab {
         while phase == Phase::NetworkIdle && !self.read(|tab| tab.loading.is_network_idle(clock::now()))? {
             clock::sleep(25).await;
         }
+        // The dialogs of its load wait in the page until the probe is there to pass them on.
+        self.greet().await;
         self.read(|tab| Navigated {
             tab_id: self.id,
             reached: phase,

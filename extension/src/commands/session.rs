@@ -1,18 +1,21 @@
+use lendtab_core::focus::check_reason;
 use lendtab_core::registry::Session;
 use lendtab_protocol::commands::{
-    Interaction, ReturnFailure, SessionStart, SessionStarted, SessionStop, SessionsStopped, StopFailure,
+    Interaction, ReturnFailure, SessionStart, SessionStarted, SessionStop, SessionsStopped,
 };
 use lendtab_protocol::{EffectState, Error, Handle, Reason, Result};
 
 use crate::clock::{self, uninterrupted, within};
 use crate::context::Running;
-use crate::{agent_window, loans, state};
+use crate::{agent_window, dialogs, foreground, loans, state};
 
-/// A page that asks before it is left keeps its tab open. Stopping does not wait for that answer.
-const CLOSE_PATIENCE_MS: u64 = 1500;
+/// A hung page or an open dialog delays its tab's closing. Stopping does not wait for that.
+const CLOSE_PATIENCE_MS: u64 = 1600;
+const WAIVER_PATIENCE_MS: u64 = 250;
 
 impl Handle<SessionStart> for Running {
     async fn handle(&self, request: SessionStart) -> Result<SessionStarted> {
+        let reason = self.scope.foreground.as_deref().map(check_reason).transpose()?;
         let id = state::update_registry(|registry| {
             let id = registry.unused_id(js_sys::Math::random);
             registry.add_session(Session::new(id.clone(), request.agent.as_deref(), clock::now()));
@@ -25,8 +28,12 @@ impl Handle<SessionStart> for Running {
             if opened.is_err() {
                 stop(&id, &mut SessionsStopped::default()).await;
             }
+            let agent_window_id = opened?.window_id;
+            if let Some(reason) = reason {
+                foreground::raise(&id, agent_window_id, reason).await?;
+            }
             Ok(SessionStarted {
-                agent_window_id: opened?.window_id,
+                agent_window_id,
                 session_id: id,
                 browser_instance_id: state::read(|state| state.instance_id.clone()),
                 interaction: Interaction {
@@ -78,19 +85,17 @@ async fn stop(id: &str, report: &mut SessionsStopped) {
             }
         }
     }
-    let closing = own.iter().map(|lease| within(CLOSE_PATIENCE_MS, agent_window::close_tab(id, lease.tab)));
+    let closing = own.iter().map(|lease| {
+        within(CLOSE_PATIENCE_MS, async {
+            within(WAIVER_PATIENCE_MS, dialogs::waive_guard(lease.tab, id)).await;
+            agent_window::close_tab(id, lease.tab).await
+        })
+    });
     futures_util::future::join_all(closing).await;
     let left: Vec<_> = state::read(|state| state.registry.leases_of(id).map(|lease| lease.tab).collect());
     left.iter().copied().for_each(crate::leases::release);
     state::update_registry(|registry| registry.remove_session(id));
-    state::update(|state| state.clipboards.remove(id));
+    state::update(|state| (state.clipboards.remove(id), state.untold.remove(id)));
     report.stopped.push(id.into());
-    if !left.is_empty() {
-        let message = format!("these tabs had not closed, and are left to the person: {left:?}");
-        report.failed.push(StopFailure {
-            session_id: id.into(),
-            code: Reason::CleanupFailed.code(),
-            message,
-        });
-    }
+    report.unclosed_tab_ids.extend(left);
 }

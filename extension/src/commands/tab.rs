@@ -10,6 +10,7 @@ use super::navigation::checked_url;
 use crate::chrome::tabs::{self, Tab};
 use crate::clock::uninterrupted;
 use crate::context::InSession;
+use crate::dialogs::DialogAnswers;
 use crate::{agent_window, state};
 
 impl Handle<TabList> for InSession {
@@ -57,7 +58,10 @@ impl Handle<TabCreate> for InSession {
         self.call.effect.set(EffectState::Committed);
         let mut reply = TabCreated { tab_id: created.id, window_id: created.window_id, url };
         if reply.url != BLANK {
-            let loaded = self.leased_tab(Some(created.id)).await?.load(&reply.url, Phase::Load).await;
+            let tab = self.leased_tab(Some(created.id)).await?;
+            let _answers = DialogAnswers::set(&tab).await?;
+            let loaded = tab.load(&reply.url, Phase::Load).await;
+            tab.report_dialogs()?;
             let loaded = loaded.map_err(|mut error| {
                 error.message = format!("opened tab {}, but {}", created.id, error.message);
                 error.with_data("tab_id", created.id).with_effect(EffectState::Committed)
@@ -78,8 +82,11 @@ impl Handle<TabSelect> for InSession {
 
 impl Handle<TabClose> for InSession {
     async fn handle(&self, request: TabClose) -> Result<TabClosed> {
-        let tab_id = self.leased_tab(Some(request.tab)).await?.id;
+        let tab = self.leased_tab(Some(request.tab)).await?;
+        let tab_id = tab.id;
         state::read(|state| state.registry.authorize_close(&self.id, tab_id))?;
+        tab.ask_to_leave().await?;
+        tab.update(|tab| tab.is_popup = false);
         self.call.effect.set(EffectState::Unknown);
         agent_window::close_tab(&self.id, tab_id).await?;
         agent_window::show_current(&self.id).await;

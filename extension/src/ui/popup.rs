@@ -101,5 +101,9 @@ fn overview(panel: &Panel) -> Element {
 fn session_card(session: &SessionSummary) -> Element {
     let plural = if session.own_tabs == 1 { "" } else { "s" };
     let tabs = format!("{} tab{plural} of its own, {} borrowed", session.own_tabs, session.borrowed_tabs);
-    element("div.card", &[&text("strong", &session.mark), &text("span.muted", &tabs)])
+    let card = element("div.card", &[&text("strong", &session.mark), &text("span.muted", &tabs)]);
+    if let Some(reason) = &session.foreground_reason {
+        _ = card.append_child(&text("p", &format!("Came to the front: “{reason}”")));
+    }
+    card
 }

@@ -115,6 +115,11 @@ reasons! {
     NavigationTimeout: Timeout, "The page is still loading. Observe what is there, or try --wait-until domcontentloaded or a longer --timeout.";
     NoHistoryEntry: NotFound, "Go there with `bsk navigate URL`.";
     PageNotScriptable: Unsupported, "Go elsewhere with `bsk navigate URL`.";
+    LeavePageGuard: PermissionDenied, "The page has unsaved work. Save it, or repeat with --dialog accept to discard it.";
+    DialogOpen: BrowserFailed, "The person's own click raised it. Wait for them to answer it, or clear it with `bsk reload --dialog accept`.";
+    PageUnresponsive: Timeout, "Wait and try again, or clear it with `bsk reload`, which loses what was typed.";
+    PageCrashed: BrowserFailed, "Load it again with `bsk reload`.";
+    ForegroundReasonRequired: InvalidParams, "Say why in 10 characters or more, for the person: --foreground \"REASON\". Most commands work without it.";
     PageChanged: BrowserFailed, "Run `bsk observe` to see the new page.";
     ScreenshotCaptureFailed: BrowserFailed, "Try again, or read the page with `bsk observe`.";
     WindowHidden: BrowserFailed, "Read the page with `bsk observe`, or ask the person to uncover part of the Agent Window.";

@@ -1,17 +1,124 @@
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use crate::text::one_line;
+use crate::TabId;
+use crate::text::{one_line, quote};
 
 /// What happened around a command. Its fields join any result's JSON, and its lines follow the plain output.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Notices {
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dialogs: Vec<Dialog>,
+    /// Popups of the session that have closed since its last result.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub closed_tabs: Vec<ClosedTab>,
+    /// After our window had focus: whether the person's window has it again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focus_restored: Option<bool>,
+    #[serde(flatten)]
+    pub running: Option<Rung>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DialogAnswer {
+    #[default]
+    Dismiss,
+    Accept,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Dialog {
+    pub tab_id: TabId,
+    /// `alert`, `confirm`, `prompt` or `beforeunload`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub message: String,
+    pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_prompt: Option<String>,
+    /// `accepted` or `dismissed`.
+    pub handled: String,
+    pub sequence: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClosedTab {
+    pub tab_id: TabId,
+    /// Where it last was.
+    pub url: String,
+}
+
+/// What keeps a page running.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Liveness {
+    Visible,
+    /// Hidden, and driven by the worker's clock.
+    Simulated,
+    /// The same, but what the page set up before the lease is out of reach.
+    Partial,
+    Live,
+    Foreground,
+}
+
+/// A [`Liveness`] with its place on the ladder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rung {
+    pub rung: u8,
+    pub liveness: Liveness,
+}
+
+impl From<Liveness> for Rung {
+    fn from(liveness: Liveness) -> Self {
+        let rung = match liveness {
+            Liveness::Visible => 1,
+            Liveness::Simulated | Liveness::Partial => 2,
+            Liveness::Live => 3,
+            Liveness::Foreground => 4,
+        };
+        Self { rung, liveness }
+    }
+}
+
+impl std::fmt::Display for Rung {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "rung {}: {}", self.rung, format!("{:?}", self.liveness).to_lowercase())
+    }
+}
+
 impl Notices {
+    /// Adds what happened between commands.
+    pub fn absorb(&mut self, other: Self) {
+        self.dialogs.extend(other.dialogs);
+        self.closed_tabs.extend(other.closed_tabs);
+        self.focus_restored = self.focus_restored.or(other.focus_restored);
+        self.notes.extend(other.notes);
+    }
+
     pub fn lines(&self) -> Vec<String> {
-        self.notes.iter().map(|note| format!("note: {}", one_line(note))).collect()
+        let dialogs = self.dialogs.iter().map(|Dialog { kind, message, handled, .. }| {
+            let could_accept = handled == "dismissed" && kind != "alert";
+            let advice = if could_accept { " (to say yes, repeat with --dialog accept)" } else { "" };
+            format!("dialog: {} {} {handled}{advice}", one_line(kind), quote(message))
+        });
+        let closed = self
+            .closed_tabs
+            .iter()
+            .map(|it| format!("closed tab: tab_id={} url={}", it.tab_id, one_line(&it.url)));
+        let focus = self.focus_restored.map(|restored| format!("focus_restored={restored}"));
+        let rung = self.running.and_then(|rung| match rung.liveness {
+            Liveness::Visible => None,
+            Liveness::Partial => Some(format!(
+                "{rung} (hidden; if content fails to appear, ask the person for Keep live in the popup, or pass --foreground REASON)"
+            )),
+            _ => Some(rung.to_string()),
+        });
+        let notes = self.notes.iter().map(|note| format!("note: {}", one_line(note)));
+        dialogs.chain(closed).chain(focus).chain(rung).chain(notes).collect()
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::{Error, Millis, Notices, Reason, Result, TabId};
+use crate::{DialogAnswer, Error, Millis, Notices, Reason, Result, TabId};
 
 /// Raised when a peer of the version before could misread a message.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -31,6 +31,11 @@ pub struct Scope {
     pub session: Option<String>,
     pub tab_id: Option<TabId>,
     pub timeout: Option<Millis>,
+    /// Why the window must come forward.
+    pub foreground: Option<String>,
+    pub dialog: DialogAnswer,
+    /// What to enter in an accepted `prompt`.
+    pub dialog_text: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

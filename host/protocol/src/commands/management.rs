@@ -36,6 +36,11 @@ impl fmt::Display for StatusReport {
         writeln!(f, "socket    {}", self.sock_path)?;
         writeln!(f, "browsers  {}", self.browsers.len())?;
         write!(f, "sessions  {}", self.sessions.len())?;
+        for session in &self.sessions {
+            for (tab, rung) in session.tabs.iter().filter_map(|tab| Some((tab.tab_id, tab.running?))) {
+                write!(f, "\ntab       {tab} in {}, {rung}", session.session_id)?;
+            }
+        }
         for BrowserInfo { instance_id, extension_version, .. } in &self.version_skew_browsers {
             write!(
                 f,

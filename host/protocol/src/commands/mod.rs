@@ -93,6 +93,10 @@ commands! {
         "tab borrow": TabBorrow -> TabBorrowed, Person, Borrow, 60;
         "tab return": TabReturn -> TabReturned, Write, Tab, 30;
         "window resize": WindowResize -> WindowResized, Write, Window, 30;
+        "window move": WindowMove -> WindowMoved, Write, Window, 30;
+        "window raise": WindowRaise -> WindowChanged, Write, Window, 30;
+        "window lower": WindowLower -> WindowChanged, Write, Window, 30;
+        "window alert": WindowAlert -> WindowChanged, Write, Window, 30;
     }
     Tab by dispatch_tab {
         "navigate": Navigate -> Navigated, Write, Navigate, 30;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::window_side;
 use crate::text::{one_line, table};
-use crate::{Code, TabId, WindowId};
+use crate::{Code, Rung, TabId, WindowId};
 
 /// Open an Agent Window and print the new session's id
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -71,6 +71,9 @@ pub struct SessionsStopped {
     pub failed: Vec<StopFailure>,
     pub returned_tab_ids: Vec<TabId>,
     pub return_failures: Vec<ReturnFailure>,
+    /// The session's own tabs that were told to close and had not yet, as a hung page may not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unclosed_tab_ids: Vec<TabId>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -96,8 +99,14 @@ impl fmt::Display for SessionsStopped {
             .return_failures
             .iter()
             .map(|it| format!("not returned tab_id={}: {}", it.tab_id, it.message));
-        let lines: Vec<_> =
-            stopped.chain(returned).chain(failed).chain(kept).map(|line| one_line(&line)).collect();
+        let closing = self.unclosed_tab_ids.iter().map(|id| format!("still closing tab_id={id}"));
+        let lines: Vec<_> = stopped
+            .chain(returned)
+            .chain(failed)
+            .chain(kept)
+            .chain(closing)
+            .map(|line| one_line(&line))
+            .collect();
         f.write_str(&if lines.is_empty() { "no sessions".into() } else { lines.join("\n") })
     }
 }
@@ -114,6 +123,17 @@ pub struct SessionInfo {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent_window_id: Option<WindowId>,
     pub created_at_ms: u64,
+    #[serde(default)]
+    pub tabs: Vec<SessionTab>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SessionTab {
+    pub tab_id: TabId,
+    pub borrowed: bool,
+    /// Absent for a tab with no page that we can run in.
+    #[serde(flatten)]
+    pub running: Option<Rung>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

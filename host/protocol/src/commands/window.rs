@@ -37,3 +37,57 @@ impl fmt::Display for WindowResized {
         write!(f, "resized window_id={} width={} height={}", self.window_id, self.width, self.height)
     }
 }
+
+/// Move the Agent Window
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WindowMove {
+    /// Left edge on the screen
+    #[arg(long, allow_negative_numbers = true)]
+    pub x: i32,
+    /// Top edge
+    #[arg(long, allow_negative_numbers = true)]
+    pub y: i32,
+}
+
+/// Where the window really went.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct WindowMoved {
+    pub window_id: WindowId,
+    pub x: i32,
+    pub y: i32,
+}
+
+impl fmt::Display for WindowMoved {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "moved window_id={} x={} y={}", self.window_id, self.x, self.y)
+    }
+}
+
+/// Bring the Agent Window forward until `window lower`; needs --foreground
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WindowRaise {}
+
+/// Give focus back to the person's window
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WindowLower {}
+
+/// Flash the Agent Window in the taskbar, without taking focus
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WindowAlert {}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct WindowChanged {
+    pub window_id: WindowId,
+    /// `raised`, `lowered` or `alerted`.
+    pub state: String,
+}
+
+impl fmt::Display for WindowChanged {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} window_id={}", self.state, self.window_id)
+    }
+}

@@ -1,0 +1,117 @@
+// A native dialog stops every script in the tab, so we answer in its place. The person's own are left to them.
+
+import { hooks, onAsk, onModeChange, tell, wrap } from "./probe-link.js";
+
+/** As long as Chrome itself credits a gesture. */
+const GESTURE_MS = 5000;
+const MOST_DIALOGS_HELD = 10;
+
+const dialogState = {
+  /** Null means dismiss. @type {{ text: string | null } | null} */
+  accept: null,
+  personActedAt: Number.NEGATIVE_INFINITY,
+  /** The guards have been asked, and Chrome must not ask them again. */
+  clearedUntil: 0,
+  /** Dialogs from before the probe came. @type {object[]} */
+  held: [],
+};
+
+function isPersonsDoing() {
+  return performance.now() - dialogState.personActedAt < GESTURE_MS;
+}
+
+/** @param {object} dialog */
+function reportDialog(dialog) {
+  if (hooks.probePresent) tell("dialog", dialog);
+  else if (dialogState.held.length < MOST_DIALOGS_HELD) dialogState.held.push(dialog);
+}
+
+/** @param {string} acceptance From the response's header, in base64url; empty to dismiss. */
+export function hookDialogs(acceptance) {
+  if (acceptance) {
+    const bytes = Uint8Array.from(atob(acceptance.replace(/-/g, "+").replace(/_/g, "/")), (c) =>
+      c.charCodeAt(0),
+    );
+    dialogState.accept = JSON.parse(new TextDecoder().decode(bytes));
+  }
+  for (const type of ["alert", "confirm", "prompt"])
+    wrap(window, type, (call, args) => answerDialog(type, call, args));
+  // Printing blocks in the same way.
+  wrap(window, "print", (call) => (isPersonsDoing() ? call() : undefined));
+  for (const name of ["pointerdown", "keydown"]) {
+    addEventListener(
+      name,
+      (event) => event.isTrusted && Object.assign(dialogState, { personActedAt: performance.now() }),
+      true,
+    );
+  }
+  onAsk("answerDialogs", (accept) => {
+    dialogState.accept = accept;
+  });
+  onAsk("mayLeave", mayLeave);
+  onModeChange(() => {
+    for (const dialog of hooks.probePresent ? dialogState.held.splice(0) : []) tell("dialog", dialog);
+  });
+  hookLeaving();
+}
+
+/** An action of ours makes what follows ours, whatever the person did before it. */
+export function forgetPersonsGesture() {
+  dialogState.personActedAt = Number.NEGATIVE_INFINITY;
+}
+
+/**
+ * @param {string} type
+ * @param {(...args: unknown[]) => unknown} showNative
+ * @param {unknown[]} args
+ */
+function answerDialog(type, showNative, args) {
+  if (isPersonsDoing()) {
+    tell("blocked", true);
+    const answer = showNative(...args);
+    tell("blocked", false);
+    return answer;
+  }
+  const { accept } = dialogState;
+  const default_prompt = type === "prompt" ? String(args[1] ?? "") : undefined;
+  reportDialog({ type, message: String(args[0] ?? ""), default_prompt, accepted: !!accept });
+  // The probe's absence shows only when we speak to it. Without it this is the person's tab again.
+  if (!hooks.engaged) return showNative(...args);
+  if (type === "prompt") return accept ? (accept.text ?? default_prompt) : null;
+  return type === "confirm" ? !!accept : undefined;
+}
+
+/**
+ * Asks the page's guards, as the browser would before it leaves.
+ * @param {boolean} regardless
+ */
+function mayLeave(regardless) {
+  if (performance.now() < dialogState.clearedUntil) return true;
+  const event = document.createEvent("BeforeUnloadEvent");
+  event.initEvent("beforeunload", false, true);
+  const objects = !dispatchEvent(event) || event.returnValue !== "";
+  const leaves = !objects || regardless;
+  if (objects) reportDialog({ type: "beforeunload", message: "", accepted: leaves });
+  if (leaves) dialogState.clearedUntil = performance.now() + 2000;
+  return leaves;
+}
+
+function hookLeaving() {
+  const isSettled = (/** @type {Event} */ event) =>
+    hooks.engaged && event.isTrusted && performance.now() < dialogState.clearedUntil;
+  // Guards added before the hooks run before this listener, so what they do is undone too.
+  const silence = (/** @type {BeforeUnloadEvent} */ event) => {
+    if (!isSettled(event)) return;
+    event.stopImmediatePropagation();
+    event.returnValue = "";
+  };
+  addEventListener("beforeunload", silence, true);
+  wrap(BeforeUnloadEvent.prototype, "preventDefault", (call, _args, event) =>
+    isSettled(event) ? undefined : call(),
+  );
+  /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+    const leaves = !event.destination.sameDocument && event.downloadRequest === null && event.cancelable;
+    if (!hooks.engaged || !leaves || isPersonsDoing()) return;
+    if (!mayLeave(!!dialogState.accept) && hooks.engaged) event.preventDefault();
+  });
+}

@@ -1,0 +1,50 @@
+// What the probe tells the worker unasked.
+
+import { askHooks, onHook } from "./hook-link.js";
+import { WHILE_LEASED } from "./lease.js";
+
+/** The page can forge the hooks' messages, so only so many are passed on at a time. */
+const MOST_REPORTS_UNDER_WAY = 20;
+
+/** @type {Set<Promise<unknown>>} */
+const reportsUnderWay = new Set();
+let reportedMode = "";
+
+/** @param {object} report A `PageReport` of the worker's. */
+function reportToWorker(report) {
+  if (reportsUnderWay.size >= MOST_REPORTS_UNDER_WAY || !chrome.runtime?.id) return;
+  const sending = chrome.runtime.sendMessage({ report }).catch(() => {});
+  reportsUnderWay.add(sending);
+  sending.then(() => reportsUnderWay.delete(sending));
+}
+
+/** An answer waits for this, so that the worker has heard all that happened before it. */
+export function reportsDelivered() {
+  return Promise.all(reportsUnderWay);
+}
+
+export function pageMode() {
+  const mode = { hidden: document.hidden, hooked_early: askHooks("work")?.early === true };
+  if (JSON.stringify(mode) !== reportedMode && window === top) reportToWorker({ Mode: mode });
+  reportedMode = JSON.stringify(mode);
+  return mode;
+}
+
+document.addEventListener("visibilitychange", pageMode, WHILE_LEASED);
+
+onHook("dialog", ({ type, message, default_prompt, accepted }) => {
+  const text = (/** @type {unknown} */ value) => String(value).slice(0, 1000).toWellFormed();
+  const handled = accepted ? "accepted" : "dismissed";
+  const url = origin + location.pathname;
+  reportToWorker({
+    Dialog: {
+      type: text(type),
+      message: text(message),
+      default_prompt: default_prompt && text(default_prompt),
+      handled,
+      url,
+    },
+  });
+});
+
+onHook("blocked", (blocked) => reportToWorker({ Blocked: blocked === true }));

@@ -1,0 +1,69 @@
+//! Whether a tab's page is there to be worked on: awake, answering, and kept going while hidden.
+
+use lendtab_core::focus::PageMode;
+use lendtab_protocol::{Error, Reason, Result, TabId, Tool};
+use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::chrome::{self, tabs};
+use crate::clock::{race, within};
+use crate::context::{OnTab, unresponsive};
+use crate::probe::{self, TOP_FRAME};
+use crate::state;
+
+/// A page that says nothing for this long is hung, unless the command allows longer.
+const ANSWER_PATIENCE_MS: u64 = 8000;
+const GREETING_PATIENCE_MS: u64 = 1000;
+
+/// Puts the probe into a leased tab's new document. It relays the worker's clock and the page's dialogs.
+pub fn on_new_document(tab: TabId, frame: i32) {
+    let Some(session) = state::read(|state| Some(state.registry.lease(tab)?.session.clone())) else { return };
+    if frame == TOP_FRAME {
+        state::update_tab(tab, |tab| (tab.page, tab.dialogs.blocked) = (None, false));
+    }
+    spawn_local(async move { _ = probe::run(tab, frame, &session, "pageMode", "null").await });
+}
+
+impl OnTab {
+    /// Wakes a sleeping tab, and names what keeps a page from answering. Navigation needs no answer.
+    pub async fn make_ready(&self, tool: Tool) -> Result<()> {
+        if tool == Tool::Navigate {
+            return Ok(());
+        }
+        let tab = tabs::get(self.id).await?;
+        if tab.discarded {
+            self.update(|state| state.loading.expect(tab.url));
+            self.call.note("Chrome had discarded this tab, so it was loaded again");
+            return chrome::run("tabs.reload", json!([self.id])).await;
+        }
+        if tab.status == "unloaded" {
+            return Err(Error::new(Reason::PageCrashed, format!("the page in tab {} has crashed", self.id)));
+        }
+        if tab.frozen {
+            tabs::update(self.id, json!({ "active": true })).await?;
+        }
+        self.call.on_timeout(unresponsive());
+        let answered = async {
+            _ = self.probe::<PageMode>(TOP_FRAME, "pageMode", ()).await;
+            Ok(())
+        };
+        let blocked = async {
+            self.until(|tab| tab.dialogs.blocked.then_some(())).await?;
+            Err(Error::new(Reason::DialogOpen, format!("a dialog is open in tab {}", self.id)))
+        };
+        let patience = self.call.scope.timeout.map_or(ANSWER_PATIENCE_MS, |_| u64::MAX);
+        let ready = within(patience, race(answered, blocked)).await;
+        self.call.on_timeout(None);
+        ready.unwrap_or_else(|| Err(unresponsive()))
+    }
+
+    /// Has a new page pass on what it has to report.
+    pub async fn greet(&self) {
+        within(GREETING_PATIENCE_MS, self.probe::<PageMode>(TOP_FRAME, "pageMode", ())).await;
+    }
+
+    pub fn report_rung(&self, brought_forward: bool) {
+        let rung = self.read(|tab| Some(tab.page?.rung(tab.live, brought_forward)));
+        self.call.notices.borrow_mut().running = rung.ok().flatten();
+    }
+}
