@@ -13,6 +13,8 @@ use crate::context::OnTab;
 use crate::state;
 
 pub const TOP_FRAME: i32 = 0;
+/// The answer of a step that closed or replaced its page can come after the news of that.
+const LAST_WORDS_MS: u64 = 150;
 
 impl OnTab {
     /// Runs one of the operations in `page/probe.js`, injecting the probe if need be.
@@ -35,7 +37,11 @@ impl OnTab {
         let mark = self.read(|tab| tab.loading.mark())?;
         let ask = run(self.id, frame, &self.session, operation, request);
         // A document that enters the back/forward cache never answers.
-        let replaced = self.until(|tab| tab.loading.replaced_since(mark).then_some(None));
+        let replaced = async {
+            let departure = self.until(|tab| tab.loading.replaced_since(mark).then_some(None)).await;
+            clock::sleep(LAST_WORDS_MS).await;
+            departure
+        };
         if frame == TOP_FRAME {
             self.call.page_asked_at_ms.set(Some(clock::now()));
         }
