@@ -16,6 +16,7 @@ declare function createBindings(): Bindings;
 declare var hostPort: { connect(): void; post(message: unknown): void };
 declare var panels: Set<chrome.runtime.Port>;
 declare var bridge: Record<string, (...args: never[]) => unknown>;
+declare var watchDownloads: (tabId: number, wanted: boolean) => void;
 /** In a leased page. */
 declare var lendtabProbe:
   | ((session: string, operation: string, request: string) => Promise<string>)

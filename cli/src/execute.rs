@@ -1,13 +1,13 @@
 //! Carrying out one call, for any front end.
 
 use lendtab_host::Home;
-use lendtab_protocol::commands::{Batch, Batched, SessionStop, SessionsStopped, spec_of};
+use lendtab_protocol::commands::{Batch, Batched, Download, SessionStop, SessionsStopped, Upload, spec_of};
 use lendtab_protocol::wire::{Answer, Call, Outcome};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Result, Spec};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{files, local, route};
+use crate::{files, local, route, transfer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
@@ -22,6 +22,10 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     let home = Home::from_env()?;
     if spec.level == Level::Local {
         return local::run(home, call, caller).await;
+    } else if spec.name == Upload::SPEC.name {
+        return transfer::upload(&home, call, caller).await;
+    } else if spec.name == Download::SPEC.name {
+        return transfer::download(&home, call, caller).await;
     }
     let destination =
         files::prepare(&mut call, caller).map_err(|error| failed(&spec, error, EffectState::None))?;

@@ -114,7 +114,7 @@ fn temporary_picture(format: &str, bytes: &[u8]) -> io::Result<PathBuf> {
     }
 }
 
-fn cannot(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
+pub fn cannot(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
     let attempt = format!("cannot {action} {}", path.display());
     move |cause| Error::new(Reason::LocalFailure, format!("{attempt}: {cause}"))
 }

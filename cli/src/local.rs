@@ -25,7 +25,7 @@ pub async fn run(home: Home, call: Call, caller: Caller) -> Outcome {
     let result = dispatch_local(&local, &call.method, call.params).await?;
     let mut notices = Notices::default();
     notices.notes.extend(local.notes.into_inner().unwrap_or_default());
-    Ok(Answer { result, notices })
+    Ok(Answer { result, notices, from_file: None })
 }
 
 struct Local {

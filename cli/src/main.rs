@@ -10,6 +10,7 @@ mod parse;
 mod route;
 mod scope;
 mod survey;
+mod transfer;
 
 use std::process::ExitCode;
 

@@ -138,7 +138,7 @@ async fn stop_all(home: &Home, call: Call) -> Outcome {
             }
         }
     }
-    Ok(Answer { result: json!(all), notices })
+    Ok(Answer { result: json!(all), notices, from_file: None })
 }
 
 pub fn no_browser() -> Error {

@@ -207,3 +207,9 @@ invalid: Array<string>,
  * A field's text or selection differs, which the view may not show: it hides secrets and cuts long text.
  */
 edited: boolean, };
+
+export type Picker = { multiple: boolean, disabled: boolean,
+/**
+ * The `accept` attribute.
+ */
+accept: string, };

@@ -9,6 +9,9 @@ import { pulse, stopWatching, watchReaction } from "./act/pulse.js";
 import { moveFocus } from "./act/tab-order.js";
 import { capture } from "./capture.js";
 import { nextFrame } from "./clock.js";
+import { followDownloadLink } from "./files/download-links.js";
+import { openedPicker, pickInput } from "./files/pickers.js";
+import { discardFiles, dropFiles, expectFiles, fillPicker, keepPiece } from "./files/uploads.js";
 import { askHooks } from "./hook-link.js";
 import { outerHtml } from "./html.js";
 import { lease } from "./lease.js";
@@ -35,6 +38,14 @@ const OPERATIONS = {
   pageMode,
   answerDialogs: (answers) => askHooks("answerDialogs", answers),
   mayLeave: (/** @type {boolean} */ regardless) => askHooks("mayLeave", regardless),
+  pickInput,
+  openedPicker,
+  expectFiles,
+  keepPiece,
+  discardFiles,
+  fillPicker,
+  dropFiles,
+  followDownloadLink,
   viewport: () => ({ hidden: document.hidden, width: innerWidth, height: innerHeight }),
   traverse(/** @type {number} */ delta) {
     history.go(delta);

@@ -37,7 +37,9 @@ async fn run(call: &RawValue) -> Outcome {
     let running = Rc::new(Running::new(&spec, scope));
     let result = within(running.timeout.0, dispatch(&spec, &running, params)).await;
     match result.unwrap_or_else(|| Err(running.timeout_error())) {
-        Ok(result) => Ok(Answer { result, notices: running.notices.take() }),
+        Ok(result) => {
+            Ok(Answer { result, notices: running.notices.take(), from_file: running.from_file.take() })
+        }
         Err(error) if spec.effect == Effect::Read || error.effect_state.is_some() => Err(error),
         Err(error) => Err(error.with_effect(running.effect.get())),
     }
@@ -80,7 +82,7 @@ async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
     let (_permissions, ready) = join(SitePermissions::grant(tab, acts), tab.make_ready(spec.tool)).await;
     ready?;
     let _answers = DialogAnswers::set(tab).await?;
-    let result = dispatch_tab(tab, spec.name, params).await;
+    let result = tab.reporting_downloads(dispatch_tab(tab, spec.name, params)).await;
     tab.await_focus_handback().await;
     if result.is_ok() {
         tab.report_dialogs()?;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use lendtab_protocol::wire::Scope;
+use lendtab_protocol::wire::{FilePiece, Scope};
 use lendtab_protocol::{EffectState, Error, Millis, Notices, Reason, Result, Spec, TabId};
 
 use crate::chrome::tabs;
@@ -30,6 +30,8 @@ pub struct Running {
     pub notices: RefCell<Notices>,
     /// Since when the top frame has owed an answer.
     pub page_asked_at_ms: Cell<Option<u64>>,
+    /// What the host is to answer with, in place of the result.
+    pub from_file: Cell<Option<FilePiece>>,
     on_timeout: RefCell<Option<Error>>,
 }
 
@@ -44,6 +46,7 @@ impl Running {
             effect: Cell::new(EffectState::None),
             notices: RefCell::default(),
             page_asked_at_ms: Cell::default(),
+            from_file: Cell::default(),
             on_timeout: RefCell::default(),
         }
     }

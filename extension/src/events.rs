@@ -8,6 +8,7 @@ use lendtab_protocol::{Dialog, TabId, WindowId};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use crate::files::downloads;
 use crate::probe::TOP_FRAME;
 use crate::state::{self, TabState};
 use crate::{clock, host_link, leases, popups, prompts, readiness};
@@ -31,6 +32,8 @@ enum Event {
     TabStopped(TabId),
     TabRemoved(TabId),
     WindowRemoved(WindowId),
+
+    Download(downloads::Event),
 
     NavigationStarted(Navigation),
     NavigationCommitted(Navigation),
@@ -122,6 +125,8 @@ fn handle(event: Event) {
             state::update(|state| state.activations.remove(&window));
             state::update_registry(|registry| registry.window_closed(window));
         }
+
+        Event::Download(event) => downloads::on_event(event),
 
         Event::NavigationStarted(at) => at.apply(|url, _| LoadEvent::Started { url }),
         Event::NavigationCommitted(at) => {

@@ -54,6 +54,9 @@ pub fn on_message(json: &str) {
 
 pub fn reply(id: u64, outcome: &Outcome) {
     const ENVELOPE_BYTES: usize = 64;
+    if let Some(piece) = outcome.as_ref().ok().and_then(|answer| answer.from_file.clone()) {
+        return post(&FromExtension::ReplyFromFile { id, piece });
+    }
     match to_raw_value(outcome) {
         Ok(outcome) if outcome.get().len() + ENVELOPE_BYTES < wire::MAX_MESSAGE_BYTES => {
             post(&FromExtension::Reply { id, outcome });

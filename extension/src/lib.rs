@@ -10,6 +10,7 @@ mod context;
 mod dialogs;
 mod early_hooks;
 mod events;
+mod files;
 mod foreground;
 mod host_link;
 mod leases;

@@ -6,6 +6,7 @@ use std::task::{Poll, Waker};
 
 use lendtab_core::consent::Consent;
 use lendtab_core::dialogs::DialogLog;
+use lendtab_core::files::ledger::Ledger;
 use lendtab_core::focus::PageMode;
 use lendtab_core::input::step::Clipping;
 use lendtab_core::loading::{Loading, Mark};
@@ -16,6 +17,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::chrome;
+use crate::files::Transfer;
 use crate::look::Seen;
 
 #[derive(Default)]
@@ -40,6 +42,9 @@ pub struct State {
     pub permitted_origins: BTreeMap<String, u32>,
     /// For each session, what its next result must tell.
     pub untold: BTreeMap<String, Notices>,
+    pub downloads: Ledger,
+    /// By session and the client's own id.
+    pub transfers: BTreeMap<(String, String), Transfer>,
     pub instance_id: String,
     pub connected_at_ms: u64,
     /// Why the host cannot be reached, in words for the person.

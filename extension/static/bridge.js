@@ -101,6 +101,7 @@ globalThis.bridge = {
    * @param {boolean} wanted
    */
   watchRequests(tabId, wanted) {
+    watchDownloads(tabId, wanted);
     requestWatchers.get(tabId)?.();
     requestWatchers.delete(tabId);
     if (!wanted) return;

@@ -1,5 +1,5 @@
 // Starts the Rust worker, and holds what must outlive it: listeners and ports. A panic costs only a new instance.
-importScripts("lendtab.js", "host-port.js", "bridge.js");
+importScripts("lendtab.js", "host-port.js", "bridge.js", "bridge-downloads.js");
 
 /** @type {Bindings | null} */
 let engine = null;

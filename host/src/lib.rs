@@ -9,6 +9,7 @@ pub mod frame;
 mod home;
 mod installation;
 pub mod log;
+mod piece;
 mod port;
 mod socket;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use lendtab_protocol::wire::{Chunk, FromExtension, MAX_NATIVE_FRAME_BYTES, ToExtension, Version};
 use lendtab_protocol::{Error, Reason, Result};
+use serde_json::value::to_raw_value;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 use tokio::sync::mpsc::Receiver;
 use tracing::{error, info, warn};
@@ -40,6 +41,9 @@ pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>) {
     while let Some(message) = next(input).await {
         match message {
             Ok(FromExtension::Reply { id, outcome }) => broker.answer(id, outcome),
+            Ok(FromExtension::ReplyFromFile { id, piece }) => {
+                broker.answer(id, to_raw_value(&crate::piece::answer(&piece)).unwrap_or_default());
+            }
             Ok(FromExtension::Panicked { message }) => {
                 let message = format!("the extension's worker panicked: {}", loggable(&message));
                 broker.fail_all(&Error::new(Reason::WorkerPanicked, message));
@@ -80,7 +84,9 @@ async fn next(input: &mut (impl AsyncRead + Unpin)) -> Option<Result<FromExtensi
             match &message {
                 FromExtension::Log { message } => info!("extension: {}", loggable(message)),
                 FromExtension::Panicked { message } => error!("extension panicked: {}", loggable(message)),
-                FromExtension::Hello { .. } | FromExtension::Reply { .. } => {}
+                FromExtension::Hello { .. }
+                | FromExtension::Reply { .. }
+                | FromExtension::ReplyFromFile { .. } => {}
             }
             return Some(Ok(message));
         }

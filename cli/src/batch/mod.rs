@@ -85,7 +85,7 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
 /// The parser lets a target be left out, since there are several ways to give one.
 fn check_target(Call { method, params, .. }: &Call) -> Result<()> {
     let needs_one = match method.as_str() {
-        "fill" | "select" | "check" | "uncheck" | "focus" | "blur" | "scroll-to" => true,
+        "upload" | "fill" | "select" | "check" | "uncheck" | "focus" | "blur" | "scroll-to" => true,
         "click" | "hover" => params["offset"]["x"].is_null(),
         _ => false,
     };

@@ -4,6 +4,7 @@ pub mod address;
 pub mod condition;
 pub mod consent;
 pub mod dialogs;
+pub mod files;
 pub mod focus;
 pub mod home;
 pub mod input;

@@ -53,6 +53,7 @@ fn message_types_are_current() {
         settle::WorkKind::decl(),
         settle::Work::decl(),
         settle::Pulse::decl(),
+        crate::files::picker::Picker::decl(),
     ];
     let text = declarations.map(|declaration| format!("export {declaration}\n")).join("\n");
     check("messages.d.ts", &text.replace(" \n", "\n"));

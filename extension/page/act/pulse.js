@@ -4,6 +4,7 @@
 
 import { nextFrame, nextTask } from "../clock.js";
 import { allRoots } from "../dom.js";
+import { watchPickers } from "../files/pickers.js";
 import { askHooks } from "../hook-link.js";
 import { lease, WHILE_LEASED } from "../lease.js";
 import { unreadableStyleSheets } from "./css-states.js";
@@ -47,6 +48,7 @@ export function watchReaction() {
     root.addEventListener("invalid", noteInvalid, WHILE_LEASED);
   }
   askHooks("watch", true);
+  watchPickers(true);
   return unreadableStyleSheets();
 }
 
@@ -54,6 +56,7 @@ export function stopWatching() {
   reactionObserver.disconnect();
   editsMade.clear();
   askHooks("watch", false);
+  watchPickers(false);
 }
 
 /** @returns {Promise<Pulse>} */

@@ -5,6 +5,7 @@ import { hookDialogs } from "./dialogs.js";
 import { hookDrags } from "./drags.js";
 import { hookFocus } from "./focus.js";
 import { hookObservers } from "./observers.js";
+import { hookPickers } from "./pickers.js";
 import { hookPointerCapture } from "./pointer-capture.js";
 import { hooks, listenToProbe } from "./probe-link.js";
 import { hookRequests } from "./requests.js";
@@ -37,4 +38,5 @@ if ((invited || leaseMark()) && dispatchEvent(new Event("lendtab:knock", { cance
   hookFocus();
   hookPointerCapture();
   hookDrags();
+  hookPickers();
 }

@@ -33,6 +33,8 @@ impl Action<'_> {
     /// Reports on the latest look, which `readable` says was possible.
     pub async fn into_report(mut self, readable: bool) -> Result<Acted> {
         self.report.new_tabs = self.new_tabs().await?;
+        self.tab.account_for_downloads(&mut self.report, self.started_ms).await;
+        let asked_for_file = self.tab.note_picker(&self.watched, &self.report).await;
         let arrival = self.tab.read(|tab| (tab.loading.replaced_since(self.mark), tab.loading.url.clone()));
         let (replaced, url) = arrival.unwrap_or((false, self.url_before.clone()));
         self.report.navigated_to = (replaced || url != self.url_before).then_some(url);
@@ -45,7 +47,11 @@ impl Action<'_> {
         report.changed |= self.unseen.edited;
         report.changed |=
             report.changes.is_some() || report.navigated_to.is_some() || !report.new_tabs.is_empty();
-        if !report.changed && report.validation.is_empty() && matches!(self.tab.call.name, "click" | "drag") {
+        if !report.changed
+            && !asked_for_file
+            && report.validation.is_empty()
+            && matches!(self.tab.call.name, "click" | "drag")
+        {
             self.tab.call.note(self.unseen.advice());
         }
         Ok(std::mem::take(&mut self.report))

@@ -16,3 +16,5 @@ mod session;
 mod tab;
 mod wait;
 mod window;
+
+pub use self::navigation::checked_url;

@@ -142,6 +142,20 @@ reasons! {
     SingleSelectValueCount: InvalidParams, "Pass --value once.";
     FillValueMismatch: BrowserFailed, "The field did not keep the value. Check the format it wants, or enter it key by key with `bsk type`.";
     StateUnchanged: BrowserFailed, "The page did not take the change. Observe it; it may need a real person.";
+
+    // Files.
+    FileTooLarge: InvalidParams, "Ask the person to move a file of this size themselves.";
+    FileExists: Local, "Pass --overwrite, or another --out.";
+    FileInputNotActivated: BrowserFailed, "Name the control that opens the picker, or the input itself, as in `bsk upload 'input[type=file]'`. For a drop zone pass --mode drop.";
+    SingleFileCount: InvalidParams, "Pass --file once.";
+    FileTypeNotAccepted: InvalidParams, "Pass a file of one of those types. A file's type goes by its extension.";
+    DropNotAccepted: BrowserFailed, "Name the drop zone itself, or leave out --mode drop and name the control that opens a picker.";
+    DownloadNotStarted: BrowserFailed, "If the browser shows the file instead, pass its URL as --url. If the page is slow to make it, pass --timeout.";
+    DownloadNotFound: NotFound, "Pass an id that one of this session's results reported and that has not been saved since.";
+    DownloadFailed: BrowserFailed, "Check the URL, and that the tab is signed in.";
+    DownloadAmbiguous: BrowserFailed, "One of the two may be the person's, so both were left alone. Download it again.";
+    DownloadDangerous: PermissionDenied, "Only the person can keep it, in the browser's list of downloads: ask them.";
+    DownloadNeedsPerson: Timeout, "Ask them to answer the Save dialog. Turning off \"Ask where to save each file\" at chrome://settings/downloads avoids it.";
 }
 
 /// What a failed command did to the page.

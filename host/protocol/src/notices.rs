@@ -2,6 +2,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use crate::TabId;
+use crate::commands::DownloadInfo;
 use crate::text::{one_line, quote};
 
 /// What happened around a command. Its fields join any result's JSON, and its lines follow the plain output.
@@ -20,6 +21,8 @@ pub struct Notices {
     pub running: Option<Rung>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub downloads: Vec<DownloadInfo>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -119,6 +122,7 @@ impl Notices {
             _ => Some(rung.to_string()),
         });
         let notes = self.notes.iter().map(|note| format!("note: {}", one_line(note)));
-        dialogs.chain(closed).chain(focus).chain(rung).chain(notes).collect()
+        let downloads = self.downloads.iter().map(ToString::to_string);
+        dialogs.chain(downloads).chain(closed).chain(focus).chain(rung).chain(notes).collect()
     }
 }

@@ -46,6 +46,7 @@ pub enum Tool {
     Pointer,
     Input,
     Batch,
+    Files,
     /// Part of the protocol, but not an MCP tool, and left out of help.
     Internal,
 }
@@ -69,6 +70,7 @@ impl Tool {
             Self::Batch => {
                 ("batch", "Run steps in order, each a command line such as: fill e3 --value 'a b'")
             }
+            Self::Files => ("files", "Upload local files to the page, or save one from it."),
             Self::Internal => ("internal", ""),
         }
     }

@@ -3,6 +3,8 @@
 //! Both links carry frames of a 32-bit native-endian length and that many bytes of JSON.
 //! The host never looks inside a call or its outcome.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -47,11 +49,14 @@ pub struct Call {
     pub params: Value,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Answer {
     pub result: Value,
     #[serde(default)]
     pub notices: Notices,
+    /// Within the worker: the host is to answer with this instead.
+    #[serde(skip)]
+    pub from_file: Option<FilePiece>,
 }
 
 /// How a call ended: `{"Ok": answer}` or `{"Err": error}`.
@@ -162,6 +167,11 @@ pub enum FromExtension {
         id: u64,
         outcome: Box<RawValue>,
     },
+    /// Has the host answer a call with part of a finished download, which an extension cannot read.
+    ReplyFromFile {
+        id: u64,
+        piece: FilePiece,
+    },
     /// A line for the host's log.
     Log {
         message: String,
@@ -170,6 +180,14 @@ pub enum FromExtension {
     Panicked {
         message: String,
     },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FilePiece {
+    pub path: PathBuf,
+    /// Of the whole file.
+    pub byte_size: u64,
+    pub offset: u64,
 }
 
 /// Part of the JSON text of a message too large for one frame. Chunks of two messages never interleave.

@@ -51,6 +51,11 @@ impl Acted {
             (None, None) => {}
         }
         write!(f, " {tail}")?;
+        self.write_effects(f)
+    }
+
+    /// Writes each effect after a line break.
+    pub fn write_effects(&self, f: &mut impl fmt::Write) -> fmt::Result {
         if let Some(url) = &self.navigated_to {
             write!(f, "\nnavigated: {}", one_line(url))?;
         }

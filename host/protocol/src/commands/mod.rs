@@ -3,6 +3,7 @@
 
 mod acted;
 mod batch;
+mod files;
 mod input;
 mod management;
 mod navigation;
@@ -17,6 +18,7 @@ mod window;
 
 pub use acted::*;
 pub use batch::*;
+pub use files::*;
 pub use input::*;
 pub use management::*;
 pub use navigation::*;
@@ -97,6 +99,11 @@ commands! {
         "window raise": WindowRaise -> WindowChanged, Write, Window, 30;
         "window lower": WindowLower -> WindowChanged, Write, Window, 30;
         "window alert": WindowAlert -> WindowChanged, Write, Window, 30;
+
+        "transfer push": TransferPush -> Piece, Write, Internal, 120;
+        "transfer watch": TransferWatch -> Arriving, Read, Internal, 120;
+        "transfer pull": TransferPull -> Piece, Read, Internal, 120;
+        "transfer end": TransferEnd -> Piece, Write, Internal, 120;
     }
     Tab by dispatch_tab {
         "navigate": Navigate -> Navigated, Write, Navigate, 30;
@@ -129,6 +136,9 @@ commands! {
         "uncheck": Uncheck -> Checked, Write, Input, 30;
         "focus": Focus -> Focused, Write, Input, 30;
         "blur": Blur -> Focused, Write, Input, 30;
+
+        "upload": Upload -> Uploaded, Write, Files, 120;
+        "download": Download -> Downloaded, Write, Files, 120;
     }
 }
 

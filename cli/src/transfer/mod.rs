@@ -1,0 +1,51 @@
+//! The client's half of `upload` and `download`: moving the bytes while the command's own call is open.
+
+mod destination;
+mod download;
+mod upload;
+
+use std::hash::{BuildHasher, RandomState};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use lendtab_host::Home;
+use lendtab_protocol::wire::{Call, Outcome, Scope};
+use lendtab_protocol::{Request, Result, Spec};
+use serde_json::json;
+
+pub use self::download::download;
+pub use self::upload::upload;
+use crate::execute::{Caller, typed};
+use crate::route;
+
+/// Pieces on their way at once: enough to keep every process busy, and few enough to keep the host small.
+const PIECES_IN_FLIGHT: usize = 4;
+
+struct Transfer<'a> {
+    home: &'a Home,
+    scope: Scope,
+    id: String,
+    progress: ProgressBar,
+}
+
+impl<'a> Transfer<'a> {
+    fn new(home: &'a Home, spec: &Spec, mut scope: Scope, caller: Caller) -> Self {
+        // A piece may have to wait for as long as the command does.
+        scope.timeout.get_or_insert(spec.default_timeout);
+        // The bar draws itself only if standard error is a terminal.
+        let progress = if caller == Caller::Shell { ProgressBar::no_length() } else { ProgressBar::hidden() };
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes} {bytes_per_sec}");
+        let progress = progress
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+            .with_finish(ProgressFinish::AndClear);
+        Self { home, scope, id: format!("{:016x}", RandomState::new().hash_one(spec.name)), progress }
+    }
+
+    async fn send<R: Request>(&self, request: &R) -> Outcome {
+        let call = Call { method: R::SPEC.name.into(), scope: self.scope.clone(), params: json!(request) };
+        route::send(self.home, &R::SPEC, call).await
+    }
+
+    async fn ask<R: Request>(&self, request: R) -> Result<R::Reply> {
+        typed(&self.send(&request).await?.result)
+    }
+}

@@ -1,0 +1,86 @@
+// Gathers an upload's files, out of the page's sight, and hands them over.
+
+/** @import { Point } from "../messages.js" */
+
+import { announceValue, USER_EVENT } from "../act/events.js";
+import { nextFrame } from "../clock.js";
+import { deepElementAt } from "../dom.js";
+import { lease } from "../lease.js";
+import { picker } from "./pickers.js";
+
+/** @typedef {{ name: string, mime: string, byte_size: number, modified_ms: number }} OfferedFile */
+
+/** The browser keeps blobs outside the page's memory. @type {{ transfer: string, offer: OfferedFile[], pieces: Blob[][] } | null} */
+let gathering = null;
+
+/** @param {{ transfer: string, offer: OfferedFile[] }} request */
+export function expectFiles({ transfer, offer }) {
+  gathering = { transfer, offer, pieces: offer.map(() => []) };
+}
+
+/**
+ * Gives the piece's size, or null if this document expects no such piece.
+ * @param {{ transfer: string, file: number, piece: number, data: string }} request
+ */
+export function keepPiece({ transfer, file, piece, data }) {
+  if (gathering?.transfer !== transfer) return null;
+  const text = atob(data);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  gathering.pieces[file][piece] = new Blob([bytes]);
+  return bytes.length;
+}
+
+/** @param {string} transfer */
+export function discardFiles(transfer) {
+  if (gathering?.transfer === transfer) gathering = null;
+}
+
+function gatheredFiles() {
+  if (!gathering) throw new Error("the page was replaced during the upload");
+  const data = new DataTransfer();
+  for (const [index, { name, mime, byte_size, modified_ms }] of gathering.offer.entries()) {
+    const file = new File(gathering.pieces[index], name, { type: mime, lastModified: modified_ms });
+    if (file.size !== byte_size) throw new Error(`${name} did not arrive whole`);
+    data.items.add(file);
+  }
+  return data;
+}
+
+export function fillPicker() {
+  const { input } = picker;
+  if (!input) throw new Error("the file input has gone");
+  picker.input = null;
+  input.files = gatheredFiles().files;
+  announceValue(input);
+}
+
+/**
+ * Drags the files in from outside. False if nothing there invites the drop.
+ * @param {Point} point
+ */
+export async function dropFiles(point) {
+  const init = { ...USER_EVENT, clientX: point.x, clientY: point.y, dataTransfer: gatheredFiles() };
+  /** @type {(target: Element | null, type: string) => boolean} */
+  const cancels = (target, type) => target?.dispatchEvent(new DragEvent(type, init)) === false;
+  /** @type {Element | null} */
+  let over = null;
+  let invited = false;
+  // Many pages put up an overlay when files arrive, and that takes the drop.
+  for (let turn = 0; turn < 3; turn++) {
+    if (turn > 0) await nextFrame();
+    const hit = deepElementAt(point);
+    if (hit !== over) {
+      cancels(hit, "dragenter");
+      cancels(over, "dragleave");
+    }
+    over = hit;
+    invited = cancels(over, "dragover");
+  }
+  cancels(over, invited ? "drop" : "dragleave");
+  return invited;
+}
+
+lease.signal.addEventListener("abort", () => {
+  gathering = null;
+});

@@ -1,0 +1,209 @@
+//! `download`: Chrome fetches and judges the file as it does any other, and the client then takes it over.
+
+use lendtab_core::address::is_web_page;
+use lendtab_core::files::ledger::Claim;
+use lendtab_protocol::commands::{
+    Acted, Arriving, Download, DownloadInfo, DownloadState, Downloaded, check_transfer_size,
+};
+use lendtab_protocol::text::quote;
+use lendtab_protocol::{EffectState, Error, Handle, Query, Reason, Result};
+use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
+
+use super::downloads::{POLL_MS, item, ledger};
+use super::transfers::{Open, Stage};
+use crate::act::Action;
+use crate::commands::checked_url;
+use crate::context::OnTab;
+use crate::probe::TOP_FRAME;
+use crate::{chrome, clock, state};
+
+/// How long a page with no request open has to start a download, unless the command sets its own timeout.
+const QUIET_PATIENCE_MS: u64 = 5000;
+/// Chrome chooses a place at once, unless it is asking the person for one.
+const PLACING_PATIENCE_MS: u64 = 5000;
+
+impl Handle<Download> for OnTab {
+    async fn handle(&self, request: Download) -> Result<Downloaded> {
+        let open = Open::new(self, &request.transfer)?;
+        let claim = match (request.download_id, &request.url, request.target.optional()?) {
+            (None, None, _) => self.download_by_click(&request.target.required()?).await?,
+            (None, Some(url), None) => self.download_url(url).await?,
+            (Some(id), None, None) => self.reported_download(id)?,
+            _ => {
+                return Err(Error::new(
+                    Reason::InvalidArgument,
+                    "pass only one of a target, --url and --download-id",
+                ));
+            }
+        };
+        let claim = self.once_sure(claim).await.filter(|claim| !claim.contested).ok_or_else(|| {
+            let message = "the same URL was downloaded elsewhere in the browser at the same moment";
+            Error::new(Reason::DownloadAmbiguous, message)
+        })?;
+        ledger(|ledger| ledger.amend(claim.id, |claim| claim.reported = true));
+        let mut copy = BrowserCopy { id: claim.id, discard: request.download_id.is_none() };
+        let file = self.follow(&claim, &open, &mut copy).await?;
+        self.call.on_timeout(None);
+        let ended = |stage: &Stage| if let Stage::Ended { saved } = *stage { Some(saved) } else { None };
+        let saved = open.until(ended).await?;
+        copy.discard = false;
+        if saved && !claim.person_asked {
+            discard(claim.id).await;
+        }
+        Ok(Downloaded { tab_id: self.id, file, path: String::new() })
+    }
+}
+
+/// Removes a download that its command leaves halfway.
+struct BrowserCopy {
+    id: i32,
+    discard: bool,
+}
+
+impl Drop for BrowserCopy {
+    fn drop(&mut self) {
+        if self.discard {
+            spawn_local(discard(self.id));
+        }
+    }
+}
+
+async fn discard(id: i32) {
+    ledger(|ledger| ledger.retain(|claim| claim.id != id));
+    // The first works on an unfinished download, the second on a finished one.
+    _ = chrome::run("downloads.cancel", json!([id])).await;
+    _ = chrome::run("downloads.removeFile", json!([id])).await;
+    _ = chrome::run("downloads.erase", json!([{ "id": id }])).await;
+}
+
+impl OnTab {
+    async fn download_by_click(&self, query: &Query) -> Result<Claim> {
+        let (mut action, element) = Action::on(self, query).await?;
+        let started_ms = clock::now();
+        action.click(&element).await?;
+        // The download is the effect that matters, and it may be yet to come.
+        action.report.changed = true;
+        let acted = action.finish().await?;
+        self.first_download(started_ms, not_started(&element.description, &acted)).await
+    }
+
+    async fn download_url(&self, typed: &str) -> Result<Claim> {
+        let started_ms = clock::now();
+        if typed.starts_with("blob:") || typed.starts_with("data:") {
+            self.probe::<()>(TOP_FRAME, "followDownloadLink", typed).await?;
+            self.call.effect.set(EffectState::Committed);
+            let failure = Error::new(Reason::DownloadNotStarted, "the page cannot download that URL")
+                .with_hint(
+                    "A blob URL lasts only while its page keeps it. Click what offers the file instead.",
+                );
+            return self.first_download(started_ms, failure).await;
+        }
+        let page = self.read(|tab| tab.loading.url.clone())?;
+        let on_page =
+            web_sys::Url::new_with_base(typed, &page).ok().filter(|_| typed.starts_with(['/', '.', '?']));
+        let url = checked_url(&on_page.map_or(typed.into(), |url| url.href()))?;
+        if !is_web_page(&url) {
+            return Err(Error::new(Reason::InvalidUrl, format!("{} is not a file's URL", quote(&url))));
+        }
+        self.call.effect.set(EffectState::Unknown);
+        // Chrome gives the id only when the server answers, which may be after the command has ended.
+        let started = chrome::call("downloads.download", json!([{ "url": url, "saveAs": false }]));
+        let started = async { started.await.map(|id| BrowserCopy { id, discard: true }) };
+        let mut copy = clock::uninterrupted(started).await?;
+        copy.discard = false;
+        self.call.effect.set(EffectState::Committed);
+        let claim = Claim {
+            id: copy.id,
+            session: self.session.clone(),
+            tab: self.id,
+            naming: url,
+            asked_at_ms: started_ms,
+            ..Default::default()
+        };
+        ledger(|ledger| ledger.add(claim.clone()));
+        Ok(claim)
+    }
+
+    fn reported_download(&self, id: i32) -> Result<Claim> {
+        state::read(|state| state.downloads.claim(&self.session, id).cloned())
+            .ok_or_else(|| Error::new(Reason::DownloadNotFound, format!("this session has no download {id}")))
+    }
+
+    async fn first_download(&self, since_ms: u64, failure: Error) -> Result<Claim> {
+        self.call.on_timeout(failure.clone());
+        let mut busy_at_ms = clock::now();
+        loop {
+            if let Some(claim) = self.downloads_since(since_ms).into_iter().next() {
+                return Ok(claim);
+            }
+            let fetching =
+                self.read(|tab| tab.loading.is_pending() || tab.loading.is_fetching_content(since_ms, true))?;
+            if fetching || self.call.scope.timeout.is_some() || self.expects_download(since_ms) {
+                busy_at_ms = clock::now();
+            } else if clock::now() > busy_at_ms + QUIET_PATIENCE_MS {
+                return Err(failure);
+            }
+            clock::sleep(POLL_MS).await;
+        }
+    }
+
+    /// Waits for the whole file, and lets the client see how far it has come.
+    async fn follow(&self, claim: &Claim, open: &Open<'_>, copy: &mut BrowserCopy) -> Result<DownloadInfo> {
+        let placed_by_ms = clock::now() + PLACING_PATIENCE_MS;
+        loop {
+            self.read(|_| ())?;
+            let item = item(claim.id).await?;
+            let item = item.ok_or_else(|| {
+                Error::new(Reason::DownloadFailed, "the download was removed from the browser")
+            })?;
+            let file = item.info(&claim.naming);
+            check_transfer_size(item.expected_bytes().max(item.bytes_received))?;
+            let question = match &file.error {
+                Some(cause) if file.state == DownloadState::Interrupted => {
+                    let error = Error::new(Reason::DownloadFailed, format!("the download failed: {cause}"));
+                    return Err(error.with_data("error_text", cause).with_data("danger", &file.danger));
+                }
+                _ if item.is_held() => {
+                    let name = quote(&file.suggested_filename);
+                    Some((
+                        Reason::DownloadDangerous,
+                        format!("the browser holds {name} back: danger={}", file.danger),
+                    ))
+                }
+                _ if item.is_unplaced() && clock::now() > placed_by_ms => Some((
+                    Reason::DownloadNeedsPerson,
+                    "the browser is asking the person where to save the file".into(),
+                )),
+                _ => None,
+            };
+            if let Some((reason, message)) = question {
+                copy.discard = false;
+                ledger(|ledger| ledger.amend(claim.id, |claim| claim.person_asked = true));
+                let error = Error::new(reason, message).with_hint(format!(
+                    "{} Then use {}.",
+                    reason.hint(),
+                    file.command()
+                ));
+                return Err(error.with_data("download_id", claim.id).with_data("danger", file.danger));
+            }
+            let arriving = Arriving { file: file.clone(), expected_bytes: item.expected_bytes() };
+            open.set(Stage::Fetching { arriving, path: item.filename });
+            if file.state == DownloadState::Complete {
+                return Ok(file);
+            }
+            let message = format!("only {} bytes had arrived after {}", file.byte_size, self.call.timeout);
+            self.call.on_timeout(
+                Error::new(Reason::DeadlineExceeded, message).with_hint("Allow longer with --timeout."),
+            );
+            clock::sleep(POLL_MS).await;
+        }
+    }
+}
+
+/// Says what the click did instead.
+fn not_started(clicked: &str, acted: &Acted) -> Error {
+    let mut message = format!("{clicked} was clicked, and no download began");
+    _ = acted.write_effects(&mut message);
+    Error::new(Reason::DownloadNotStarted, message)
+}

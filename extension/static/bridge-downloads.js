@@ -1,0 +1,64 @@
+// The events that tell a leased tab's downloads from the person's. See core/src/files/ledger.rs.
+
+/** The listener to each leased tab's responses. @type {Map<number, (details: any) => void>} */
+const responseListeners = new Map();
+
+/**
+ * A data URL holds the whole file.
+ * @param {string} url
+ */
+function abridged(url) {
+  return url.slice(0, 8000).split("#")[0];
+}
+
+/**
+ * @param {number | undefined} tab
+ * @param {string} sign
+ * @param {string} url
+ */
+function emitLead(tab, sign, url, naming = "") {
+  if (!tab || !responseListeners.has(tab)) return;
+  const lead = [tab, sign, abridged(url), naming.slice(0, 1000).toWellFormed()];
+  emit("Download", { Lead: lead });
+}
+
+/**
+ * @param {number} tabId
+ * @param {boolean} wanted
+ */
+globalThis.watchDownloads = (tabId, wanted) => {
+  const { onResponseStarted } = chrome.webRequest;
+  const previous = responseListeners.get(tabId);
+  if (previous) onResponseStarted.removeListener(previous);
+  responseListeners.delete(tabId);
+  if (!wanted) return;
+  /** @param {chrome.webRequest.OnResponseStartedDetails} details */
+  const listener = ({ type, url, responseHeaders }) => {
+    const naming = responseHeaders?.find(({ name }) => name.toLowerCase() === "content-disposition")?.value;
+    emitLead(tabId, type === "other" ? "LinkAnswered" : "NavigationAnswered", url, naming);
+  };
+  responseListeners.set(tabId, listener);
+  onResponseStarted.addListener(
+    listener,
+    { urls: ["http://*/*", "https://*/*"], tabId, types: ["main_frame", "sub_frame", "other"] },
+    ["responseHeaders"],
+  );
+};
+
+chrome.webNavigation.onErrorOccurred.addListener(({ tabId, url, error }) => {
+  if (error === "net::ERR_ABORTED") emitLead(tabId, "NavigationDropped", url);
+});
+
+chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
+  if (responseListeners.has(sourceTabId)) emit("Download", { Opened: [sourceTabId, tabId] });
+});
+
+chrome.runtime.onMessage.addListener((message, { tab }) => {
+  if (typeof message?.downloadLink === "string")
+    emitLead(tab?.id, "Link", message.downloadLink, message.name);
+  return false;
+});
+
+chrome.downloads.onCreated.addListener(({ id, url, finalUrl }) => {
+  if (responseListeners.size > 0) emit("Download", { Appeared: [id, abridged(url), abridged(finalUrl)] });
+});
