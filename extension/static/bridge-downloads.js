@@ -45,9 +45,22 @@ globalThis.watchDownloads = (tabId, wanted) => {
   );
 };
 
-chrome.webNavigation.onErrorOccurred.addListener(({ tabId, url, error }) => {
-  if (error === "net::ERR_ABORTED") emitLead(tabId, "NavigationDropped", url);
+chrome.webNavigation.onErrorOccurred.addListener(({ tabId, frameId, url, error }) => {
+  if (error !== "net::ERR_ABORTED" || !responseListeners.has(tabId)) return;
+  emitLead(tabId, "NavigationDropped", url);
+  if (frameId === 0) tellWhenStopped(tabId).catch(() => {});
 });
+
+/**
+ * After a navigation that became a download, the spinner stops without an event.
+ * @param {number} tabId
+ */
+async function tellWhenStopped(tabId) {
+  for (const wait of [0, 20, 100, 500]) {
+    await new Promise((resolve) => setTimeout(resolve, wait));
+    if ((await chrome.tabs.get(tabId)).status === "complete") return emit("TabStopped", tabId);
+  }
+}
 
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
   if (responseListeners.has(sourceTabId)) emit("Download", { Opened: [sourceTabId, tabId] });
