@@ -88,6 +88,7 @@ pub async fn close_tab(session: &str, tab: TabId) -> Result<()> {
     state::read(|state| state.registry.authorize_close(session, tab))?;
     // A group that closes with its tab would stay among the person's saved groups. Popups have no groups.
     _ = tabs::ungroup(tab).await;
+    state::update_tab(tab, |tab| tab.closing = true);
     tabs::remove(tab).await?;
     leases::release(tab);
     Ok(())

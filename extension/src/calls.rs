@@ -16,6 +16,7 @@ use crate::clock::{race, within};
 use crate::context::{InSession, OnTab, Running};
 use crate::dialogs::DialogAnswers;
 use crate::foreground::Foreground;
+use crate::idle::Busy;
 use crate::site_permissions::SitePermissions;
 use crate::{host_link, state};
 
@@ -52,6 +53,7 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
     let id = running.scope.session.clone();
     let id = id.ok_or_else(|| Error::new(Reason::SessionRequired, "this command needs a session"))?;
     state::read(|state| state.registry.live_session(&id).map(drop))?;
+    let _busy = Busy::begin(&id);
     let session = InSession { call: running.clone(), id };
     let stopped = state::until(|state| {
         state.registry.live_session(&session.id).is_err().then(|| Err(registry::stopped(&session.id)))

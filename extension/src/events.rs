@@ -30,7 +30,8 @@ enum Event {
     TabAttached(TabId, WindowId),
     TabActivated(WindowId),
     TabStopped(TabId),
-    TabRemoved(TabId),
+    /// With whether its whole window is closing.
+    TabRemoved(TabId, bool),
     WindowRemoved(WindowId),
 
     Download(downloads::Event),
@@ -117,10 +118,7 @@ fn handle(event: Event) {
             state::update(|state| *state.activations.entry(window).or_default() += 1)
         }
         Event::TabStopped(tab) => load_event(tab, LoadEvent::Stopped),
-        Event::TabRemoved(tab) => {
-            popups::on_closed(tab);
-            leases::release(tab);
-        }
+        Event::TabRemoved(tab, with_window) => leases::on_removed(tab, with_window),
         Event::WindowRemoved(window) => {
             state::update(|state| state.activations.remove(&window));
             state::update_registry(|registry| registry.window_closed(window));

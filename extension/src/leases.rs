@@ -5,11 +5,11 @@ use lendtab_protocol::{Result, TabId, WindowId};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use crate::chrome::tabs::{self, Tab};
+use crate::chrome::tabs::Tab;
 use crate::chrome::{self, bridge};
 use crate::probe::{self, TOP_FRAME};
 use crate::state::{self, TabState};
-use crate::{early_hooks, loans, readiness};
+use crate::{early_hooks, loans, popups, readiness, recovery};
 
 /// Starts following a tab that has just been leased. Once the future is done, its next document is hooked early.
 pub fn watch(tab: &Tab) -> impl Future<Output = ()> + use<> {
@@ -57,19 +57,45 @@ pub fn on_attached(tab: TabId, window: WindowId) {
         Some(state.registry.session(&lease.session).ok()?.window != Some(window))
     });
     if dragged_out == Some(true) {
-        release(tab);
+        lose(tab, "was dragged out by the person, and is theirs now");
     }
 }
 
-/// Brings the stored leases in line with the browser, and finishes what an earlier worker left halfway.
-pub async fn resume() -> Result<()> {
-    let open = tabs::query(json!({})).await?;
-    for lease in state::read(|state| state.registry.leases().cloned().collect::<Vec<_>>()) {
-        match open.iter().find(|tab| tab.id == lease.tab) {
-            None => release(lease.tab),
-            Some(_) if lease.in_transit => _ = loans::send_home(lease.tab).await,
-            Some(tab) => watch(tab).await,
+pub fn on_removed(tab: TabId, with_window: bool) {
+    let Some((is_popup, closing, url)) =
+        state::read(|state| state.tabs.get(&tab).map(|it| (it.is_popup, it.closing, it.loading.url.clone())))
+    else {
+        return release(tab);
+    };
+    if closing || is_popup {
+        if !closing {
+            popups::on_closed(tab);
         }
+        return release(tab);
     }
-    Ok(())
+    match state::update_registry(|registry| with_window.then(|| registry.begin_return(tab))).flatten() {
+        Some(home) => {
+            note_loss(tab, "was closed with the Agent Window, and is being restored for the person");
+            release(tab);
+            spawn_local(recovery::rescue(url, home));
+        }
+        None => lose(tab, "was closed"),
+    }
+}
+
+/// Ends a lease that its session did not ask to end. `how` finishes the sentence "tab N …".
+pub fn lose(tab: TabId, how: &str) {
+    let home = state::read(|state| Some(state.registry.lease(tab)?.home.as_ref()?.window));
+    note_loss(tab, how);
+    release(tab);
+    if let Some(window) = home {
+        spawn_local(async move { _ = loans::remove_placeholder(window).await });
+    }
+}
+
+/// Has the session's next result say that it no longer holds `tab`.
+pub fn note_loss(tab: TabId, how: &str) {
+    if let Some((session, loss)) = state::update_registry(|registry| registry.note_loss(tab, how)) {
+        state::update(|state| state.untold.entry(session).or_default().notes.push(loss));
+    }
 }

@@ -59,7 +59,14 @@ pub async fn send_home(tab: TabId) -> Result<TabReturned> {
     })
 }
 
-async fn restore(tab: TabId, home: &Home) -> Result<Tab> {
+/// Returns a tab that its session did not ask to return. `how` finishes the sentence "tab N …".
+pub async fn end(tab: TabId, how: &str) -> Result<TabReturned> {
+    leases::note_loss(tab, how);
+    send_home(tab).await
+}
+
+/// Puts a tab where `home` says.
+pub async fn restore(tab: TabId, home: &Home) -> Result<Tab> {
     tabs::ungroup(tab).await?;
     let window = move_out(tab, home.window).await?;
     tabs::update(tab, json!({ "pinned": home.pinned })).await?;
@@ -75,13 +82,23 @@ async fn restore(tab: TabId, home: &Home) -> Result<Tab> {
     if home.active && !window.focused {
         tabs::update(tab, json!({ "active": true })).await?;
     }
+    remove_placeholder(window.id).await?;
+    tabs::get(tab).await
+}
+
+/// Closes the page that kept a window open, unless it is all that keeps it open for another loan.
+pub async fn remove_placeholder(window: WindowId) -> Result<()> {
+    let open = tabs::query(json!({ "windowId": window })).await?;
+    let awaited = state::read(|state| {
+        state.registry.leases().any(|it| it.home.as_ref().is_some_and(|home| home.window == window))
+    });
     let placeholder = chrome::extension_url(PLACEHOLDER);
-    for other in tabs::query(json!({ "windowId": window.id })).await? {
-        if *other.pending_url.as_ref().unwrap_or(&other.url) == placeholder {
-            tabs::remove(other.id).await?;
+    for tab in open.iter().filter(|tab| *tab.pending_url.as_ref().unwrap_or(&tab.url) == placeholder) {
+        if open.len() > 1 || !awaited {
+            tabs::remove(tab.id).await?;
         }
     }
-    tabs::get(tab).await
+    Ok(())
 }
 
 /// Moves the tab to its own window, or else to another of the person's, or else to a new one.

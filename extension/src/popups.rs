@@ -63,7 +63,7 @@ async fn put_in_order(session: &str, tab: &Tab) {
 /// Keeps a closed popup's last URL, which is how a sign-in often ends.
 pub fn on_closed(id: TabId) {
     state::update(|state| {
-        let tab = state.tabs.get(&id).filter(|tab| tab.is_popup)?;
+        let tab = state.tabs.get(&id)?;
         let closed =
             &mut state.untold.entry(state.registry.lease(id)?.session.clone()).or_default().closed_tabs;
         (closed.len() < CLOSED_KEPT)

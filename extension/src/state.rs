@@ -18,6 +18,7 @@ use serde_json::json;
 
 use crate::chrome;
 use crate::files::Transfer;
+use crate::idle::Activity;
 use crate::look::Seen;
 
 #[derive(Default)]
@@ -45,6 +46,7 @@ pub struct State {
     pub downloads: Ledger,
     /// By session and the client's own id.
     pub transfers: BTreeMap<(String, String), Transfer>,
+    pub activity: BTreeMap<String, Activity>,
     pub instance_id: String,
     pub connected_at_ms: u64,
     /// Why the host cannot be reached, in words for the person.
@@ -64,6 +66,8 @@ pub struct TabState {
     pub page: Option<PageMode>,
     /// Whether another tab of the session opened it.
     pub is_popup: bool,
+    /// Its session has asked for it to close.
+    pub closing: bool,
     /// Whether the person has it captured, so that it runs while hidden.
     pub live: bool,
     /// Set while a command that may open popups is running.

@@ -43,7 +43,7 @@ self.addEventListener("error", ({ error }) => {
 });
 
 const { alarms, notifications, runtime, tabs, webNavigation, windows } = chrome;
-tabs.onRemoved.addListener((tab) => emit("TabRemoved", tab));
+tabs.onRemoved.addListener((tab, { isWindowClosing }) => emit("TabRemoved", [tab, isWindowClosing]));
 tabs.onAttached.addListener((tab, { newWindowId }) => emit("TabAttached", [tab, newWindowId]));
 tabs.onActivated.addListener(({ windowId }) => emit("TabActivated", windowId));
 tabs.onUpdated.addListener((tab, { status }) => status === "complete" && emit("TabStopped", tab));

@@ -60,6 +60,16 @@ class Rig {
     return browser;
   }
 
+  /** Ends the browser abruptly, and starts it again on the same profile. */
+  async restartBrowser() {
+    const { profile, stop } = this.browser;
+    await stop();
+    this.browser = await startBrowser(this, path.basename(profile));
+    this.#browsers.push(this.browser);
+    Object.assign(this, { person: this.browser.person, witness: this.browser.witness });
+    await this.#seat(this.person);
+  }
+
   #seat(person) {
     return this.covered ? person.cover() : person.uncover();
   }

@@ -43,5 +43,7 @@ export async function prepareWitness(folder, server) {
             enqueue({ api, method, args }),
       },
     );
-  return Object.fromEntries(["runtime", "tabGroups", "tabs", "windows"].map((api) => [api, methodsOf(api)]));
+  return Object.fromEntries(
+    ["management", "runtime", "tabGroups", "tabs", "windows"].map((api) => [api, methodsOf(api)]),
+  );
 }

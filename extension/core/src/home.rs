@@ -3,7 +3,7 @@
 use lendtab_protocol::WindowId;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Home {
     pub window: WindowId,
     /// While on loan, this counts the window's other lent tabs as present, so that any order of return works.
@@ -15,7 +15,7 @@ pub struct Home {
 }
 
 /// Enough to make a tab group again: Chrome destroys one that loses its last tab.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Group {
     pub id: i32,
     #[serde(default)]

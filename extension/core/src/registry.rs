@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use lendtab_protocol::text::{one_line, quote, shorten};
-use lendtab_protocol::{Error, Reason, RefId, Result, TabId, WindowId};
+use lendtab_protocol::{Error, Millis, Reason, RefId, Result, TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
+use crate::idle;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Registry {
@@ -26,6 +27,9 @@ pub struct Session {
     pub group: Option<i32>,
     pub next_ref: RefId,
     pub stopping: bool,
+    pub idle_limit: Millis,
+    /// What became of the current tab, if it went without the session asking. No other takes its place.
+    lost_current: Option<String>,
     /// Why its window last came forward.
     pub foreground_reason: Option<String>,
     /// Tabs in the order in which they were last current.
@@ -54,13 +58,20 @@ impl Session {
             group: None,
             next_ref: 1,
             stopping: false,
+            idle_limit: idle::SESSION_LIMIT,
+            lost_current: None,
             foreground_reason: None,
             history,
         }
     }
 
+    /// What is left of a session that is only to be wound up.
+    pub(crate) fn stopping(id: String, window: Option<WindowId>, group: Option<i32>) -> Self {
+        Self { window, group, stopping: true, ..Self::new(id, None, 0) }
+    }
+
     pub fn current_tab(&self) -> Option<TabId> {
-        self.history.last().copied()
+        self.history.last().copied().filter(|_| self.lost_current.is_none())
     }
 
     /// The title of the tab group that tells the person whose window this is.
@@ -123,8 +134,12 @@ impl Registry {
 
     /// The lease through which `session` may work on `tab`, or on its current tab.
     pub fn authorize(&self, session: &str, tab: Option<TabId>) -> Result<&Lease> {
-        let tab = tab.or(self.session(session)?.current_tab());
-        let tab = tab.ok_or_else(|| Error::new(Reason::NoCurrentTab, "the session has no tab"))?;
+        let holder = self.session(session)?;
+        let tab = tab.or(holder.current_tab()).ok_or_else(|| match &holder.lost_current {
+            Some(loss) => Error::new(Reason::NoCurrentTab, loss)
+                .with_hint("Choose another with `bsk tab list` and `bsk tab select ID`, or borrow it again."),
+            None => Error::new(Reason::NoCurrentTab, "the session has no tab"),
+        })?;
         self.lease(tab).filter(|lease| lease.session == session && !lease.in_transit).ok_or_else(|| {
             Error::new(Reason::AgentWindowScope, format!("session {session} does not hold tab {tab}"))
         })
@@ -191,10 +206,27 @@ impl Registry {
 
     pub fn make_current(&mut self, session: &str, tab: TabId) -> Result<()> {
         self.authorize(session, Some(tab))?;
-        let history = &mut self.session_mut(session)?.history;
+        let Session { history, lost_current, .. } = self.session_mut(session)?;
+        *lost_current = None;
         history.retain(|&other| other != tab);
         history.push(tab);
         Ok(())
+    }
+
+    /// Notes that `tab` is about to go without its session asking, and gives the sentence that says so.
+    /// If it is current, commands fail until the session picks another: they were not meant for that one.
+    pub fn note_loss(&mut self, tab: TabId, how: &str) -> Option<(String, String)> {
+        let session = self.sessions.get_mut(&self.lease(tab)?.session.clone())?;
+        let loss = format!("tab {tab} {how}");
+        if session.current_tab() == Some(tab) {
+            session.lost_current = Some(loss.clone());
+        }
+        Some((session.id.clone(), loss))
+    }
+
+    pub(crate) fn reinstate(&mut self, session: Session, tab: TabId, home: Option<Home>) {
+        self.leases.push(Lease { tab, session: session.id.clone(), home, in_transit: false });
+        self.add_session(session);
     }
 
     /// Ends the lease on `tab`. If it was current, the tab that was current before takes its place.
@@ -235,5 +267,7 @@ pub fn stopped(id: &str) -> Error {
     Error::new(Reason::SessionStopped, format!("session {id} was stopped"))
 }
 
+#[cfg(test)]
+mod mishaps;
 #[cfg(test)]
 mod tests;

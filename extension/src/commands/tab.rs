@@ -86,7 +86,6 @@ impl Handle<TabClose> for InSession {
         let tab_id = tab.id;
         state::read(|state| state.registry.authorize_close(&self.id, tab_id))?;
         tab.ask_to_leave().await?;
-        tab.update(|tab| tab.is_popup = false);
         self.call.effect.set(EffectState::Unknown);
         agent_window::close_tab(&self.id, tab_id).await?;
         agent_window::show_current(&self.id).await;

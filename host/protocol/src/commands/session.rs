@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::window_side;
 use crate::text::{one_line, table};
-use crate::{Code, Rung, TabId, WindowId};
+use crate::{Code, Millis, Rung, TabId, WindowId};
 
 /// Open an Agent Window and print the new session's id
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -25,6 +25,9 @@ pub struct SessionStart {
     /// Window height
     #[arg(long, requires = "width", value_parser = window_side())]
     pub height: Option<u32>,
+    /// End it after this long without a command [default: 30m]
+    #[arg(long, value_name = "DURATION", value_parser = Millis::positive)]
+    pub idle: Option<Millis>,
     /// Accepted for compatibility: a new window never takes focus
     #[arg(long, hide = true)]
     pub no_focus: bool,

@@ -1,0 +1,69 @@
+//! Ending the loans and sessions of agents that have gone quiet.
+
+use lendtab_core::idle::{Expiry, expiry};
+use lendtab_protocol::Millis;
+use lendtab_protocol::commands::SessionsStopped;
+
+use crate::state::{self, State};
+use crate::{clock, loans, sessions};
+
+const CHECK_EVERY_MS: u64 = 500;
+
+#[derive(Default)]
+pub struct Activity {
+    calls: u32,
+    last_ms: Option<u64>,
+}
+
+/// A call in progress, during which its session is not quiet.
+pub struct Busy(String);
+
+impl Busy {
+    pub fn begin(session: &str) -> Self {
+        state::update(|state| state.activity.entry(session.into()).or_default().calls += 1);
+        Self(session.into())
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        state::update(|state| {
+            let activity = state.activity.get_mut(&self.0)?;
+            *activity = Activity { calls: activity.calls.saturating_sub(1), last_ms: Some(clock::now()) };
+            Some(())
+        });
+    }
+}
+
+pub async fn expire_quiet_sessions() {
+    loop {
+        state::until(|state| state.registry.sessions().next().map(drop)).await;
+        clock::sleep(CHECK_EVERY_MS).await;
+        for (id, expired) in state::update(expired) {
+            match expired {
+                Expiry::Session(_) => sessions::stop(&id, &mut SessionsStopped::default()).await,
+                Expiry::Loans(after) => {
+                    let lent = |state: &State| {
+                        let mut loans =
+                            state.registry.leases_of(&id).filter(|it| it.home.is_some() && !it.in_transit);
+                        loans.next_back().map(|lease| lease.tab)
+                    };
+                    while let Some(tab) = state::read(lent) {
+                        _ = loans::end(tab, &format!("went home after {after} without a command")).await;
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn expired(state: &mut State) -> Vec<(String, Expiry)> {
+    let now = clock::now();
+    state.activity.retain(|id, _| state.registry.session(id).is_ok());
+    let sessions = state.registry.sessions().filter(|session| !session.stopping).filter_map(|session| {
+        let activity = state.activity.entry(session.id.clone()).or_default();
+        let quiet_for = Millis(now.saturating_sub(*activity.last_ms.get_or_insert(now)));
+        Some((session.id.clone(), expiry(quiet_for, session.idle_limit).filter(|_| activity.calls == 0)?))
+    });
+    sessions.collect()
+}
