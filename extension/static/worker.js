@@ -62,6 +62,9 @@ webNavigation.onCreatedNavigationTarget.addListener((details) =>
 notifications.onClicked.addListener((id) => emit("NotificationClicked", [id, 0]));
 notifications.onButtonClicked.addListener((id, button) => emit("NotificationClicked", [id, button]));
 
+// The built-in shortcut toggles, and would shut a request that had just opened the popup by itself.
+chrome.commands.onCommand.addListener(() => chrome.action.openPopup().catch(() => {}));
+
 // These only wake a stopped worker, which then connects.
 runtime.onStartup.addListener(() => {});
 alarms.onAlarm.addListener(() => {});

@@ -65,7 +65,8 @@ for (const [name, strike] of Object.entries(STRIKES)) {
     const call = agent.start("tab", "borrow", tab.id);
     await rig.person.openPopup();
     await strike(pid, call);
-    await until(async () => !call.running && !(await rig.person.seesPopup()));
+    await until(() => !call.running);
+    await rig.person.press("alt+y");
     await agent.fails("agent_window_scope", "observe", "--tab-id", tab.id);
   });
 }

@@ -65,8 +65,6 @@ impl Popup {
         match char::from_u32(event.key_code()) {
             Some('Y') => card.allow(),
             Some('N') => card.deny(),
-            // The shortcut that opens the popup must not shut a request that opened it first.
-            Some('L') => {}
             _ => return,
         }
         event.prevent_default();
