@@ -108,7 +108,11 @@ sent: Array<[string, boolean]>,
 /**
  * The pointer missed what was aimed at, and the plan stopped there.
  */
-missed: boolean, copied: Clipping | null,
+missed: boolean,
+/**
+ * What was aimed at left the page between the press and the click.
+ */
+slipped: boolean, copied: Clipping | null,
 /**
  * Where the scrolled box stands now.
  */
@@ -206,7 +210,11 @@ invalid: Array<string>,
 /**
  * A field's text or selection differs, which the view may not show: it hides secrets and cuts long text.
  */
-edited: boolean, };
+edited: boolean,
+/**
+ * The page scrolled something itself.
+ */
+scrolled: boolean, };
 
 export type Picker = { multiple: boolean, disabled: boolean,
 /**

@@ -111,6 +111,15 @@ test("a target that appears and is enabled late is waited for", async () => {
   await server.reported("late");
 });
 
+test("a selector finds a target that was drawn again, and a press that loses its target says so", async () => {
+  const agent = await open(`<p onpointerover="this.onpointerover = null; this.innerHTML += ''">
+      <button id=a onclick="report('clicked')">A</button></p>
+    <p onmousedown="this.innerHTML += ''"><button id=b>B</button></p>`);
+  await agent("click", "#a");
+  await server.reported("clicked");
+  assert.match(await agent("click", "#b"), /it got no click/);
+});
+
 test("a canvas is clicked at a point of its own, or of the viewport", async () => {
   const agent = await open(`<canvas width=300 height=200 style="position:absolute; left:50px; top:40px"
     onclick="report('at', [event.offsetX, event.offsetY])"></canvas>`);
@@ -119,6 +128,7 @@ test("a canvas is clicked at a point of its own, or of the viewport", async () =
   await agent("click", "--x", 60, "--y", 60);
   await server.reported("at", [10, 20]);
   await agent.fails("invalid_argument", "click", "--x", 9000, "--y", 10);
+  await agent.fails("invalid_argument", "click", "canvas", "--x", 400, "--y", 10);
 });
 
 const ROWS = ["a", "b", "c"].map((id) => `<p id=${id} style="height:40px">${id}</p>`).join("");
@@ -163,6 +173,14 @@ test("a drag reaches a goal that is a screen away", async () => {
   await server.reported("dropped");
 });
 
+test("a drag ends even outside the viewport", async () => {
+  const agent = await open(
+    `<p id=a>Handle</p><script>onpointerup = (e) => report("up", e.clientX > 5000)</script>`,
+  );
+  await agent("drag", "#a", "--delta-x", 5000);
+  await server.reported("up", true);
+});
+
 test("wheel, scroll and scroll-to move the right box", async () => {
   const agent =
     await open(`<div id=box style="height:100px; overflow:auto"><div style="height:1000px"></div></div>
@@ -192,6 +210,14 @@ test("focus and blur are heard once, also when the page moves focus itself", asy
   await agent("click", "button");
   await server.reported("heard", "focus:a blur:a focus:b");
   await agent.fails("target_not_focusable", "focus", "p");
+});
+
+test("a frame hears that focus has left it", async () => {
+  const frame = server.otherSite(server.page(`<input id=inner>${hearing("focus blur")}`));
+  const agent = await open(`<input id=outer><iframe src="${frame}"></iframe>`);
+  await agent("fill", "#inner", "--value", "a");
+  await agent("fill", "#outer", "--value", "b");
+  await server.reported("heard", "focus:inner blur:inner");
 });
 
 const MENU_CSS = ".menu ul { display: none } .menu:hover > ul, .keys:focus-within > ul { display: block }";

@@ -14,6 +14,7 @@ test("an answer is seen whether it comes at once, after timers, after frames or 
     AtOnce: "show('AtOnce')",
     After50: "setTimeout(show, 50, 'After50')",
     After300: "setTimeout(show, 300, 'After300')",
+    Chain: "(function step(n) { n ? setTimeout(step, 60, n - 1) : show('Chain') })(7)",
     Frames: "requestAnimationFrame(() => requestAnimationFrame(() => show('Frames')))",
     Fetched: `fetch('${server.slow(700, "Fetched")}').then((it) => it.text()).then((it) => setTimeout(show, 50, it))`,
     Sent: `const x = new XMLHttpRequest(); x.onload = () => show('Sent'); x.open('GET', '${server.slow(300)}'); x.send()`,
@@ -47,6 +48,14 @@ test("a page that never goes quiet gets a result that says so", async () => {
 test("a button that needs a real person changes nothing, and the result offers help", async () => {
   const agent = await open(`<button onclick="if (event.isTrusted) show('Opened')">Inbox row</button>${SHOW}`);
   assert.match(await agent("click", "button"), /\nnothing changed\nnote: .*bsk request-help/);
+});
+
+test("focusing a field or scrolling the page is not taken for a refusal", async () => {
+  const agent = await open(`<input><select><option>a</select>
+    <button onclick="end.scrollIntoView({ behavior: 'smooth' })">Down</button><p id=end style="margin-top:3000px">End</p>`);
+  assert.doesNotMatch(await agent("click", "input"), /nothing changed/);
+  assert.match(await agent("click", "select"), /bsk select`$/);
+  assert.match(await agent("click", "button"), /^click ok.*\nnote: the page scrolled$/);
 });
 
 test("a large change is cut to size", async () => {
@@ -133,6 +142,8 @@ test("an action that removes or navigates its own frame is a success that shows 
 test("a timeout in mid-action leaves the effect unknown", async () => {
   const held = server.held();
   const agent = await open(`<a href="${held.url}">Slow</a>`);
+  const holding = await agent.fails("deadline_exceeded", "press", "a", "--hold-ms", "1m", "--timeout", "3s");
+  assert.equal(holding.data.effect_state, "unknown");
   const error = await agent.fails("navigation_timeout", "click", "a", "--timeout", "3s");
   assert.equal(error.data.effect_state, "unknown");
   held.release();

@@ -17,6 +17,9 @@ pub enum Condition {
 impl Condition {
     /// Each condition that the command names. All must hold.
     pub fn all_of(wait: &Wait) -> Result<Vec<Self>> {
+        if [&wait.text, &wait.no_text, &wait.url].into_iter().flatten().any(|text| text.trim().is_empty()) {
+            return Err(Error::new(Reason::InvalidArgument, "the text or URL to wait for is empty"));
+        }
         let by_text =
             |text: &String| Query::Semantic(Semantic { text: Some(text.clone()), ..Default::default() });
         let target = if wait.gone {

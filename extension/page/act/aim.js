@@ -41,7 +41,7 @@ export async function aim({ target, need, offset, thorough }) {
     reveal(surfaces[0], alignment, offset && pointIn(surfaces[0], offset), false);
     found = bestPoint(surfaces, offset);
   }
-  if (!found) return nothing;
+  if (!found) return { ...nothing, rect: surfaces[0].getBoundingClientRect() };
   const { surface, point, obstacle } = found;
   // What lies in the way is the element's own container, which clips it.
   if (obstacle && need !== "Position" && isClippedBy(surface, obstacle)) return nothing;

@@ -8,7 +8,7 @@ export const progress = {
   /** Whether the page cancelled the latest event of each name. @type {Map<string, boolean>} */
   cancelled: new Map(),
   /** @type {Omit<Performed, "sent">} */
-  found: { missed: false, copied: null, scrolled: null, links: [] },
+  found: { missed: false, slipped: false, copied: null, scrolled: null, links: [] },
 };
 
 /** What most input events share. */

@@ -54,7 +54,7 @@ const GESTURE_STARTS = ["pointerdown", "keydown"];
  */
 export async function perform({ steps, held }) {
   progress.held = held;
-  progress.found = { missed: false, copied: null, scrolled: null, links: [] };
+  progress.found = { missed: false, slipped: false, copied: null, scrolled: null, links: [] };
   for (const [index, { step, unless }] of steps.entries()) {
     if (unless.some((name) => progress.cancelled.get(name))) continue;
     // After a real event the page's microtasks run, and frameworks render in them or in the next task.

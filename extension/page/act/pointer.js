@@ -14,6 +14,7 @@ export const pointer = {
   y: 0,
   movementX: 0,
   movementY: 0,
+  down: false,
   /** The elements under it, innermost first. @type {Element[]} */
   over: [],
   /** The same before its last move. @type {Element[]} */
@@ -37,7 +38,9 @@ onHook("capture", (wanted, event) => {
 
 /** @param {Extract<Step, { do: "Move" }>} step */
 export function movePointer({ to, aimed: mustHit }) {
-  const hit = to && (pointer.captor?.isConnected ? pointer.captor : deepElementAt(to));
+  // Outside the viewport, a drag's events go to the root.
+  const hit =
+    to && (pointer.captor?.isConnected ? pointer.captor : (deepElementAt(to) ?? document.documentElement));
   if (mustHit && !(aimed.surface && reaches(hit, aimed.surface))) {
     progress.found.missed = true;
     return;
@@ -100,8 +103,11 @@ function pointerInit() {
 /** @param {Extract<Step, { do: "Mouse" }>} step */
 export function sendMouse({ event: type, on, button, buttons, detail }) {
   if (type === "pointerdown") {
-    pointer.pressed = pointer.over;
+    [pointer.pressed, pointer.down] = [pointer.over, true];
     askHooks("pressed", true);
+  }
+  if (type === "click" && aimed.surface) {
+    progress.found.slipped ||= pointer.pressed.includes(aimed.surface) && !aimed.surface.isConnected;
   }
   const alone = on === "EachEntered" || on === "EachLeft";
   const arriving = on === "Reached" || on === "EachEntered";
@@ -118,9 +124,23 @@ export function sendMouse({ event: type, on, button, buttons, detail }) {
   }
   if (type === "pointerup" || type === "pointercancel") {
     pointer.captor?.dispatchEvent(mousePointerEvent("lostpointercapture", init));
-    pointer.captor = null;
+    [pointer.captor, pointer.down] = [null, false];
     askHooks("pressed", false);
   }
+}
+
+/** Calls off a drag whose command ended halfway, so that the page is not left holding it. */
+export function abandonGesture() {
+  const event = pointer.drag ? "dragend" : pointer.down && "pointercancel";
+  if (event)
+    sendMouse({
+      do: "Mouse",
+      event,
+      on: pointer.drag ? "Dragged" : "Under",
+      button: 0,
+      buttons: 0,
+      detail: 0,
+    });
 }
 
 /**

@@ -10,10 +10,13 @@ import { lease, WHILE_LEASED } from "../lease.js";
 import { unreadableStyleSheets } from "./css-states.js";
 import { editState, editsMade } from "./editing.js";
 import { announceFocus } from "./focus.js";
-import { scrollWatch } from "./scrolling.js";
+import { abandonGesture } from "./pointer.js";
+import { isWhereWeLeftIt, scrollWatch } from "./scrolling.js";
 
 /** A longer animation is decoration, not a reaction. */
 const LONGEST_ANIMATION_MS = 600;
+/** A smooth scroll that has not moved for this long is over. */
+const GLIDE_PAUSE_MS = 50;
 const WORK_KINDS = ["Timer", "Interval", "Frame", "Request"];
 
 const reaction = {
@@ -22,8 +25,12 @@ const reaction = {
   drawn: 0,
   leavingUntil: 0,
   animating: false,
+  scrolled: false,
+  glidingUntil: 0,
   /** @type {string[]} */
   invalid: [],
+  /** @type {(Document | ShadowRoot)[]} */
+  roots: [],
   /** @type {Set<Animation>} */
   earlier: new Set(),
 };
@@ -38,12 +45,14 @@ export function watchReaction() {
     mutations: 0,
     drawn: 0,
     leavingUntil: 0,
+    scrolled: false,
     invalid: [],
-    earlier: new Set(document.getAnimations()),
+    roots: allRoots(),
   });
+  reaction.earlier = new Set(allAnimations());
   editsMade.clear();
-  // Neither mutations nor `invalid` events leave their shadow root.
-  for (const root of allRoots()) {
+  // Mutations, animations and `invalid` events all stay in their shadow root.
+  for (const root of reaction.roots) {
     reactionObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     root.addEventListener("invalid", noteInvalid, WHILE_LEASED);
   }
@@ -53,7 +62,9 @@ export function watchReaction() {
 }
 
 export function stopWatching() {
+  abandonGesture();
   reactionObserver.disconnect();
+  reaction.roots = [];
   editsMade.clear();
   askHooks("watch", false);
   watchPickers(false);
@@ -68,6 +79,9 @@ export async function pulse() {
   if (scrollWatch.moved || (first?.observing && reaction.mutations !== reaction.drawn)) {
     [scrollWatch.moved, reaction.drawn] = [false, reaction.mutations];
     await nextFrame();
+  } else if (reaction.mutations === 0 && editsMade.size === 0 && !reaction.scrolled) {
+    // Before saying that nothing happened, give a smooth scroll the two frames that it takes to start.
+    await nextFrame().then(nextFrame);
   }
   const [mutations, stirs] = [reaction.mutations, askHooks("work")?.stirs];
   for (let turn = 0; turn < 3; turn++) await nextTask();
@@ -80,7 +94,7 @@ export async function pulse() {
       generation: count(it.generation),
       delay: count(it.delay),
     }));
-  const animating = document.getAnimations().some(isBriefAndNew);
+  const animating = allAnimations().some(isBriefAndNew);
   // In a hidden page it takes one of the hooks' frames to see an animation begin, and one to announce its end.
   const awaitsFrame = document.hidden && animating !== reaction.animating;
   reaction.animating = animating;
@@ -88,7 +102,9 @@ export async function pulse() {
   if (animating || awaitsFrame) pending.push({ kind: "Animation", generation: 1, delay: 0 });
   return {
     mutations: reaction.mutations,
-    stirring: mutations !== reaction.mutations || stirs !== work.stirs,
+    stirring:
+      mutations !== reaction.mutations || stirs !== work.stirs || performance.now() < reaction.glidingUntil,
+    scrolled: reaction.scrolled,
     leaving: performance.now() < reaction.leavingUntil,
     pending,
     hooked_early: work.early === true,
@@ -96,6 +112,11 @@ export async function pulse() {
     invalid: reaction.invalid,
     edited: [...editsMade].some(([field, before]) => editState(field) !== before),
   };
+}
+
+function allAnimations() {
+  // A document that the action led to was never watched.
+  return [...new Set([document, ...reaction.roots])].flatMap((root) => root.getAnimations());
 }
 
 /**
@@ -120,6 +141,17 @@ function isBriefAndNew(animation) {
       if (!event.destination.sameDocument && !event.defaultPrevented && event.downloadRequest === null)
         reaction.leavingUntil = performance.now() + 250;
     });
+  },
+  WHILE_LEASED,
+);
+
+addEventListener(
+  "scroll",
+  ({ target }) => {
+    if (isWhereWeLeftIt(target) || (target instanceof Element && target.matches("input, textarea"))) return;
+    reaction.scrolled = true;
+    // A box that keeps scrolling may be a ticker.
+    if (target === document) reaction.glidingUntil = performance.now() + GLIDE_PAUSE_MS;
   },
   WHILE_LEASED,
 );

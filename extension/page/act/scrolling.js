@@ -26,12 +26,30 @@ function noticingScroll(boxes, scroll) {
   const moved = boxes.filter(
     (box, index) => box.scrollLeft !== before[index][0] || box.scrollTop !== before[index][1],
   );
+  for (const box of moved) placesLeft.set(box, placeOf(box));
   for (const box of document.hidden ? moved : []) {
     if (box === pageScroller()) document.dispatchEvent(new Event("scroll", { bubbles: true }));
     else box.dispatchEvent(new Event("scroll"));
   }
   scrollWatch.moved ||= moved.length > 0;
   return moved.length > 0;
+}
+
+/** Where we last scrolled each box to. @type {WeakMap<Element, string>} */
+const placesLeft = new WeakMap();
+
+/** @param {Element} box */
+function placeOf(box) {
+  return `${box.scrollLeft} ${box.scrollTop}`;
+}
+
+/**
+ * Tells a scroll event of our own making from the page's.
+ * @param {EventTarget | null} scrolled
+ */
+export function isWhereWeLeftIt(scrolled) {
+  const box = scrolled instanceof Element ? scrolled : pageScroller();
+  return placesLeft.get(box) === placeOf(box);
 }
 
 /** Set when we scroll, since the page only reacts to that in its next frame. */

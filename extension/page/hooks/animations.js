@@ -29,12 +29,20 @@ export function hookAnimations() {
     wantFrame();
     return call(...args);
   });
-  for (const { shadowRoot } of document.querySelectorAll("*"))
-    if (shadowRoot) knownShadowRoots.add(new WeakRef(shadowRoot));
+  findShadowRoots(document);
   for (const name of ["transitionend", "animationend"]) addEventListener(name, dropRepeatedEnd, true);
   frameDuties.before.push(advanceAnimations);
   onModeChange(follow);
   follow();
+}
+
+/** @param {Document | ShadowRoot} root */
+function findShadowRoots(root) {
+  for (const { shadowRoot } of root.querySelectorAll("*")) {
+    if (!shadowRoot) continue;
+    knownShadowRoots.add(new WeakRef(shadowRoot));
+    findShadowRoots(shadowRoot);
+  }
 }
 
 function* animationRoots() {

@@ -28,6 +28,7 @@ impl OnTab {
     /// One attempt to reach an element.
     pub async fn reach(&self, page: &mut Page, element: &Element, request: AimRequest) -> Result<Reach> {
         let aim: Aim = self.probe(element.frame, "aim", &request).await?;
+        aim.check_offset(request.offset, &element.description)?;
         let point = aim.point_for(request.need, &element.description)?;
         let mut reach =
             Reach { frame: element.frame, point, on_screen: point, rect: None, moving: aim.moving };

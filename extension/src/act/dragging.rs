@@ -11,6 +11,7 @@ use crate::targets::Element;
 impl Action<'_> {
     /// Carries what has been pressed at `start` to `by` beyond the goal, or beyond `start`, and lets go.
     pub async fn drag_from(&mut self, start: Reach, goal: Option<&Element>, by: Point) -> Result<Point> {
+        self.expect_reaction();
         let frame = start.frame;
         let base = match goal {
             Some(goal) => self.aim(goal, Need::Sight, None).await?.point,

@@ -36,6 +36,8 @@ pub struct Action<'a> {
     pub report: Acted,
     /// The keys held during each plan.
     pub held: Modifiers,
+    /// How the target was named, if in a way that can match again.
+    locator: Option<Query>,
     before: Outline,
     url_before: String,
     mark: Mark,
@@ -74,6 +76,7 @@ impl<'a> Action<'a> {
                     if let Query::Selector(css) = query {
                         action.report.used_selector = Some(css.clone());
                     }
+                    action.locator = Some(query.clone()).filter(|query| !matches!(query, Query::Ref(_)));
                     action.watch(element.frame).await?;
                     return Ok((action, element));
                 }
@@ -102,6 +105,7 @@ impl<'a> Action<'a> {
                 ..Default::default()
             },
             held: Modifiers::default(),
+            locator: None,
             url_before,
             mark,
             started_ms: clock::now(),
@@ -111,6 +115,14 @@ impl<'a> Action<'a> {
             unseen: Default::default(),
         };
         action.watch(TOP_FRAME).await?;
+        // A frame hears that it has lost focus only while it is watched.
+        if action.page.nodes().any(|node| action.page.frame_inside(node).is_some()) {
+            let watch_focus = async {
+                let (frame, _) = action.focused(TOP_FRAME).await?;
+                action.watch(frame).await
+            };
+            _ = clock::within(settling::FRAME_PATIENCE_MS, watch_focus).await;
+        }
         Ok(action)
     }
 
@@ -182,6 +194,11 @@ impl<'a> Action<'a> {
 
 impl Drop for Action<'_> {
     fn drop(&mut self) {
+        // Time ran out between two steps, so the input is incomplete. A timer may fire a little early.
+        let call = &self.tab.call;
+        if call.effect.get() == EffectState::Committed && clock::now() + 5 >= call.deadline_ms {
+            call.effect.set(EffectState::Unknown);
+        }
         for &frame in &self.watched {
             let tab = self.tab.clone();
             spawn_local(async move { _ = tab.probe::<()>(frame, "stopWatching", ()).await });

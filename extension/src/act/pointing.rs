@@ -26,13 +26,24 @@ impl Action<'_> {
             Some(element) => self.page.node_of(element.reference).is_some_and(is_canvas),
             None => self.page.nodes().any(is_canvas),
         };
+        let mut element = element.cloned();
         for _ in 0..AIM_ATTEMPTS {
-            let reach = match element {
-                Some(element) => self.aim(element, need, offset).await?,
+            let reach = match &element {
+                Some(target) => match self.aim(target, need, offset).await {
+                    Err(error) if error.reason == Reason::RefNotFound => {
+                        element = Some(self.find_again(target).await.ok_or(error)?);
+                        continue;
+                    }
+                    reach => reach?,
+                },
                 None => self.spot(offset).await?,
             };
             self.enter_frame(reach.frame).await;
-            if !self.perform(reach.frame, plan(reach.point, element.is_some())).await?.missed {
+            let performed = self.perform(reach.frame, plan(reach.point, element.is_some())).await?;
+            if performed.slipped {
+                self.tab.call.note("the page removed the target while it was pressed, so it got no click");
+            }
+            if !performed.missed {
                 return Ok(reach);
             }
         }
@@ -45,6 +56,16 @@ impl Action<'_> {
     pub async fn click(&mut self, element: &Element) -> Result<Reach> {
         self.point(Some(element), Need::Click, None, |at, aimed| mouse::click(at, aimed, Button::Left, 1))
             .await
+    }
+
+    /// What the action's selector or name matches, now that the page has drawn its target again.
+    async fn find_again(&mut self, gone: &Element) -> Option<Element> {
+        let is_target = self.report.used_ref == Some(format!("e{}", gone.reference));
+        let query = self.locator.clone().filter(|_| is_target && !self.has_left())?;
+        self.page = self.tab.look(Some(&query)).await.ok()?;
+        let element = self.tab.resolve(&mut self.page, &query).await.ok()?;
+        self.report.used_ref = Some(format!("e{}", element.reference));
+        Some(element)
     }
 
     async fn enter_frame(&mut self, frame: i32) {

@@ -19,8 +19,11 @@ pub struct Unseen {
     pub requests: u32,
     pub restyled: bool,
     pub edited: bool,
+    pub scrolled: bool,
     /// The pointer may have been on a canvas.
     pub drawn: bool,
+    /// The input was meant to set something off, so no reaction calls for advice.
+    pub expected: bool,
 }
 
 impl Action<'_> {
@@ -47,14 +50,19 @@ impl Action<'_> {
         report.changed |= self.unseen.edited;
         report.changed |=
             report.changes.is_some() || report.navigated_to.is_some() || !report.new_tabs.is_empty();
-        if !report.changed
-            && !asked_for_file
-            && report.validation.is_empty()
-            && matches!(self.tab.call.name, "click" | "drag")
-        {
+        if !report.changed && self.unseen.scrolled {
+            report.changed = true;
+            self.tab.call.note("the page scrolled");
+        }
+        if !report.changed && !asked_for_file && report.validation.is_empty() && self.unseen.expected {
             self.tab.call.note(self.unseen.advice());
         }
         Ok(std::mem::take(&mut self.report))
+    }
+
+    /// Says that it is worth a remark if the page does not react.
+    pub fn expect_reaction(&mut self) {
+        self.unseen.expected = true;
     }
 
     /// Whether the latest look shows the page just as the action found it.

@@ -10,7 +10,7 @@ use crate::probe::TOP_FRAME;
 
 /// Kept back from the deadline, for the last look.
 const REPORT_MARGIN_MS: u64 = 500;
-const FRAME_PULSE_PATIENCE_MS: u64 = 1000;
+pub const FRAME_PATIENCE_MS: u64 = 1000;
 
 impl Action<'_> {
     /// Waits for as long as the page reacts, following it to a new document if it goes to one.
@@ -44,6 +44,7 @@ impl Action<'_> {
             self.unseen.requests = pulses.iter().map(|pulse| pulse.requests).fold(0, u32::saturating_add);
             self.unseen.restyled = pulses.iter().any(|pulse| pulse.mutations > 0);
             self.unseen.edited = pulses.iter().any(|pulse| pulse.edited);
+            self.unseen.scrolled = pulses.iter().any(|pulse| pulse.scrolled);
             self.report.validation = pulses.iter().flat_map(|pulse| pulse.invalid.clone()).collect();
             match settling.next(&pulses, loading, clock::now()) {
                 _ if leaving && clock::now() < deadline => {}
@@ -63,7 +64,7 @@ impl Action<'_> {
                 return Some(pulse.await);
             }
             // A frame may have been removed, or may be too busy to answer.
-            within(FRAME_PULSE_PATIENCE_MS, pulse).await.filter(Result::is_ok)
+            within(FRAME_PATIENCE_MS, pulse).await.filter(Result::is_ok)
         };
         let answers = join_all(self.watched.iter().map(pulse)).await.into_iter().flatten();
         let usable = answers.filter_map(|answer| match answer {

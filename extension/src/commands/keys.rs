@@ -23,6 +23,9 @@ impl Handle<Press> for OnTab {
         }
         let (frame, before) = action.focused(element.map_or(TOP_FRAME, |element| element.frame)).await?;
         let (frame, outcome) = action.press(frame, &chord, request.hold_ms.unwrap_or_default().0).await?;
+        if chord.key == "Enter" {
+            action.expect_reaction();
+        }
         match outcome.copied {
             Some(copied) if !copied.text.is_empty() => {
                 self.call.note(format!("copied {} characters", copied.text.chars().count()));

@@ -1,5 +1,5 @@
 use lendtab_core::input::aim::Need;
-use lendtab_core::input::control::ControlRequest;
+use lendtab_core::input::control::{ControlRequest, Kind};
 use lendtab_core::input::mouse;
 use lendtab_core::input::step::Point;
 use lendtab_protocol::commands::{Button, Click, Delta, Drag, Hover, Offset, Pointed, Wheel, Wheeled};
@@ -33,11 +33,14 @@ impl Handle<Click> for OnTab {
         }
         let plan = |at, aimed| mouse::click(at, aimed, request.button, request.count);
         let reach = action.point(element.as_ref(), Need::Click, offset, plan).await?;
-        if let Some(element) = &element {
+        let focus = action.control(reach.frame, ControlRequest::default()).await?.unwrap_or_default();
+        let is_target = element.is_some_and(|element| focus.reference == Some(element.reference));
+        match focus.kind() {
             // Giving focus is all that a click on a field has to do.
-            let field = action.control(element.frame, ControlRequest::default()).await?.unwrap_or_default();
-            action.report.changed |=
-                field.reference == Some(element.reference) && field.kind().takes_text() && !field.read_only;
+            kind if is_target && kind.takes_text() && !focus.read_only => action.report.changed = true,
+            Kind::Select if is_target => self.call.note("choose from it with `bsk select`"),
+            Kind::Picker if is_target => self.call.note("give it a value with `bsk fill`"),
+            _ => action.expect_reaction(),
         }
         pointed(action, reach.on_screen).await
     }

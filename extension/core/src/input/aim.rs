@@ -77,6 +77,18 @@ pub struct Spot {
 }
 
 impl Aim {
+    /// Refuses a point that lies outside a drawn target.
+    pub fn check_offset(&self, offset: Option<Point>, description: &str) -> Result<(), Error> {
+        let Rect { width, height, .. } = self.rect;
+        let is_inside = |at: Point| (0.0..=width).contains(&at.x) && (0.0..=height).contains(&at.y);
+        if width * height == 0.0 || offset.is_none_or(is_inside) {
+            return Ok(());
+        }
+        let message = format!("that point is outside {description}, which is {width:.0}x{height:.0}");
+        Err(Error::new(Reason::InvalidArgument, message)
+            .with_hint("With a target, --x and --y count from its top left."))
+    }
+
     /// The point to act on, or what stands in the way. Movement alone never forbids an action.
     pub fn point_for(&self, need: Need, description: &str) -> Result<Point, Error> {
         let refuse = |reason, why: &str| Err(Error::new(reason, format!("{description} {why}")));

@@ -48,6 +48,8 @@ pub struct Pulse {
     pub invalid: Vec<String>,
     /// A field's text or selection differs, which the view may not show: it hides secrets and cuts long text.
     pub edited: bool,
+    /// The page scrolled something itself.
+    pub scrolled: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,6 +85,8 @@ impl Settling {
             WorkKind::Request => work.generation <= 2 * CHAIN_LIMIT,
             WorkKind::Interval if work.generation == 1 => true,
             WorkKind::Timer | WorkKind::Frame if work.generation <= CHAIN_LIMIT => true,
+            // It has shown nothing yet, so its answer may be still to come.
+            WorkKind::Timer if mutations == 0 && work.generation <= 4 * CHAIN_LIMIT => true,
             _ => work.delay <= SLOWEST_LOOP_MS && quiet_for <= work.delay + 50.0,
         };
         let pending = || pulses.iter().flat_map(|pulse| &pulse.pending).filter(|work| matters(work));

@@ -201,6 +201,8 @@ pub struct Performed {
     pub sent: Vec<(String, bool)>,
     /// The pointer missed what was aimed at, and the plan stopped there.
     pub missed: bool,
+    /// What was aimed at left the page between the press and the click.
+    pub slipped: bool,
     pub copied: Option<Clipping>,
     /// Where the scrolled box stands now.
     pub scrolled: Option<ScrollPosition>,

@@ -104,7 +104,8 @@ pub struct Pressed {
 
 impl fmt::Display for Pressed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.acted.write(f, format_args!("key={} code={}", self.key, self.code))
+        let key = if self.key == " " { "Space" } else { &self.key };
+        self.acted.write(f, format_args!("key={key} code={}", self.code))
     }
 }
 

@@ -29,10 +29,10 @@ pub struct Held {
 #[serde(default)]
 pub struct Offset {
     /// Pixels from the left of the target, or of the viewport
-    #[arg(long, requires = "y")]
+    #[arg(long, requires = "y", value_parser = finite)]
     pub x: Option<f64>,
     /// Pixels from the top
-    #[arg(long, requires = "x")]
+    #[arg(long, requires = "x", value_parser = finite)]
     pub y: Option<f64>,
 }
 
@@ -88,10 +88,10 @@ pub struct Hover {
 #[serde(default)]
 pub struct Delta {
     /// Pixels to the right
-    #[arg(long, default_value_t = 0.0, allow_negative_numbers = true)]
+    #[arg(long, default_value_t = 0.0, allow_negative_numbers = true, value_parser = finite)]
     pub delta_x: f64,
     /// Pixels down
-    #[arg(long, default_value_t = 0.0, allow_negative_numbers = true)]
+    #[arg(long, default_value_t = 0.0, allow_negative_numbers = true, value_parser = finite)]
     pub delta_y: f64,
 }
 
@@ -136,4 +136,9 @@ impl fmt::Display for Wheeled {
         let Self { pointed: Pointed { acted, x, y }, delta_x, delta_y } = self;
         acted.write(f, format_args!("at=({x}, {y}) delta=({delta_x}, {delta_y})"))
     }
+}
+
+/// JSON has no way to write the other numbers.
+pub(super) fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("it is not a number")
 }

@@ -30,7 +30,7 @@ pub struct Scroll {
     #[arg(long, value_enum, default_value_t)]
     pub direction: Direction,
     /// How many pages
-    #[arg(long, default_value_t = 1.0)]
+    #[arg(long, default_value_t = 1.0, value_parser = super::pointer::finite)]
     pub pages: f64,
 }
 
