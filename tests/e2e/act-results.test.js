@@ -47,7 +47,7 @@ test("a page that never goes quiet gets a result that says so", async () => {
 
 test("a button that needs a real person changes nothing, and the result offers help", async () => {
   const agent = await open(`<button onclick="if (event.isTrusted) show('Opened')">Inbox row</button>${SHOW}`);
-  assert.match(await agent("click", "button"), /\nnothing changed\nnote: .*bsk request-help/);
+  assert.match(await agent("click", "button"), /\nnothing changed\n(rung .*\n)?note: .*bsk request-help/);
 });
 
 test("focusing a field or scrolling the page is not taken for a refusal", async () => {
@@ -55,7 +55,7 @@ test("focusing a field or scrolling the page is not taken for a refusal", async 
     <button onclick="end.scrollIntoView({ behavior: 'smooth' })">Down</button><p id=end style="margin-top:3000px">End</p>`);
   assert.doesNotMatch(await agent("click", "input"), /nothing changed/);
   assert.match(await agent("click", "select"), /bsk select`$/);
-  assert.match(await agent("click", "button"), /^click ok.*\nnote: the page scrolled$/);
+  assert.match(await agent("click", "button"), /^click ok.*\n(rung .*\n)?note: the page scrolled$/);
 });
 
 test("a large change is cut to size", async () => {
