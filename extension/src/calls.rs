@@ -24,8 +24,9 @@ pub fn start(id: u64, call: Box<RawValue>) {
     state::update(|state| state.calls.insert(id));
     spawn_local(async move {
         let cancelled = state::until(|state| (!state.calls.contains(&id)).then_some(None));
-        if let Some(outcome) = race(cancelled, async { Some(run(&call).await) }).await {
+        if let Some(mut outcome) = race(cancelled, async { Some(run(&call).await) }).await {
             state::update(|state| state.calls.remove(&id));
+            crate::secrets::censor(&mut outcome);
             host_link::reply(id, &outcome);
         }
     });

@@ -69,7 +69,7 @@ pub fn reply(id: u64, outcome: &Outcome) {
 }
 
 pub fn log(message: String) {
-    post(&FromExtension::Log { message });
+    post(&FromExtension::Log { message: lendtab_core::secrets::mask(&message).into() });
 }
 
 fn post(message: &FromExtension) {

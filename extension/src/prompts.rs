@@ -24,7 +24,12 @@ fn panel(state: &State) -> Panel {
         }
     });
     let prompts = state.consent.pending().cloned().collect();
-    Panel { trouble: state.trouble.clone(), prompts, sessions: sessions.collect() }
+    Panel {
+        trouble: state.trouble.clone(),
+        settings: state.settings.clone(),
+        prompts,
+        sessions: sessions.collect(),
+    }
 }
 
 pub fn refresh_panels() {
@@ -91,12 +96,13 @@ async fn open_popup(raise: bool) -> Result<()> {
 }
 
 pub fn on_intent(intent: Intent) {
-    let now = clock::now();
-    state::update(|state| match intent {
-        Intent::Shown(id) => state.consent.shown(id, now),
-        Intent::Allow(id) => state.consent.answer(id, Verdict::Allowed, now),
-        Intent::Deny(id) => state.consent.answer(id, Verdict::Denied, now),
-    });
+    let answer = |id, verdict| state::update(|state| state.consent.answer(id, verdict, clock::now()));
+    match intent {
+        Intent::Shown(id) => state::update(|state| state.consent.shown(id, clock::now())),
+        Intent::Change(change) => crate::settings::change(change),
+        Intent::Allow(id) => answer(id, Verdict::Allowed),
+        Intent::Deny(id) => answer(id, Verdict::Denied),
+    }
 }
 
 pub fn on_notification_clicked(id: &str, button: u8) {

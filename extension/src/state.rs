@@ -12,6 +12,7 @@ use lendtab_core::input::step::Clipping;
 use lendtab_core::loading::{Loading, Mark};
 use lendtab_core::queues::Queues;
 use lendtab_core::registry::Registry;
+use lendtab_core::settings::Settings;
 use lendtab_protocol::{Notices, Result, TabId, WindowId};
 use serde::Deserialize;
 use serde_json::json;
@@ -25,6 +26,8 @@ use crate::look::Seen;
 pub struct State {
     /// Change it through [`update_registry`], which also stores it.
     pub registry: Registry,
+    /// Change them through [`crate::settings::change`].
+    pub settings: Settings,
     pub consent: Consent,
     pub queues: Queues,
     /// One entry for each leased tab.

@@ -7,13 +7,18 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, bridge};
-use crate::{host_link, idle, prompts, recovery, site_permissions, state};
+use crate::{host_link, idle, prompts, recovery, settings, site_permissions, state};
 
 #[wasm_bindgen]
 pub async fn start_worker() {
     std::panic::set_hook(Box::new(|panic| bridge::panicked(&panic.to_string())));
     site_permissions::revoke_all();
-    for restored in [load_profile().await, state::restore_registry().await, recovery::resume().await] {
+    for restored in [
+        load_profile().await,
+        settings::load().await,
+        state::restore_registry().await,
+        recovery::resume().await,
+    ] {
         if let Err(error) = restored {
             host_link::log(format!("starting the worker: {}", error.message));
         }

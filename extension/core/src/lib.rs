@@ -17,6 +17,9 @@ pub mod placement;
 mod probe_types;
 pub mod queues;
 pub mod registry;
+pub mod secrets;
+pub mod settings;
+pub mod sites;
 pub mod view;
 
 /// Property tests run the same cases every time.

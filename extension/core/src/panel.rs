@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::consent::{Prompt, PromptId};
+use crate::settings::{Change, Settings};
 
 /// Everything that the popup shows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
     /// Why agents cannot reach this browser, and the fix.
     pub trouble: Option<String>,
+    pub settings: Settings,
     pub prompts: Vec<Prompt>,
     pub sessions: Vec<SessionSummary>,
 }
@@ -27,6 +29,7 @@ pub enum Intent {
     Shown(PromptId),
     Allow(PromptId),
     Deny(PromptId),
+    Change(Change),
 }
 
 /// Turns Chrome's reason for closing the host's port into the fix.

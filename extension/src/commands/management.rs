@@ -29,6 +29,7 @@ impl Handle<Describe> for Running {
             let sessions: Vec<_> = sessions.collect();
             let browser = BrowserInfo {
                 instance_id: state.instance_id.clone(),
+                label: state.settings.label.clone(),
                 browser_name: brand,
                 browser_version: version,
                 extension_version: PRODUCT_VERSION.into(),

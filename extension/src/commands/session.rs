@@ -34,7 +34,10 @@ impl Handle<SessionStart> for Running {
                 session_id: id,
                 browser_instance_id: state::read(|state| state.instance_id.clone()),
                 interaction: Interaction {
-                    borrow_confirmation: "always".into(),
+                    borrow_confirmation: state::read(|state| {
+                        if state.settings.borrow_confirmation { "always" } else { "never" }
+                    })
+                    .into(),
                     request_help: "disabled".into(),
                 },
             })

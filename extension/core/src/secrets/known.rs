@@ -1,0 +1,135 @@
+//! Values that are secret because of where they were seen, and finding them again in any text.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use lendtab_protocol::text::quote;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+
+use super::markup::is_hidden_token;
+use super::names::{Place, is_secret};
+use super::{Span, head, starts_word};
+
+const MOST_VALUES: usize = 400;
+const LONGEST_VALUE: usize = 4096;
+/// From this length on, a value is hidden even inside a longer word, or cut short.
+const DISTINCT_BYTES: usize = 8;
+/// Shorter values are everywhere by chance.
+const WORD_BYTES: usize = 4;
+/// Hiding these wherever they stand would spoil the page, and so give them away.
+const EVERYDAY_WORDS: [&str; 9] =
+    ["admin", "demo", "guest", "login", "password", "root", "secret", "test", "user"];
+
+/// What a form escapes, and what `encodeURIComponent` does.
+const FORM: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'*');
+const COMPONENT: &AsciiSet = &FORM.remove(b'!').remove(b'~').remove(b'\'').remove(b'(').remove(b')');
+
+/// What one document holds that may be secret.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PageSecrets {
+    /// The values of secret fields.
+    pub fields: Vec<String>,
+    /// `document.cookie`.
+    pub cookies: String,
+    /// The names and values of hidden inputs.
+    pub hidden: Vec<(String, String)>,
+    /// Those of meta tags and of the page's storage.
+    pub named: Vec<(String, String)>,
+}
+
+/// The latest secret values, each with the text that must stand before it, if any.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Known(VecDeque<(String, String)>);
+
+impl std::fmt::Debug for Known {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} secrets", self.0.len())
+    }
+}
+
+impl Known {
+    pub fn add(&mut self, value: &str) {
+        self.add_after("", value);
+    }
+
+    fn add_after(&mut self, lead: &str, value: &str) {
+        let value = head(value.trim(), LONGEST_VALUE);
+        if !value.is_empty() {
+            self.0.retain(|known| (known.0.as_str(), known.1.as_str()) != (lead, value));
+            self.0.truncate(MOST_VALUES - 1);
+            self.0.push_front((lead.into(), value.into()));
+        }
+    }
+
+    /// Adds a page's cookies and tokens. A cookie such as `theme=dark` is hidden only behind its name.
+    pub fn add_stored(&mut self, page: &PageSecrets) {
+        let hidden = page.hidden.iter().filter(|(name, value)| is_hidden_token(name, value));
+        let named = page.named.iter().filter(|(name, value)| is_secret(name, value, Place::Data));
+        hidden.chain(named).for_each(|(_, value)| self.add(value));
+        for cookie in page.cookies.split("; ") {
+            let (name, value) = cookie.split_once('=').unwrap_or(("", cookie));
+            let is_wordlike =
+                value.len() < 12 && value.chars().all(|c| c.is_alphabetic() || "-_".contains(c));
+            if (value.len() < 6 || is_wordlike) && !is_secret(name, value, Place::Url) {
+                self.add_after(&format!("{name}="), value);
+            } else {
+                self.add(value);
+                self.add(&percent_decode_str(value).decode_utf8_lossy());
+            }
+        }
+    }
+
+    /// Each value as text, JSON, a URL, a form and HTML would spell it.
+    pub(super) fn needles(&self) -> impl Iterator<Item = Needle> {
+        self.0.iter().flat_map(|(lead, value)| {
+            let (json, html) = (quote(value), value.replace('&', "&amp;"));
+            let spellings = BTreeSet::from([
+                value.clone(),
+                json[1..json.len() - 1].into(),
+                utf8_percent_encode(value, COMPONENT).to_string(),
+                utf8_percent_encode(value, FORM).to_string().replace("%20", "+"),
+                html.replace('"', "&quot;"),
+                html.replace('<', "&lt;").replace('>', "&gt;"),
+            ]);
+            spellings
+                .into_iter()
+                .map(move |spelling| Needle { text: format!("{lead}{spelling}"), lead: lead.len() })
+        })
+    }
+}
+
+#[derive(Debug)]
+pub struct Needle {
+    text: String,
+    /// How much of it stays to be seen.
+    lead: usize,
+}
+
+impl Needle {
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text
+    }
+
+    pub fn spans<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Span> + 'a {
+        let is_everyday = (self.lead == 0 && self.text.len() < WORD_BYTES)
+            || EVERYDAY_WORDS.iter().any(|word| word.eq_ignore_ascii_case(&self.text));
+        let is_distinct = self.lead == 0 && self.text.len() >= DISTINCT_BYTES;
+        let whole = text.match_indices(&self.text).map(|(at, found)| at..at + found.len());
+        let whole = whole.filter(move |span| {
+            let ends_word = !text[span.end..].starts_with(|c: char| c.is_ascii_alphanumeric());
+            is_distinct || (starts_word(text, span.start) && ends_word)
+        });
+        // A limit on length must not leave the start of a secret behind.
+        let cuts = text.match_indices('…').map(|(at, _)| at).chain([text.len()]);
+        let cut_short = cuts.filter_map(move |end| {
+            let mut starts = end.saturating_sub(self.text.len())..=end.checked_sub(DISTINCT_BYTES)?;
+            let start =
+                starts.find(|&start| self.text.as_bytes().starts_with(&text.as_bytes()[start..end]))?;
+            Some(start..end)
+        });
+        let found =
+            (!is_everyday).then(|| whole.chain(is_distinct.then_some(cut_short).into_iter().flatten()));
+        found.into_iter().flatten().map(|span| span.start + self.lead..span.end)
+    }
+}

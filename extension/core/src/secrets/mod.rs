@@ -1,0 +1,183 @@
+//! Keeping secrets out of everything that leaves the extension. Each rule finds stretches of text to hide.
+
+mod known;
+mod markup;
+mod names;
+mod numbers;
+mod pairs;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use lendtab_protocol::wire::Outcome;
+use serde_json::Value;
+
+pub use self::known::{Known, PageSecrets};
+use self::names::Place;
+
+pub const MASK: &str = "•••";
+
+/// The field of a result that holds a picture or a piece of a file.
+const BINARY_FIELD: &str = "data";
+/// The field of a result whose keys and numbers come from the page.
+const PAGE_DATA_FIELD: &str = "value";
+
+type Span = Range<usize>;
+
+/// `text` without whatever shows by its own shape that it is a secret.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    Masker::default().text(text)
+}
+
+/// Masks by shape, and also the values that are known to be secret.
+#[derive(Debug, Default)]
+pub struct Masker {
+    needles: Vec<known::Needle>,
+}
+
+impl Masker {
+    pub fn new<'a>(known: impl IntoIterator<Item = &'a Known>) -> Self {
+        Self { needles: known.into_iter().flat_map(Known::needles).collect() }
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut spans = by_shape(text);
+        self.needles.iter().for_each(|needle| spans.extend(needle.spans(text)));
+        if spans.is_empty() {
+            return text.into();
+        }
+        spans.sort_by_key(|span| span.start);
+        let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+        for span in spans {
+            if span.start >= done {
+                masked.extend([&text[done..span.start], MASK]);
+            }
+            done = done.max(span.end);
+        }
+        (masked + &text[done..]).into()
+    }
+
+    /// Masks every string of a result, its notices or an error.
+    pub fn outcome(&self, outcome: &mut Outcome) {
+        if let Ok(answer) = outcome
+            && let Some(value) = answer.result.get_mut(PAGE_DATA_FIELD)
+        {
+            self.page_data(value);
+        }
+        rewrite(outcome, &|text| {
+            if let Cow::Owned(masked) = self.text(text) {
+                *text = masked;
+            }
+        });
+    }
+
+    /// In a script's value a key can mark a secret, and a secret can be a key, a number or a very short string.
+    fn page_data(&self, value: &mut Value) {
+        let is_known = |text: &str| self.needles.iter().any(|needle| needle.is(text));
+        match value {
+            Value::String(text) if is_known(text) => *value = MASK.into(),
+            Value::Number(number) => {
+                let digits = number.to_string();
+                if is_known(&digits) || numbers::card(&digits, 0).is_some() {
+                    *value = MASK.into();
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.page_data(item)),
+            Value::Object(fields) => {
+                for (key, mut field) in std::mem::take(fields) {
+                    match field.as_str() {
+                        Some(text) if names::is_secret(&key, text, Place::Data) => field = MASK.into(),
+                        _ => self.page_data(&mut field),
+                    }
+                    fields.insert(self.text(&key).into(), field);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Applies `change` to all the text of an outcome, and to none of its binary payload.
+pub fn rewrite(outcome: &mut Outcome, change: &dyn Fn(&mut String)) {
+    match outcome {
+        Ok(answer) => {
+            match &mut answer.result {
+                Value::Object(fields) => {
+                    let texts = fields.iter_mut().filter(|(key, _)| *key != BINARY_FIELD);
+                    texts.for_each(|(_, field)| each_string(field, change));
+                }
+                other => each_string(other, change),
+            }
+            // Going through JSON covers whichever fields the notices have. Damaged ones are dropped.
+            let mut notices = serde_json::json!(answer.notices);
+            each_string(&mut notices, change);
+            answer.notices = serde_json::from_value(notices).unwrap_or_default();
+        }
+        Err(error) => {
+            change(&mut error.message);
+            error.hint = error.hint.take().map(|hint| {
+                let mut hint = hint.into();
+                change(&mut hint);
+                hint.into()
+            });
+            error.data.values_mut().for_each(|field| each_string(field, change));
+        }
+    }
+}
+
+fn each_string(value: &mut Value, change: &dyn Fn(&mut String)) {
+    match value {
+        Value::String(text) => change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, change)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| each_string(field, change)),
+        _ => {}
+    }
+}
+
+/// One pass, in which each rule is tried only at the byte that can start it.
+fn by_shape(text: &str) -> Vec<Span> {
+    let (bytes, mut spans, mut at) = (text.as_bytes(), Vec::new(), 0);
+    while at < bytes.len() {
+        let found = match bytes[at] {
+            b'=' => pairs::parameter(text, at).or_else(|| pairs::quoted(text, at)),
+            b':' => pairs::url_password(text, at).or_else(|| pairs::quoted(text, at)),
+            b'%' => pairs::encoded_parameter(text, at),
+            b'#' => pairs::fragment(text, at),
+            b'e' => pairs::web_token(text, at),
+            b'B' => pairs::credentials(text, at),
+            b'0'..=b'9' if starts_word(text, at) => {
+                numbers::card(text, at).or_else(|| numbers::one_time_code(text, at))
+            }
+            b'<' => {
+                // The tag's other attributes are still to be looked at.
+                spans.extend(markup::hidden_value(text, at));
+                None
+            }
+            _ => None,
+        };
+        at = found.as_ref().map_or(at + 1, |span| span.end);
+        spans.extend(found);
+    }
+    spans
+}
+
+/// Whether no letter or digit comes before `at`. The end of an escape, as in `\n` or `%20`, is neither.
+fn starts_word(text: &str, at: usize) -> bool {
+    match text.as_bytes()[..at] {
+        [.., b'\\', b'n' | b't' | b'r'] | [.., b'%', b'2' | b'3', _] | [] => true,
+        [.., before] => !before.is_ascii_alphanumeric(),
+    }
+}
+
+/// Where the run of bytes that starts at `from` ends.
+fn run_end(text: &str, from: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    from + text.as_bytes()[from..].iter().take_while(|&&byte| belongs(byte)).count()
+}
+
+/// At most `bytes` of the start of `text`.
+fn head(text: &str, bytes: usize) -> &str {
+    (0..=bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests;

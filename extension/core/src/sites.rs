@@ -1,0 +1,167 @@
+//! Sites as rules name them: a host with its subdomains, and perhaps a port.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::address::origin;
+
+const LONGEST_HOST: usize = 253;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Site {
+    host: String,
+    port: Option<u16>,
+}
+
+impl Site {
+    /// Reads `host`, `host:port`, `*.host` or a whole URL. A name outside ASCII must be in Punycode already.
+    pub fn parse(typed: &str) -> Option<Self> {
+        let typed = typed.trim().to_ascii_lowercase();
+        let url = if typed.contains("://") { typed } else { format!("http://{typed}") };
+        let origin = origin(&url);
+        let (host, port) = split_port(origin.split_once("://")?.1)?;
+        let host = host.strip_prefix("*.").unwrap_or(host);
+        let is_label = |label: &str| {
+            !label.is_empty()
+                && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+        };
+        let is_address = |inner: &str| inner.parse::<std::net::Ipv6Addr>().is_ok();
+        let bracketed = host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let is_host = bracketed.map_or_else(|| host.split('.').all(is_label), is_address);
+        (is_host && host.len() <= LONGEST_HOST).then(|| Self { host: host.into(), port })
+    }
+
+    /// The host and port that a URL, as the browser spells it, reaches. None if it reaches no server.
+    pub fn of(url: &str) -> Option<Self> {
+        let origin = web_origin(url)?;
+        let (scheme, authority) = origin.split_once("://")?;
+        let (host, port) = split_port(authority)?;
+        Some(Self { host: host.into(), port: port.or(Some(if scheme == "https" { 443 } else { 80 })) })
+    }
+
+    pub fn host(&self) -> &str {
+        &self.host
+    }
+
+    pub fn on_any_port(self) -> Self {
+        Self { port: None, ..self }
+    }
+
+    pub fn covers(&self, other: &Self) -> bool {
+        let subdomain = other.host.strip_suffix(&self.host);
+        subdomain.is_some_and(|it| it.is_empty() || it.ends_with('.'))
+            && (self.port.is_none() || self.port == other.port)
+    }
+
+    /// The same test as [`Self::covers`], as a condition of `declarativeNetRequest`.
+    pub fn network_condition(&self) -> Value {
+        let mut condition = json!({ "requestDomains": [self.host] });
+        if let Some(port) = self.port {
+            let unwritten = |schemes| format!(r"|^({schemes})://([^/]*@)?([^/:]*|\[[^/]*\])/");
+            let by_default = match port {
+                80 => unwritten("http|ws"),
+                443 => unwritten("https|wss"),
+                _ => String::new(),
+            };
+            condition["regexFilter"] = format!("^[a-z]+://[^/]*:{port}/{by_default}").into();
+        }
+        condition
+    }
+}
+
+/// The origin of a web page, or of the one that made a `blob:` or `filesystem:` URL.
+pub fn web_origin(url: &str) -> Option<String> {
+    let url = ["blob:", "filesystem:"].iter().find_map(|wrapper| url.strip_prefix(wrapper)).unwrap_or(url);
+    (url.starts_with("http://") || url.starts_with("https://")).then(|| origin(url))
+}
+
+/// A final dot names the same host.
+fn split_port(authority: &str) -> Option<(&str, Option<u16>)> {
+    let (host, port) = match authority.rsplit_once(':') {
+        Some((host, port)) if !authority.ends_with(']') => (host, Some(port.parse().ok()?)),
+        _ => (authority, None),
+    };
+    Some((host.trim_end_matches('.'), port))
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.host)?;
+        self.port.map_or(Ok(()), |port| write!(f, ":{port}"))
+    }
+}
+
+impl From<Site> for String {
+    fn from(site: Site) -> Self {
+        site.to_string()
+    }
+}
+
+impl TryFrom<String> for Site {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Self::parse(&text).ok_or("not a site")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn reads_what_people_type() {
+        for (typed, site) in [
+            (" Bank.Test. ", Some("bank.test")),
+            ("*.bank.test", Some("bank.test")),
+            ("https://me:pw@bank.test:8443/a?b", Some("bank.test:8443")),
+            ("[::1]:80", Some("[::1]:80")),
+            ("", None),
+            ("two words", None),
+            ("a..test", None),
+            ("a.test:99999", None),
+            ("*", None),
+        ] {
+            assert_eq!(Site::parse(typed).map(String::from).as_deref(), site, "{typed}");
+        }
+    }
+
+    #[test]
+    fn covers_subdomains_and_nothing_that_only_looks_alike() {
+        let covers = |url| Site::of(url).is_some_and(|it| Site::parse("bank.test").unwrap().covers(&it));
+        for url in ["https://bank.test/", "http://a.b.bank.test.:8/", "blob:https://bank.test/1"] {
+            assert!(covers(url), "{url}");
+        }
+        for url in
+            ["https://mybank.test/", "https://bank.test.a.test/", "https://bank.test@a.test/", "about:blank"]
+        {
+            assert!(!covers(url), "{url}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_network_and_the_worker_agree_on_ports(
+            port in "80|443|8080",
+            url in "https?://(me:80@)?a\\.test(:(80|443|8080|18080))?/(x:80/)?",
+        ) {
+            let site = Site::parse(&format!("a.test:{port}")).unwrap();
+            let filter = regex_lite::Regex::new(site.network_condition()["regexFilter"].as_str().unwrap()).unwrap();
+            prop_assert_eq!(filter.is_match(&url), site.covers(&Site::of(&url).unwrap()));
+        }
+
+        #[test]
+        fn a_site_reads_back_as_itself(typed in "[a-cé*.:/@\\[\\]18 ]{0,12}") {
+            if let Some(site) = Site::parse(&typed) {
+                prop_assert_eq!(Site::parse(&site.to_string()), Some(site));
+            }
+        }
+    }
+}
