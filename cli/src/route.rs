@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use lendtab_host::Home;
 use lendtab_host::client::{Endpoint, Failure, discover};
-use lendtab_protocol::commands::{SessionStart, SessionStop, SessionsStopped, StopFailure};
+use lendtab_protocol::commands::{
+    Describe, Description, SessionStart, SessionStop, SessionsStopped, StopFailure,
+};
 use lendtab_protocol::wire::{Answer, Call, HostInfo, Outcome, Scope};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Millis, Notices, Reason, Request, Result, Spec};
 use serde_json::json;
@@ -27,6 +29,9 @@ pub async fn send(home: &Home, spec: &Spec, mut call: Call) -> Outcome {
         let patience =
             survey::patience(call.scope.timeout.unwrap_or(spec.default_timeout)).map_err(unsent)?;
         let chosen = survey::choose(home, start.browser.as_deref(), patience).await.map_err(unsent)?;
+        if let Some(name) = &start.name {
+            check_name_is_free_elsewhere(home, &chosen, name, &call.scope).await.map_err(unsent)?;
+        }
         return to_first_taker(|| Ok(vec![chosen.clone()]), spec, &call).await;
     }
     let stops = spec.name == SessionStop::SPEC.name;
@@ -42,6 +47,27 @@ pub async fn send(home: &Home, spec: &Spec, mut call: Call) -> Outcome {
         return Err(unsent(Error::new(Reason::SessionRequired, "no session was given")));
     }
     to_first_taker(|| discover(home), spec, &call).await
+}
+
+/// A call goes to the first browser that knows its session, so two may not share a name.
+async fn check_name_is_free_elsewhere(
+    home: &Home,
+    chosen: &Endpoint,
+    name: &str,
+    scope: &Scope,
+) -> Result<()> {
+    let call = Call { method: Describe::SPEC.name.into(), scope: scope.clone(), params: json!({}) };
+    for other in discover(home)?.iter().filter(|other| other.path != chosen.path) {
+        if let Ok((_, Ok(answer))) = attempt(other, &Describe::SPEC, &call).await
+            && typed::<Description>(&answer.result)?.sessions.iter().any(|it| it.session_id == name)
+        {
+            return Err(Error::new(
+                Reason::SessionNameTaken,
+                format!("browser {} has a session named {name}", other.id()),
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Offers the call to each host until one knows its session, and waits for a host that is restarting.
@@ -60,7 +86,13 @@ async fn to_first_taker(endpoints: impl Fn() -> Result<Vec<Endpoint>>, spec: &Sp
                 Ok((_, Err(error))) if error.reason == Reason::SessionNotFound => {
                     unknown_session = Some(error)
                 }
-                Ok((_, outcome)) => return outcome,
+                Ok((_, mut outcome)) => {
+                    if let Ok(Answer { notices: Notices { whereabouts: Some(place), .. }, .. }) = &mut outcome
+                    {
+                        place.among_several = endpoints.len() > 1;
+                    }
+                    return outcome;
+                }
                 Err(Failure::Absent) => restarting = true,
                 Err(Failure::Refused(error)) => refusal = Some(error),
                 // Only a read is ever sent again, and only once.

@@ -1,6 +1,6 @@
 //! The flags that say where a call goes, and how they become its [`Scope`].
 
-use clap::{Arg, ArgMatches, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use lendtab_protocol::commands::{Batch, SessionStart, SessionStop, TabClose, TabCreate, WindowRaise};
 use lendtab_protocol::wire::Scope;
 use lendtab_protocol::{DialogAnswer, Effect, Level, Millis, Request, Spec, TabId};
@@ -40,6 +40,13 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
         let text = Arg::new("dialog_text").long("dialog-text").value_name("TEXT").allow_hyphen_values(true);
         arguments.push(text.requires("dialog").help("What to enter in a prompt"));
     }
+    if spec.level != Level::Local || spec.name == Batch::SPEC.name {
+        let switch = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+        arguments.push(switch("takeover", "Take the session from its owner"));
+        arguments.push(switch("silent", "Do not flash the window"));
+    }
+    let owner = Arg::new("owner").long("owner").value_name("LABEL").help("Who you are [env: BSK_OWNER]");
+    arguments.push(owner);
     arguments
 }
 
@@ -51,6 +58,13 @@ pub fn read(spec: &Spec, matches: &ArgMatches) -> Scope {
         session: given(matches, "session").or_else(inherited).filter(|id| !id.is_empty()),
         tab_id: given(matches, "tab_id"),
         timeout: given(matches, "timeout"),
+        owner: given(matches, "owner")
+            .or_else(|| std::env::var("BSK_OWNER").ok())
+            .filter(|it| !it.is_empty()),
+        takeover: given(matches, "takeover").unwrap_or_default(),
+        tenant: None,
+        silent: given(matches, "silent").unwrap_or_default(),
+        linger: None,
         foreground: given(matches, "foreground"),
         dialog: given(matches, "dialog").unwrap_or_default(),
         dialog_text: given(matches, "dialog_text"),

@@ -9,27 +9,68 @@ use crate::chrome::tabs::{self, Tab};
 use crate::chrome::windows;
 use crate::{clock, leases, state};
 
-/// Opens the session's window with one blank tab, which becomes current.
-pub async fn open(session: &str, size: Option<(i32, i32)>) -> Result<Tab> {
+/// What a session asks of a new window.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Shape {
+    pub size: Option<(i32, i32)>,
+    pub corner: Option<(i32, i32)>,
+}
+
+async fn new_window(shape: Shape) -> Result<Tab> {
     let others = windows::all().await?.into_iter().filter(|window| window.state != "minimized");
     let others: Vec<_> = others.map(|window| window.bounds).collect();
-    let bounds = place(&windows::screens().await?, &others, size);
+    let bounds = place(&windows::screens().await?, &others, shape.size);
     let mut properties = bounds.map_or(json!({}), |bounds| json!(bounds));
+    if let Some((left, top)) = shape.corner {
+        (properties["left"], properties["top"]) = (json!(left), json!(top));
+    }
     (properties["url"], properties["focused"]) = (json!(BLANK), json!(false));
-    let window = windows::create(properties).await?;
-    let tab =
-        window.tabs.first().ok_or_else(|| Error::new(Reason::BrowserError, "the new window has no tab"))?;
-    state::update_registry(|registry| registry.session_mut(session).map(|it| it.window = Some(window.id)))?;
-    let tab = take_in(session, tab.id).await?;
+    let first = windows::create(properties).await?.tabs.into_iter().next();
+    first.ok_or_else(|| Error::new(Reason::BrowserError, "the new window has no tab"))
+}
+
+/// The window that all sessions share, if the person wants that and one is open.
+async fn shared_window() -> Option<WindowId> {
+    let others = |state: &state::State| {
+        Vec::from_iter(state.registry.sessions().filter(|_| state.shared_window).map(|it| it.id.clone()))
+    };
+    for other in state::read(others) {
+        if let Ok(Some(window)) = existing(&other).await {
+            return Some(window);
+        }
+    }
+    None
+}
+
+/// Gives the session a window with one blank tab, which becomes current.
+async fn open(session: &str, shape: Shape) -> Result<Tab> {
+    // Sessions that start together must see each other's windows.
+    state::until(|state| (!state.opening_window).then_some(())).await;
+    state::update(|state| state.opening_window = true);
+    let tab = match shared_window().await {
+        Some(window) => tabs::create(window, BLANK, None).await,
+        None => new_window(shape).await,
+    };
+    let window = tab.as_ref().ok().map(|tab| tab.window_id);
+    _ = state::update_registry(|registry| {
+        registry.session_mut(session).map(|it| (it.window, it.group) = (window, None))
+    });
+    state::update(|state| state.opening_window = false);
+    let tab = take_in(session, tab?.id).await?;
     select(session, tab.id).await?;
     Ok(tab)
 }
 
 /// The session's window, opened again if it has been closed.
 pub async fn ensure(session: &str) -> Result<WindowId> {
+    ensure_shaped(session, Shape::default()).await
+}
+
+pub async fn ensure_shaped(session: &str, shape: Shape) -> Result<WindowId> {
+    state::until(|state| (!state.opening_window).then_some(())).await;
     match existing(session).await? {
         Some(window) => Ok(window),
-        None => Ok(open(session, None).await?.window_id),
+        None => Ok(open(session, shape).await?.window_id),
     }
 }
 
@@ -45,7 +86,7 @@ async fn existing(session: &str) -> Result<Option<WindowId>> {
 pub async fn new_tab(session: &str, index: Option<u32>) -> Result<Tab> {
     match existing(session).await? {
         Some(window) => take_in(session, tabs::create(window, BLANK, index).await?.id).await,
-        None => open(session, None).await,
+        None => open(session, Shape::default()).await,
     }
 }
 

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use futures_util::future::join;
-use lendtab_core::queues::Ticket;
 use lendtab_core::registry;
 use lendtab_protocol::commands::{dispatch_browser, dispatch_session, dispatch_tab, spec_of};
 use lendtab_protocol::wire::{Answer, Call, Outcome};
@@ -18,7 +17,8 @@ use crate::dialogs::DialogAnswers;
 use crate::foreground::Foreground;
 use crate::idle::Busy;
 use crate::site_permissions::SitePermissions;
-use crate::{host_link, state};
+use crate::turn::Turn;
+use crate::{clock, host_link, lingering, state};
 
 pub fn start(id: u64, call: Box<RawValue>) {
     state::update(|state| state.calls.insert(id));
@@ -33,8 +33,15 @@ pub fn start(id: u64, call: Box<RawValue>) {
 }
 
 async fn run(call: &RawValue) -> Outcome {
-    let Call { method, scope, params } = serde_json::from_str(call.get())
+    let call: Call = serde_json::from_str(call.get())
         .map_err(|cause| Error::new(Reason::MalformedFrame, format!("not a call: {cause}")))?;
+    match call.scope.linger {
+        Some(patience) => lingering::attend(call, patience, carry_out).await,
+        None => carry_out(call).await,
+    }
+}
+
+async fn carry_out(Call { method, scope, params }: Call) -> Outcome {
     let spec = spec_of(&method)?;
     let running = Rc::new(Running::new(&spec, scope));
     let result = within(running.timeout.0, dispatch(&spec, &running, params)).await;
@@ -53,11 +60,14 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
     }
     let id = running.scope.session.clone();
     let id = id.ok_or_else(|| Error::new(Reason::SessionRequired, "this command needs a session"))?;
+    running.enter(&id).await?;
     state::read(|state| state.registry.live_session(&id).map(drop))?;
     let _busy = Busy::begin(&id);
     let session = InSession { call: running.clone(), id };
     let stopped = state::until(|state| {
-        state.registry.live_session(&session.id).is_err().then(|| Err(registry::stopped(&session.id)))
+        let ended = state.registry.live_session(&session.id).err().map(|_| registry::stopped(&session.id));
+        // The session may also be taken over in the middle of a call.
+        ended.or_else(|| state.registry.admit(&session.id, &running.scope, clock::now()).err()).map(Err)
     });
     let work = async {
         if spec.level == Level::Session {
@@ -72,6 +82,9 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
     };
     let result = race(stopped, work).await?;
     if spec.tool != Tool::Internal {
+        if spec.effect != Effect::Read {
+            session.announce_change(spec.level == Level::Tab, &result);
+        }
         let untold = state::update(|state| state.untold.remove(&session.id));
         running.notices.borrow_mut().absorb(untold.unwrap_or_default());
     }
@@ -95,21 +108,4 @@ async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
         tab.call.notices.borrow_mut().focus_restored = Some(front.give_back().await);
     }
     result
-}
-
-/// A place in a tab's queue, given up when dropped.
-struct Turn(Ticket);
-
-impl Turn {
-    async fn take(tab: &OnTab) -> Result<Self> {
-        let turn = Self(state::update(|state| state.queues.join(tab.id))?);
-        tab.until_state(|state, _| state.queues.is_first(turn.0).then_some(())).await?;
-        Ok(turn)
-    }
-}
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        state::update(|state| state.queues.leave(self.0));
-    }
 }

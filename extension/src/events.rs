@@ -120,7 +120,7 @@ fn handle(event: Event) {
         Event::TabStopped(tab) => load_event(tab, LoadEvent::Stopped),
         Event::TabRemoved(tab, with_window) => leases::on_removed(tab, with_window),
         Event::WindowRemoved(window) => {
-            state::update(|state| state.activations.remove(&window));
+            state::update(|state| (state.activations.remove(&window), state.flashed_at_ms.remove(&window)));
             state::update_registry(|registry| registry.window_closed(window));
         }
 

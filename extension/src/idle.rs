@@ -15,6 +15,12 @@ pub struct Activity {
     last_ms: Option<u64>,
 }
 
+impl Activity {
+    pub fn quiet_for(&self, now_ms: u64) -> Millis {
+        Millis(self.last_ms.filter(|_| self.calls == 0).map_or(0, |last| now_ms.saturating_sub(last)))
+    }
+}
+
 /// A call in progress, during which its session is not quiet.
 pub struct Busy(String);
 
@@ -43,14 +49,7 @@ pub async fn expire_quiet_sessions() {
             match expired {
                 Expiry::Session(_) => sessions::stop(&id, &mut SessionsStopped::default()).await,
                 Expiry::Loans(after) => {
-                    let lent = |state: &State| {
-                        let mut loans =
-                            state.registry.leases_of(&id).filter(|it| it.home.is_some() && !it.in_transit);
-                        loans.next_back().map(|lease| lease.tab)
-                    };
-                    while let Some(tab) = state::read(lent) {
-                        _ = loans::end(tab, &format!("went home after {after} without a command")).await;
-                    }
+                    loans::end_all(&id, &format!("went home after {after} without a command")).await
                 }
             }
         }
@@ -62,8 +61,8 @@ fn expired(state: &mut State) -> Vec<(String, Expiry)> {
     state.activity.retain(|id, _| state.registry.session(id).is_ok());
     let sessions = state.registry.sessions().filter(|session| !session.stopping).filter_map(|session| {
         let activity = state.activity.entry(session.id.clone()).or_default();
-        let quiet_for = Millis(now.saturating_sub(*activity.last_ms.get_or_insert(now)));
-        Some((session.id.clone(), expiry(quiet_for, session.idle_limit).filter(|_| activity.calls == 0)?))
+        activity.last_ms.get_or_insert(now);
+        Some((session.id.clone(), expiry(activity.quiet_for(now), session.idle_limit)?))
     });
     sessions.collect()
 }

@@ -1,6 +1,7 @@
 //! The extension: its worker and its own pages. The decisions are in `lendtab-core`.
 
 mod act;
+mod admission;
 mod agent_window;
 mod calls;
 mod chrome;
@@ -15,6 +16,7 @@ mod foreground;
 mod host_link;
 mod idle;
 mod leases;
+mod lingering;
 mod loans;
 mod look;
 mod popups;
@@ -28,5 +30,7 @@ mod settings;
 mod site_permissions;
 mod state;
 mod targets;
+mod turn;
 mod ui;
+mod whereabouts;
 mod worker;

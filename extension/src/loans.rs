@@ -65,6 +65,17 @@ pub async fn end(tab: TabId, how: &str) -> Result<TabReturned> {
     send_home(tab).await
 }
 
+/// [`end`], for each of a session's loans.
+pub async fn end_all(session: &str, how: &str) {
+    let next = |state: &state::State| {
+        let mut loans = state.registry.leases_of(session).filter(|lease| lease.home.is_some());
+        loans.next_back().map_or(Some(None), |lease| (!lease.in_transit).then_some(Some(lease.tab)))
+    };
+    while let Some(tab) = state::until(next).await {
+        _ = end(tab, how).await;
+    }
+}
+
 /// Puts a tab where `home` says.
 pub async fn restore(tab: TabId, home: &Home) -> Result<Tab> {
     tabs::ungroup(tab).await?;

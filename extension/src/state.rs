@@ -13,6 +13,8 @@ use lendtab_core::loading::{Loading, Mark};
 use lendtab_core::queues::Queues;
 use lendtab_core::registry::Registry;
 use lendtab_core::settings::Settings;
+use lendtab_protocol::commands::QueueInfo;
+use lendtab_protocol::wire::Outcome;
 use lendtab_protocol::{Notices, Result, TabId, WindowId};
 use serde::Deserialize;
 use serde_json::json;
@@ -32,6 +34,11 @@ pub struct State {
     pub queues: Queues,
     /// One entry for each leased tab.
     pub tabs: BTreeMap<TabId, TabState>,
+    /// Calls that run on without a client, by what they ask, with the outcome once there is one.
+    pub lingering: BTreeMap<String, Option<Outcome>>,
+    pub shared_window: bool,
+    pub opening_window: bool,
+    pub flashed_at_ms: BTreeMap<WindowId, u64>,
     /// The calls that someone still waits for.
     pub calls: BTreeSet<u64>,
     /// How often each window has changed its active tab.
@@ -60,6 +67,7 @@ pub struct State {
 #[derive(Default)]
 pub struct TabState {
     pub loading: Loading,
+    pub times: QueueInfo,
     /// Where navigation stood before the last action, until `wait-for-navigation` uses it.
     pub before_action: Option<Mark>,
     /// Tabs that this one opened, until a result reports them.

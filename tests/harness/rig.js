@@ -115,7 +115,7 @@ class Rig {
   /** Leaves the browser as the first test found it. */
   async reset() {
     if (this.person) {
-      await this.bsk.run("session", "stop", "--all");
+      await this.bsk.run("session", "stop", "--all", "--takeover");
       await this.person.tidy();
       await this.#seat(this.person);
     }

@@ -11,6 +11,7 @@ pub mod idle;
 pub mod input;
 pub mod ledger;
 pub mod loading;
+pub mod ownership;
 pub mod panel;
 pub mod placement;
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use lendtab_protocol::commands::QueueInfo;
 use lendtab_protocol::{Error, Reason, Result, TabId};
 
 const CAPACITY: usize = 64;
@@ -33,6 +34,10 @@ impl Queues {
         Ok(ticket)
     }
 
+    pub fn length(&self, tab: TabId) -> usize {
+        self.waiting.get(&tab).map_or(0, VecDeque::len)
+    }
+
     pub fn is_first(&self, ticket: Ticket) -> bool {
         self.waiting.get(&ticket.tab).and_then(VecDeque::front) == Some(&ticket)
     }
@@ -41,6 +46,15 @@ impl Queues {
         self.waiting.entry(ticket.tab).or_default().retain(|&other| other != ticket);
         self.waiting.retain(|_, queue| !queue.is_empty());
     }
+}
+
+/// Adds a finished command to a tab's figures.
+pub fn record(times: &mut QueueInfo, waited_ms: u64, ran_ms: u64) {
+    times.completed += 1;
+    times.total_wait_ms += waited_ms;
+    times.max_wait_ms = times.max_wait_ms.max(waited_ms);
+    times.total_run_ms += ran_ms;
+    times.max_run_ms = times.max_run_ms.max(ran_ms);
 }
 
 #[cfg(test)]

@@ -21,6 +21,10 @@ pub struct Session {
     pub id: String,
     /// What the agent calls itself. Nothing vouches for it.
     pub agent: Option<String>,
+    pub owner: Option<String>,
+    pub tenant: Option<String>,
+    /// Its changes do not flash the window.
+    pub silent: bool,
     pub created_at_ms: u64,
     pub window: Option<WindowId>,
     /// The tab group that marks the window as this session's.
@@ -53,6 +57,9 @@ impl Session {
         Self {
             id,
             agent,
+            owner: None,
+            tenant: None,
+            silent: false,
             created_at_ms: now_ms,
             window: None,
             group: None,
@@ -74,9 +81,14 @@ impl Session {
         self.history.last().copied().filter(|_| self.lost_current.is_none())
     }
 
+    /// What the person is told about who works here.
+    pub fn who(&self) -> Option<String> {
+        self.owner.as_deref().map(|owner| shorten(&one_line(owner), 40)).or(self.agent.clone())
+    }
+
     /// The title of the tab group that tells the person whose window this is.
     pub fn mark(&self) -> String {
-        format!("{} · {}", self.agent.as_deref().unwrap_or("Agent"), self.id)
+        format!("{} · {}", self.who().as_deref().unwrap_or("Agent"), self.id)
     }
 }
 
@@ -259,7 +271,7 @@ impl Registry {
     }
 }
 
-fn no_session(id: &str) -> Error {
+pub(crate) fn no_session(id: &str) -> Error {
     Error::new(Reason::SessionNotFound, format!("there is no session {}", quote(&shorten(id, 80))))
 }
 

@@ -63,9 +63,7 @@ impl InSession {
         let prompt = Prompt {
             id: 0,
             session: self.id.clone(),
-            agent: state::read(|state| {
-                state.registry.session(&self.id).map(|session| session.agent.clone())
-            })?,
+            agent: state::read(|state| state.registry.session(&self.id).map(|session| session.who()))?,
             reason,
             tab: tab.id,
             title: tab.title.clone(),

@@ -1,31 +1,44 @@
-use lendtab_protocol::commands::{BrowserInfo, CrashWorker, Describe, Description, SessionInfo, SessionTab};
+use lendtab_protocol::commands::{
+    BrowserInfo, CrashWorker, Describe, Description, QueueInfo, SessionInfo, SessionTab,
+};
 use lendtab_protocol::wire::{PRODUCT_VERSION, PROTOCOL_VERSION};
 use lendtab_protocol::{Handle, Result};
 use serde::Deserialize;
 
 use crate::context::Running;
-use crate::state;
+use crate::{clock, state};
 
 impl Handle<Describe> for Running {
     async fn handle(&self, _: Describe) -> Result<Description> {
         let Brand { brand, version } = browser_brand().unwrap_or_default();
+        let now = clock::now();
         Ok(state::read(|state| {
-            let sessions = state.registry.sessions().map(|session| SessionInfo {
-                session_id: session.id.clone(),
-                browser_instance_id: state.instance_id.clone(),
-                agent_window_id: session.window,
-                created_at_ms: session.created_at_ms,
-                tabs: (state.registry.leases_of(&session.id))
-                    .map(|lease| SessionTab {
-                        tab_id: lease.tab,
-                        borrowed: lease.home.is_some(),
-                        running: state
-                            .tabs
-                            .get(&lease.tab)
-                            .and_then(|tab| Some(tab.page?.rung(tab.live, false))),
-                    })
-                    .collect(),
-            });
+            let sessions =
+                state.registry.sessions().filter(|it| it.is_visible_to(&self.scope)).map(|session| {
+                    SessionInfo {
+                        session_id: session.id.clone(),
+                        browser_instance_id: state.instance_id.clone(),
+                        agent_window_id: session.window,
+                        created_at_ms: session.created_at_ms,
+                        owner: session.owner.clone(),
+                        age_secs: now.saturating_sub(session.created_at_ms) / 1000,
+                        idle_secs: state.activity.get(&session.id).map_or(0, |it| it.quiet_for(now).0 / 1000),
+                        tabs: (state.registry.leases_of(&session.id))
+                            .map(|lease| SessionTab {
+                                tab_id: lease.tab,
+                                borrowed: lease.home.is_some(),
+                                queue: QueueInfo {
+                                    queued: state.queues.length(lease.tab),
+                                    ..state.tabs.get(&lease.tab).map(|tab| tab.times).unwrap_or_default()
+                                },
+                                running: state
+                                    .tabs
+                                    .get(&lease.tab)
+                                    .and_then(|tab| Some(tab.page?.rung(tab.live, false))),
+                            })
+                            .collect(),
+                    }
+                });
             let sessions: Vec<_> = sessions.collect();
             let browser = BrowserInfo {
                 instance_id: state.instance_id.clone(),

@@ -1,37 +1,46 @@
 use lendtab_core::focus::check_reason;
+use lendtab_core::ownership::{check_name, check_owner};
 use lendtab_core::registry::Session;
-use lendtab_protocol::commands::{Interaction, SessionStart, SessionStarted, SessionStop, SessionsStopped};
+use lendtab_protocol::commands::{
+    Interaction, SessionStart, SessionStarted, SessionStop, SessionsStopped, StopFailure,
+};
 use lendtab_protocol::{EffectState, Error, Handle, Reason, Result};
 
+use crate::agent_window::Shape;
 use crate::clock::{self, uninterrupted};
 use crate::context::Running;
+use crate::idle::Busy;
 use crate::sessions::stop;
 use crate::{agent_window, foreground, state};
 
 impl Handle<SessionStart> for Running {
     async fn handle(&self, request: SessionStart) -> Result<SessionStarted> {
         let reason = self.scope.foreground.as_deref().map(check_reason).transpose()?;
-        let id = state::update_registry(|registry| {
-            let id = registry.unused_id(js_sys::Math::random);
-            let mut session = Session::new(id.clone(), request.agent.as_deref(), clock::now());
-            session.idle_limit = request.idle.unwrap_or(session.idle_limit);
-            registry.add_session(session);
-            id
-        });
+        let reused = match &request.name {
+            Some(name) => self.rejoin(name).await?,
+            None => false,
+        };
+        let id = match request.name.clone().filter(|_| reused) {
+            Some(name) => name,
+            None => self.register(&request)?,
+        };
         self.effect.set(EffectState::Unknown);
         let size = request.width.zip(request.height).map(|(width, height)| (width as i32, height as i32));
+        let shape = Shape { size, corner: request.x.zip(request.y) };
         uninterrupted(async move {
-            let opened = agent_window::open(&id, size).await;
-            if opened.is_err() {
+            let opened = agent_window::ensure_shaped(&id, shape).await;
+            if opened.is_err() && !reused {
                 stop(&id, &mut SessionsStopped::default()).await;
             }
-            let agent_window_id = opened?.window_id;
+            let agent_window_id = opened?;
             if let Some(reason) = reason {
                 foreground::raise(&id, agent_window_id, reason).await?;
             }
             Ok(SessionStarted {
                 agent_window_id,
                 session_id: id,
+                reused,
+                browser_label: String::new(),
                 browser_instance_id: state::read(|state| state.instance_id.clone()),
                 interaction: Interaction {
                     borrow_confirmation: state::read(|state| {
@@ -46,16 +55,63 @@ impl Handle<SessionStart> for Running {
     }
 }
 
+impl Running {
+    /// Enters the session of this name, if there is one.
+    async fn rejoin(&self, name: &str) -> Result<bool> {
+        check_name(name)?;
+        // One that is stopping frees its name in a moment.
+        let visible = state::until(|state| match state.registry.session(name) {
+            Ok(session) => (!session.stopping).then(|| Some(session.is_visible_to(&self.scope))),
+            Err(_) => Some(None),
+        });
+        match visible.await {
+            None => Ok(false),
+            Some(true) => {
+                let _busy = Busy::begin(name);
+                self.enter(name).await.map(|()| true)
+            }
+            Some(false) => {
+                Err(Error::new(Reason::SessionNameTaken, format!("the name {name} is not available")))
+            }
+        }
+    }
+
+    fn register(&self, request: &SessionStart) -> Result<String> {
+        check_owner(self.scope.owner.as_deref())?;
+        Ok(state::update_registry(|registry| {
+            let id = request.name.clone().unwrap_or_else(|| registry.unused_id(js_sys::Math::random));
+            let mut session = Session::new(id.clone(), request.agent.as_deref(), clock::now());
+            session.idle_limit = request.idle.unwrap_or(session.idle_limit);
+            (session.owner, session.tenant) = (self.scope.owner.clone(), self.scope.tenant.clone());
+            session.silent = self.scope.silent;
+            registry.add_session(session);
+            id
+        }))
+    }
+}
+
 impl Handle<SessionStop> for Running {
     async fn handle(&self, request: SessionStop) -> Result<SessionsStopped> {
-        let ids = state::read(|state| match request.id.or(self.scope.session.clone()) {
-            _ if request.all => Ok(state.registry.sessions().map(|session| session.id.clone()).collect()),
-            Some(id) => state.registry.session(&id).map(|_| vec![id.clone()]),
-            None => Err(Error::new(Reason::SessionRequired, "name a session to stop, or pass --all")),
-        })?;
+        let admit = |id: &str| state::read(|state| state.registry.admit(id, &self.scope, clock::now()));
+        let mut report = SessionsStopped::default();
+        let ids = match request.id.or(self.scope.session.clone()) {
+            _ if request.all => {
+                let mut ids = state::read(|state| {
+                    let visible = state.registry.sessions().filter(|it| it.is_visible_to(&self.scope));
+                    visible.map(|session| session.id.clone()).collect::<Vec<_>>()
+                });
+                ids.retain(|id| {
+                    let Err(Error { reason, message, .. }) = admit(id) else { return true };
+                    report.failed.push(StopFailure { session_id: id.clone(), code: reason.code(), message });
+                    false
+                });
+                ids
+            }
+            Some(id) => admit(&id).map(|_| vec![id])?,
+            None => return Err(Error::new(Reason::SessionRequired, "name a session to stop, or pass --all")),
+        };
         self.effect.set(EffectState::Unknown);
         uninterrupted(async move {
-            let mut report = SessionsStopped::default();
             for id in ids {
                 stop(&id, &mut report).await;
             }

@@ -94,6 +94,9 @@ reasons! {
     // Sessions and tabs.
     SessionRequired: InvalidParams, "Run `bsk session start`, then pass its id as --session or set BSK_SESSION.";
     SessionNotFound: NotFound, "Run `bsk session list`, or `bsk session start` for a new one.";
+    SessionOwnedByAnotherThread: PermissionDenied, "Start a session of your own. If it is yours, pass the same --owner; if its owner is gone, --takeover.";
+    SessionNameTaken: InvalidParams, "Choose another --name.";
+    StillWaiting: Timeout, "Repeat the same call to go on waiting. The person is not asked twice.";
     SessionStopped: Cancelled, "Run `bsk session start` for a new session.";
     TabNotFound: NotFound, "Run `bsk tab list` for the tabs that are open now.";
     NoCurrentTab: NotFound, "Open one with `bsk tab create --url URL`, or borrow one.";

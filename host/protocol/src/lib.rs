@@ -16,7 +16,7 @@ pub mod wire;
 pub use duration::Millis;
 pub use error::{Code, EffectState, Error, Reason, Result};
 pub use modifiers::Modifiers;
-pub use notices::{ClosedTab, Dialog, DialogAnswer, Liveness, Notices, Rung};
+pub use notices::{ClosedTab, Dialog, DialogAnswer, Liveness, Notices, Rung, Whereabouts};
 pub use spec::{Definition, Effect, Handle, Level, Request, Spec, Tool};
 pub use target::{Query, Semantic, Target};
 

@@ -1,9 +1,9 @@
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use crate::TabId;
 use crate::commands::DownloadInfo;
 use crate::text::{one_line, quote};
+use crate::{TabId, WindowId};
 
 /// What happened around a command. Its fields join any result's JSON, and its lines follow the plain output.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub struct Notices {
     pub focus_restored: Option<bool>,
     #[serde(flatten)]
     pub running: Option<Rung>,
+    #[serde(flatten)]
+    pub whereabouts: Option<Whereabouts>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -54,6 +56,29 @@ pub struct ClosedTab {
     pub tab_id: TabId,
     /// Where it last was.
     pub url: String,
+}
+
+/// Where a change was made.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Whereabouts {
+    pub browser_instance_id: String,
+    pub browser_label: String,
+    pub agent_window_id: Option<WindowId>,
+    /// The client sets it when other profiles are connected. Only then is this worth a line of plain output.
+    #[serde(skip)]
+    pub among_several: bool,
+}
+
+impl Whereabouts {
+    fn line(&self) -> Option<String> {
+        let browser = if self.browser_label.is_empty() {
+            self.browser_instance_id.clone()
+        } else {
+            quote(&self.browser_label)
+        };
+        let window = self.agent_window_id.map(|id| format!(" window_id={id}")).unwrap_or_default();
+        self.among_several.then(|| format!("in browser={browser}{window}"))
+    }
 }
 
 /// What keeps a page running.
@@ -123,6 +148,13 @@ impl Notices {
         });
         let notes = self.notes.iter().map(|note| format!("note: {}", one_line(note)));
         let downloads = self.downloads.iter().map(ToString::to_string);
-        dialogs.chain(downloads).chain(closed).chain(focus).chain(rung).chain(notes).collect()
+        dialogs
+            .chain(downloads)
+            .chain(closed)
+            .chain(focus)
+            .chain(rung)
+            .chain(self.whereabouts.as_ref().and_then(Whereabouts::line))
+            .chain(notes)
+            .collect()
     }
 }

@@ -48,6 +48,15 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
 }
 
+/// A length of time in its largest whole unit, such as `40s` or `3h`.
+pub fn age(seconds: u64) -> String {
+    match seconds {
+        ..60 => format!("{seconds}s"),
+        60..3600 => format!("{}m", seconds / 60),
+        _ => format!("{}h", seconds / 3600),
+    }
+}
+
 /// Rows under a heading, in aligned columns, with no final line break.
 pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let cleaned = rows.into_iter().map(|row| row.map(|cell| one_line(&cell)));

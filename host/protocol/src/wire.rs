@@ -33,6 +33,16 @@ pub struct Scope {
     pub session: Option<String>,
     pub tab_id: Option<TabId>,
     pub timeout: Option<Millis>,
+    /// Who is calling. A session that has an owner refuses everyone else.
+    pub owner: Option<String>,
+    pub takeover: bool,
+    /// Whose token an HTTP call came with. A session exists only for the tenant that started it.
+    pub tenant: Option<String>,
+    /// Do not flash the window.
+    pub silent: bool,
+    /// After this long, answer `still_waiting` and let the call run on, with any prompt that it raised.
+    /// Sending the same call again waits for that one, or gets its outcome. Cancelling still ends it.
+    pub linger: Option<Millis>,
     /// Why the window must come forward.
     pub foreground: Option<String>,
     pub dialog: DialogAnswer,

@@ -37,8 +37,9 @@ impl fmt::Display for StatusReport {
         writeln!(f, "browsers  {}", self.browsers.len())?;
         write!(f, "sessions  {}", self.sessions.len())?;
         for session in &self.sessions {
-            for (tab, rung) in session.tabs.iter().filter_map(|tab| Some((tab.tab_id, tab.running?))) {
-                write!(f, "\ntab       {tab} in {}, {rung}", session.session_id)?;
+            for tab in &session.tabs {
+                let rung = tab.running.map(|rung| format!(", {rung}")).unwrap_or_default();
+                write!(f, "\ntab       {} in {}{rung}; {}", tab.tab_id, session.session_id, tab.queue)?;
             }
         }
         for BrowserInfo { instance_id, extension_version, .. } in &self.version_skew_browsers {

@@ -6,13 +6,19 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::window_side;
-use crate::text::{one_line, table};
+use crate::text::{age, one_line, table};
 use crate::{Code, Millis, Rung, TabId, WindowId};
+
+/// A session that has been idle this long may have been forgotten.
+const FORGOTTEN_SECS: u64 = 600;
 
 /// Open an Agent Window and print the new session's id
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionStart {
+    /// Its id; starting it again reuses it
+    #[arg(long)]
+    pub name: Option<String>,
     /// Browser id or label
     #[arg(long)]
     pub browser: Option<String>,
@@ -25,6 +31,12 @@ pub struct SessionStart {
     /// Window height
     #[arg(long, requires = "width", value_parser = window_side())]
     pub height: Option<u32>,
+    /// Window's left edge
+    #[arg(long, requires = "y", allow_negative_numbers = true)]
+    pub x: Option<i32>,
+    /// Window's top edge
+    #[arg(long, requires = "x", allow_negative_numbers = true)]
+    pub y: Option<i32>,
     /// End it after this long without a command [default: 30m]
     #[arg(long, value_name = "DURATION", value_parser = Millis::positive)]
     pub idle: Option<Millis>,
@@ -38,6 +50,9 @@ pub struct SessionStarted {
     pub session_id: String,
     pub browser_instance_id: String,
     pub agent_window_id: WindowId,
+    pub browser_label: String,
+    /// Whether the named session was there already.
+    pub reused: bool,
     pub interaction: Interaction,
 }
 
@@ -127,6 +142,13 @@ pub struct SessionInfo {
     pub agent_window_id: Option<WindowId>,
     pub created_at_ms: u64,
     #[serde(default)]
+    pub owner: Option<String>,
+    #[serde(default)]
+    pub age_secs: u64,
+    /// Since its last command.
+    #[serde(default)]
+    pub idle_secs: u64,
+    #[serde(default)]
     pub tabs: Vec<SessionTab>,
 }
 
@@ -134,9 +156,36 @@ pub struct SessionInfo {
 pub struct SessionTab {
     pub tab_id: TabId,
     pub borrowed: bool,
+    pub queue: QueueInfo,
     /// Absent for a tab with no page that we can run in.
     #[serde(flatten)]
     pub running: Option<Rung>,
+}
+
+impl fmt::Display for SessionTab {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", self.tab_id, if self.borrowed { " (borrowed)" } else { "" })
+    }
+}
+
+/// A tab's commands: those in its queue now, and the times of those that have run.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct QueueInfo {
+    pub queued: usize,
+    pub completed: u64,
+    pub total_wait_ms: u64,
+    pub max_wait_ms: u64,
+    pub total_run_ms: u64,
+    pub max_run_ms: u64,
+}
+
+impl fmt::Display for QueueInfo {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mean = |total: u64| total / self.completed.max(1);
+        write!(f, "{} queued, {} done", self.queued, self.completed)?;
+        write!(f, ", wait mean {}ms max {}ms", mean(self.total_wait_ms), self.max_wait_ms)?;
+        write!(f, ", run mean {}ms max {}ms", mean(self.total_run_ms), self.max_run_ms)
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -146,8 +195,28 @@ impl fmt::Display for Sessions {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let rows = self.0.iter().map(|session| {
             let window = session.agent_window_id.map_or("-".into(), |id| id.to_string());
-            [session.session_id.clone(), session.browser_instance_id.clone(), window]
+            let owner = session.owner.clone().unwrap_or("-".into());
+            let tabs = session.tabs.iter().map(SessionTab::to_string).collect::<Vec<_>>().join(", ");
+            [
+                session.session_id.clone(),
+                session.browser_instance_id.clone(),
+                window,
+                owner,
+                age(session.age_secs),
+                tabs,
+            ]
         });
-        f.write_str(&table(["SESSION", "BROWSER", "AGENT WINDOW"], rows))
+        f.write_str(&table(["SESSION", "BROWSER", "AGENT WINDOW", "OWNER", "AGE", "TABS"], rows))?;
+        for SessionInfo { session_id: id, idle_secs, owner, .. } in
+            self.0.iter().filter(|it| it.idle_secs >= FORGOTTEN_SECS)
+        {
+            let flag = if owner.is_some() { " --takeover" } else { "" };
+            write!(
+                f,
+                "\nhint: {id} has been idle for {}; if nobody needs it, run `bsk session stop {id}{flag}`",
+                age(*idle_secs)
+            )?;
+        }
+        Ok(())
     }
 }
