@@ -32,7 +32,9 @@ async fn new_window(shape: Shape) -> Result<Tab> {
 /// The window that all sessions share, if the person wants that and one is open.
 async fn shared_window() -> Option<WindowId> {
     let others = |state: &state::State| {
-        Vec::from_iter(state.registry.sessions().filter(|_| state.shared_window).map(|it| it.id.clone()))
+        Vec::from_iter(
+            state.registry.sessions().filter(|_| state.settings.shared_window).map(|it| it.id.clone()),
+        )
     };
     for other in state::read(others) {
         if let Ok(Some(window)) = existing(&other).await {

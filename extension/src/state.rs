@@ -36,7 +36,6 @@ pub struct State {
     pub tabs: BTreeMap<TabId, TabState>,
     /// Calls that run on without a client, by what they ask, with the outcome once there is one.
     pub lingering: BTreeMap<String, Option<Outcome>>,
-    pub shared_window: bool,
     pub opening_window: bool,
     pub flashed_at_ms: BTreeMap<WindowId, u64>,
     /// The calls that someone still waits for.

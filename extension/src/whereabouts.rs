@@ -17,7 +17,7 @@ impl InSession {
         };
         self.call.notices.borrow_mut().whereabouts = Some(state::read(|state| Whereabouts {
             browser_instance_id: state.instance_id.clone(),
-            browser_label: String::new(),
+            browser_label: state.settings.label.clone(),
             agent_window_id: window,
             among_several: false,
         }));

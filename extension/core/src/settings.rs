@@ -21,6 +21,9 @@ pub struct Settings {
     pub human_help: bool,
     pub scripts: bool,
     pub label: String,
+    /// One Agent Window for all sessions, with a tab group each.
+    #[serde(default)]
+    pub shared_window: bool,
     pub site_rules: BTreeMap<Site, Rule>,
     /// The stored settings are damaged, or from a newer release. They stay as they are until a reset.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -49,6 +52,7 @@ pub enum Change {
     HumanHelp(bool),
     Scripts(bool),
     Label(String),
+    SharedWindow(bool),
     SiteRule(Site, Option<Rule>),
     /// Leaves unreadable settings behind, keeping what could be read of them.
     Reset,
@@ -62,6 +66,7 @@ impl Default for Settings {
             human_help: true,
             scripts: true,
             label: String::new(),
+            shared_window: false,
             site_rules: BTreeMap::new(),
             unreadable: false,
         }
@@ -112,6 +117,7 @@ impl Settings {
             Change::AlwaysLend(origin, None) => _ = self.always_lent.remove(&origin),
             Change::HumanHelp(on) => self.human_help = on,
             Change::Scripts(on) => self.scripts = on,
+            Change::SharedWindow(on) => self.shared_window = on,
             Change::Label(label) => self.label = tidy_label(&label),
             Change::SiteRule(site, Some(rule)) if self.has_room_for(&site) => {
                 self.site_rules.insert(site, rule);

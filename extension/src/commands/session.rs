@@ -40,7 +40,7 @@ impl Handle<SessionStart> for Running {
                 agent_window_id,
                 session_id: id,
                 reused,
-                browser_label: String::new(),
+                browser_label: state::read(|state| state.settings.label.clone()),
                 browser_instance_id: state::read(|state| state.instance_id.clone()),
                 interaction: Interaction {
                     borrow_confirmation: state::read(|state| {
