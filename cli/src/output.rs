@@ -4,9 +4,10 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use lendtab_protocol::commands::Download;
 use lendtab_protocol::text::is_unsafe;
 use lendtab_protocol::wire::Answer;
-use lendtab_protocol::{Definition, Error, Reason, Result};
+use lendtab_protocol::{Definition, Error, Reason, Request, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -18,7 +19,11 @@ pub struct Output {
 
 impl Output {
     pub fn answer(self, definition: &Definition, answer: &Answer) -> Result<()> {
-        if !self.json {
+        if !self.json && definition.spec.name == Download::SPEC.name {
+            // Scripts take the output for the path.
+            answer.notices.lines().iter().for_each(|line| self.aside(line));
+            return print(&(definition.plain)(&answer.result)?).map(drop);
+        } else if !self.json {
             return print(&plain(definition, answer)?).map(drop);
         }
         let mut result = answer.result.clone();

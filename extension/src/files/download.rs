@@ -22,10 +22,14 @@ use crate::{chrome, clock, state};
 const QUIET_PATIENCE_MS: u64 = 5000;
 /// Chrome chooses a place at once, unless it is asking the person for one.
 const PLACING_PATIENCE_MS: u64 = 5000;
+/// A file that has all arrived and is not released by then awaits the person, as one from plain HTTP does.
+const RELEASE_PATIENCE_MS: u64 = 10_000;
 
 impl Handle<Download> for OnTab {
     async fn handle(&self, request: Download) -> Result<Downloaded> {
         let open = Open::new(self, &request.transfer)?;
+        let mut unfinished =
+            Unfinished { tab: self.clone(), since_ms: clock::now(), discard: request.download_id.is_none() };
         let claim = match (request.download_id, &request.url, request.target.optional()?) {
             (None, None, _) => self.download_by_click(&request.target.required()?).await?,
             (None, Some(url), None) => self.download_url(url).await?,
@@ -37,17 +41,16 @@ impl Handle<Download> for OnTab {
                 ));
             }
         };
-        let claim = self.once_sure(claim).await.filter(|claim| !claim.contested).ok_or_else(|| {
+        let claim = self.once_sure(claim).await.ok_or_else(|| {
             let message = "the same URL was downloaded elsewhere in the browser at the same moment";
             Error::new(Reason::DownloadAmbiguous, message)
         })?;
         ledger(|ledger| ledger.amend(claim.id, |claim| claim.reported = true));
-        let mut copy = BrowserCopy { id: claim.id, discard: request.download_id.is_none() };
-        let file = self.follow(&claim, &open, &mut copy).await?;
+        let file = self.follow(&claim, &open, &mut unfinished).await?;
         self.call.on_timeout(None);
         let ended = |stage: &Stage| if let Stage::Ended { saved } = *stage { Some(saved) } else { None };
         let saved = open.until(ended).await?;
-        copy.discard = false;
+        unfinished.discard = false;
         if saved && !claim.person_asked {
             discard(claim.id).await;
         }
@@ -55,16 +58,33 @@ impl Handle<Download> for OnTab {
     }
 }
 
-/// Removes a download that its command leaves halfway.
-struct BrowserCopy {
-    id: i32,
+/// Removes the download of a command that ends halfway, even while its click is still settling.
+struct Unfinished {
+    tab: OnTab,
+    since_ms: u64,
     discard: bool,
 }
 
-impl Drop for BrowserCopy {
+impl Drop for Unfinished {
     fn drop(&mut self) {
-        if self.discard {
-            spawn_local(discard(self.id));
+        let first = self.tab.downloads_since(self.since_ms).into_iter().next();
+        let (Some(claim), true) = (first, self.discard) else { return };
+        let tab = self.tab.clone();
+        spawn_local(async move {
+            if let Some(claim) = tab.once_sure(claim).await {
+                discard(claim.id).await;
+            }
+        });
+    }
+}
+
+/// Removes a download that begins only after its command has ended.
+struct Unclaimed(Option<i32>);
+
+impl Drop for Unclaimed {
+    fn drop(&mut self) {
+        if let Some(id) = self.0 {
+            spawn_local(discard(id));
         }
     }
 }
@@ -109,12 +129,11 @@ impl OnTab {
         self.call.effect.set(EffectState::Unknown);
         // Chrome gives the id only when the server answers, which may be after the command has ended.
         let started = chrome::call("downloads.download", json!([{ "url": url, "saveAs": false }]));
-        let started = async { started.await.map(|id| BrowserCopy { id, discard: true }) };
-        let mut copy = clock::uninterrupted(started).await?;
-        copy.discard = false;
+        let started = async { started.await.map(|id| Unclaimed(Some(id))) };
+        let id = clock::uninterrupted(started).await?.0.take().unwrap_or_default();
         self.call.effect.set(EffectState::Committed);
         let claim = Claim {
-            id: copy.id,
+            id,
             session: self.session.clone(),
             tab: self.id,
             naming: url,
@@ -149,8 +168,14 @@ impl OnTab {
     }
 
     /// Waits for the whole file, and lets the client see how far it has come.
-    async fn follow(&self, claim: &Claim, open: &Open<'_>, copy: &mut BrowserCopy) -> Result<DownloadInfo> {
+    async fn follow(
+        &self,
+        claim: &Claim,
+        open: &Open<'_>,
+        unfinished: &mut Unfinished,
+    ) -> Result<DownloadInfo> {
         let placed_by_ms = clock::now() + PLACING_PATIENCE_MS;
+        let mut arriving_at_ms = clock::now();
         loop {
             self.read(|_| ())?;
             let item = item(claim.id).await?;
@@ -159,6 +184,9 @@ impl OnTab {
             })?;
             let file = item.info(&claim.naming);
             check_transfer_size(item.expected_bytes().max(item.bytes_received))?;
+            if !item.awaits_release() {
+                arriving_at_ms = clock::now();
+            }
             let question = match &file.error {
                 Some(cause) if file.state == DownloadState::Interrupted => {
                     let error = Error::new(Reason::DownloadFailed, format!("the download failed: {cause}"));
@@ -175,10 +203,16 @@ impl OnTab {
                     Reason::DownloadNeedsPerson,
                     "the browser is asking the person where to save the file".into(),
                 )),
+                _ if clock::now() > arriving_at_ms + RELEASE_PATIENCE_MS => {
+                    let name = quote(&file.suggested_filename);
+                    let message =
+                        format!("the browser has all of {name} and holds it back, probably as insecure");
+                    Some((Reason::DownloadDangerous, message))
+                }
                 _ => None,
             };
             if let Some((reason, message)) = question {
-                copy.discard = false;
+                unfinished.discard = false;
                 ledger(|ledger| ledger.amend(claim.id, |claim| claim.person_asked = true));
                 let error = Error::new(reason, message).with_hint(format!(
                     "{} Then use {}.",

@@ -68,6 +68,10 @@ fn is_blank_child(state: &State, tab: TabId) -> bool {
 /// Closes a tab that was opened only to start a download.
 async fn close_blank_tab(claim: Claim) {
     let is_blank = || state::read(|state| is_blank_child(state, claim.tab));
+    if is_blank() {
+        // Its closing is no news.
+        state::update_tab(claim.tab, |tab| tab.is_popup = false);
+    }
     // A download that has no place yet would go down with its tab.
     while is_blank() && item(claim.id).await.is_ok_and(|item| item.is_some_and(|item| item.is_unplaced())) {
         clock::sleep(POLL_MS).await;
@@ -152,7 +156,7 @@ impl OnTab {
     async fn unreported_downloads(&self, started_ms: u64) -> Vec<DownloadInfo> {
         let (give_up_at, mut found) = (self.patience_ends(), Vec::new());
         for claim in self.downloads_since(0).into_iter().filter(|claim| !claim.reported) {
-            let Some(claim) = self.once_sure(claim).await.filter(|claim| !claim.contested) else { continue };
+            let Some(claim) = self.once_sure(claim).await else { continue };
             while let Ok(Some(item)) = item(claim.id).await {
                 if item.state != DownloadState::InProgress || item.is_held() || clock::now() >= give_up_at {
                     let earlier = !self.downloads_since(started_ms).iter().any(|it| it.id == claim.id);
@@ -166,11 +170,13 @@ impl OnTab {
         found
     }
 
-    /// The claim as it stands when no rival can appear any more.
+    /// The claim, once no rival can appear any more; `None` if one has.
     pub(super) async fn once_sure(&self, claim: Claim) -> Option<Claim> {
         if let Some(wait) = claim.sure_at_ms.checked_sub(clock::now()) {
             clock::sleep(wait).await;
         }
-        state::read(|state| state.downloads.claim(&self.session, claim.id).cloned())
+        state::read(|state| {
+            state.downloads.claim(&self.session, claim.id).filter(|claim| !claim.contested).cloned()
+        })
     }
 }

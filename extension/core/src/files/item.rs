@@ -27,6 +27,12 @@ impl Item {
         self.state == DownloadState::InProgress && !passing.contains(&danger) && !scanning.contains(&danger)
     }
 
+    /// Whether every byte is there, and Chrome has neither finished nor said why not.
+    pub fn awaits_release(&self) -> bool {
+        let whole = self.bytes_received > 0 && self.bytes_received == self.expected_bytes();
+        self.state == DownloadState::InProgress && self.danger == "safe" && whole
+    }
+
     /// Whether Chrome has yet to decide where the file goes.
     pub fn is_unplaced(&self) -> bool {
         self.state == DownloadState::InProgress && self.filename.is_empty()
