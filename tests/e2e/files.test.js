@@ -100,10 +100,10 @@ test("what a picker would not allow is refused, and so is what is over the limit
 });
 
 test("a click that asks for a file says to upload, and opens no picker even just after a real click", async () => {
-  const cover = `<div id=veil style="position:fixed;inset:0" onclick="remove(); report('real')"></div>`;
+  const cover = `<div id=veil style="position:fixed;inset:0" onclick="this.remove(); report('real')"></div>`;
   const tab = await rig.person.openTab(server.page(PICKERS + cover));
   const agent = await rig.session();
-  // Chrome drops the input that comes before a page's first frame.
+  // Chrome drops input that comes before a page's first frame.
   await until(() => rig.person.click(200, 400).then(() => server.reports("real").length > 0));
   await agent.borrow(tab.id);
   for (const way of ["visible", "detached", "shows"]) {

@@ -10,7 +10,7 @@ use lendtab_protocol::commands::{
     Download, DownloadInfo, DownloadState, PIECE_BYTES, TransferEnd, TransferPull, TransferWatch,
 };
 use lendtab_protocol::wire::{Call, Outcome};
-use lendtab_protocol::{EffectState, Error, Reason, Request, Result};
+use lendtab_protocol::{EffectState, Error, Reason, Result};
 
 use super::destination::Destination;
 use super::{PIECES_IN_FLIGHT, Transfer};
@@ -21,7 +21,7 @@ pub async fn download(home: &Home, call: Call, caller: Caller) -> Outcome {
     let mut request: Download = typed(&call.params)?;
     let destination = Destination::check(&std::mem::take(&mut request.out), request.overwrite)
         .map_err(|error| error.with_effect(EffectState::None))?;
-    let transfer = Transfer::new(home, &Download::SPEC, call.scope, caller);
+    let transfer = Transfer::new(home, call.scope, caller);
     request.transfer.clone_from(&transfer.id);
 
     let mut command = pin!(transfer.send(&request));

@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, RandomState};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lendtab_host::Home;
 use lendtab_protocol::wire::{Call, Outcome, Scope};
-use lendtab_protocol::{Request, Result, Spec};
+use lendtab_protocol::{Request, Result};
 use serde_json::json;
 
 pub use self::download::download;
@@ -22,22 +22,26 @@ const PIECES_IN_FLIGHT: usize = 4;
 
 struct Transfer<'a> {
     home: &'a Home,
+    /// The command's own, since a piece may have to wait for as long as it does.
     scope: Scope,
     id: String,
     progress: ProgressBar,
 }
 
 impl<'a> Transfer<'a> {
-    fn new(home: &'a Home, spec: &Spec, mut scope: Scope, caller: Caller) -> Self {
-        // A piece may have to wait for as long as the command does.
-        scope.timeout.get_or_insert(spec.default_timeout);
+    fn new(home: &'a Home, scope: Scope, caller: Caller) -> Self {
         // The bar draws itself only if standard error is a terminal.
         let progress = if caller == Caller::Shell { ProgressBar::no_length() } else { ProgressBar::hidden() };
         let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes} {bytes_per_sec}");
         let progress = progress
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_finish(ProgressFinish::AndClear);
-        Self { home, scope, id: format!("{:016x}", RandomState::new().hash_one(spec.name)), progress }
+        Self {
+            home,
+            scope,
+            id: format!("{:016x}", RandomState::new().hash_one(std::process::id())),
+            progress,
+        }
     }
 
     async fn send<R: Request>(&self, request: &R) -> Outcome {

@@ -9,7 +9,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use lendtab_host::Home;
 use lendtab_protocol::commands::{OfferedFile, PIECE_BYTES, TransferPush, Upload};
 use lendtab_protocol::wire::{Call, Outcome};
-use lendtab_protocol::{EffectState, Request, Result};
+use lendtab_protocol::{EffectState, Result};
 
 use super::{PIECES_IN_FLIGHT, Transfer};
 use crate::execute::{Caller, typed};
@@ -23,7 +23,7 @@ pub async fn upload(home: &Home, call: Call, caller: Caller) -> Outcome {
     request.offer = offer.collect::<Result<_>>().map_err(untouched)?;
     let size = request.checked_size().map_err(untouched)?;
 
-    let transfer = Transfer::new(home, &Upload::SPEC, call.scope, caller);
+    let transfer = Transfer::new(home, call.scope, caller);
     request.transfer.clone_from(&transfer.id);
     transfer.progress.set_length(size);
     transfer.progress.set_message("uploading");
