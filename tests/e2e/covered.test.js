@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig, until } from "../harness/index.js";
+import { eventually, keepTyping, startRig, until } from "../harness/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person, witness } = rig;
@@ -163,4 +163,21 @@ test("a returned tab is left with pass-through hooks and no rule", async () => {
   await server.reported("own focus", false);
   await witness.tabs.reload(tab.id);
   await server.reported("timing", 0);
+});
+
+test("no keystroke is lost while sessions start, work and stop", async () => {
+  const stopTyping = await keepTyping(rig);
+  const url = server.page(
+    `<input><button onclick="report('clicked')">Go</button><a href="/next" target="_blank">Next</a>`,
+  );
+  for (let round = 0; round < 3; round++) {
+    const agent = await rig.session(url);
+    await agent.with({ input: "fill input --value x\nclick button\nclick a\ntab create\ntab list" })(
+      "batch",
+      "-",
+    );
+    await agent("session", "stop");
+  }
+  await stopTyping();
+  assert.equal(server.reports("clicked").length, 3);
 });

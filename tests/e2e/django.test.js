@@ -74,6 +74,21 @@ print(User.objects.create(username="helper").id)`);
   ]);
 });
 
+test("add a group through the + popup", async () => {
+  const id = await django.shell(`print(User.objects.create(username="joiner").id)`);
+  const agent = await openAdmin(`/admin/auth/user/${id}/change/`);
+  // Chrome focuses a popup for a moment, whatever we do.
+  await rig.stopTyping();
+  const { new_tabs } = await agent.json("click", await agent.ref("link", /^Add another group/));
+  await agent("tab", "select", new_tabs[0].tab_id);
+  await agent("fill", "--label", "Name:", "--value", "Pruners");
+  await agent("click", "--role", "button", "--name", "Save");
+  await agent("wait", "#id_groups_to option");
+  await agent("click", await agent.ref("button", /^save$/i));
+  const groups = "select name from auth_group g join auth_user_groups on group_id = g.id where user_id = ?";
+  assert.deepEqual(await column(groups, id), ["Pruners"]);
+});
+
 test("filter and search a list, then delete what is left in bulk", async () => {
   await django.shell(`
 for n in range(42): User.objects.create(username=f"plot{n:02}", is_active=n % 2 == 0)

@@ -5,4 +5,5 @@ export { hasColour, measure, pixel } from "./pictures.js";
 export { findRef, refs } from "./refs.js";
 export { startRig } from "./rig.js";
 export { freePort, needsCorpus, STRICT_CSP } from "./server.js";
+export { keepTyping } from "./typist.js";
 export { eventually, until } from "./until.js";

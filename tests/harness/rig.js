@@ -4,12 +4,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { after, afterEach } from "node:test";
+import { after, afterEach, beforeEach } from "node:test";
 import { startBrowser } from "./browser.js";
 import { ROOT, runner } from "./bsk.js";
 import { startDisplay } from "./display.js";
 import { findRef } from "./refs.js";
 import { FixtureServer } from "./server.js";
+import { keepTyping } from "./typist.js";
 
 /** The environment of a machine on which nothing is installed and no desktop is running. */
 function scratchEnv(dir) {
@@ -112,6 +113,13 @@ class Rig {
     console.log(`screen: ${picture}`);
   }
 
+  /** Ends the typing that BSK_TYPING=1 asks for, and checks that no key was lost. */
+  async stopTyping() {
+    const { typist } = this;
+    this.typist = undefined;
+    await typist?.();
+  }
+
   /** Leaves the browser as the first test found it. */
   async reset() {
     if (this.person) {
@@ -143,8 +151,14 @@ export async function startRig({ reset = true, ...options } = {}) {
     await rig.explain("start").finally(() => rig.stop());
     throw error;
   }
+  if (process.env.BSK_TYPING === "1") {
+    beforeEach(async () => {
+      rig.typist = await keepTyping(rig);
+    });
+  }
   afterEach(async (t) => {
     if (t.passed === false) await rig.explain(t.name);
+    await rig.stopTyping();
     if (reset) await rig.reset();
   });
   after(() => rig.stop());
