@@ -4,7 +4,7 @@
 interface Bindings {
   (source: { module_or_path: string }): Promise<unknown>;
   start_worker(): Promise<void>;
-  start_popup(): void;
+  start_popup(): Promise<void>;
   on_event(json: string): void;
   host_name(): string;
   retire(): void;

@@ -26,14 +26,20 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
         Level::Session => vec![session, timeout],
         Level::Tab => vec![session, tab, timeout],
     };
-    if spec.level == Level::Tab || [SessionStart::SPEC.name, WindowRaise::SPEC.name].contains(&spec.name) {
+    if spec.name == SessionStart::SPEC.name || arguments.iter().any(|it| it.get_id() == "session") {
+        let note = Arg::new("note").long("note").value_name("TEXT").allow_hyphen_values(true);
+        arguments.push(note.help("What you are up to, for the person's feed"));
+    }
+    // While the person is asked, focus and dialogs are theirs.
+    let drives_page = spec.level == Level::Tab && spec.effect != Effect::Person;
+    if drives_page || [SessionStart::SPEC.name, WindowRaise::SPEC.name].contains(&spec.name) {
         let flag =
             Arg::new("foreground").long("foreground").value_name("REASON").help("Take focus, saying why");
         // A missing reason gets its own error from the extension.
         arguments.push(flag.num_args(0..=1).default_missing_value(""));
     }
     let opens_or_closes = [TabCreate::SPEC.name, TabClose::SPEC.name].contains(&spec.name);
-    if opens_or_closes || (spec.level == Level::Tab && spec.effect != Effect::Read) {
+    if opens_or_closes || (drives_page && spec.effect != Effect::Read) {
         let answer =
             Arg::new("dialog").long("dialog").value_name("ANSWER").value_parser(value_parser!(DialogAnswer));
         arguments.push(answer.help("How to answer dialogs [default: dismiss]"));
@@ -65,6 +71,7 @@ pub fn read(spec: &Spec, matches: &ArgMatches) -> Scope {
         tenant: None,
         silent: given(matches, "silent").unwrap_or_default(),
         linger: None,
+        note: given(matches, "note"),
         foreground: given(matches, "foreground"),
         dialog: given(matches, "dialog").unwrap_or_default(),
         dialog_text: given(matches, "dialog_text"),

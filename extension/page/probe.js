@@ -12,11 +12,13 @@ import { nextFrame } from "./clock.js";
 import { followDownloadLink } from "./files/download-links.js";
 import { openedPicker, pickInput } from "./files/pickers.js";
 import { discardFiles, dropFiles, expectFiles, fillPicker, keepPiece } from "./files/uploads.js";
+import { highlight, removeRing } from "./highlights.js";
 import { askHooks } from "./hook-link.js";
 import { outerHtml } from "./html.js";
 import { lease } from "./lease.js";
 import { bind } from "./refs.js";
 import { pageMode, reportsDelivered } from "./reports.js";
+import { watchForPerson } from "./takeover.js";
 
 /** @type {Record<string, (request: any) => unknown>} */
 const OPERATIONS = {
@@ -36,6 +38,8 @@ const OPERATIONS = {
   stopWatching,
   nextFrame,
   pageMode,
+  highlight,
+  removeRing,
   answerDialogs: (answers) => askHooks("answerDialogs", answers),
   mayLeave: (/** @type {boolean} */ regardless) => askHooks("mayLeave", regardless),
   pickInput,
@@ -86,6 +90,7 @@ if (globalThis.lendtabProbe) {
   lease.abort();
 } else {
   globalThis.lendtabProbe = answerWorker;
+  watchForPerson();
   lease.signal.addEventListener("abort", () => {
     globalThis.lendtabProbe = undefined;
     askHooks("withdraw");

@@ -11,7 +11,7 @@ const reportsUnderWay = new Set();
 let reportedMode = "";
 
 /** @param {object} report A `PageReport` of the worker's. */
-function reportToWorker(report) {
+export function reportToWorker(report) {
   if (reportsUnderWay.size >= MOST_REPORTS_UNDER_WAY || !chrome.runtime?.id) return;
   const sending = chrome.runtime.sendMessage({ report }).catch(() => {});
   reportsUnderWay.add(sending);

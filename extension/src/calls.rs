@@ -15,10 +15,11 @@ use crate::clock::{race, within};
 use crate::context::{InSession, OnTab, Running};
 use crate::dialogs::DialogAnswers;
 use crate::foreground::Foreground;
+use crate::highlights::Veil;
 use crate::idle::Busy;
 use crate::site_permissions::SitePermissions;
 use crate::turn::Turn;
-use crate::{clock, host_link, lingering, state};
+use crate::{clock, feed, host_link, lingering, oversight, state};
 
 pub fn start(id: u64, call: Box<RawValue>) {
     state::update(|state| state.calls.insert(id));
@@ -44,14 +45,19 @@ async fn run(call: &RawValue) -> Outcome {
 async fn carry_out(Call { method, scope, params }: Call) -> Outcome {
     let spec = spec_of(&method)?;
     let running = Rc::new(Running::new(&spec, scope));
-    let result = within(running.timeout.0, dispatch(&spec, &running, params)).await;
-    match result.unwrap_or_else(|| Err(running.timeout_error())) {
+    let tab = oversight::meant_tab(&spec, &running.scope, &params);
+    let line = feed::Line::begin(&spec, &running.scope, &params);
+    let work = oversight::supervise(&spec, &running.scope, tab, dispatch(&spec, &running, params));
+    let result = within(running.timeout.0, work).await;
+    let outcome = match result.unwrap_or_else(|| Err(running.timeout_error())) {
         Ok(result) => {
             Ok(Answer { result, notices: running.notices.take(), from_file: running.from_file.take() })
         }
         Err(error) if spec.effect == Effect::Read || error.effect_state.is_some() => Err(error),
         Err(error) => Err(error.with_effect(running.effect.get())),
-    }
+    };
+    line.into_iter().for_each(|line| line.end(&outcome, running.target.get()));
+    oversight::deliver(&spec, &running.scope, outcome)
 }
 
 async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<Value> {
@@ -71,10 +77,16 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
     });
     let work = async {
         if spec.level == Level::Session {
+            session.hold_off(spec).await;
             return dispatch_session(&session, spec.name, params).await;
         }
         let tab = session.leased_tab(running.scope.tab_id).await?;
+        // Waiting for the person can take minutes, so it holds up no other command.
+        if spec.effect == Effect::Person {
+            return dispatch_tab(&tab, spec.name, params).await;
+        }
         let _turn = Turn::take(&tab).await?;
+        session.hold_off(spec).await;
         if spec.tool == Tool::Internal {
             return dispatch_tab(&tab, spec.name, params).await;
         }
@@ -97,6 +109,7 @@ async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
     let acts = spec.effect != Effect::Read && spec.tool != Tool::Navigate;
     let (_permissions, ready) = join(SitePermissions::grant(tab, acts), tab.make_ready(spec.tool)).await;
     ready?;
+    let _veil = if spec.tool == Tool::Screenshot { Some(Veil::over(tab).await) } else { None };
     let _answers = DialogAnswers::set(tab).await?;
     let result = tab.reporting_downloads(dispatch_tab(tab, spec.name, params)).await;
     tab.await_focus_handback().await;

@@ -1,8 +1,9 @@
 //! What a handler is given. Only a lease check yields an [`OnTab`], and it is the only way to a page.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use lendtab_core::view::Label;
 use lendtab_protocol::wire::{FilePiece, Scope};
 use lendtab_protocol::{EffectState, Error, Millis, Notices, Reason, Result, Spec, TabId};
 
@@ -28,6 +29,8 @@ pub struct Running {
     /// What a failure from here on would have done.
     pub effect: Cell<EffectState>,
     pub notices: RefCell<Notices>,
+    /// What its target was called before it acted, for the feed.
+    pub target: OnceCell<Label>,
     /// Since when the top frame has owed an answer.
     pub page_asked_at_ms: Cell<Option<u64>>,
     /// What the host is to answer with, in place of the result.
@@ -45,6 +48,7 @@ impl Running {
             deadline_ms: clock::now().saturating_add(timeout.0),
             effect: Cell::new(EffectState::None),
             notices: RefCell::default(),
+            target: OnceCell::new(),
             page_asked_at_ms: Cell::default(),
             from_file: Cell::default(),
             on_timeout: RefCell::default(),

@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use crate::files::downloads;
 use crate::probe::TOP_FRAME;
 use crate::state::{self, TabState};
-use crate::{clock, host_link, leases, popups, prompts, readiness};
+use crate::{clock, controls, feed, host_link, leases, oversight, popups, prompts, readiness};
 
 #[derive(Deserialize)]
 enum Event {
@@ -22,6 +22,7 @@ enum Event {
     PanelOpened,
     Intent(Intent),
     NotificationClicked(String, u8),
+    MenuClicked(String, TabId, String),
 
     PageReport(TabId, i32, PageReport),
 
@@ -76,13 +77,15 @@ enum PageReport {
     Dialog(Dialog),
     /// Whether a dialog that was left to the person is open.
     Blocked(bool),
+    /// The person used mouse or keyboard.
+    Input,
 }
 
 impl PageReport {
     fn record(self, id: TabId, frame: i32, tab: &mut TabState) {
         match self {
             Self::Mode(mode) if frame == TOP_FRAME => tab.page = Some(mode),
-            Self::Mode(_) => {}
+            Self::Mode(_) | Self::Input => {}
             Self::Dialog(dialog) => tab.dialogs.record(Dialog { tab_id: id, ..dialog }),
             Self::Blocked(blocked) => tab.dialogs.blocked = blocked,
         }
@@ -103,10 +106,15 @@ fn handle(event: Event) {
         Event::HostMessage(json) => host_link::on_message(&json),
         Event::HostDisconnected(cause) => host_link::on_disconnected(&cause),
 
-        Event::PanelOpened => prompts::refresh_panels(),
+        Event::PanelOpened => {
+            prompts::refresh_panels();
+            feed::show();
+        }
+        Event::MenuClicked(session, tab, url) => controls::on_menu_clicked(session, tab, &url),
         Event::Intent(intent) => prompts::on_intent(intent),
         Event::NotificationClicked(id, button) => prompts::on_notification_clicked(&id, button),
 
+        Event::PageReport(tab, _, PageReport::Input) => oversight::on_input(tab),
         Event::PageReport(tab, frame, report) => {
             _ = state::update_tab(tab, |state| report.record(tab, frame, state))
         }

@@ -37,7 +37,7 @@ async fn move_in(session: &str, tab: &Tab, window: WindowId) -> Result<()> {
     let arrived = tabs::get(tab.id).await?;
     state::update_registry(|registry| registry.arrive(tab.id));
     leases::watch(&arrived).await;
-    agent_window::select(session, tab.id).await
+    Ok(())
 }
 
 /// Returns a borrowed tab. The lease ends whether or not the move works.

@@ -1,70 +1,119 @@
 //! Getting the person's attention, and hearing their answer.
 
+use std::collections::BTreeSet;
+
 use lendtab_core::consent::{Prompt, Verdict};
-use lendtab_core::panel::{Intent, Panel, SessionSummary};
+use lendtab_core::help::HelpPrompt;
+use lendtab_core::panel::{HeldTab, Intent, Panel, SessionSummary, Update};
+use lendtab_core::registry::Session;
 use lendtab_protocol::Result;
+use lendtab_protocol::text::{one_line, shorten};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, bridge, windows};
 use crate::state::{self, State};
-use crate::{clock, foreground};
+use crate::{clock, controls, foreground};
 
 const DENY_BUTTON: u8 = 1;
 
 fn panel(state: &State) -> Panel {
-    let sessions = state.registry.sessions().map(|session| {
-        let (borrowed, own): (Vec<_>, Vec<_>) =
-            state.registry.leases_of(&session.id).partition(|lease| lease.home.is_some());
+    let summary = |session: &Session| {
+        let tabs = state.registry.leases_of(&session.id).map(|lease| HeldTab {
+            id: lease.tab,
+            borrowed: lease.home.is_some(),
+            note: state.feed.note_of(lease.tab).map(String::from),
+        });
         SessionSummary {
+            id: session.id.clone(),
+            owner: session.who().unwrap_or_else(|| "Agent".into()),
             mark: session.mark(),
-            own_tabs: own.len(),
-            borrowed_tabs: borrowed.len(),
+            created_at_ms: session.created_at_ms,
+            tabs: tabs.collect(),
+            current_tab: session.current_tab(),
             foreground_reason: session.foreground_reason.clone(),
         }
-    });
-    let prompts = state.consent.pending().cloned().collect();
+    };
+    let mut sessions: Vec<_> = state.registry.sessions().map(summary).collect();
+    sessions.sort_by_key(|session| session.created_at_ms);
     Panel {
         trouble: state.trouble.clone(),
+        prompts: state.consent.pending().cloned().collect(),
+        help: state.help.values().filter(|(_, answer)| answer.is_none()).map(|(it, _)| it.clone()).collect(),
         settings: state.settings.clone(),
-        prompts,
-        sessions: sessions.collect(),
+        pauses: state.pauses.clone(),
+        sessions,
     }
 }
 
 pub fn refresh_panels() {
-    bridge::post_to_panels(&json!(state::read(panel)).to_string());
+    bridge::post_to_panels(&json!(Update::Panel(state::read(panel).into())).to_string());
 }
 
-/// Keeps the badge, the notifications and any open popup in step with the state.
+/// Keeps the badge, the notifications, the context menu and any open popup in step with the state.
 pub async fn keep_person_informed() {
     // A worker before this one may have left some behind.
     let stale: serde_json::Map<_, _> =
         chrome::call("notifications.getAll", json!([])).await.unwrap_or_default();
     stale.keys().for_each(|id| chrome::send("notifications.clear", json!([id])));
     let mut shown = Panel::default();
+    show_badge(badge(&shown));
+    controls::list_in_menu(&[]);
     loop {
-        show_badge(&shown);
         let next = state::until(|state| Some(panel(state)).filter(|next| *next != shown)).await;
-        let missing_from = |panel: &Panel, prompt: &Prompt| panel.prompts.iter().all(|it| it.id != prompt.id);
-        for gone in shown.prompts.iter().filter(|prompt| missing_from(&next, prompt)) {
-            chrome::send("notifications.clear", json!([gone.id.to_string()]));
+        let (before, now) = (notification_ids(&shown), notification_ids(&next));
+        before.difference(&now).for_each(|gone| chrome::send("notifications.clear", json!([gone])));
+        next.prompts.iter().filter(|prompt| !before.contains(&prompt.id.to_string())).for_each(announce);
+        next.help.iter().filter(|prompt| !before.contains(&help_id(prompt))).for_each(announce_help);
+        if badge(&next) != badge(&shown) {
+            show_badge(badge(&next));
         }
-        next.prompts.iter().filter(|prompt| missing_from(&shown, prompt)).for_each(announce);
+        if next.sessions.iter().map(|it| &it.id).ne(shown.sessions.iter().map(|it| &it.id)) {
+            controls::list_in_menu(&next.sessions);
+        }
         refresh_panels();
         shown = next;
     }
 }
 
-fn show_badge(panel: &Panel) {
-    let (text, title) = match panel.prompts.len() {
-        0 if panel.trouble.is_some() => ("!".into(), "Lendtab is not connected"),
-        0 => (String::new(), "Lendtab"),
-        count => (count.to_string(), "An agent asks to borrow a tab"),
-    };
-    chrome::send("action.setBadgeBackgroundColor", json!([{ "color": "#c5221f" }]));
+fn notification_ids(panel: &Panel) -> BTreeSet<String> {
+    panel.prompts.iter().map(|prompt| prompt.id.to_string()).chain(panel.help.iter().map(help_id)).collect()
+}
+
+fn help_id(prompt: &HelpPrompt) -> String {
+    format!("help {}", prompt.id)
+}
+
+/// Its text, its colour and the button's title.
+type Badge = (String, &'static str, &'static str);
+
+fn badge(panel: &Panel) -> Badge {
+    const ALERT: &str = "#c5221f";
+    match panel.prompts.len() + panel.help.len() {
+        0 if panel.trouble.is_some() => ("!".into(), ALERT, "Lendtab is not connected"),
+        0 if panel.pauses.any() => ("II".into(), "#8a5a00", "Lendtab is paused"),
+        0 => (String::new(), ALERT, "Lendtab"),
+        count if panel.prompts.is_empty() => (count.to_string(), ALERT, "An agent asks for your help"),
+        count => (count.to_string(), ALERT, "An agent asks to borrow a tab"),
+    }
+}
+
+fn show_badge((text, colour, title): Badge) {
+    chrome::send("action.setBadgeBackgroundColor", json!([{ "color": colour }]));
     chrome::send("action.setBadgeText", json!([{ "text": text }]));
     chrome::send("action.setTitle", json!([{ "title": title }]));
+}
+
+fn announce_help(prompt: &HelpPrompt) {
+    let asked = shorten(&one_line(prompt.title.as_ref().unwrap_or(&prompt.prompt)), 100);
+    let notification = json!({
+        "type": "basic",
+        "iconUrl": "icon-128.png",
+        "title": format!("{} asks for your help", prompt.agent.as_deref().unwrap_or("An agent")),
+        "message": format!("{asked}\nPress Alt+Shift+L in the browser when you are done."),
+        "requireInteraction": true,
+    });
+    chrome::send("notifications.create", json!([help_id(prompt), notification]));
 }
 
 fn announce(prompt: &Prompt) {
@@ -82,7 +131,7 @@ fn announce(prompt: &Prompt) {
 }
 
 /// Opens the popup in the focused window. With `raise`, a window is focused first if none is.
-async fn open_popup(raise: bool) -> Result<()> {
+pub async fn open_popup(raise: bool) -> Result<()> {
     let normal =
         windows::all().await?.into_iter().filter(|window| window.is_normal() && (raise || window.focused));
     let is_personal = |id| !state::read(|state| state.registry.is_agent_window(id));
@@ -99,9 +148,13 @@ pub fn on_intent(intent: Intent) {
     let answer = |id, verdict| state::update(|state| state.consent.answer(id, verdict, clock::now()));
     match intent {
         Intent::Shown(id) => state::update(|state| state.consent.shown(id, clock::now())),
-        Intent::Change(change) => crate::settings::change(change),
         Intent::Allow(id) => answer(id, Verdict::Allowed),
         Intent::Deny(id) => answer(id, Verdict::Denied),
+        Intent::Helped(id, given) => {
+            state::update(|state| _ = state.help.get_mut(&id).map(|(_, answer)| answer.get_or_insert(given)));
+        }
+        Intent::Change(change) => crate::settings::change(change),
+        Intent::Control(control) => controls::operate(control),
     }
 }
 

@@ -6,10 +6,14 @@ use std::task::{Poll, Waker};
 
 use lendtab_core::consent::Consent;
 use lendtab_core::dialogs::DialogLog;
+use lendtab_core::feed::Feed;
 use lendtab_core::files::ledger::Ledger;
 use lendtab_core::focus::PageMode;
+use lendtab_core::help::{HelpAnswer, HelpId, HelpPrompt};
 use lendtab_core::input::step::Clipping;
+use lendtab_core::interventions::Interventions;
 use lendtab_core::loading::{Loading, Mark};
+use lendtab_core::pause::Pauses;
 use lendtab_core::queues::Queues;
 use lendtab_core::registry::Registry;
 use lendtab_core::settings::Settings;
@@ -21,6 +25,7 @@ use serde_json::json;
 
 use crate::chrome;
 use crate::files::Transfer;
+use crate::highlights::Rings;
 use crate::idle::Activity;
 use crate::look::Seen;
 
@@ -31,6 +36,13 @@ pub struct State {
     /// Change them through [`crate::settings::change`].
     pub settings: Settings,
     pub consent: Consent,
+    /// Requests for help, each with its answer once given.
+    pub help: BTreeMap<HelpId, (HelpPrompt, Option<HelpAnswer>)>,
+    /// Change them through [`crate::oversight::change_pauses`], which also stores them.
+    pub pauses: Pauses,
+    /// Change them through [`crate::oversight::record`], which also stores them.
+    pub interventions: Interventions,
+    pub feed: Feed,
     pub queues: Queues,
     /// One entry for each leased tab.
     pub tabs: BTreeMap<TabId, TabState>,
@@ -72,6 +84,9 @@ pub struct TabState {
     /// Tabs that this one opened, until a result reports them.
     pub opened: Vec<TabId>,
     pub seen: Seen,
+    pub rings: Rings,
+    /// When the person last used mouse or keyboard in it.
+    pub person_input_at_ms: u64,
     pub dialogs: DialogLog,
     pub page: Option<PageMode>,
     /// Whether another tab of the session opened it.

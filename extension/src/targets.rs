@@ -24,7 +24,10 @@ impl OnTab {
     /// The one element of `page` that `query` names. The page must have been captured for that query.
     pub async fn resolve(&self, page: &mut Page, query: &Query) -> Result<Element> {
         match (page.locate(query), query) {
-            (Ok(node), _) => self.element(page, node).await,
+            (Ok(node), _) => {
+                self.call.target.get_or_init(|| page.label(node).into_owned());
+                self.element(page, node).await
+            }
             (Err(Miss::Several(nodes)), _) => Err(self.ambiguous(page, query, &nodes).await?),
             (Err(Miss::BadSelector(_)), _) => {
                 Err(Error::new(Reason::InvalidSelector, format!("{query} is not valid CSS")))

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, bridge};
-use crate::{host_link, idle, prompts, recovery, settings, site_permissions, state};
+use crate::{feed, host_link, idle, oversight, prompts, recovery, settings, site_permissions, state};
 
 #[wasm_bindgen]
 pub async fn start_worker() {
@@ -16,6 +16,7 @@ pub async fn start_worker() {
     for restored in [
         load_profile().await,
         settings::load().await,
+        oversight::restore().await,
         state::restore_registry().await,
         recovery::resume().await,
     ] {
@@ -25,6 +26,7 @@ pub async fn start_worker() {
     }
     spawn_local(idle::expire_quiet_sessions());
     spawn_local(prompts::keep_person_informed());
+    spawn_local(feed::keep_stored_and_shown());
     // Fails when the page is already there, as it is after a restart.
     let watchdog =
         json!({ "url": "watchdog.html", "reasons": ["WORKERS"], "justification": "Restart the worker" });

@@ -124,6 +124,18 @@ export class Person {
     return this.#display.run("xdotool", "mousemove", Math.round(x), Math.round(y), "click", 1);
   }
 
+  /** Turns the wheel down over a point of the screen. */
+  wheel(x, y) {
+    return this.#display.run("xdotool", "mousemove", x, y, "click", 5);
+  }
+
+  /** Right-clicks a point of the screen, and waits for the menu. */
+  async openContextMenu(x, y) {
+    await this.#display.run("xdotool", "mousemove", x, y, "click", 3);
+    const menuAt = /\(has no name\): \(\) +\d{3}x\d{3}\+/;
+    await until(async () => menuAt.test(await this.#display.run("xwininfo", "-root", "-children")));
+  }
+
   /** Saves a picture of the whole screen. */
   screenshot(file) {
     return this.#display.run("import", "-window", "root", file);

@@ -67,6 +67,7 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
         return Err(invalid("a step cannot read standard input", "Pass --value, or name a file."));
     }
     check_target(&call)?;
+    call.scope.note = call.scope.note.or(batch.note.clone());
     if matches!(spec.level, Level::Session | Level::Tab) {
         // The step's own flag wins, then the batch's, and the variable comes last.
         if !invocation.names_session {

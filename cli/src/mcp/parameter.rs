@@ -6,8 +6,8 @@ use clap::{Arg, ArgAction};
 use lendtab_protocol::{Effect, Spec};
 use serde_json::{Value, json};
 
-/// Accepted but not listed: `target` covers the first two, and `session` the third.
-const SYNONYMS: [&str; 3] = ["ref", "selector", "id"];
+/// Accepted but not listed: `target` covers the first two, `session` the third, and the instructions `note`.
+const UNLISTED: [&str; 4] = ["ref", "selector", "id", "note"];
 
 pub struct Parameter(pub Arg);
 
@@ -37,7 +37,7 @@ impl Parameter {
     }
 
     pub fn is_listed(&self) -> bool {
-        !self.0.is_hide_set() && !SYNONYMS.contains(&self.name())
+        !self.0.is_hide_set() && !UNLISTED.contains(&self.name())
     }
 
     pub fn is_switch(&self) -> bool {

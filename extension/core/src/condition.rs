@@ -11,6 +11,8 @@ pub enum Condition {
     Shows(Query),
     Lacks(Query),
     Url(String),
+    /// A pattern that [`url_regex`] takes.
+    UrlRegex(String),
     NetworkIdle,
 }
 
@@ -53,7 +55,9 @@ impl Condition {
         match self {
             Self::Shows(query) => format!("{} does not show", subject(query)),
             Self::Lacks(query) => format!("{} still shows", subject(query)),
-            Self::Url(pattern) => format!("the URL is {}, without {}", shorten(url, 200), quote(pattern)),
+            Self::Url(pattern) | Self::UrlRegex(pattern) => {
+                format!("the URL is {}, without {}", shorten(url, 200), quote(pattern))
+            }
             Self::NetworkIdle => "the network is still busy".into(),
         }
     }
@@ -75,6 +79,15 @@ pub fn visible_match(page: &Page, query: &Query) -> Result<Option<NodeId>> {
 /// Whether `url` holds the parts of `pattern` in order, with anything for each `*`.
 pub fn url_matches(url: &str, pattern: &str) -> bool {
     pattern.split('*').try_fold(url, |rest, part| Some(&rest[rest.find(part)? + part.len()..])).is_some()
+}
+
+/// The engine never backtracks, so with its size bounded a match takes time in proportion to the URL.
+pub fn url_regex(pattern: &str) -> Result<regex_lite::Regex> {
+    const MOST_BYTES: usize = 64 * 1024;
+    regex_lite::RegexBuilder::new(pattern).size_limit(MOST_BYTES).build().map_err(|cause| {
+        let message = format!("{} is not a usable pattern: {cause}", quote(&shorten(pattern, 80)));
+        Error::new(Reason::InvalidArgument, message)
+    })
 }
 
 #[cfg(test)]

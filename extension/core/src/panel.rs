@@ -1,9 +1,20 @@
 //! What passes between the worker and the extension's own pages.
 
+use lendtab_protocol::TabId;
 use serde::{Deserialize, Serialize};
 
 use crate::consent::{Prompt, PromptId};
+use crate::feed::Feed;
+use crate::help::{HelpAnswer, HelpId, HelpPrompt};
+use crate::pause::Pauses;
 use crate::settings::{Change, Settings};
+
+/// What the worker sends.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Update {
+    Panel(Box<Panel>),
+    Feed(Feed),
+}
 
 /// Everything that the popup shows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -12,15 +23,28 @@ pub struct Panel {
     pub trouble: Option<String>,
     pub settings: Settings,
     pub prompts: Vec<Prompt>,
+    pub help: Vec<HelpPrompt>,
+    pub pauses: Pauses,
+    /// Oldest first.
     pub sessions: Vec<SessionSummary>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SessionSummary {
+    pub id: String,
+    pub owner: String,
     pub mark: String,
-    pub own_tabs: usize,
-    pub borrowed_tabs: usize,
+    pub created_at_ms: u64,
+    pub tabs: Vec<HeldTab>,
+    pub current_tab: Option<TabId>,
     pub foreground_reason: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct HeldTab {
+    pub id: TabId,
+    pub borrowed: bool,
+    pub note: Option<String>,
 }
 
 /// Something that the person did.
@@ -30,6 +54,43 @@ pub enum Intent {
     Allow(PromptId),
     Deny(PromptId),
     Change(Change),
+    Helped(HelpId, HelpAnswer),
+    Control(Control),
+}
+
+/// Something that the person did unasked. No session means all of them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Control {
+    Show(TabId),
+    TakeBack(TabId),
+    Pause(Option<String>),
+    Resume(Option<String>),
+    Stop(Option<String>),
+    Say {
+        session: String,
+        text: String,
+    },
+    /// `origin` is where the person saw the tab to be.
+    Offer {
+        session: String,
+        tab: TabId,
+        origin: String,
+    },
+}
+
+impl From<Control> for Intent {
+    fn from(control: Control) -> Self {
+        Self::Control(control)
+    }
+}
+
+/// A session's age.
+pub fn age(ms: u64) -> String {
+    match ms / 60_000 {
+        0 => "just started".into(),
+        minutes @ ..60 => format!("{minutes} min"),
+        minutes => format!("{} h {} min", minutes / 60, minutes % 60),
+    }
 }
 
 /// Turns Chrome's reason for closing the host's port into the fix.

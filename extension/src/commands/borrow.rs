@@ -100,7 +100,7 @@ async fn closed<T>(tab: TabId) -> Result<T> {
     }
 }
 
-async fn lendable(id: TabId) -> Result<Tab> {
+pub async fn lendable(id: TabId) -> Result<Tab> {
     state::read(|state| state.registry.check_free(id))?;
     let tab = tabs::get(id).await?;
     if tab.incognito || !is_web_page(&tab.url) {

@@ -4,6 +4,8 @@ mod borrow;
 mod check;
 mod fill;
 mod focus;
+mod help;
+mod inbox;
 mod keys;
 mod management;
 mod navigation;
@@ -18,3 +20,5 @@ mod wait;
 mod window;
 
 pub use self::navigation::checked_url;
+
+pub use borrow::lendable;

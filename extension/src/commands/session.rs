@@ -47,7 +47,10 @@ impl Handle<SessionStart> for Running {
                         if state.settings.borrow_confirmation { "always" } else { "never" }
                     })
                     .into(),
-                    request_help: "disabled".into(),
+                    request_help: state::read(
+                        |state| if state.settings.human_help { "enabled" } else { "disabled" },
+                    )
+                    .into(),
                 },
             })
         })

@@ -1,4 +1,4 @@
-use lendtab_core::condition::{Condition, url_matches, visible_match};
+use lendtab_core::condition::{Condition, url_matches, url_regex, visible_match};
 use lendtab_protocol::commands::{Arrived, Wait};
 use lendtab_protocol::{Error, Handle, Reason, Result};
 
@@ -32,9 +32,12 @@ impl Handle<Wait> for OnTab {
 
 impl OnTab {
     /// Whether a condition holds now. The first element that shows is described in `found`.
-    async fn holds(&self, condition: &Condition, found: Option<&mut Option<String>>) -> Result<bool> {
+    pub async fn holds(&self, condition: &Condition, found: Option<&mut Option<String>>) -> Result<bool> {
         match condition {
             Condition::Url(pattern) => self.read(|tab| url_matches(&tab.loading.url, pattern)),
+            Condition::UrlRegex(pattern) => {
+                self.read(|tab| Ok(url_regex(pattern)?.is_match(&tab.loading.url)))?
+            }
             Condition::NetworkIdle => self.read(|tab| tab.loading.is_network_idle(clock::now())),
             Condition::Lacks(query) => Ok(visible_match(&self.look(Some(query)).await?, query)?.is_none()),
             Condition::Shows(query) => {

@@ -1,10 +1,16 @@
 //! Building elements. Text only ever enters as text.
 
+use lendtab_core::panel::Intent;
+use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_sys::{Document, Element, Event, EventTarget};
 
 pub fn document() -> Document {
     web_sys::window().and_then(|window| window.document()).expect("extension pages have a document")
+}
+
+pub fn by_id(id: &str) -> Option<Element> {
+    document().get_element_by_id(id)
 }
 
 /// An element from `tag` or `tag.class`.
@@ -14,6 +20,13 @@ pub fn element(kind: &str, children: &[&Element]) -> Element {
     element.set_class_name(class);
     children.iter().for_each(|child| _ = element.append_child(child));
     element
+}
+
+/// [`element`], for children that are made on the way.
+pub fn group(kind: &str, children: impl IntoIterator<Item = Element>) -> Element {
+    let group = element(kind, &[]);
+    children.into_iter().for_each(|child| _ = group.append_child(&child));
+    group
 }
 
 pub fn text(kind: &str, text: &str) -> Element {
@@ -35,4 +48,27 @@ pub fn listen(target: &EventTarget, name: &str, listener: impl Fn(Event) + 'stat
         }
     });
     _ = target.add_event_listener_with_callback(name, listener.into_js_value().unchecked_ref());
+}
+
+/// A button that shows its key.
+pub fn button(kind: &str, label: &str, keys: &str) -> Element {
+    let hint = with(text("kbd", keys), &[("aria-hidden", "true")]);
+    with(element(kind, &[&text("span", label), &hint]), &[("type", "button"), ("aria-keyshortcuts", keys)])
+}
+
+/// Makes a button send `intent` to the worker, on a click or its key.
+pub fn sends(button: Element, intent: impl Into<Intent>) -> Element {
+    with(button, &[("type", "button"), ("data-intent", &json!(intent.into()).to_string())])
+}
+
+const PRESS: &str = "press";
+
+/// Makes a button run `action`, on a click or its key.
+pub fn on_press(button: &Element, action: impl Fn() + 'static) {
+    let listener = Closure::<dyn Fn()>::new(action).into_js_value();
+    _ = button.add_event_listener_with_callback(PRESS, listener.unchecked_ref());
+}
+
+pub fn press(button: &Element) {
+    _ = Event::new(PRESS).and_then(|event| button.dispatch_event(&event));
 }

@@ -1,107 +1,218 @@
-//! The toolbar popup: it shows what the worker sends, and sends back what the person does.
+//! The toolbar popup, and the side panel, which is the same with a feed and a message box. They show what the
+//! worker sends, and send back what the person does.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lendtab_core::panel::{Intent, Panel, SessionSummary};
+use lendtab_core::panel::{Intent, Panel, Update};
+use lendtab_protocol::WindowId;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, KeyboardEvent};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Element, HtmlElement, KeyboardEvent};
 
-use super::dom::{document, element, listen, text, with};
+use super::dom::{by_id, document, listen, on_press, press};
+use super::help::HelpCard;
+use super::patch::fill;
 use super::request::RequestCard;
+use super::{activity, sessions};
+use crate::chrome::tabs::{self, Tab};
+use crate::chrome::windows::Window;
 use crate::chrome::{self, Port, to_js};
+use crate::clock;
+
+/// How often titles, ages and the tab in front are looked up.
+const REFRESH_MS: u64 = 500;
 
 pub struct Popup {
-    port: Port,
-    request: RefCell<Option<Rc<RequestCard>>>,
+    is_side_panel: bool,
+    window: WindowId,
+    port: RefCell<Option<Port>>,
+    panel: RefCell<Option<Panel>>,
+    open_tabs: RefCell<Vec<Tab>>,
+    card: RefCell<Option<Card>>,
+}
+
+/// The one request on show.
+enum Card {
+    Borrow(Rc<RequestCard>),
+    Help(HelpCard),
 }
 
 #[wasm_bindgen]
-pub fn start_popup() {
+pub async fn start_popup() {
+    let window: Window = chrome::call("windows.getCurrent", json!([])).await.unwrap_or_default();
     let popup = Rc::new(Popup {
-        port: chrome::connect(&to_js(&json!({ "name": "panel" }))),
-        request: RefCell::default(),
+        is_side_panel: by_id("feed").is_some(),
+        window: window.id,
+        port: RefCell::default(),
+        panel: RefCell::default(),
+        open_tabs: RefCell::default(),
+        card: RefCell::default(),
     });
-    let receiver = popup.clone();
-    let on_message = Closure::<dyn Fn(String)>::new(move |json: String| {
-        if let Ok(panel) = serde_json::from_str(&json) {
-            receiver.show(panel);
+    // No control has focus at first, so that typing sets nothing off.
+    by_id("main").iter().for_each(focus);
+    // Chrome leaves the keyboard with the page when it opens a side panel.
+    _ = web_sys::window().map(|window| window.focus());
+    popup.listen_to_person();
+    activity::start_composer(&popup);
+    spawn_local(async move {
+        loop {
+            if let Ok(open) = tabs::query(json!({})).await {
+                popup.open_tabs.replace(open);
+            }
+            if popup.port.borrow().is_none() {
+                popup.connect();
+            }
+            popup.show();
+            clock::sleep(REFRESH_MS).await;
         }
     });
-    popup.port.on_message().add_listener(&on_message.into_js_value());
-    // Requests die with the worker, so whatever is on show is stale.
-    popup.port.on_disconnect().add_listener(&Closure::<dyn Fn()>::new(close).into_js_value());
-    listen(&document(), "keydown", move |event| popup.on_key(event.unchecked_ref()));
 }
 
 impl Popup {
     pub fn send(&self, intent: Intent) {
-        _ = self.port.post(&to_js(&json!(intent)));
+        self.try_send(intent);
     }
 
-    fn show(self: &Rc<Self>, panel: Panel) {
-        let Some(main) = document().get_element_by_id("main") else { return };
-        let shown = self.request.borrow().clone();
-        match (panel.prompts.first(), shown) {
-            (Some(prompt), Some(card)) if card.id == prompt.id => card.update(prompt, panel.prompts.len()),
-            (Some(prompt), _) => {
-                let card = RequestCard::new(self, prompt, panel.prompts.len());
-                main.replace_children_with_node_1(&card.root);
-                card.focus();
-                self.request.replace(Some(card));
+    /// False while the worker is away.
+    pub fn try_send(&self, intent: Intent) -> bool {
+        self.port.borrow().as_ref().is_some_and(|port| port.post(&to_js(&json!(intent))).is_ok())
+    }
+
+    fn connect(self: &Rc<Self>) {
+        let port = chrome::connect(&to_js(&json!({ "name": "panel" })));
+        let popup = self.clone();
+        let on_message =
+            Closure::<dyn Fn(String)>::new(move |json: String| match serde_json::from_str(&json) {
+                Ok(Update::Panel(panel)) => {
+                    popup.panel.replace(Some(*panel));
+                    popup.show();
+                }
+                Ok(Update::Feed(feed)) if popup.is_side_panel => activity::show_feed(&feed),
+                _ => {}
+            });
+        port.on_message().add_listener(&on_message.into_js_value());
+        let popup = self.clone();
+        // Requests die with the worker, so the one on show is stale.
+        let on_disconnect = Closure::<dyn Fn()>::new(move || {
+            popup.port.take();
+            popup.panel.take();
+            popup.put_card_away();
+        });
+        port.on_disconnect().add_listener(&on_disconnect.into_js_value());
+        self.port.replace(Some(port));
+    }
+
+    fn show(self: &Rc<Self>) {
+        let (panel, open) = (self.panel.borrow(), self.open_tabs.borrow());
+        let Some(panel) = panel.as_ref() else { return };
+        // The side panel keeps its room for the feed.
+        let front = open.iter().find(|tab| tab.active && tab.window_id == self.window && !self.is_side_panel);
+        self.show_request(panel, &open);
+        fill("everyone", sessions::master_controls(panel));
+        fill("overview", sessions::overview(panel, &open, front));
+        activity::show_recipients(&panel.sessions);
+        let status = sessions::status(panel);
+        if let Some(region) = by_id("status").filter(|it| it.text_content().as_ref() != Some(&status)) {
+            region.set_text_content(Some(&status));
+        }
+    }
+
+    /// A request stays until it ends, so that no other comes between the person and their answer.
+    fn show_request(self: &Rc<Self>, panel: &Panel, open: &[Tab]) {
+        let waiting = panel.prompts.len() + panel.help.len();
+        let still_open = match &*self.card.borrow() {
+            Some(Card::Borrow(card)) => {
+                panel.prompts.iter().find(|it| it.id == card.id).map(|prompt| card.update(prompt, waiting))
             }
-            (None, Some(_)) => close(),
-            (None, None) => main.replace_children_with_node_1(&overview(&panel)),
+            Some(Card::Help(card)) => panel.help.iter().find(|it| it.id == card.id).map(|prompt| {
+                card.update(prompt, open.iter().find(|tab| tab.id == prompt.tab), waiting);
+            }),
+            None => None,
+        };
+        let card = match (still_open, panel.prompts.first(), panel.help.first()) {
+            (Some(()), ..) => return,
+            (_, Some(prompt), _) => Card::Borrow(RequestCard::new(self, prompt, waiting)),
+            (_, _, Some(prompt)) => Card::Help(HelpCard::new(self, prompt)),
+            _ => return self.put_card_away(),
+        };
+        let root = match &card {
+            Card::Borrow(card) => &card.root,
+            Card::Help(card) => &card.root,
+        };
+        let is_writing = document().active_element().is_some_and(|it| it.id() == "message");
+        by_id("ask").iter().for_each(|slot| slot.replace_children_with_node_1(root));
+        // Focus rests on the card and not on a button, so that typing answers nothing.
+        if !is_writing {
+            focus(root);
+        }
+        self.card.replace(Some(card));
+        self.show_request(panel, open);
+    }
+
+    fn put_card_away(&self) {
+        match self.card.take() {
+            Some(_) if self.is_side_panel => fill("ask", vec![]),
+            Some(_) => close(),
+            None => {}
+        }
+    }
+
+    fn listen_to_person(self: &Rc<Self>) {
+        let popup = self.clone();
+        listen(&document(), "click", move |event| {
+            let button =
+                event.target().and_then(|it| it.dyn_into::<Element>().ok()?.closest("button").ok()?);
+            button.iter().for_each(|button| popup.activate(button));
+        });
+        let popup = self.clone();
+        listen(&document(), "keydown", move |event| popup.on_key(event.unchecked_ref()));
+        if let Some(button) = by_id("settings") {
+            on_press(&button, || chrome::send("runtime.openOptionsPage", json!([])));
+        }
+        let window = self.window;
+        if let Some(button) = by_id("open-panel") {
+            on_press(&button, move || {
+                // Chrome allows it only during the person's own click or key.
+                let opened = chrome::run("sidePanel.open", json!([{ "windowId": window }]));
+                spawn_local(async { _ = opened.await.map(|()| close()) });
+            });
+        }
+    }
+
+    fn activate(&self, control: &Element) {
+        match control.get_attribute("data-intent").and_then(|json| serde_json::from_str(&json).ok()) {
+            Some(intent) => self.send(intent),
+            None if control.tag_name() == "BUTTON" => press(control),
+            None => focus(control),
         }
     }
 
     fn on_key(&self, event: &KeyboardEvent) {
-        let Some(card) = self.request.borrow().clone() else { return };
         if !event.alt_key() || event.ctrl_key() || event.meta_key() || event.repeat() {
             return;
         }
         // The key code follows the keyboard's layout; on a Mac, `key` would be a symbol.
-        match char::from_u32(event.key_code()) {
-            Some('Y') => card.allow(),
-            Some('N') => card.deny(),
-            _ => return,
+        let Some(key) = char::from_u32(event.key_code()).filter(char::is_ascii_uppercase) else { return };
+        match (key, &*self.card.borrow()) {
+            ('Y', Some(Card::Borrow(card))) => card.allow(),
+            ('N', Some(Card::Borrow(card))) => card.deny(),
+            _ => {
+                let control = document().query_selector(&format!("[aria-keyshortcuts='Alt+{key}']:enabled"));
+                let is_shown = |it: &Element| it.client_width() > 0 && !event.shift_key();
+                let Some(control) = control.ok().flatten().filter(is_shown) else { return };
+                self.activate(&control);
+            }
         }
         event.prevent_default();
     }
 }
 
+fn focus(element: &Element) {
+    _ = element.unchecked_ref::<HtmlElement>().focus();
+}
+
 fn close() {
     _ = web_sys::window().map(|window| window.close());
-}
-
-fn overview(panel: &Panel) -> Element {
-    let section = element("section", &[]);
-    let parts = match (&panel.trouble, &panel.sessions[..]) {
-        (Some(fix), _) => {
-            vec![text("h2", "Not connected"), with(text("p.trouble", fix), &[("role", "alert")])]
-        }
-        (None, []) => vec![
-            text("h2", "No agent is working here"),
-            text(
-                "p.muted",
-                "An agent works in a window of its own. When it needs one of your tabs, it asks you here.",
-            ),
-        ],
-        (None, sessions) => {
-            std::iter::once(text("h2", "Working now")).chain(sessions.iter().map(session_card)).collect()
-        }
-    };
-    parts.iter().for_each(|part| _ = section.append_child(part));
-    section
-}
-
-fn session_card(session: &SessionSummary) -> Element {
-    let plural = if session.own_tabs == 1 { "" } else { "s" };
-    let tabs = format!("{} tab{plural} of its own, {} borrowed", session.own_tabs, session.borrowed_tabs);
-    let card = element("div.card", &[&text("strong", &session.mark), &text("span.muted", &tabs)]);
-    if let Some(reason) = &session.foreground_reason {
-        _ = card.append_child(&text("p", &format!("Came to the front: “{reason}”")));
-    }
-    card
 }

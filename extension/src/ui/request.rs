@@ -5,11 +5,10 @@ use std::rc::Rc;
 
 use lendtab_core::consent::{ALLOW_DELAY_MS, Prompt, PromptId};
 use lendtab_core::panel::Intent;
-use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Element, HtmlElement};
+use web_sys::Element;
 
-use super::dom::{element, listen, text, with};
+use super::dom::{button, element, listen, text, with};
 use super::popup::Popup;
 use crate::clock;
 
@@ -65,11 +64,6 @@ impl RequestCard {
         card
     }
 
-    /// Focus rests on the card and not on a button, so that typing answers nothing.
-    pub fn focus(&self) {
-        _ = self.root.unchecked_ref::<HtmlElement>().focus();
-    }
-
     pub fn update(&self, prompt: &Prompt, waiting: usize) {
         self.expires_at_ms.set(prompt.expires_at_ms);
         self.waiting.set(waiting);
@@ -104,9 +98,4 @@ impl RequestCard {
         let line = format!("Expires in {}:{:02}, and the tab stays yours.{more}", seconds / 60, seconds % 60);
         self.countdown.set_text_content(Some(&line));
     }
-}
-
-fn button(kind: &str, label: &str, keys: &str) -> Element {
-    let hint = with(text("kbd", keys), &[("aria-hidden", "true")]);
-    with(element(kind, &[&text("span", label), &hint]), &[("type", "button"), ("aria-keyshortcuts", keys)])
 }

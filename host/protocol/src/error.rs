@@ -3,7 +3,11 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::FromPerson;
+use crate::person::without_imitations;
 use crate::text::printable;
+
+const FROM_PERSON: &str = "from_person";
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -112,6 +116,12 @@ reasons! {
     QueueFull: Timeout, "Wait for the commands on this tab to finish.";
     CleanupFailed: BrowserFailed, "The tab is still open. Tell the person where it is.";
 
+    // The person.
+    Paused: UserAborted, "Do not retry or start another session. Tell the person where you are, or wait with `bsk inbox --wait` until they resume.";
+    StoppedByPerson: UserAborted, "Do not start another session unless they ask. Tell them how far you got.";
+    TabTakenBack: UserAborted, "Do not borrow it again unless they ask. `bsk tab list` shows the tabs that you still have.";
+    PersonActive: Timeout, "Nothing was done. Let them finish, then observe the page before you act.";
+
     // Pages.
     ConnectionRefused: BrowserFailed, "Nothing listens there. Check that the server is running, and its port.";
     NavigationFailed: BrowserFailed, "Check the URL and the network, then navigate again.";
@@ -203,6 +213,11 @@ impl Error {
         self
     }
 
+    /// Carries what the person has said, as a result's notices would.
+    pub fn pass_on(&mut self, from_person: Vec<FromPerson>) {
+        self.data.insert(FROM_PERSON.into(), json!(from_person));
+    }
+
     pub fn hint(&self) -> &str {
         self.hint.as_deref().unwrap_or(self.reason.hint())
     }
@@ -231,14 +246,15 @@ impl Error {
 /// The `error:`, `hint:` and `details:` lines. Further lines of a message are indented.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let block = |text: &str| printable(text).replace('\n', "\n  ");
+        let block = |text: &str| without_imitations(printable(text)).replace('\n', "\n  ");
         let word = |value: Value| value.as_str().unwrap_or_default().to_owned();
         writeln!(f, "error: {}\nhint: {}", block(&self.message), block(self.hint()))?;
         write!(f, "details: reason={}", word(json!(self.reason)))?;
-        match self.effect_state {
-            Some(state) => write!(f, " effect_state={}", word(json!(state))),
-            None => Ok(()),
+        if let Some(state) = self.effect_state {
+            write!(f, " effect_state={}", word(json!(state)))?;
         }
+        let from_person = self.data.get(FROM_PERSON).and_then(|it| Vec::<FromPerson>::deserialize(it).ok());
+        from_person.iter().flatten().try_for_each(|item| write!(f, "\n{item}"))
     }
 }
 

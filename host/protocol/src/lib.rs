@@ -8,6 +8,7 @@ mod duration;
 mod error;
 mod modifiers;
 mod notices;
+mod person;
 mod spec;
 mod target;
 pub mod text;
@@ -17,6 +18,7 @@ pub use duration::Millis;
 pub use error::{Code, EffectState, Error, Reason, Result};
 pub use modifiers::Modifiers;
 pub use notices::{ClosedTab, Dialog, DialogAnswer, Liveness, Notices, Rung, Whereabouts};
+pub use person::FromPerson;
 pub use spec::{Definition, Effect, Handle, Level, Request, Spec, Tool};
 pub use target::{Query, Semantic, Target};
 

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::commands::DownloadInfo;
 use crate::text::{one_line, quote};
-use crate::{TabId, WindowId};
+use crate::{FromPerson, TabId, WindowId};
 
 /// What happened around a command. Its fields join any result's JSON, and its lines follow the plain output.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub struct Notices {
     pub whereabouts: Option<Whereabouts>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub from_person: Vec<FromPerson>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub downloads: Vec<DownloadInfo>,
 }
@@ -155,6 +157,7 @@ impl Notices {
             .chain(rung)
             .chain(self.whereabouts.as_ref().and_then(Whereabouts::line))
             .chain(notes)
+            .chain(self.from_person.iter().map(ToString::to_string))
             .collect()
     }
 }

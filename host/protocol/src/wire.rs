@@ -43,6 +43,8 @@ pub struct Scope {
     /// After this long, answer `still_waiting` and let the call run on, with any prompt that it raised.
     /// Sending the same call again waits for that one, or gets its outcome. Cancelling still ends it.
     pub linger: Option<Millis>,
+    /// What the agent is up to, for the person's feed.
+    pub note: Option<String>,
     /// Why the window must come forward.
     pub foreground: Option<String>,
     pub dialog: DialogAnswer,

@@ -21,8 +21,8 @@ pub(super) const LONG_VALUE: usize = 200;
 /// What an agent knows an element by.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Label {
-    pub(super) role: &'static str,
-    pub(super) name: String,
+    pub role: &'static str,
+    pub name: String,
     /// Stands in for a missing name.
     pub(super) hint: String,
     /// Tells it from its twins.
@@ -120,7 +120,7 @@ impl Page {
         line
     }
 
-    pub(super) fn label(&self, id: NodeId) -> Cow<'_, Label> {
+    pub fn label(&self, id: NodeId) -> Cow<'_, Label> {
         let labels = self.is_control(id).then(|| self.control_labels()).map_or(&[][..], |labels| labels);
         match labels.binary_search_by_key(&id, |&(control, _)| control) {
             Ok(index) => Cow::Borrowed(&labels[index].1),

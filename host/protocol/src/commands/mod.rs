@@ -7,6 +7,7 @@ mod files;
 mod input;
 mod management;
 mod navigation;
+mod person;
 mod pointer;
 mod read;
 mod screenshot;
@@ -22,6 +23,7 @@ pub use files::*;
 pub use input::*;
 pub use management::*;
 pub use navigation::*;
+pub use person::*;
 pub use pointer::*;
 pub use read::*;
 pub use screenshot::*;
@@ -94,6 +96,7 @@ commands! {
         "tab close": TabClose -> TabClosed, Write, Tab, 30;
         "tab borrow": TabBorrow -> TabBorrowed, Person, Borrow, 60;
         "tab return": TabReturn -> TabReturned, Write, Tab, 30;
+        "inbox": Inbox -> InboxRead, Person, Person, 300;
         "window resize": WindowResize -> WindowResized, Write, Window, 30;
         "window move": WindowMove -> WindowMoved, Write, Window, 30;
         "window raise": WindowRaise -> WindowChanged, Write, Window, 30;
@@ -112,6 +115,7 @@ commands! {
         "reload": Reload -> Navigated, Write, Navigate, 15;
         "wait-for-navigation": WaitForNavigation -> Navigated, Read, Wait, 30;
         "wait": Wait -> Arrived, Read, Wait, 30;
+        "request-help": RequestHelp -> Helped, Person, Person, 300;
 
         "observe": Observe -> PageText, Read, Observe, 30;
         "snapshot": Snapshot -> PageText, Read, Observe, 30;

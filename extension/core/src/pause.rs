@@ -1,0 +1,63 @@
+//! The person's pause. Only they lift it: it outlives its session, and keeps new ones from starting.
+
+use std::collections::BTreeMap;
+
+use lendtab_protocol::commands::{Inbox, SessionStart, TabReturn};
+use lendtab_protocol::{Error, Level, Reason, Request, Result, Spec};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pauses {
+    pub all: bool,
+    /// Each paused session's name, as the person knows it.
+    pub sessions: BTreeMap<String, String>,
+}
+
+impl Pauses {
+    pub fn any(&self) -> bool {
+        self.all || !self.sessions.is_empty()
+    }
+
+    pub fn holds(&self, session: &str) -> bool {
+        self.all || self.sessions.contains_key(session)
+    }
+
+    /// Refuses all but what gives tabs back, tells the status, or hears from the person.
+    pub fn check(&self, spec: &Spec, session: Option<&str>) -> Result<()> {
+        if spec.name == SessionStart::SPEC.name && self.any() {
+            let hint =
+                "Only the person can resume, in the Lendtab popup (Alt+Shift+L). Tell them what you need.";
+            let message = "the person has paused Lendtab, so no session can start";
+            return Err(Error::new(Reason::Paused, message).with_hint(hint));
+        }
+        let exempt = matches!(spec.level, Level::Local | Level::Browser)
+            || [TabReturn::SPEC.name, Inbox::SPEC.name].contains(&spec.name);
+        match session.filter(|id| !exempt && self.holds(id)) {
+            Some(_) => Err(Error::new(Reason::Paused, "the person has paused this session")),
+            None => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lendtab_protocol::commands::DEFINITIONS;
+
+    use super::*;
+
+    fn allowed(pauses: &Pauses, session: &str) -> Vec<&'static str> {
+        let specs = DEFINITIONS.iter().map(|it| it.spec).filter(|spec| spec.level != Level::Local);
+        specs.filter(|spec| pauses.check(spec, Some(session)).is_ok()).map(|spec| spec.name).collect()
+    }
+
+    #[test]
+    fn a_pause_leaves_only_the_ways_out() {
+        let one = Pauses { all: false, sessions: [("aaaa".into(), "Robin".into())].into() };
+        let ways_out = ["describe", "crash-worker", "session stop", "tab return", "inbox"];
+        assert_eq!(allowed(&one, "aaaa"), ways_out);
+        assert_eq!(allowed(&Pauses { all: true, ..Default::default() }, "bbbb"), ways_out);
+        let others = allowed(&one, "bbbb");
+        assert!(others.contains(&"click") && !others.contains(&"session start"));
+        assert!(allowed(&Pauses::default(), "aaaa").contains(&"session start"));
+    }
+}

@@ -1,0 +1,138 @@
+use lendtab_core::condition::Condition;
+use lendtab_core::help::{Criteria, HelpAnswer, HelpId, HelpPrompt};
+use lendtab_core::interventions::LONGEST_MESSAGE;
+use lendtab_protocol::commands::{HelpOutcome, Helped, RequestHelp};
+use lendtab_protocol::text::shorten;
+use lendtab_protocol::{Handle, Reason, Result, WindowId};
+use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::chrome::tabs;
+use crate::clock::{self, race, within};
+use crate::context::OnTab;
+use crate::highlights::Highlights;
+use crate::{foreground, prompts, state};
+
+const POLL_MS: u64 = 500;
+/// A page that is slow to answer is no reason to keep the person uninformed.
+const FIRST_LOOK_PATIENCE_MS: u64 = 5000;
+/// Silence is an outcome, so it must come just before the call's deadline makes it an error.
+const DEADLINE_MARGIN_MS: u64 = 25;
+
+type Ending = (HelpOutcome, Option<String>);
+
+impl Handle<RequestHelp> for OnTab {
+    async fn handle(&self, request: RequestHelp) -> Result<Helped> {
+        let prompt = HelpPrompt::of(&request)?;
+        let criteria = request.completion_criteria.as_deref().map(Criteria::parse).transpose()?;
+        let mut highlights = Highlights::new(self, &request.targets);
+        let time_left = self.call.deadline_ms.saturating_sub(clock::now() + DEADLINE_MARGIN_MS);
+        let disabled =
+            state::until(|state| (!state.settings.human_help).then_some(Ok((HelpOutcome::Disabled, None))));
+        let asked = within(
+            time_left,
+            race(disabled, self.ask_for_help(prompt, criteria.unwrap_or_default(), &mut highlights)),
+        );
+        let (outcome, note) = asked.await.unwrap_or(Ok((HelpOutcome::TimedOut, None)))?;
+        // What the polling noticed along the way is of no use now.
+        self.call.notices.borrow_mut().notes.clear();
+        Ok(Helped {
+            outcome,
+            tab_id: self.id,
+            completed_by: (outcome == HelpOutcome::Completed).then(|| "system".into()),
+            note,
+            resolved_targets: highlights.report(),
+        })
+    }
+}
+
+impl OnTab {
+    async fn ask_for_help(
+        &self,
+        prompt: HelpPrompt,
+        criteria: Criteria,
+        highlights: &mut Highlights,
+    ) -> Result<Ending> {
+        // Bad CSS is refused before the person is disturbed.
+        let first_look = async {
+            self.holding(&criteria).await?;
+            highlights.draw(true).await
+        };
+        within(FIRST_LOOK_PATIENCE_MS, first_look).await.transpose()?;
+
+        let asking = Asking::begin(self, prompt).await?;
+        let answered = self.until_state(|state, _| {
+            let HelpAnswer { done, note } = state.help.get(&asking.id)?.1.as_ref()?;
+            let note = Some(shorten(note.trim(), LONGEST_MESSAGE)).filter(|note| !note.is_empty());
+            Some((if *done { HelpOutcome::Continued } else { HelpOutcome::Cancelled }, note))
+        });
+        race(answered, race(self.completion(criteria), highlights.keep_drawn())).await
+    }
+
+    async fn completion(&self, mut criteria: Criteria) -> Result<Ending> {
+        loop {
+            let started = clock::now();
+            let holding = self.holding(&criteria).await?;
+            if criteria.observe(&holding, clock::now()) {
+                return Ok((HelpOutcome::Completed, None));
+            }
+            // A large page gets as much time for the person as we take to read it.
+            clock::sleep(POLL_MS.max(clock::now() - started)).await;
+        }
+    }
+
+    /// The conditions that hold now. None holds of a page that cannot be read, such as an error page.
+    async fn holding(&self, criteria: &Criteria) -> Result<Vec<Condition>> {
+        let mut holding = Vec::new();
+        for condition in criteria.conditions() {
+            match self.holds(condition, None).await {
+                Ok(true) => holding.push(condition.clone()),
+                Err(error) if error.reason == Reason::InvalidSelector => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(holding)
+    }
+}
+
+/// A request that is before the person, with its window in front. However the call ends, both are undone.
+struct Asking {
+    id: HelpId,
+    window: WindowId,
+}
+
+impl Asking {
+    async fn begin(tab: &OnTab, prompt: HelpPrompt) -> Result<Self> {
+        let window = tabs::get(tab.id).await?.window_id;
+        tabs::update(tab.id, json!({ "active": true })).await?;
+        foreground::before_taking().await;
+        let id = state::update(|state| {
+            // An answer to an earlier request must never fit this one.
+            let id = clock::now().max(state.help.last_key_value().map_or(0, |(last, _)| last + 1));
+            let agent = state.registry.session(&tab.session).ok().and_then(|session| session.who());
+            let (session, expires_at_ms) = (tab.session.clone(), tab.call.deadline_ms);
+            state
+                .help
+                .insert(id, (HelpPrompt { id, session, agent, tab: tab.id, expires_at_ms, ..prompt }, None));
+            id
+        });
+        let asking = Self { id, window };
+        foreground::focus(window).await?;
+        // The popup shows the request, and takes any keys that the person meant for another window.
+        spawn_local(async { _ = prompts::open_popup(false).await });
+        Ok(asking)
+    }
+}
+
+impl Drop for Asking {
+    fn drop(&mut self) {
+        state::update(|state| state.help.remove(&self.id));
+        let window = self.window;
+        spawn_local(async move {
+            // The window has focus again only once the popup has closed.
+            if foreground::gains_focus(window).await && state::read(|state| state.help.is_empty()) {
+                foreground::give_back(window).await;
+            }
+        });
+    }
+}

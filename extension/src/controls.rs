@@ -1,0 +1,154 @@
+//! What the person's controls do: Show, Pause, Stop, Take back, a message, and lending a tab unasked.
+
+use lendtab_core::address::origin;
+use lendtab_core::feed::{Kind, Status};
+use lendtab_core::interventions::LONGEST_MESSAGE;
+use lendtab_core::panel::{Control, SessionSummary};
+use lendtab_core::pause::Pauses;
+use lendtab_protocol::commands::SessionsStopped;
+use lendtab_protocol::text::shorten;
+use lendtab_protocol::{Error, FromPerson, Reason, Result, TabId};
+use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::chrome::{self, tabs, windows};
+use crate::commands::lendable;
+use crate::idle::Busy;
+use crate::oversight::{change_pauses, record};
+use crate::{agent_window, feed, loans, sessions, state};
+
+pub fn operate(control: Control) {
+    match control {
+        Control::Pause(session) => pause(session),
+        Control::Resume(session) => resume(session),
+        Control::Say { session, text } => say(&session, shorten(text.trim(), LONGEST_MESSAGE)),
+        Control::Stop(session) => chosen(&session).into_iter().for_each(|id| attempt("stop", stop(id))),
+        Control::Show(tab) => attempt("show the tab", show(tab)),
+        Control::TakeBack(tab) => attempt("take the tab back", take_back(tab)),
+        Control::Offer { session, tab, origin } => attempt("lend the tab", offer(session, tab, origin)),
+    }
+}
+
+/// The popup may be gone by the time that something fails, so a notification says it.
+fn attempt(what: &'static str, work: impl Future<Output = Result<()>> + 'static) {
+    spawn_local(async move {
+        let Err(Error { message, .. }) = work.await else { return };
+        let title = format!("Lendtab could not {what}");
+        feed::tell("", format!("{title}: {message}"));
+        let notification =
+            json!({ "type": "basic", "iconUrl": "icon-128.png", "title": title, "message": message });
+        chrome::send("notifications.create", json!(["failure", notification]));
+    });
+}
+
+/// The one session, or all.
+fn chosen(session: &Option<String>) -> Vec<String> {
+    let all: Vec<_> = state::read(|state| state.registry.sessions().map(|it| it.id.clone()).collect());
+    all.into_iter().filter(|id| session.as_ref().is_none_or(|one| one == id)).collect()
+}
+
+fn pause(session: Option<String>) {
+    match &session {
+        None => change_pauses(|pauses| pauses.all = true),
+        Some(id) => {
+            // It may have ended this very moment, and its agent must still not start another.
+            let mark = state::read(|state| state.registry.session(id).map_or(id.clone(), |it| it.mark()));
+            change_pauses(|pauses| _ = pauses.sessions.insert(id.clone(), mark));
+        }
+    }
+    for id in chosen(&session) {
+        record(|interventions, _| interventions.withdraw(&id, &FromPerson::Resumed));
+    }
+    tell_about(&session, "paused");
+}
+
+fn resume(session: Option<String>) {
+    let held = |id: &String| state::read(|state| state.pauses.holds(id));
+    let were_held: Vec<_> = chosen(&session).into_iter().filter(held).collect();
+    change_pauses(|pauses| match &session {
+        Some(id) => _ = pauses.sessions.remove(id),
+        None => *pauses = Pauses::default(),
+    });
+    for id in were_held.iter().filter(|id| !held(id)) {
+        record(|interventions, _| interventions.post(id, FromPerson::Resumed));
+    }
+    tell_about(&session, "resumed");
+}
+
+fn tell_about(session: &Option<String>, verb: &str) {
+    match session {
+        Some(id) => feed::tell(id, format!("You {verb} the session")),
+        None => feed::tell("", format!("You {verb} all agents")),
+    }
+}
+
+fn say(session: &str, text: String) {
+    let message = FromPerson::Message { text: text.clone() };
+    let status = match record(|interventions, _| interventions.post(session, message)) {
+        true => Status::Pending,
+        false => Status::Failed("Not sent: too many messages are waiting".into()),
+    };
+    feed::add(session, Kind::Message, text, status);
+}
+
+async fn stop(id: String) -> Result<()> {
+    record(|interventions, registry| interventions.stop(registry, &id));
+    feed::tell(&id, "You stopped the session");
+    let mut report = SessionsStopped::default();
+    sessions::stop(&id, &mut report).await;
+    report.return_failures.first().map_or(Ok(()), |it| Err(Error::new(Reason::CleanupFailed, &it.message)))
+}
+
+async fn show(tab: TabId) -> Result<()> {
+    tabs::update(tab, json!({ "active": true })).await?;
+    windows::update(tabs::get(tab).await?.window_id, json!({ "focused": true })).await.map(drop)
+}
+
+async fn take_back(tab: TabId) -> Result<()> {
+    let lease = state::until(|state| match state.registry.lease(tab) {
+        Some(lease) if lease.in_transit => None,
+        lease => Some(lease.filter(|lease| lease.home.is_some()).cloned()),
+    });
+    let Some(lease) = lease.await else { return Ok(()) };
+    record(|interventions, registry| interventions.take_back(registry, &lease.session, tab));
+    state::update_registry(|registry| registry.note_loss(tab, "was taken back by the person"));
+    feed::tell(&lease.session, "You took a tab back");
+    loans::send_home(tab).await?;
+    agent_window::show_current(&lease.session).await;
+    Ok(())
+}
+
+/// Lends the tab at once, so that the agent needs no call to get it. Its current tab stays as it is.
+async fn offer(session: String, id: TabId, shown: String) -> Result<()> {
+    // The loan gets its full time, however long the agent has been quiet.
+    let _busy = Busy::begin(&session);
+    let window = agent_window::ensure(&session).await?;
+    let tab = lendable(id).await?;
+    if std::iter::once(&tab.url).chain(&tab.pending_url).any(|url| origin(url) != shown) {
+        return Err(Error::new(Reason::TabChanged, format!("the tab has left {shown}")));
+    }
+    loans::take(session.clone(), tab, window).await?;
+    feed::tell(&session, format!("You lent it a tab on {shown}"));
+    record(|interventions, _| {
+        interventions.lend(&session, id);
+        interventions.post(&session, FromPerson::Offer { tab_id: id, origin: shown })
+    });
+    Ok(())
+}
+
+/// Gives the context menu of web pages one item for each session, with the session's id as its own.
+pub fn list_in_menu(sessions: &[SessionSummary]) {
+    chrome::send("contextMenus.removeAll", json!([]));
+    for SessionSummary { id, mark, .. } in sessions {
+        // Chrome puts the selected text in the place of %s, and takes & for an access key.
+        let title = format!("Lend this tab to {}", mark.replace('%', "％").replace('&', "&&"));
+        let pages = ["http://*/*", "https://*/*"];
+        let item =
+            json!({ "id": id, "title": title, "contexts": ["page", "frame"], "documentUrlPatterns": pages });
+        chrome::send("contextMenus.create", json!([item]));
+    }
+}
+
+pub fn on_menu_clicked(session: String, tab: TabId, url: &str) {
+    operate(Control::Offer { session, tab, origin: origin(url) });
+}

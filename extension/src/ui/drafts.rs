@@ -1,0 +1,44 @@
+//! A text box whose draft outlives the popup or panel that it was typed in.
+
+use serde_json::{Value, json};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Element, HtmlTextAreaElement};
+
+use super::dom::{listen, with};
+use crate::chrome;
+
+#[derive(Clone)]
+pub struct Draft {
+    field: HtmlTextAreaElement,
+    key: String,
+}
+
+impl Draft {
+    pub fn new(field: Element, name: &str) -> Self {
+        let limit = lendtab_core::interventions::LONGEST_MESSAGE.to_string();
+        let field = with(field, &[("maxlength", &limit)]).unchecked_into();
+        let draft = Self { field, key: format!("draft {name}") };
+        let (typed, restored) = (draft.clone(), draft.clone());
+        listen(&draft.field, "input", move |_| {
+            chrome::send("storage.session.set", json!([{ &typed.key: typed.text() }]));
+        });
+        spawn_local(async move {
+            let stored: Value =
+                chrome::call("storage.session.get", json!([restored.key])).await.unwrap_or_default();
+            if let Some(text) = stored[&restored.key].as_str().filter(|_| restored.text().is_empty()) {
+                restored.field.set_value(text);
+            }
+        });
+        draft
+    }
+
+    pub fn text(&self) -> String {
+        self.field.value()
+    }
+
+    pub fn clear(&self) {
+        self.field.set_value("");
+        chrome::send("storage.session.remove", json!([self.key]));
+    }
+}

@@ -1,0 +1,82 @@
+//! One request for help, as the person sees it.
+
+use std::rc::Rc;
+
+use lendtab_core::consent::ALLOW_DELAY_MS;
+use lendtab_core::help::{HelpAnswer, HelpId, HelpPrompt};
+use lendtab_core::panel::{Control, Intent};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::Element;
+
+use super::dom::{button, element, group, on_press, sends, text, with};
+use super::drafts::Draft;
+use super::popup::Popup;
+use super::sessions::site;
+use crate::chrome::tabs::Tab;
+use crate::clock;
+
+pub struct HelpCard {
+    pub id: HelpId,
+    pub root: Element,
+    place: Element,
+    countdown: Element,
+}
+
+impl HelpCard {
+    pub fn new(popup: &Rc<Popup>, prompt: &HelpPrompt) -> Self {
+        let heading = format!("{} asks for your help", prompt.agent.as_deref().unwrap_or("An agent"));
+        let words =
+            prompt.title.iter().map(|title| text("strong", title)).chain([text("p.written", &prompt.prompt)]);
+        let field = with(element("textarea", &[]), &[("rows", "2")]);
+        let draft = Draft::new(field.clone(), &format!("help {}", prompt.session));
+        let (cancel, done) = (button("button", "Cancel", "Alt+N"), button("button.primary", "Done", "Alt+Y"));
+        for (control, done) in [(&cancel, false), (&done, true)] {
+            let (popup, draft, id) = (popup.clone(), draft.clone(), prompt.id);
+            on_press(control, move || {
+                if popup.try_send(Intent::Helped(id, HelpAnswer { done, note: draft.text() })) {
+                    draft.clear();
+                }
+            });
+        }
+        let (place, countdown) =
+            (element("div.grow", &[]), with(element("p.muted", &[]), &[("role", "timer")]));
+        let show = sends(text("button.small", "Show tab"), Control::Show(prompt.tab));
+        let root = element(
+            "section",
+            &[
+                &with(text("h2", &heading), &[("id", "request")]),
+                &with(group("blockquote", words), &[("id", "asked")]),
+                &element("div.card row", &[&place, &show]),
+                &element("label", &[&text("span.muted", "A note back (optional)"), &field]),
+                &element("div.buttons", &[&cancel, &done]),
+                &countdown,
+            ],
+        );
+        // A key that was meant for the request before this one must not answer it.
+        let done = with(done, &[("disabled", "")]);
+        spawn_local(async move {
+            clock::sleep(ALLOW_DELAY_MS).await;
+            _ = done.remove_attribute("disabled");
+        });
+        let role = [
+            ("role", "alertdialog"),
+            ("aria-labelledby", "request"),
+            ("aria-describedby", "asked"),
+            ("tabindex", "-1"),
+        ];
+        Self { id: prompt.id, root: with(root, &role), place, countdown }
+    }
+
+    pub fn update(&self, prompt: &HelpPrompt, tab: Option<&Tab>, waiting: usize) {
+        let (title, url) = tab.map_or(("", ""), |tab| (&tab.title, &tab.url));
+        let place = element("div", &[&text("strong.clip", title), &text("span.muted", &site(url))]);
+        if self.place.text_content() != place.text_content() {
+            self.place.replace_children_with_node_1(&place);
+        }
+        let seconds = prompt.expires_at_ms.saturating_sub(clock::now()).div_ceil(1000);
+        let more = if waiting > 1 { format!(" {} more waiting.", waiting - 1) } else { String::new() };
+        let line =
+            format!("{}:{:02} left. Alt+Shift+L brings you back here.{more}", seconds / 60, seconds % 60);
+        self.countdown.set_text_content(Some(&line));
+    }
+}

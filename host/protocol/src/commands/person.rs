@@ -1,0 +1,93 @@
+//! Asking the person for help, and hearing from them.
+
+use std::fmt;
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::TabId;
+use crate::text::quote;
+
+/// Ask the person to do something in the tab, such as a sign-in, and wait for them
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RequestHelp {
+    /// What they should do
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub prompt: String,
+    /// A short heading
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub title: Option<String>,
+    /// A ref or CSS to highlight; repeat for each
+    #[arg(long = "target", value_name = "TARGET")]
+    pub targets: Vec<String>,
+    /// Ends the wait by itself, as in {"any":[{"url_contains":"/home"}]}. Lists: any, all. Keys:
+    /// url_contains, url_matches, selector_exists, selector_missing, text_exists, text_missing
+    #[arg(long, value_name = "JSON")]
+    pub completion_criteria: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HelpOutcome {
+    /// The person pressed Done.
+    Continued,
+    Cancelled,
+    TimedOut,
+    /// The criteria were met.
+    Completed,
+    /// The person has turned requests for help off.
+    Disabled,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Helped {
+    pub outcome: HelpOutcome,
+    pub tab_id: TabId,
+    /// `system`, when the criteria were met.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub completed_by: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub resolved_targets: Vec<ResolvedTarget>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ResolvedTarget {
+    pub matched: bool,
+    #[serde(rename = "ref", default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
+}
+
+impl fmt::Display for Helped {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "tab={} outcome={}", self.tab_id, json!(self.outcome).as_str().unwrap_or_default())?;
+        self.note.iter().try_for_each(|note| write!(f, " note={}", quote(note)))
+    }
+}
+
+/// Get the person's messages and offered tabs, which otherwise come with the next result
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Inbox {
+    /// Wait for one, or for a pause to end
+    #[arg(long)]
+    pub wait: bool,
+}
+
+/// The items themselves are in the result's `from_person`, as for any command.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct InboxRead {
+    pub count: usize,
+    pub paused: bool,
+}
+
+impl fmt::Display for InboxRead {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "inbox count={} paused={}", self.count, self.paused)
+    }
+}
