@@ -13,7 +13,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Files = Vec<(String, PathBuf)>;
 
 const SOURCES: [&str; 4] = ["extension", "host/protocol", "Cargo.toml", "Cargo.lock"];
-const BUNDLES: [(&str, &str); 2] = [("probe.js", "probe.js"), ("hooks.js", "hooks/main.js")];
+const BUNDLES: [(&str, &str); 3] =
+    [("evaluator.js", "evaluator.js"), ("probe.js", "probe.js"), ("hooks.js", "hooks/main.js")];
 
 fn main() {
     if let Err(error) = build() {

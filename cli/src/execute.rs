@@ -1,7 +1,9 @@
 //! Carrying out one call, for any front end.
 
 use lendtab_host::Home;
-use lendtab_protocol::commands::{Batch, Batched, Download, SessionStop, SessionsStopped, Upload, spec_of};
+use lendtab_protocol::commands::{
+    Batch, Batched, Download, Evaluate, Screenshot, SessionStop, SessionsStopped, Upload, spec_of,
+};
 use lendtab_protocol::wire::{Answer, Call, Outcome};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Result, Spec};
 use serde::de::DeserializeOwned;
@@ -16,6 +18,10 @@ pub enum Caller {
     Mcp,
 }
 
+/// Defaults that keep a result within what MCP clients and models accept.
+const MCP_BOUNDS: [(&str, &str, u32); 2] =
+    [(Screenshot::SPEC.name, "max_size", 1999), (Evaluate::SPEC.name, "max_chars", 40_000)];
+
 /// Runs a call here or in its browser, with the files that it reads and writes. Dropping the future cancels it.
 pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     let spec = spec_of(&call.method)?;
@@ -26,6 +32,11 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
         return transfer::upload(&home, call, caller).await;
     } else if spec.name == Download::SPEC.name {
         return transfer::download(&home, call, caller).await;
+    }
+    for (method, bound, default) in MCP_BOUNDS {
+        if caller == Caller::Mcp && spec.name == method && call.params[bound].is_null() {
+            call.params[bound] = default.into();
+        }
     }
     let destination =
         files::prepare(&mut call, caller).map_err(|error| failed(&spec, error, EffectState::None))?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use lendtab_protocol::commands::{GetHtml, Html, Picture, Screenshot};
+use lendtab_protocol::commands::{GetHtml, Html, Picture, PictureFormat, Screenshot};
 use lendtab_protocol::wire::Call;
 use lendtab_protocol::{Error, Reason, Request, Result, Spec};
 use serde_json::{Value, json};
@@ -34,7 +34,7 @@ pub fn save(spec: &Spec, result: &mut Value, out: Option<PathBuf>, caller: Calle
             bytes.ok_or_else(|| Error::new(Reason::ScreenshotCaptureFailed, "no picture came back"))?;
         let path = match out {
             Some(path) => write(path, &bytes)?,
-            None => temporary_picture(&picture.format, &bytes)
+            None => temporary_picture(picture.format, &bytes)
                 .map_err(cannot("write to", &std::env::temp_dir()))?,
         };
         *result = json!(Picture { path: Some(path.display().to_string()), ..picture });
@@ -98,8 +98,8 @@ fn writable(out: &str) -> io::Result<PathBuf> {
 }
 
 /// Writes a new file that only its owner can read, since a picture may show anything.
-fn temporary_picture(format: &str, bytes: &[u8]) -> io::Result<PathBuf> {
-    let suffix = if format == "jpeg" { ".jpg" } else { ".png" };
+fn temporary_picture(format: PictureFormat, bytes: &[u8]) -> io::Result<PathBuf> {
+    let suffix = if format == PictureFormat::Jpeg { ".jpg" } else { ".png" };
     let mut stamp = lendtab_host::now_ms();
     loop {
         let prefix = format!("bsk-screenshot-{stamp}");

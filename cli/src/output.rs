@@ -4,12 +4,15 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use lendtab_protocol::commands::Download;
+use lendtab_protocol::commands::{Download, Evaluate, Screenshot};
 use lendtab_protocol::text::is_unsafe;
 use lendtab_protocol::wire::Answer;
 use lendtab_protocol::{Definition, Error, Reason, Request, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
+
+/// The commands whose plain output scripts capture.
+const BARE_VALUES: [&str; 3] = [Download::SPEC.name, Evaluate::SPEC.name, Screenshot::SPEC.name];
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Output {
@@ -19,10 +22,8 @@ pub struct Output {
 
 impl Output {
     pub fn answer(self, definition: &Definition, answer: &Answer) -> Result<()> {
-        if !self.json && definition.spec.name == Download::SPEC.name {
-            // Scripts take the output for the path.
-            answer.notices.lines().iter().for_each(|line| self.aside(line));
-            return print(&(definition.plain)(&answer.result)?).map(drop);
+        if !self.json && BARE_VALUES.contains(&definition.spec.name) {
+            return self.bare_value(definition, answer);
         } else if !self.json {
             return print(&plain(definition, answer)?).map(drop);
         }
@@ -33,6 +34,18 @@ impl Output {
             _ => answer.notices.lines().iter().for_each(|line| self.aside(line)),
         }
         print_json(&result)
+    }
+
+    /// Prints a path or a value, and keeps all else off standard output.
+    fn bare_value(self, definition: &Definition, answer: &Answer) -> Result<()> {
+        let text = (definition.plain)(&answer.result)?;
+        if answer.result["ok"] == false {
+            _ = writeln!(io::stderr(), "{text}");
+        } else {
+            print(&text)?;
+        }
+        answer.notices.lines().iter().for_each(|line| self.aside(line));
+        Ok(())
     }
 
     pub fn report(self, report: &(impl Display + Serialize)) -> Result<()> {

@@ -182,6 +182,30 @@ point: Point | null,
  */
 frame: [number, Point] | null, };
 
+export type PoseRequest = {
+/**
+ * The page itself, if none.
+ */
+target: number | null,
+/**
+ * The target is a frame with the subject inside it.
+ */
+through: boolean,
+/**
+ * The row of the target to scroll to the top, with bars out of its way. With none, nothing moves.
+ */
+row: number | null,
+/**
+ * The row at which the picture will end, if the target does not end first.
+ */
+end: number, };
+
+export type Pose = { subject: Rect,
+/**
+ * The part of the viewport in which it can show.
+ */
+opening: Rect, };
+
 export type WorkKind = "Timer" | "Interval" | "Frame" | "Animation" | "Request";
 
 export type Work = { kind: WorkKind,

@@ -16,6 +16,8 @@ import { highlight, removeRing } from "./highlights.js";
 import { askHooks } from "./hook-link.js";
 import { outerHtml } from "./html.js";
 import { lease } from "./lease.js";
+import { endPose, inPlainSight, pose } from "./posing.js";
+import { override, takeRecords } from "./records.js";
 import { bind } from "./refs.js";
 import { pageMode, reportsDelivered } from "./reports.js";
 import { watchForPerson } from "./takeover.js";
@@ -50,7 +52,17 @@ const OPERATIONS = {
   fillPicker,
   dropFiles,
   followDownloadLink,
-  viewport: () => ({ hidden: document.hidden, width: innerWidth, height: innerHeight }),
+  viewport: () => ({
+    hidden: document.hidden,
+    width: innerWidth,
+    height: innerHeight,
+    density: devicePixelRatio,
+  }),
+  pose,
+  endPose,
+  inPlainSight,
+  override,
+  takeRecords,
   traverse(/** @type {number} */ delta) {
     history.go(delta);
     return history.length > 1;

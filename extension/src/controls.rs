@@ -15,7 +15,7 @@ use crate::chrome::{self, tabs, windows};
 use crate::commands::lendable;
 use crate::idle::Busy;
 use crate::oversight::{change_pauses, record};
-use crate::{agent_window, feed, loans, sessions, state};
+use crate::{agent_window, feed, live, loans, sessions, state};
 
 pub fn operate(control: Control) {
     match control {
@@ -25,6 +25,8 @@ pub fn operate(control: Control) {
         Control::Stop(session) => chosen(&session).into_iter().for_each(|id| attempt("stop", stop(id))),
         Control::Show(tab) => attempt("show the tab", show(tab)),
         Control::TakeBack(tab) => attempt("take the tab back", take_back(tab)),
+        Control::KeepLive(tab) => attempt("keep the tab live", live::start(tab)),
+        Control::StopLive(tab) => live::stop(tab),
         Control::Offer { session, tab, origin } => attempt("lend the tab", offer(session, tab, origin)),
     }
 }

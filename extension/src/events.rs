@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use crate::files::downloads;
 use crate::probe::TOP_FRAME;
 use crate::state::{self, TabState};
-use crate::{clock, controls, feed, host_link, leases, oversight, popups, prompts, readiness};
+use crate::{clock, controls, feed, host_link, leases, live, oversight, popups, prompts, readiness, records};
 
 #[derive(Deserialize)]
 enum Event {
@@ -21,6 +21,8 @@ enum Event {
 
     PanelOpened,
     Intent(Intent),
+    StreamEnded(TabId),
+    Recorded(TabId, String),
     NotificationClicked(String, u8),
     MenuClicked(String, TabId, String),
 
@@ -46,6 +48,7 @@ enum Event {
 
     RequestStarted(Request),
     RequestAnswered(Request),
+    RequestRedirected(Request),
     RequestEnded(Request),
     RequestFailed(Request),
 }
@@ -68,6 +71,18 @@ struct Request {
     #[serde(rename = "type")]
     kind: String,
     status_code: Option<u16>,
+    #[serde(flatten)]
+    traffic: records::Traffic,
+}
+
+impl Request {
+    fn log(self) {
+        self.traffic.record(self.tab_id, &self.kind, self.status_code);
+    }
+
+    fn end(&self) {
+        state::update_tab(self.tab_id, |tab| tab.loading.request_ended(&self.request_id, clock::now()));
+    }
 }
 
 /// What a probe says unasked.
@@ -112,6 +127,8 @@ fn handle(event: Event) {
         }
         Event::MenuClicked(session, tab, url) => controls::on_menu_clicked(session, tab, &url),
         Event::Intent(intent) => prompts::on_intent(intent),
+        Event::StreamEnded(tab) => live::on_stream_ended(tab),
+        Event::Recorded(tab, batch) => records::on_batch(tab, &batch),
         Event::NotificationClicked(id, button) => prompts::on_notification_clicked(&id, button),
 
         Event::PageReport(tab, _, PageReport::Input) => oversight::on_input(tab),
@@ -151,12 +168,13 @@ fn handle(event: Event) {
         }
         Event::RequestAnswered(request) if request.kind == "main_frame" => {
             state::update_tab(request.tab_id, |tab| tab.loading.status = request.status_code);
+            request.log();
         }
-        Event::RequestAnswered(_) => {}
-        Event::RequestEnded(request) | Event::RequestFailed(request) => {
-            state::update_tab(request.tab_id, |tab| {
-                tab.loading.request_ended(&request.request_id, clock::now())
-            });
+        Event::RequestAnswered(request) | Event::RequestRedirected(request) => request.log(),
+        Event::RequestEnded(request) => request.end(),
+        Event::RequestFailed(request) => {
+            request.end();
+            request.log();
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::chrome::tabs::Tab;
 use crate::chrome::{self, bridge};
 use crate::probe::{self, TOP_FRAME};
 use crate::state::{self, TabState};
-use crate::{early_hooks, loans, popups, readiness, recovery};
+use crate::{early_hooks, live, loans, overrides, popups, readiness, recovery};
 
 /// Starts following a tab that has just been leased. Once the future is done, its next document is hooked early.
 pub fn watch(tab: &Tab) -> impl Future<Output = ()> + use<> {
@@ -36,6 +36,8 @@ pub fn release(tab: TabId) {
     state::update(|state| state.tabs.remove(&tab));
     bridge::watch_requests(tab, false);
     early_hooks::unmark(tab);
+    live::stop(tab);
+    overrides::undo(tab);
     spawn_local(probe::withdraw(tab));
     let discardable = lease.and_then(|lease| lease.home).is_none_or(|home| home.auto_discardable);
     chrome::send("tabs.update", json!([tab, { "autoDiscardable": discardable }]));

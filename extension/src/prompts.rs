@@ -22,6 +22,7 @@ fn panel(state: &State) -> Panel {
         let tabs = state.registry.leases_of(&session.id).map(|lease| HeldTab {
             id: lease.tab,
             borrowed: lease.home.is_some(),
+            live: state.tabs.get(&lease.tab).is_some_and(|tab| tab.live),
             note: state.feed.note_of(lease.tab).map(String::from),
         });
         SessionSummary {

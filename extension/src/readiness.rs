@@ -9,7 +9,7 @@ use crate::chrome::{self, tabs};
 use crate::clock::{race, within};
 use crate::context::{OnTab, unresponsive};
 use crate::probe::{self, TOP_FRAME};
-use crate::state;
+use crate::{overrides, state};
 
 /// A page that says nothing for this long is hung, unless the command allows longer.
 const ANSWER_PATIENCE_MS: u64 = 8000;
@@ -21,13 +21,16 @@ pub fn on_new_document(tab: TabId, frame: i32) {
     if frame == TOP_FRAME {
         state::update_tab(tab, |tab| (tab.page, tab.dialogs.blocked) = (None, false));
     }
-    spawn_local(async move { _ = probe::run(tab, frame, &session, "pageMode", "null").await });
+    spawn_local(async move {
+        _ = probe::run(tab, frame, &session, "pageMode", "null").await;
+        overrides::tell_frame(tab, frame).await;
+    });
 }
 
 impl OnTab {
-    /// Wakes a sleeping tab, and names what keeps a page from answering. Navigation needs no answer.
+    /// Wakes a sleeping tab, and names what keeps a page from answering. Navigation and logs need no answer.
     pub async fn make_ready(&self, tool: Tool) -> Result<()> {
-        if tool == Tool::Navigate {
+        if matches!(tool, Tool::Navigate | Tool::Console) {
             return Ok(());
         }
         let tab = tabs::get(self.id).await?;

@@ -6,6 +6,7 @@ use std::task::{Poll, Waker};
 
 use lendtab_core::consent::Consent;
 use lendtab_core::dialogs::DialogLog;
+use lendtab_core::emulation::Overrides;
 use lendtab_core::feed::Feed;
 use lendtab_core::files::ledger::Ledger;
 use lendtab_core::focus::PageMode;
@@ -15,6 +16,7 @@ use lendtab_core::interventions::Interventions;
 use lendtab_core::loading::{Loading, Mark};
 use lendtab_core::pause::Pauses;
 use lendtab_core::queues::Queues;
+use lendtab_core::records::Records;
 use lendtab_core::registry::Registry;
 use lendtab_core::settings::Settings;
 use lendtab_protocol::commands::QueueInfo;
@@ -56,8 +58,12 @@ pub struct State {
     pub activations: BTreeMap<WindowId, u64>,
     /// What each session has copied.
     pub clipboards: BTreeMap<String, Clipping>,
-    /// The earliest time for the next screenshot.
-    pub next_picture_at_ms: u64,
+    /// When the last two captures were taken.
+    pub captures_at_ms: [u64; 2],
+    /// The windows in which a screenshot is being taken.
+    pub cameras: BTreeSet<WindowId>,
+    /// Change them through [`crate::overrides::change`], which also stores them.
+    pub overrides: BTreeMap<TabId, Overrides>,
     /// The window that had focus before one of ours took it; none for another application.
     pub focus_owed_to: Option<WindowId>,
     /// How many actions need each origin's permissions.
@@ -95,6 +101,7 @@ pub struct TabState {
     pub closing: bool,
     /// Whether the person has it captured, so that it runs while hidden.
     pub live: bool,
+    pub records: Records,
     /// Set while a command that may open popups is running.
     pub acting: bool,
     /// Popups whose grab of focus is still to be undone.

@@ -7,7 +7,9 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, bridge};
-use crate::{feed, host_link, idle, oversight, prompts, recovery, settings, site_permissions, state};
+use crate::{
+    feed, host_link, idle, live, overrides, oversight, prompts, recovery, settings, site_permissions, state,
+};
 
 #[wasm_bindgen]
 pub async fn start_worker() {
@@ -18,6 +20,7 @@ pub async fn start_worker() {
         settings::load().await,
         oversight::restore().await,
         state::restore_registry().await,
+        overrides::resume().await,
         recovery::resume().await,
     ] {
         if let Err(error) = restored {
@@ -28,9 +31,13 @@ pub async fn start_worker() {
     spawn_local(prompts::keep_person_informed());
     spawn_local(feed::keep_stored_and_shown());
     // Fails when the page is already there, as it is after a restart.
-    let watchdog =
-        json!({ "url": "watchdog.html", "reasons": ["WORKERS"], "justification": "Restart the worker" });
-    chrome::send("offscreen.createDocument", json!([watchdog]));
+    let page = json!({
+        "url": "offscreen.html",
+        "reasons": ["WORKERS", "USER_MEDIA"],
+        "justification": "Restart the worker, and hold the streams of live tabs",
+    });
+    chrome::send("offscreen.createDocument", json!([page]));
+    live::resume().await;
 }
 
 /// Reads the id by which clients know this browser profile, making one on the first run.

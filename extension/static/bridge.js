@@ -81,21 +81,6 @@ globalThis.bridge = {
   },
 
   /**
-   * @param {string} dataUrl
-   * @param {string} area
-   */
-  async cropPicture(dataUrl, area) {
-    const whole = await createImageBitmap(await (await fetch(dataUrl)).blob());
-    const [x, y, width, height] = JSON.parse(area).map(
-      (/** @type {number} */ share, /** @type {number} */ index) =>
-        Math.round(share * (index % 2 ? whole.height : whole.width)),
-    );
-    const canvas = new OffscreenCanvas(Math.max(width, 1), Math.max(height, 1));
-    canvas.getContext("2d")?.drawImage(whole, -x, -y);
-    return (await canvas.convertToBlob()).arrayBuffer();
-  },
-
-  /**
    * Listens to one tab's requests, so that the person's tabs never pay for a listener.
    * @param {number} tabId
    * @param {boolean} wanted
@@ -105,17 +90,24 @@ globalThis.bridge = {
     requestWatchers.get(tabId)?.();
     requestWatchers.delete(tabId);
     if (!wanted) return;
-    const { onSendHeaders, onResponseStarted, onCompleted, onErrorOccurred } = chrome.webRequest;
+    const { onSendHeaders, onResponseStarted, onBeforeRedirect, onCompleted, onErrorOccurred } =
+      chrome.webRequest;
     const events = {
       RequestStarted: onSendHeaders,
       RequestAnswered: onResponseStarted,
+      RequestRedirected: onBeforeRedirect,
       RequestEnded: onCompleted,
       RequestFailed: onErrorOccurred,
     };
     const removers = Object.entries(events).map(([name, event]) => {
-      /** @param {object} details */
-      const listener = (details) => emit(name, details);
-      event.addListener(listener, { urls: ["http://*/*", "https://*/*"], tabId });
+      /** Of all headers, only the content type goes further. @param {any} details */
+      const listener = ({ responseHeaders = [], ...details }) => {
+        const type = responseHeaders.find((/** @type {any} */ it) => /^content-type$/i.test(it.name));
+        emit(name, { ...details, contentType: type?.value });
+      };
+      const filter = { urls: ["http://*/*", "https://*/*"], tabId };
+      if (event === onResponseStarted) onResponseStarted.addListener(listener, filter, ["responseHeaders"]);
+      else event.addListener(listener, filter);
       return () => event.removeListener(listener);
     });
     requestWatchers.set(tabId, () => {

@@ -1,5 +1,12 @@
 // Starts the Rust worker, and holds what must outlive it: listeners and ports. A panic costs only a new instance.
-importScripts("lendtab.js", "host-port.js", "bridge.js", "bridge-downloads.js");
+importScripts(
+  "lendtab.js",
+  "host-port.js",
+  "bridge.js",
+  "bridge-downloads.js",
+  "bridge-evaluate.js",
+  "bridge-pictures.js",
+);
 
 /** @type {Bindings | null} */
 let engine = null;
@@ -87,6 +94,15 @@ runtime.onMessage.addListener((message, { tab, frameId }, respond) => {
   // A hidden page has no reliable clock, so its probe borrows ours.
   if (typeof message?.wakeIn !== "number") return false;
   setTimeout(respond, message.wakeIn);
+  return true;
+});
+
+runtime.onMessage.addListener((message, { tab, origin }, respond) => {
+  if (origin === location.origin && message?.streamEnded) emit("StreamEnded", message.streamEnded);
+  if (typeof message?.records !== "string" || !tab) return false;
+  emit("Recorded", [tab.id, message.records.toWellFormed()]);
+  // A probe sends its next batch only when answered, so a logging loop cannot flood us.
+  setTimeout(respond, 100);
   return true;
 });
 

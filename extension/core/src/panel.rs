@@ -44,6 +44,7 @@ pub struct SessionSummary {
 pub struct HeldTab {
     pub id: TabId,
     pub borrowed: bool,
+    pub live: bool,
     pub note: Option<String>,
 }
 
@@ -63,6 +64,8 @@ pub enum Intent {
 pub enum Control {
     Show(TabId),
     TakeBack(TabId),
+    KeepLive(TabId),
+    StopLive(TabId),
     Pause(Option<String>),
     Resume(Option<String>),
     Stop(Option<String>),

@@ -1,10 +1,13 @@
 // Hooks in the page's own world. They act only in a leased tab, and become pass-throughs when the lease ends.
 
 import { hookAnimations } from "./animations.js";
+import { hookBodies } from "./bodies.js";
+import { hookConsole } from "./console.js";
 import { hookDialogs } from "./dialogs.js";
 import { hookDrags } from "./drags.js";
 import { hookFocus } from "./focus.js";
 import { hookObservers } from "./observers.js";
+import { hookOverrides } from "./overrides.js";
 import { hookPickers } from "./pickers.js";
 import { hookPointerCapture } from "./pointer-capture.js";
 import { hooks, listenToProbe } from "./probe-link.js";
@@ -39,4 +42,7 @@ if ((invited || leaseMark()) && dispatchEvent(new Event("lendtab:knock", { cance
   hookPointerCapture();
   hookDrags();
   hookPickers();
+  hookOverrides();
+  hookConsole();
+  hookBodies();
 }

@@ -16,7 +16,8 @@ extern "C" {
     fn runProbe(tab: TabId, frame: i32, lease: &str, operation: &str, request: &str) -> Promise;
     fn injectProbe(tab: TabId, frame: i32) -> Promise;
     fn fetchStyleSheet(url: &str) -> Promise;
-    fn cropPicture(data_url: &str, area: &str) -> Promise;
+    fn paintPicture(captures: Vec<String>, order: &str) -> Promise;
+    fn runCode(tab: TabId, code: &str, wishes: &str) -> Promise;
     #[wasm_bindgen(js_name = watchRequests)]
     pub fn watch_requests(tab: TabId, wanted: bool);
 }
@@ -67,8 +68,23 @@ pub async fn fetch_style_sheet(url: &str) -> Option<String> {
     settle(|| Ok(fetchStyleSheet(url).into())).await.ok()?.as_string()
 }
 
-/// Cuts a picture down to an area, given in shares of its width and height.
-pub async fn crop_picture(data_url: &str, area: [f64; 4]) -> Result<Vec<u8>> {
-    let bytes = settle(|| Ok(cropPicture(data_url, &serde_json::json!(area).to_string()).into())).await?;
+/// Joins captures into one encoded picture; see `static/bridge-pictures.js`.
+pub async fn paint_picture(captures: Vec<String>, order: &str) -> Result<Vec<u8>> {
+    let bytes = settle(|| Ok(paintPicture(captures, order).into())).await?;
     Ok(js_sys::Uint8Array::new(&bytes).to_vec())
+}
+
+pub enum Evaluation {
+    /// With the JSON of the outcome.
+    Finished(String),
+    /// Nothing ran: the page forbids eval, and user scripts are off.
+    Forbidden,
+    /// The document went away first.
+    Interrupted,
+}
+
+pub async fn evaluate(tab: TabId, code: &str, wishes: &str) -> Result<Evaluation> {
+    let answer = settle(|| Ok(runCode(tab, code, wishes).into())).await?;
+    let otherwise = if answer == false { Evaluation::Forbidden } else { Evaluation::Interrupted };
+    Ok(answer.as_string().map_or(otherwise, Evaluation::Finished))
 }

@@ -15,6 +15,9 @@ pub struct Tab {
     pub pending_url: Option<String>,
     pub title: String,
     pub status: String,
+    /// The size of its page on the screen.
+    pub width: u32,
+    pub height: u32,
     pub active: bool,
     pub pinned: bool,
     pub incognito: bool,

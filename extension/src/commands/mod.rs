@@ -2,6 +2,8 @@
 
 mod borrow;
 mod check;
+mod emulate;
+mod evaluate;
 mod fill;
 mod focus;
 mod help;
@@ -11,6 +13,7 @@ mod management;
 mod navigation;
 mod pointer;
 mod read;
+mod records;
 mod screenshot;
 mod scroll;
 mod select;

@@ -1,109 +1,242 @@
-use base64::prelude::{BASE64_STANDARD, Engine};
-use lendtab_core::input::aim::{AimRequest, Need, Rect};
-use lendtab_protocol::commands::{Picture, Screenshot};
-use lendtab_protocol::{Error, Handle, Reason, Result};
-use serde::Deserialize;
-use serde_json::json;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::chrome::{self, bridge, tabs};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures_util::future::join_all;
+use lendtab_core::input::aim::{AimRequest, Need, Rect};
+use lendtab_core::picture::{Collage, MAX_HEIGHT, Pose, PoseRequest, Viewport};
+use lendtab_protocol::commands::{PageScope, Picture, PictureFormat, Screenshot};
+use lendtab_protocol::{Error, Handle, Query, Reason, RefId, Result};
+use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::camera::{Camera, failed};
+use crate::chrome::bridge;
 use crate::clock::{self, within};
 use crate::context::OnTab;
 use crate::probe::TOP_FRAME;
-use crate::state;
 
-/// Chrome allows two captures a second.
-const CAPTURE_SPACING_MS: u64 = 520;
-const CAPTURE_PATIENCE_MS: u64 = 5000;
-/// How long a tab that has just been brought to the front may take to show.
-const SHOW_PATIENCE_MS: u64 = 1000;
-
-#[derive(Deserialize)]
-struct Viewport {
-    hidden: bool,
-    width: f64,
-    height: f64,
-}
+const DEFAULT_QUALITY: u8 = 80;
+/// After a scroll: how long a page has to start loading what came into view, and then to finish.
+const REACTION_MS: u64 = 150;
+const LOADING_PATIENCE_MS: u64 = 2000;
+/// How often one strip is taken again because the page moved meanwhile.
+const RETAKES: u32 = 2;
 
 impl Handle<Screenshot> for OnTab {
     async fn handle(&self, request: Screenshot) -> Result<Picture> {
-        self.await_document().await?;
-        let mut rect = None;
-        if let Some(query) = request.target.optional()? {
-            let mut page = self.look(Some(&query)).await?;
-            let element = self.resolve(&mut page, &query).await?;
-            let aim =
-                AimRequest { target: element.reference, need: Need::Sight, offset: None, thorough: false };
-            rect = self.reach(&mut page, &element, aim).await?.rect;
+        let (query, format) = (request.target.optional()?, request.chosen_format());
+        if query.is_some() && request.full_page {
+            return Err(Error::new(Reason::InvalidArgument, "--full-page takes no target"));
+        } else if request.quality.is_some() && format == PictureFormat::Png {
+            return Err(Error::new(Reason::InvalidArgument, "--quality is for JPEG only"));
         }
-        let (data_url, viewport) = self.photograph().await?;
-        let png = match rect {
-            Some(rect) => bridge::crop_picture(&data_url, shares(rect, &viewport)).await?,
+        self.await_document().await?;
+        let camera = Camera::on(self).await?;
+        let mut shoot = Shoot {
+            tab: self,
+            request: &request,
+            viewport: camera.drawn_viewport().await?,
+            camera: &camera,
+            subject: Subject { tab: self.clone(), chain: Vec::new() },
+            collage: Collage::default(),
+            captures: Vec::new(),
+        };
+        match &query {
+            Some(query) => shoot.subject.choose(query).await?,
+            None if request.full_page => shoot.subject.chain.push((TOP_FRAME, None)),
+            None => {}
+        }
+        let missing = shoot.take_strips().await?;
+        shoot.subject.put_back().await;
+        let picture = shoot.develop(format).await?;
+        camera.put_away().await;
+        missing.iter().for_each(|part| self.call.note(part));
+        Ok(Picture { truncated: missing.is_some(), ..picture })
+    }
+}
+
+/// What is being photographed. However the command ends, its scroll positions and styles go back.
+struct Subject {
+    tab: OnTab,
+    /// The element or page, then each frame element round it, with their frames. Empty for the viewport.
+    chain: Vec<(i32, Option<RefId>)>,
+}
+
+impl Subject {
+    /// Makes it an element, and brings that into view.
+    async fn choose(&mut self, query: &Query) -> Result<()> {
+        let mut page = self.tab.look(Some(query)).await?;
+        let element = self.tab.resolve(&mut page, query).await?;
+        let mut link = element.clone();
+        loop {
+            self.chain.push((link.frame, Some(link.reference)));
+            let Some(owner) = page.frame_owner(link.frame) else { break };
+            link = self.tab.element(&mut page, owner).await?;
+        }
+        // The first pose notes where everything is scrolled to.
+        self.pose(None, MAX_HEIGHT).await?;
+        let aim = AimRequest { target: element.reference, need: Need::Sight, offset: None, thorough: false };
+        self.tab.reach(&mut page, &element, aim).await.map(drop)
+    }
+
+    /// Where it is in the tab's viewport, after scrolling to `row` if one is given.
+    async fn pose(&self, row: Option<f64>, end: f64) -> Result<Option<Pose>> {
+        let mut inner: Option<Pose> = None;
+        for &(frame, target) in &self.chain {
+            let row = row.map(|row| row + inner.map_or(0.0, |inner| inner.subject.y));
+            let request = PoseRequest { target, through: inner.is_some(), row, end };
+            let pose: Option<Pose> = self.tab.probe(frame, "pose", request).await?;
+            let pose =
+                pose.ok_or_else(|| Error::new(Reason::RefNotFound, "the element has left the page"))?;
+            inner = Some(inner.map_or(pose, |inner| inner.through(pose)));
+        }
+        Ok(inner)
+    }
+
+    fn put_back(&mut self) -> impl Future<Output = ()> + use<> {
+        let (tab, chain) = (self.tab.clone(), std::mem::take(&mut self.chain));
+        async move { _ = join_all(chain.iter().map(|&(frame, _)| tab.probe::<()>(frame, "endPose", ()))).await }
+    }
+}
+
+impl Drop for Subject {
+    fn drop(&mut self) {
+        spawn_local(self.put_back());
+    }
+}
+
+struct Shoot<'a> {
+    tab: &'a OnTab,
+    request: &'a Screenshot,
+    camera: &'a Camera,
+    viewport: Viewport,
+    subject: Subject,
+    collage: Collage,
+    /// One for each strip of the collage.
+    captures: Vec<String>,
+}
+
+impl Shoot<'_> {
+    /// Photographs the subject from top to bottom. Says what is missing, if anything is.
+    async fn take_strips(&mut self) -> Result<Option<String>> {
+        let mark = self.tab.read(|tab| tab.loading.mark())?;
+        let first = self.pose(None, MAX_HEIGHT).await?;
+        let scrolls = self.request.full_page || !first.shows_every_row();
+        let follows = self.request.scope != Some(PageScope::Current);
+        let end = if follows { MAX_HEIGHT } else { first.subject.height.min(MAX_HEIGHT) };
+        loop {
+            let row = scrolls.then(|| self.collage.next_row());
+            if scrolls {
+                self.pose(row, end).await?;
+                self.await_content().await;
+            }
+            let (pose, capture) = self.capture_still(row, end).await?;
+            let controls = if self.request.annotate { self.controls().await? } else { Vec::new() };
+            if self.tab.read(|tab| tab.loading.replaced_since(mark))? {
+                return Err(Error::new(Reason::PageChanged, "the page was replaced during the screenshot"));
+            }
+            let grew = self.collage.add(pose, end, &controls);
+            self.captures.extend(grew.then_some(capture));
+            let height = pose.subject.height;
+            let is_whole = self.collage.has_reached(height.min(end));
+            if is_whole || !grew || !scrolls {
+                return Ok(if !is_whole || self.collage.lacks_top() {
+                    Some(format!("only part of its {height:.0} px could be scrolled into view"))
+                } else if end == MAX_HEIGHT && height > end {
+                    Some(format!("the picture ends at the limit of {MAX_HEIGHT} px, of {height:.0}"))
+                } else {
+                    (!pose.shows_every_column()).then(|| "the picture is cut to the width that shows".into())
+                });
+            }
+        }
+    }
+
+    async fn pose(&self, row: Option<f64>, end: f64) -> Result<Pose> {
+        Ok(self.subject.pose(row, end).await?.unwrap_or(Pose::of(self.viewport)))
+    }
+
+    /// Lets lazy images and the next part of a feed arrive.
+    async fn await_content(&self) {
+        let scrolled_at = clock::now();
+        clock::sleep(REACTION_MS).await;
+        let since = scrolled_at.saturating_sub(REACTION_MS);
+        let quiet = self.tab.until(|tab| (!tab.loading.is_fetching_content(since, true)).then_some(()));
+        within(LOADING_PATIENCE_MS, quiet).await;
+    }
+
+    /// A capture, with where the subject was both before and after it.
+    async fn capture_still(&self, row: Option<f64>, end: f64) -> Result<(Pose, String)> {
+        let mut retakes = 0;
+        loop {
+            self.camera.ready().await;
+            let pose = self.pose(row, end).await?;
+            if !self.subject.chain.is_empty() && self.camera.drawn_viewport().await? != self.viewport {
+                return Err(failed("the window was resized meanwhile"));
+            }
+            let capture = self.camera.capture().await?;
+            if self.pose(None, end).await? == pose {
+                return Ok((pose, capture));
+            } else if retakes == RETAKES {
+                self.tab.call.note("the page kept moving, so the picture may be a little out of place");
+                return Ok((pose, capture));
+            }
+            retakes += 1;
+        }
+    }
+
+    /// The controls that show now, without those under a dialog or in a bar that is hidden.
+    async fn controls(&self) -> Result<Vec<(RefId, Rect)>> {
+        let page = self.tab.look(None).await?;
+        let mut by_frame: BTreeMap<i32, Vec<RefId>> = BTreeMap::new();
+        page.controls_on_screen().for_each(|(frame, id, _)| by_frame.entry(frame).or_default().push(id));
+        let asked =
+            by_frame.iter().map(|(&frame, ids)| self.tab.probe::<Vec<RefId>>(frame, "inPlainSight", ids));
+        let plain: BTreeSet<_> = join_all(asked).await.into_iter().flatten().flatten().collect();
+        Ok(page
+            .controls_on_screen()
+            .filter(|it| plain.contains(&it.1))
+            .map(|(_, id, rect)| (id, rect))
+            .collect())
+    }
+
+    async fn develop(self, format: PictureFormat) -> Result<Picture> {
+        let Self { request, viewport, .. } = self;
+        let layout = self.collage.lay_out(viewport.density, request.max_size);
+        let layout = layout.ok_or_else(|| Error::new(Reason::ElementNotVisible, "none of it can be seen"))?;
+        let is_plain = format == PictureFormat::Png
+            && layout.marks.is_empty()
+            && matches!(&layout.strips[..], [only] if only.from == Pose::of(viewport).subject);
+        let untouched =
+            is_plain.then(|| png_of_size(&self.captures[0], layout.width, layout.height)).flatten();
+        let bytes = match untouched {
+            Some(png) => png,
             None => {
-                BASE64_STANDARD.decode(data_url.split_once(',').unwrap_or_default().1).unwrap_or_default()
+                let order = json!({
+                    "layout": layout,
+                    "viewport": [viewport.width, viewport.height],
+                    "format": format,
+                    "quality": request.quality.unwrap_or(DEFAULT_QUALITY),
+                });
+                bridge::paint_picture(self.captures, &order.to_string()).await?
             }
         };
-        let side = |at: usize| Some(u32::from_be_bytes(*png.get(at..)?.first_chunk()?));
-        let (width, height) = side(16).zip(side(20)).ok_or_else(|| failed("the browser gave no picture"))?;
-        let data = Some(BASE64_STANDARD.encode(&png));
         Ok(Picture {
-            tab_id: self.id,
-            width,
-            height,
-            format: "png".into(),
-            byte_size: png.len(),
-            data,
-            path: None,
+            tab_id: self.tab.id,
+            width: layout.width,
+            height: layout.height,
+            format,
+            byte_size: bytes.len(),
+            scale: (layout.scale * 1e4).round() / 1e4,
+            scope: request.full_page.then(|| request.scope.unwrap_or_default()),
+            refs: layout.marks.iter().map(|(id, _)| format!("e{id}")).collect(),
+            data: Some(BASE64_STANDARD.encode(bytes)),
+            ..Default::default()
         })
     }
 }
 
-impl OnTab {
-    /// A fresh picture of this tab and of no other.
-    async fn photograph(&self) -> Result<(String, Viewport)> {
-        let turn = state::update(|state| {
-            let turn = state.next_picture_at_ms.max(clock::now());
-            state.next_picture_at_ms = turn + CAPTURE_SPACING_MS;
-            turn
-        });
-        tabs::update(self.id, json!({ "active": true })).await?;
-        clock::sleep(turn.saturating_sub(clock::now())).await;
-        let viewport = self.drawn_viewport().await?;
-        let window = tabs::get(self.id).await?.window_id;
-        let activations = || state::read(|state| state.activations.get(&window).copied());
-        let (before, was_active) = (activations(), tabs::get(self.id).await?.active);
-        let capture = chrome::call::<String>("tabs.captureVisibleTab", json!([window, { "format": "png" }]));
-        let data_url =
-            within(CAPTURE_PATIENCE_MS, capture).await.ok_or_else(|| failed("the browser did not answer"))?;
-        let now = tabs::get(self.id).await?;
-        if !was_active || !now.active || now.window_id != window || activations() != before {
-            return Err(failed("another tab came to the front meanwhile"));
-        }
-        Ok((data_url.map_err(|cause| failed(&cause.message))?, viewport))
-    }
-
-    /// Waits for a real frame. Of a hidden page Chrome would give an old picture, with no error.
-    async fn drawn_viewport(&self) -> Result<Viewport> {
-        let give_up_at = clock::now() + SHOW_PATIENCE_MS;
-        loop {
-            self.probe::<()>(TOP_FRAME, "nextFrame", ()).await?;
-            match self.probe::<Viewport>(TOP_FRAME, "viewport", ()).await? {
-                viewport if !viewport.hidden => return Ok(viewport),
-                _ if clock::now() < give_up_at => {}
-                _ => {
-                    return Err(Error::new(Reason::WindowHidden, "the Agent Window is covered or minimised"));
-                }
-            }
-        }
-    }
-}
-
-/// The visible part of `rect`, in shares of the viewport.
-fn shares(rect: Rect, Viewport { width, height, .. }: &Viewport) -> [f64; 4] {
-    let (left, top) = (rect.x.max(0.0), rect.y.max(0.0));
-    let (right, bottom) = ((rect.x + rect.width).min(*width), (rect.y + rect.height).min(*height));
-    [left / width, top / height, (right - left) / width, (bottom - top) / height]
-}
-
-fn failed(why: &str) -> Error {
-    Error::new(Reason::ScreenshotCaptureFailed, format!("no screenshot: {why}"))
+/// A capture that is the picture already need not be painted again.
+fn png_of_size(data_url: &str, width: u32, height: u32) -> Option<Vec<u8>> {
+    let png = BASE64_STANDARD.decode(data_url.split_once(',')?.1).ok()?;
+    (png.get(16..24)? == [width.to_be_bytes(), height.to_be_bytes()].concat()).then_some(png)
 }

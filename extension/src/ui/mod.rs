@@ -4,6 +4,7 @@ mod activity;
 mod dom;
 mod drafts;
 mod help;
+mod live;
 mod patch;
 mod popup;
 mod request;

@@ -13,6 +13,7 @@ use web_sys::{Element, HtmlElement, KeyboardEvent};
 
 use super::dom::{by_id, document, listen, on_press, press};
 use super::help::HelpCard;
+use super::live::FrontTab;
 use super::patch::fill;
 use super::request::RequestCard;
 use super::{activity, sessions};
@@ -26,6 +27,8 @@ const REFRESH_MS: u64 = 500;
 
 pub struct Popup {
     is_side_panel: bool,
+    /// None in the side panel, which Chrome grants no capture.
+    pub front: Option<FrontTab>,
     window: WindowId,
     port: RefCell<Option<Port>>,
     panel: RefCell<Option<Panel>>,
@@ -42,8 +45,10 @@ enum Card {
 #[wasm_bindgen]
 pub async fn start_popup() {
     let window: Window = chrome::call("windows.getCurrent", json!([])).await.unwrap_or_default();
+    let is_side_panel = by_id("feed").is_some();
     let popup = Rc::new(Popup {
-        is_side_panel: by_id("feed").is_some(),
+        is_side_panel,
+        front: if is_side_panel { None } else { FrontTab::find().await },
         window: window.id,
         port: RefCell::default(),
         panel: RefCell::default(),
@@ -111,7 +116,8 @@ impl Popup {
         let front = open.iter().find(|tab| tab.active && tab.window_id == self.window && !self.is_side_panel);
         self.show_request(panel, &open);
         fill("everyone", sessions::master_controls(panel));
-        fill("overview", sessions::overview(panel, &open, front));
+        let live = self.front.and_then(|front| front.section(panel));
+        fill("overview", live.into_iter().chain(sessions::overview(panel, &open, front)).collect());
         activity::show_recipients(&panel.sessions);
         let status = sessions::status(panel);
         if let Some(region) = by_id("status").filter(|it| it.text_content().as_ref() != Some(&status)) {

@@ -4,17 +4,20 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use lendtab_core::consent::{ALLOW_DELAY_MS, Prompt, PromptId};
-use lendtab_core::panel::Intent;
+use lendtab_core::panel::{Control, Intent};
+use lendtab_protocol::TabId;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 
 use super::dom::{button, element, listen, text, with};
+use super::live;
 use super::popup::Popup;
 use crate::clock;
 
 pub struct RequestCard {
     pub id: PromptId,
     pub root: Element,
+    tab: TabId,
     popup: Rc<Popup>,
     allow: Element,
     countdown: Element,
@@ -30,6 +33,7 @@ impl RequestCard {
             None => text("p.muted", "It gave no reason."),
         };
         let (deny, allow) = (button("button", "Deny", "Alt+N"), button("button.primary", "Allow", "Alt+Y"));
+        let buttons = element("div.buttons", &[&deny, &allow]);
         let countdown = with(element("p.muted", &[]), &[("role", "timer")]);
         let terms = format!(
             "Session {} could read this tab and act in it as you, until it gives it back.",
@@ -42,12 +46,16 @@ impl RequestCard {
                 &element("div.card", &[&text("strong", &prompt.title), &text("span.muted", &prompt.origin)]),
                 &reason,
                 &text("p", &terms),
-                &element("div.buttons", &[&deny, &allow]),
+                &buttons,
                 &countdown,
             ],
         );
+        if let Some(front) = popup.front.filter(|front| front.id == prompt.tab) {
+            _ = buttons.before_with_node_1(&front.option());
+        }
         let card = Rc::new(Self {
             id: prompt.id,
+            tab: prompt.tab,
             root: with(root, &[("role", "alertdialog"), ("aria-labelledby", "request"), ("tabindex", "-1")]),
             popup: popup.clone(),
             allow: with(allow, &[("disabled", "")]),
@@ -73,6 +81,9 @@ impl RequestCard {
     pub fn allow(&self) {
         if !self.allow.has_attribute("disabled") {
             self.popup.send(Intent::Allow(self.id));
+            if live::is_ticked(&self.root) {
+                self.popup.send(Control::KeepLive(self.tab).into());
+            }
         }
     }
 

@@ -45,7 +45,7 @@ pub fn overview(panel: &Panel, open: &[Tab], front: Option<&Tab>) -> Vec<Element
     parts.into_iter().flatten().collect()
 }
 
-fn section(key: &str, heading: &str, parts: impl IntoIterator<Item = Element>) -> Element {
+pub fn section(key: &str, heading: &str, parts: impl IntoIterator<Item = Element>) -> Element {
     let heading = with(text("h2", heading), &[("id", key)]);
     let section = group("section", std::iter::once(heading).chain(parts));
     with(section, &[("data-key", key), ("aria-labelledby", key)])
@@ -121,6 +121,7 @@ fn session_card(panel: &Panel, session: &SessionSummary, open: &[Tab]) -> Elemen
 fn tab_row(held: &HeldTab, tab: &Tab) -> Element {
     let lines = [
         held.borrowed.then(|| text("span.tag", "Borrowed")),
+        held.live.then(|| text("span.tag", "Live")),
         (tab.url != BLANK).then(|| with(text("p.clip", &tab.title), &[("title", &tab.title)])),
         Some(text("p.muted", &site(&tab.url))),
         held.note.as_ref().map(|note| text("p.note clip", note)),

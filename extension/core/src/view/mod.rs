@@ -18,6 +18,7 @@ mod label;
 mod layers;
 mod locate;
 mod markdown;
+mod marks;
 mod names;
 mod outline;
 mod page;

@@ -3,6 +3,8 @@
 
 mod acted;
 mod batch;
+mod emulate;
+mod evaluate;
 mod files;
 mod input;
 mod management;
@@ -10,6 +12,7 @@ mod navigation;
 mod person;
 mod pointer;
 mod read;
+mod records;
 mod screenshot;
 mod scroll;
 mod session;
@@ -19,6 +22,8 @@ mod window;
 
 pub use acted::*;
 pub use batch::*;
+pub use emulate::*;
+pub use evaluate::*;
 pub use files::*;
 pub use input::*;
 pub use management::*;
@@ -26,6 +31,7 @@ pub use navigation::*;
 pub use person::*;
 pub use pointer::*;
 pub use read::*;
+pub use records::*;
 pub use screenshot::*;
 pub use scroll::*;
 use serde_json::Value;
@@ -123,7 +129,12 @@ commands! {
         "read": Read -> PageText, Read, Observe, 30;
         "inspect": Inspect -> Inspected, Read, Observe, 30;
         "get-html": GetHtml -> Html, Read, Observe, 30;
-        "screenshot": Screenshot -> Picture, Read, Screenshot, 30;
+        "screenshot": Screenshot -> Picture, Read, Screenshot, 120;
+
+        "console": Console -> Entries<Message>, Read, Console, 30;
+        "network": Network -> Entries<Exchange>, Read, Console, 30;
+        "evaluate": Evaluate -> Evaluated, Write, Evaluate, 30;
+        "emulate": Emulate -> Emulated, Write, Window, 30;
 
         "click": Click -> Pointed, Write, Pointer, 30;
         "hover": Hover -> Pointed, Write, Pointer, 30;

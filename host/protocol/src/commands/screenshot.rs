@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use clap::Args;
+use clap::{Args, ValueEnum, value_parser};
 use serde::{Deserialize, Serialize};
 
 use crate::{TabId, Target};
 
-/// Save a picture of the viewport or of one element, and print its path
+/// Save a picture of the viewport, an element or the whole page, and print its path
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Screenshot {
@@ -16,20 +16,73 @@ pub struct Screenshot {
     /// Write to this file
     #[arg(long, value_name = "FILE")]
     pub out: Option<String>,
+    /// Scroll through the page, up to 16,000 px of it
+    #[arg(long)]
+    pub full_page: bool,
+    /// Whether to follow a page that grows as it scrolls [default: follow]
+    #[arg(long, requires = "full_page")]
+    pub scope: Option<PageScope>,
+    /// Draw each control's ref on the picture
+    #[arg(long)]
+    pub annotate: bool,
+    /// [default: png, or jpeg with --quality or a .jpg file]
+    #[arg(long)]
+    pub format: Option<PictureFormat>,
+    /// JPEG quality, 1 to 100 [default: 80]
+    #[arg(long, value_parser = value_parser!(u8).range(1..=100))]
+    pub quality: Option<u8>,
+    /// Shrink until no side is longer than this
+    #[arg(long, value_name = "PX", value_parser = value_parser!(u32).range(16..))]
+    pub max_size: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PageScope {
+    #[default]
+    Follow,
+    Current,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PictureFormat {
+    #[default]
+    Png,
+    #[value(alias = "jpg")]
+    Jpeg,
+}
+
+impl Screenshot {
+    pub fn chosen_format(&self) -> PictureFormat {
+        let out = self.out.as_deref().unwrap_or_default().to_lowercase();
+        let implied = self.quality.is_some() || out.ends_with(".jpg") || out.ends_with(".jpeg");
+        self.format.unwrap_or(if implied { PictureFormat::Jpeg } else { PictureFormat::Png })
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Picture {
     pub tab_id: TabId,
     pub width: u32,
     pub height: u32,
-    /// `png` or `jpeg`.
-    pub format: String,
+    pub format: PictureFormat,
     pub byte_size: usize,
+    /// Pixels of the picture for each CSS pixel.
+    pub scale: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<PageScope>,
+    /// Part of the page or element is missing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    /// The refs that are drawn on it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refs: Vec<String>,
     /// The picture in base64, until the client has written it to `path`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub data: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
 }
 
@@ -37,7 +90,7 @@ impl fmt::Display for Picture {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.path {
             Some(path) => f.write_str(path),
-            None => write!(f, "tab={} {}x{} {}", self.tab_id, self.width, self.height, self.format),
+            None => write!(f, "tab={} {}x{} scale={}", self.tab_id, self.width, self.height, self.scale),
         }
     }
 }

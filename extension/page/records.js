@@ -1,0 +1,43 @@
+// Carries what the hooks have recorded to the worker, one bounded batch at a time.
+
+import { askHooks, onHook } from "./hook-link.js";
+import { lease, WHILE_LEASED } from "./lease.js";
+
+/** Well over what the hooks hold. Only a forged batch is longer. */
+const MAX_BATCH_CHARS = 600_000;
+
+let relaying = false;
+
+/** The JSON of a batch, or the empty string. */
+export function takeRecords() {
+  const batch = askHooks("records");
+  return typeof batch === "string" && batch.length <= MAX_BATCH_CHARS ? batch : "";
+}
+
+/** Resolves to false if there was nothing to send. The worker is slow to answer, which sets the pace. */
+async function sendRecords() {
+  const records = lease.signal.aborted ? "" : takeRecords();
+  if (records) await chrome.runtime.sendMessage({ records }).catch(() => {});
+  return records !== "";
+}
+
+async function relayRecords() {
+  if (relaying) return;
+  relaying = true;
+  // The script that is logging may have more to say.
+  await null;
+  while (await sendRecords());
+  relaying = false;
+}
+
+/**
+ * Passes the tab's overrides to the hooks, and collects what they recorded before the probe came.
+ * @param {unknown} overrides
+ */
+export function override(overrides) {
+  askHooks("override", overrides);
+  relayRecords();
+}
+
+onHook("recorded", relayRecords);
+addEventListener("pagehide", sendRecords, WHILE_LEASED);

@@ -1,0 +1,65 @@
+use lendtab_protocol::commands::{Evaluate, Evaluated, MAX_RECORD_CHARS};
+use lendtab_protocol::text::shorten;
+use lendtab_protocol::{EffectState, Error, Handle, Reason, Result};
+use serde_json::json;
+
+use crate::chrome::bridge::{self, Evaluation};
+use crate::clock::race;
+use crate::context::OnTab;
+use crate::probe::TOP_FRAME;
+
+const DEFAULT_MAX_CHARS: u32 = 1_000_000;
+/// The most bytes of JSON that one character takes.
+const BYTES_A_CHARACTER: usize = 6;
+
+impl Handle<Evaluate> for OnTab {
+    async fn handle(&self, request: Evaluate) -> Result<Evaluated> {
+        if request.expression.trim().is_empty() {
+            return Err(Error::new(Reason::InvalidArgument, "there is no code to evaluate"));
+        }
+        self.await_document().await?;
+        // The hooks must be there first, for the code's dialogs and messages.
+        self.probe::<serde::de::IgnoredAny>(TOP_FRAME, "viewport", ()).await?;
+        let mark = self.read(|tab| tab.loading.mark())?;
+        self.update(|tab| tab.before_action = Some(mark));
+        let max_chars = request.max_chars.unwrap_or(DEFAULT_MAX_CHARS);
+        let wishes = json!({
+            "awaitPromise": request.await_promise.unwrap_or(true),
+            "byValue": request.return_by_value.unwrap_or(true),
+            "maxChars": max_chars,
+        });
+        self.call.effect.set(EffectState::Unknown);
+        self.call.on_timeout(
+            Error::new(Reason::DeadlineExceeded, format!("the code did not finish in {}", self.call.timeout))
+                .with_hint("Allow longer with --timeout. Only closing the tab stops an endless loop."),
+        );
+        let wishes = wishes.to_string();
+        let replaced = self.until(|tab| tab.loading.replaced_since(mark).then_some(Evaluation::Interrupted));
+        let json = match race(bridge::evaluate(self.id, &request.expression, &wishes), replaced).await? {
+            Evaluation::Finished(json) => json,
+            Evaluation::Interrupted => {
+                return Err(Error::new(
+                    Reason::PageChanged,
+                    "the page was replaced before the code finished",
+                ));
+            }
+            Evaluation::Forbidden => {
+                let message = "this page's CSP forbids eval, and user scripts are switched off";
+                let error = Error::new(Reason::UserScriptsDisabled, message);
+                return Err(error.with_effect(EffectState::None));
+            }
+        };
+        // The page can tamper with the answer, its length included.
+        let fits = json.len() <= (max_chars as usize + MAX_RECORD_CHARS) * BYTES_A_CHARACTER;
+        let mut outcome: Evaluated =
+            fits.then(|| serde_json::from_str(&json).ok()).flatten().ok_or_else(|| {
+                Error::new(Reason::BrowserError, "the code ran, but the page garbled its value")
+                    .with_effect(EffectState::Committed)
+            })?;
+        outcome.error.iter_mut().for_each(|error| error.text = shorten(&error.text, MAX_RECORD_CHARS));
+        if outcome.truncated {
+            self.call.note("the value was cut: return less, or raise --max-chars");
+        }
+        Ok(Evaluated { tab_id: self.id, ok: outcome.error.is_none(), ..outcome })
+    }
+}

@@ -1,0 +1,56 @@
+use futures_util::future::join_all;
+use lendtab_protocol::commands::{Console, Entries, Exchange, Message, Network};
+use lendtab_protocol::{Handle, Result};
+
+use crate::chrome::tabs;
+use crate::clock::within;
+use crate::context::OnTab;
+use crate::{overrides, records};
+
+/// The log of a hung page is worth reading too.
+const FRAME_PATIENCE_MS: u64 = 1500;
+
+impl Handle<Console> for OnTab {
+    async fn handle(&self, Console { excerpt, include_stack }: Console) -> Result<Entries<Message>> {
+        self.collect_records().await?;
+        let trim = |message: &mut Message| message.stack_trace.retain(|_| include_stack);
+        let (entries, note) = self.read(|tab| tab.records.console.read(self.id, &excerpt, trim))?;
+        note.into_iter().for_each(|note| self.call.note(note));
+        Ok(entries)
+    }
+}
+
+impl Handle<Network> for OnTab {
+    async fn handle(&self, Network { excerpt, bodies }: Network) -> Result<Entries<Exchange>> {
+        if bodies && !overrides::of(self.id).bodies {
+            overrides::change(self.id, |overrides| overrides.bodies = true).await?;
+            self.call.note("bodies are recorded from now on: repeat the action, then ask again");
+        } else if bodies {
+            self.collect_records().await?;
+        }
+        let trim = |exchange: &mut Exchange| {
+            if !bodies {
+                (exchange.request_body, exchange.response_body) = (None, None);
+            }
+        };
+        let (entries, note) = self.read(|tab| tab.records.network.read(self.id, &excerpt, trim))?;
+        note.into_iter().for_each(|note| self.call.note(note));
+        Ok(entries)
+    }
+}
+
+impl OnTab {
+    /// Fetches what the frames have recorded and not yet sent.
+    async fn collect_records(&self) -> Result<()> {
+        let collect = async |frame: tabs::FrameInfo| {
+            if let Ok(batch) = self.probe::<String>(frame.frame_id, "takeRecords", ()).await {
+                records::on_batch(self.id, &batch);
+            }
+        };
+        let frames = tabs::frames(self.id).await?;
+        if within(FRAME_PATIENCE_MS, join_all(frames.into_iter().map(collect))).await.is_none() {
+            self.call.note("part of the page is not answering, so its latest entries may be missing");
+        }
+        Ok(())
+    }
+}

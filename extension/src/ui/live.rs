@@ -1,0 +1,65 @@
+//! The Keep live controls: a section for the agent's tab that the person is on, and an option when they lend one.
+
+use lendtab_core::panel::{Control, Panel};
+use lendtab_protocol::TabId;
+use serde_json::json;
+use web_sys::Element;
+
+use super::dom::{button, element, on_press, sends, text, with};
+use super::sessions::section;
+use crate::chrome::tabs;
+use crate::live;
+
+const KEYS: &str = "Alt+K";
+const PURPOSE: &str = "A live tab keeps running, and the agent can see it, while covered or minimised.";
+const HOW_TO_GRANT: &str = "To keep this tab live, Chrome needs you to open Lendtab yourself: \
+    press Esc, then Alt+Shift+L or the toolbar button.";
+
+/// The tab under the popup.
+#[derive(Debug, Clone, Copy)]
+pub struct FrontTab {
+    pub id: TabId,
+    /// Chrome allows it only where the person has opened the popup themselves.
+    may_capture: bool,
+}
+
+impl FrontTab {
+    pub async fn find() -> Option<Self> {
+        let id = tabs::query(json!({ "active": true, "currentWindow": true })).await.ok()?.first()?.id;
+        // Chrome refuses a second stream of a tab, but that is no missing grant.
+        let refusal = live::stream_id(id).await.err();
+        Some(Self { id, may_capture: refusal.is_none_or(|it| it.message.contains("active stream")) })
+    }
+
+    /// If an agent holds this tab: whether it is live, and a button for the opposite.
+    pub fn section(self, panel: &Panel) -> Option<Element> {
+        let held = panel.sessions.iter().flat_map(|it| &it.tabs).find(|held| held.id == self.id)?;
+        let toggle =
+            |label, control| element("div.buttons", &[&sends(button("button", label, KEYS), control)]);
+        let control = match (held.live, self.may_capture) {
+            (true, _) => toggle("Stop keeping live", Control::StopLive(self.id)),
+            (false, true) => toggle("Keep live", Control::KeepLive(self.id)),
+            (false, false) => text("p.trouble", HOW_TO_GRANT),
+        };
+        let heading = if held.live { "This tab is live" } else { "This tab" };
+        Some(section("live", heading, [text("p.muted", PURPOSE), control]))
+    }
+
+    /// A box to tick on the request for this tab, or else how to get one.
+    pub fn option(self) -> Element {
+        if !self.may_capture {
+            return text("p.muted", HOW_TO_GRANT);
+        }
+        let tick = button("button.option", "Also keep it live", KEYS);
+        let tick = with(tick, &[("role", "checkbox"), ("aria-checked", "false")]);
+        let option = element("div", &[&tick, &text("p.muted", PURPOSE)]);
+        let (ticked, root) = (tick.clone(), option.clone());
+        on_press(&tick, move || _ = ticked.set_attribute("aria-checked", &(!is_ticked(&root)).to_string()));
+        option
+    }
+}
+
+/// Whether the [`FrontTab::option`] inside `root` is chosen.
+pub fn is_ticked(root: &Element) -> bool {
+    root.query_selector(".option[aria-checked=true]").is_ok_and(|tick| tick.is_some())
+}

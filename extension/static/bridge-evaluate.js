@@ -1,0 +1,59 @@
+// Gets the agent's code to page/evaluator.js: by eval where the page allows it, and else as a user script.
+
+/**
+ * Runs in a page, just after evaluator.js.
+ * @param {string} method
+ * @param {string} code
+ * @param {unknown} wishes
+ */
+async function callEvaluator(method, code, wishes) {
+  const key = Symbol.for("lendtab.evaluator");
+  const evaluator = Reflect.get(globalThis, key);
+  Reflect.deleteProperty(globalThis, key);
+  return { answer: await evaluator[method](code, wishes) };
+}
+
+/** The API is missing, or throws, until the person has switched it on. */
+async function mayRunUserScripts() {
+  try {
+    // Only to compile in: our own world forbids that too.
+    await chrome.userScripts.configureWorld({ csp: "script-src 'unsafe-eval'" });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Gives the outcome's JSON; false if nothing ran for want of user scripts; nothing if the document went away.
+ * @param {number} tabId
+ * @param {string} code
+ * @param {string} json
+ */
+bridge.runCode = async (tabId, code, json) => {
+  const wishes = JSON.parse(json);
+  const file = "evaluator.js";
+  const [{ documentId }] = await chrome.scripting.executeScript({
+    ...inFrame(tabId, 0),
+    world: "MAIN",
+    files: [file],
+  });
+  const where = { target: { tabId, documentIds: [documentId] }, injectImmediately: true };
+  const [{ result }] = await chrome.scripting.executeScript({
+    ...where,
+    world: "MAIN",
+    func: callEvaluator,
+    args: ["evaluate", code, wishes],
+  });
+  // Only this one answer says for certain that the code has not run.
+  if (result?.answer !== false) return result?.answer;
+  if (!(await mayRunUserScripts())) return false;
+  /** @type {(world: "MAIN" | "USER_SCRIPT", code: string) => Promise<any>} */
+  const run = async (world, code) =>
+    (await chrome.userScripts.execute({ ...where, world, js: [{ file }, { code }] }))[0]?.result;
+  const compiled = await run(
+    "USER_SCRIPT",
+    `(${callEvaluator})(...${JSON.stringify(["compile", code, wishes])})`,
+  );
+  return compiled.answer.outcome ?? run("MAIN", compiled.answer.script);
+};
