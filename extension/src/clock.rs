@@ -6,6 +6,8 @@ use futures_channel::oneshot;
 use futures_util::future::{Either, select};
 use wasm_bindgen::prelude::*;
 
+use crate::chrome::bridge::is_retired;
+
 #[wasm_bindgen]
 extern "C" {
     fn setTimeout(callback: &JsValue, ms: f64) -> f64;
@@ -24,7 +26,13 @@ pub async fn sleep(ms: u64) {
         }
     }
     let (sender, fired) = oneshot::channel();
-    let callback: Closure<dyn FnMut()> = Closure::once(move || _ = sender.send(()));
+    let callback: Closure<dyn FnMut()> = Closure::once(move || {
+        if is_retired() {
+            // Dropping the sender would wake its task too.
+            return std::mem::forget(sender);
+        }
+        _ = sender.send(());
+    });
     let _timer = Timer(setTimeout(callback.as_ref(), ms.min(i32::MAX as u64) as f64));
     _ = fired.await;
 }

@@ -121,7 +121,10 @@ pub fn read<T>(look: impl FnOnce(&State) -> T) -> T {
 
 pub fn update<T>(change: impl FnOnce(&mut State) -> T) -> T {
     let output = STATE.with_borrow_mut(change);
-    WAITERS.take().into_iter().for_each(Waker::wake);
+    // Waking the task that panicked would panic again, and take our successor down.
+    if !chrome::bridge::is_retired() {
+        WAITERS.take().into_iter().for_each(Waker::wake);
+    }
     output
 }
 

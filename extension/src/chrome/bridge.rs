@@ -26,13 +26,13 @@ thread_local! {
     static RETIRED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Cuts this instance off from the browser. After a panic its timers still fire, beside its successor's.
+/// Cuts this instance off from the browser. After a panic its callbacks still come, beside its successor's.
 #[wasm_bindgen]
 pub fn retire() {
     RETIRED.set(true);
 }
 
-pub(super) fn is_retired() -> bool {
+pub fn is_retired() -> bool {
     RETIRED.get()
 }
 
