@@ -14,7 +14,10 @@ export function reads(person, ...parts) {
   return until(found, { every: 150, what: "the text on show" });
 }
 
-/** Opens the popup, waits until it shows `sign`, and presses keys in it. */
+/**
+ * Opens the popup, waits until it shows `sign`, and presses keys in it. Text is read through the clipboard,
+ * so the sign must be new to this test, as a session's id is.
+ */
 export async function inPopup(person, sign, ...keys) {
   await person.openPopup({ graceMs: 0 });
   await reads(person, sign);
@@ -24,18 +27,19 @@ export async function inPopup(person, sign, ...keys) {
 /** The keys that reach and press the nth control of a popup that has just opened. */
 export const control = (n) => [...Array(n).fill("Tab"), "Return"];
 
-/** Lifts every pause, so that the next test can start a session. */
-export async function resumeAll(person) {
+/** Lifts every pause, and waits until a session can start again. */
+export async function resumeAll({ person, bsk }) {
   await person.closePopup();
   await person.focus();
-  await inPopup(person, "Settings", "alt+r");
-  await until(async () => !(await person.copyAll()).includes("Resume all"));
+  await person.openPopup({ graceMs: 0 });
+  const id = await until(() => person.press("alt+r").then(() => bsk("session", "start")), { every: 200 });
+  await bsk("session", "stop", id);
   await person.closePopup();
 }
 
 /** Opens the side panel in the person's window, and gives it the keyboard. Returns a way to give it again. */
-export async function openSidePanel(person) {
-  await inPopup(person, "Activity and messages", "alt+a");
+export async function openSidePanel(person, sign) {
+  await inPopup(person, sign, "alt+a");
   const turnTo = (...parts) =>
     until(async () => {
       // An empty part of the panel's header.

@@ -57,8 +57,6 @@ pub async fn start_popup() {
     });
     // No control has focus at first, so that typing sets nothing off.
     by_id("main").iter().for_each(focus);
-    // Chrome leaves the keyboard with the page when it opens a side panel.
-    _ = web_sys::window().map(|window| window.focus());
     popup.listen_to_person();
     activity::start_composer(&popup);
     spawn_local(async move {
