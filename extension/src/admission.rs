@@ -6,7 +6,7 @@ use lendtab_protocol::text::quote;
 
 use crate::clock::{self, uninterrupted};
 use crate::context::Running;
-use crate::{host_link, loans, state};
+use crate::{feed, loans, state};
 
 impl Running {
     pub async fn enter(&self, id: &str) -> Result<()> {
@@ -22,9 +22,9 @@ impl Running {
                 registry.session_mut(&session).map(|it| std::mem::replace(&mut it.owner, owner))
             })
         });
-        let taken = format!("took session {id} over from {}", quote(&previous.await?.unwrap_or_default()));
-        host_link::log(taken.clone());
-        self.note(taken);
+        let previous = quote(&previous.await?.unwrap_or_default());
+        feed::tell(id, format!("Another agent took the session over from {previous}"));
+        self.note(format!("took session {id} over from {previous}"));
         Ok(())
     }
 }

@@ -47,9 +47,7 @@ impl Drop for DialogAnswers {
         let (tab, session) = (self.tab, std::mem::take(&mut self.session));
         if state::read(|state| state.registry.lease(tab).is_some()) {
             drop(early_hooks::mark(tab, None));
-            spawn_local(
-                async move { drop(in_every_frame(tab, &session, "answerDialogs", Value::Null).await) },
-            );
+            spawn_local(async move { in_every_frame(tab, &session, "answerDialogs", Value::Null).await });
         }
     }
 }

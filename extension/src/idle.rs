@@ -5,7 +5,7 @@ use lendtab_protocol::Millis;
 use lendtab_protocol::commands::SessionsStopped;
 
 use crate::state::{self, State};
-use crate::{clock, loans, sessions};
+use crate::{clock, feed, loans, sessions};
 
 const CHECK_EVERY_MS: u64 = 500;
 
@@ -46,6 +46,15 @@ pub async fn expire_quiet_sessions() {
         state::until(|state| state.registry.sessions().next().map(drop)).await;
         clock::sleep(CHECK_EVERY_MS).await;
         for (id, expired) in state::update(expired) {
+            feed::tell(
+                &id,
+                match expired {
+                    Expiry::Session(after) => format!("The session ended after {after} without a command"),
+                    Expiry::Loans(after) => {
+                        format!("Its borrowed tabs went home after {after} without a command")
+                    }
+                },
+            );
             match expired {
                 Expiry::Session(_) => sessions::stop(&id, &mut SessionsStopped::default()).await,
                 Expiry::Loans(after) => {
@@ -62,7 +71,9 @@ fn expired(state: &mut State) -> Vec<(String, Expiry)> {
     let sessions = state.registry.sessions().filter(|session| !session.stopping).filter_map(|session| {
         let activity = state.activity.entry(session.id.clone()).or_default();
         activity.last_ms.get_or_insert(now);
-        Some((session.id.clone(), expiry(activity.quiet_for(now), session.idle_limit)?))
+        let has_loans = state.registry.leases_of(&session.id).any(|lease| lease.home.is_some());
+        let expired = expiry(activity.quiet_for(now), session.idle_limit)?;
+        (has_loans || matches!(expired, Expiry::Session(_))).then(|| (session.id.clone(), expired))
     });
     sessions.collect()
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures_util::future::{join, join_all, try_join_all};
+use lendtab_core::address::BLANK;
 use lendtab_core::view::{Binding, Capture, CaptureRequest, Cursors, Frame, Label, NodeId, Outline, Page};
 use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Error, Query, Reason, RefId, Result};
@@ -94,7 +95,17 @@ impl OnTab {
             join_all(frames.into_iter().filter(|frame| frame.frame_id != TOP_FRAME).map(child)).await
         };
         let (top, mut frames) = join(capture(TOP_FRAME), children).await;
-        let top = top?;
+        let top = match top {
+            // Chrome lets no script into a blank tab, but there is nothing in it to miss.
+            Err(error)
+                if error.reason == Reason::PageNotScriptable
+                    && self.read(|tab| tab.loading.url == BLANK)? =>
+            {
+                self.call.note("the tab is blank; load a page with `bsk navigate URL`");
+                Capture { url: BLANK.into(), ..Default::default() }
+            }
+            top => top?,
+        };
         if top.content_type == "application/pdf" {
             let message =
                 format!("tab {} shows a PDF, whose viewer the browser closes to extensions", self.id);

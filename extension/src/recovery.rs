@@ -9,7 +9,7 @@ use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, tabs};
-use crate::{clock, leases, loans, sessions, state};
+use crate::{clock, feed, leases, loans, sessions, state};
 
 /// Chrome lists a closed window a moment after its tabs have gone.
 const LISTING_ATTEMPTS: u32 = 20;
@@ -71,6 +71,7 @@ pub async fn rescue(url: String, home: Home) {
         Ok(_) => "You closed a window that held a tab you had lent. The tab is back in its place.",
         Err(_) => "You closed a window that held a tab you had lent. Find it under History, Recently closed.",
     };
+    feed::tell("", message);
     let notification =
         json!({ "type": "basic", "iconUrl": "icon-128.png", "title": "Lendtab", "message": message });
     chrome::send("notifications.create", json!(["rescue", notification]));

@@ -140,3 +140,8 @@ test("wait-ms waits at least as long as asked", async () => {
   assert.ok(performance.now() - started >= 300);
   await bsk.fails("invalid_argument", "wait-ms", "6m");
 });
+
+test("a new session's blank tab reads as an empty page, with the next step", async () => {
+  const agent = await rig.session();
+  assert.match(await agent("observe"), /^@vom 1\n.*bsk navigate/s);
+});

@@ -27,6 +27,7 @@ impl Handle<Describe> for Running {
                             .map(|lease| SessionTab {
                                 tab_id: lease.tab,
                                 borrowed: lease.home.is_some(),
+                                note: state.feed.note_of(lease.tab).map(String::from),
                                 queue: QueueInfo {
                                     queued: state.queues.length(lease.tab),
                                     ..state.tabs.get(&lease.tab).map(|tab| tab.times).unwrap_or_default()

@@ -6,7 +6,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::window_side;
-use crate::text::{age, one_line, table};
+use crate::text::{age, one_line, quote, shorten, table};
 use crate::{Code, Millis, Rung, TabId, WindowId};
 
 /// A session that has been idle this long may have been forgotten.
@@ -156,6 +156,9 @@ pub struct SessionInfo {
 pub struct SessionTab {
     pub tab_id: TabId,
     pub borrowed: bool,
+    /// The last `--note` of a command on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     pub queue: QueueInfo,
     /// Absent for a tab with no page that we can run in.
     #[serde(flatten)]
@@ -164,7 +167,8 @@ pub struct SessionTab {
 
 impl fmt::Display for SessionTab {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}{}", self.tab_id, if self.borrowed { " (borrowed)" } else { "" })
+        write!(f, "{}{}", self.tab_id, if self.borrowed { " (borrowed)" } else { "" })?;
+        self.note.iter().try_for_each(|note| write!(f, " {}", quote(&shorten(note, 60))))
     }
 }
 
