@@ -47,7 +47,10 @@ impl OnTab {
         }
         self.call.on_timeout(unresponsive());
         let answered = async {
-            _ = self.probe::<PageMode>(TOP_FRAME, "pageMode", ()).await;
+            // The probe reports only changes, which would leave a restarted worker without the mode.
+            if let Ok(mode) = self.probe::<PageMode>(TOP_FRAME, "pageMode", ()).await {
+                self.update(|tab| _ = tab.page.get_or_insert(mode));
+            }
             Ok(())
         };
         let blocked = async {

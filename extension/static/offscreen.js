@@ -50,7 +50,8 @@ const STREAM_OPERATIONS = {
   async photograph({ tab, shape }) {
     const track = tracks.get(tab);
     if (!track) throw new Error("the tab is no longer live");
-    const video = Object.assign(document.createElement("video"), { srcObject: new MediaStream([track]) });
+    const video = document.createElement("video");
+    video.srcObject = new MediaStream([track]);
     try {
       await video.play();
       await new Promise((resolve) => setTimeout(resolve, FRAME_DELAY_MS));

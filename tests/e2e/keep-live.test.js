@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
-import { eventually, hasColour, measure, pixel, startRig, until } from "../harness/index.js";
+import { countColour, eventually, measure, pixel, startRig, until } from "../harness/index.js";
 
 const rig = await startRig();
 const { server, person, witness, bsk } = rig;
 
+/** Our icon has this colour too, but far less of it. */
 const ALLOW_BUTTON = "#5b3fd9";
 const PAGE = `<title>Orders</title><body style="background:white"><h1>Orders</h1>`;
-const isHidden = (agent, ...flags) => agent("evaluate", "document.hidden", ...flags);
+const isHidden = (agent) => agent("evaluate", "document.hidden");
 
 /** Paints the page and checks the very next picture. A stream's colours are not exact. */
 async function assertFresh(agent, colour) {
@@ -46,7 +47,7 @@ async function toggleInPopup(agent, wanted) {
 async function allowLive(call) {
   await person.openPopup();
   const file = path.join(rig.dir, "screen.png");
-  await until(() => person.screenshot(file).then(() => hasColour(file, ALLOW_BUTTON)));
+  await until(() => person.screenshot(file).then(async () => (await countColour(file, ALLOW_BUTTON)) > 3000));
   await person.press("alt+k");
   await person.allow(call);
 }
@@ -62,6 +63,7 @@ test("one key keeps a tab live: covered, minimised, across sites and a worker re
   await agent("navigate", server.otherSite(server.page(PAGE)));
   await bsk.fails("worker_panicked", "crash-worker");
   await assertFresh(agent, "#ffff00");
+  assert.equal((await agent.json("evaluate", "0")).liveness, "live");
 
   await toggleInPopup(agent, false);
   await minimise(agent.windowId);

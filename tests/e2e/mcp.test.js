@@ -77,10 +77,11 @@ test("borrow, observe, fill, click and return", async (t) => {
 });
 
 test("a screenshot is an image block", async (t) => {
-  const agent = await rig.session(server.page("<h1>Picture</h1>"));
+  const agent = await rig.session(server.page(`<h1 style="height:2400px">Picture</h1>`));
   const mcp = await connect(t);
-  const { content, structuredContent } = await mcp.call("screenshot", { session: agent.id });
+  const { content, structuredContent } = await mcp.call("screenshot", { session: agent.id, full_page: true });
   assert.deepEqual([content.map((block) => block.type), structuredContent], [["text", "image"], undefined]);
+  assert.match(content[0].text, /x1999 scale=0\.8/);
   assert.equal(content[1].mimeType, "image/png");
   assert.equal(Buffer.from(content[1].data, "base64").toString("latin1", 1, 4), "PNG");
 });

@@ -44,6 +44,8 @@ test("a covered or minimised window gives no old picture", async () => {
   await eventually(() => agent("evaluate", "document.hidden"), "true");
   const { hint } = await agent.fails("window_hidden", "screenshot");
   for (const way of [/observe/, /Keep live/, /--foreground/]) assert.match(hint, way);
+  await agent("evaluate", `document.body.style.background = "${GREEN}"`);
+  assert.equal(await pixel(await agent("screenshot", "--foreground", "To see the new colour"), 5, 5), GREEN);
   await witness.windows.update(agent.windowId, { state: "minimized" });
   await agent.fails("window_hidden", "screenshot");
 });

@@ -12,8 +12,25 @@ export async function pixel(file, x, y) {
   return `#${hex.slice(0, 6).toLowerCase()}`;
 }
 
+/** How many pixels have exactly this colour. */
+export async function countColour(file, colour) {
+  const marked = [
+    file,
+    "-alpha",
+    "off",
+    "-fill",
+    "black",
+    "+opaque",
+    colour,
+    "-fill",
+    "white",
+    "-opaque",
+    colour,
+  ];
+  return Math.round(Number(await output("convert", [...marked, "-format", "%[fx:mean*w*h]", "info:"])));
+}
+
 /** Whether any pixel has exactly this colour. */
 export async function hasColour(file, colour) {
-  const marked = [file, "-alpha", "off", "-fill", "black", "+opaque", colour];
-  return Number(await output("convert", [...marked, "-format", "%[max]", "info:"])) > 0;
+  return (await countColour(file, colour)) > 0;
 }
