@@ -9,7 +9,7 @@ use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Resul
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{files, local, route, transfer};
+use crate::{files, local, route, tenant, transfer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
@@ -18,13 +18,15 @@ pub enum Caller {
     Mcp,
 }
 
-/// Defaults that keep a result within what MCP clients and models accept.
-const MCP_BOUNDS: [(&str, &str, u32); 2] =
-    [(Screenshot::SPEC.name, "max_size", 1999), (Evaluate::SPEC.name, "max_chars", 40_000)];
+/// A model's API refuses the whole conversation over one larger picture, so no argument raises this.
+const MCP_PICTURE_SIDE: u64 = 1999;
+/// A default that keeps a value within what MCP clients accept.
+const MCP_VALUE_CHARS: u32 = 40_000;
 
 /// Runs a call here or in its browser, with the files that it reads and writes. Dropping the future cancels it.
 pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     let spec = spec_of(&call.method)?;
+    tenant::check(&call).map_err(|error| failed(&spec, error, EffectState::None))?;
     let home = Home::from_env()?;
     if spec.level == Level::Local {
         return local::run(home, call, caller).await;
@@ -33,10 +35,12 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     } else if spec.name == Download::SPEC.name {
         return transfer::download(&home, call, caller).await;
     }
-    for (method, bound, default) in MCP_BOUNDS {
-        if caller == Caller::Mcp && spec.name == method && call.params[bound].is_null() {
-            call.params[bound] = default.into();
-        }
+    if caller == Caller::Mcp && spec.name == Screenshot::SPEC.name {
+        let asked = call.params["max_size"].as_u64().unwrap_or(u64::MAX);
+        call.params["max_size"] = asked.min(MCP_PICTURE_SIDE).into();
+    } else if caller == Caller::Mcp && spec.name == Evaluate::SPEC.name && call.params["max_chars"].is_null()
+    {
+        call.params["max_chars"] = MCP_VALUE_CHARS.into();
     }
     let destination =
         files::prepare(&mut call, caller).map_err(|error| failed(&spec, error, EffectState::None))?;

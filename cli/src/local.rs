@@ -1,10 +1,10 @@
 //! The commands that run in the client.
 
-use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use lendtab_host::{Home, log};
+use lendtab_host::Home;
+use lendtab_host::client::log_lines;
 use lendtab_protocol::commands::{
     Batch, Batched, BrowserList, Browsers, Description, LogLines, Logs, SessionList, Sessions, Status,
     StatusReport, WaitMs, Waited, dispatch_local,
@@ -37,9 +37,9 @@ struct Local {
 
 impl Local {
     /// The browsers that answered, each with its socket. The others become notes, or the error if none did.
-    async fn answering(&self, patience: Duration) -> Result<Vec<(PathBuf, HostInfo, Description)>> {
+    async fn answering(&self, patience: Duration) -> Result<Vec<(String, HostInfo, Description)>> {
         let (mut answering, mut notes, mut failure) = (Vec::new(), Vec::new(), None);
-        for browser in survey(&self.home, patience).await? {
+        for browser in survey(&self.home, &self.scope, patience).await? {
             match &browser.described {
                 Ok((host, it)) => answering.push((browser.endpoint.path.clone(), host.clone(), it.clone())),
                 Err(error) => {
@@ -55,15 +55,6 @@ impl Local {
         _ = self.notes.set(notes);
         Ok(answering)
     }
-
-    fn log_lines(&self) -> Result<Vec<String>> {
-        log::lines(&self.home).map_err(|cause| {
-            Error::new(
-                Reason::LocalFailure,
-                format!("cannot read the log in {}: {cause}", self.home.path().display()),
-            )
-        })
-    }
 }
 
 impl Handle<Status> for Local {
@@ -77,7 +68,7 @@ impl Handle<Status> for Local {
             pid: host.pid,
             uptime_secs: lendtab_host::now_ms().saturating_sub(host.started_at_ms) / 1000,
             ws_port: None,
-            sock_path: socket.display().to_string(),
+            sock_path: socket.clone(),
             sessions: answering.iter().flat_map(|(_, _, it)| it.sessions.clone()).collect(),
             version_skew_browsers: browsers.iter().filter(|browser| browser.version_skew).cloned().collect(),
             browsers,
@@ -101,7 +92,7 @@ impl Handle<SessionList> for Local {
 
 impl Handle<Logs> for Local {
     async fn handle(&self, request: Logs) -> Result<LogLines> {
-        let mut kept = self.log_lines()?;
+        let mut kept = log_lines(&self.home).await?;
         let mut unseen = LogLines { lines: kept[kept.len().saturating_sub(request.lines)..].into() };
         if !request.follow {
             return Ok(unseen);
@@ -110,7 +101,7 @@ impl Handle<Logs> for Local {
             tokio::time::sleep(FOLLOW_INTERVAL).await;
             // Each line starts with its time, so the last one seen can be found again after a rotation.
             let last = kept.pop();
-            kept = self.log_lines()?;
+            kept = log_lines(&self.home).await?;
             let seen = kept.iter().rposition(|line| Some(line) == last.as_ref()).map_or(0, |index| index + 1);
             unseen.lines = kept[seen..].into();
         }

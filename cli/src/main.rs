@@ -10,6 +10,7 @@ mod parse;
 mod route;
 mod scope;
 mod survey;
+mod tenant;
 mod transfer;
 
 use std::process::ExitCode;
@@ -55,7 +56,11 @@ fn act(action: Action, output: Output) -> Result<u8> {
             output.answer(definition, &answer)?;
             Ok(execute::exit_code(&definition.spec, &answer))
         }
-        Action::Mcp => block_on(mcp::serve()).map(|()| 0),
+        Action::Mcp(mcp::Options { command: Some(mcp::Command::Token(command)), .. }) => {
+            output.report(&command.run(&Home::from_env()?)?).map(|()| 0)
+        }
+        Action::Mcp(options) => block_on(mcp::serve(options)).map(|()| 0),
+        Action::Relay => block_on(lendtab_host::relay::serve(Home::from_env()?)).map(|()| 0),
         Action::Install { user_data_dir } => {
             output.report(&lendtab_installers::install(
                 &Home::from_env()?,

@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use lendtab_protocol::commands::DEFINITIONS;
 use lendtab_protocol::wire::{Call, PRODUCT_VERSION};
 use lendtab_protocol::{Definition, Error, Reason, Result, Tool};
 
 use crate::output::Output;
-use crate::scope;
+use crate::{mcp, scope};
 
 /// Flags with which scripts written for other tools try to skip the person's consent.
 const IGNORED: [&str; 2] = ["no-confirm", "unattended"];
@@ -21,13 +21,16 @@ pub struct Invocation {
     pub ignored: Vec<&'static str>,
     /// Whether --session was given, as opposed to the variable.
     pub names_session: bool,
+    /// The same for --owner.
+    pub names_owner: bool,
     pub action: Result<Action>,
 }
 
 pub enum Action {
     Call(&'static Definition, Call),
     Install { user_data_dir: Option<PathBuf> },
-    Mcp,
+    Mcp(mcp::Options),
+    Relay,
 }
 
 /// Parses the words after `bsk`. Help and the version come back as errors, as clap has it.
@@ -44,7 +47,11 @@ pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Inv
         verbosity: root.get_count("verbose"),
         ignored: IGNORED.into_iter().filter(|flag| root.get_flag(flag)).collect(),
         names_session: scope::given::<String>(matches, "session").is_some(),
-        action: action(&name.join(" "), matches),
+        names_owner: scope::given::<String>(matches, "owner").is_some(),
+        action: match root.subcommand_matches("mcp") {
+            Some(matches) => Ok(Action::Mcp(mcp::Options::from_arg_matches(matches)?)),
+            None => action(&name.join(" "), matches),
+        },
     })
 }
 
@@ -57,7 +64,7 @@ pub fn complaint(usage: &clap::Error) -> String {
 fn action(name: &str, matches: &ArgMatches) -> Result<Action> {
     match name {
         "install" => Ok(Action::Install { user_data_dir: matches.get_one("user_data_dir").cloned() }),
-        "mcp" => Ok(Action::Mcp),
+        "relay" => Ok(Action::Relay),
         _ => {
             let definition = DEFINITIONS.iter().find(|definition| definition.spec.name == name);
             let definition =
@@ -104,9 +111,8 @@ fn tree() -> Command {
         .subcommand(
             Command::new("install").about("Set up the host and write the extension").arg(user_data_dir),
         )
-        .subcommand(
-            Command::new("mcp").about("Serve these commands as MCP tools on standard input and output"),
-        )
+        .subcommand(mcp::Options::augment_args(Command::new("mcp")))
+        .subcommand(Command::new("relay").about("Serve a bsk on another machine, whose BSK_RELAY runs this"))
         .subcommands(commands())
 }
 

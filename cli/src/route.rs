@@ -28,11 +28,12 @@ pub async fn send(home: &Home, spec: &Spec, mut call: Call) -> Outcome {
         let start: SessionStart = typed(&call.params)?;
         let patience =
             survey::patience(call.scope.timeout.unwrap_or(spec.default_timeout)).map_err(unsent)?;
-        let chosen = survey::choose(home, start.browser.as_deref(), patience).await.map_err(unsent)?;
+        let chosen =
+            survey::choose(home, &call.scope, start.browser.as_deref(), patience).await.map_err(unsent)?;
         if let Some(name) = &start.name {
             check_name_is_free_elsewhere(home, &chosen, name, &call.scope).await.map_err(unsent)?;
         }
-        return to_first_taker(|| Ok(vec![chosen.clone()]), spec, &call).await;
+        return to_first_taker(home, Some(&chosen), spec, &call).await;
     }
     let stops = spec.name == SessionStop::SPEC.name;
     if stops {
@@ -46,7 +47,7 @@ pub async fn send(home: &Home, spec: &Spec, mut call: Call) -> Outcome {
     if call.scope.session.is_none() && (stops || spec.level != Level::Browser) {
         return Err(unsent(Error::new(Reason::SessionRequired, "no session was given")));
     }
-    to_first_taker(|| discover(home), spec, &call).await
+    to_first_taker(home, None, spec, &call).await
 }
 
 /// A call goes to the first browser that knows its session, so two may not share a name.
@@ -57,7 +58,7 @@ async fn check_name_is_free_elsewhere(
     scope: &Scope,
 ) -> Result<()> {
     let call = Call { method: Describe::SPEC.name.into(), scope: scope.clone(), params: json!({}) };
-    for other in discover(home)?.iter().filter(|other| other.path != chosen.path) {
+    for other in discover(home).await?.iter().filter(|other| other.path != chosen.path) {
         if let Ok((_, Ok(answer))) = attempt(other, &Describe::SPEC, &call).await
             && typed::<Description>(&answer.result)?.sessions.iter().any(|it| it.session_id == name)
         {
@@ -71,7 +72,7 @@ async fn check_name_is_free_elsewhere(
 }
 
 /// Offers the call to each host until one knows its session, and waits for a host that is restarting.
-async fn to_first_taker(endpoints: impl Fn() -> Result<Vec<Endpoint>>, spec: &Spec, call: &Call) -> Outcome {
+async fn to_first_taker(home: &Home, only: Option<&Endpoint>, spec: &Spec, call: &Call) -> Outcome {
     let unsent = |error| failed(spec, error, EffectState::None);
     let mut give_up = Instant::now() + RESTART_GRACE;
     let mut lost = None;
@@ -80,7 +81,10 @@ async fn to_first_taker(endpoints: impl Fn() -> Result<Vec<Endpoint>>, spec: &Sp
         Instant::now() + survey::patience(Millis(RESTART_GRACE.as_millis() as u64)).map_err(unsent)?;
     loop {
         let (mut restarting, mut refusal, mut unknown_session) = (false, None, None);
-        let endpoints = endpoints().map_err(unsent)?;
+        let endpoints = match only {
+            Some(endpoint) => vec![endpoint.clone()],
+            None => discover(home).await.map_err(unsent)?,
+        };
         for endpoint in &endpoints {
             match attempt(endpoint, spec, call).await {
                 Ok((_, Err(error))) if error.reason == Reason::SessionNotFound => {
@@ -124,7 +128,7 @@ pub async fn attempt(endpoint: &Endpoint, spec: &Spec, call: &Call) -> Result<(H
     let started = Instant::now();
     let ended =
         tokio::time::timeout(Duration::from_millis(allowed) + DEADLINE_GRACE, endpoint.call(call)).await;
-    debug!(method = spec.name, host = %endpoint.path.display(), took = ?started.elapsed(), "called");
+    debug!(method = spec.name, host = %endpoint.path, took = ?started.elapsed(), "called");
     match ended {
         // These come from the host, which does not know whether the call changes anything.
         Ok(Ok((host, Err(error))))
@@ -147,9 +151,9 @@ pub async fn attempt(endpoint: &Endpoint, spec: &Spec, call: &Call) -> Result<(H
 
 /// Stops the sessions of every browser, and reports them as one.
 async fn stop_all(home: &Home, call: Call) -> Outcome {
-    let browsers = survey::survey(home, Duration::ZERO).await?;
+    let browsers = survey::survey(home, &call.scope, Duration::ZERO).await?;
     let stops = browsers.iter().map(|browser| async {
-        let answer = to_first_taker(|| Ok(vec![browser.endpoint.clone()]), &SessionStop::SPEC, &call).await?;
+        let answer = to_first_taker(home, Some(&browser.endpoint), &SessionStop::SPEC, &call).await?;
         Ok((typed::<SessionsStopped>(&answer.result)?, answer.notices))
     });
     let outcomes: Vec<Result<_>> = join_all(stops).await;

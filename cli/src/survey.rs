@@ -52,10 +52,11 @@ pub fn patience(usual: Millis) -> Result<Duration> {
 }
 
 /// Every browser that is connected, after waiting up to `patience` for there to be one.
-pub async fn survey(home: &Home, patience: Duration) -> Result<Vec<Browser>> {
+/// Each tells only of the sessions of the asker's tenant.
+pub async fn survey(home: &Home, asker: &Scope, patience: Duration) -> Result<Vec<Browser>> {
     let started = Instant::now();
     loop {
-        let found = join_all(discover(home)?.into_iter().map(describe)).await;
+        let found = join_all(discover(home).await?.into_iter().map(|it| describe(it, asker))).await;
         let allowed = if found.is_empty() { patience } else { patience.max(RESTART_GRACE) };
         let browsers: Vec<_> = found.into_iter().flatten().collect();
         if !browsers.is_empty() || started.elapsed() >= allowed {
@@ -65,9 +66,9 @@ pub async fn survey(home: &Home, patience: Duration) -> Result<Vec<Browser>> {
     }
 }
 
-async fn describe(endpoint: Endpoint) -> Option<Browser> {
-    let call =
-        Call { method: Describe::SPEC.name.into(), scope: Scope::default(), params: json!(Describe {}) };
+async fn describe(endpoint: Endpoint, asker: &Scope) -> Option<Browser> {
+    let scope = Scope { tenant: asker.tenant.clone(), ..Scope::default() };
+    let call = Call { method: Describe::SPEC.name.into(), scope, params: json!(Describe {}) };
     let described = match attempt(&endpoint, &Describe::SPEC, &call).await {
         Ok((host, outcome)) => outcome.and_then(|answer| typed(&answer.result)).map(|mut it: Description| {
             it.browser.host_pid = host.pid;
@@ -82,8 +83,13 @@ async fn describe(endpoint: Endpoint) -> Option<Browser> {
 }
 
 /// The browser with this id or label, or the only one. It never falls back on another.
-pub async fn choose(home: &Home, wanted: Option<&str>, patience: Duration) -> Result<Endpoint> {
-    let browsers = survey(home, patience).await?;
+pub async fn choose(
+    home: &Home,
+    asker: &Scope,
+    wanted: Option<&str>,
+    patience: Duration,
+) -> Result<Endpoint> {
+    let browsers = survey(home, asker, patience).await?;
     let fits = |it: &&Browser| wanted.is_none_or(|name| it.id() == name || it.label() == Some(name));
     let fitting: Vec<_> = browsers.iter().filter(fits).collect();
     let (reason, problem) = match (fitting.as_slice(), wanted) {

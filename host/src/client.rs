@@ -1,27 +1,36 @@
 //! The client's half: finding the hosts of a home, and making a call to one.
 
 use std::io;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use lendtab_protocol::wire::{Call, FromClient, HostInfo, Outcome, ToClient, Version};
 use lendtab_protocol::{Error, Reason, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 use tokio::io::{AsyncRead, AsyncWriteExt, BufReader};
 
 use crate::folder::Folder;
 use crate::frame::{self, Frame};
-use crate::{Home, socket};
+use crate::relay::Link;
+use crate::{Home, log, sandbox, socket};
 
 /// A place where a host listens, or once did.
 #[derive(Clone)]
 pub struct Endpoint {
-    folder: Arc<Folder>,
-    name: String,
-    pub path: PathBuf,
+    way: Way,
+    /// As the host's own machine writes it.
+    pub path: String,
+}
+
+#[derive(Clone)]
+enum Way {
+    Socket(Arc<Folder>),
+    Relay(Arc<Link>),
 }
 
 /// Why a call has no outcome.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Failure {
     /// Nobody took the connection. The host may be restarting.
     Absent,
@@ -31,34 +40,74 @@ pub enum Failure {
     Lost(Error),
 }
 
-/// Every endpoint in the home, in a stable order. Only a call can tell which are alive.
-pub fn discover(home: &Home) -> Result<Vec<Endpoint>> {
+/// Every endpoint behind the relay or else in the home, in a stable order. Only a call can tell which are alive.
+pub async fn discover(home: &Home) -> Result<Vec<Endpoint>> {
+    let Some(link) = Link::from_env().await? else { return on_this_machine(home) };
+    let endpoint = |path| Endpoint { way: Way::Relay(Arc::clone(&link)), path };
+    Ok(link.sockets().await?.into_iter().map(endpoint).collect())
+}
+
+/// The log of the hosts that [`discover`] finds.
+pub async fn log_lines(home: &Home) -> Result<Vec<String>> {
+    match Link::from_env().await? {
+        Some(link) => link.log().await,
+        None => log_on_this_machine(home),
+    }
+}
+
+pub(crate) fn on_this_machine(home: &Home) -> Result<Vec<Endpoint>> {
     let place = home.run_folder();
     let found = place.open().and_then(|folder| Ok((folder.names(socket::SUFFIX)?, Arc::new(folder))));
     match found {
         Ok((names, folder)) => {
-            let endpoint =
-                |name| Endpoint { folder: Arc::clone(&folder), path: place.path().join(&name), name };
+            let endpoint = |name| Endpoint {
+                way: Way::Socket(Arc::clone(&folder)),
+                path: place.path().join(name).display().to_string(),
+            };
             Ok(names.into_iter().map(endpoint).collect())
         }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        Err(cause) => {
-            Err(Error::new(Reason::LocalFailure, format!("cannot read {}: {cause}", place.path().display())))
-        }
+        Err(cause) => Err(sandbox::explain(&format!("read {}", place.path().display()), &cause)),
     }
+}
+
+pub(crate) fn log_on_this_machine(home: &Home) -> Result<Vec<String>> {
+    log::lines(home).map_err(|cause| {
+        Error::new(Reason::LocalFailure, format!("cannot read the log in {}: {cause}", home.path().display()))
+    })
 }
 
 impl Endpoint {
     /// The browser's instance id, with a suffix if it had to share it with another host.
     pub fn id(&self) -> &str {
-        self.name.strip_suffix(socket::SUFFIX).unwrap_or(&self.name)
+        self.name().rsplit_once('.').map_or(self.name(), |(id, _)| id)
     }
 
-    /// Makes one call on a connection of its own, in one round trip. Dropping the future cancels the call.
+    /// Behind a relay, the path may be another system's.
+    fn name(&self) -> &str {
+        self.path.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    /// Makes one call, in one round trip. Dropping the future cancels the call.
     pub async fn call(&self, call: &Call) -> Result<(HostInfo, Outcome), Failure> {
+        let call = to_raw_value(call)
+            .map_err(|cause| Failure::Refused(Error::new(Reason::InvalidArgument, cause.to_string())))?;
+        let (host, outcome) = self.exchange(call).await?;
+        let outcome = serde_json::from_str(outcome.get()).unwrap_or_else(|cause| {
+            let message = format!("the extension's reply cannot be read: {cause}");
+            Err(Error::new(Reason::MalformedFrame, message).with_hint(Reason::UnknownMethod.hint()))
+        });
+        Ok((host, outcome))
+    }
+
+    /// A call and its outcome as JSON, which a relay passes on unread.
+    pub(crate) async fn exchange(&self, call: Box<RawValue>) -> Result<(HostInfo, Box<RawValue>), Failure> {
+        let folder = match &self.way {
+            Way::Socket(folder) => folder,
+            Way::Relay(link) => return link.call(self.id(), call).await,
+        };
         let request = request(call).map_err(Failure::Refused)?;
-        let stream =
-            socket::connect(&self.folder, &self.name).await.map_err(|cause| self.unreachable(&cause))?;
+        let stream = socket::connect(folder, self.name()).await.map_err(|cause| self.unreachable(&cause))?;
         let mut stream = BufReader::new(stream);
         // A host that refuses us stops reading, and its reason is still there to be read.
         let sent = stream.write_all(&request).await.is_ok();
@@ -69,36 +118,23 @@ impl Endpoint {
             other => return Err(unexpected(other)),
         };
         match receive(&mut stream).await {
-            Ok(ToClient::Reply { outcome, .. }) => {
-                let outcome = serde_json::from_str(outcome.get()).unwrap_or_else(|cause| {
-                    let message = format!("the extension's reply cannot be read: {cause}");
-                    Err(Error::new(Reason::MalformedFrame, message).with_hint(Reason::UnknownMethod.hint()))
-                });
-                Ok((info, outcome))
-            }
+            Ok(ToClient::Reply { outcome, .. }) => Ok((info, outcome)),
             Ok(ToClient::Refused(error)) => Err(Failure::Refused(error)),
             other => Err(unexpected(other)),
         }
     }
 
     fn unreachable(&self, cause: &io::Error) -> Failure {
-        use io::ErrorKind::{ConnectionRefused, ConnectionReset, NotFound, PermissionDenied, WouldBlock};
-        let error =
-            Error::new(Reason::LocalFailure, format!("cannot connect to {}: {cause}", self.path.display()));
+        use io::ErrorKind::{ConnectionRefused, ConnectionReset, NotFound, WouldBlock};
         match cause.kind() {
             ConnectionRefused | ConnectionReset | NotFound | WouldBlock => Failure::Absent,
-            PermissionDenied => Failure::Refused(error.with_hint(
-                "Run bsk as the browser's user. In a sandbox, allow this socket or use `bsk mcp`.",
-            )),
-            _ => Failure::Refused(error),
+            _ => Failure::Refused(sandbox::explain(&format!("connect to {}", self.path), cause)),
         }
     }
 }
 
 /// The hello and the call, to be sent together.
-fn request(call: &Call) -> Result<Vec<u8>> {
-    let call = serde_json::value::to_raw_value(call)
-        .map_err(|cause| Error::new(Reason::InvalidArgument, cause.to_string()))?;
+fn request(call: Box<RawValue>) -> Result<Vec<u8>> {
     let hello = frame::encode(&FromClient::Hello(Version::current()))?;
     Ok([hello, frame::encode(&FromClient::Call { id: 1, call })?].concat())
 }

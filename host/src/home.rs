@@ -49,6 +49,10 @@ impl Home {
         Place::new(self.0.join("run"))
     }
 
+    pub(crate) fn secrets_folder(&self) -> Place {
+        Place::new(self.0.join("secrets"))
+    }
+
     pub(crate) fn log_folder(&self) -> Place {
         Place::new(self.0.join("logs"))
     }

@@ -11,6 +11,9 @@ mod installation;
 pub mod log;
 mod piece;
 mod port;
+pub mod relay;
+mod sandbox;
+pub mod secrets;
 mod socket;
 
 use std::sync::Arc;

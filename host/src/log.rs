@@ -50,7 +50,7 @@ impl Write for Appender {
 }
 
 /// Every whole line that is still kept, oldest first.
-pub fn lines(home: &Home) -> io::Result<Vec<String>> {
+pub(crate) fn lines(home: &Home) -> io::Result<Vec<String>> {
     let mut text = Vec::new();
     for name in [PREVIOUS, CURRENT] {
         match home.log_folder().open().and_then(|folder| folder.file(name, OpenOptions::new().read(true))) {

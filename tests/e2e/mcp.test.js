@@ -3,50 +3,23 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import path from "node:path";
-import { createInterface } from "node:readline";
 import test from "node:test";
-import { BSK } from "../harness/bsk.js";
-import { findRef, startRig, until } from "../harness/index.js";
-import { end, launch } from "../harness/processes.js";
+import { eventually, findRef, startRig, until } from "../harness/index.js";
+import { allowed, ERAS, stdioClient } from "../harness/mcp.js";
 
 const rig = await startRig();
 const { bsk, person, server } = rig;
 
-/** Starts a server for this test and shakes hands with it. */
-async function connect(t, env) {
-  const child = launch(BSK, ["mcp"], { env: { ...rig.env, ...env }, stdio: ["pipe", "pipe", "inherit"] });
-  t.after(() => end(child));
-  const waiting = new Map();
-  createInterface(child.stdout).on("line", (line) => {
-    const message = JSON.parse(line);
-    waiting.get(message.id)?.(message.result ?? message);
-  });
-  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-  function request(method, params) {
-    const id = waiting.size + 1;
-    send({ id, method, params });
-    const cancel = () => send({ method: "notifications/cancelled", params: { requestId: id } });
-    return Object.assign(new Promise((resolve) => waiting.set(id, resolve)), { cancel });
-  }
-  const call = (name, args) => request("tools/call", { name, arguments: args });
-  async function text(name, args) {
-    const { content, isError } = await call(name, args);
-    assert.ok(!isError, content[0].text);
-    return content[0].text;
-  }
-  const clientInfo = { name: "test-client", version: "1" };
-  await request("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
-  send({ method: "notifications/initialized" });
-  return { child, request, call, text };
-}
+const connect = (t, options) => stdioClient(rig, t, options);
 
 test("with no browser it lists its tools, explains a failed call and exits with its input", async (t) => {
-  const mcp = await connect(t, { BSK_HOME: path.join(rig.dir, "empty"), BSK_BROWSER_WAIT_MS: "0" });
+  const mcp = await connect(t, { env: { BSK_HOME: path.join(rig.dir, "empty"), BSK_BROWSER_WAIT_MS: "0" } });
   const { tools } = await mcp.request("tools/list");
   assert.equal(tools.find((tool) => tool.name === "observe").annotations.readOnlyHint, true);
   const { isError, content } = await mcp.call("session", { action: "start" });
   assert.equal(isError, true);
   assert.match(content[0].text, /^error: no browser.*\nhint: .*bsk install/);
+  assert.deepEqual((await mcp.request("resources/list")).resources, []);
   assert.match((await mcp.call("fly", {})).error.message, /no tool/);
   mcp.child.stdin.end();
   assert.deepEqual(await once(mcp.child, "exit"), [0, null]);
@@ -61,12 +34,7 @@ test("borrow, observe, fill, click and return", async (t) => {
   const mcp = await connect(t);
   const session = await mcp.text("session", { action: "start" });
   assert.match(await mcp.text("tab_list", { session, scope: "user" }), new RegExp(`^${tab.id} +user`, "m"));
-  const borrowing = { running: true };
-  const borrowed = mcp.text("tab_borrow", { session, tab: tab.id }).finally(() => {
-    borrowing.running = false;
-  });
-  await person.allow(borrowing);
-  assert.match(await borrowed, /^borrowed/);
+  assert.match(await allowed(person, mcp.text("tab_borrow", { session, tab: tab.id })), /^borrowed/);
 
   const page = await mcp.text("observe", { session });
   await mcp.text("input", { action: "fill", session, target: findRef(page, "textbox"), value: "--json" });
@@ -127,3 +95,76 @@ test("the same server finds a restarted host", async (t) => {
   process.kill(pid, "SIGKILL");
   assert.match(await mcp.text("observe", { session: agent.id }), /Still here/);
 });
+
+test("a picture of a very tall page stays under 2,000 px, whatever is asked for", async (t) => {
+  const agent = await rig.session(server.page(`<div style="height: 2600px">Tall</div>`));
+  const mcp = await connect(t);
+  const { content } = await mcp.call("screenshot", { session: agent.id, full_page: true, max_size: 9000 });
+  const png = Buffer.from(content[1].data, "base64");
+  assert.equal(Math.max(png.readUInt32BE(16), png.readUInt32BE(20)), 1999);
+  assert.match(content[0].text, /scale=0\.\d/);
+});
+
+test("hints name tools, and sessions are resources, in both eras", async (t) => {
+  for (const era of ERAS) {
+    const mcp = await connect(t, { era });
+    const session = await mcp.text("session", { action: "start", owner: "gardener" });
+    const refusal = await mcp.fails("agent_window_scope", "observe", {
+      session,
+      tab_id: (await person.openTab(server.page("Mine"))).id,
+    });
+    assert.match(refusal, /`tab_borrow tab=\w+ reason=TEXT`/);
+    await mcp.text("batch", { session, steps: ["tab list"] });
+    const { resources } = await mcp.request("resources/list");
+    const { uri } = resources.find((resource) => resource.name === session);
+    const { contents } = await mcp.request("resources/read", { uri });
+    assert.equal(JSON.parse(contents[0].text).owner, "gardener");
+    await mcp.fails("session_owned_by_another_thread", "session", {
+      action: "stop",
+      session,
+      owner: "other",
+    });
+    await mcp.text("session", { action: "stop", session });
+    assert.match((await mcp.request("resources/read", { uri })).error.message, /no such resource/);
+  }
+});
+
+test("two sub-agents on one connection, another client and the shell each reach their own tab", async (t) => {
+  const [shared, other] = [await connect(t), await connect(t, { era: ERAS[1] })];
+  const page = (name) => server.page(`<button onclick="report('${name}')">Go</button>`);
+  const overMcp = async (mcp, name) => {
+    const session = await mcp.text("session", { action: "start" });
+    await mcp.text("navigate", { session, url: page(name) });
+    return () => mcp.text("pointer", { action: "click", session, target: "button" });
+  };
+  const shell = await rig.session(page("d"));
+  const clickers = [await overMcp(shared, "a"), await overMcp(shared, "b"), await overMcp(other, "c")];
+  clickers.push(() => shell("click", "button"));
+  await Promise.all(clickers.flatMap((click, index) => Array.from({ length: index + 1 }, click)));
+  await eventually(() => [..."abcd"].map((name) => server.reports(name).length), [1, 2, 3, 4]);
+});
+
+for (const [way, leave] of Object.entries({
+  "the end of its input": (child) => child.stdin.end(),
+  "a signal": (child) => child.kill("SIGTERM"),
+})) {
+  test(`on ${way} it returns its own tabs and stops no session but its own`, async (t) => {
+    const tab = await person.openTab(server.page("<h1>Lent</h1>"));
+    const mcp = await connect(t);
+    await bsk("session", "start", "--name", "reused");
+    await mcp.text("session", { action: "start", name: "reused" });
+    await mcp.text("session", { action: "start", name: "replaced" });
+    await bsk("session", "stop", "replaced");
+    await bsk("session", "start", "--name", "replaced");
+    const session = await mcp.text("session", { action: "start", owner: "gardener" });
+    await allowed(person, mcp.text("tab_borrow", { session, tab: tab.id }));
+    const { windowId } = await rig.witness.tabs.get(tab.id);
+
+    leave(mcp.child);
+    assert.deepEqual(await once(mcp.child, "exit"), [0, null]);
+    assert.equal((await rig.witness.tabs.get(tab.id)).windowId, tab.windowId);
+    await until(async () => (await rig.witness.windows.getAll()).every((window) => window.id !== windowId));
+    const left = (await bsk.json("session", "list")).map((it) => it.session_id);
+    assert.deepEqual(left.sort(), ["replaced", "reused"]);
+  });
+}

@@ -1,15 +1,12 @@
 // A fresh Django project with its stock admin site.
 
-import { copyFile, mkdir, readFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import path from "node:path";
 import { after } from "node:test";
 import { end, launch, output } from "./processes.js";
+import { pythonWith } from "./python.js";
 import { freePort } from "./server.js";
 import { until } from "./until.js";
-
-const REQUIREMENTS = path.join(import.meta.dirname, "../libraries/requirements.txt");
-const VENV = path.join(import.meta.dirname, "../.cache/django");
-const PYTHON = path.join(VENV, "bin/python");
 
 const QUERY = `
 import json, sqlite3, sys
@@ -17,23 +14,14 @@ database = sqlite3.connect("db.sqlite3")
 database.row_factory = sqlite3.Row
 print(json.dumps([dict(row) for row in database.execute(sys.argv[1], json.loads(sys.argv[2]))]))`;
 
-async function install() {
-  const installed = path.join(VENV, "requirements.txt");
-  if ((await readFile(installed, "utf8").catch(() => "")) === (await readFile(REQUIREMENTS, "utf8"))) return;
-  console.log("Installing Django into tests/.cache");
-  await output("python3", ["-m", "venv", "--clear", VENV]);
-  await output(PYTHON, ["-m", "pip", "install", "--quiet", "--requirement", REQUIREMENTS]);
-  await copyFile(REQUIREMENTS, installed);
-}
-
 /** Makes and serves a project in the rig's scratch folder, until the test file ends. */
 export async function startDjango(rig) {
-  await install();
+  const interpreter = await pythonWith("libraries");
   const admin = { username: "admin", password: "turnip-trowel-42" };
   const cwd = path.join(rig.dir, "django");
   await mkdir(cwd);
   const options = { cwd, env: { ...rig.env, DJANGO_SUPERUSER_PASSWORD: admin.password } };
-  const python = (...args) => output(PYTHON, args, options);
+  const python = (...args) => output(interpreter, args, options);
   await python("-m", "django", "startproject", "garden", ".");
   await python("manage.py", "migrate");
   await python(
@@ -47,7 +35,7 @@ export async function startDjango(rig) {
   );
 
   const address = `127.0.0.1:${await freePort()}`;
-  const server = launch(PYTHON, ["manage.py", "runserver", address, "--noreload"], options);
+  const server = launch(interpreter, ["manage.py", "runserver", address, "--noreload"], options);
   after(() => end(server));
   const url = (pathname) => `http://${address}${pathname}`;
   await until(async () => (await fetch(url("/admin/login/"))).ok, { what: "Django to start" });

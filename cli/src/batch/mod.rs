@@ -10,8 +10,8 @@ use lendtab_protocol::{EffectState, Error, Level, Reason, Request, Result, Spec,
 
 use self::script::{Line, invalid};
 use crate::execute::{Caller, execute, typed};
-use crate::files;
 use crate::parse::{self, Action};
+use crate::{files, tenant};
 
 /// Commands that never end, or that begin or end the session in which the steps run.
 const NOT_STEPS: [&str; 4] =
@@ -68,6 +68,13 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
     }
     check_target(&call)?;
     call.scope.note = call.scope.note.or(batch.note.clone());
+    if !invocation.names_owner {
+        call.scope.owner.clone_from(&batch.owner);
+    }
+    call.scope.takeover |= batch.takeover;
+    call.scope.silent |= batch.silent;
+    call.scope.tenant.clone_from(&batch.tenant);
+    tenant::check(&call)?;
     if matches!(spec.level, Level::Session | Level::Tab) {
         // The step's own flag wins, then the batch's, and the variable comes last.
         if !invocation.names_session {

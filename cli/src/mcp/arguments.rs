@@ -50,7 +50,7 @@ fn words(action: &Action, mut arguments: Map<String, Value>) -> Result<Vec<Strin
             (_, value) => value.into_iter().collect(),
         };
         let mut values = values.iter().map(text).peekable();
-        match parameter.0.get_long() {
+        match parameter.argument.get_long() {
             Some(flag) if parameter.is_switch() => match values.next().as_deref() {
                 Some("true") => words.push(format!("--{flag}")),
                 Some("false") | None => {}
@@ -85,7 +85,8 @@ fn shown(name: &str) -> String {
 }
 
 fn help(action: &Action) -> String {
-    let line = |it: &Parameter| format!("\n{}: {}", it.name(), it.0.get_help().cloned().unwrap_or_default());
+    let line =
+        |it: &Parameter| format!("\n{}: {}", it.name(), it.argument.get_help().cloned().unwrap_or_default());
     let lines: String = action.listed().map(line).collect();
     format!("{}. It takes{}{lines}", action.about, if lines.is_empty() { " no arguments." } else { ":" })
 }
@@ -97,7 +98,7 @@ mod tests {
     use super::*;
 
     fn call(name: &str, arguments: Value) -> Result<Call> {
-        let tools = super::super::tools::all();
+        let tools = super::super::tools::all(false);
         let tool = tools.iter().find(|tool| tool.name == name).unwrap();
         to_call(tool, arguments.as_object().unwrap().clone()).map(|(_, call)| call)
     }

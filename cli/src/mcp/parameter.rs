@@ -3,18 +3,39 @@
 use std::any::TypeId;
 
 use clap::{Arg, ArgAction};
-use lendtab_protocol::{Effect, Spec};
+use lendtab_protocol::{Effect, Spec, Tool};
 use serde_json::{Value, json};
 
-/// Accepted but not listed: `target` covers the first two, `session` the third, and the instructions `note`.
-const UNLISTED: [&str; 4] = ["ref", "selector", "id", "note"];
+use crate::tenant::PATH_ARGUMENTS;
 
-pub struct Parameter(pub Arg);
+pub struct Parameter {
+    pub argument: Arg,
+    /// One that is not listed is accepted all the same.
+    pub is_listed: bool,
+}
+
+/// Whether an argument earns its place in the schema of this command's tool.
+fn is_listed(spec: &Spec, name: &str) -> bool {
+    match name {
+        // `target` covers the first two, and `session` the third.
+        "ref" | "selector" | "id" => false,
+        // A script can do as much by itself.
+        "await_promise" | "return_by_value" => false,
+        // The rest go with most commands. The instructions say so, and they are listed where they matter most.
+        "note" | "silent" | "dialog_text" => false,
+        "foreground" => matches!(spec.tool, Tool::Window | Tool::Screenshot),
+        "owner" | "takeover" => spec.tool == Tool::Session,
+        "dialog" => matches!(spec.tool, Tool::Pointer | Tool::Navigate | Tool::Tab),
+        "timeout" => spec.effect == Effect::Person || matches!(spec.tool, Tool::Wait | Tool::Navigate),
+        _ => true,
+    }
+}
 
 impl Parameter {
     /// `None` for an argument that MCP cannot offer.
-    pub fn of(spec: &Spec, argument: &Arg) -> Option<Self> {
-        let offered = match argument.get_id().as_str() {
+    pub fn of(spec: &Spec, argument: &Arg, for_tenant: bool) -> Option<Self> {
+        let name = argument.get_id().as_str();
+        let offered = match name {
             // A call must end.
             "follow" => false,
             // A batch comes as `steps`.
@@ -23,34 +44,36 @@ impl Parameter {
             "out" => spec.effect != Effect::Read,
             _ => true,
         };
-        offered.then(|| Self(argument.clone()))
+        let hidden = argument.is_hide_set() || (for_tenant && PATH_ARGUMENTS.contains(&name));
+        offered.then(|| Self { argument: argument.clone(), is_listed: !hidden && is_listed(spec, name) })
     }
 
     pub fn name(&self) -> &str {
-        self.0.get_id().as_str()
+        self.argument.get_id().as_str()
     }
 
     /// Whether `key` is its name, or one of its flags on the command line.
     pub fn is_spelled(&self, key: &str) -> bool {
-        let mut flags = self.0.get_long().into_iter().chain(self.0.get_all_aliases().unwrap_or_default());
+        let mut flags =
+            self.argument.get_long().into_iter().chain(self.argument.get_all_aliases().unwrap_or_default());
         self.name() == key || flags.any(|flag| flag == key.replace('_', "-"))
     }
 
-    pub fn is_listed(&self) -> bool {
-        !self.0.is_hide_set() && !UNLISTED.contains(&self.name())
+    pub fn is_path(&self) -> bool {
+        PATH_ARGUMENTS.contains(&self.name())
     }
 
     pub fn is_switch(&self) -> bool {
-        !self.0.get_action().takes_values()
+        !self.argument.get_action().takes_values()
     }
 
     pub fn is_list(&self) -> bool {
-        matches!(self.0.get_action(), ArgAction::Append)
+        matches!(self.argument.get_action(), ArgAction::Append)
     }
 
     pub fn schema(&self) -> Value {
         let mut one = json!({ "type": self.kind() });
-        let choices = self.0.get_possible_values();
+        let choices = self.argument.get_possible_values();
         if self.kind() == "string" && !choices.is_empty() {
             one["enum"] = choices.iter().filter(|it| !it.is_hide_set()).map(|it| it.get_name()).collect();
         }
@@ -59,7 +82,7 @@ impl Parameter {
 
     fn kind(&self) -> &'static str {
         macro_rules! parses_to {
-            ($($kind:ty),*) => { $(self.0.get_value_parser().type_id() == TypeId::of::<$kind>())||* };
+            ($($kind:ty),*) => { $(self.argument.get_value_parser().type_id() == TypeId::of::<$kind>())||* };
         }
         if self.is_switch() || parses_to!(bool) {
             "boolean"

@@ -3,13 +3,16 @@
 //! Every agent pays for the listing in every conversation, so it holds names and types and little else.
 //! A call that gets an action's arguments wrong is answered with their help.
 
-use lendtab_protocol::commands::DEFINITIONS;
-use lendtab_protocol::{Definition, Effect, Level};
+use lendtab_protocol::commands::{DEFINITIONS, Logs};
+use lendtab_protocol::{Definition, Effect, Level, Request, Tool as Kind};
 use rmcp::model::ToolAnnotations;
 use serde_json::{Map, Value, json};
 
 use super::parameter::Parameter;
 use crate::parse;
+
+/// Left out of descriptions: the first two go wherever `target` does, and the rest with any call on a tab.
+const IMPLIED: [&str; 4] = ["label", "by_text", "tab_id", "timeout"];
 
 pub struct Tool {
     pub name: &'static str,
@@ -26,11 +29,17 @@ pub struct Action {
     pub parameters: Vec<Parameter>,
 }
 
-pub fn all() -> Vec<Tool> {
+/// A tenant is not shown what it would be refused.
+pub fn all(for_tenant: bool) -> Vec<Tool> {
     let mut tools: Vec<Tool> = Vec::new();
-    for definition in DEFINITIONS.iter().filter(|it| it.spec.tool != lendtab_protocol::Tool::Internal) {
+    for definition in DEFINITIONS.iter().filter(|it| it.spec.tool != Kind::Internal) {
         let (name, purpose) = definition.spec.tool.describe();
-        let action = Action::new(name, definition);
+        let action = Action::new(name, definition, for_tenant);
+        let needs_path = |it: &Parameter| it.is_path() && it.argument.is_required_set();
+        if for_tenant && (definition.spec.name == Logs::SPEC.name || action.parameters.iter().any(needs_path))
+        {
+            continue;
+        }
         match tools.iter_mut().find(|tool| tool.name == name) {
             Some(tool) => tool.actions.push(action),
             None => tools.push(Tool { name, purpose, actions: vec![action] }),
@@ -40,7 +49,7 @@ pub fn all() -> Vec<Tool> {
 }
 
 impl Action {
-    fn new(tool: &str, definition: &'static Definition) -> Self {
+    fn new(tool: &str, definition: &'static Definition, for_tenant: bool) -> Self {
         let spec = &definition.spec;
         let command = parse::command(definition);
         let name = spec.name.replace([' ', '-'], "_");
@@ -50,13 +59,13 @@ impl Action {
             about: command.get_about().map(ToString::to_string).unwrap_or_default(),
             parameters: command
                 .get_arguments()
-                .filter_map(|argument| Parameter::of(spec, argument))
+                .filter_map(|argument| Parameter::of(spec, argument, for_tenant))
                 .collect(),
         }
     }
 
     pub fn listed(&self) -> impl Iterator<Item = &Parameter> {
-        self.parameters.iter().filter(|parameter| parameter.is_listed())
+        self.parameters.iter().filter(|parameter| parameter.is_listed)
     }
 
     fn takes(&self, name: &str) -> bool {
@@ -65,11 +74,11 @@ impl Action {
 
     fn requires(&self, name: &str) -> bool {
         let spec = &self.definition.spec;
-        let is_batch = spec.tool == lendtab_protocol::Tool::Batch;
+        let is_batch = spec.tool == Kind::Batch;
         let in_session = is_batch || matches!(spec.level, Level::Session | Level::Tab);
         (name == "session" && in_session)
             || (name == "steps" && is_batch)
-            || self.listed().any(|it| it.name() == name && it.0.is_required_set())
+            || self.listed().any(|it| it.name() == name && it.argument.is_required_set())
     }
 }
 
@@ -87,6 +96,13 @@ impl Tool {
         if effects().all(|effect| effect == Effect::Person) {
             annotations = annotations.destructive(false);
         }
+        if self
+            .actions
+            .iter()
+            .all(|action| matches!(action.definition.spec.tool, Kind::Status | Kind::Session))
+        {
+            annotations = annotations.open_world(false);
+        }
         rmcp::model::Tool::new(self.name, self.description(), self.schema()).with_annotations(annotations)
     }
 
@@ -94,7 +110,7 @@ impl Tool {
     fn description(&self) -> String {
         let mut text = self.purpose.to_owned();
         for action in &self.actions {
-            let names = action.listed().map(Parameter::name);
+            let names = action.listed().map(Parameter::name).filter(|name| !IMPLIED.contains(name));
             let own: Vec<_> =
                 names.filter(|name| !self.actions.iter().all(|other| other.takes(name))).collect();
             if !own.is_empty() {
@@ -140,13 +156,14 @@ mod tests {
     use super::*;
 
     fn listing() -> Value {
-        json!(all().iter().map(Tool::listing).collect::<Vec<_>>())
+        json!(all(false).iter().map(Tool::listing).collect::<Vec<_>>())
     }
 
     #[test]
     fn the_listing_fits_its_budget() {
         let characters = json!({ "tools": listing() }).to_string().len();
-        assert!(all().len() <= 20 && characters <= 12_000, "{} tools, {characters} characters", all().len());
+        let tools = all(false).len();
+        assert!(tools <= 20 && characters <= 12_000, "{tools} tools, {characters} characters");
     }
 
     #[test]

@@ -75,6 +75,8 @@ reasons! {
     BrowserNotFound: NotFound, "Run `bsk browsers` and pass one of its ids or labels as --browser.";
     SeveralBrowsers: MultipleBrowsersOnline, "Choose one with --browser.";
     ConnectionLost: ProtocolError, "The extension reconnects by itself. Observe the page before repeating an action.";
+    RelayFailed: ProtocolError, "Run the command in BSK_RELAY by itself: it must start `bsk relay` on the browser's machine without asking for anything.";
+    SocketDenied: PermissionDenied, "Ask the person to add `bsk mcp` to your MCP servers, which run outside the sandbox, or to allow this socket in it. Outside a sandbox, run bsk as the browser's user.";
     MalformedFrame: ProtocolError, "Send each message as a 32-bit length and that many bytes of JSON.";
     FrameTooLarge: ProtocolError, "Send less in one call.";
     VersionMismatch: VersionTooOld, "Run `bsk install` with the newer bsk, then reload the extension.";
@@ -87,6 +89,7 @@ reasons! {
     LocalFailure: Local, "Check the path and its permissions.";
 
     // Arguments.
+    NotForTenants: PermissionDenied, "Pass text as `value`. Files and the log need `bsk mcp` on standard input and output, or the command line.";
     InvalidArgument: InvalidParams, "See the command's --help.";
     MissingTarget: Local, "Pass a ref from `bsk observe`, such as e16. PowerShell drops an unquoted @e16: write e16 or '@e16'.";
     MissingUrl: Local, "Pass a URL, such as example.com or localhost:3000.";

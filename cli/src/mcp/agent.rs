@@ -1,0 +1,180 @@
+//! What the server keeps for one agent: the client on standard input, or everyone who holds one token.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use lendtab_protocol::commands::{
+    Inbox, SessionInfo, SessionList, SessionStart, SessionStarted, SessionStop, Sessions,
+};
+use lendtab_protocol::wire::{Call, Outcome, Scope};
+use lendtab_protocol::{Definition, Effect, Error, Millis, Request, Result};
+use rmcp::model::CallToolResult;
+use serde_json::json;
+
+use super::results;
+use super::tools::{self, Tool};
+use super::unfinished::Unfinished;
+use crate::execute::{Caller, execute, typed};
+
+/// The extension answers `still_waiting` for a prompt by itself, and is given this long to.
+const LINGER_GRACE: Duration = Duration::from_secs(5);
+
+pub struct Agent {
+    pub tools: Vec<Tool>,
+    tenant: Option<String>,
+    answer_within: Millis,
+    unfinished: Unfinished,
+    started: Mutex<HashMap<String, Started>>,
+    usage: Mutex<Usage>,
+}
+
+/// A session that this agent started.
+#[derive(Clone)]
+struct Started {
+    owner: Option<String>,
+    /// Tells it from a later session of the same name.
+    created_at_ms: Option<u64>,
+}
+
+#[derive(Clone, Default)]
+pub struct Usage {
+    pub running: usize,
+    pub last_ended: Option<Instant>,
+    pub tools: HashMap<&'static str, ToolUsage>,
+}
+
+#[derive(Clone, Default)]
+pub struct ToolUsage {
+    pub calls: u64,
+    pub errors: u64,
+    pub time: Duration,
+}
+
+impl Agent {
+    pub fn new(tenant: Option<String>, answer_within: Millis) -> Self {
+        Self {
+            tools: tools::all(tenant.is_some()),
+            tenant,
+            answer_within,
+            unfinished: Unfinished::default(),
+            started: Mutex::default(),
+            usage: Mutex::default(),
+        }
+    }
+
+    /// Runs a call, or goes on waiting for it. Dropping the future cancels it.
+    pub async fn call(self: &Arc<Self>, definition: &'static Definition, mut call: Call) -> CallToolResult {
+        let spec = &definition.spec;
+        let mut visit = Visit::begin(self, spec.tool.describe().0);
+        call.scope.tenant.clone_from(&self.tenant);
+        if call.method == SessionStop::SPEC.name && call.params["id"].is_string() {
+            call.scope.session = call.params["id"].as_str().map(String::from);
+        }
+        let started = call.scope.session.as_ref().and_then(|id| lock(&self.started).get(id).cloned());
+        call.scope.owner = call.scope.owner.or(started.and_then(|it| it.owner));
+
+        let mut patience = Duration::from_millis(self.answer_within.0);
+        if spec.effect == Effect::Person && spec.name != Inbox::SPEC.name {
+            call.scope.linger = Some(self.answer_within);
+            patience += LINGER_GRACE;
+        }
+        let (agent, sent) = (Arc::clone(self), call.clone());
+        let work = async move { results::of(&agent.tools, definition, agent.execute(sent).await) };
+        let result = self.unfinished.attend(spec, &call, patience, work).await;
+        visit.failed = result.is_error == Some(true);
+        result
+    }
+
+    async fn execute(&self, call: Call) -> Outcome {
+        let (starts, owner) = (call.method == SessionStart::SPEC.name, call.scope.owner.clone());
+        let answer = execute(call, Caller::Mcp).await?;
+        if starts && let SessionStarted { session_id: id, reused: false, .. } = typed(&answer.result)? {
+            lock(&self.started).insert(id.clone(), Started { owner, created_at_ms: None });
+            let sessions = self.sessions().await.unwrap_or_default();
+            if let Some(started) = lock(&self.started).get_mut(&id) {
+                started.created_at_ms =
+                    sessions.iter().find(|it| it.session_id == id).map(|it| it.created_at_ms);
+            }
+        } else if let Some(stopped) = answer.result["stopped"].as_array() {
+            lock(&self.started).retain(|id, _| !stopped.contains(&json!(id)));
+        }
+        Ok(answer)
+    }
+
+    /// The sessions that exist for this agent, in every browser.
+    pub async fn sessions(&self) -> Result<Vec<SessionInfo>> {
+        let listed = self.ask(SessionList {}, None).await?;
+        typed(&listed.result).map(|Sessions(sessions)| sessions)
+    }
+
+    /// Stops the sessions that this agent started and still owns, which sends their borrowed tabs home.
+    pub async fn stop_own_sessions(&self) {
+        let started = lock(&self.started).clone();
+        if started.is_empty() {
+            return;
+        }
+        self.stop_sessions(|session| {
+            started.get(&session.session_id).is_some_and(|it| {
+                it.owner == session.owner && it.created_at_ms.is_none_or(|at| at == session.created_at_ms)
+            })
+        })
+        .await;
+    }
+
+    pub async fn stop_sessions(&self, is_chosen: impl FnMut(&SessionInfo) -> bool) {
+        self.unfinished.cancel_all();
+        lock(&self.started).clear();
+        let complain = |error: Error| _ = writeln!(std::io::stderr(), "a session was left running\n{error}");
+        let sessions = self.sessions().await.map_err(complain).unwrap_or_default();
+        let stop = |it: SessionInfo| self.ask(SessionStop { id: Some(it.session_id), all: false }, it.owner);
+        let stops: Vec<_> = sessions.into_iter().filter(is_chosen).map(stop).collect();
+        join_all(stops).await.into_iter().filter_map(Result::err).for_each(complain);
+    }
+
+    pub fn usage(&self) -> Usage {
+        lock(&self.usage).clone()
+    }
+
+    pub fn session_count(&self) -> usize {
+        lock(&self.started).len()
+    }
+
+    async fn ask<R: Request>(&self, request: R, owner: Option<String>) -> Outcome {
+        let scope = Scope { owner, tenant: self.tenant.clone(), ..Scope::default() };
+        execute(Call { method: R::SPEC.name.into(), scope, params: json!(request) }, Caller::Mcp).await
+    }
+}
+
+/// One tool call, which is counted however it ends.
+struct Visit<'a> {
+    agent: &'a Agent,
+    tool: &'static str,
+    began: Instant,
+    failed: bool,
+}
+
+impl<'a> Visit<'a> {
+    fn begin(agent: &'a Agent, tool: &'static str) -> Self {
+        lock(&agent.usage).running += 1;
+        Self { agent, tool, began: Instant::now(), failed: true }
+    }
+}
+
+impl Drop for Visit<'_> {
+    fn drop(&mut self) {
+        let mut usage = lock(&self.agent.usage);
+        usage.running -= 1;
+        usage.last_ended = Some(Instant::now());
+        let tool = usage.tools.entry(self.tool).or_default();
+        tool.calls += 1;
+        tool.errors += u64::from(self.failed);
+        tool.time += self.began.elapsed();
+    }
+}
+
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,57 @@
+//! One token's share of the server.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use axum::body::Body;
+use axum::extract::Request;
+use axum::response::Response;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+
+use super::guard::{Allowance, MAX_BODY_BYTES};
+use crate::mcp::Options;
+use crate::mcp::agent::Agent;
+use crate::mcp::server::Server;
+
+pub struct Tenant {
+    pub agent: Arc<Agent>,
+    pub allowance: Mutex<Allowance>,
+    /// Its own, so that another tenant's `Mcp-Session-Id` means nothing here.
+    transport: StreamableHttpService<Server, LocalSessionManager>,
+}
+
+impl Tenant {
+    pub fn start(id: String, options: &Options) -> Arc<Self> {
+        let agent = Arc::new(Agent::new(Some(id), options.answer_within));
+        let idle_timeout = Duration::from_millis(options.idle_timeout.0);
+        tokio::spawn(stop_sessions_when_idle(Arc::clone(&agent), idle_timeout));
+
+        let mut connections = LocalSessionManager::default();
+        connections.session_config.keep_alive = Some(idle_timeout);
+        let config = StreamableHttpServerConfig::default().with_max_request_body_bytes(MAX_BODY_BYTES);
+        let server = Server(Arc::clone(&agent));
+        Arc::new(Self {
+            agent,
+            allowance: Mutex::new(Allowance::new(options.rate_limit, Instant::now())),
+            transport: StreamableHttpService::new(move || Ok(server.clone()), Arc::new(connections), config),
+        })
+    }
+
+    pub async fn handle(&self, request: Request) -> Response {
+        self.transport.handle(request).await.map(Body::new)
+    }
+}
+
+/// Only tool calls count, or a client that merely pings would keep the person's tabs for ever.
+async fn stop_sessions_when_idle(agent: Arc<Agent>, timeout: Duration) {
+    loop {
+        let usage = agent.usage();
+        let idle = usage.last_ended.filter(|_| usage.running == 0).map_or(Duration::ZERO, |at| at.elapsed());
+        if idle >= timeout {
+            // Those that an earlier server left behind go too.
+            agent.stop_sessions(|_| true).await;
+        }
+        tokio::time::sleep(timeout.checked_sub(idle).unwrap_or(timeout)).await;
+    }
+}

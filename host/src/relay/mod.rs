@@ -1,0 +1,62 @@
+//! Reaching the hosts of another machine through one program's standard input and output.
+//!
+//! The messages are those between a client and a host, and a few more, as one relay stands for every browser.
+
+mod link;
+mod server;
+mod start;
+
+use lendtab_protocol::wire::{HostInfo, Version};
+use lendtab_protocol::{Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+pub(crate) use self::link::Link;
+pub use self::server::serve;
+use crate::client::Failure;
+
+/// Holds the command line that starts the relay.
+const VARIABLE: &str = "BSK_RELAY";
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ToRelay {
+    Hello(Version),
+    /// Without `browser`, the call goes to the first one.
+    Call {
+        id: u64,
+        browser: Option<String>,
+        call: Box<RawValue>,
+    },
+    Cancel {
+        id: u64,
+    },
+    /// Asks where hosts listen.
+    Sockets {
+        id: u64,
+    },
+    Log {
+        id: u64,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum FromRelay {
+    Hello(HostInfo),
+    Refused(Error),
+    Reply {
+        id: u64,
+        outcome: Box<RawValue>,
+        host: HostInfo,
+    },
+    Failed {
+        id: u64,
+        failure: Failure,
+    },
+    /// Answers `sockets` and `log`.
+    Lines {
+        id: u64,
+        lines: Result<Vec<String>>,
+    },
+}

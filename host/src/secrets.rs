@@ -1,0 +1,52 @@
+//! Files in the home that only their owner may read.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use crate::Home;
+use crate::folder::Folder;
+
+pub fn path(home: &Home, name: &str) -> PathBuf {
+    home.secrets_folder().path().join(name)
+}
+
+/// The file's text, or `None` if there is no such file.
+pub fn read(home: &Home, name: &str) -> io::Result<Option<String>> {
+    match home.secrets_folder().open().and_then(|folder| read_in(&folder, name)) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some),
+    }
+}
+
+/// Replaces the file, all at once, with what `change` makes of it. Two changes take turns.
+pub fn update<E>(
+    home: &Home,
+    name: &str,
+    change: impl FnOnce(Option<String>) -> Result<String, E>,
+) -> io::Result<Result<(), E>> {
+    let folder = home.secrets_folder().create()?;
+    #[cfg(unix)]
+    let _ = rustix::fs::flock(&folder.handle, rustix::fs::FlockOperation::LockExclusive);
+    let text = match change(read(home, name)?) {
+        Ok(text) => text,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
+    let draft = format!("{name}.new");
+    _ = fs::remove_file(folder.entry(&draft));
+    let mut file = folder.file(&draft, OpenOptions::new().write(true).create_new(true))?;
+    file.write_all(text.as_bytes())?;
+    file.sync_all()?;
+    fs::rename(folder.entry(&draft), folder.entry(name)).map(Ok)
+}
+
+fn read_in(folder: &Folder, name: &str) -> io::Result<String> {
+    let mut file = folder.file(name, OpenOptions::new().read(true))?;
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::mode(&file.metadata()?) & 0o077 != 0 {
+        return Err(io::Error::other("other users have access to it; its mode must be 600"));
+    }
+    let mut text = String::new();
+    file.read_to_string(&mut text)?;
+    Ok(text)
+}
