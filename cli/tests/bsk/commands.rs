@@ -79,7 +79,7 @@ fn a_value_comes_from_a_file_or_standard_input() {
 fn pictures_and_html_are_written_where_asked() {
     let rig = Rig::new();
     let mut extension = rig.browser(ID);
-    let picture = json!(Picture { format: "png".into(), data: Some("aGk=".into()), ..Default::default() });
+    let picture = json!(Picture { data: Some("aGk=".into()), ..Default::default() });
     let html = json!(Html { html: "hi".into(), ..Default::default() });
     for (line, result, name) in [
         ("screenshot --out a.png", &picture, "/a.png"),
