@@ -5,6 +5,7 @@ interface Bindings {
   (source: { module_or_path: string }): Promise<unknown>;
   start_worker(): Promise<void>;
   start_popup(): Promise<void>;
+  start_settings(): void;
   on_event(json: string): void;
   host_name(): string;
   retire(): void;

@@ -183,6 +183,7 @@ function emptyCapture() {
     index_in_parent: window.parent === window ? null : frameIndex(window.parent, window),
     partial: false,
     selector_error: null,
+    secrets: [],
     strings: [],
     nodes: [],
     boxes: [],

@@ -6,6 +6,7 @@ import { deepActiveElement, shadowOf, wordSet } from "./dom.js";
 import { caseFacts, controlFacts, controlValue, spaceFacts, styleFacts } from "./element-facts.js";
 import { FACT } from "./facts.js";
 import { generatedContentFilter } from "./generated.js";
+import { secretFieldValues } from "./secrets.js";
 
 /** @import { Capture, CaptureRequest } from "./messages.js" */
 
@@ -55,7 +56,7 @@ export function capture(request) {
     // A host's children that no slot takes are outside the flat tree.
     for (const element of walk.unreached) walk.run(element, 0);
   }
-  return walk.record.finish(walk.wanted);
+  return { ...walk.record.finish(walk.wanted), secrets: secretFieldValues() };
 }
 
 class CaptureWalk {

@@ -30,7 +30,11 @@ index_in_parent: number | null,
 /**
  * A limit was reached.
  */
-partial: boolean, selector_error: string | null, strings: Array<string>,
+partial: boolean, selector_error: string | null,
+/**
+ * The values of secret fields, for the worker to hide wherever the page repeats them.
+ */
+secrets: Array<string>, strings: Array<string>,
 /**
  * For each node: its parent (-1 for the root), the string of its tag or text, its facts.
  */
@@ -239,6 +243,24 @@ edited: boolean,
  * The page scrolled something itself.
  */
 scrolled: boolean, };
+
+export type PageSecrets = {
+/**
+ * The values of secret fields.
+ */
+fields: Array<string>,
+/**
+ * `document.cookie`.
+ */
+cookies: string,
+/**
+ * The names and values of hidden inputs.
+ */
+hidden: Array<[string, string]>,
+/**
+ * Those of meta tags and of the page's storage.
+ */
+named: Array<[string, string]>, };
 
 export type Picker = { multiple: boolean, disabled: boolean,
 /**

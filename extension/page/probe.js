@@ -20,6 +20,7 @@ import { endPose, inPlainSight, pose } from "./posing.js";
 import { override, takeRecords } from "./records.js";
 import { bind } from "./refs.js";
 import { pageMode, reportsDelivered } from "./reports.js";
+import { pageSecrets } from "./secrets.js";
 import { watchForPerson } from "./takeover.js";
 
 /** @type {Record<string, (request: any) => unknown>} */
@@ -27,6 +28,7 @@ const OPERATIONS = {
   capture,
   bind,
   outerHtml,
+  pageSecrets,
   aim,
   spotAt,
   readControl,

@@ -30,6 +30,9 @@ export function pageMode() {
   return mode;
 }
 
+// A message sent on the way into the back/forward cache is never answered.
+addEventListener("pageshow", () => reportsUnderWay.clear(), WHILE_LEASED);
+
 document.addEventListener("visibilitychange", pageMode, WHILE_LEASED);
 
 onHook("dialog", ({ type, message, default_prompt, accepted }) => {

@@ -19,15 +19,14 @@ use crate::highlights::Veil;
 use crate::idle::Busy;
 use crate::site_permissions::SitePermissions;
 use crate::turn::Turn;
-use crate::{clock, feed, host_link, lingering, oversight, state};
+use crate::{clock, feed, guard, host_link, lingering, oversight, secrets, state};
 
 pub fn start(id: u64, call: Box<RawValue>) {
     state::update(|state| state.calls.insert(id));
     spawn_local(async move {
         let cancelled = state::until(|state| (!state.calls.contains(&id)).then_some(None));
-        if let Some(mut outcome) = race(cancelled, async { Some(run(&call).await) }).await {
+        if let Some(outcome) = race(cancelled, async { Some(run(&call).await) }).await {
             state::update(|state| state.calls.remove(&id));
-            crate::secrets::censor(&mut outcome);
             host_link::reply(id, &outcome);
         }
     });
@@ -47,15 +46,17 @@ async fn carry_out(Call { method, scope, params }: Call) -> Outcome {
     let running = Rc::new(Running::new(&spec, scope));
     let tab = oversight::meant_tab(&spec, &running.scope, &params);
     let line = feed::Line::begin(&spec, &running.scope, &params);
-    let work = oversight::supervise(&spec, &running.scope, tab, dispatch(&spec, &running, params));
+    // Each wrapper doubles the size of a future that is not boxed, and the stack has only a megabyte.
+    let work = oversight::supervise(&spec, &running.scope, tab, Box::pin(dispatch(&spec, &running, params)));
     let result = within(running.timeout.0, work).await;
-    let outcome = match result.unwrap_or_else(|| Err(running.timeout_error())) {
+    let mut outcome = match result.unwrap_or_else(|| Err(running.timeout_error())) {
         Ok(result) => {
             Ok(Answer { result, notices: running.notices.take(), from_file: running.from_file.take() })
         }
         Err(error) if spec.effect == Effect::Read || error.effect_state.is_some() => Err(error),
         Err(error) => Err(error.with_effect(running.effect.get())),
     };
+    secrets::censor(&spec, &running, &mut outcome);
     line.into_iter().for_each(|line| line.end(&outcome, running.target.get()));
     oversight::deliver(&spec, &running.scope, outcome)
 }
@@ -90,7 +91,8 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
         if spec.tool == Tool::Internal {
             return dispatch_tab(&tab, spec.name, params).await;
         }
-        run_on_tab(&tab, spec, params).await
+        let deed = guard::deed_of(spec, &params);
+        Box::pin(tab.guarded(spec, deed, Box::pin(run_on_tab(&tab, spec, params)))).await
     };
     let result = race(stopped, work).await?;
     if spec.tool != Tool::Internal {
@@ -111,7 +113,8 @@ async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
     ready?;
     let _veil = if spec.tool == Tool::Screenshot { Some(Veil::over(tab).await) } else { None };
     let _answers = DialogAnswers::set(tab).await?;
-    let result = tab.reporting_downloads(dispatch_tab(tab, spec.name, params)).await;
+    let result =
+        tab.reporting_downloads(tab.learning_secrets(spec, dispatch_tab(tab, spec.name, params))).await;
     tab.await_focus_handback().await;
     if result.is_ok() {
         tab.report_dialogs()?;

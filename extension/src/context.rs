@@ -64,6 +64,11 @@ impl Running {
         self.on_timeout.replace(error.into());
     }
 
+    /// [`Self::on_timeout`], for a wait inside another. Gives the error to put back.
+    pub fn swap_timeout_error(&self, error: Option<Error>) -> Option<Error> {
+        self.on_timeout.replace(error)
+    }
+
     pub fn timeout_error(&self) -> Error {
         if self.page_asked_at_ms.get().is_some_and(|asked| clock::now() > asked + HUNG_AFTER_MS) {
             return unresponsive();

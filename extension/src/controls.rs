@@ -5,6 +5,7 @@ use lendtab_core::feed::{Kind, Status};
 use lendtab_core::interventions::LONGEST_MESSAGE;
 use lendtab_core::panel::{Control, SessionSummary};
 use lendtab_core::pause::Pauses;
+use lendtab_core::settings::Grant;
 use lendtab_protocol::commands::SessionsStopped;
 use lendtab_protocol::text::shorten;
 use lendtab_protocol::{Error, FromPerson, Reason, Result, TabId};
@@ -129,7 +130,7 @@ async fn offer(session: String, id: TabId, shown: String) -> Result<()> {
     if std::iter::once(&tab.url).chain(&tab.pending_url).any(|url| origin(url) != shown) {
         return Err(Error::new(Reason::TabChanged, format!("the tab has left {shown}")));
     }
-    loans::take(session.clone(), tab, window).await?;
+    loans::take(session.clone(), tab, window, Grant::default()).await?;
     feed::tell(&session, format!("You lent it a tab on {shown}"));
     record(|interventions, _| {
         interventions.lend(&session, id);

@@ -11,7 +11,9 @@ use wasm_bindgen::prelude::*;
 use crate::files::downloads;
 use crate::probe::TOP_FRAME;
 use crate::state::{self, TabState};
-use crate::{clock, controls, feed, host_link, leases, live, oversight, popups, prompts, readiness, records};
+use crate::{
+    clock, controls, feed, guard, host_link, leases, live, oversight, popups, prompts, readiness, records,
+};
 
 #[derive(Deserialize)]
 enum Event {
@@ -22,7 +24,8 @@ enum Event {
     PanelOpened,
     Intent(Intent),
     StreamEnded(TabId),
-    Recorded(TabId, String),
+    /// With whether a top page sent it, and the sender's URL.
+    Recorded(TabId, (bool, String), String),
     NotificationClicked(String, u8),
     MenuClicked(String, TabId, String),
 
@@ -128,7 +131,10 @@ fn handle(event: Event) {
         Event::MenuClicked(session, tab, url) => controls::on_menu_clicked(session, tab, &url),
         Event::Intent(intent) => prompts::on_intent(intent),
         Event::StreamEnded(tab) => live::on_stream_ended(tab),
-        Event::Recorded(tab, batch) => records::on_batch(tab, &batch),
+        Event::Recorded(tab, (is_top, url), _) if guard::hides_report(tab, is_top, &url) => {}
+        Event::PageReport(tab, frame, PageReport::Dialog(dialog))
+            if guard::hides_report(tab, frame == TOP_FRAME, &dialog.url) => {}
+        Event::Recorded(tab, _, batch) => records::on_batch(tab, &batch),
         Event::NotificationClicked(id, button) => prompts::on_notification_clicked(&id, button),
 
         Event::PageReport(tab, _, PageReport::Input) => oversight::on_input(tab),

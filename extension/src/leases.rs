@@ -18,6 +18,7 @@ pub fn watch(tab: &Tab) -> impl Future<Output = ()> + use<> {
     bridge::watch_requests(tab.id, true);
     chrome::send("tabs.update", json!([tab.id, { "autoDiscardable": false }]));
     readiness::on_new_document(tab.id, TOP_FRAME);
+    crate::guard::network::update_soon();
     early_hooks::mark(tab.id, None)
 }
 
@@ -38,6 +39,7 @@ pub fn release(tab: TabId) {
     early_hooks::unmark(tab);
     live::stop(tab);
     overrides::undo(tab);
+    crate::guard::network::update_soon();
     spawn_local(probe::withdraw(tab));
     let discardable = lease.and_then(|lease| lease.home).is_none_or(|home| home.auto_discardable);
     chrome::send("tabs.update", json!([tab, { "autoDiscardable": discardable }]));

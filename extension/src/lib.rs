@@ -16,6 +16,7 @@ mod events;
 mod feed;
 mod files;
 mod foreground;
+mod guard;
 mod highlights;
 mod host_link;
 mod idle;

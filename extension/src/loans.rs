@@ -1,6 +1,7 @@
 //! Moving a lent tab to the Agent Window, and back to exactly where it was.
 
 use lendtab_core::home::{Group, Home};
+use lendtab_core::settings::Grant;
 use lendtab_protocol::commands::TabReturned;
 use lendtab_protocol::{Error, Reason, Result, TabId, WindowId};
 use serde_json::json;
@@ -13,7 +14,7 @@ use crate::{agent_window, leases, state};
 const PLACEHOLDER: &str = "placeholder.html";
 
 /// Takes a tab that the person has just allowed. If any step fails, the tab goes back.
-pub async fn take(session: String, tab: Tab, window: WindowId) -> Result<()> {
+pub async fn take(session: String, tab: Tab, window: WindowId, grant: Grant) -> Result<()> {
     let group = match tab.group() {
         Some(id) => Some(chrome::call::<Group>("tabGroups.get", json!([id])).await?),
         None => None,
@@ -21,6 +22,7 @@ pub async fn take(session: String, tab: Tab, window: WindowId) -> Result<()> {
     let Tab { window_id, index, pinned, active, auto_discardable, .. } = tab;
     let home = Home { window: window_id, index, pinned, active, auto_discardable, group };
     state::update_registry(|registry| registry.begin_loan(&session, tab.id, home))?;
+    state::update_with_settings(|registry, settings| registry.lend(settings, tab.id, &tab.url, grant));
     let moved = move_in(&session, &tab, window).await;
     if moved.is_err() {
         _ = send_home(tab.id).await;

@@ -116,7 +116,10 @@ impl OnTab {
             0,
             Frame { frame_id: TOP_FRAME, parent_frame_id: None, url: top.url.clone(), capture: Some(top) },
         );
+        frames.iter().flat_map(|frame| &frame.capture).for_each(|it| self.note_secret_fields(&it.secrets));
+        let withheld = self.withheld_frames(&frames);
         let mut page = Page::new(frames);
+        page.withheld.extend(withheld);
         self.number(|next_ref| page.assign_refs(next_ref)).await?;
         self.update(|tab| tab.seen.note_labels(&page));
         Ok(page)

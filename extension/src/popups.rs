@@ -1,6 +1,6 @@
 //! Tabs and windows that a leased tab opens. They join its session.
 
-use lendtab_core::address::is_web_page;
+use lendtab_core::address::{is_web_page, origin};
 use lendtab_protocol::{ClosedTab, TabId, WindowId};
 use wasm_bindgen_futures::spawn_local;
 
@@ -17,6 +17,7 @@ pub fn on_opened(opener: TabId, id: TabId, url: String) {
     if leases::adopt(&session, &Tab::with_id(id)).is_err() {
         return;
     }
+    state::update_registry(|registry| registry.inherit_terms(opener, id));
     state::update_tab(id, |tab| {
         tab.is_popup = true;
         if is_web_page(&url) {
@@ -64,10 +65,11 @@ async fn put_in_order(session: &str, tab: &Tab) {
 pub fn on_closed(id: TabId) {
     state::update(|state| {
         let tab = state.tabs.get(&id)?;
+        let url =
+            if state.barrier(id).is_some() { origin(&tab.loading.url) } else { tab.loading.url.clone() };
         let closed =
             &mut state.untold.entry(state.registry.lease(id)?.session.clone()).or_default().closed_tabs;
-        (closed.len() < CLOSED_KEPT)
-            .then(|| closed.push(ClosedTab { tab_id: id, url: tab.loading.url.clone() }))
+        (closed.len() < CLOSED_KEPT).then(|| closed.push(ClosedTab { tab_id: id, url }))
     });
 }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::chrome::{bridge, tabs};
 use crate::clock::{self, race};
 use crate::context::OnTab;
-use crate::state;
+use crate::{guard, state};
 
 pub const TOP_FRAME: i32 = 0;
 /// The answer of a step that closed or replaced its page can come after the news of that.
@@ -60,7 +60,7 @@ impl OnTab {
         let says = |words: &[&str]| words.iter().any(|word| error.message.contains(word));
         let unscriptable =
             |why: &str| Error::new(Reason::PageNotScriptable, format!("tab {} {why}", self.id));
-        Ok(if says(&["was removed", "No frame with", "was closed", "is not ready"]) {
+        Ok(if says(&["was removed", "No frame with", "No document with", "was closed", "is not ready"]) {
             page_changed()
         } else if says(&["error page"]) {
             unscriptable(&format!("shows the browser's error page for {}", without_details(&url)))
@@ -84,26 +84,29 @@ pub async fn run(
     request: &str,
 ) -> Result<Option<String>> {
     let held = || state::read(|state| state.registry.authorize(session, Some(tab)).map(drop));
+    let document = Box::pin(guard::open_document(tab, frame, operation)).await?;
+    let document = document.as_deref();
     held()?;
-    let answer = bridge::run_probe(tab, frame, session, operation, request).await?;
+    let answer = bridge::run_probe(tab, frame, document, session, operation, request).await?;
     if answer.as_ref().is_none_or(|answer| !answer.is_empty()) {
         return Ok(answer);
     }
     held()?;
-    bridge::inject_probe(tab, frame).await?;
+    bridge::inject_probe(tab, frame, document).await?;
     if let Err(refusal) = held() {
         withdraw(tab).await;
         return Err(refusal);
     }
-    bridge::run_probe(tab, frame, session, operation, request).await
+    bridge::run_probe(tab, frame, document, session, operation, request).await
 }
 
-fn page_changed() -> Error {
+pub fn page_changed() -> Error {
     Error::new(Reason::PageChanged, "the page was replaced during the command")
 }
 
 /// Has the probe undo all that it did in a tab whose lease has ended.
 pub async fn withdraw(tab: TabId) {
     let frames = tabs::frames(tab).await.unwrap_or_default();
-    join_all(frames.iter().map(|frame| bridge::run_probe(tab, frame.frame_id, "", "withdraw", "null"))).await;
+    join_all(frames.iter().map(|frame| bridge::run_probe(tab, frame.frame_id, None, "", "withdraw", "null")))
+        .await;
 }

@@ -95,7 +95,7 @@ fn badge(panel: &Panel) -> Badge {
         0 if panel.pauses.any() => ("II".into(), "#8a5a00", "Lendtab is paused"),
         0 => (String::new(), ALERT, "Lendtab"),
         count if panel.prompts.is_empty() => (count.to_string(), ALERT, "An agent asks for your help"),
-        count => (count.to_string(), ALERT, "An agent asks to borrow a tab"),
+        count => (count.to_string(), ALERT, "An agent asks for your consent"),
     }
 }
 
@@ -122,7 +122,7 @@ fn announce(prompt: &Prompt) {
     let notification = json!({
         "type": "basic",
         "iconUrl": "icon-128.png",
-        "title": format!("{} asks to borrow a tab", prompt.agent.as_deref().unwrap_or("An agent")),
+        "title": prompt.headline(),
         "message": format!("{}\nPress Alt+Shift+L in the browser to answer.", prompt.origin),
         "buttons": [{ "title": "Review" }, { "title": "Deny" }],
         "requireInteraction": true,
@@ -149,6 +149,7 @@ pub fn on_intent(intent: Intent) {
     let answer = |id, verdict| state::update(|state| state.consent.answer(id, verdict, clock::now()));
     match intent {
         Intent::Shown(id) => state::update(|state| state.consent.shown(id, clock::now())),
+        Intent::Choose(id, choices) => state::update(|state| state.consent.choose(id, choices)),
         Intent::Allow(id) => answer(id, Verdict::Allowed),
         Intent::Deny(id) => answer(id, Verdict::Denied),
         Intent::Helped(id, given) => {

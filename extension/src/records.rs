@@ -4,7 +4,7 @@ use lendtab_protocol::TabId;
 use lendtab_protocol::commands::{Exchange, ExchangeKind};
 use serde::Deserialize;
 
-use crate::{clock, overrides, state};
+use crate::{clock, guard, overrides, state};
 
 /// The part of a webRequest event that the network log keeps. Headers never come this far.
 #[derive(Default, Deserialize)]
@@ -19,6 +19,9 @@ pub struct Traffic {
 
 impl Traffic {
     pub fn record(self, tab: TabId, resource_type: &str, status: Option<u16>) {
+        if guard::hides_report(tab, resource_type == "main_frame", &self.url) {
+            return;
+        }
         let exchange = Exchange {
             kind: if self.error.is_empty() { ExchangeKind::Response } else { ExchangeKind::Failure },
             method: self.method,

@@ -5,7 +5,7 @@ use lendtab_protocol::Result;
 use serde_json::{Map, Value, json};
 use wasm_bindgen_futures::spawn_local;
 
-use crate::{chrome, clock, host_link, state};
+use crate::{chrome, clock, guard, host_link, state};
 
 const KEY: &str = "settings";
 
@@ -40,5 +40,6 @@ async fn apply(change: Change) -> Result<()> {
         state.settings.apply(change);
         state.settings.to_stored()
     });
+    guard::network::update_soon();
     chrome::run("storage.local.set", json!([{ KEY: stored }])).await
 }

@@ -93,6 +93,7 @@ pub struct TabState {
     pub rings: Rings,
     /// When the person last used mouse or keyboard in it.
     pub person_input_at_ms: u64,
+    pub secrets: crate::secrets::TabSecrets,
     pub dialogs: DialogLog,
     pub page: Option<PageMode>,
     /// Whether another tab of the session opened it.
@@ -138,6 +139,12 @@ pub fn update_registry<T>(change: impl FnOnce(&mut Registry) -> T) -> T {
     let output = update(|state| change(&mut state.registry));
     chrome::send("storage.session.set", read(|state| json!([{ "registry": state.registry }])));
     output
+}
+
+/// [`update_registry`], for a change that depends on the settings.
+pub fn update_with_settings(change: impl FnOnce(&mut Registry, &Settings)) {
+    let settings = read(|state| state.settings.clone());
+    update_registry(|registry| change(registry, &settings));
 }
 
 /// Chrome empties `storage.session` when the extension is updated, so this format never meets another release.

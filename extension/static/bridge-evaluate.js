@@ -29,12 +29,13 @@ async function mayRunUserScripts() {
  * @param {number} tabId
  * @param {string} code
  * @param {string} json
+ * @param {string} [judgedDocument]
  */
-bridge.runCode = async (tabId, code, json) => {
+bridge.runCode = async (tabId, code, json, judgedDocument) => {
   const wishes = JSON.parse(json);
   const file = "evaluator.js";
   const [{ documentId }] = await chrome.scripting.executeScript({
-    ...inFrame(tabId, 0),
+    ...inFrame(tabId, 0, judgedDocument),
     world: "MAIN",
     files: [file],
   });

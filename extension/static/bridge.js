@@ -24,9 +24,11 @@ function inviteHooks() {
 /**
  * @param {number} tabId
  * @param {number} frameId
+ * @param {string} [documentId] If given, no other document of the frame will do.
  */
-function inFrame(tabId, frameId) {
-  return { target: { tabId, frameIds: [frameId] }, injectImmediately: true };
+function inFrame(tabId, frameId, documentId) {
+  const target = documentId ? { tabId, documentIds: [documentId] } : { tabId, frameIds: [frameId] };
+  return { target, injectImmediately: true };
 }
 
 globalThis.bridge = {
@@ -47,10 +49,11 @@ globalThis.bridge = {
    * @param {string} lease
    * @param {string} operation
    * @param {string} request
+   * @param {string} [documentId]
    */
-  async runProbe(tabId, frameId, lease, operation, request) {
+  async runProbe(tabId, frameId, lease, operation, request, documentId) {
     const [frame] = await chrome.scripting.executeScript({
-      ...inFrame(tabId, frameId),
+      ...inFrame(tabId, frameId, documentId),
       func: callProbe,
       args: [lease, operation, request],
     });
@@ -60,9 +63,10 @@ globalThis.bridge = {
   /**
    * @param {number} tabId
    * @param {number} frameId
+   * @param {string} [documentId]
    */
-  async injectProbe(tabId, frameId) {
-    const where = inFrame(tabId, frameId);
+  async injectProbe(tabId, frameId, documentId) {
+    const where = inFrame(tabId, frameId, documentId);
     await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
     await chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["hooks.js"] });
     await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });

@@ -97,10 +97,12 @@ runtime.onMessage.addListener((message, { tab, frameId }, respond) => {
   return true;
 });
 
-runtime.onMessage.addListener((message, { tab, origin }, respond) => {
+runtime.onMessage.addListener((message, { tab, origin, url, frameId, documentLifecycle }, respond) => {
   if (origin === location.origin && message?.streamEnded) emit("StreamEnded", message.streamEnded);
   if (typeof message?.records !== "string" || !tab) return false;
-  emit("Recorded", [tab.id, message.records.toWellFormed()]);
+  // A page that has just entered the back/forward cache is no longer frame 0.
+  const isTop = frameId === 0 || documentLifecycle !== "active";
+  emit("Recorded", [tab.id, [isTop, url ?? ""], message.records.toWellFormed()]);
   // A probe sends its next batch only when answered, so a logging loop cannot flood us.
   setTimeout(respond, 100);
   return true;

@@ -55,6 +55,7 @@ test("a tab moves without reloading, becomes current, and goes back to its place
   const ownTab = await agent.currentTab();
 
   assert.deepEqual(await agent.borrow(tab.id), {
+    terms: { site: new URL(tab.url).origin, read_only: false, scripts: false },
     tab_id: tab.id,
     original_window_id: person.windowId,
     original_index: 1,

@@ -5,5 +5,6 @@ export { countColour, hasColour, measure, pixel } from "./pictures.js";
 export { findRef, refs } from "./refs.js";
 export { startRig } from "./rig.js";
 export { freePort, needsCorpus, STRICT_CSP } from "./server.js";
+export { SettingsPage } from "./settings.js";
 export { keepTyping } from "./typist.js";
 export { eventually, until } from "./until.js";

@@ -3,6 +3,8 @@
 use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::{Error, Reason, Result};
 
+use crate::secrets::MASK;
+
 pub const BLANK: &str = "about:blank";
 
 /// Chrome keeps extensions out of its store.
@@ -16,6 +18,10 @@ pub fn to_load(typed: &str) -> Result<String> {
     let refuse = |reason, why| Err(Error::new(reason, format!("{} {why}", quote(&shorten(&url, 80)))));
     if url.is_empty() {
         return Err(Error::new(Reason::MissingUrl, "no URL was given"));
+    }
+    if percent_encoding::percent_decode_str(&url).decode_utf8_lossy().contains(MASK) {
+        return Err(Error::new(Reason::InvalidUrl, "part of this URL was masked as a secret")
+            .with_hint("Click the link instead, or use `bsk reload`: the page has the whole URL."));
     }
     let (scheme, rest) = match scheme_of(&url) {
         _ if url.eq_ignore_ascii_case(BLANK) => return Ok(BLANK.into()),

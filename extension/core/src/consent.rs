@@ -1,18 +1,33 @@
-//! Requests to borrow a tab, waiting for the person. Only an explicit, timely Allow grants one.
+//! Requests that wait for the person. Only an explicit, timely Allow grants one.
 
 use lendtab_protocol::text::{one_line, shorten};
-use lendtab_protocol::{Error, Reason, Result, TabId};
+use lendtab_protocol::{Error, Millis, Reason, Result, TabId};
 use serde::{Deserialize, Serialize};
+
+use crate::settings::Grant;
 
 /// How long Allow stays inert after a request appears, so that a key meant for something else cannot approve.
 pub const ALLOW_DELAY_MS: u64 = 500;
 
 pub type PromptId = u32;
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Question {
+    #[default]
+    Borrow,
+    /// A borrowed tab has gone to another site.
+    Moved,
+    /// The session wants scripts in a tab that it has borrowed.
+    Scripts,
+    /// A site rule says to ask first. No tab is concerned, and the title is the rule's site.
+    Site,
+}
+
 /// What the person is shown.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Prompt {
     pub id: PromptId,
+    pub question: Question,
     pub session: String,
     pub agent: Option<String>,
     pub reason: Option<String>,
@@ -20,6 +35,69 @@ pub struct Prompt {
     pub title: String,
     pub origin: String,
     pub expires_at_ms: u64,
+    /// No more than reading is asked for.
+    pub read_only: bool,
+    pub wants_scripts: bool,
+    pub offers_scripts: bool,
+    pub offers_always: bool,
+}
+
+/// The ticks that go with Allow.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choices {
+    pub grant: Grant,
+    pub always: bool,
+}
+
+impl Prompt {
+    pub fn headline(&self) -> String {
+        let wish = match self.question {
+            Question::Borrow if self.read_only => "to read a tab",
+            Question::Borrow => "to borrow a tab",
+            Question::Moved => "to go on at another site",
+            Question::Scripts => "to run scripts in your tab",
+            Question::Site => "to use a site",
+        };
+        format!("{} asks {wish}", self.agent.as_deref().unwrap_or("An agent"))
+    }
+
+    pub fn denied(&self) -> Error {
+        let Self { tab, origin, title, .. } = self;
+        let refusal = |message: String| Error::new(Reason::UserDenied, message);
+        match self.question {
+            Question::Borrow => refusal(format!("the person kept tab {tab}")),
+            Question::Moved => refusal(format!("the person did not lend tab {tab} on {origin}"))
+                .with_hint(format!("Do not ask again. Use `bsk navigate-back`, or `bsk tab return {tab}`.")),
+            Question::Scripts => refusal(format!("the person did not allow scripts in tab {tab}"))
+                .with_hint("Do not ask again. The loan goes on as it was: use observe, click and fill."),
+            Question::Site => refusal(format!("the person did not allow {title}"))
+                .with_hint("Do not ask again, and do not seek another way there. Tell them what you need."),
+        }
+    }
+
+    pub fn unanswered(&self, waited: Millis) -> Error {
+        let about = match self.question {
+            Question::Borrow | Question::Scripts => {
+                return Error::new(
+                    Reason::ConfirmationTimeout,
+                    format!("the person did not answer in {waited}"),
+                );
+            }
+            Question::Moved => {
+                format!("tab {} is now on {}, which the loan does not cover", self.tab, self.origin)
+            }
+            Question::Site => format!("{} needs the person's consent", self.title),
+        };
+        Error::new(Reason::ConfirmationTimeout, format!("{about}, and they did not answer in {waited}")).with_hint(
+            "That is not a refusal. Ask the person to press Alt+Shift+L in the browser, then repeat the command.",
+        )
+    }
+
+    /// Whether one answer serves both.
+    fn asks_the_same(&self, other: &Self) -> bool {
+        let gist = |it: &Self| (it.question, it.read_only, it.wants_scripts);
+        self.session == other.session && self.origin == other.origin && gist(self) == gist(other)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +111,7 @@ struct Entry {
     prompt: Prompt,
     waiters: u32,
     shown_at_ms: Option<u64>,
+    choices: Choices,
     verdict: Option<Verdict>,
 }
 
@@ -47,11 +126,11 @@ impl Consent {
     pub fn ask(&mut self, mut prompt: Prompt) -> Result<PromptId> {
         let open = self.entries.iter_mut().filter(|entry| entry.verdict.is_none());
         for entry in open.filter(|entry| entry.prompt.tab == prompt.tab) {
-            if entry.prompt.session != prompt.session {
+            if entry.prompt.session != prompt.session && prompt.question != Question::Site {
                 let message = format!("session {} is asking for tab {}", entry.prompt.session, prompt.tab);
                 return Err(Error::new(Reason::BorrowConflict, message));
             }
-            if entry.prompt.origin == prompt.origin {
+            if entry.prompt.asks_the_same(&prompt) {
                 entry.waiters += 1;
                 entry.prompt.expires_at_ms = entry.prompt.expires_at_ms.max(prompt.expires_at_ms);
                 return Ok(entry.prompt.id);
@@ -61,7 +140,13 @@ impl Consent {
         prompt.id = self.last_id;
         prompt.title = shorten(&one_line(&prompt.title), 120);
         prompt.reason = prompt.reason.map(|reason| shorten(&one_line(&reason), 300));
-        self.entries.push(Entry { prompt, waiters: 1, shown_at_ms: None, verdict: None });
+        self.entries.push(Entry {
+            prompt,
+            waiters: 1,
+            shown_at_ms: None,
+            choices: Choices::default(),
+            verdict: None,
+        });
         Ok(self.last_id)
     }
 
@@ -78,6 +163,18 @@ impl Consent {
         if let Some(entry) = self.entry(id) {
             entry.shown_at_ms = Some(now_ms);
         }
+    }
+
+    /// Sets the ticks for the Allow that follows. One that was not offered counts for nothing.
+    pub fn choose(&mut self, id: PromptId, Choices { grant, always }: Choices) {
+        let Some(Entry { prompt, choices, verdict: None, .. }) = self.entry(id) else { return };
+        let read_only = grant.read_only || prompt.read_only;
+        let scripts = grant.scripts && prompt.offers_scripts && !read_only;
+        *choices = Choices { grant: Grant { read_only, scripts }, always: always && prompt.offers_always };
+    }
+
+    pub fn choices(&self, id: PromptId) -> Choices {
+        self.entries.iter().find(|entry| entry.prompt.id == id).map(|entry| entry.choices).unwrap_or_default()
     }
 
     pub fn answer(&mut self, id: PromptId, verdict: Verdict, now_ms: u64) {
@@ -122,6 +219,16 @@ mod tests {
         assert_eq!(consent.pending().count(), 1);
         consent.leave(id);
         assert_eq!(consent.pending().count(), 0);
+    }
+
+    #[test]
+    fn a_request_for_more_does_not_ride_on_one_for_less() {
+        let mut consent = Consent::default();
+        let reading = consent.ask(Prompt { read_only: true, ..prompt("aaaa") }).unwrap();
+        assert_ne!(consent.ask(prompt("aaaa")), Ok(reading));
+        consent.choose(reading, Choices { grant: Grant { read_only: false, scripts: true }, always: true });
+        let grant = Grant { read_only: true, scripts: false };
+        assert_eq!(consent.choices(reading), Choices { grant, always: false });
     }
 
     proptest! {

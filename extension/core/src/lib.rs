@@ -1,5 +1,6 @@
 //! Every decision that the extension makes, as plain Rust with the clock passed in.
 
+pub mod access;
 pub mod address;
 pub mod condition;
 pub mod consent;

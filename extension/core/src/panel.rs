@@ -3,7 +3,7 @@
 use lendtab_protocol::TabId;
 use serde::{Deserialize, Serialize};
 
-use crate::consent::{Prompt, PromptId};
+use crate::consent::{Choices, Prompt, PromptId};
 use crate::feed::Feed;
 use crate::help::{HelpAnswer, HelpId, HelpPrompt};
 use crate::pause::Pauses;
@@ -52,6 +52,7 @@ pub struct HeldTab {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Intent {
     Shown(PromptId),
+    Choose(PromptId, Choices),
     Allow(PromptId),
     Deny(PromptId),
     Change(Change),

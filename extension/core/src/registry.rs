@@ -1,13 +1,16 @@
 //! Sessions and their leases: the one authority on which tab a command may reach.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lendtab_protocol::text::{one_line, quote, shorten};
 use lendtab_protocol::{Error, Millis, Reason, RefId, Result, TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
+use crate::access::Terms;
 use crate::home::Home;
 use crate::idle;
+use crate::secrets::Known;
+use crate::sites::Site;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Registry {
@@ -36,6 +39,10 @@ pub struct Session {
     lost_current: Option<String>,
     /// Why its window last came forward.
     pub foreground_reason: Option<String>,
+    /// The ask-first sites that the person has allowed it.
+    pub allowed_sites: BTreeSet<Site>,
+    /// What it has entered in secret fields.
+    pub filled_secrets: Known,
     /// Tabs in the order in which they were last current.
     history: Vec<TabId>,
 }
@@ -48,6 +55,8 @@ pub struct Lease {
     pub home: Option<Home>,
     /// Set while a borrowed tab is on its way in or out, when no command may reach it.
     pub in_transit: bool,
+    /// The limits of a borrowed tab, or of one that came from it.
+    pub terms: Option<Terms>,
 }
 
 impl Session {
@@ -68,6 +77,8 @@ impl Session {
             idle_limit: idle::SESSION_LIMIT,
             lost_current: None,
             foreground_reason: None,
+            allowed_sites: BTreeSet::new(),
+            filled_secrets: Known::default(),
             history,
         }
     }
@@ -144,6 +155,10 @@ impl Registry {
         self.leases.iter().find(|lease| lease.tab == tab)
     }
 
+    pub(crate) fn lease_mut(&mut self, tab: TabId) -> Option<&mut Lease> {
+        self.leases.iter_mut().find(|lease| lease.tab == tab)
+    }
+
     /// The lease through which `session` may work on `tab`, or on its current tab.
     pub fn authorize(&self, session: &str, tab: Option<TabId>) -> Result<&Lease> {
         let holder = self.session(session)?;
@@ -177,13 +192,13 @@ impl Registry {
 
     /// Leases a tab that the session, or one of its tabs, opened.
     pub fn adopt(&mut self, session: &str, tab: TabId) -> Result<()> {
-        self.grant(Lease { tab, session: session.into(), home: None, in_transit: false })
+        self.grant(Lease { tab, session: session.into(), home: None, in_transit: false, terms: None })
     }
 
     /// Leases a tab that the person lent, from the place where it is now. It is in transit until [`Self::arrive`].
     pub fn begin_loan(&mut self, session: &str, tab: TabId, mut home: Home) -> Result<()> {
         home.count_in(self.homes());
-        self.grant(Lease { tab, session: session.into(), home: Some(home), in_transit: true })
+        self.grant(Lease { tab, session: session.into(), home: Some(home), in_transit: true, terms: None })
     }
 
     fn grant(&mut self, lease: Lease) -> Result<()> {
@@ -199,7 +214,7 @@ impl Registry {
 
     /// Closes a borrowed tab to commands, and says where it goes.
     pub fn begin_return(&mut self, tab: TabId) -> Option<Home> {
-        let lease = self.leases.iter_mut().find(|lease| lease.tab == tab)?;
+        let lease = self.lease_mut(tab)?;
         let mut home = lease.home.clone()?;
         lease.in_transit = true;
         home.count_out(self.homes());
@@ -237,7 +252,7 @@ impl Registry {
     }
 
     pub(crate) fn reinstate(&mut self, session: Session, tab: TabId, home: Option<Home>) {
-        self.leases.push(Lease { tab, session: session.id.clone(), home, in_transit: false });
+        self.leases.push(Lease { tab, session: session.id.clone(), home, in_transit: false, terms: None });
         self.add_session(session);
     }
 

@@ -45,7 +45,7 @@ pub enum Rule {
 }
 
 /// One edit, so that two open pages never undo each other's.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Change {
     BorrowConfirmation(bool),
     AlwaysLend(String, Option<Grant>),

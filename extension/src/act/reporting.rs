@@ -76,6 +76,7 @@ impl Action<'_> {
         for url in self.links.drain(..).filter_map(|url| to_load(&url).ok()) {
             let session = self.tab.session.clone();
             let tab_id = uninterrupted(async move { agent_window::new_tab(&session, None).await }).await?.id;
+            crate::state::update_registry(|registry| registry.inherit_terms(self.tab.id, tab_id));
             crate::state::update_tab(tab_id, |tab| tab.loading.expect(url.clone()));
             tabs::update(tab_id, json!({ "url": url })).await?;
             new_tabs.push(NewTab { tab_id, url });

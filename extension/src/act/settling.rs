@@ -71,7 +71,7 @@ impl Action<'_> {
             Err(error) if error.reason == Reason::PageChanged => {
                 Some(Ok(Pulse { stirring: true, ..Default::default() }))
             }
-            Err(error) if error.reason == Reason::PageNotScriptable => None,
+            Err(error) if error.reason == Reason::PageNotScriptable || error.reason.is_off_limits() => None,
             answer => Some(answer),
         });
         usable.collect()
@@ -87,6 +87,7 @@ impl Action<'_> {
             }
             Err(error) if error.reason == Reason::TabNotFound => format!("tab {} has closed", self.tab.id),
             Err(error) if error.reason == Reason::PageNotScriptable => error.message,
+            Err(error) if error.reason.is_off_limits() => "the new page was not read".into(),
             Err(error) => return Err(error),
         };
         self.tab.call.note(note);

@@ -13,11 +13,18 @@ extern "C" {
     fn postToHost(json: &str);
     fn postToPanels(json: &str);
     pub fn panicked(message: &str);
-    fn runProbe(tab: TabId, frame: i32, lease: &str, operation: &str, request: &str) -> Promise;
-    fn injectProbe(tab: TabId, frame: i32) -> Promise;
+    fn runProbe(
+        tab: TabId,
+        frame: i32,
+        lease: &str,
+        operation: &str,
+        request: &str,
+        document: Option<&str>,
+    ) -> Promise;
+    fn injectProbe(tab: TabId, frame: i32, document: Option<&str>) -> Promise;
     fn fetchStyleSheet(url: &str) -> Promise;
     fn paintPicture(captures: Vec<String>, order: &str) -> Promise;
-    fn runCode(tab: TabId, code: &str, wishes: &str) -> Promise;
+    fn runCode(tab: TabId, code: &str, wishes: &str, document: Option<&str>) -> Promise;
     #[wasm_bindgen(js_name = watchRequests)]
     pub fn watch_requests(tab: TabId, wanted: bool);
 }
@@ -52,15 +59,16 @@ pub fn post_to_panels(json: &str) {
 pub async fn run_probe(
     tab: TabId,
     frame: i32,
+    document: Option<&str>,
     lease: &str,
     operation: &str,
     request: &str,
 ) -> Result<Option<String>> {
-    Ok(settle(|| Ok(runProbe(tab, frame, lease, operation, request).into())).await?.as_string())
+    Ok(settle(|| Ok(runProbe(tab, frame, lease, operation, request, document).into())).await?.as_string())
 }
 
-pub async fn inject_probe(tab: TabId, frame: i32) -> Result<()> {
-    settle(|| Ok(injectProbe(tab, frame).into())).await.map(drop)
+pub async fn inject_probe(tab: TabId, frame: i32, document: Option<&str>) -> Result<()> {
+    settle(|| Ok(injectProbe(tab, frame, document).into())).await.map(drop)
 }
 
 /// The text of a style sheet, fetched without the person's cookies.
@@ -83,8 +91,8 @@ pub enum Evaluation {
     Interrupted,
 }
 
-pub async fn evaluate(tab: TabId, code: &str, wishes: &str) -> Result<Evaluation> {
-    let answer = settle(|| Ok(runCode(tab, code, wishes).into())).await?;
+pub async fn evaluate(tab: TabId, code: &str, wishes: &str, document: Option<&str>) -> Result<Evaluation> {
+    let answer = settle(|| Ok(runCode(tab, code, wishes, document).into())).await?;
     let otherwise = if answer == false { Evaluation::Forbidden } else { Evaluation::Interrupted };
     Ok(answer.as_string().map_or(otherwise, Evaluation::Finished))
 }

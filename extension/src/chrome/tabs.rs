@@ -51,6 +51,10 @@ pub struct FrameInfo {
     pub url: String,
     #[serde(default)]
     pub document_lifecycle: String,
+    #[serde(default)]
+    pub document_id: String,
+    #[serde(default)]
+    pub error_occurred: bool,
 }
 
 pub async fn get(tab: TabId) -> Result<Tab> {

@@ -1,21 +1,26 @@
+use lendtab_core::access::{Barrier, Deed};
 use lendtab_core::address::{is_web_page, origin};
-use lendtab_core::consent::{Prompt, PromptId, Verdict};
-use lendtab_protocol::commands::{TabBorrow, TabBorrowed, TabReturn, TabReturned};
+use lendtab_core::consent::{Prompt, Question};
+use lendtab_core::settings::Grant;
+use lendtab_protocol::commands::{LoanTerms, TabBorrow, TabBorrowed, TabReturn, TabReturned};
 use lendtab_protocol::{EffectState, Error, Handle, Reason, Result, TabId};
 
 use crate::chrome::tabs::{self, Tab};
 use crate::chrome::windows;
-use crate::clock::{self, race, uninterrupted};
+use crate::clock::uninterrupted;
 use crate::context::InSession;
 use crate::{agent_window, loans, state};
 
 impl Handle<TabBorrow> for InSession {
     async fn handle(&self, request: TabBorrow) -> Result<TabBorrowed> {
-        if let Some(loan) = self.existing_loan(request.tab).await? {
-            return Ok(loan);
+        let id = request.tab;
+        let gone = || Error::new(Reason::TabNotFound, format!("tab {id} was closed"));
+        if self.existing_loan(id).await?.is_some() {
+            self.amend_loan(request).await?;
+            return self.existing_loan(id).await?.ok_or_else(gone);
         }
-        let shown = lendable(request.tab).await?;
-        self.ask_person(&shown, request.reason).await?;
+        let shown = lendable(id).await?;
+        let grant = self.ask_for_tab(&shown, prompt_for(request)).await?;
 
         self.call.effect.set(EffectState::Unknown);
         let session = self.id.clone();
@@ -28,14 +33,13 @@ impl Handle<TabBorrow> for InSession {
                     format!("tab {} left {} while the person was asked", now.id, origin(&shown.url));
                 return Err(Error::new(Reason::TabChanged, message));
             }
-            loans::take(session, now, window).await
+            loans::take(session, now, window, grant).await
         })
         .await;
         // A call that joined the same prompt may have taken the tab first.
-        self.existing_loan(request.tab).await?.ok_or_else(|| {
-            let gone = Error::new(Reason::TabNotFound, format!("tab {} was closed", request.tab));
-            taken.err().unwrap_or(gone).with_effect(EffectState::None)
-        })
+        self.existing_loan(id)
+            .await?
+            .ok_or_else(|| taken.err().unwrap_or_else(gone).with_effect(EffectState::None))
     }
 }
 
@@ -50,54 +54,39 @@ impl InSession {
         });
         let Some(home) = home.await else { return Ok(None) };
         agent_window::select(&self.id, tab).await?;
-        let agent_window_id = tabs::get(tab).await?.window_id;
+        let Tab { window_id: agent_window_id, url, .. } = tabs::get(tab).await?;
+        let Grant { read_only, scripts } =
+            state::read(|state| state.gate(tab).grant(&url)).unwrap_or_default();
         Ok(Some(TabBorrowed {
             tab_id: tab,
             original_window_id: home.window,
             original_index: home.index,
             agent_window_id,
+            terms: LoanTerms { site: origin(&url), read_only, scripts },
         }))
     }
 
-    async fn ask_person(&self, tab: &Tab, reason: Option<String>) -> Result<()> {
-        let prompt = Prompt {
-            id: 0,
-            session: self.id.clone(),
-            agent: state::read(|state| state.registry.session(&self.id).map(|session| session.who()))?,
-            reason,
-            tab: tab.id,
-            title: tab.title.clone(),
-            origin: origin(&tab.url),
-            expires_at_ms: self.call.deadline_ms,
-        };
-        let waiting = Waiting(state::update(|state| state.consent.ask(prompt))?);
-        let unanswered = format!("the person did not answer in {}", self.call.timeout);
-        self.call.on_timeout(Error::new(Reason::ConfirmationTimeout, unanswered));
-        let answered = state::until(|state| state.consent.verdict(waiting.0).map(Ok));
-        let verdict = race(answered, closed(tab.id)).await?;
-        self.call.on_timeout(None);
-        match verdict {
-            Verdict::Allowed => Ok(()),
-            Verdict::Denied => Err(Error::new(Reason::UserDenied, format!("the person kept tab {}", tab.id))),
+    /// Brings a loan that the session has already in line with a new request.
+    async fn amend_loan(&self, request: TabBorrow) -> Result<()> {
+        let tab = self.leased_tab(Some(request.tab)).await?;
+        if request.read_only {
+            state::update_registry(|registry| registry.make_read_only(tab.id));
+        }
+        tab.clear_page().await?;
+        let url = tab.read(|tab| tab.loading.url.clone())?;
+        match state::read(|state| state.gate(tab.id).permit(Deed::Script, &url)) {
+            Err(refusal) if request.scripts && refusal.reason == Reason::ScriptsNotLent => {
+                tab.renew_loan(&url, Prompt { question: Question::Scripts, ..prompt_for(request) }).await
+            }
+            Err(refusal) if request.scripts => Err(refusal),
+            _ => Ok(()),
         }
     }
 }
 
-/// A call's interest in a prompt. A cancelled or expired call withdraws it.
-struct Waiting(PromptId);
-
-impl Drop for Waiting {
-    fn drop(&mut self) {
-        state::update(|state| state.consent.leave(self.0));
-    }
-}
-
-/// Fails once the tab is gone.
-async fn closed<T>(tab: TabId) -> Result<T> {
-    loop {
-        clock::sleep(250).await;
-        tabs::get(tab).await?;
-    }
+fn prompt_for(TabBorrow { reason, read_only, scripts, .. }: TabBorrow) -> Prompt {
+    let wants_scripts = scripts && state::read(|state| state.settings.scripts);
+    Prompt { reason, read_only, wants_scripts, ..Default::default() }
 }
 
 pub async fn lendable(id: TabId) -> Result<Tab> {
@@ -109,6 +98,9 @@ pub async fn lendable(id: TabId) -> Result<Tab> {
             format!("tab {id} does not show an ordinary web page"),
         )
         .with_hint("Only http and https pages can be borrowed. Open one with `bsk tab create --url URL`."));
+    }
+    if let Some(blocked @ Barrier::Blocked(_)) = state::read(|state| state.gate(id).site_barrier(&tab.url)) {
+        return Err(blocked.error());
     }
     if !windows::get(tab.window_id).await?.is_normal() {
         return Err(Error::new(Reason::TabNotMovable, format!("tab {id} is in a popup or app window")));

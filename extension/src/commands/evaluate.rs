@@ -28,6 +28,7 @@ impl Handle<Evaluate> for OnTab {
             "byValue": request.return_by_value.unwrap_or(true),
             "maxChars": max_chars,
         });
+        let document = crate::guard::open_document(self.id, TOP_FRAME, "evaluate").await?;
         self.call.effect.set(EffectState::Unknown);
         self.call.on_timeout(
             Error::new(Reason::DeadlineExceeded, format!("the code did not finish in {}", self.call.timeout))
@@ -35,7 +36,12 @@ impl Handle<Evaluate> for OnTab {
         );
         let wishes = wishes.to_string();
         let replaced = self.until(|tab| tab.loading.replaced_since(mark).then_some(Evaluation::Interrupted));
-        let json = match race(bridge::evaluate(self.id, &request.expression, &wishes), replaced).await? {
+        let json = match race(
+            bridge::evaluate(self.id, &request.expression, &wishes, document.as_deref()),
+            replaced,
+        )
+        .await?
+        {
             Evaluation::Finished(json) => json,
             Evaluation::Interrupted => {
                 return Err(Error::new(

@@ -21,6 +21,9 @@ impl Handle<Fill> for OnTab {
         let trial =
             ControlRequest { target: Some(element.reference), contents: true, trial: Some(value.clone()) };
         let field = action.control(element.frame, trial).await?.ok_or_else(|| vanished(&element))?;
+        if field.secret {
+            self.note_filled_secret(&value);
+        }
         fill::check(&field, &element.description, &value)?;
         action.focus(&element, Need::Typing, true).await?;
 

@@ -86,7 +86,7 @@ impl OnTab {
         let mut holding = Vec::new();
         for condition in criteria.conditions() {
             match self.holds(condition, None).await {
-                Ok(true) => holding.push(condition.clone()),
+                Ok(true) if !crate::guard::is_closed(self.id) => holding.push(condition.clone()),
                 Err(error) if error.reason == Reason::InvalidSelector => return Err(error),
                 _ => {}
             }

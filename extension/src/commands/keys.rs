@@ -90,6 +90,9 @@ impl Handle<Type> for OnTab {
         if !focus.kind().takes_text() && focus.kind() != Kind::Select {
             self.call.note("no text field has focus, so the page got only the keys");
         }
+        if focus.secret {
+            self.note_filled_secret(&text);
+        }
         for (typed, c) in text.chars().enumerate() {
             if action.has_left() {
                 return Err(Error::new(

@@ -66,12 +66,13 @@ impl Handle<WaitForNavigation> for OnTab {
         );
         let arrived = self.arrival(mark, phase).await;
         self.update(|tab| tab.before_action = None);
-        arrived
+        self.vet_arrival(arrived, phase).await
     }
 }
 
 impl OnTab {
     pub async fn load(&self, url: &str, phase: Phase) -> Result<Navigated> {
+        self.in_session().clear_url(url).await?;
         let arrived = self.navigation(phase, tabs::update(self.id, json!({ "url": url }))).await?;
         Ok(Navigated { url: Some(url.into()), ..arrived })
     }
@@ -93,14 +94,16 @@ impl OnTab {
         self.call.effect.set(EffectState::Unknown);
         self.call.on_timeout(self.too_slow(phase));
         start.await?;
-        self.arrival(mark, phase).await.inspect_err(|_| self.call.effect.set(EffectState::Committed))
+        let arrived =
+            self.arrival(mark, phase).await.inspect_err(|_| self.call.effect.set(EffectState::Committed));
+        self.vet_arrival(arrived, phase).await
     }
 
     async fn traverse(&self, delta: i32, by_browser: &str) -> Result<()> {
         let mark = self.read(|tab| tab.loading.mark())?;
         // The browser's own buttons skip entries that were made without a real click, as all of ours are.
         let asked = match self.probe::<bool>(TOP_FRAME, "traverse", delta).await {
-            Err(error) if error.reason == Reason::PageNotScriptable => {
+            Err(error) if error.reason == Reason::PageNotScriptable || error.reason.is_off_limits() => {
                 chrome::run(by_browser, json!([self.id])).await.is_ok()
             }
             Err(error) if error.reason == Reason::PageChanged => true,

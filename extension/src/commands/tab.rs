@@ -11,7 +11,7 @@ use crate::chrome::tabs::{self, Tab};
 use crate::clock::uninterrupted;
 use crate::context::InSession;
 use crate::dialogs::DialogAnswers;
-use crate::{agent_window, state};
+use crate::{agent_window, guard, state};
 
 impl Handle<TabList> for InSession {
     async fn handle(&self, request: TabList) -> Result<Tabs> {
@@ -40,6 +40,9 @@ impl InSession {
                 TabScope::User
             }
         };
+        if let Some(stand_in) = guard::closed_title(tab_id, &url) {
+            (title, url) = (stand_in.into(), format!("{}/", address::origin(&url)));
+        }
         let borrowed = lease.is_some_and(|lease| lease.home.is_some());
         Some(TabInfo { tab_id, title, url, window_id, active, scope, borrowed, current })
     }
@@ -48,6 +51,7 @@ impl InSession {
 impl Handle<TabCreate> for InSession {
     async fn handle(&self, request: TabCreate) -> Result<TabCreated> {
         let url = checked_url(request.url.as_deref().unwrap_or(BLANK))?;
+        self.clear_url(&url).await?;
         let session = self.id.clone();
         self.call.effect.set(EffectState::Unknown);
         let created =

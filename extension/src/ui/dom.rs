@@ -72,3 +72,7 @@ pub fn on_press(button: &Element, action: impl Fn() + 'static) {
 pub fn press(button: &Element) {
     _ = Event::new(PRESS).and_then(|event| button.dispatch_event(&event));
 }
+
+pub fn focus(element: &Element) {
+    _ = element.unchecked_ref::<web_sys::HtmlElement>().focus();
+}

@@ -61,5 +61,6 @@ impl FrontTab {
 
 /// Whether the [`FrontTab::option`] inside `root` is chosen.
 pub fn is_ticked(root: &Element) -> bool {
-    root.query_selector(".option[aria-checked=true]").is_ok_and(|tick| tick.is_some())
+    root.query_selector(&format!("[aria-keyshortcuts='{KEYS}'][aria-checked=true]"))
+        .is_ok_and(|tick| tick.is_some())
 }

@@ -9,3 +9,5 @@ mod patch;
 mod popup;
 mod request;
 mod sessions;
+mod settings;
+mod ticks;

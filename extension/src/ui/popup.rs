@@ -9,13 +9,14 @@ use lendtab_protocol::WindowId;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Element, HtmlElement, KeyboardEvent};
+use web_sys::{Element, KeyboardEvent};
 
-use super::dom::{by_id, document, listen, on_press, press};
+use super::dom::{by_id, document, focus, listen, on_press, press};
 use super::help::HelpCard;
 use super::live::FrontTab;
 use super::patch::fill;
 use super::request::RequestCard;
+use super::settings::LabelField;
 use super::{activity, sessions};
 use crate::chrome::tabs::{self, Tab};
 use crate::chrome::windows::Window;
@@ -34,6 +35,7 @@ pub struct Popup {
     panel: RefCell<Option<Panel>>,
     open_tabs: RefCell<Vec<Tab>>,
     card: RefCell<Option<Card>>,
+    label: LabelField,
 }
 
 /// The one request on show.
@@ -54,10 +56,14 @@ pub async fn start_popup() {
         panel: RefCell::default(),
         open_tabs: RefCell::default(),
         card: RefCell::default(),
+        label: LabelField::new(),
     });
     // No control has focus at first, so that typing sets nothing off.
     by_id("main").iter().for_each(focus);
     popup.listen_to_person();
+    let sender = popup.clone();
+    popup.label.on_edit(move |change| sender.send(Intent::Change(change)));
+    by_id("profile").inspect(|slot| slot.replace_children_with_node_1(&popup.label.root));
     activity::start_composer(&popup);
     spawn_local(async move {
         loop {
@@ -116,6 +122,7 @@ impl Popup {
         fill("everyone", sessions::master_controls(panel));
         let live = self.front.and_then(|front| front.section(panel));
         fill("overview", live.into_iter().chain(sessions::overview(panel, &open, front)).collect());
+        self.label.show(&panel.settings);
         activity::show_recipients(&panel.sessions);
         let status = sessions::status(panel);
         if let Some(region) = by_id("status").filter(|it| it.text_content().as_ref() != Some(&status)) {
@@ -211,10 +218,6 @@ impl Popup {
         }
         event.prevent_default();
     }
-}
-
-fn focus(element: &Element) {
-    _ = element.unchecked_ref::<HtmlElement>().focus();
 }
 
 fn close() {

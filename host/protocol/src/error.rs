@@ -125,6 +125,14 @@ reasons! {
     TabTakenBack: UserAborted, "Do not borrow it again unless they ask. `bsk tab list` shows the tabs that you still have.";
     PersonActive: Timeout, "Nothing was done. Let them finish, then observe the page before you act.";
 
+    // The person's settings, and the terms of a loan.
+    SiteBlocked: PermissionDenied, "Do not seek another way there. Tell the person what you need, or go elsewhere with `bsk navigate URL`.";
+    SiteNeedsConsent: PermissionDenied, "Run `bsk observe` on that tab to ask them, or go elsewhere with `bsk navigate URL`.";
+    LoanLeftSite: PermissionDenied, "Run `bsk observe` on that tab to ask the person again, or leave with `bsk navigate-back`.";
+    LoanReadOnly: PermissionDenied, "Read it with `bsk observe`, and tell the person what to change. To ask for more, return it and borrow it again.";
+    ScriptsDisabled: PermissionDenied, "Use observe, read, get-html, click and fill instead. Only the person can change this, in Lendtab's settings.";
+    ScriptsNotLent: PermissionDenied, "Use observe, read or get-html instead, or ask with `bsk tab borrow ID --scripts --reason TEXT`.";
+
     // Pages.
     ConnectionRefused: BrowserFailed, "Nothing listens there. Check that the server is running, and its port.";
     NavigationFailed: BrowserFailed, "Check the URL and the network, then navigate again.";
@@ -173,6 +181,13 @@ reasons! {
     DownloadAmbiguous: BrowserFailed, "One of the two may be the person's, so both were left alone. Download it again.";
     DownloadDangerous: PermissionDenied, "Only the person can keep it, in the browser's list of downloads: ask them.";
     DownloadNeedsPerson: Timeout, "Ask them to answer the Save dialog. Turning off \"Ask where to save each file\" at chrome://settings/downloads avoids it.";
+}
+
+impl Reason {
+    /// Whether a site rule, or the terms of a loan, closed the page.
+    pub fn is_off_limits(self) -> bool {
+        matches!(self, Self::SiteBlocked | Self::SiteNeedsConsent | Self::LoanLeftSite)
+    }
 }
 
 /// What a failed command did to the page.

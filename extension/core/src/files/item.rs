@@ -13,6 +13,7 @@ pub struct Item {
     pub bytes_received: u64,
     /// Zero or less if it is not known.
     pub total_bytes: i64,
+    pub final_url: String,
     pub mime: String,
     pub danger: String,
     pub error: Option<String>,

@@ -16,6 +16,8 @@ const LONGEST_VALUE: usize = 4096;
 const DISTINCT_BYTES: usize = 8;
 /// Shorter values are everywhere by chance.
 const WORD_BYTES: usize = 4;
+/// A card's security code, which is hidden only when it is a whole value.
+const SHORTEST_BYTES: usize = 3;
 /// Hiding these wherever they stand would spoil the page, and so give them away.
 const EVERYDAY_WORDS: [&str; 9] =
     ["admin", "demo", "guest", "login", "password", "root", "secret", "test", "user"];
@@ -108,7 +110,7 @@ pub struct Needle {
 
 impl Needle {
     pub fn is(&self, text: &str) -> bool {
-        self.text == text
+        self.lead == 0 && text.len() >= SHORTEST_BYTES && self.text == text
     }
 
     pub fn spans<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Span> + 'a {

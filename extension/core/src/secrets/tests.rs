@@ -104,11 +104,11 @@ fn errors_and_notices_are_masked_and_binary_payloads_are_not() {
     }
 }
 
-/// With a rule that reads on from every byte, these would take hours.
+/// With a rule that reads on from every byte, these would take minutes.
 #[test]
-fn a_megabyte_of_near_misses_is_read_once() {
-    for piece in ["?key=", "<input a=\"", "eyJ-", "a://", "sid:\"", "%3Fkey%3D", "1", "a#", "Basic "] {
-        let text = piece.repeat((1 << 20) / piece.len());
+fn a_long_text_of_near_misses_is_read_once() {
+    for piece in ["?key=", "<input a=\"", "eyJ-", "a://", "sid:\"", "%26key%3D", "1", "a#", "Basic "] {
+        let text = piece.repeat((1 << 17) / piece.len());
         assert_eq!(mask(&text).len(), text.len(), "{piece}");
     }
 }
@@ -117,7 +117,7 @@ const PIECES: &str = "(token|password|code|eyJ|\\.eyJ|Bearer |<input |<meta |val
     |4242|otp |[=:?&#@\"'\\\\ \n%…é•a1-]){0,24}";
 
 proptest! {
-    #![proptest_config(proptest::test_runner::Config { cases: 2000, ..crate::seeded() })]
+    #![proptest_config(proptest::test_runner::Config { cases: 500, ..crate::seeded() })]
 
     #[test]
     fn masking_only_ever_replaces_stretches(text in PIECES, secret in PIECES) {

@@ -53,6 +53,8 @@ pub struct Capture {
     /// A limit was reached.
     pub partial: bool,
     pub selector_error: Option<String>,
+    /// The values of secret fields, for the worker to hide wherever the page repeats them.
+    pub secrets: Vec<String>,
     pub strings: Vec<String>,
     /// For each node: its parent (-1 for the root), the string of its tag or text, its facts.
     pub nodes: Vec<i32>,

@@ -93,6 +93,8 @@ pub struct Page {
     pub(super) scrollers: BTreeMap<NodeId, [i32; 4]>,
     /// Elements that hold a frame, with the frame if it is known.
     pub(super) owners: BTreeMap<NodeId, Option<i32>>,
+    /// Why each frame that may not be read is missing.
+    pub withheld: BTreeMap<i32, String>,
     pub(super) hover_markers: BTreeMap<NodeId, String>,
     pub(super) hits: Vec<NodeId>,
     pub(super) viewport: Rect,

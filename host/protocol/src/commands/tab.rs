@@ -139,6 +139,21 @@ pub struct TabBorrow {
     /// Why you need it, shown to the person
     #[arg(long, value_name = "TEXT")]
     pub reason: Option<String>,
+    /// Ask only to read it
+    #[arg(long)]
+    pub read_only: bool,
+    /// Ask to use evaluate in it too
+    #[arg(long, conflicts_with = "read_only")]
+    pub scripts: bool,
+}
+
+/// What the person allows in a borrowed tab.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct LoanTerms {
+    /// The origin on which they hold.
+    pub site: String,
+    pub read_only: bool,
+    pub scripts: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -147,13 +162,17 @@ pub struct TabBorrowed {
     pub original_window_id: WindowId,
     pub original_index: u32,
     pub agent_window_id: WindowId,
+    pub terms: LoanTerms,
 }
 
 impl fmt::Display for TabBorrowed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { tab_id, original_window_id, original_index, agent_window_id } = self;
+        let Self { tab_id, original_window_id, original_index, agent_window_id, terms } = self;
         write!(f, "borrowed tab_id={tab_id} from window_id={original_window_id} index={original_index}")?;
-        write!(f, " into window_id={agent_window_id}")
+        writeln!(f, " into window_id={agent_window_id}")?;
+        let may = if terms.read_only { "read only" } else { "read and act" };
+        let scripts = if terms.scripts { "with" } else { "no" };
+        write!(f, "terms: {may} on {}, {scripts} scripts", one_line(&terms.site))
     }
 }
 

@@ -120,7 +120,7 @@ impl Distiller<'_> {
                 self.introduce(id, &label, Kind::Group, opened);
             }
             None => {
-                let mut text = label.to_string() + " [no answer]";
+                let mut text = format!("{label} [{}]", page.why_withheld(id).unwrap_or("no answer"));
                 if let Some(source) = page.filled(id, "src") {
                     text.push_str(" src=");
                     push_quoted(&mut text, &excerpt(source, 120));

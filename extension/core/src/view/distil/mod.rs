@@ -35,10 +35,22 @@ impl Page {
         let limit = || {
             format!("partial: a frame is read up to {MAX_ELEMENTS} elements and {MAX_CHARACTERS} characters")
         };
-        let silent =
-            self.owners.keys().filter(|&&id| self.shows_frame(id) && self.frame_root(id).is_none()).count();
+        let silent = self
+            .owners
+            .keys()
+            .filter(|&&id| {
+                self.shows_frame(id) && self.frame_root(id).is_none() && self.why_withheld(id).is_none()
+            })
+            .count();
         let frames = || format!("{} did not answer in time", count(silent, "frame"));
-        self.partial.then(limit).into_iter().chain((silent > 0).then(frames)).collect()
+        // The browser takes a frame that it has stopped out of the layout, so no line may stand for it.
+        let withheld = self.withheld.values().map(|why| format!("a frame is left out ({why})"));
+        let withheld = std::collections::BTreeSet::from_iter(withheld);
+        self.partial.then(limit).into_iter().chain((silent > 0).then(frames)).chain(withheld).collect()
+    }
+
+    fn why_withheld(&self, owner: NodeId) -> Option<&str> {
+        self.withheld.get(&(*self.owners.get(&owner)?)?).map(String::as_str)
     }
 
     /// Frames of a single pixel are there for scripts.

@@ -1,0 +1,85 @@
+//! The check before each use of a frame. Network rules miss what a service worker or the back/forward cache
+//! supplies, a popup's first request, and whatever loaded before the rule was made.
+
+use lendtab_core::access::{Barrier, Deed};
+use lendtab_core::address::is_web_page;
+use lendtab_core::view::Frame;
+use lendtab_protocol::{Error, Reason, Result, TabId, Tool};
+
+use crate::chrome::tabs;
+use crate::context::OnTab;
+use crate::probe::{TOP_FRAME, page_changed};
+use crate::state;
+
+/// The probe's operation that goes back or forward, and reads nothing.
+const WAY_OUT: &str = "traverse";
+
+/// Refuses a frame that is on a closed site, or inside one that is. Otherwise names the document that was
+/// judged, so that the operation cannot land in its successor; none where there is nothing to judge by.
+pub async fn open_document(tab: TabId, frame: i32, operation: &str) -> Result<Option<String>> {
+    if state::read(|state| state.gate(tab).is_wide_open()) {
+        return Ok(None);
+    }
+    let frames = tabs::frames(tab).await?;
+    let find = |id| frames.iter().find(|frame| frame.frame_id == id);
+    let lineage: Vec<_> = std::iter::successors(find(frame), |inner| find(inner.parent_frame_id)).collect();
+    let barrier = state::read(|state| {
+        let gate = state.gate(tab);
+        lineage.iter().rev().find_map(|frame| match frame.frame_id {
+            TOP_FRAME if operation != WAY_OUT => gate.page_barrier(&frame.url),
+            _ => gate.site_barrier(&frame.url),
+        })
+    });
+    match (barrier, lineage.first()) {
+        (Some(barrier), _) => Err(barrier.error()),
+        (None, Some(frame)) => {
+            // The tab may have reached a site with other terms since the command began.
+            let deed = match operation {
+                "evaluate" => Deed::Script,
+                "perform" => Deed::Write,
+                _ => Deed::Read,
+            };
+            state::read(|state| state.gate(tab).permit(deed, &lineage[lineage.len() - 1].url))?;
+            Ok(Some(frame.document_id.clone()))
+        }
+        // Chrome lists no frames for a page that it closes to extensions, nor for a moment between two pages.
+        (None, None) if frame == TOP_FRAME && !is_web_page(&tabs::get(tab).await?.url) => {
+            Err(Error::new(Reason::PageNotScriptable, format!("tab {tab} shows no web page")))
+        }
+        (None, None) => Err(page_changed()),
+    }
+}
+
+impl OnTab {
+    /// A picture shows every frame, so none that has loaded may be on a closed site.
+    pub(super) async fn check_frames(&self, tool: Tool) -> Result<()> {
+        if tool != Tool::Screenshot || state::read(|state| state.gate(self.id).is_wide_open()) {
+            return Ok(());
+        }
+        let mut loaded = tabs::frames(self.id).await?.into_iter().filter(|frame| !frame.error_occurred);
+        let session = self.in_session();
+        match loaded.find_map(|frame| session.site_barrier(&frame.url)) {
+            Some(barrier) => Err(barrier.error().with_hint(
+                "A frame of that site would be in the picture. Use `bsk observe`, or `bsk reload` to drop the frame.",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) async fn shows_error_page(&self) -> bool {
+        let frames = tabs::frames(self.id).await.unwrap_or_default();
+        frames.iter().any(|frame| frame.frame_id == TOP_FRAME && frame.error_occurred)
+    }
+
+    /// The frames that a site rule keeps out of a reading, each with the words that stand for it.
+    pub fn withheld_frames(&self, frames: &[Frame]) -> Vec<(i32, String)> {
+        let session = self.in_session();
+        let unread = frames.iter().filter(|frame| frame.capture.is_none());
+        let name = |frame: &Frame| match session.site_barrier(&frame.url)? {
+            Barrier::Blocked(site) => Some((frame.frame_id, format!("blocked site: {site}"))),
+            Barrier::AskFirst(site) => Some((frame.frame_id, format!("ask-first site: {site}"))),
+            Barrier::Unlent(_) => None,
+        };
+        unread.filter_map(name).collect()
+    }
+}

@@ -1,0 +1,187 @@
+//! The settings page. It shows what the worker holds, and sends one change at a time.
+
+mod sites;
+
+use std::rc::Rc;
+
+use lendtab_core::panel::{Intent, Update};
+use lendtab_core::settings::{Change, LONGEST_LABEL, Settings};
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlInputElement};
+
+use self::sites::{RuleForm, SiteList};
+use super::dom::{by_id, document, element, listen, text, with};
+use crate::chrome::{self, to_js};
+
+type Sender = Rc<dyn Fn(Change)>;
+
+struct Switch {
+    root: Element,
+    input: HtmlInputElement,
+    is_on: fn(&Settings) -> bool,
+}
+
+impl Switch {
+    fn new(
+        id: &str,
+        [label, purpose]: [&str; 2],
+        is_on: fn(&Settings) -> bool,
+        change: fn(bool) -> Change,
+        send: &Sender,
+    ) -> Self {
+        let purpose_id = format!("{id}-purpose");
+        let input =
+            input(&[("type", "checkbox"), ("role", "switch"), ("id", id), ("aria-describedby", &purpose_id)]);
+        let (send, source) = (send.clone(), input.clone());
+        listen(&input, "change", move |_| send(change(source.checked())));
+        let (label, purpose) = (
+            with(text("label", label), &[("for", id)]),
+            with(text("p.muted", purpose), &[("id", &purpose_id)]),
+        );
+        Self { root: element("div.setting", &[&element("div", &[&label, &purpose]), &input]), input, is_on }
+    }
+}
+
+/// The profile's label. The popup has one too.
+pub struct LabelField {
+    pub root: Element,
+    input: HtmlInputElement,
+}
+
+impl LabelField {
+    pub fn new() -> Self {
+        let input = input(&[
+            ("type", "text"),
+            ("id", "profile-label"),
+            ("maxlength", &LONGEST_LABEL.to_string()),
+            ("placeholder", "Work, Personal…"),
+            ("autocomplete", "off"),
+            ("aria-describedby", "profile-label-purpose"),
+        ]);
+        let label = with(text("label", "Profile label"), &[("for", "profile-label")]);
+        let purpose =
+            with(text("p.muted", "Agents pick this browser by it."), &[("id", "profile-label-purpose")]);
+        Self { root: element("div.setting", &[&element("div", &[&label, &purpose]), &input]), input }
+    }
+
+    /// Each key is stored, since the popup can close at any moment.
+    pub fn on_edit(&self, send: impl Fn(Change) + 'static) {
+        let source = self.input.clone();
+        listen(&self.input, "input", move |_| send(Change::Label(source.value())));
+    }
+
+    pub fn show(&self, settings: &Settings) {
+        self.input.set_disabled(settings.unreadable);
+        if !self.input.matches(":focus").unwrap_or_default() {
+            self.input.set_value(&settings.label);
+        }
+    }
+}
+
+struct SettingsPage {
+    trouble: Element,
+    controls: Element,
+    switches: [Switch; 4],
+    label: LabelField,
+    always_lent: SiteList,
+    rules: SiteList,
+    form: Rc<RuleForm>,
+}
+
+#[wasm_bindgen]
+pub fn start_settings() {
+    let port = Rc::new(chrome::connect(&to_js(&json!({ "name": "panel" }))));
+    let outlet = port.clone();
+    let page = SettingsPage::new(
+        &(Rc::new(move |change| _ = outlet.post(&to_js(&json!(Intent::Change(change))))) as Sender),
+    );
+    let on_message = Closure::<dyn Fn(String)>::new(move |json: String| {
+        if let Ok(Update::Panel(panel)) = serde_json::from_str(&json) {
+            page.show(&panel.settings);
+        }
+    });
+    port.on_message().add_listener(&on_message.into_js_value());
+    // A change sent to a stopped worker would be lost without a word.
+    let reconnect = || _ = document().location().map(|location| location.reload());
+    port.on_disconnect().add_listener(&Closure::<dyn Fn()>::new(reconnect).into_js_value());
+}
+
+impl SettingsPage {
+    fn new(send: &Sender) -> Self {
+        let borrowing = [
+            "Ask before lending a tab",
+            "When off, an agent can take any of your tabs, except on the sites that have a rule below.",
+        ];
+        let help = ["Let agents ask for help", "An agent can call you to its tab, for example to sign in."];
+        let scripts = [
+            "Let agents run scripts",
+            "In their own tabs. A borrowed tab needs a tick of its own when you lend it.",
+        ];
+        let sharing =
+            ["One window for all agents", "New sessions share an Agent Window, with a tab group each."];
+        let switches = [
+            Switch::new(
+                "borrowing",
+                borrowing,
+                |it| it.borrow_confirmation,
+                Change::BorrowConfirmation,
+                send,
+            ),
+            Switch::new("help", help, |it| it.human_help, Change::HumanHelp, send),
+            Switch::new("scripts", scripts, |it| it.scripts, Change::Scripts, send),
+            Switch::new("sharing", sharing, |it| it.shared_window, Change::SharedWindow, send),
+        ];
+        let status = with(element("p.unseen", &[]), &[("role", "status")]);
+        let always_lent = SiteList::new("None. You can add one when an agent asks for a tab.", send, &status);
+        let rules = SiteList::new("No rules yet.", send, &status);
+        let (form, sender) = (RuleForm::new(send, &status), send.clone());
+        let label = LabelField::new();
+        label.on_edit(move |change| sender(change));
+        let about_rules = "An agent’s own tabs are signed in as you too. A rule covers a host and its subdomains, \
+            in every tab that an agent holds. Your own browsing is never affected.";
+        let [borrowing, help, scripts, sharing] = switches.each_ref().map(|switch| &switch.root);
+        let sections = [
+            section("What agents may do", &[borrowing, help, scripts]),
+            section("This browser", &[&label.root, sharing]),
+            section("Site rules", &[&text("p.muted", about_rules), &form.root, &rules.root]),
+            section("Sites lent without asking", &[&always_lent.root]),
+        ];
+        let controls = with(element("fieldset", &sections.each_ref()), &[("hidden", ""), ("role", "none")]);
+        let trouble = unreadable_notice(send);
+        by_id("main").inspect(|main| main.replace_children_with_node_3(&trouble, &controls, &status));
+        Self { trouble, controls, switches, label, always_lent, rules, form }
+    }
+
+    fn show(&self, settings: &Settings) {
+        _ = self.trouble.toggle_attribute_with_force("hidden", !settings.unreadable);
+        _ = self.controls.toggle_attribute_with_force("disabled", settings.unreadable);
+        _ = self.controls.remove_attribute("hidden");
+        self.switches.iter().for_each(|switch| switch.input.set_checked((switch.is_on)(settings)));
+        self.label.show(settings);
+        self.always_lent.show(sites::always_lent_rows(settings));
+        self.rules.show(sites::rule_rows(settings));
+        self.form.show(settings);
+    }
+}
+
+fn unreadable_notice(send: &Sender) -> Element {
+    let explanation = "They are damaged, or a newer Lendtab wrote them, and they have been left as they are. \
+        Until you update Lendtab or reset them, agents must ask for every site, and scripts and help are off. \
+        A reset keeps the label and rules below, and a copy of the old settings.";
+    let (reset, send) = (with(text("button", "Reset settings"), &[("type", "button")]), send.clone());
+    listen(&reset, "click", move |_| send(Change::Reset));
+    let notice = element(
+        "section.trouble",
+        &[&text("h2", "Your settings cannot be read"), &text("p", explanation), &reset],
+    );
+    with(notice, &[("role", "alert"), ("hidden", "")])
+}
+
+fn section(heading: &str, parts: &[&Element]) -> Element {
+    with(element("section", &[&[&text("h2", heading)], parts].concat()), &[("aria-label", heading)])
+}
+
+fn input(attributes: &[(&str, &str)]) -> HtmlInputElement {
+    with(element("input", &[]), attributes).unchecked_into()
+}

@@ -1,0 +1,5 @@
+(async () => {
+  const bindings = createBindings();
+  await bindings({ module_or_path: "lendtab_bg.wasm" });
+  bindings.start_settings();
+})();
