@@ -1,7 +1,7 @@
 //! Whether a tab's page is there to be worked on: awake, answering, and kept going while hidden.
 
 use lendtab_core::focus::PageMode;
-use lendtab_protocol::{Error, Reason, Result, TabId, Tool};
+use lendtab_protocol::{Error, Liveness, Reason, Result, TabId, Tool};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
@@ -70,6 +70,13 @@ impl OnTab {
 
     pub fn report_rung(&self, brought_forward: bool) {
         let rung = self.read(|tab| Some(tab.page?.rung(tab.live, brought_forward)));
-        self.call.notices.borrow_mut().running = rung.ok().flatten();
+        let rung = rung.ok().flatten();
+        self.call.notices.borrow_mut().running = rung;
+        let is_partial = rung.is_some_and(|rung| rung.liveness == Liveness::Partial);
+        if self.update(|tab| std::mem::replace(&mut tab.told_partial, is_partial)) == Some(false)
+            && is_partial
+        {
+            self.call.note("the tab is hidden; only if content fails to appear, ask the person for Keep live in the popup, or pass --foreground REASON");
+        }
     }
 }

@@ -98,6 +98,8 @@ pub struct TabState {
     pub page: Option<PageMode>,
     /// Whether another tab of the session opened it.
     pub is_popup: bool,
+    /// The agent has been told the ways out of a partial rung.
+    pub told_partial: bool,
     /// Its session has asked for it to close.
     pub closing: bool,
     /// Whether the person has it captured, so that it runs while hidden.

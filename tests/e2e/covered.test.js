@@ -70,10 +70,11 @@ test("a borrowed page is partial, and is not reloaded", async () => {
   );
   const agent = await rig.session();
   await agent.borrow(tab.id);
-  await until(async () => (await agent.json("observe")).liveness === "partial");
+  const { notes } = await until(() => agent.json("observe").then((it) => it.liveness === "partial" && it));
+  assert.match(notes.join(), /Keep live.*--foreground/);
   const output = await agent("click", "button");
   assert.match(output, /Drawn/);
-  assert.match(output, /rung 2: partial .*Keep live.*--foreground/);
+  assert.match(output, /^rung 2: partial$/m);
   assert.equal(server.reports("loaded").length, 1);
 });
 

@@ -32,6 +32,13 @@ test("dialogs are reported and dismissed", async () => {
   await server.reported("prompt", null);
 });
 
+test("a dismissed dialog, or a script's own validity check, sends the agent nowhere else", async () => {
+  const agent = await rig.session(
+    server.page(`<input required id="q"><button onclick="q.checkValidity(); confirm('Sure?')">Go</button>`),
+  );
+  assert.doesNotMatch(await agent("click", "button"), /request-help|invalid:/);
+});
+
 test("--dialog accept holds for one command only", async () => {
   const agent = await rig.session(server.page(ASKING));
   await agent("click", "--name", "Prompt", "--dialog", "accept");

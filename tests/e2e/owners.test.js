@@ -39,7 +39,10 @@ test("anyone else is refused, with the owner and the age", async () => {
   await agent("navigate", server.page("Wiki"), "--owner", "ada", "--note", "Fixing the typo");
   const [listed] = await bsk.json("session", "list");
   assert.deepEqual([listed.owner, listed.tabs.length], ["ada", 1]);
-  assert.match(await bsk("session", "list"), /OWNER +AGE +TABS\nwiki-fix .* ada +\d+s +\d+ "Fixing the typo"/);
+  assert.match(
+    await bsk("session", "list"),
+    /OWNER +AGE +TABS\nwiki-fix .* ada +\d+s +\d+ "Fixing the typo"/,
+  );
 });
 
 test("a takeover returns borrowed tabs first, and ends the old owner's calls", async () => {

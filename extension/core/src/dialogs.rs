@@ -31,6 +31,10 @@ impl DialogLog {
         }
     }
 
+    pub fn has_untold(&self) -> bool {
+        !self.untold.is_empty()
+    }
+
     pub fn take(&mut self) -> Vec<Dialog> {
         std::mem::take(&mut self.untold)
     }

@@ -158,6 +158,8 @@ addEventListener(
 
 /** @param {Event} event */
 function noteInvalid(event) {
+  // A script that only asks whether a field is valid shows the person nothing.
+  if (askHooks("checkingValidity") === true) return;
   const field = /** @type {HTMLInputElement} */ (event.target);
   if (!field.validationMessage) return;
   const label = field.labels?.[0];

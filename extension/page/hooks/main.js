@@ -14,6 +14,7 @@ import { hooks, listenToProbe } from "./probe-link.js";
 import { hookRequests } from "./requests.js";
 import { hookScrolls } from "./scrolls.js";
 import { hookTimers } from "./timers.js";
+import { hookValidity } from "./validity.js";
 import { followWork } from "./work.js";
 
 const INVITED = Symbol.for("lendtab.invited");
@@ -39,6 +40,7 @@ if ((invited || leaseMark()) && dispatchEvent(new Event("lendtab:knock", { cance
   hookAnimations();
   hookDialogs(invited ? "" : (leaseMark()?.description ?? ""));
   hookFocus();
+  hookValidity();
   hookPointerCapture();
   hookDrags();
   hookPickers();

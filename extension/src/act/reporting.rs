@@ -54,7 +54,8 @@ impl Action<'_> {
             report.changed = true;
             self.tab.call.note("the page scrolled");
         }
-        if !report.changed && !asked_for_file && report.validation.is_empty() && self.unseen.expected {
+        let was_asked = asked_for_file || self.tab.read(|tab| tab.dialogs.has_untold()).unwrap_or_default();
+        if !report.changed && !was_asked && report.validation.is_empty() && self.unseen.expected {
             self.tab.call.note(self.unseen.advice());
         }
         Ok(std::mem::take(&mut self.report))

@@ -141,13 +141,7 @@ impl Notices {
             .iter()
             .map(|it| format!("closed tab: tab_id={} url={}", it.tab_id, one_line(&it.url)));
         let focus = self.focus_restored.map(|restored| format!("focus_restored={restored}"));
-        let rung = self.running.and_then(|rung| match rung.liveness {
-            Liveness::Visible => None,
-            Liveness::Partial => Some(format!(
-                "{rung} (hidden; if content fails to appear, ask the person for Keep live in the popup, or pass --foreground REASON)"
-            )),
-            _ => Some(rung.to_string()),
-        });
+        let rung = self.running.filter(|it| it.liveness != Liveness::Visible).map(|it| it.to_string());
         let notes = self.notes.iter().map(|note| format!("note: {}", one_line(note)));
         let downloads = self.downloads.iter().map(ToString::to_string);
         dialogs

@@ -70,6 +70,10 @@ pub fn quoted(text: &str, sign: usize) -> Option<Span> {
     let after = &text[sign + 1..];
     let after = after.strip_prefix(' ').unwrap_or(after);
     let quote = QUOTES.into_iter().find(|quote| after.starts_with(quote))?;
+    // In `textbox "Password:" [empty]` the quote ends a name, and begins no value.
+    if after[quote.len()..].starts_with(' ') {
+        return None;
+    }
     let before = text[..sign].strip_suffix(' ').unwrap_or(&text[..sign]);
     let (before, place) = match before.strip_suffix(quote) {
         // `observe` writes a field as `"Name" ="value"`, and the probe has judged those.

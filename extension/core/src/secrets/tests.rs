@@ -162,3 +162,9 @@ proptest! {
         prop_assert_eq!(mask(&text), text.as_str());
     }
 }
+
+#[test]
+fn a_field_named_like_a_secret_keeps_its_markers() {
+    let line = json!("@e1 textbox \"Password:\" [required] [empty]");
+    assert_eq!(masked_result(&knowing("hunter22"), line.clone()), line);
+}

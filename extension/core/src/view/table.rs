@@ -31,6 +31,10 @@ impl Page {
         // One that holds another is there for layout.
         let holds_next = |at: usize| tables.get(at + 1).is_some_and(|&next| self.contains(tables[at], next));
         let data: Vec<_> = (0..tables.len()).filter(|&at| !holds_next(at)).map(|at| tables[at]).collect();
+        let in_page_proper = |&id: &NodeId| !self.ancestors(id).any(|outer| self.role(outer) == "navigation");
+        let data = Some(Vec::from_iter(data.iter().copied().filter(in_page_proper)))
+            .filter(|it| !it.is_empty())
+            .unwrap_or(data);
         match data[..] {
             [] => self.ancestors(root).find(|&outer| is_table(outer)).ok_or(Miss::None),
             [only] => Ok(only),
