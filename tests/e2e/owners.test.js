@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig, until } from "../harness/index.js";
+import { eventually, SettingsPage, startRig, until } from "../harness/index.js";
 
 const rig = await startRig();
 const { bsk, person, server, witness } = rig;
@@ -139,4 +139,23 @@ test("200 commands in a row are never busy, and stop wins over an endless wait",
   await until(async () => (await bsk.json("status")).sessions[0].tabs[0].queue.queued === 1);
   await agent("session", "stop");
   await waiting.fails("session_stopped");
+});
+
+test("the person can have one window for all sessions, with a group each", async (t) => {
+  const settings = new SettingsPage(person);
+  await settings.press("sharing");
+  t.after(() => settings.press("sharing"));
+  const [one, other] = await until(async () => {
+    await bsk("session", "stop", "--all");
+    const pair = await Promise.all(
+      ["One", "Other"].map((text) => rig.session(server.page(`<h1>${text}</h1>`))),
+    );
+    return pair[0].windowId === pair[1].windowId && pair;
+  });
+  const titles = async () => (await witness.tabGroups.query({})).map((group) => group.title).sort();
+  assert.deepEqual(await titles(), [one, other].map(({ id }) => `Agent · ${id}`).sort());
+  await one.fails("agent_window_scope", "observe", "--tab-id", await other.currentTab());
+  await one("session", "stop");
+  await eventually(titles, [`Agent · ${other.id}`]);
+  assert.match(await other("observe"), /Other/);
 });

@@ -60,6 +60,7 @@ test("switching confirmation off answers a waiting borrow, and new sessions are 
 test("the label names the browser, and outlives the worker", async () => {
   await settings.enter("label", "Work <b>");
   await eventually(label, "Work <b>");
+  assert.equal((await bsk.json("session", "start", "--browser", "Work <b>")).browser_label, "Work <b>");
   await restartWorker();
   assert.match(await bsk("browsers"), /Work <b>/);
   await bsk("session", "start", "--browser", "Work <b>");
