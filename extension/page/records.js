@@ -41,3 +41,11 @@ export function override(overrides) {
 
 onHook("recorded", relayRecords);
 addEventListener("pagehide", sendRecords, WHILE_LEASED);
+// A message sent on the way into the back/forward cache is never answered.
+addEventListener(
+  "pageshow",
+  () => {
+    relaying = false;
+  },
+  WHILE_LEASED,
+);

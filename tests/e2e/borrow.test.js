@@ -72,6 +72,7 @@ test("a tab moves without reloading, becomes current, and goes back to its place
     tab_id: tab.id,
     returned_to_window_id: person.windowId,
     returned_to_index: 1,
+    ...agent.whereabouts,
   });
   assert.deepEqual(await strip(), before);
   assert.deepEqual(server.reports("loaded"), [true]);

@@ -93,6 +93,7 @@ test("the window takes the size asked for, at the start and later", async () => 
     window_id: agent.windowId,
     width: 1100,
     height: 720,
+    ...agent.whereabouts,
   });
   await eventually(size, { width: 1100, height: 720 });
   assert.equal((await agent.run("window", "resize", "--width", 99, "--height", 720)).code, 1);

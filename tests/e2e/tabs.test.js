@@ -17,7 +17,7 @@ test("tab create waits for the load and makes the tab current, without taking fo
     `<img src="${server.slow(400)}" alt=""><body onload="document.body.append('All loaded')">`,
   );
   const created = await agent.json("tab", "create", "--url", url);
-  assert.deepEqual(created, { tab_id: created.tab_id, window_id: agent.windowId, url });
+  assert.deepEqual(created, { tab_id: created.tab_id, window_id: agent.windowId, url, ...agent.whereabouts });
   const page = await agent.json("observe");
   assert.equal(page.tab_id, created.tab_id);
   assert.match(page.text, /All loaded/);

@@ -84,6 +84,9 @@ class Rig {
     const agent = this.bsk.with({ env: { BSK_SESSION: started.session_id } });
     agent.id = started.session_id;
     agent.windowId = started.agent_window_id;
+    const { browser_instance_id, browser_label, agent_window_id } = started;
+    /** The fields with which every change says where it was made. */
+    agent.whereabouts = { browser_instance_id, browser_label, agent_window_id };
     /** The id of the session's current tab. */
     agent.currentTab = async () => (await agent.json("tab", "list")).tabs.find((tab) => tab.current)?.tab_id;
     /** Reads the page and returns the ref of a control. */
