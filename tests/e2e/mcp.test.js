@@ -96,15 +96,6 @@ test("the same server finds a restarted host", async (t) => {
   assert.match(await mcp.text("observe", { session: agent.id }), /Still here/);
 });
 
-test("a picture of a very tall page stays under 2,000 px, whatever is asked for", async (t) => {
-  const agent = await rig.session(server.page(`<div style="height: 2600px">Tall</div>`));
-  const mcp = await connect(t);
-  const { content } = await mcp.call("screenshot", { session: agent.id, full_page: true, max_size: 9000 });
-  const png = Buffer.from(content[1].data, "base64");
-  assert.equal(Math.max(png.readUInt32BE(16), png.readUInt32BE(20)), 1999);
-  assert.match(content[0].text, /scale=0\.\d/);
-});
-
 test("hints name tools, and sessions are resources, in both eras", async (t) => {
   for (const era of ERAS) {
     const mcp = await connect(t, { era });
@@ -168,3 +159,23 @@ for (const [way, leave] of Object.entries({
     assert.deepEqual(left.sort(), ["replaced", "reused"]);
   });
 }
+
+test("a picture of a tall page on a 2x screen stays under 2,000 px, whatever is asked for", async (t) => {
+  const sharp = await rig.addBrowser({ flags: ["--force-device-scale-factor=2"] });
+  const agent = await rig.session(
+    server.page(`<div style="height: 2600px">Tall</div>`),
+    "--browser",
+    sharp.id,
+  );
+  const mcp = await connect(t);
+  const { content } = await mcp.call("screenshot", {
+    session: agent.id,
+    full_page: true,
+    max_size: 9000,
+    foreground: "To take a picture",
+  });
+  assert.equal(content.length, 2, content[0].text);
+  const png = Buffer.from(content[1].data, "base64");
+  assert.equal(Math.max(png.readUInt32BE(16), png.readUInt32BE(20)), 1999);
+  assert.match(content[0].text, /scale=0\.\d/);
+});

@@ -39,7 +39,7 @@ const PREFERENCES = {
 };
 
 /** Installs Lendtab in a new profile, starts Chromium on it and waits until the extension has connected. */
-export async function startBrowser(rig, name, { preferences } = {}) {
+export async function startBrowser(rig, name, { preferences, flags = [] } = {}) {
   const profile = path.join(rig.dir, name);
   const { extension_dir: extensionDir } = await rig.bsk.json("install", "--user-data-dir", profile);
   await mkdir(path.join(profile, "Default"), { recursive: true });
@@ -64,7 +64,7 @@ export async function startBrowser(rig, name, { preferences } = {}) {
     `--load-extension=${extensionDir},${witnessDir}`,
     "about:blank",
   ];
-  const child = launch(CHROMIUM, [...FLAGS, ...args], { env: rig.env });
+  const child = launch(CHROMIUM, [...FLAGS, ...flags, ...args], { env: rig.env });
   const id = await until(async () => (await connected()).find((instance) => !others.includes(instance)), {
     what: "the extension to connect",
     timeout: 90_000,
