@@ -9,7 +9,7 @@ use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Resul
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{files, local, route, tenant, transfer};
+use crate::{contracts, files, local, route, tenant, transfer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
@@ -27,6 +27,8 @@ const MCP_VALUE_CHARS: u32 = 40_000;
 pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     let spec = spec_of(&call.method)?;
     tenant::check(&call).map_err(|error| failed(&spec, error, EffectState::None))?;
+    contracts::inline(&mut call, caller == Caller::Shell)
+        .map_err(|error| failed(&spec, error, EffectState::None))?;
     let home = Home::from_env()?;
     if spec.level == Level::Local {
         return local::run(home, call, caller).await;

@@ -1,6 +1,7 @@
 //! `bsk`: the command line, the MCP server and, when the browser starts it, the host.
 
 mod batch;
+mod contracts;
 mod execute;
 mod files;
 mod local;
@@ -11,6 +12,7 @@ mod route;
 mod scope;
 mod survey;
 mod tenant;
+mod text_file;
 mod transfer;
 
 use std::process::ExitCode;

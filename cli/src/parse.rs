@@ -26,6 +26,7 @@ pub struct Invocation {
     pub action: Result<Action>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each command line")]
 pub enum Action {
     Call(&'static Definition, Call),
     Install { user_data_dir: Option<PathBuf> },

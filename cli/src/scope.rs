@@ -46,6 +46,12 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
         let text = Arg::new("dialog_text").long("dialog-text").value_name("TEXT").allow_hyphen_values(true);
         arguments.push(text.requires("dialog").help("What to enter in a prompt"));
     }
+    if spec.level == Level::Tab && spec.effect == Effect::Write {
+        let condition = |name| Arg::new(name).long(name).value_name("CONDITION").action(ArgAction::Append);
+        arguments.push(condition("require").help("Do nothing unless this holds: text=Total, JSON or a file"));
+        arguments
+            .push(condition("expect").help("Fail unless this holds afterwards: text=Saved, JSON or a file"));
+    }
     if spec.level != Level::Local || spec.name == Batch::SPEC.name {
         let switch = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
         arguments.push(switch("takeover", "Take the session from its owner"));
@@ -75,11 +81,17 @@ pub fn read(spec: &Spec, matches: &ArgMatches) -> Scope {
         foreground: given(matches, "foreground"),
         dialog: given(matches, "dialog").unwrap_or_default(),
         dialog_text: given(matches, "dialog_text"),
+        require: each_given(matches, "require"),
+        expect: each_given(matches, "expect"),
     }
 }
 
 fn stops_a_session(spec: &Spec) -> bool {
     spec.name == SessionStop::SPEC.name
+}
+
+fn each_given(matches: &ArgMatches, id: &str) -> Vec<String> {
+    matches.try_get_many::<String>(id).ok().flatten().into_iter().flatten().cloned().collect()
 }
 
 pub fn given<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, id: &str) -> Option<T> {

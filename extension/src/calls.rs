@@ -92,7 +92,7 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
             return dispatch_tab(&tab, spec.name, params).await;
         }
         let deed = guard::deed_of(spec, &params);
-        Box::pin(tab.guarded(spec, deed, Box::pin(run_on_tab(&tab, spec, params)))).await
+        Box::pin(tab.guarded(spec, deed, Box::pin(tab.with_claims(spec, params)))).await
     };
     let result = race(stopped, work).await?;
     if spec.tool != Tool::Internal {
@@ -106,7 +106,7 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
 }
 
 /// Runs a page command inside all that it needs. Each guard undoes itself if the call is cancelled.
-async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
+pub async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
     let front = Foreground::for_command(tab).await?;
     let acts = spec.effect != Effect::Read && spec.tool != Tool::Navigate;
     let (_permissions, ready) = join(SitePermissions::grant(tab, acts), tab.make_ready(spec.tool)).await;

@@ -195,5 +195,8 @@ impl Navigation {
 }
 
 fn load_event(tab: TabId, event: LoadEvent) {
-    state::update_tab(tab, |tab| tab.loading.apply(event, clock::now()));
+    state::update_tab(tab, |tab| {
+        tab.records.follow(&event);
+        tab.loading.apply(event, clock::now())
+    });
 }

@@ -26,18 +26,22 @@ pub struct TabSecrets {
 pub fn censor(spec: &Spec, call: &Running, outcome: &mut Outcome) {
     let session = call.scope.session.as_deref().unwrap_or_default();
     guard::withhold_addresses(session, outcome);
-    let masker = state::read(|state| {
+    masker(session, spec.tool).outcome(outcome);
+}
+
+/// What hides a session's secrets in the results of `tool`.
+pub fn masker(session: &str, tool: Tool) -> Masker {
+    state::read(|state| {
         let tabs = || state.registry.leases_of(session).filter_map(|lease| state.tabs.get(&lease.tab));
         let filled = state.registry.session(session).map(|session| &session.filled_secrets);
         // In a page's own text a cookie's value is more often a name or a place than a token.
-        let stored = tabs().filter(|_| shows_scripts_data(spec)).map(|tab| &tab.secrets.stored);
+        let stored = tabs().filter(|_| shows_scripts_data(tool)).map(|tab| &tab.secrets.stored);
         Masker::new(tabs().map(|tab| &tab.secrets.fields).chain(filled).chain(stored))
-    });
-    masker.outcome(outcome);
+    })
 }
 
-fn shows_scripts_data(spec: &Spec) -> bool {
-    matches!(spec.tool, Tool::Evaluate | Tool::Console)
+fn shows_scripts_data(tool: Tool) -> bool {
+    matches!(tool, Tool::Evaluate | Tool::Console)
 }
 
 impl OnTab {
@@ -47,7 +51,7 @@ impl OnTab {
         spec: &Spec,
         command: impl Future<Output = Result<Value>>,
     ) -> Result<Value> {
-        if shows_scripts_data(spec) || spec.name == GetHtml::SPEC.name {
+        if shows_scripts_data(spec.tool) || spec.name == GetHtml::SPEC.name {
             self.learn_secrets().await;
         }
         let result = command.await;
@@ -58,7 +62,7 @@ impl OnTab {
         result
     }
 
-    async fn learn_secrets(&self) {
+    pub async fn learn_secrets(&self) {
         let learn = async |frame: tabs::FrameInfo| {
             if let Ok(page) = self.probe::<PageSecrets>(frame.frame_id, "pageSecrets", ()).await {
                 self.note_secret_fields(&page.fields);

@@ -121,7 +121,7 @@ test("a request does not hold up stop", async () => {
 
 test("bad input is refused before the person is disturbed", async () => {
   const agent = await rig.session(server.page(SIGN_IN));
-  for (const criteria of ["{", `{"any":[{"url":"a"}]}`, `{"all":[{"url_matches":"(a{999}){999}"}]}`]) {
+  for (const criteria of ["{", `{"any":[{"link":"a"}]}`, `{"all":[{"url_matches":"(a{999}){999}"}]}`]) {
     await ask(agent, "--completion-criteria", criteria).fails("invalid_argument");
   }
   await ask(agent, "--completion-criteria", `{"any":[{"selector_exists":"[["}]}`).fails("invalid_selector");

@@ -11,7 +11,7 @@ use lendtab_protocol::{EffectState, Error, Level, Reason, Request, Result, Spec,
 use self::script::{Line, invalid};
 use crate::execute::{Caller, execute, typed};
 use crate::parse::{self, Action};
-use crate::{files, tenant};
+use crate::{contracts, files, tenant};
 
 /// Commands that never end, or that begin or end the session in which the steps run.
 const NOT_STEPS: [&str; 4] =
@@ -75,6 +75,7 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
     call.scope.silent |= batch.silent;
     call.scope.tenant.clone_from(&batch.tenant);
     tenant::check(&call)?;
+    contracts::inline(&mut call, false)?;
     if matches!(spec.level, Level::Session | Level::Tab) {
         // The step's own flag wins, then the batch's, and the variable comes last.
         if !invocation.names_session {

@@ -3,6 +3,8 @@
 use lendtab_protocol::{Error, Reason, Result};
 use serde::Deserialize;
 
+use crate::text_file;
+
 pub const MOST_STEPS: usize = 200;
 pub const MOST_BYTES: usize = 1 << 20;
 
@@ -35,7 +37,7 @@ pub fn invalid(problem: impl Into<String>, hint: &str) -> Error {
 
 pub fn from_file(bytes: &[u8]) -> Result<Vec<Line>> {
     within_size(bytes.len())?;
-    let text = decode(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text_file::decode(bytes)?;
     if !text.trim_start().starts_with('[') {
         return lines("line", text.split('\n').map(|line| Written::Typed(line.into())));
     }
@@ -61,30 +63,6 @@ fn within_size(bytes: usize) -> Result<()> {
         format!("a batch may have {} MiB at most", MOST_BYTES >> 20),
         "Pass long text with --value-file.",
     ))
-}
-
-/// UTF-8, or the UTF-16 that Windows PowerShell writes. A batch begins with ASCII, which shows the byte order.
-fn decode(bytes: &[u8]) -> Result<String> {
-    let unreadable = |place: String| invalid(format!("{place} is not UTF-8 or UTF-16"), "Save it as UTF-8.");
-    let unit: Option<fn([u8; 2]) -> u16> = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    };
-    let text = match (unit, bytes.as_chunks()) {
-        (Some(unit), (pairs, rest)) => {
-            let units: Vec<_> = pairs.iter().copied().map(unit).collect();
-            String::from_utf16(&units)
-                .ok()
-                .filter(|_| rest.is_empty())
-                .ok_or_else(|| unreadable("the batch".into()))?
-        }
-        (None, _) => String::from_utf8(bytes.into()).map_err(|cause| {
-            let breaks = bytes[..cause.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n');
-            unreadable(format!("line {}", breaks.count() + 1))
-        })?,
-    };
-    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 fn lines(unit: &'static str, steps: impl Iterator<Item = Written>) -> Result<Vec<Line>> {

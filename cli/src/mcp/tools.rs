@@ -108,16 +108,21 @@ impl Tool {
 
     /// The purpose, then the arguments that only some actions take, as in `press(key,hold_ms)`.
     fn description(&self) -> String {
-        let mut text = self.purpose.to_owned();
+        // Neighbours that take the same share one entry, as in `check|uncheck(target)`.
+        let mut entries: Vec<(String, Vec<&str>)> = Vec::new();
         for action in &self.actions {
             let names = action.listed().map(Parameter::name).filter(|name| !IMPLIED.contains(name));
             let own: Vec<_> =
                 names.filter(|name| !self.actions.iter().all(|other| other.takes(name))).collect();
-            if !own.is_empty() {
-                text.push_str(&format!(" {}({})", action.name, own.join(",")));
+            match entries.last_mut() {
+                Some((actions, same)) if *same == own => actions.push_str(&format!("|{}", action.name)),
+                _ => entries.push((action.name.clone(), own)),
             }
         }
-        text
+        let told = entries.iter().filter(|(_, own)| !own.is_empty());
+        told.fold(self.purpose.to_owned(), |text, (actions, own)| {
+            format!("{text} {actions}({})", own.join(","))
+        })
     }
 
     fn schema(&self) -> Map<String, Value> {

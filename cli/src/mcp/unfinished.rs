@@ -45,7 +45,8 @@ impl Unfinished {
         work: impl Future<Output = CallToolResult> + Send + 'static,
     ) -> CallToolResult {
         let (session, tab) = (call.scope.session.clone(), call.scope.tab_id);
-        let arguments = json!([call.method, call.params, call.scope.owner]);
+        let arguments =
+            json!([call.method, call.params, call.scope.owner, call.scope.require, call.scope.expect]);
         let mut running = {
             let mut all = lock(&self.0);
             let here = |it: &Running| it.session == session && it.tab == tab;

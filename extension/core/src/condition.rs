@@ -1,103 +1,173 @@
-//! What `wait` waits for.
+//! Judging a contract. A fact passes, fails or is unknown, and what is unknown passes under no negation.
+//!
+//! Every text is masked before it is compared, so a verdict tells no more than `observe` does.
 
-use lendtab_protocol::commands::Wait;
+mod logs;
+mod page;
+#[cfg(test)]
+mod tests;
+
+use lendtab_protocol::commands::{Finding, Verdict};
+use lendtab_protocol::contract::{Check, Contract};
 use lendtab_protocol::text::{quote, shorten};
-use lendtab_protocol::{Error, Query, Reason, Result, Semantic};
+use lendtab_protocol::{Error, Reason, Result};
 
-use crate::view::{Miss, NodeId, Page};
+pub use self::page::visible_match;
+use crate::records::{Position, Records};
+use crate::secrets::Masker;
+use crate::view::Page;
 
+const LONGEST_QUOTE: usize = 200;
+
+/// What became of one check, before any negation.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Condition {
-    Shows(Query),
-    Lacks(Query),
-    Url(String),
-    /// A pattern that [`url_regex`] takes.
-    UrlRegex(String),
-    NetworkIdle,
+pub struct Seen {
+    pub verdict: Verdict,
+    pub actual: String,
 }
 
-impl Condition {
-    /// Each condition that the command names. All must hold.
-    pub fn all_of(wait: &Wait) -> Result<Vec<Self>> {
-        if [&wait.text, &wait.no_text, &wait.url].into_iter().flatten().any(|text| text.trim().is_empty()) {
-            return Err(Error::new(Reason::InvalidArgument, "the text or URL to wait for is empty"));
-        }
-        let by_text =
-            |text: &String| Query::Semantic(Semantic { text: Some(text.clone()), ..Default::default() });
-        let target = if wait.gone {
-            Some(Self::Lacks(wait.target.required()?))
-        } else {
-            wait.target.optional()?.map(Self::Shows)
-        };
-        let named = [
-            target,
-            wait.text.as_ref().map(by_text).map(Self::Shows),
-            wait.no_text.as_ref().map(by_text).map(Self::Lacks),
-            wait.url.clone().map(Self::Url),
-            wait.network_idle.then_some(Self::NetworkIdle),
-        ];
-        let conditions: Vec<_> = named.into_iter().flatten().collect();
-        if conditions.is_empty() {
-            return Err(Error::new(Reason::InvalidArgument, "there is nothing to wait for")
-                .with_hint("Pass a target, --text, --no-text, --url or --network-idle."));
-        }
-        Ok(conditions)
+impl Seen {
+    fn known(holds: bool, actual: impl Into<String>) -> Self {
+        Self { verdict: if holds { Verdict::Passed } else { Verdict::Failed }, actual: actual.into() }
     }
 
-    /// What is the case while it does not hold.
-    pub fn unmet(&self, url: &str) -> String {
-        let subject = |query: &Query| match query {
-            Query::Semantic(Semantic { text: Some(text), role: None, .. }) => {
-                format!("the text {}", quote(text))
-            }
-            query => query.to_string(),
-        };
-        match self {
-            Self::Shows(query) => format!("{} does not show", subject(query)),
-            Self::Lacks(query) => format!("{} still shows", subject(query)),
-            Self::Url(pattern) | Self::UrlRegex(pattern) => {
-                format!("the URL is {}, without {}", shorten(url, 200), quote(pattern))
-            }
-            Self::NetworkIdle => "the network is still busy".into(),
-        }
+    pub fn unknown(why: impl Into<String>) -> Self {
+        Self { verdict: Verdict::Unknown, actual: why.into() }
     }
 }
 
-/// The first visible element that answers to `query`.
-pub fn visible_match(page: &Page, query: &Query) -> Result<Option<NodeId>> {
-    let matches = match page.locate(query) {
-        Ok(only) => vec![only],
-        Err(Miss::Several(all)) => all,
-        Err(Miss::None) => vec![],
-        Err(Miss::BadSelector(_)) => {
-            return Err(Error::new(Reason::InvalidSelector, format!("{query} is not valid CSS")));
+/// All that checks are judged by.
+pub struct Evidence<'a> {
+    pub masker: &'a Masker,
+    pub url: &'a str,
+    pub network_idle: bool,
+    pub records: &'a Records,
+    /// Where the logs stood when the action began, if only what followed it counts.
+    pub since: Option<Position>,
+    /// Whether every frame has handed over what it logged.
+    pub logs_collected: bool,
+    /// Judge by the part of the page that could be read. A wait may; a claim may not.
+    pub lenient: bool,
+}
+
+/// Whether a check is judged by a capture of the page.
+pub fn needs_page(check: &Check) -> bool {
+    matches!(check, Check::Text(_) | Check::Title(_) | Check::Element(..))
+}
+
+/// Refuses what only this crate can tell is wrong with a contract.
+pub fn validate(contract: &Contract) -> Result<()> {
+    contract.checks().into_iter().try_for_each(|check| match check {
+        Check::UrlMatches(pattern) => url_regex(pattern).map(drop),
+        _ => Ok(()),
+    })
+}
+
+impl Evidence<'_> {
+    /// `page` must have been captured for the check's element.
+    pub fn see(&self, check: &Check, page: Option<&Page>) -> Result<Seen> {
+        let url = self.masker.text(self.url);
+        let of_url =
+            |holds, wanted| self.unless_secret(wanted, holds, format!("the URL is {}", quoted(&url)));
+        Ok(match (check, page) {
+            (Check::Url(pattern), _) => of_url(url_matches(&url, pattern), pattern),
+            (Check::UrlContains(part), _) => of_url(url.contains(part), part),
+            (Check::UrlMatches(pattern), _) => of_url(url_regex(pattern)?.is_match(&url), pattern),
+            (Check::NetworkIdle, _) if self.network_idle => Seen::known(true, "no request is open"),
+            (Check::NetworkIdle, _) => Seen::known(false, "the network is still busy"),
+            (Check::Response(wanted), _) => self.response(wanted),
+            (Check::NoConsoleErrors, _) => self.console(),
+            (Check::Text(wanted), Some(page)) => self.text(page, wanted),
+            (Check::Title(wanted), Some(page)) => self.title(page, wanted),
+            (Check::Element(query, quality), Some(page)) => self.element(page, query, quality)?,
+            (_, None) => Seen::unknown("the page was not read"),
+        })
+    }
+
+    /// A secret would not have been found even if it were there.
+    fn unless_secret(&self, wanted: &str, holds: bool, actual: String) -> Seen {
+        let echo = quote(wanted);
+        if !holds && self.masker.text(&echo) != echo {
+            return Seen::unknown("that is a secret, and secrets are masked before they are compared");
+        }
+        Seen::known(holds, actual)
+    }
+}
+
+fn quoted(text: &str) -> String {
+    quote(&shorten(text, LONGEST_QUOTE))
+}
+
+/// A contract's verdict, with the facts that decided it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+}
+
+impl Judgement {
+    /// `seen` has one item for each of the contract's checks, in order.
+    pub fn of(contract: &Contract, seen: Vec<Seen>) -> Self {
+        judge(contract, true, &mut seen.into_iter())
+    }
+
+    pub fn passed(&self) -> bool {
+        self.verdict == Verdict::Passed
+    }
+
+    /// An error that sets what was expected beside what was found.
+    pub fn failure(&self, reason: Reason, headline: &str, contract: &Contract) -> Error {
+        let mut message = headline.to_owned();
+        let mut actual = Vec::new();
+        for Finding { expected, actual: found, verdict } in &self.findings {
+            let lead = if *verdict == Verdict::Unknown { "cannot tell: " } else { "" };
+            message.push_str(&format!("\nexpected: {expected}\nactual:   {lead}{found}"));
+            actual.push(format!("{lead}{found}"));
+        }
+        Error::new(reason, message)
+            .with_data("expected", contract.to_string())
+            .with_data("actual", actual.join("; "))
+            .with_data("checks", &self.findings)
+    }
+}
+
+fn judge(contract: &Contract, holds: bool, seen: &mut std::vec::IntoIter<Seen>) -> Judgement {
+    let (parts, needs_all) = match contract {
+        Contract::Not(inner) => return judge(inner, !holds, seen),
+        Contract::All(parts) => (parts, holds),
+        Contract::Any(parts) => (parts, !holds),
+        Contract::Check(check) => {
+            let Seen { verdict, actual } = seen.next().unwrap_or_else(|| Seen::unknown("it was not checked"));
+            let verdict = match verdict {
+                Verdict::Passed if !holds => Verdict::Failed,
+                Verdict::Failed if !holds => Verdict::Passed,
+                verdict => verdict,
+            };
+            return Judgement {
+                verdict,
+                findings: vec![Finding { expected: check.words(holds), actual, verdict }],
+            };
         }
     };
-    Ok(matches.into_iter().find(|&node| page.is_visible(node)))
+    let parts: Vec<_> = parts.iter().map(|part| judge(part, holds, seen)).collect();
+    let (decisive, otherwise) =
+        if needs_all { (Verdict::Failed, Verdict::Passed) } else { (Verdict::Passed, Verdict::Failed) };
+    let occurs = |verdict: &Verdict| parts.iter().any(|part| part.verdict == *verdict);
+    let verdict = [decisive, Verdict::Unknown].into_iter().find(occurs).unwrap_or(otherwise);
+    let telling = parts.into_iter().filter(|part| part.passed() == (verdict == Verdict::Passed));
+    Judgement { verdict, findings: telling.flat_map(|part| part.findings).collect() }
 }
 
 /// Whether `url` holds the parts of `pattern` in order, with anything for each `*`.
-pub fn url_matches(url: &str, pattern: &str) -> bool {
+fn url_matches(url: &str, pattern: &str) -> bool {
     pattern.split('*').try_fold(url, |rest, part| Some(&rest[rest.find(part)? + part.len()..])).is_some()
 }
 
 /// The engine never backtracks, so with its size bounded a match takes time in proportion to the URL.
-pub fn url_regex(pattern: &str) -> Result<regex_lite::Regex> {
+fn url_regex(pattern: &str) -> Result<regex_lite::Regex> {
     const MOST_BYTES: usize = 64 * 1024;
     regex_lite::RegexBuilder::new(pattern).size_limit(MOST_BYTES).build().map_err(|cause| {
         let message = format!("{} is not a usable pattern: {cause}", quote(&shorten(pattern, 80)));
         Error::new(Reason::InvalidArgument, message)
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_url_pattern_is_a_part_with_wildcards() {
-        assert!(url_matches("http://a.test/orders/12/done?x", "/orders/*/done"));
-        assert!(url_matches("http://a.test/done", "**/done"));
-        assert!(!url_matches("http://a.test/done/orders/", "/orders/*/done"));
-    }
 }

@@ -9,6 +9,7 @@ use lendtab_protocol::commands::{
 use lendtab_protocol::text::shorten;
 use serde::Deserialize;
 
+use crate::loading::LoadEvent;
 use crate::secrets::mask;
 
 const ENTRIES_KEPT: usize = 500;
@@ -45,6 +46,8 @@ fn cut<T: Record>(entry: &mut Entry<T>, limit: usize) {
 pub struct Log<T> {
     entries: VecDeque<Entry<T>>,
     last_sequence: u64,
+    /// The latest entry that stands for some which never arrived.
+    last_gap: u64,
 }
 
 impl<T: Record> Log<T> {
@@ -56,6 +59,15 @@ impl<T: Record> Log<T> {
             self.entries.pop_front();
         }
         self.entries.push_back(entry);
+    }
+
+    pub fn after(&self, sequence: u64) -> impl Iterator<Item = &T> {
+        self.entries.iter().filter(move |entry| entry.sequence > sequence).map(|entry| &entry.record)
+    }
+
+    /// Whether all that came after `sequence` is still here.
+    pub fn is_whole_after(&self, sequence: u64) -> bool {
+        self.last_gap <= sequence && self.entries.front().is_none_or(|first| first.sequence <= sequence + 1)
     }
 
     /// The entries asked for, each passed through `trim`, and a note if some were left out.
@@ -101,18 +113,46 @@ struct Batch {
     dropped: u64,
 }
 
+/// The last sequence number of each log, at some moment.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Position {
+    pub console: u64,
+    pub network: u64,
+}
+
 #[derive(Debug, Default)]
 pub struct Records {
     pub console: Log<Message>,
     pub network: Log<Exchange>,
+    /// Where the current page began to load; none if that was before the logs did.
+    pub page_start: Option<Position>,
+    pub action_start: Option<Position>,
+    navigation_start: Option<Position>,
 }
 
 impl Records {
+    fn position(&self) -> Position {
+        Position { console: self.console.last_sequence, network: self.network.last_sequence }
+    }
+
+    pub fn begin_action(&mut self) -> Position {
+        *self.action_start.insert(self.position())
+    }
+
+    pub fn follow(&mut self, event: &LoadEvent) {
+        match event {
+            LoadEvent::Started { .. } => self.navigation_start = Some(self.position()),
+            LoadEvent::Committed { .. } => self.page_start = self.navigation_start,
+            _ => {}
+        }
+    }
+
     pub fn take_batch(&mut self, json: &str, wants_bodies: bool, now_ms: u64) {
         let batch: Batch = serde_json::from_str(json).unwrap_or_default();
         if batch.dropped > 0 {
             let text = format!("{} entries were dropped: the page logs too fast", batch.dropped);
             self.log_for_browser("warning", text, "", now_ms);
+            self.console.last_gap = self.console.last_sequence;
         }
         for mut message in batch.messages {
             if !LEVELS.contains(&message.level.as_str()) {

@@ -1,4 +1,3 @@
-use lendtab_core::condition::Condition;
 use lendtab_core::help::{Criteria, HelpAnswer, HelpId, HelpPrompt};
 use lendtab_core::interventions::LONGEST_MESSAGE;
 use lendtab_protocol::commands::{HelpOutcome, Helped, RequestHelp};
@@ -9,6 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::tabs;
 use crate::clock::{self, race, within};
+use crate::conditions::Manner;
 use crate::context::OnTab;
 use crate::highlights::Highlights;
 use crate::{foreground, prompts, state};
@@ -55,7 +55,7 @@ impl OnTab {
     ) -> Result<Ending> {
         // Bad CSS is refused before the person is disturbed.
         let first_look = async {
-            self.holding(&criteria).await?;
+            self.is_met(&criteria).await?;
             highlights.draw(true).await
         };
         within(FIRST_LOOK_PATIENCE_MS, first_look).await.transpose()?;
@@ -72,8 +72,8 @@ impl OnTab {
     async fn completion(&self, mut criteria: Criteria) -> Result<Ending> {
         loop {
             let started = clock::now();
-            let holding = self.holding(&criteria).await?;
-            if criteria.observe(&holding, clock::now()) {
+            let is_met = self.is_met(&criteria).await?;
+            if criteria.observe(is_met, clock::now()) {
                 return Ok((HelpOutcome::Completed, None));
             }
             // A large page gets as much time for the person as we take to read it.
@@ -81,17 +81,13 @@ impl OnTab {
         }
     }
 
-    /// The conditions that hold now. None holds of a page that cannot be read, such as an error page.
-    async fn holding(&self, criteria: &Criteria) -> Result<Vec<Condition>> {
-        let mut holding = Vec::new();
-        for condition in criteria.conditions() {
-            match self.holds(condition, None).await {
-                Ok(true) if !crate::guard::is_closed(self.id) => holding.push(condition.clone()),
-                Err(error) if error.reason == Reason::InvalidSelector => return Err(error),
-                _ => {}
-            }
+    /// A page that cannot be read, such as an error page, is no reason to end the request.
+    async fn is_met(&self, criteria: &Criteria) -> Result<bool> {
+        let Some(contract) = &criteria.contract else { return Ok(false) };
+        match self.examine(contract, Manner { lenient: true, since: None }).await {
+            Err(error) if error.reason == Reason::InvalidSelector => Err(error),
+            examined => Ok(examined.is_ok_and(|examined| examined.judgement.passed())),
         }
-        Ok(holding)
     }
 }
 

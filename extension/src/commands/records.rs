@@ -1,4 +1,5 @@
 use futures_util::future::join_all;
+use lendtab_core::address::is_web_page;
 use lendtab_protocol::commands::{Console, Entries, Exchange, Message, Network};
 use lendtab_protocol::{Handle, Result};
 
@@ -40,17 +41,19 @@ impl Handle<Network> for OnTab {
 }
 
 impl OnTab {
-    /// Fetches what the frames have recorded and not yet sent.
-    async fn collect_records(&self) -> Result<()> {
+    /// Fetches what the frames have recorded and not yet sent, and says whether all of them answered.
+    pub async fn collect_records(&self) -> Result<bool> {
         let collect = async |frame: tabs::FrameInfo| {
-            if let Ok(batch) = self.probe::<String>(frame.frame_id, "takeRecords", ()).await {
-                records::on_batch(self.id, &batch);
-            }
+            let batch = self.probe::<String>(frame.frame_id, "takeRecords", ()).await;
+            batch.iter().for_each(|batch| records::on_batch(self.id, batch));
+            // A frame that never loaded has logged nothing.
+            batch.is_ok() || frame.error_occurred || !is_web_page(&frame.url)
         };
         let frames = tabs::frames(self.id).await?;
-        if within(FRAME_PATIENCE_MS, join_all(frames.into_iter().map(collect))).await.is_none() {
+        let answers = within(FRAME_PATIENCE_MS, join_all(frames.into_iter().map(collect))).await;
+        if answers.is_none() {
             self.call.note("part of the page is not answering, so its latest entries may be missing");
         }
-        Ok(())
+        Ok(answers.is_some_and(|answers| !answers.contains(&false)))
     }
 }

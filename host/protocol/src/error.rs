@@ -28,6 +28,7 @@ pub enum Code {
     Timeout,
     UnknownMethod,
     VersionTooOld,
+    AssertionFailed,
     /// A failure on the caller's side. Its JSON code is null.
     #[serde(untagged)]
     Local,
@@ -43,6 +44,7 @@ impl Code {
             BrowserFailed => 3,
             Timeout => 4,
             UnknownMethod | VersionTooOld => 5,
+            AssertionFailed => 6,
         }
     }
 }
@@ -149,6 +151,9 @@ reasons! {
     WindowHidden: BrowserFailed, "Read the page with `bsk observe`, ask the person to choose Keep live in Lendtab's popup on that tab, or repeat with --foreground \"REASON\".";
     UserScriptsDisabled: Unsupported, "Ask the person to turn on “Allow User Scripts” under Details for Lendtab at chrome://extensions (before Chrome 138, “Developer mode”). Every other command works here without it.";
     WaitTimeout: Timeout, "Run `bsk observe` to see what the page shows instead.";
+
+    // Claims.
+    AssertionFailed: AssertionFailed, "Run `bsk observe` to see what the page shows instead.";
 
     // Targets.
     RefNotFound: NotFound, "Run `bsk observe` for the page's current refs.";

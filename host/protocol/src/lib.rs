@@ -4,6 +4,7 @@
 //! Nothing here does I/O, and it builds for wasm.
 
 pub mod commands;
+pub mod contract;
 mod duration;
 mod error;
 mod modifiers;

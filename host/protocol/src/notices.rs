@@ -9,6 +9,9 @@ use crate::{FromPerson, TabId, WindowId};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Notices {
+    /// The action's `--expect` in plain words, once it has passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dialogs: Vec<Dialog>,
     /// Popups of the session that have closed since its last result.
@@ -144,7 +147,9 @@ impl Notices {
         let rung = self.running.filter(|it| it.liveness != Liveness::Visible).map(|it| it.to_string());
         let notes = self.notes.iter().map(|note| format!("note: {}", one_line(note)));
         let downloads = self.downloads.iter().map(ToString::to_string);
-        dialogs
+        let expected = self.expected.iter().map(|words| format!("as expected: {}", one_line(words)));
+        expected
+            .chain(dialogs)
             .chain(downloads)
             .chain(closed)
             .chain(focus)

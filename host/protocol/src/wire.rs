@@ -50,6 +50,12 @@ pub struct Scope {
     pub dialog: DialogAnswer,
     /// What to enter in an accepted `prompt`.
     pub dialog_text: Option<String>,
+    /// What must hold before an action. See [`crate::contract::Contract::parse_all`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub require: Vec<String>,
+    /// What must hold after it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expect: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -125,7 +125,7 @@ impl Page {
     }
 
     /// The text on an element, which for an `input` button is its value.
-    fn face(&self, id: NodeId) -> &str {
+    pub(super) fn face(&self, id: NodeId) -> &str {
         let is_button = self.tag(id) == "input" && self.role_of(id) == Role::Button;
         if is_button { self.attribute(id, "value").unwrap_or_default() } else { self.text(id) }
     }

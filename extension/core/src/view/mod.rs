@@ -5,6 +5,7 @@
 //! rendered, paged or compared with an earlier one.
 
 mod capture;
+mod claims;
 mod context;
 mod controls;
 mod cursors;
@@ -42,6 +43,7 @@ pub use label::Label;
 pub use locate::Miss;
 pub use outline::Outline;
 pub use page::{NodeId, Page};
+pub(crate) use prose::{fold, tidy};
 pub use reading::Reading;
 pub use refs::Binding;
 pub use render::{RenderOptions, Rendered};

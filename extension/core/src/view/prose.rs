@@ -150,7 +150,7 @@ pub(super) fn push_collapsed(out: &mut String, text: &str) {
 }
 
 /// `text` on one line, trimmed, with single spaces.
-pub(super) fn tidy(text: &str) -> String {
+pub(crate) fn tidy(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     push_collapsed(&mut out, text);
     out.truncate(out.trim_end().len());
@@ -165,7 +165,7 @@ pub(super) fn excerpt(text: &str, limit: usize) -> String {
 }
 
 /// `text` for comparing: in lower case and on one line, with every byte offset unchanged.
-pub(super) fn fold(text: &str) -> String {
+pub(crate) fn fold(text: &str) -> String {
     let lower = |c: char| match c {
         '\n' => ' ',
         c if c.is_ascii() => c.to_ascii_lowercase(),

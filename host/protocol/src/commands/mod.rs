@@ -2,6 +2,7 @@
 //! the build then fails until its level has a handler.
 
 mod acted;
+mod assert;
 mod batch;
 mod emulate;
 mod evaluate;
@@ -21,6 +22,7 @@ mod wait;
 mod window;
 
 pub use acted::*;
+pub use assert::*;
 pub use batch::*;
 pub use emulate::*;
 pub use evaluate::*;
@@ -121,6 +123,7 @@ commands! {
         "reload": Reload -> Navigated, Write, Navigate, 15;
         "wait-for-navigation": WaitForNavigation -> Navigated, Read, Wait, 30;
         "wait": Wait -> Arrived, Read, Wait, 30;
+        "assert": Assert -> Asserted, Read, Wait, 5;
         "request-help": RequestHelp -> Helped, Person, Person, 300;
 
         "observe": Observe -> PageText, Read, Observe, 30;

@@ -22,9 +22,8 @@ pub struct RequestHelp {
     /// A ref or CSS to highlight; repeat for each
     #[arg(long = "target", value_name = "TARGET")]
     pub targets: Vec<String>,
-    /// Ends the wait by itself, as in {"any":[{"url_contains":"/home"}]}. Lists: any, all. Keys:
-    /// url_contains, url_matches, selector_exists, selector_missing, text_exists, text_missing
-    #[arg(long, value_name = "JSON")]
+    /// A condition that ends the wait by itself: url=/home, or a contract as `assert` takes it
+    #[arg(long, value_name = "CONDITION")]
     pub completion_criteria: Option<String>,
 }
 

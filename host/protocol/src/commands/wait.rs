@@ -5,7 +5,8 @@ use std::fmt;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
-use crate::{Millis, TabId, Target};
+use super::Conditions;
+use crate::{Millis, TabId};
 
 /// Wait for a fixed time, at most 5m
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -28,25 +29,10 @@ impl fmt::Display for Waited {
 
 /// Wait until everything given holds; a target must become visible
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(transparent)]
 pub struct Wait {
     #[command(flatten)]
-    pub target: Target,
-    /// The target must disappear instead
-    #[arg(long)]
-    pub gone: bool,
-    /// Text that must show
-    #[arg(long, allow_hyphen_values = true)]
-    pub text: Option<String>,
-    /// Text that must not show
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub no_text: Option<String>,
-    /// Part of the URL; * is a wildcard
-    #[arg(long)]
-    pub url: Option<String>,
-    /// No request open for 500ms
-    #[arg(long)]
-    pub network_idle: bool,
+    pub conditions: Conditions,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -1,0 +1,71 @@
+//! Checks of what a tab has logged and requested.
+
+use lendtab_protocol::commands::{Exchange, ExchangeKind};
+use lendtab_protocol::contract::Response;
+use lendtab_protocol::text::{one_line, shorten};
+
+use super::{Evidence, LONGEST_QUOTE, Seen, quoted, url_matches};
+
+const BEFORE_THE_LOG: &str = "the page loaded before its log began; `bsk reload` starts one from the top";
+
+impl Evidence<'_> {
+    pub(super) fn console(&self) -> Seen {
+        let start = self.since.or(self.records.page_start).map(|start| start.console);
+        let mut errors = self.records.console.after(start.unwrap_or(0)).filter(|it| it.level == "error");
+        if let Some(first) = errors.next() {
+            let (count, text) = (errors.count() + 1, quoted(&self.masker.text(&first.text)));
+            let place =
+                if first.url.is_empty() { String::new() } else { format!(" at {}", self.line(&first.url)) };
+            return Seen::known(false, format!("{count} error(s), the first {text}{place}"));
+        }
+        match start {
+            None => Seen::unknown(BEFORE_THE_LOG),
+            Some(start) if !self.records.console.is_whole_after(start) => {
+                Seen::unknown("the page logged more than is kept")
+            }
+            Some(_) if !self.logs_collected => Seen::unknown("part of the page did not hand over its log"),
+            Some(_) => Seen::known(true, "no error was logged"),
+        }
+    }
+
+    pub(super) fn response(&self, wanted: &Response) -> Seen {
+        let (page, action) = (self.records.page_start, self.records.action_start);
+        // The request that matters is often the one that led to this page.
+        let start = self.since.map(|since| since.network).or_else(|| {
+            page.map(|page| action.map_or(page.network, |action| page.network.min(action.network)))
+        });
+        let is_meant = |it: &&Exchange| {
+            wanted.method.as_ref().is_none_or(|method| *method == it.method)
+                && url_matches(&self.masker.text(&it.url), &wanted.url)
+        };
+        let meant: Vec<_> = self.records.network.after(start.unwrap_or(0)).filter(is_meant).collect();
+        let status = |it: &Exchange| it.status.filter(|_| it.kind == ExchangeKind::Response);
+        let found = match &wanted.status {
+            Some(pattern) => meant.iter().rfind(|it| {
+                status(it).is_some_and(|status| status.to_string().starts_with(pattern.trim_end_matches('x')))
+            }),
+            None => meant.last().filter(|it| status(it).is_some_and(|status| status < 400)),
+        };
+        let told = |it: &Exchange| {
+            let outcome = status(it).map_or_else(|| it.error_text.clone(), |status| status.to_string());
+            self.line(&format!("{outcome} {} {}", it.method, it.url))
+        };
+        match (found, meant.last(), start) {
+            (Some(found), ..) => Seen::known(true, told(found)),
+            (None, Some(last), _) if wanted.status.is_none() => Seen::known(false, told(last)),
+            (None, last, Some(start)) if self.records.network.is_whole_after(start) => {
+                let actual = last.map_or("no such request was answered".into(), |last| told(last));
+                self.unless_secret(&wanted.url, false, actual)
+            }
+            (None, Some(last), _) => {
+                Seen::unknown(format!("the latest is {}; earlier ones were not kept", told(last)))
+            }
+            (None, None, Some(_)) => Seen::unknown("the page made more requests than are kept"),
+            (None, None, None) => Seen::unknown(BEFORE_THE_LOG),
+        }
+    }
+
+    fn line(&self, text: &str) -> String {
+        one_line(&shorten(&self.masker.text(text), LONGEST_QUOTE))
+    }
+}

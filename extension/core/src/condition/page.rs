@@ -1,0 +1,140 @@
+//! Checks of what a page shows.
+
+use lendtab_protocol::contract::Quality;
+use lendtab_protocol::{Error, Query, Reason, Result};
+
+use super::{Evidence, Seen, quoted};
+use crate::secrets::MASK;
+use crate::view::{Miss, NodeId, Page, fold, tidy};
+
+impl Evidence<'_> {
+    pub(super) fn text(&self, page: &Page, wanted: &str) -> Seen {
+        let whole = page.shown_text();
+        let shown = self.masker.text(&whole);
+        let (folded, sought) = (fold(&shown), fold(&tidy(wanted)));
+        if let Some(at) = folded.find(&sought) {
+            return Seen::known(true, format!("the page says {}", line_at(&shown, at)));
+        }
+        let words = sought.split(' ').filter(|word| word.len() > 3);
+        let actual = match words.filter_map(|word| Some((word.len(), folded.find(word)?))).max() {
+            Some((_, at)) => format!("it does not show; the nearest is {}", line_at(&shown, at)),
+            None => format!("it does not show; the page begins {}", quoted(&tidy(&head(&shown)))),
+        };
+        self.gap(page).unwrap_or_else(|| self.unless_secret(wanted, false, actual))
+    }
+
+    pub(super) fn title(&self, page: &Page, wanted: &str) -> Seen {
+        let title = self.masker.text(page.title());
+        self.unless_secret(wanted, has(&title, wanted), format!("the title is {}", quoted(&title)))
+    }
+
+    pub(super) fn element(&self, page: &Page, query: &Query, quality: &Quality) -> Result<Seen> {
+        let matches = self.matches(page, query)?;
+        if !self.lenient && matches!(query, Query::Selector(css) if spells_out_a_value(css)) {
+            return Ok(Seen::unknown("a selector that tests part of a value could spell out a secret"));
+        }
+        let visible: Vec<_> = matches.iter().copied().filter(|&node| page.is_visible(node)).collect();
+        let (count, gap) = (visible.len() as u32, self.gap(page));
+        let none = if matches.is_empty() { "nothing matches" } else { "it is hidden" };
+        let only = match (quality, &matches[..]) {
+            (Quality::Shows, _) => {
+                return Ok(match visible.first() {
+                    Some(&node) => Seen::known(true, format!("{} shows", page.describe(node))),
+                    None => gap.unwrap_or_else(|| Seen::known(false, none)),
+                });
+            }
+            (Quality::Count(least, most), _) => {
+                let holds = count >= *least && most.is_none_or(|most| count <= most);
+                // What was not read could only add to the count.
+                let is_sure = most.map_or(holds, |most| count > most);
+                let counted = Seen::known(holds, format!("the count is {count}"));
+                return Ok(gap.filter(|_| !is_sure).unwrap_or(counted));
+            }
+            (_, &[only]) => only,
+            (_, []) => return Ok(gap.unwrap_or_else(|| Seen::unknown(none))),
+            _ => return Ok(Seen::unknown(format!("{} elements match; name one", matches.len()))),
+        };
+        Ok(match quality {
+            Quality::State(state) => Seen::known(page.is_in_state(only, state), page.describe(only)),
+            Quality::Value(wanted) => {
+                self.content(page, only, |content| tidy(content) == tidy(wanted), wanted)
+            }
+            Quality::Contains(wanted) => self.content(page, only, |content| has(content, wanted), wanted),
+            Quality::Shows | Quality::Count(..) => unreachable!("they need no one element"),
+        })
+    }
+
+    fn content(&self, page: &Page, node: NodeId, test: impl Fn(&str) -> bool, wanted: &str) -> Seen {
+        let Some(whole) = page.content(node) else { return Seen::unknown("it is hidden") };
+        let content = self.masker.text(&whole);
+        let holds = test(&content);
+        // Whether a secret field is empty is no secret.
+        if content.contains(MASK) && !wanted.is_empty() && (!holds || wanted.contains(MASK)) {
+            return Seen::unknown(format!("it is {}, and a secret is never compared", quoted(&content)));
+        }
+        Seen::known(holds, format!("it is {}", quoted(&content)))
+    }
+
+    /// The elements that answer to `query`, except by way of a secret in their words.
+    fn matches(&self, page: &Page, query: &Query) -> Result<Vec<NodeId>> {
+        let mut matches = located(page, query)?;
+        if let Query::Semantic(semantic) = query {
+            let mut sought =
+                [&semantic.name, &semantic.label, &semantic.text].into_iter().flatten().peekable();
+            if sought.peek().is_some() {
+                matches.retain(|&node| {
+                    let words = page.words_for(node);
+                    let masked = self.masker.text(&words);
+                    masked == words || sought.clone().all(|wanted| has(&masked, wanted))
+                });
+            }
+        }
+        Ok(matches)
+    }
+
+    /// Why something that was not found may be there all the same.
+    fn gap(&self, page: &Page) -> Option<Seen> {
+        let gaps = if self.lenient { Vec::new() } else { page.warnings() };
+        (!gaps.is_empty()).then(|| Seen::unknown(gaps.join("; ")))
+    }
+}
+
+fn located(page: &Page, query: &Query) -> Result<Vec<NodeId>> {
+    Ok(match page.locate(query) {
+        Ok(only) => vec![only],
+        Err(Miss::Several(all)) => all,
+        Err(Miss::None) => vec![],
+        Err(Miss::BadSelector(_)) => {
+            return Err(Error::new(Reason::InvalidSelector, format!("{query} is not valid CSS")));
+        }
+    })
+}
+
+/// The first visible element that answers to `query`.
+pub fn visible_match(page: &Page, query: &Query) -> Result<Option<NodeId>> {
+    Ok(located(page, query)?.into_iter().find(|&node| page.is_visible(node)))
+}
+
+fn has(text: &str, wanted: &str) -> bool {
+    fold(&tidy(text)).contains(&fold(&tidy(wanted)))
+}
+
+fn head(text: &str) -> String {
+    lendtab_protocol::text::shorten(text, 120)
+}
+
+/// The line in which `at` lies, from no more than a few words before it.
+fn line_at(text: &str, at: usize) -> String {
+    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+    let start = text[start..at].char_indices().rev().nth(60).map_or(start, |(offset, _)| start + offset);
+    quoted(head(text[start..].lines().next().unwrap_or_default()).trim())
+}
+
+/// Whether a selector, as `[value^=a]` does, tests part of an attribute in which pages keep secrets.
+fn spells_out_a_value(css: &str) -> bool {
+    css.split('[').skip(1).filter_map(|test| test.split_once('=')).any(|(name, _)| {
+        let name = name.trim().to_ascii_lowercase();
+        let Some(name) = name.strip_suffix(['^', '$', '*', '~', '|']) else { return false };
+        name.contains(['\\', '/', '|']) || ["value", "content"].contains(&name.trim())
+    })
+}

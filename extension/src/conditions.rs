@@ -1,0 +1,162 @@
+//! Gathering what a contract is judged by, and waiting for it to hold.
+
+use lendtab_core::condition::{self, Evidence, Judgement, Seen, needs_page};
+use lendtab_core::records::Position;
+use lendtab_core::view::{CaptureRequest, Page};
+use lendtab_protocol::contract::{Check, Contract};
+use lendtab_protocol::{Error, Query, Reason, Result, Tool};
+
+use crate::clock::{self, within};
+use crate::context::OnTab;
+use crate::{secrets, state};
+
+const POLL_MS: u64 = 50;
+/// The verdict must come just before the call's deadline puts another error in its place.
+const DEADLINE_MARGIN_MS: u64 = 25;
+
+/// How a contract is to be judged. See [`Evidence`].
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    pub lenient: bool,
+    pub since: Option<Position>,
+}
+
+pub struct Examined {
+    pub judgement: Judgement,
+    /// Why the page could not be captured.
+    pub unreadable: Option<Error>,
+    /// What is missing from the capture.
+    pub gaps: Vec<String>,
+}
+
+impl OnTab {
+    /// Judges a contract by the tab as it is now.
+    pub async fn examine(&self, contract: &Contract, manner: Manner) -> Result<Examined> {
+        let checks = contract.checks();
+        let reads_console = checks.contains(&&Check::NoConsoleErrors);
+        if reads_console {
+            self.learn_secrets().await;
+        }
+        let logs_collected = !reads_console || self.collect_records().await?;
+
+        // A capture marks the matches of one selector, and serves every other check as well.
+        let (mut request, mut selectors) = (CaptureRequest::default(), Vec::new());
+        for check in &checks {
+            match check {
+                Check::Element(Query::Ref(id), _) => request.refs.push(*id),
+                Check::Element(Query::Selector(css), _) if !selectors.contains(&Some(css)) => {
+                    selectors.push(Some(css))
+                }
+                _ => {}
+            }
+        }
+        if selectors.is_empty() {
+            selectors.push(None);
+        }
+        let mut seen = vec![Seen::unknown(""); checks.len()];
+        let (mut unreadable, mut gaps) = (None, Vec::new());
+        for (round, selector) in selectors.into_iter().enumerate() {
+            request.selector = selector.cloned();
+            let mut page = None;
+            if checks.iter().any(|check| needs_page(check)) {
+                match self.look_with(&request).await {
+                    Ok(captured) => (gaps, page) = (captured.warnings(), Some(captured)),
+                    Err(error)
+                        if error.reason == Reason::PageNotScriptable || error.reason.is_off_limits() =>
+                    {
+                        unreadable = Some(error)
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
+            for (check, seen) in checks.iter().zip(&mut seen) {
+                let is_due = match check {
+                    Check::Element(Query::Selector(css), _) => selector == Some(css),
+                    _ => round == 0,
+                };
+                if is_due {
+                    *seen = match unreadable.as_ref().filter(|_| needs_page(check)) {
+                        Some(error) => Seen::unknown(&error.message),
+                        None => self.see(check, page.as_ref(), manner, logs_collected)?,
+                    };
+                }
+            }
+        }
+        Ok(Examined { judgement: Judgement::of(contract, seen), unreadable, gaps })
+    }
+
+    fn see(&self, check: &Check, page: Option<&Page>, manner: Manner, logs_collected: bool) -> Result<Seen> {
+        if let Some(barrier) = state::read(|state| state.barrier(self.id)) {
+            return Ok(Seen::unknown(barrier.error().message));
+        }
+        let is_log = matches!(check, Check::NoConsoleErrors | Check::Response(_));
+        let masker = &secrets::masker(&self.session, if is_log { Tool::Console } else { Tool::Observe });
+        self.read(|tab| {
+            let (url, network_idle) = (&tab.loading.url, tab.loading.is_network_idle(clock::now()));
+            let Manner { lenient, since } = manner;
+            Evidence { masker, url, network_idle, records: &tab.records, since, logs_collected, lenient }
+                .see(check, page)
+        })?
+    }
+
+    /// Examines until the contract passes, `patience_ms` are over or the call's time is. Gives the last result,
+    /// if there was time for one. A wait ends at once on a page that cannot be read.
+    pub async fn await_contract(
+        &self,
+        contract: &Contract,
+        manner: Manner,
+        patience_ms: u64,
+    ) -> Result<Option<Examined>> {
+        condition::validate(contract)?;
+        let (give_up_at, mut last) = (clock::now().saturating_add(patience_ms), None);
+        let poll = async {
+            loop {
+                let started = clock::now();
+                let examined = last.insert(self.examine(contract, manner).await?);
+                if examined.judgement.passed() || started >= give_up_at {
+                    return Ok(());
+                } else if let Some(error) = examined.unreadable.take().filter(|_| manner.lenient) {
+                    return Err(error);
+                }
+                // A large page gets as much time for itself as we take to read it.
+                clock::sleep(POLL_MS.max(clock::now() - started).min(1000)).await;
+            }
+        };
+        let noted = self.call.notices.borrow().notes.len();
+        let time_left = self.call.deadline_ms.saturating_sub(clock::now() + DEADLINE_MARGIN_MS);
+        within(time_left, Box::pin(poll)).await.transpose()?;
+        // Each round makes the same remarks.
+        self.call.notices.borrow_mut().notes.truncate(noted + 1);
+        Ok(last)
+    }
+
+    /// [`Self::await_contract`] for a claim, which fails as `assertion_failed` under `headline`.
+    pub async fn insist(
+        &self,
+        contract: &Contract,
+        since: Option<Position>,
+        patience_ms: u64,
+        headline: &str,
+    ) -> Result<Judgement> {
+        let examined = self.await_contract(contract, Manner { lenient: false, since }, patience_ms).await?;
+        let judgement = examined.map(|it| it.judgement).unwrap_or_else(|| {
+            let unread = Seen::unknown(format!("the page was not read within {}", self.call.timeout));
+            Judgement::of(contract, vec![unread; contract.checks().len()])
+        });
+        if judgement.passed() {
+            return Ok(judgement);
+        }
+        Err(judgement.failure(Reason::AssertionFailed, headline, contract).with_data("tab_id", self.id))
+    }
+
+    /// Refuses a ref that the session was never given, whose absence would prove nothing.
+    pub fn check_refs(&self, contract: &Contract) -> Result<()> {
+        let next_ref = state::read(|state| state.registry.session(&self.session).map(|it| it.next_ref))?;
+        contract.checks().into_iter().try_for_each(|check| match check {
+            Check::Element(Query::Ref(id), _) if *id >= next_ref => {
+                Err(Error::new(Reason::RefNotFound, format!("there has been no @e{id} in this session")))
+            }
+            _ => Ok(()),
+        })
+    }
+}
