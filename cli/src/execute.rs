@@ -2,7 +2,8 @@
 
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
-    Batch, Batched, Download, Evaluate, Screenshot, SessionStop, SessionsStopped, Upload, spec_of,
+    Batch, Batched, Download, Evaluate, Replay, Replayed, Screenshot, SessionStop, SessionsStopped, Upload,
+    spec_of,
 };
 use lendtab_protocol::wire::{Answer, Call, Outcome};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Result, Spec};
@@ -56,6 +57,10 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
 pub fn exit_code(spec: &Spec, answer: &Answer) -> u8 {
     if spec.name == Batch::SPEC.name {
         let report: Batched = typed(&answer.result).unwrap_or_default();
+        return report.failed.map_or(0, |step| step.error.exit_code());
+    }
+    if spec.name == Replay::SPEC.name {
+        let report: Replayed = typed(&answer.result).unwrap_or_default();
         return report.failed.map_or(0, |step| step.error.exit_code());
     }
     if spec.name != SessionStop::SPEC.name {

@@ -84,7 +84,7 @@ fn read_value(source: &str, caller: Caller) -> Result<String> {
 }
 
 /// Tries the destination without changing it.
-fn writable(out: &str) -> io::Result<PathBuf> {
+pub fn writable(out: &str) -> io::Result<PathBuf> {
     let path = std::path::absolute(out)?;
     if path.is_dir() || out.ends_with(std::path::is_separator) {
         return Err(io::ErrorKind::IsADirectory.into());

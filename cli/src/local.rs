@@ -6,17 +6,17 @@ use std::time::Duration;
 use lendtab_host::Home;
 use lendtab_host::client::log_lines;
 use lendtab_protocol::commands::{
-    Batch, Batched, BrowserList, Browsers, Description, LogLines, Logs, SessionList, Sessions, Status,
-    StatusReport, WaitMs, Waited, dispatch_local,
+    Batch, Batched, BrowserList, Browsers, Description, ExportTrace, LogLines, Logs, RecordStart, RecordStop,
+    Replay, Replayed, SessionList, Sessions, Status, StatusReport, Traced, WaitMs, Waited, dispatch_local,
 };
 use lendtab_protocol::wire::{Answer, Call, HostInfo, Outcome, Scope};
 use lendtab_protocol::{Error, Handle, Notices, Reason, Request, Result};
 
-use crate::batch;
 use crate::execute::Caller;
 use crate::output::print;
 use crate::route::no_browser;
 use crate::survey::{patience, survey};
+use crate::{batch, traces};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -112,6 +112,30 @@ impl Handle<Logs> for Local {
 impl Handle<Batch> for Local {
     async fn handle(&self, request: Batch) -> Result<Batched> {
         batch::run(request, &self.scope, self.caller).await
+    }
+}
+
+impl Handle<ExportTrace> for Local {
+    async fn handle(&self, request: ExportTrace) -> Result<Traced> {
+        traces::export(request, &self.scope, self.caller).await
+    }
+}
+
+impl Handle<Replay> for Local {
+    async fn handle(&self, request: Replay) -> Result<Replayed> {
+        traces::replay_file(request, &self.scope, self.caller).await
+    }
+}
+
+impl Handle<RecordStart> for Local {
+    async fn handle(&self, request: RecordStart) -> Result<Traced> {
+        traces::record_start(request, &self.scope, self.caller).await
+    }
+}
+
+impl Handle<RecordStop> for Local {
+    async fn handle(&self, request: RecordStop) -> Result<Traced> {
+        traces::record_stop(request, &self.scope, self.caller).await
     }
 }
 

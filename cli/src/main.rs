@@ -13,6 +13,7 @@ mod scope;
 mod survey;
 mod tenant;
 mod text_file;
+mod traces;
 mod transfer;
 
 use std::process::ExitCode;

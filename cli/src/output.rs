@@ -33,7 +33,12 @@ impl Output {
             // A list has no place for them.
             _ => answer.notices.lines().iter().for_each(|line| self.aside(line)),
         }
-        print_json(&result)
+        // Scripts written for BrowserSkill read a recording's result as one line.
+        if definition.spec.name.starts_with("record ") {
+            print_safely(&result.to_string())
+        } else {
+            print_json(&result)
+        }
     }
 
     /// Prints a path or a value, and keeps all else off standard output.
@@ -98,6 +103,10 @@ pub fn print(text: &str) -> Result<bool> {
 fn print_json(value: &impl Serialize) -> Result<()> {
     let json = serde_json::to_string_pretty(value)
         .map_err(|cause| Error::new(Reason::LocalFailure, format!("cannot print the result: {cause}")))?;
+    print_safely(&json)
+}
+
+fn print_safely(json: &str) -> Result<()> {
     // JSON allows characters in strings that a terminal would obey.
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {

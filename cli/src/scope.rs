@@ -1,7 +1,9 @@
 //! The flags that say where a call goes, and how they become its [`Scope`].
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
-use lendtab_protocol::commands::{Batch, SessionStart, SessionStop, TabClose, TabCreate, WindowRaise};
+use lendtab_protocol::commands::{
+    Batch, ExportTrace, Replay, SessionStart, SessionStop, TabClose, TabCreate, WindowRaise,
+};
 use lendtab_protocol::wire::Scope;
 use lendtab_protocol::{DialogAnswer, Effect, Level, Millis, Request, Spec, TabId};
 
@@ -20,6 +22,14 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
         .help(format!("How long it may take [default: {}]", spec.default_timeout));
     let mut arguments = match spec.level {
         Level::Local if spec.name == Batch::SPEC.name => vec![session, tab],
+        Level::Local if spec.name == ExportTrace::SPEC.name => vec![session],
+        Level::Local if spec.name == Replay::SPEC.name => {
+            vec![
+                session,
+                tab,
+                timeout.help(format!("How long to wait for each target [default: {}]", spec.default_timeout)),
+            ]
+        }
         Level::Local => vec![],
         Level::Browser if stops_a_session(spec) => vec![session.conflicts_with_all(["id", "all"]), timeout],
         Level::Browser => vec![timeout],
@@ -52,7 +62,7 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
         arguments
             .push(condition("expect").help("Fail unless this holds afterwards: text=Saved, JSON or a file"));
     }
-    if spec.level != Level::Local || spec.name == Batch::SPEC.name {
+    if spec.level != Level::Local || !arguments.is_empty() {
         let switch = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
         arguments.push(switch("takeover", "Take the session from its owner"));
         arguments.push(switch("silent", "Do not flash the window"));

@@ -9,6 +9,7 @@ import { pulse, stopWatching, watchReaction } from "./act/pulse.js";
 import { moveFocus } from "./act/tab-order.js";
 import { capture } from "./capture.js";
 import { nextFrame } from "./clock.js";
+import { recordPerson } from "./demonstration.js";
 import { followDownloadLink } from "./files/download-links.js";
 import { openedPicker, pickInput } from "./files/pickers.js";
 import { discardFiles, dropFiles, expectFiles, fillPicker, keepPiece } from "./files/uploads.js";
@@ -42,6 +43,7 @@ const OPERATIONS = {
   stopWatching,
   nextFrame,
   pageMode,
+  recordPerson,
   highlight,
   removeRing,
   answerDialogs: (answers) => askHooks("answerDialogs", answers),

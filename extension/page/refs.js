@@ -30,6 +30,19 @@ export function keepCapture(nodes) {
 }
 
 /**
+ * The number in a capture of the first of these elements that is in it, or else of the root.
+ * @param {number} capture
+ * @param {Element[]} elements
+ */
+export function placeInCapture(capture, elements) {
+  for (const element of elements) {
+    const index = keptCaptures.get(capture)?.indexOf(element) ?? -1;
+    if (index >= 0) return index;
+  }
+  return 0;
+}
+
+/**
  * Gives captured elements their refs. False if the capture is not of this document, or too old.
  * @param {Binding} request
  */

@@ -6,7 +6,7 @@ use lendtab_protocol::text::quote;
 
 use crate::clock::{self, uninterrupted};
 use crate::context::Running;
-use crate::{feed, loans, state};
+use crate::{feed, journal, loans, state};
 
 impl Running {
     pub async fn enter(&self, id: &str) -> Result<()> {
@@ -23,6 +23,7 @@ impl Running {
             })
         });
         let previous = quote(&previous.await?.unwrap_or_default());
+        journal::write(id, serde_json::json!({ "command": "takeover" }));
         feed::tell(id, format!("Another agent took the session over from {previous}"));
         self.note(format!("took session {id} over from {previous}"));
         Ok(())

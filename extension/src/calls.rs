@@ -19,7 +19,7 @@ use crate::highlights::Veil;
 use crate::idle::Busy;
 use crate::site_permissions::SitePermissions;
 use crate::turn::Turn;
-use crate::{clock, feed, guard, host_link, lingering, oversight, secrets, state};
+use crate::{clock, feed, guard, host_link, journal, lingering, oversight, secrets, state};
 
 pub fn start(id: u64, call: Box<RawValue>) {
     state::update(|state| state.calls.insert(id));
@@ -46,6 +46,7 @@ async fn carry_out(Call { method, scope, params }: Call) -> Outcome {
     let running = Rc::new(Running::new(&spec, scope));
     let tab = oversight::meant_tab(&spec, &running.scope, &params);
     let line = feed::Line::begin(&spec, &running.scope, &params);
+    let entry = journal::Pending::begin(&spec, &running, &params);
     // Each wrapper doubles the size of a future that is not boxed, and the stack has only a megabyte.
     let work = oversight::supervise(&spec, &running.scope, tab, Box::pin(dispatch(&spec, &running, params)));
     let result = within(running.timeout.0, work).await;
@@ -58,6 +59,7 @@ async fn carry_out(Call { method, scope, params }: Call) -> Outcome {
     };
     secrets::censor(&spec, &running, &mut outcome);
     line.into_iter().for_each(|line| line.end(&outcome, running.target.get()));
+    entry.into_iter().for_each(|entry| entry.end(&spec, &outcome));
     oversight::deliver(&spec, &running.scope, outcome)
 }
 
@@ -82,6 +84,7 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
             return dispatch_session(&session, spec.name, params).await;
         }
         let tab = session.leased_tab(running.scope.tab_id).await?;
+        running.jot("place", journal::place(tab.id));
         // Waiting for the person can take minutes, so it holds up no other command.
         if spec.effect == Effect::Person {
             return dispatch_tab(&tab, spec.name, params).await;

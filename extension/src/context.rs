@@ -31,6 +31,8 @@ pub struct Running {
     pub notices: RefCell<Notices>,
     /// What its target was called before it acted, for the feed.
     pub target: OnceCell<Label>,
+    /// Its entry in the journal, so far.
+    pub jotted: RefCell<serde_json::Value>,
     /// Since when the top frame has owed an answer.
     pub page_asked_at_ms: Cell<Option<u64>>,
     /// What the host is to answer with, in place of the result.
@@ -49,6 +51,7 @@ impl Running {
             effect: Cell::new(EffectState::None),
             notices: RefCell::default(),
             target: OnceCell::new(),
+            jotted: RefCell::default(),
             page_asked_at_ms: Cell::default(),
             from_file: Cell::default(),
             on_timeout: RefCell::default(),

@@ -76,7 +76,7 @@ pub async fn waive_guard(tab: TabId, session: &str) {
     in_every_frame(tab, session, "mayLeave", true.into()).await;
 }
 
-async fn in_every_frame(tab: TabId, session: &str, operation: &str, request: Value) {
+pub async fn in_every_frame(tab: TabId, session: &str, operation: &str, request: Value) {
     let (frames, request) = (tabs::frames(tab).await.unwrap_or_default(), request.to_string());
     let calls = frames.iter().map(|frame| probe::run(tab, frame.frame_id, session, operation, &request));
     within(FRAME_PATIENCE_MS, join_all(calls)).await;

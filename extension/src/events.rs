@@ -12,7 +12,8 @@ use crate::files::downloads;
 use crate::probe::TOP_FRAME;
 use crate::state::{self, TabState};
 use crate::{
-    clock, controls, feed, guard, host_link, leases, live, oversight, popups, prompts, readiness, records,
+    clock, controls, feed, guard, host_link, leases, live, oversight, popups, prompts, readiness, recording,
+    records,
 };
 
 #[derive(Deserialize)]
@@ -64,6 +65,10 @@ struct Navigation {
     url: String,
     #[serde(default)]
     error: String,
+    #[serde(default)]
+    transition_type: String,
+    #[serde(default)]
+    transition_qualifiers: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -97,13 +102,15 @@ enum PageReport {
     Blocked(bool),
     /// The person used mouse or keyboard.
     Input,
+    /// What they did during a recording, as the JSON of a `Deed`.
+    Did(String),
 }
 
 impl PageReport {
     fn record(self, id: TabId, frame: i32, tab: &mut TabState) {
         match self {
             Self::Mode(mode) if frame == TOP_FRAME => tab.page = Some(mode),
-            Self::Mode(_) | Self::Input => {}
+            Self::Mode(_) | Self::Input | Self::Did(_) => {}
             Self::Dialog(dialog) => tab.dialogs.record(Dialog { tab_id: id, ..dialog }),
             Self::Blocked(blocked) => tab.dialogs.blocked = blocked,
         }
@@ -138,6 +145,7 @@ fn handle(event: Event) {
         Event::NotificationClicked(id, button) => prompts::on_notification_clicked(&id, button),
 
         Event::PageReport(tab, _, PageReport::Input) => oversight::on_input(tab),
+        Event::PageReport(tab, frame, PageReport::Did(deed)) => recording::on_deed(tab, frame, &deed),
         Event::PageReport(tab, frame, report) => {
             _ = state::update_tab(tab, |state| report.record(tab, frame, state))
         }
@@ -160,13 +168,13 @@ fn handle(event: Event) {
         Event::NavigationStarted(at) => at.apply(|url, _| LoadEvent::Started { url }),
         Event::NavigationCommitted(at) => {
             let (tab, frame) = (at.tab_id, at.frame_id);
-            at.apply(|url, _| LoadEvent::Committed { url });
+            at.arrive(|url| LoadEvent::Committed { url }, true);
             readiness::on_new_document(tab, frame);
         }
         Event::NavigationFailed(at) => at.apply(|url, error| LoadEvent::Failed { url, error }),
         Event::DocumentParsed(at) => at.apply(|_, _| LoadEvent::Reached(Phase::DomContentLoaded)),
         Event::DocumentLoaded(at) => at.apply(|_, _| LoadEvent::Reached(Phase::Load)),
-        Event::UrlChanged(at) => at.apply(|url, _| LoadEvent::Moved { url }),
+        Event::UrlChanged(at) => at.arrive(|url| LoadEvent::Moved { url }, false),
 
         Event::RequestStarted(Request { tab_id, request_id, kind, .. }) => {
             let request = OpenRequest { kind, started_at_ms: clock::now() };
@@ -186,6 +194,19 @@ fn handle(event: Event) {
 }
 
 impl Navigation {
+    /// [`Self::apply`] for a new address, which a recording wants too.
+    fn arrive(self, event: fn(String) -> LoadEvent, is_new_document: bool) {
+        if self.frame_id == TOP_FRAME {
+            load_event(self.tab_id, event(self.url.clone()));
+            // A script's change of address inherits the kind of the load before it.
+            let kind = is_new_document.then_some(&self.transition_type);
+            let how: Vec<_> = self.transition_qualifiers.iter().chain(kind).map(String::as_str).collect();
+            if is_new_document || how.contains(&"forward_back") {
+                recording::on_navigated(self.tab_id, &self.url, &how);
+            }
+        }
+    }
+
     /// Records the event if it is about the top frame.
     fn apply(self, event: impl FnOnce(String, String) -> LoadEvent) {
         if self.frame_id == 0 {

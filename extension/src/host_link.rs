@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use lendtab_core::panel::explain_disconnection;
-use lendtab_protocol::wire::{self, FromExtension, Outcome, Side, ToExtension, Version};
+use lendtab_protocol::wire::{self, FromExtension, JournalId, Outcome, Side, ToExtension, Version};
 use lendtab_protocol::{Error, Reason};
 use serde_json::value::to_raw_value;
 use wasm_bindgen::prelude::*;
@@ -13,7 +13,11 @@ use crate::{calls, clock, state};
 
 thread_local! {
     static CHUNKS: RefCell<String> = RefCell::default();
+    /// While there is no host, the journal entries that wait for the next.
+    static UNSENT: RefCell<Option<Vec<FromExtension>>> = RefCell::default();
 }
+
+const MOST_UNSENT: usize = 1000;
 
 #[wasm_bindgen]
 pub fn host_name() -> String {
@@ -23,10 +27,12 @@ pub fn host_name() -> String {
 pub fn on_connected() {
     let instance_id = state::read(|state| state.instance_id.clone());
     post(&FromExtension::Hello { version: Version::current(), instance_id });
+    UNSENT.take().iter().flatten().for_each(post);
 }
 
 pub fn on_disconnected(cause: &str) {
     CHUNKS.take();
+    UNSENT.with_borrow_mut(|unsent| _ = unsent.get_or_insert_default());
     state::update(|state| {
         state.calls.clear();
         state.trouble = Some(explain_disconnection(cause).into());
@@ -66,6 +72,15 @@ pub fn reply(id: u64, outcome: &Outcome) {
             reply(id, &Err(Error::new(Reason::FrameTooLarge, message).with_hint("Ask for less at a time.")));
         }
     }
+}
+
+pub fn journal(id: JournalId, entry: &serde_json::Value) {
+    let Ok(entry) = to_raw_value(entry) else { return };
+    let message = FromExtension::Journal { id, entry };
+    UNSENT.with_borrow_mut(|unsent| match unsent {
+        Some(unsent) => unsent.extend((unsent.len() < MOST_UNSENT).then_some(message)),
+        None => post(&message),
+    });
 }
 
 pub fn log(message: String) {

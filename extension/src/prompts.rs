@@ -33,6 +33,7 @@ fn panel(state: &State) -> Panel {
             tabs: tabs.collect(),
             current_tab: session.current_tab(),
             foreground_reason: session.foreground_reason.clone(),
+            recording: session.recording.as_ref().map(|recording| recording.purpose.clone()),
         }
     };
     let mut sessions: Vec<_> = state.registry.sessions().map(summary).collect();
@@ -93,6 +94,9 @@ fn badge(panel: &Panel) -> Badge {
     match panel.prompts.len() + panel.help.len() {
         0 if panel.trouble.is_some() => ("!".into(), ALERT, "Lendtab is not connected"),
         0 if panel.pauses.any() => ("II".into(), "#8a5a00", "Lendtab is paused"),
+        0 if panel.sessions.iter().any(|it| it.recording.is_some()) => {
+            ("REC".into(), ALERT, "Lendtab is recording")
+        }
         0 => (String::new(), ALERT, "Lendtab"),
         count if panel.prompts.is_empty() => (count.to_string(), ALERT, "An agent asks for your help"),
         count => (count.to_string(), ALERT, "An agent asks for your consent"),

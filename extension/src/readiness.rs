@@ -23,6 +23,7 @@ pub fn on_new_document(tab: TabId, frame: i32) {
     }
     spawn_local(async move {
         _ = probe::run(tab, frame, &session, "pageMode", "null").await;
+        crate::recording::listen_in(tab, frame, &session).await;
         overrides::tell_frame(tab, frame).await;
     });
 }

@@ -81,6 +81,7 @@ impl OnTab {
 
     /// Remembers what the agent is about to enter in a secret field, for as long as the session lasts.
     pub fn note_filled_secret(&self, value: &str) {
+        self.call.jot("secret", true.into());
         state::update_registry(|registry| {
             _ = registry.session_mut(&self.session).map(|session| session.filled_secrets.add(value));
         });

@@ -14,6 +14,7 @@ const WAIVER_PATIENCE_MS: u64 = 250;
 
 /// Returns the session's borrowed tabs, closes its own, and forgets it.
 pub async fn stop(id: &str, report: &mut SessionsStopped) {
+    crate::recording::finish_typing(id);
     _ = state::update_registry(|registry| registry.session_mut(id).map(|session| session.stopping = true));
     let (borrowed, own): (Vec<_>, Vec<_>) = state::until(|state| {
         let at_rest = state.registry.leases_of(id).all(|lease| !lease.in_transit);

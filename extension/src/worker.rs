@@ -29,6 +29,7 @@ pub async fn start_worker() {
     }
     spawn_local(idle::expire_quiet_sessions());
     spawn_local(prompts::keep_person_informed());
+    spawn_local(crate::recording::end_closed_recordings());
     spawn_local(feed::keep_stored_and_shown());
     // Fails when the page is already there, as it is after a restart.
     let page = json!({

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use lendtab_protocol::wire::{Call, FromClient, HostInfo, Outcome, ToClient, Version};
+use lendtab_protocol::wire::{Call, FromClient, HostInfo, JournalId, Outcome, ToClient, Version};
 use lendtab_protocol::{Error, Reason, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
@@ -12,7 +12,7 @@ use tokio::io::{AsyncRead, AsyncWriteExt, BufReader};
 use crate::folder::Folder;
 use crate::frame::{self, Frame};
 use crate::relay::Link;
-use crate::{Home, log, sandbox, socket};
+use crate::{Home, journal, log, sandbox, socket};
 
 /// A place where a host listens, or once did.
 #[derive(Clone)]
@@ -52,6 +52,14 @@ pub async fn log_lines(home: &Home) -> Result<Vec<String>> {
     match Link::from_env().await? {
         Some(link) => link.log().await,
         None => log_on_this_machine(home),
+    }
+}
+
+/// A journal's entries, each a line of JSON, from where [`discover`] looks.
+pub async fn journal_entries(home: &Home, id: JournalId) -> Result<Vec<String>> {
+    match Link::from_env().await? {
+        Some(link) => link.journal(id).await,
+        None => journal::entries(home, &id),
     }
 }
 

@@ -49,6 +49,10 @@ impl Home {
         Place::new(self.0.join("run"))
     }
 
+    pub(crate) fn journal_folder(&self) -> Place {
+        Place::new(self.0.join("journals"))
+    }
+
     pub(crate) fn secrets_folder(&self) -> Place {
         Place::new(self.0.join("secrets"))
     }

@@ -8,6 +8,7 @@ mod folder;
 pub mod frame;
 mod home;
 mod installation;
+mod journal;
 pub mod log;
 mod piece;
 mod port;
@@ -61,10 +62,11 @@ pub async fn serve(
     })?;
     info!(browser = %instance_id, extension = %loggable(&version.product), protocol = version.protocol, "listening");
 
+    _ = journal::prune(home);
     let (broker, outbox) = Broker::new(version);
     broker.send(ToExtension::Hello(Version::current())).await;
     tokio::select! {
-        () = port::read(&mut input, &broker) => {}
+        () = port::read(&mut input, &broker, home) => {}
         () = port::write(output, outbox) => {}
         () = accept(listener, &broker) => {}
     }

@@ -13,6 +13,7 @@ use tracing::{error, info, warn};
 use crate::broker::Broker;
 use crate::frame::{self, Frame};
 use crate::log::loggable;
+use crate::{Home, journal};
 
 const REPLY_PREFIX: &[u8] = br#"{"reply":{"id":"#;
 
@@ -37,12 +38,19 @@ pub async fn await_hello(input: &mut (impl AsyncRead + Unpin)) -> Result<Option<
 }
 
 /// Hands the extension's replies to the broker until the port closes.
-pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>) {
+pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>, home: &Home) {
     while let Some(message) = next(input).await {
         match message {
             Ok(FromExtension::Reply { id, outcome }) => broker.answer(id, outcome),
             Ok(FromExtension::ReplyFromFile { id, piece }) => {
                 broker.answer(id, to_raw_value(&crate::piece::answer(&piece)).unwrap_or_default());
+            }
+            Ok(FromExtension::Journal { id, entry }) => {
+                // The reply that came just before goes out first. A later one waits, so its client finds the entry.
+                tokio::task::yield_now().await;
+                if let Err(cause) = journal::append(home, &id, entry.get()) {
+                    warn!("cannot write the journal of {}: {cause}", loggable(&id.session));
+                }
             }
             Ok(FromExtension::Panicked { message }) => {
                 let message = format!("the extension's worker panicked: {}", loggable(&message));
@@ -85,6 +93,7 @@ async fn next(input: &mut (impl AsyncRead + Unpin)) -> Option<Result<FromExtensi
                 FromExtension::Log { message } => info!("extension: {}", loggable(message)),
                 FromExtension::Panicked { message } => error!("extension panicked: {}", loggable(message)),
                 FromExtension::Hello { .. }
+                | FromExtension::Journal { .. }
                 | FromExtension::Reply { .. }
                 | FromExtension::ReplyFromFile { .. } => {}
             }

@@ -124,6 +124,11 @@ export class Person {
     return this.#display.run("xdotool", "mousemove", Math.round(x), Math.round(y), "click", 1);
   }
 
+  /** Moves the pointer to a point of the screen. */
+  move(x, y) {
+    return this.#display.run("xdotool", "mousemove", x, y);
+  }
+
   /** Turns the wheel down over a point of the screen. */
   wheel(x, y) {
     return this.#display.run("xdotool", "mousemove", x, y, "click", 5);

@@ -4,7 +4,9 @@ mod script;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use lendtab_protocol::commands::{Batch, Batched, FailedStep, Logs, SessionStart, SessionStop, Stepped};
+use lendtab_protocol::commands::{
+    Batch, Batched, ExportTrace, FailedStep, Logs, SessionStart, SessionStop, Stepped,
+};
 use lendtab_protocol::wire::{Call, Outcome, Scope};
 use lendtab_protocol::{EffectState, Error, Level, Reason, Request, Result, Spec, Target, Tool};
 
@@ -58,7 +60,8 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
         let problem = if usage.use_stderr() { parse::complaint(&usage) } else { "help is not a step".into() };
         invalid(problem, "No step has run. Quote a value that has spaces; see the command's --help.")
     })?;
-    let is_step = |spec: &Spec| spec.tool != Tool::Internal && !NOT_STEPS.contains(&spec.name);
+    let is_step =
+        |spec: &Spec| !matches!(spec.tool, Tool::Internal | Tool::Flow) && !NOT_STEPS.contains(&spec.name);
     let (spec, mut call) = match invocation.action? {
         Action::Call(definition, call) if is_step(&definition.spec) => (definition.spec, call),
         _ => return Err(invalid("this command cannot be a step", "Run it by itself.")),
@@ -76,7 +79,7 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
     call.scope.tenant.clone_from(&batch.tenant);
     tenant::check(&call)?;
     contracts::inline(&mut call, false)?;
-    if matches!(spec.level, Level::Session | Level::Tab) {
+    if matches!(spec.level, Level::Session | Level::Tab) || spec.name == ExportTrace::SPEC.name {
         // The step's own flag wins, then the batch's, and the variable comes last.
         if !invocation.names_session {
             call.scope.session = batch.session.clone();

@@ -19,6 +19,9 @@ fn is_listed(spec: &Spec, name: &str) -> bool {
     match name {
         // `target` covers the first two, and `session` the third.
         "ref" | "selector" | "id" => false,
+        // A replay that needs one of the first three says so. `url` is enough to begin a recording.
+        "set_env" | "set_file" | "from" | "borrow" | "purpose" => false,
+        "tab_id" | "browser" | "out" if spec.tool == Tool::Flow => false,
         // A script can do as much by itself.
         "await_promise" | "return_by_value" => false,
         // The rest go with most commands. The instructions say so, and they are listed where they matter most.

@@ -24,6 +24,7 @@ pub mod placement;
 #[cfg(test)]
 mod probe_types;
 pub mod queues;
+pub mod recording;
 pub mod records;
 pub mod registry;
 pub mod secrets;

@@ -38,6 +38,8 @@ pub struct SessionSummary {
     pub tabs: Vec<HeldTab>,
     pub current_tab: Option<TabId>,
     pub foreground_reason: Option<String>,
+    /// If it is recording the person, what for.
+    pub recording: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

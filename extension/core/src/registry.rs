@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::access::Terms;
 use crate::home::Home;
 use crate::idle;
+use crate::recording::Recording;
 use crate::secrets::Known;
 use crate::sites::Site;
 
@@ -43,6 +44,8 @@ pub struct Session {
     pub allowed_sites: BTreeSet<Site>,
     /// What it has entered in secret fields.
     pub filled_secrets: Known,
+    /// Set if what the person does in its tabs is journalled.
+    pub recording: Option<Recording>,
     /// Tabs in the order in which they were last current.
     history: Vec<TabId>,
 }
@@ -79,6 +82,7 @@ impl Session {
             foreground_reason: None,
             allowed_sites: BTreeSet::new(),
             filled_secrets: Known::default(),
+            recording: None,
             history,
         }
     }
@@ -99,6 +103,9 @@ impl Session {
 
     /// The title of the tab group that tells the person whose window this is.
     pub fn mark(&self) -> String {
+        if self.recording.is_some() {
+            return "● Recording".into();
+        }
         format!("{} · {}", self.who().as_deref().unwrap_or("Agent"), self.id)
     }
 }

@@ -43,7 +43,7 @@ export function readControl({ target, contents, trial }) {
 }
 
 /** @param {Element} element */
-function isEditor(element) {
+export function isEditor(element) {
   return (
     !!(/** @type {any} */ (element).editContext) ||
     /** @type {HTMLElement} */ (element).isContentEditable === true
@@ -85,7 +85,7 @@ function valueAfterTrial(field, value) {
  * An editor's text with one line to a block. `innerText` would double the breaks round a paragraph.
  * @param {Element} editor
  */
-function editorText(editor) {
+export function editorText(editor) {
   const lines = [];
   /** The line being read, or null between lines. @type {string | null} */
   let line = null;

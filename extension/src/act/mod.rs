@@ -72,6 +72,7 @@ impl<'a> Action<'a> {
                 element => {
                     tab.call.on_timeout(None);
                     let (element, mut action) = (element?, Self::on_page(tab, page).await?);
+                    tab.call.jot_target("target", &action.page, element.node);
                     action.report.used_ref = Some(format!("e{}", element.reference));
                     if let Query::Selector(css) = query {
                         action.report.used_selector = Some(css.clone());

@@ -22,6 +22,9 @@ impl Handle<Press> for OnTab {
             action.focus(element, Need::Sight, false).await?;
         }
         let (frame, before) = action.focused(element.map_or(TOP_FRAME, |element| element.frame)).await?;
+        if before.secret && !chord.is_shortcut() && chord.key.chars().count() == 1 {
+            self.call.jot("secret", true.into());
+        }
         let (frame, outcome) = action.press(frame, &chord, request.hold_ms.unwrap_or_default().0).await?;
         if chord.key == "Enter" {
             action.expect_reaction();

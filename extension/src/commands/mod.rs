@@ -9,6 +9,7 @@ mod focus;
 mod help;
 mod inbox;
 mod keys;
+mod locate;
 mod management;
 mod navigation;
 mod pointer;

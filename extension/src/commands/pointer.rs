@@ -80,7 +80,12 @@ impl Handle<Drag> for OnTab {
         let (query, offset) = place(&request.target, &request.offset)?;
         let by = distance(&request.delta);
         let goal = match request.to.as_deref().map(Query::from_positional) {
-            Some(goal) => Some(self.resolve(&mut self.look(Some(&goal)).await?, &goal).await?),
+            Some(goal) => {
+                let mut page = self.look(Some(&goal)).await?;
+                let goal = self.resolve(&mut page, &goal).await?;
+                self.call.jot_target("onto", &page, goal.node);
+                Some(goal)
+            }
             None if by.is_some() => None,
             None => {
                 return Err(Error::new(

@@ -30,9 +30,10 @@ pub fn status(panel: &Panel) -> String {
 
 /// `front` is the tab that the person is looking at.
 pub fn overview(panel: &Panel, open: &[Tab], front: Option<&Tab>) -> Vec<Element> {
-    let cards = panel.sessions.iter().map(|session| session_card(panel, session, open));
+    let agents = panel.sessions.iter().filter(|session| session.recording.is_none());
+    let cards: Vec<_> = agents.map(|session| session_card(panel, session, open)).collect();
     let sessions = match (&panel.trouble, panel.sessions.is_empty()) {
-        (_, false) => Some(section("sessions", "Sessions", cards)),
+        (_, false) if !cards.is_empty() => Some(section("sessions", "Sessions", cards)),
         (None, true) if !panel.pauses.any() => Some(welcome()),
         _ => None,
     };
@@ -42,7 +43,30 @@ pub fn overview(panel: &Panel, open: &[Tab], front: Option<&Tab>) -> Vec<Element
         sessions,
         front.and_then(|tab| offer(panel, tab)),
     ];
-    parts.into_iter().flatten().collect()
+    let recordings = panel.sessions.iter().filter_map(|session| recording(session, open));
+    recordings.chain(parts.into_iter().flatten()).collect()
+}
+
+fn recording(session: &SessionSummary, open: &[Tab]) -> Option<Element> {
+    let purpose = session.recording.as_ref()?;
+    let rows =
+        session.tabs.iter().filter_map(|held| Some(tab_row(held, open.iter().find(|it| it.id == held.id)?)));
+    let show = session.current_tab.map(|tab| sends(text("button", "Show"), Control::Show(tab)));
+    let finish = sends(button("button.primary", "Finish", "Alt+F"), Control::Stop(Some(session.id.clone())));
+    let parts = [
+        (!purpose.is_empty()).then(|| text("blockquote", purpose)),
+        Some(text(
+            "p.muted",
+            "Your clicks and typing in these tabs are saved for an agent to repeat. Passwords and card numbers are left out.",
+        )),
+        Some(with(group("ul.tabs card", rows), &[("aria-label", "Recorded tabs")])),
+        Some(group("div.buttons", show.into_iter().chain([finish]))),
+    ];
+    let key = format!("recording-{}", session.id);
+    Some(with(
+        section(&key, "You are being recorded", parts.into_iter().flatten()),
+        &[("class", "recording")],
+    ))
 }
 
 pub fn section(key: &str, heading: &str, parts: impl IntoIterator<Item = Element>) -> Element {

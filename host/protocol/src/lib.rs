@@ -13,6 +13,7 @@ mod person;
 mod spec;
 mod target;
 pub mod text;
+pub mod trace;
 pub mod wire;
 
 pub use duration::Millis;

@@ -51,6 +51,8 @@ pub enum Tool {
     Input,
     Batch,
     Files,
+    /// Writes that record or replay. The reads that go with them are in [`Self::Status`].
+    Flow,
     /// Part of the protocol, but not an MCP tool, and left out of help.
     Internal,
 }
@@ -59,7 +61,7 @@ impl Tool {
     /// The tool's name and what it is for.
     pub fn describe(self) -> (&'static str, &'static str) {
         match self {
-            Self::Status => ("status", "Connected browsers, sessions and the host's log."),
+            Self::Status => ("status", "Browsers, sessions, the host's log, a session's steps."),
             Self::Session => ("session", "Start a session first, and always stop it when done."),
             Self::TabList => ("tab_list", "List the session's tabs and the person's."),
             Self::Tab => ("tab", "Manage the session's tabs; return borrowed ones."),
@@ -81,6 +83,7 @@ impl Tool {
                 ("batch", "Run steps in order, each a command line such as: fill e3 --value 'a b'")
             }
             Self::Files => ("files", "Upload local files to the page, or save one from it."),
+            Self::Flow => ("flow", "Redo or record steps."),
             Self::Internal => ("internal", ""),
         }
     }

@@ -190,6 +190,11 @@ pub enum FromExtension {
         id: u64,
         piece: FilePiece,
     },
+    /// An entry for a session's journal, already masked.
+    Journal {
+        id: JournalId,
+        entry: Box<RawValue>,
+    },
     /// A line for the host's log.
     Log {
         message: String,
@@ -198,6 +203,14 @@ pub enum FromExtension {
     Panicked {
         message: String,
     },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct JournalId {
+    pub session: String,
+    /// Names are used again. Without this, the latest session of the name is meant.
+    pub created_at_ms: Option<u64>,
+    pub tenant: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use lendtab_protocol::wire::HostInfo;
+use lendtab_protocol::wire::{HostInfo, JournalId};
 use lendtab_protocol::{Error, Reason, Result};
 use serde_json::value::RawValue;
 use tokio::io::AsyncWriteExt;
@@ -54,6 +54,10 @@ impl Link {
         self.lines(|id| ToRelay::Log { id }).await
     }
 
+    pub async fn journal(&self, journal: JournalId) -> Result<Vec<String>> {
+        self.lines(|id| ToRelay::Journal { id, journal }).await
+    }
+
     pub async fn call(
         &self,
         browser: &str,
@@ -69,7 +73,7 @@ impl Link {
         }
     }
 
-    async fn lines(&self, question: fn(u64) -> ToRelay) -> Result<Vec<String>> {
+    async fn lines(&self, question: impl FnOnce(u64) -> ToRelay) -> Result<Vec<String>> {
         match tokio::time::timeout(PATIENCE, &mut self.ask(question)?.answer).await {
             Ok(Ok(FromRelay::Lines { lines, .. })) => lines,
             Ok(_) => Err(failed(self.trouble())),

@@ -6,7 +6,7 @@ mod link;
 mod server;
 mod start;
 
-use lendtab_protocol::wire::{HostInfo, Version};
+use lendtab_protocol::wire::{HostInfo, JournalId, Version};
 use lendtab_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -38,6 +38,10 @@ enum ToRelay {
     Log {
         id: u64,
     },
+    Journal {
+        id: u64,
+        journal: JournalId,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,7 +58,7 @@ enum FromRelay {
         id: u64,
         failure: Failure,
     },
-    /// Answers `sockets` and `log`.
+    /// Answers `sockets`, `log` and `journal`.
     Lines {
         id: u64,
         lines: Result<Vec<String>>,

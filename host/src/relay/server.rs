@@ -52,6 +52,9 @@ async fn read(
                 FromRelay::Lines { id, lines: client::on_this_machine(home).map(paths) }
             }
             ToRelay::Log { id } => FromRelay::Lines { id, lines: client::log_on_this_machine(home) },
+            ToRelay::Journal { id, journal } => {
+                FromRelay::Lines { id, lines: crate::journal::entries(home, &journal) }
+            }
             ToRelay::Call { id, browser, call } => {
                 let (home, replies) = (home.clone(), replies.clone());
                 let passing = tokio::spawn(async move {

@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 
 use lendtab_protocol::RefId;
 use lendtab_protocol::text::{push_quoted, quote};
+use lendtab_protocol::trace::Descriptor;
 
 use super::capture::Facts;
 use super::controls::Control;
@@ -30,6 +31,11 @@ pub struct Label {
 }
 
 impl Label {
+    pub fn descriptor(self) -> Descriptor {
+        let Self { role, name, hint, context } = self;
+        Descriptor { role: role.into(), name, hint, ctx: context, ..Default::default() }
+    }
+
     pub(super) fn write_identity(&self, out: &mut String) {
         out.push_str(self.role);
         if !self.name.is_empty() {
@@ -226,7 +232,7 @@ impl Page {
     }
 
     /// Such as `div#id` or `div.class`.
-    fn selector_hint(&self, id: NodeId) -> String {
+    pub(super) fn selector_hint(&self, id: NodeId) -> String {
         let class = || Some(format!(".{}", self.attribute(id, "class")?.split_ascii_whitespace().next()?));
         let mark = self.filled(id, "id").map(|id| format!("#{id}")).or_else(class);
         excerpt(&format!("{}{}", self.tag(id), mark.unwrap_or_default()), 40)

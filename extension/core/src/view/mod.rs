@@ -9,6 +9,7 @@ mod claims;
 mod context;
 mod controls;
 mod cursors;
+mod descriptor;
 mod diff;
 mod distil;
 mod find;

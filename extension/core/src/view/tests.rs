@@ -292,3 +292,49 @@ fn frames_go_where_they_stand_and_a_silent_one_is_named() {
     let held: BTreeSet<_> = page.nodes().filter_map(|id| page.frame_inside(id)).collect();
     assert_eq!(held, BTreeSet::from([7, 8, 9]));
 }
+
+/// A list or a set of cards with a Dig button for each plant, under a line that names one of them.
+fn garden(item: &str, plants: &[&str]) -> (Page, Vec<NodeId>) {
+    let mut draft = Draft::new();
+    let list = draft.add(0, if item == "li" { "ul" } else { "div" }, Facts::BLOCK, &[]);
+    draft.block(list, "p", "Kale");
+    for plant in plants {
+        let row = draft.add(list, item, Facts::BLOCK, &[]);
+        draft.block(row, "p", plant);
+        draft.block(row, "button", "Dig");
+    }
+    let page = draft.page();
+    let buttons = page.nodes().filter(|&id| page.tag(id) == "button").collect();
+    (page, buttons)
+}
+
+#[test]
+fn a_target_is_found_again_by_its_context_or_not_at_all() {
+    for (item, recorded) in [("li", &["Kale"][..]), ("li", &["Kale", "Pea"]), ("div", &["Kale", "Pea"])] {
+        let (page, buttons) = garden(item, recorded);
+        let kale = page.descriptor(buttons[0]);
+        let find = |plants: &[&str]| {
+            let (page, buttons) = garden(item, plants);
+            page.relocate(&kale).map(|found| buttons.iter().position(|&button| button == found).unwrap())
+        };
+        assert_eq!((find(&["Pea", "Leek", "Kale"]), find(&["Kale"])), (Ok(2), Ok(0)), "{kale}");
+        assert_eq!(
+            (find(&["Leek"]), find(&["Pea", "Kale seeds"])),
+            (Err(Miss::None), Err(Miss::None)),
+            "{kale}"
+        );
+        assert!(matches!(find(&["Kale", "Kale"]), Err(Miss::Several(_))), "{kale}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 100, failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn on_an_unchanged_page_a_control_is_never_missing(capture in any_capture()) {
+        let page = page_of(capture);
+        for id in page.nodes().filter(|&id| page.is_control(id)) {
+            prop_assert_ne!(page.relocate(&page.descriptor(id)), Err(Miss::None), "{}", page.describe(id));
+        }
+    }
+}

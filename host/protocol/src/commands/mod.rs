@@ -18,6 +18,7 @@ mod screenshot;
 mod scroll;
 mod session;
 mod tab;
+mod traces;
 mod wait;
 mod window;
 
@@ -39,6 +40,7 @@ pub use scroll::*;
 use serde_json::Value;
 pub use session::*;
 pub use tab::*;
+pub use traces::*;
 pub use wait::*;
 pub use window::*;
 
@@ -90,6 +92,10 @@ commands! {
         "session list": SessionList -> Sessions, Read, Status, 5;
         "wait-ms": WaitMs -> Waited, Read, Wait, 300;
         "batch": Batch -> Batched, Write, Batch, 30;
+        "trace": ExportTrace -> Traced, Read, Status, 30;
+        "replay": Replay -> Replayed, Write, Flow, 10;
+        "record start": RecordStart -> Traced, Write, Flow, 60;
+        "record stop": RecordStop -> Traced, Write, Flow, 30;
     }
     Browser by dispatch_browser {
         "describe": Describe -> Description, Read, Internal, 5;
@@ -111,6 +117,8 @@ commands! {
         "window lower": WindowLower -> WindowChanged, Write, Window, 30;
         "window alert": WindowAlert -> WindowChanged, Write, Window, 30;
 
+        "journal-sync": JournalSync -> JournalName, Read, Internal, 30;
+        "record-person": RecordPerson -> JournalName, Read, Internal, 300;
         "transfer push": TransferPush -> Piece, Write, Internal, 120;
         "transfer watch": TransferWatch -> Arriving, Read, Internal, 120;
         "transfer pull": TransferPull -> Piece, Read, Internal, 120;
@@ -132,6 +140,7 @@ commands! {
         "read": Read -> PageText, Read, Observe, 30;
         "inspect": Inspect -> Inspected, Read, Observe, 30;
         "get-html": GetHtml -> Html, Read, Observe, 30;
+        "locate": Locate -> Located, Read, Internal, 10;
         "screenshot": Screenshot -> Picture, Read, Screenshot, 120;
 
         "console": Console -> Entries<Message>, Read, Console, 30;

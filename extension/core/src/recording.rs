@@ -1,0 +1,104 @@
+//! What the person does during a recording, as entries of the journal.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::view::{Capture, Frame, Page};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Recording {
+    pub purpose: String,
+    /// The entry for the field in hand. It waits, since only a whole value shows whether it is a secret.
+    typing: Value,
+    is_unwritten: bool,
+}
+
+/// One report from `page/demonstration.js`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Deed {
+    pub command: String,
+    /// Absent from the later reports about one field.
+    pub capture: Option<Capture>,
+    /// The target's number in the capture; then where it was dropped, or what opened the menus round it.
+    pub nodes: Vec<u32>,
+    pub params: Value,
+    pub result: Value,
+    pub field: u32,
+    pub text: Option<String>,
+    pub secret: bool,
+}
+
+impl Recording {
+    pub fn new(purpose: String) -> Self {
+        Self { purpose, ..Default::default() }
+    }
+
+    /// The entries that are ready to be written after a deed in this frame, at this place.
+    pub fn note(&mut self, mut deed: Deed, frame_id: i32, place: Value) -> Vec<Value> {
+        let mut entry =
+            json!({ "command": deed.command, "place": place, "by_person": true, "field": deed.field });
+        let is_fill = deed.command == "fill";
+        let Some(capture) = deed.capture.take() else {
+            if !is_fill {
+                entry["dialog_text"] = json!(deed.text);
+                return self.finish_typing().into_iter().chain([entry]).collect();
+            } else if self.typing["field"] == deed.field {
+                self.type_on(deed);
+            }
+            return Vec::new();
+        };
+        let url = capture.url.clone();
+        let page = Page::new(vec![Frame { frame_id, parent_frame_id: None, url, capture: Some(capture) }]);
+        if frame_id == 0 {
+            (entry["place"]["url"], entry["title"]) = (page.url().into(), page.title().into());
+        }
+        let mut ready = Vec::from_iter(self.finish_typing());
+        let nodes: Vec<_> = deed.nodes.iter().filter_map(|&number| page.meant_by(number)).collect();
+        let (target, others) =
+            nodes.split_first().map_or((None, &[][..]), |(first, rest)| (Some(*first), rest));
+        entry["target"] = json!(target.map(|node| page.descriptor(node)));
+        match (deed.command.as_str(), target) {
+            ("drop", _) => {
+                entry["command"] = "drag".into();
+                entry["onto"] = json!(others.first().map(|&node| page.descriptor(node)));
+            }
+            ("click", Some(node)) if page.is_worth_a_click(node) => {
+                let hover = |&opener| {
+                    let mut hover = entry.clone();
+                    (hover["command"], hover["target"]) = ("hover".into(), json!(page.descriptor(opener)));
+                    hover
+                };
+                ready.extend(others.iter().filter(|&&opener| page.is_worth_a_click(opener)).map(hover));
+            }
+            ("drag", Some(node)) if page.can_be_dragged(node) => {}
+            ("click" | "drag", _) => return ready,
+            _ => {}
+        }
+        // Anywhere else, one point is as good as another.
+        if let Some(params) =
+            deed.params.as_object_mut().filter(|_| target.is_none_or(|it| page.tag(it) != "canvas"))
+        {
+            params.remove("offset");
+        }
+        (entry["params"], entry["result"]) = (deed.params.take(), deed.result.take());
+        if is_fill {
+            self.typing = entry;
+            self.type_on(deed);
+        } else {
+            ready.push(entry);
+        }
+        ready
+    }
+
+    fn type_on(&mut self, deed: Deed) {
+        self.typing["params"] = json!({ "text": { "value": deed.text } });
+        self.typing["secret"] = deed.secret.into();
+        self.is_unwritten = true;
+    }
+
+    /// The field in hand as it stands, unless that has been written.
+    pub fn finish_typing(&mut self) -> Option<Value> {
+        std::mem::take(&mut self.is_unwritten).then(|| self.typing.clone())
+    }
+}

@@ -1,0 +1,61 @@
+use lendtab_core::address::origin;
+use lendtab_core::view::{CaptureRequest, Miss};
+use lendtab_protocol::commands::{Locate, Located};
+use lendtab_protocol::{Error, Handle, Reason, Request, Result};
+
+use crate::clock;
+use crate::context::OnTab;
+
+const POLL_MS: u64 = 100;
+/// For a moment, what is leaving a page may stand beside what replaces it.
+const TWINS_PATIENCE_MS: u64 = 1000;
+const MISSES_LISTED: usize = 10;
+
+impl Handle<Locate> for OnTab {
+    async fn handle(&self, Locate { wanted, origin: site, may_be_gone }: Locate) -> Result<Located> {
+        // A capture passes over what is hidden, unless it is asked for.
+        let selector = wanted.as_ref().filter(|it| it.hidden).map(|it| it.tag.clone());
+        let request = CaptureRequest { selector, ..Default::default() };
+        let mut twins_since = None;
+        loop {
+            self.await_document().await?;
+            let here = self.read(|tab| origin(&tab.loading.url))?;
+            if let Some(site) = site.as_ref().filter(|&site| *site != here) {
+                let message = format!("the tab is on {here}, and the step was recorded on {site}");
+                self.call.on_timeout(Error::new(Reason::TargetNotFound, message));
+                clock::sleep(POLL_MS).await;
+                continue;
+            }
+            let Some(wanted) = &wanted else { return Ok(Located::default()) };
+            // An internal command passes no guard by itself.
+            self.clear_page().await?;
+            self.make_ready(Locate::SPEC.tool).await?;
+            let started = clock::now();
+            let mut page = self.look_with(&request).await?;
+            let miss = match page.relocate(wanted) {
+                Ok(node) => {
+                    let reference = Some(format!("e{}", self.element(&mut page, node).await?.reference));
+                    return Ok(Located { reference, found: Some(page.descriptor(node)) });
+                }
+                Err(Miss::Several(nodes)) => {
+                    let error = self.ambiguous(&mut page, wanted, &nodes).await?;
+                    if started >= *twins_since.get_or_insert(started) + TWINS_PATIENCE_MS {
+                        return Err(error);
+                    }
+                    error
+                }
+                Err(_) if may_be_gone => return Ok(Located::default()),
+                Err(_) => {
+                    let near = page.near_misses(wanted).into_iter().take(MISSES_LISTED);
+                    let near: Vec<_> = near.map(|node| page.describe(node)).collect();
+                    let listed = if near.is_empty() { "" } else { ". The nearest are:\n" };
+                    let message =
+                        format!("nothing matches {wanted} on {}{listed}{}", page.url(), near.join("\n"));
+                    Error::new(Reason::TargetNotFound, message).with_data("matches", near)
+                }
+            };
+            self.call.on_timeout(miss);
+            clock::sleep(POLL_MS.max(clock::now() - started).min(1000)).await;
+        }
+    }
+}

@@ -1,0 +1,162 @@
+// The person's own demonstration, with real clicks and keys.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+import test from "node:test";
+import { startDjango } from "../harness/django.js";
+import { startRig, until } from "../harness/index.js";
+import { startRecording } from "../harness/recording.js";
+
+const rig = await startRig();
+const { server, person, bsk } = rig;
+const summary = ({ op, target, value, key, to }) =>
+  [op, target?.name, value ?? key ?? to].filter(Boolean).join(" ");
+
+test("a Django admin flow is recorded, and replayed with other values in a fresh session", async () => {
+  const django = await startDjango(rig);
+  const { call, click, fill, watcher } = await startRecording(rig, [
+    "--url",
+    django.url("/admin/"),
+    "--purpose",
+    "Add a gardener",
+  ]);
+  await fill("Username", django.admin.username);
+  await person.press("Tab");
+  await person.type(`${django.admin.password}\n`);
+  await click(".model-user .addlink");
+  await watcher("wait", "--title", "Add user");
+  await fill("Username", "rosx");
+  await person.press("BackSpace");
+  await person.type("a");
+  await click("#id_password1");
+  await person.type("radish-row-77\tradish-row-77\n");
+  await watcher("assert", "--text", "The user “rosa” was added", "--timeout", "30s");
+  await fill("First name", "Rosalind");
+  await person.press("Return");
+  await watcher("assert", "--text", "The user “rosa” was changed", "--timeout", "30s");
+  await click("--role", "button", "--name", "Log out");
+  await watcher("assert", "--title", "Logged out", "--timeout", "30s");
+  await person.openPopup({ graceMs: 0 });
+  assert.match(await person.copyAll(), /You are being recorded\s+Add a gardener/);
+  await person.press("alt+f");
+
+  const { output, trace, window_closed } = await call.json();
+  assert.deepEqual(
+    [output, window_closed, trace.purpose],
+    [path.join(rig.dir, "trace.json"), true, "Add a gardener"],
+  );
+  assert.ok(!(await call.done).stdout.includes("\n"));
+  assert.deepEqual(JSON.parse(await readFile(output, "utf8")), trace);
+  assert.deepEqual(
+    trace.steps.filter(({ op }) => op === "fill").map(({ variable, value }) => `${variable}=${value}`),
+    [
+      "username=admin",
+      "password=***",
+      "username_2=rosa",
+      "password_2=***",
+      "password_confirmation=***",
+      "first_name=Rosalind",
+    ],
+  );
+
+  const fresh = (await rig.session()).with({
+    env: { NEW: "parsnip-patch-58" },
+    input: `${django.admin.password}\n`,
+  });
+  await fresh(
+    ...["replay", "trace.json", "--timeout", "30s", "--set-file", "password=-", "--set", "username_2=basil"],
+    ...["--set-env", "password_2=NEW", "--set-env", "password_confirmation=NEW", "--set", "first_name=Basil"],
+  );
+  assert.deepEqual(
+    await django.query("select username, first_name from auth_user where not is_superuser order by id"),
+    [
+      { username: "rosa", first_name: "Rosalind" },
+      { username: "basil", first_name: "Basil" },
+    ],
+  );
+  assert.equal(
+    await django.shell(`print(User.objects.get(username="basil").check_password("parsnip-patch-58"))`),
+    "True",
+  );
+});
+
+test("frames, popups, menus and addresses are followed, scripts are not, and a killed client loses nothing", async () => {
+  const frame = server.otherSite(server.page(`<label>Note <input onchange="report('note', value)"></label>`));
+  const popup = server.page(`<button onclick="report('popup'); window.close()">Done</button>`);
+  const last = server.page(`<label>Last words <input oninput="report('last', value)"></label>`);
+  const url =
+    server.page(`<style>li ul { display: none; position: absolute; margin: 0 } li:hover ul { display: block }</style>
+    <label><input type=checkbox hidden onchange="report('water', checked)"> Water</label>
+    <label>Bed <select size=2 onchange="report('bed', value)"><option>North<option>South</select></label>
+    <button id=trap onclick="report('trap')">Trap</button>
+    <button onclick="trap.click(); report('sure', confirm('Sure?'))">Ask</button>
+    <button onclick="window.open('${popup}', '', 'width=400,height=300')">More</button>
+    <iframe src="${frame}"></iframe>
+    <ul><li><a href=#>Tools</a><ul><li><a href=# onclick="report('hoe')">Hoe</a></ul></ul>`);
+  const { call, click, fill, pointOf, windowId } = await startRecording(rig, ["--url", url]);
+  await fill("Note", "sow thinly");
+  await click("--by-text", "Water");
+  await click("--role", "option", "--name", "South");
+  await call.kill("SIGKILL");
+  await person.move(...(await pointOf("--by-text", "Tools")));
+  await click("--role", "link", "--name", "Hoe");
+  await click("--by-text", "Ask");
+  await until(() => person.press("Return").then(() => server.reports("sure").length), { every: 700 });
+  await click("--by-text", "More");
+  await click("--by-text", "Done");
+  await server.reported("popup");
+  await person.focus(windowId);
+  await person.press("ctrl+l");
+  await person.type(`${last}\n`);
+  await fill("Last words", "bye");
+  await server.reported("last", "bye");
+  await rig.witness.windows.remove(windowId);
+  await until(async () => (await bsk.json("session", "list")).length === 0);
+
+  const { trace } = await bsk.json("record", "stop", "--output", "late.json");
+  assert.deepEqual(trace.steps.map(summary), [
+    `navigate ${url}`,
+    "fill Note sow thinly",
+    "check Water",
+    "select Bed",
+    "hover Tools",
+    "click Hoe",
+    "click Ask",
+    "click More",
+    "click Done",
+    `navigate ${last}`,
+    "fill Last words bye",
+  ]);
+  await (await rig.session())("replay", "late.json", "--set", "last_words=again");
+  await server.reported("last", "again");
+  for (const [name, value] of Object.entries({ note: "sow thinly", water: true, bed: "South", sure: true })) {
+    assert.deepEqual(server.reports(name), [value, value], name);
+  }
+  assert.deepEqual(
+    ["hoe", "popup", "trap"].map((name) => server.reports(name).length),
+    [2, 2, 2],
+  );
+});
+
+test("a tab of the person's is recorded only once lent, and goes home at `record stop`", async () => {
+  const page = server.page(`<label>Seed <input autofocus oninput="report('seed', value)"></label>`);
+  const [lent, kept] = [await person.openTab(page), await person.openTab(page)];
+  const denied = bsk.start("record", "start", "--tab-id", lent.id);
+  await person.deny(denied);
+  await denied.fails("user_denied");
+
+  const { call, fill } = await startRecording(rig, ["--tab-id", lent.id, "--output", "lent.json"], {
+    consent: true,
+  });
+  await fill("Seed", "4111 1111 1111 1111");
+  await server.reported("seed", "4111 1111 1111 1111");
+  await rig.witness.tabs.update(kept.id, { active: true });
+  await person.focus();
+  await person.type("private");
+  await server.reported("seed", "private");
+  const { trace } = await bsk.json("record", "stop");
+  assert.deepEqual([trace.entry.start_url, trace.steps.map(summary)], [page, ["fill Seed ***"]]);
+  assert.deepEqual((await call.json()).trace, trace);
+  assert.equal((await rig.witness.tabs.get(lent.id)).windowId, person.windowId);
+});
