@@ -19,6 +19,7 @@ const CLICK_SLIP = 8;
 const SELF_REPORTING = "select, input:is([type=checkbox],[type=radio],[type=file],[type=range],[type=color])";
 const NOT_TYPED_IN =
   "[type=button],[type=submit],[type=reset],[type=image],[type=checkbox],[type=radio],[type=file]";
+const ASKS_FOR_SECRET = /pass|secret|token|\b(pin|code|key)\b/i;
 const STEERING_KEYS = /^(Enter|Escape|Arrow\w+|Delete| )$/;
 /** With Ctrl or Cmd, these edit text or work the browser. */
 const BROWSERS_SHORTCUTS =
@@ -40,8 +41,8 @@ const demonstration = {
    * @type {{ element: Element, id: number, sighting: Sighting, value: string | null, told: boolean } | null}
    */
   field: null,
-  /** The key in hand has raised an `input` event. */
-  sawInput: false,
+  /** The key in hand was a step, or has raised an `input` event. */
+  keyIsTold: false,
 };
 
 /** @param {CaptureRequest} request */
@@ -68,7 +69,10 @@ export function recordPerson(request) {
   for (const [type, listener] of Object.entries(listeners)) {
     addEventListener(type, (event) => event.isTrusted && listener(event), { ...WHILE_LEASED, passive: true });
   }
-  onHook("accepted", (text) => tellDeed({ command: "dialog", text: typeof text === "string" ? text : null }));
+  onHook("accepted", ({ message, answer }) => {
+    const text = ASKS_FOR_SECRET.test(message) ? "•••" : answer;
+    tellDeed({ command: "dialog", text: typeof answer === "string" ? text : null });
+  });
 }
 
 /** @param {object} deed A `Deed` of the worker's. */
@@ -227,8 +231,9 @@ function tellField() {
 function noteKeyDown(event) {
   const focused = deepActiveElement();
   const field = fieldRound(focused);
-  demonstration.sawInput = false;
-  if (isStep(event, focused, field)) {
+  demonstration.keyIsTold = isStep(event, focused, field);
+  if (demonstration.keyIsTold) {
+    if (event.repeat && event.key === "Enter") return;
     demonstration.field = null;
     tellPress(event, sight(focused && focused !== document.body ? [field ?? focused] : []));
   } else if (field && event.key !== "Tab") {
@@ -269,10 +274,10 @@ function tellPress(event, sighting) {
 
 /** Editors and input masks take keys themselves, and raise no `input`. @param {KeyboardEvent} event */
 function noteKeyUp(event) {
-  const { field, sawInput } = demonstration;
-  if (!field || (sawInput && !isEditor(field.element))) return;
+  const { field, keyIsTold } = demonstration;
+  if (!field || (keyIsTold && !isEditor(field.element))) return;
   // An Enter that made no new line has sent the text.
-  if (event.key === "Enter" && !sawInput && textIn(field.element).length <= (field.value ?? "").length) {
+  if (event.key === "Enter" && !keyIsTold && textIn(field.element).length <= (field.value ?? "").length) {
     demonstration.field = null;
     tellPress(event, field.sighting);
   } else {
@@ -283,7 +288,7 @@ function noteKeyUp(event) {
 /** @param {Event} event */
 function noteEditing(event) {
   const field = fieldRound(sourceOf(event));
-  if (!field) return;
+  if (!field || /** @type {InputEvent} */ (event).inputType === "insertLineBreak") return;
   takeField(field, textIn(field));
   if (event.type === "paste") setTimeout(tellField, 50);
 }
@@ -292,7 +297,7 @@ function noteEditing(event) {
 function noteInput(event) {
   const source = sourceOf(event);
   const field = fieldRound(source);
-  demonstration.sawInput = true;
+  demonstration.keyIsTold = true;
   if (source instanceof HTMLSelectElement) {
     const chosen = [...source.selectedOptions];
     const result = {

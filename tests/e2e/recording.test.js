@@ -38,7 +38,7 @@ test("a Django admin flow is recorded, and replayed with other values in a fresh
   await click("--role", "button", "--name", "Log out");
   await watcher("assert", "--title", "Logged out", "--timeout", "30s");
   await person.openPopup({ graceMs: 0 });
-  assert.match(await person.copyAll(), /You are being recorded\s+Add a gardener/);
+  await until(async () => /You are being recorded\s+Add a gardener/.test(await person.copyAll()));
   await person.press("alt+f");
 
   const { output, trace, window_closed } = await call.json();
@@ -94,7 +94,7 @@ test("frames, popups, menus and addresses are followed, scripts are not, and a k
     <button onclick="window.open('${popup}', '', 'width=400,height=300')">More</button>
     <iframe src="${frame}"></iframe>
     <ul><li><a href=#>Tools</a><ul><li><a href=# onclick="report('hoe')">Hoe</a></ul></ul>`);
-  const { call, click, fill, pointOf, windowId } = await startRecording(rig, ["--url", url]);
+  const { call, click, fill, pointOf, watcher, windowId } = await startRecording(rig, ["--url", url]);
   await fill("Note", "sow thinly");
   await click("--by-text", "Water");
   await click("--role", "option", "--name", "South");
@@ -102,7 +102,12 @@ test("frames, popups, menus and addresses are followed, scripts are not, and a k
   await person.move(...(await pointOf("--by-text", "Tools")));
   await click("--role", "link", "--name", "Hoe");
   await click("--by-text", "Ask");
-  await until(() => person.press("Return").then(() => server.reports("sure").length), { every: 700 });
+  await until(() => watcher.fails("dialog_open", "observe"));
+  // The dialog ignores keys at first, and one too many would press the button again.
+  await until(async () => {
+    await person.press("Return");
+    return until(() => server.reports("sure").length, { timeout: 2000 });
+  });
   await click("--by-text", "More");
   await click("--by-text", "Done");
   await server.reported("popup");

@@ -26,9 +26,9 @@ export async function startRecording(rig, args, { consent = false } = {}) {
     const look = async () => {
       const [tab] = await witness.tabs.query({ active: true, windowId: await person.focusedWindow() });
       const found = await watcher.json("inspect", "--tab-id", tab.id, ...target);
-      return tab.status === "complete" && found.in_viewport && { tab, ...found.bounds };
+      return tab.status === "complete" && found.in_viewport && { tab, ...found.box };
     };
-    const { tab, x, y, width, height } = await until(() => look().catch(() => false), { what: `${target}` });
+    const { tab, x, y, width, height } = await until(look, { what: `${target}` });
     const window = await witness.windows.get(tab.windowId);
     const border = (window.width - tab.width) / 2;
     const top = window.top + window.height - tab.height - border;

@@ -70,7 +70,7 @@ function answerDialog(type, showNative, args) {
     tell("blocked", true);
     const answer = showNative(...args);
     tell("blocked", false);
-    if (answer === true || typeof answer === "string") tell("accepted", answer);
+    if (answer === true || typeof answer === "string") tell("accepted", { message: String(args[0]), answer });
     return answer;
   }
   const { accept } = dialogState;
