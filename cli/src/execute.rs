@@ -2,8 +2,8 @@
 
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
-    Batch, Batched, Download, Evaluate, Replay, Replayed, Screenshot, SessionStop, SessionsStopped, Upload,
-    spec_of,
+    Batch, Batched, Download, Evaluate, Replay, Replayed, Screenshot, SessionStart, SessionStop,
+    SessionsStopped, Upload, spec_of,
 };
 use lendtab_protocol::wire::{Answer, Call, Outcome};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Result, Spec};
@@ -37,6 +37,8 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
         return transfer::upload(&home, call, caller).await;
     } else if spec.name == Download::SPEC.name {
         return transfer::download(&home, call, caller).await;
+    } else if spec.name == SessionStart::SPEC.name {
+        lendtab_installers::harness::skill::refresh_quietly(&home);
     }
     if caller == Caller::Mcp && spec.name == Screenshot::SPEC.name {
         let asked = call.params["max_size"].as_u64().unwrap_or(u64::MAX);

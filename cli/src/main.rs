@@ -4,6 +4,7 @@ mod batch;
 mod contracts;
 mod execute;
 mod files;
+mod harness;
 mod local;
 mod mcp;
 mod output;
@@ -62,6 +63,7 @@ fn act(action: Action, output: Output) -> Result<u8> {
         Action::Mcp(mcp::Options { command: Some(mcp::Command::Token(command)), .. }) => {
             output.report(&command.run(&Home::from_env()?)?).map(|()| 0)
         }
+        Action::Harness(command) => command.run(output),
         Action::Mcp(options) => block_on(mcp::serve(options)).map(|()| 0),
         Action::Relay => block_on(lendtab_host::relay::serve(Home::from_env()?)).map(|()| 0),
         Action::Install { user_data_dir } => {

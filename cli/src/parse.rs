@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
 use lendtab_protocol::commands::DEFINITIONS;
 use lendtab_protocol::wire::{Call, PRODUCT_VERSION};
 use lendtab_protocol::{Definition, Error, Reason, Result, Tool};
 
 use crate::output::Output;
-use crate::{mcp, scope};
+use crate::{harness, mcp, scope};
 
 /// Flags with which scripts written for other tools try to skip the person's consent.
 const IGNORED: [&str; 2] = ["no-confirm", "unattended"];
@@ -31,6 +31,7 @@ pub enum Action {
     Call(&'static Definition, Call),
     Install { user_data_dir: Option<PathBuf> },
     Mcp(mcp::Options),
+    Harness(harness::Command),
     Relay,
 }
 
@@ -51,6 +52,9 @@ pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Inv
         names_owner: scope::given::<String>(matches, "owner").is_some(),
         action: match root.subcommand_matches("mcp") {
             Some(matches) => Ok(Action::Mcp(mcp::Options::from_arg_matches(matches)?)),
+            None if root.subcommand_name().is_some_and(harness::Command::has_subcommand) => {
+                Ok(Action::Harness(harness::Command::from_arg_matches(&root)?))
+            }
             None => action(&name.join(" "), matches),
         },
     })
@@ -89,7 +93,7 @@ pub fn command(definition: &Definition) -> Command {
         .hide(spec.tool == Tool::Internal)
 }
 
-fn tree() -> Command {
+pub fn tree() -> Command {
     let flag =
         |name| Arg::new(name).long(name).global(true).action(ArgAction::SetTrue).help_heading("Output");
     let user_data_dir = Arg::new("user_data_dir")
@@ -112,6 +116,7 @@ fn tree() -> Command {
         .subcommand(
             Command::new("install").about("Set up the host and write the extension").arg(user_data_dir),
         )
+        .subcommands(harness::Command::augment_subcommands(Command::new("")).get_subcommands())
         .subcommand(mcp::Options::augment_args(Command::new("mcp")))
         .subcommand(Command::new("relay").about("Serve a bsk on another machine, whose BSK_RELAY runs this"))
         .subcommands(commands())

@@ -2,6 +2,7 @@
 
 mod browsers;
 mod files;
+pub mod harness;
 
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { eventually, startRig } from "../harness/index.js";
+import { stdioClient } from "../harness/mcp.js";
 
 const rig = await startRig();
 const { bsk, server } = rig;
@@ -34,6 +35,15 @@ test("a session stays in its profile, with that profile's sign-ins and tabs", as
   }
   const { stopped } = await bsk.json("session", "stop", "--all");
   assert.deepEqual(stopped.sort(), [agents.work.id, agents.home.id].sort());
+});
+
+test("an MCP server starts sessions in its own browser, unless told another", async (t) => {
+  const mcp = await stdioClient(rig, t, { args: [`--browser=${home.id}`] });
+  const ids = [await mcp.text("session", { action: "start" })];
+  ids.push(await mcp.text("session", { action: "start", browser: work.id }));
+  const sessions = await bsk.json("session", "list");
+  const browserOf = (id) => sessions.find((session) => id.startsWith(session.session_id)).browser_instance_id;
+  assert.deepEqual(ids.map(browserOf), [home.id, work.id]);
 });
 
 test("when one browser quits, the other carries on", async () => {

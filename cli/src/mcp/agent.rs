@@ -14,9 +14,9 @@ use lendtab_protocol::{Definition, Effect, Error, Millis, Request, Result};
 use rmcp::model::CallToolResult;
 use serde_json::json;
 
-use super::results;
 use super::tools::{self, Tool};
 use super::unfinished::Unfinished;
+use super::{Options, results};
 use crate::execute::{Caller, execute, typed};
 
 /// The extension answers `still_waiting` for a prompt by itself, and is given this long to.
@@ -26,6 +26,7 @@ pub struct Agent {
     pub tools: Vec<Tool>,
     tenant: Option<String>,
     answer_within: Millis,
+    browser: Option<String>,
     unfinished: Unfinished,
     started: Mutex<HashMap<String, Started>>,
     usage: Mutex<Usage>,
@@ -54,11 +55,12 @@ pub struct ToolUsage {
 }
 
 impl Agent {
-    pub fn new(tenant: Option<String>, answer_within: Millis) -> Self {
+    pub fn new(tenant: Option<String>, options: &Options) -> Self {
         Self {
             tools: tools::all(tenant.is_some()),
             tenant,
-            answer_within,
+            answer_within: options.answer_within,
+            browser: options.browser.clone(),
             unfinished: Unfinished::default(),
             started: Mutex::default(),
             usage: Mutex::default(),
@@ -72,6 +74,8 @@ impl Agent {
         call.scope.tenant.clone_from(&self.tenant);
         if call.method == SessionStop::SPEC.name && call.params["id"].is_string() {
             call.scope.session = call.params["id"].as_str().map(String::from);
+        } else if call.method == SessionStart::SPEC.name && call.params["browser"].is_null() {
+            call.params["browser"] = json!(self.browser);
         }
         let started = call.scope.session.as_ref().and_then(|id| lock(&self.started).get(id).cloned());
         call.scope.owner = call.scope.owner.or(started.and_then(|it| it.owner));

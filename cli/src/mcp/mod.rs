@@ -20,8 +20,9 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use self::agent::Agent;
-pub use self::options::{Command, Options};
+pub use self::options::{Command, DEFAULT_PORT, Options};
 use self::server::Server;
+pub use self::tokens::Tokens;
 
 /// Serves until the client goes away or the process is told to end, then stops the sessions started here.
 pub async fn serve(options: Options) -> Result<()> {
@@ -30,7 +31,7 @@ pub async fn serve(options: Options) -> Result<()> {
     if options.http {
         return http::serve(options, told_to_end).await;
     }
-    let agent = Arc::new(Agent::new(None, options.answer_within));
+    let agent = Arc::new(Agent::new(None, &options));
     let ended = tokio::select! {
         ended = on_standard_streams(Server(Arc::clone(&agent))) => ended,
         () = told_to_end => Ok(()),

@@ -5,6 +5,8 @@ use lendtab_protocol::Millis;
 
 use super::tokens::TokenCommand;
 
+pub const DEFAULT_PORT: u16 = 7341;
+
 /// Serve these commands as MCP tools, on standard input and output or over HTTP
 #[derive(Args)]
 pub struct Options {
@@ -12,7 +14,7 @@ pub struct Options {
     #[arg(long)]
     pub http: bool,
     /// The port; 0 takes a free one
-    #[arg(long, requires = "http", default_value_t = 7341)]
+    #[arg(long, requires = "http", default_value_t = DEFAULT_PORT)]
     pub port: u16,
     /// Stop a token's sessions after this long without a call
     #[arg(long, requires = "http", value_name = "DURATION", default_value = "30m", value_parser = Millis::positive)]
@@ -23,6 +25,9 @@ pub struct Options {
     /// Answer "still waiting" after this long; keep it 10s under the client's limit
     #[arg(long, value_name = "DURATION", default_value = "45s", value_parser = Millis::positive)]
     pub answer_within: Millis,
+    /// Start sessions in the browser with this label or id, unless they name another
+    #[arg(long, value_name = "LABEL")]
+    pub browser: Option<String>,
     #[command(subcommand)]
     pub command: Option<Command>,
 }

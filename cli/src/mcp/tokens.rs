@@ -87,6 +87,15 @@ impl Tokens {
         Ok(made)
     }
 
+    /// The token of this name, which is made if need be.
+    pub fn secret_for(home: &Home, name: &str) -> Result<String> {
+        Self::update(
+            home,
+            |it| if it.tokens.iter().any(|it| it.name == name) { Ok(()) } else { it.add(name) },
+        )?;
+        Ok(Self::load(home)?.take(name)?.secret)
+    }
+
     /// The tenant whose token this is. Digests are compared, in constant time, so not even a length shows.
     pub fn tenant_of(&self, presented: &str) -> Option<String> {
         let digest = Sha256::digest(presented);

@@ -6,6 +6,8 @@
 mod bundle;
 mod bundling;
 mod commands;
+mod harness_mcp;
+mod harness_skill;
 mod host;
 mod install;
 mod rig;

@@ -23,7 +23,7 @@ pub struct Tenant {
 
 impl Tenant {
     pub fn start(id: String, options: &Options) -> Arc<Self> {
-        let agent = Arc::new(Agent::new(Some(id), options.answer_within));
+        let agent = Arc::new(Agent::new(Some(id), options));
         let idle_timeout = Duration::from_millis(options.idle_timeout.0);
         tokio::spawn(stop_sessions_when_idle(Arc::clone(&agent), idle_timeout));
 

@@ -1,0 +1,86 @@
+//! Setting up agent harnesses: the skill, and the `lendtab` server in each one's MCP configuration.
+
+mod checks;
+pub mod config;
+mod entry;
+mod in_place;
+mod receipts;
+pub mod server;
+pub mod skill;
+mod table;
+
+use std::fmt;
+use std::path::PathBuf;
+
+pub use checks::{Finding, Repair, findings};
+use lendtab_host::Home;
+use lendtab_protocol::Result;
+use lendtab_protocol::text::one_line;
+use serde::Serialize;
+pub use table::{HARNESSES, Harness};
+
+use self::receipts::{Receipt, Written};
+
+/// What [`refresh`] or [`remove`] did. It prints as one line for each path, and as nothing if there are none.
+#[derive(Debug, Default, Serialize)]
+pub struct Changes {
+    pub refreshed: Vec<PathBuf>,
+    pub removed: Vec<PathBuf>,
+    /// What was edited since it was written, or could not be changed.
+    pub kept: Vec<Kept>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Kept {
+    pub path: PathBuf,
+    pub why: String,
+}
+
+/// Brings unedited skills up to this program's, and repoints unedited MCP entries whose program is gone.
+/// After an update it must run in the new program, which holds the new skill.
+pub fn refresh(home: &Home) -> Changes {
+    let mut changes = Changes::default();
+    changes.refreshed = changes.each(home, |receipt| match &receipt.written {
+        Written::Skill(copy) => skill::refresh(receipt, copy),
+        Written::Server(added) => server::refresh(receipt, added),
+    });
+    changes
+}
+
+/// Removes the skills and MCP entries that were written for `home` and have not been edited since.
+pub fn remove(home: &Home) -> Changes {
+    let mut changes = Changes::default();
+    changes.removed = changes.each(home, |receipt| {
+        let removed = match &receipt.written {
+            Written::Skill(copy) => skill::remove(receipt, copy),
+            Written::Server(added) => server::remove(receipt, added),
+        }?;
+        receipt.discard();
+        Ok(removed)
+    });
+    changes
+}
+
+impl Changes {
+    /// The paths that `change` changed. A failure does not stop the rest.
+    fn each(&mut self, home: &Home, change: impl Fn(&Receipt) -> Result<bool>) -> Vec<PathBuf> {
+        let mut changed = Vec::new();
+        for receipt in receipts::all().into_iter().flatten().filter(|it| it.is_for(home)) {
+            match change(&receipt) {
+                Ok(true) => changed.push(receipt.path),
+                Ok(false) => {}
+                Err(error) => self.kept.push(Kept { path: receipt.path, why: error.message }),
+            }
+        }
+        changed
+    }
+}
+
+impl fmt::Display for Changes {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let line = |path: &PathBuf| one_line(&path.to_string_lossy());
+        self.refreshed.iter().try_for_each(|path| writeln!(f, "Refreshed Lendtab in {}", line(path)))?;
+        self.removed.iter().try_for_each(|path| writeln!(f, "Removed Lendtab from {}", line(path)))?;
+        self.kept.iter().try_for_each(|kept| writeln!(f, "Left alone: {}", one_line(&kept.why)))
+    }
+}
