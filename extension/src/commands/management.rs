@@ -50,6 +50,8 @@ impl Handle<Describe> for Running {
                 extension_protocol_version: PROTOCOL_VERSION,
                 session_count: sessions.len(),
                 connected_at_ms: state.connected_at_ms,
+                #[cfg(target_arch = "wasm32")]
+                worker_memory_bytes: core::arch::wasm32::memory_size(0) << 16,
                 ..Default::default()
             };
             Description { browser, sessions }

@@ -71,6 +71,9 @@ pub struct BrowserInfo {
     pub extension_protocol_version: u32,
     /// The client sets it.
     pub host_pid: u32,
+    /// The size of the worker's WebAssembly memory, which never shrinks.
+    #[serde(default)]
+    pub worker_memory_bytes: usize,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
