@@ -59,7 +59,7 @@ test("a tab moves without reloading, becomes current, and goes back to its place
     tab_id: tab.id,
     original_window_id: person.windowId,
     original_index: 1,
-    agent_window_id: agent.windowId,
+    ...agent.whereabouts,
   });
   const { windowId, active } = await witness.tabs.get(tab.id);
   assert.deepEqual({ windowId, active }, { windowId: agent.windowId, active: true });

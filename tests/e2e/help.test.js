@@ -59,6 +59,7 @@ test("Done returns the note and the targets, and focus goes back", async () => {
       { matched: false, selector: "#none" },
       { matched: false, ref: "e99" },
     ],
+    ...agent.whereabouts,
   });
   await eventually(() => person.focusedWindow(), person.windowId);
 });

@@ -43,12 +43,12 @@ async function toggleInPopup(agent, wanted) {
   await person.closePopup();
 }
 
-/** Ticks the option once the request is drawn, and allows it. */
-async function allowLive(call) {
+/** Ticks the option, and any others, once the request is drawn, and allows it. */
+async function allowLive(call, ...otherKeys) {
   await person.openPopup();
   const file = path.join(rig.dir, "screen.png");
   await until(() => person.screenshot(file).then(async () => (await countColour(file, ALLOW_BUTTON)) > 3000));
-  await person.press("alt+k");
+  await person.press("alt+k", ...otherKeys);
   await person.allow(call);
 }
 
@@ -75,12 +75,19 @@ test("a tab is lent live, and the stream ends with the loan", async () => {
   const watched = `${PAGE}<script>document.onvisibilitychange = () => report("hidden", document.hidden)</script>`;
   const tab = await person.openTab(server.page(watched));
   const agent = await rig.session();
-  const call = agent.start("tab", "borrow", tab.id, "--reason", "Check the layout of the orders page");
+  const call = agent.start(
+    "tab",
+    "borrow",
+    tab.id,
+    "--scripts",
+    "--reason",
+    "Check the layout of the orders page",
+  );
   // The popup that opens by itself grants nothing, so they open it again.
   await person.openPopup();
   await person.closePopup();
   await person.openPopup({ graceMs: 0 });
-  await allowLive(call);
+  await allowLive(call, "alt+s");
   await call.json();
   await until(async () => (await agent.json("evaluate", "0")).rung === 3);
   await eventually(() => person.focusedWindow(), person.windowId);

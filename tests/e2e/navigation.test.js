@@ -13,7 +13,9 @@ test("navigate waits for the load and says where it ended", async () => {
   const end = server.otherSite(heading("Arrived"));
   const url = server.route("/moved", (_, response) => response.writeHead(302, { location: end }).end());
   const result = await agent.json("navigate", url);
-  assert.deepEqual(result, { tab_id: result.tab_id, reached: "load", url, final_url: end });
+  const { tab_id, rung, liveness } = result;
+  const where = { tab_id, rung, liveness, ...agent.whereabouts };
+  assert.deepEqual(result, { reached: "load", url, final_url: end, ...where });
   await shown(agent, "Arrived");
   assert.equal(await agent("navigate", end), `tab=${result.tab_id} reached=load\nurl=${end}`);
 });

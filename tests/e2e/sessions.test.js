@@ -31,7 +31,10 @@ test("status, browsers and logs describe the running host", async () => {
 test("session start prints only an id, which --session takes", async () => {
   const id = await bsk("session", "start", "--no-focus");
   assert.match(id, /^[a-z]{4}$/);
-  assert.match(await bsk("session", "list"), new RegExp(`^SESSION +BROWSER +AGENT WINDOW\\n${id} `));
+  assert.match(
+    await bsk("session", "list"),
+    new RegExp(`^SESSION +BROWSER +AGENT WINDOW +OWNER +AGE +TABS\\n${id} `),
+  );
   const { tabs } = await bsk.json("tab", "list", "--scope", "agent", "--session", id);
   assert.deepEqual(
     tabs.map((tab) => tab.url),
