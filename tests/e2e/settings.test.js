@@ -68,7 +68,7 @@ test("the label names the browser, and outlives the worker", async () => {
 
 test("the popup sets the label too", async () => {
   await person.openPopup({ graceMs: 1 });
-  await until(async () => (await person.copyAll()).includes("Activity and messages"));
+  await until(async () => (await person.copyAll()).includes("connected and ready"));
   await person.press("Tab", "ctrl+a");
   await person.type("Home");
   await eventually(label, "Home");

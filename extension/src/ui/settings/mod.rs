@@ -58,6 +58,8 @@ impl LabelField {
             ("placeholder", "Work, Personal…"),
             ("autocomplete", "off"),
             ("aria-describedby", "profile-label-purpose"),
+            // Until the worker has answered, what is typed would be lost.
+            ("disabled", ""),
         ]);
         let label = with(text("label", "Profile label"), &[("for", "profile-label")]);
         let purpose =
