@@ -5,7 +5,7 @@ use lendtab_core::ledger::{Ledger, Place};
 use lendtab_protocol::commands::SessionsStopped;
 use lendtab_protocol::{Result, TabId};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, tabs};
@@ -18,6 +18,7 @@ const LISTING_ATTEMPTS: u32 = 20;
 pub async fn resume() -> Result<()> {
     let open = tabs::query(json!({})).await?;
     if state::read(|state| state.registry.sessions().next().is_none()) {
+        _ = drop_network_rules().await;
         #[derive(Default, Deserialize)]
         struct Stored {
             ledger: Ledger,
@@ -44,6 +45,13 @@ pub async fn resume() -> Result<()> {
     }
     spawn_local(keep_ledger());
     Ok(())
+}
+
+/// Each rule belongs to a lease. Chrome keeps them while the extension is switched off, though the leases end.
+async fn drop_network_rules() -> Result<()> {
+    let rules: Vec<Value> = chrome::call("declarativeNetRequest.getSessionRules", json!([])).await?;
+    let ids = Vec::from_iter(rules.iter().map(|rule| &rule["id"]));
+    chrome::run("declarativeNetRequest.updateSessionRules", json!([{ "removeRuleIds": ids }])).await
 }
 
 async fn keep_ledger() {

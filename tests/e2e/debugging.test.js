@@ -187,7 +187,8 @@ const LEASE_ENDINGS = {
 
 for (const [name, end] of Object.entries(LEASE_ENDINGS)) {
   test(`an emulated tab is itself again after ${name}`, async () => {
-    const url = server.page(`<script>setInterval(() => report("agent", navigator.userAgent), 200)</script>`);
+    const url = server.page(`<script>setInterval(() => report("agent", navigator.userAgent), 200);
+      report("marks", performance.getEntriesByType("navigation")[0].serverTiming.length)</script>`);
     const tab = await person.openTab(url);
     const own = await server.reported("agent");
     const agent = await rig.session();
@@ -202,6 +203,7 @@ for (const [name, end] of Object.entries(LEASE_ENDINGS)) {
       return server.requests.find((request) => request.url.endsWith(query)).headers["user-agent"];
     };
     await eventually(sent, own);
+    await eventually(() => sent().then(() => server.reports("marks").at(-1)), 0);
   });
 }
 
