@@ -49,9 +49,13 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     }
     let destination =
         files::prepare(&mut call, caller).map_err(|error| failed(&spec, error, EffectState::None))?;
+    let scope = call.scope.clone();
     let mut answer = route::send(&home, &spec, call).await?;
     files::save(&spec, &mut answer.result, destination, caller)
         .map_err(|error| failed(&spec, error, EffectState::Committed))?;
+    if let Some(path) = answer.result["path"].as_str() {
+        route::note_file(&home, &scope, path.as_ref()).await;
+    }
     Ok(answer)
 }
 

@@ -1,12 +1,13 @@
 //! Getting a call to the browser that it is for.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use lendtab_host::Home;
 use lendtab_host::client::{Endpoint, Failure, discover};
 use lendtab_protocol::commands::{
-    Describe, Description, SessionStart, SessionStop, SessionsStopped, StopFailure,
+    Describe, Description, SessionStart, SessionStop, SessionWrote, SessionsStopped, StopFailure,
 };
 use lendtab_protocol::wire::{Answer, Call, HostInfo, Outcome, Scope};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Millis, Notices, Reason, Request, Result, Spec};
@@ -48,6 +49,17 @@ pub async fn send(home: &Home, spec: &Spec, mut call: Call) -> Outcome {
         return Err(unsent(Error::new(Reason::SessionRequired, "no session was given")));
     }
     to_first_taker(home, None, spec, &call).await
+}
+
+/// Enters a file in the receipt of the session that it came from. The file is good whatever becomes of this.
+pub async fn note_file(home: &Home, scope: &Scope, path: &Path) {
+    let Scope { session, owner, tenant, .. } = scope.clone();
+    let scope = Scope { session, owner, tenant, ..Scope::default() };
+    let params = json!(SessionWrote { written: path.display().to_string() });
+    let call = Call { method: SessionWrote::SPEC.name.into(), scope, params };
+    if let Err(error) = to_first_taker(home, None, &SessionWrote::SPEC, &call).await {
+        debug!(%error, "the receipt lacks a file");
+    }
 }
 
 /// A call goes to the first browser that knows its session, so two may not share a name.
@@ -124,7 +136,7 @@ async fn to_first_taker(home: &Home, only: Option<&Endpoint>, spec: &Spec, call:
 /// One call to one host.
 pub async fn attempt(endpoint: &Endpoint, spec: &Spec, call: &Call) -> Result<(HostInfo, Outcome), Failure> {
     let unknown = |error| failed(spec, error, EffectState::Unknown);
-    let Millis(allowed) = call.scope.timeout.unwrap_or(spec.default_timeout);
+    let Millis(allowed) = call.scope.time_allowed(spec);
     let started = Instant::now();
     let ended =
         tokio::time::timeout(Duration::from_millis(allowed) + DEADLINE_GRACE, endpoint.call(call)).await;
@@ -166,6 +178,7 @@ async fn stop_all(home: &Home, call: Call) -> Outcome {
                 all.returned_tab_ids.extend(one.returned_tab_ids);
                 all.return_failures.extend(one.return_failures);
                 all.unclosed_tab_ids.extend(one.unclosed_tab_ids);
+                all.receipts.extend(one.receipts);
                 notices.notes.extend(more.notes);
             }
             Err(error) => {

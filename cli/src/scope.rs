@@ -61,6 +61,12 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
         arguments.push(condition("require").help("Do nothing unless this holds: text=Total, JSON or a file"));
         arguments
             .push(condition("expect").help("Fail unless this holds afterwards: text=Saved, JSON or a file"));
+        let text = |name, value| Arg::new(name).long(name).value_name(value).allow_hyphen_values(true);
+        arguments
+            .push(text("confirm", "TEXT").help("Ask the person first, in these words; allows them a minute"));
+        arguments.push(
+            text("once", "KEY").help("A retry with this key reports the first attempt, and does nothing"),
+        );
     }
     if spec.level != Level::Local || !arguments.is_empty() {
         let switch = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
@@ -93,6 +99,8 @@ pub fn read(spec: &Spec, matches: &ArgMatches) -> Scope {
         dialog_text: given(matches, "dialog_text"),
         require: each_given(matches, "require"),
         expect: each_given(matches, "expect"),
+        confirm: given(matches, "confirm"),
+        once: given(matches, "once"),
     }
 }
 

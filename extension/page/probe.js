@@ -6,6 +6,7 @@ import { adoptStyleSheet } from "./act/css-states.js";
 import { markHoverTriggers, unmarkHoverTriggers } from "./act/hover-triggers.js";
 import { perform } from "./act/perform.js";
 import { pulse, stopWatching, watchReaction } from "./act/pulse.js";
+import { reachedBy } from "./act/reached.js";
 import { moveFocus } from "./act/tab-order.js";
 import { capture } from "./capture.js";
 import { nextFrame } from "./clock.js";
@@ -33,6 +34,7 @@ const OPERATIONS = {
   aim,
   spotAt,
   readControl,
+  reachedBy,
   perform,
   moveFocus,
   adoptStyleSheet,

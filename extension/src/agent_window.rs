@@ -1,5 +1,6 @@
 //! A session's own window: opened without focus, and marked by a tab group.
 
+use lendtab_core::account::Kind;
 use lendtab_core::address::BLANK;
 use lendtab_core::placement::place;
 use lendtab_protocol::{Error, Reason, Result, TabId, WindowId};
@@ -7,7 +8,7 @@ use serde_json::json;
 
 use crate::chrome::tabs::{self, Tab};
 use crate::chrome::windows;
-use crate::{clock, leases, state};
+use crate::{clock, leases, receipts, state};
 
 /// What a session asks of a new window.
 #[derive(Debug, Clone, Copy, Default)]
@@ -51,7 +52,9 @@ async fn open(session: &str, shape: Shape) -> Result<Tab> {
     state::update(|state| state.opening_window = true);
     let tab = match shared_window().await {
         Some(window) => tabs::create(window, BLANK, None).await,
-        None => new_window(shape).await,
+        None => new_window(shape).await.inspect(|tab| {
+            receipts::enter(session, |account| account.create((Kind::Window, tab.window_id)));
+        }),
     };
     let window = tab.as_ref().ok().map(|tab| tab.window_id);
     _ = state::update_registry(|registry| {
@@ -117,6 +120,7 @@ pub async fn mark(session: &str, tab: TabId, window: WindowId) -> Result<()> {
         return Ok(());
     }
     let group = tabs::new_group(tab, window, json!({ "title": title, "color": "purple" })).await?;
+    receipts::enter(session, |account| account.create((Kind::Group, group)));
     state::update_registry(|registry| registry.session_mut(session).map(|it| it.group = Some(group)))
 }
 

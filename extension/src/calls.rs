@@ -11,6 +11,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use wasm_bindgen_futures::spawn_local;
 
+use crate::attempts::Attempt;
 use crate::clock::{race, within};
 use crate::context::{InSession, OnTab, Running};
 use crate::dialogs::DialogAnswers;
@@ -47,8 +48,15 @@ async fn carry_out(Call { method, scope, params }: Call) -> Outcome {
     let tab = oversight::meant_tab(&spec, &running.scope, &params);
     let line = feed::Line::begin(&spec, &running.scope, &params);
     let entry = journal::Pending::begin(&spec, &running, &params);
+    let attempt = Attempt::new(&running);
+    let attempted = async {
+        match attempt.begin(&spec, tab, &params).await? {
+            Some(first_result) => Ok(first_result),
+            None => Box::pin(dispatch(&spec, &running, params)).await,
+        }
+    };
     // Each wrapper doubles the size of a future that is not boxed, and the stack has only a megabyte.
-    let work = oversight::supervise(&spec, &running.scope, tab, Box::pin(dispatch(&spec, &running, params)));
+    let work = oversight::supervise(&spec, &running.scope, tab, Box::pin(attempted));
     let result = within(running.timeout.0, work).await;
     let mut outcome = match result.unwrap_or_else(|| Err(running.timeout_error())) {
         Ok(result) => {
@@ -58,6 +66,7 @@ async fn carry_out(Call { method, scope, params }: Call) -> Outcome {
         Err(error) => Err(error.with_effect(running.effect.get())),
     };
     secrets::censor(&spec, &running, &mut outcome);
+    attempt.end(&outcome);
     line.into_iter().for_each(|line| line.end(&outcome, running.target.get()));
     entry.into_iter().for_each(|entry| entry.end(&spec, &outcome));
     oversight::deliver(&spec, &running.scope, outcome)

@@ -15,8 +15,8 @@ use crate::context::OnTab;
 const EXPECT_PATIENCE_MS: u64 = 5000;
 
 impl OnTab {
-    /// Runs a page command between its `--require` and its `--expect`.
-    pub async fn with_claims(&self, spec: &Spec, params: Value) -> Result<Value> {
+    /// Runs a page command between its `--require` and its `--expect`, with the person's consent if it needs it.
+    pub async fn with_claims(&self, spec: &Spec, mut params: Value) -> Result<Value> {
         if spec.effect != Effect::Write {
             return Box::pin(run_on_tab(self, spec, params)).await;
         }
@@ -29,6 +29,10 @@ impl OnTab {
             Box::pin(self.rehearse(expected)).await?;
         }
         Box::pin(self.require(required.as_ref())).await?;
+        if let Some(allowed) = Box::pin(self.confirmation(spec, &params)).await? {
+            Box::pin(self.require(required.as_ref())).await?;
+            Box::pin(self.hold_to(&allowed, spec, &mut params)).await?;
+        }
         let since = self.update(|tab| tab.records.begin_action());
         let result = Box::pin(run_on_tab(self, spec, params)).await?;
         let Some(expected) = expected else { return Ok(result) };

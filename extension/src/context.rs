@@ -42,7 +42,7 @@ pub struct Running {
 
 impl Running {
     pub fn new(spec: &Spec, scope: Scope) -> Self {
-        let timeout = scope.timeout.unwrap_or(spec.default_timeout);
+        let timeout = scope.time_allowed(spec);
         Self {
             name: spec.name,
             scope,

@@ -78,6 +78,7 @@ pub async fn raise(session: &str, window: WindowId, reason: String) -> Result<()
         session.foreground_reason = Some(reason.clone());
         Ok(session.mark())
     })?;
+    crate::receipts::took_focus(session, &reason);
     host_link::log(format!("session {session} took focus: {reason}"));
     let title = format!("{mark} came to the front");
     let notification = json!({ "type": "basic", "iconUrl": "icon-128.png", "title": title, "message": reason, "silent": true });

@@ -1,6 +1,8 @@
 //! What begins and ends with a lease, whichever way the tab came.
 
+use lendtab_core::account::Kind;
 use lendtab_core::loading::Loading;
+use lendtab_protocol::commands::Fate;
 use lendtab_protocol::{Result, TabId, WindowId};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
@@ -9,7 +11,7 @@ use crate::chrome::tabs::Tab;
 use crate::chrome::{self, bridge};
 use crate::probe::{self, TOP_FRAME};
 use crate::state::{self, TabState};
-use crate::{early_hooks, live, loans, overrides, popups, readiness, recovery};
+use crate::{early_hooks, live, loans, overrides, popups, readiness, receipts, recovery};
 
 /// Starts following a tab that has just been leased. Once the future is done, its next document is hooked early.
 pub fn watch(tab: &Tab) -> impl Future<Output = ()> + use<> {
@@ -61,11 +63,13 @@ pub fn on_attached(tab: TabId, window: WindowId) {
         Some(state.registry.session(&lease.session).ok()?.window != Some(window))
     });
     if dragged_out == Some(true) {
+        receipts::settle((Kind::Tab, tab), Fate::Retained, "the person dragged it out");
         lose(tab, "was dragged out by the person, and is theirs now");
     }
 }
 
 pub fn on_removed(tab: TabId, with_window: bool) {
+    receipts::settle((Kind::Tab, tab), Fate::Closed, "");
     let Some((is_popup, closing, url)) =
         state::read(|state| state.tabs.get(&tab).map(|it| (it.is_popup, it.closing, it.loading.url.clone())))
     else {

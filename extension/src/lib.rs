@@ -3,6 +3,7 @@
 mod act;
 mod admission;
 mod agent_window;
+mod attempts;
 mod calls;
 mod camera;
 mod chrome;
@@ -34,6 +35,7 @@ mod popups;
 mod probe;
 mod prompts;
 mod readiness;
+mod receipts;
 mod recording;
 mod records;
 mod recovery;

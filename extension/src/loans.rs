@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::chrome::tabs::{self, Tab};
 use crate::chrome::{self, windows};
-use crate::{agent_window, leases, state};
+use crate::{agent_window, leases, receipts, state};
 
 /// Stands in for a window's only tab, since Chrome closes an empty window.
 const PLACEHOLDER: &str = "placeholder.html";
@@ -38,6 +38,7 @@ async fn move_in(session: &str, tab: &Tab, window: WindowId) -> Result<()> {
     agent_window::mark(session, tab.id, window).await?;
     let arrived = tabs::get(tab.id).await?;
     state::update_registry(|registry| registry.arrive(tab.id));
+    receipts::enter(session, |account| account.borrowed(tab.id));
     leases::watch(&arrived).await;
     Ok(())
 }
@@ -48,6 +49,12 @@ pub async fn send_home(tab: TabId) -> Result<TabReturned> {
     let home =
         home.ok_or_else(|| Error::new(Reason::TabNotBorrowed, format!("tab {tab} is not borrowed")))?;
     let restored = restore(tab, &home).await;
+    if let Some(session) = state::read(|state| Some(state.registry.lease(tab)?.session.clone())) {
+        receipts::enter(&session, |account| match restored {
+            Ok(_) => account.returned(tab),
+            Err(_) => account.loan_ended(tab, "could not be put back"),
+        });
+    }
     leases::release(tab);
     let now = restored.map_err(|cause| {
         Error::new(Reason::CleanupFailed, format!("tab {tab} could not be put back: {}", cause.message))
@@ -115,7 +122,7 @@ pub async fn remove_placeholder(window: WindowId) -> Result<()> {
 }
 
 /// Moves the tab to its own window, or else to another of the person's, or else to a new one.
-async fn move_out(tab: TabId, home: WindowId) -> Result<windows::Window> {
+pub async fn move_out(tab: TabId, home: WindowId) -> Result<windows::Window> {
     let usable = |window: &windows::Window| {
         window.id == home
             || (window.is_normal() && !state::read(|state| state.registry.is_agent_window(window.id)))

@@ -6,7 +6,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::tabs::{self, Tab};
 use crate::context::OnTab;
-use crate::{agent_window, foreground, leases, state};
+use crate::{agent_window, foreground, leases, receipts, state};
 
 const CLOSED_KEPT: usize = 10;
 
@@ -18,6 +18,8 @@ pub fn on_opened(opener: TabId, id: TabId, url: String) {
         return;
     }
     state::update_registry(|registry| registry.inherit_terms(opener, id));
+    let holder = session.clone();
+    spawn_local(async move { receipts::note_new_window(&holder, id).await });
     state::update_tab(id, |tab| {
         tab.is_popup = true;
         if is_web_page(&url) {
@@ -46,6 +48,7 @@ async fn hand_focus_back(session: &str, window: WindowId) {
     if !foreground::gains_focus(window).await {
         return;
     }
+    receipts::took_focus(session, "Chrome gave a popup focus");
     let restored = foreground::give_back(window).await;
     state::update(|state| {
         let untold = state.untold.entry(session.into()).or_default();

@@ -6,13 +6,13 @@ use serde_json::json;
 
 use crate::chrome::tabs;
 use crate::clock::within;
-use crate::{agent_window, dialogs, leases, loans, state};
+use crate::{agent_window, attempts, dialogs, leases, loans, receipts, state};
 
 /// A hung page or an open dialog delays its tab's closing. Stopping does not wait for that.
 const CLOSE_PATIENCE_MS: u64 = 1600;
 const WAIVER_PATIENCE_MS: u64 = 250;
 
-/// Returns the session's borrowed tabs, closes its own, and forgets it.
+/// Returns the session's borrowed tabs, closes its own, draws up its receipt, and forgets it.
 pub async fn stop(id: &str, report: &mut SessionsStopped) {
     crate::recording::finish_typing(id);
     _ = state::update_registry(|registry| registry.session_mut(id).map(|session| session.stopping = true));
@@ -48,7 +48,9 @@ pub async fn stop(id: &str, report: &mut SessionsStopped) {
             _ = tabs::ungroup(tab.id).await;
         }
     }
+    report.receipts.extend(receipts::draw_up(id, true).await);
     state::update_registry(|registry| registry.remove_session(id));
+    attempts::forget(id);
     state::update(|state| (state.clipboards.remove(id), state.untold.remove(id)));
     report.stopped.push(id.into());
     report.unclosed_tab_ids.extend(left);

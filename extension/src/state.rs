@@ -14,6 +14,7 @@ use lendtab_core::help::{HelpAnswer, HelpId, HelpPrompt};
 use lendtab_core::input::step::Clipping;
 use lendtab_core::interventions::Interventions;
 use lendtab_core::loading::{Loading, Mark};
+use lendtab_core::once::Attempts;
 use lendtab_core::pause::Pauses;
 use lendtab_core::queues::Queues;
 use lendtab_core::records::Records;
@@ -45,6 +46,8 @@ pub struct State {
     /// Change them through [`crate::oversight::record`], which also stores them.
     pub interventions: Interventions,
     pub feed: Feed,
+    /// The `--once` keys. [`crate::attempts`] stores them.
+    pub attempts: Attempts,
     pub queues: Queues,
     /// One entry for each leased tab.
     pub tabs: BTreeMap<TabId, TabState>,

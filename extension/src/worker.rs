@@ -20,6 +20,7 @@ pub async fn start_worker() {
         settings::load().await,
         oversight::restore().await,
         state::restore_registry().await,
+        crate::attempts::restore().await,
         overrides::resume().await,
         recovery::resume().await,
     ] {

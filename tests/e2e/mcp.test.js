@@ -41,7 +41,10 @@ test("borrow, observe, fill, click and return", async (t) => {
   await mcp.text("pointer", { action: "click", session, target: findRef(page, "button", "Save") });
   await server.reported("saved", "--json");
   assert.match(await mcp.text("tab", { action: "return", session, tab: tab.id }), /^returned/);
-  assert.equal(await mcp.text("session", { action: "stop", session }), `stopped ${session}`);
+  assert.match(
+    await mcp.text("session", { action: "stop", session }),
+    RegExp(`^stopped ${session}\n  tabs: `),
+  );
 });
 
 test("a screenshot is an image block", async (t) => {

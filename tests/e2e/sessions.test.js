@@ -105,7 +105,7 @@ test("the window takes the size asked for, at the start and later", async () => 
 test("stop closes that session's window and no other", async () => {
   const [first, second] = [await rig.session(), await rig.session()];
   assert.deepEqual(await sessionIds(), [first.id, second.id].sort());
-  assert.equal(await bsk("session", "stop", first.id), `stopped ${first.id}`);
+  assert.match(await bsk("session", "stop", first.id), RegExp(`^stopped ${first.id}\n  tabs: `));
   await eventually(windowIds, [person.windowId, second.windowId]);
   assert.deepEqual(await sessionIds(), [second.id]);
   await first.fails("session_not_found", "observe");

@@ -8,6 +8,7 @@ const CONTROLS = [
   "borrowing",
   "help",
   "scripts",
+  "risky",
   "label",
   "sharing",
   "site",

@@ -45,8 +45,15 @@ impl Unfinished {
         work: impl Future<Output = CallToolResult> + Send + 'static,
     ) -> CallToolResult {
         let (session, tab) = (call.scope.session.clone(), call.scope.tab_id);
-        let arguments =
-            json!([call.method, call.params, call.scope.owner, call.scope.require, call.scope.expect]);
+        let arguments = json!([
+            call.method,
+            call.params,
+            call.scope.owner,
+            call.scope.require,
+            call.scope.expect,
+            call.scope.confirm,
+            call.scope.once
+        ]);
         let mut running = {
             let mut all = lock(&self.0);
             let here = |it: &Running| it.session == session && it.tab == tab;

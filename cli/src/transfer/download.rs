@@ -32,10 +32,12 @@ pub async fn download(home: &Home, call: Call, caller: Caller) -> Outcome {
     };
     let (file, saved) = tokio::select! {
         biased;
-        Err(error) = &mut command => return Err(error),
+        // It succeeds this early only when it reports an earlier attempt.
+        outcome = &mut command => return outcome,
         received = receive => received?,
     };
-    transfer.ask(TransferEnd { transfer: transfer.id.clone(), saved: saved.is_ok() }).await?;
+    let saved_as = saved.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
+    transfer.ask(TransferEnd { transfer: transfer.id.clone(), saved: saved.is_ok(), saved_as }).await?;
     let mut answer = command.await?;
     let path = saved.map_err(|mut error| {
         if error.reason != Reason::DownloadFailed {

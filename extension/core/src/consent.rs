@@ -21,6 +21,8 @@ pub enum Question {
     Scripts,
     /// A site rule says to ask first. No tab is concerned, and the title is the rule's site.
     Site,
+    /// One action, which the title names. The reason is the agent's `--confirm`; without one a setting asks.
+    Act,
 }
 
 /// What the person is shown.
@@ -57,6 +59,7 @@ impl Prompt {
             Question::Moved => "to go on at another site",
             Question::Scripts => "to run scripts in your tab",
             Question::Site => "to use a site",
+            Question::Act => "before it acts",
         };
         format!("{} asks {wish}", self.agent.as_deref().unwrap_or("An agent"))
     }
@@ -70,6 +73,8 @@ impl Prompt {
                 .with_hint(format!("Do not ask again. Use `bsk navigate-back`, or `bsk tab return {tab}`.")),
             Question::Scripts => refusal(format!("the person did not allow scripts in tab {tab}"))
                 .with_hint("Do not ask again. The loan goes on as it was: use observe, click and fill."),
+            Question::Act => refusal(format!("the person did not allow this: {title}"))
+                .with_hint("Nothing was done. Do not ask again, and do not seek another way to do it."),
             Question::Site => refusal(format!("the person did not allow {title}"))
                 .with_hint("Do not ask again, and do not seek another way there. Tell them what you need."),
         }
@@ -86,7 +91,7 @@ impl Prompt {
             Question::Moved => {
                 format!("tab {} is now on {}, which the loan does not cover", self.tab, self.origin)
             }
-            Question::Site => format!("{} needs the person's consent", self.title),
+            Question::Site | Question::Act => format!("{} needs the person's consent", self.title),
         };
         Error::new(Reason::ConfirmationTimeout, format!("{about}, and they did not answer in {waited}")).with_hint(
             "That is not a refusal. Ask the person to press Alt+Shift+L in the browser, then repeat the command.",
@@ -96,7 +101,10 @@ impl Prompt {
     /// Whether one answer serves both.
     fn asks_the_same(&self, other: &Self) -> bool {
         let gist = |it: &Self| (it.question, it.read_only, it.wants_scripts);
-        self.session == other.session && self.origin == other.origin && gist(self) == gist(other)
+        self.question != Question::Act
+            && self.session == other.session
+            && self.origin == other.origin
+            && gist(self) == gist(other)
     }
 }
 

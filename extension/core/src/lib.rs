@@ -1,6 +1,7 @@
 //! Every decision that the extension makes, as plain Rust with the clock passed in.
 
 pub mod access;
+pub mod account;
 pub mod address;
 pub mod condition;
 pub mod consent;
@@ -16,6 +17,7 @@ pub mod input;
 pub mod interventions;
 pub mod ledger;
 pub mod loading;
+pub mod once;
 pub mod ownership;
 pub mod panel;
 pub mod pause;
@@ -27,6 +29,7 @@ pub mod queues;
 pub mod recording;
 pub mod records;
 pub mod registry;
+pub mod risk;
 pub mod secrets;
 pub mod settings;
 pub mod sites;

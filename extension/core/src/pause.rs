@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lendtab_protocol::commands::{Inbox, SessionStart, TabReturn};
+use lendtab_protocol::commands::{Inbox, SessionReceipt, SessionStart, TabReturn};
 use lendtab_protocol::{Error, Level, Reason, Request, Result, Spec};
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ impl Pauses {
         self.all || self.sessions.contains_key(session)
     }
 
-    /// Refuses all but what gives tabs back, tells the status, or hears from the person.
+    /// Refuses all but what gives tabs back, tells the status or the receipt, or hears from the person.
     pub fn check(&self, spec: &Spec, session: Option<&str>) -> Result<()> {
         if spec.name == SessionStart::SPEC.name && self.any() {
             let hint =
@@ -31,7 +31,7 @@ impl Pauses {
             return Err(Error::new(Reason::Paused, message).with_hint(hint));
         }
         let exempt = matches!(spec.level, Level::Local | Level::Browser)
-            || [TabReturn::SPEC.name, Inbox::SPEC.name].contains(&spec.name);
+            || [TabReturn::SPEC.name, Inbox::SPEC.name, SessionReceipt::SPEC.name].contains(&spec.name);
         match session.filter(|id| !exempt && self.holds(id)) {
             Some(_) => Err(Error::new(Reason::Paused, "the person has paused this session")),
             None => Ok(()),
@@ -53,7 +53,7 @@ mod tests {
     #[test]
     fn a_pause_leaves_only_the_ways_out() {
         let one = Pauses { all: false, sessions: [("aaaa".into(), "Robin".into())].into() };
-        let ways_out = ["describe", "crash-worker", "session stop", "tab return", "inbox"];
+        let ways_out = ["describe", "crash-worker", "session stop", "session receipt", "tab return", "inbox"];
         assert_eq!(allowed(&one, "aaaa"), ways_out);
         assert_eq!(allowed(&Pauses { all: true, ..Default::default() }, "bbbb"), ways_out);
         let others = allowed(&one, "bbbb");

@@ -7,6 +7,7 @@ use lendtab_protocol::{Error, Millis, Reason, RefId, Result, TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
 use crate::access::Terms;
+use crate::account::{Account, Kind};
 use crate::home::Home;
 use crate::idle;
 use crate::recording::Recording;
@@ -46,6 +47,7 @@ pub struct Session {
     pub filled_secrets: Known,
     /// Set if what the person does in its tabs is journalled.
     pub recording: Option<Recording>,
+    pub account: Account,
     /// Tabs in the order in which they were last current.
     history: Vec<TabId>,
 }
@@ -83,6 +85,7 @@ impl Session {
             allowed_sites: BTreeSet::new(),
             filled_secrets: Known::default(),
             recording: None,
+            account: Account::default(),
             history,
         }
     }
@@ -132,6 +135,10 @@ impl Registry {
 
     pub fn sessions(&self) -> impl Iterator<Item = &Session> {
         self.sessions.values()
+    }
+
+    pub fn accounts(&mut self) -> impl Iterator<Item = &mut Account> {
+        self.sessions.values_mut().map(|session| &mut session.account)
     }
 
     pub fn session(&self, id: &str) -> Result<&Session> {
@@ -199,7 +206,8 @@ impl Registry {
 
     /// Leases a tab that the session, or one of its tabs, opened.
     pub fn adopt(&mut self, session: &str, tab: TabId) -> Result<()> {
-        self.grant(Lease { tab, session: session.into(), home: None, in_transit: false, terms: None })
+        self.grant(Lease { tab, session: session.into(), home: None, in_transit: false, terms: None })?;
+        self.session_mut(session).map(|session| session.account.create((Kind::Tab, tab)))
     }
 
     /// Leases a tab that the person lent, from the place where it is now. It is in transit until [`Self::arrive`].
@@ -252,6 +260,7 @@ impl Registry {
     pub fn note_loss(&mut self, tab: TabId, how: &str) -> Option<(String, String)> {
         let session = self.sessions.get_mut(&self.lease(tab)?.session.clone())?;
         let loss = format!("tab {tab} {how}");
+        session.account.loan_ended(tab, how);
         if session.current_tab() == Some(tab) {
             session.lost_current = Some(loss.clone());
         }
@@ -280,6 +289,7 @@ impl Registry {
         let leased = self.leases.iter_mut().map(|lease| &mut lease.tab);
         let remembered = self.sessions.values_mut().flat_map(|session| &mut session.history);
         leased.chain(remembered).filter(|tab| **tab == old).for_each(|tab| *tab = new);
+        self.accounts().for_each(|account| account.rename_tab(old, new));
     }
 
     pub fn window_closed(&mut self, window: WindowId) {

@@ -20,6 +20,9 @@ pub struct Settings {
     pub always_lent: BTreeMap<String, Grant>,
     pub human_help: bool,
     pub scripts: bool,
+    /// Ask before a control is used that looks like paying, sending or deleting.
+    #[serde(default)]
+    pub confirm_risky: bool,
     pub label: String,
     /// One Agent Window for all sessions, with a tab group each.
     #[serde(default)]
@@ -51,6 +54,7 @@ pub enum Change {
     AlwaysLend(String, Option<Grant>),
     HumanHelp(bool),
     Scripts(bool),
+    ConfirmRisky(bool),
     Label(String),
     SharedWindow(bool),
     SiteRule(Site, Option<Rule>),
@@ -65,6 +69,7 @@ impl Default for Settings {
             always_lent: BTreeMap::new(),
             human_help: true,
             scripts: true,
+            confirm_risky: false,
             label: String::new(),
             shared_window: false,
             site_rules: BTreeMap::new(),
@@ -88,6 +93,7 @@ impl Settings {
         Self {
             human_help: false,
             scripts: false,
+            confirm_risky: stored["confirm_risky"] == true,
             label: tidy_label(stored["label"].as_str().unwrap_or_default()),
             site_rules: rules.filter_map(rule).take(MOST_RULES).collect(),
             unreadable: true,
@@ -108,8 +114,8 @@ impl Settings {
     pub fn apply(&mut self, change: Change) {
         match change {
             Change::Reset if self.unreadable => {
-                let Self { label, site_rules, .. } = std::mem::take(self);
-                *self = Self { label, site_rules, ..Self::default() };
+                let Self { label, site_rules, confirm_risky, .. } = std::mem::take(self);
+                *self = Self { label, site_rules, confirm_risky, ..Self::default() };
             }
             _ if self.unreadable => {}
             Change::BorrowConfirmation(on) => self.borrow_confirmation = on,
@@ -117,6 +123,7 @@ impl Settings {
             Change::AlwaysLend(origin, None) => _ = self.always_lent.remove(&origin),
             Change::HumanHelp(on) => self.human_help = on,
             Change::Scripts(on) => self.scripts = on,
+            Change::ConfirmRisky(on) => self.confirm_risky = on,
             Change::SharedWindow(on) => self.shared_window = on,
             Change::Label(label) => self.label = tidy_label(&label),
             Change::SiteRule(site, Some(rule)) if self.has_room_for(&site) => {

@@ -20,18 +20,29 @@ export function activateFocused() {
   keyboardClick(keyTarget());
 }
 
+/** @param {HTMLFormElement} form */
+function controlsOfForm(form) {
+  const root = /** @type {Document} */ (form.getRootNode());
+  const controls = /** @type {HTMLInputElement[]} */ ([...root.querySelectorAll("button, input")]);
+  return controls.filter((it) => it.form === form);
+}
+
+/**
+ * The button that Enter in one of the form's fields presses.
+ * @param {HTMLFormElement} form
+ */
+export function defaultButton(form) {
+  return controlsOfForm(form).find((it) => it.type === "submit" || it.type === "image");
+}
+
 export function submitForm() {
   const field = keyTarget();
   const form = field instanceof HTMLInputElement ? field.form : null;
   if (!form) return;
-  const root = /** @type {Document} */ (form.getRootNode());
-  const controls = /** @type {HTMLInputElement[]} */ ([...root.querySelectorAll("button, input")]).filter(
-    (it) => it.form === form,
-  );
-  const button = controls.find((it) => it.type === "submit" || it.type === "image");
+  const button = defaultButton(form);
   if (button && !button.matches(":disabled")) keyboardClick(button);
   // A field named "requestSubmit" would hide the form's own method.
-  if (!button && controls.filter((it) => BLOCKING_TYPE.test(it.type)).length <= 1)
+  if (!button && controlsOfForm(form).filter((it) => BLOCKING_TYPE.test(it.type)).length <= 1)
     HTMLFormElement.prototype.requestSubmit.call(form);
 }
 

@@ -102,6 +102,8 @@ impl Asking {
         let window = tabs::get(tab.id).await?.window_id;
         tabs::update(tab.id, json!({ "active": true })).await?;
         foreground::before_taking().await;
+        let about = prompt.title.as_ref().unwrap_or(&prompt.prompt);
+        crate::receipts::took_focus(&tab.session, &format!("to ask for help: {about}"));
         let id = state::update(|state| {
             // An answer to an earlier request must never fit this one.
             let id = clock::now().max(state.help.last_key_value().map_or(0, |(last, _)| last + 1));

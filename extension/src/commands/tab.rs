@@ -1,17 +1,19 @@
+use lendtab_core::account::Kind;
 use lendtab_core::address::{self, BLANK};
 use lendtab_protocol::commands::{
-    Phase, TabClose, TabClosed, TabCreate, TabCreated, TabInfo, TabList, TabScope, TabSelect, TabSelected,
-    Tabs,
+    Fate, Phase, TabClose, TabClosed, TabCreate, TabCreated, TabInfo, TabKeep, TabKept, TabList, TabScope,
+    TabSelect, TabSelected, Tabs,
 };
 use lendtab_protocol::{EffectState, Handle, Result};
 use serde_json::json;
 
 use super::navigation::checked_url;
 use crate::chrome::tabs::{self, Tab};
+use crate::chrome::windows;
 use crate::clock::uninterrupted;
 use crate::context::InSession;
 use crate::dialogs::DialogAnswers;
-use crate::{agent_window, guard, state};
+use crate::{agent_window, guard, leases, loans, receipts, state};
 
 impl Handle<TabList> for InSession {
     async fn handle(&self, request: TabList) -> Result<Tabs> {
@@ -94,5 +96,31 @@ impl Handle<TabClose> for InSession {
         agent_window::close_tab(&self.id, tab_id).await?;
         agent_window::show_current(&self.id).await;
         Ok(TabClosed { tab_id })
+    }
+}
+
+/// No window has this id, so a tab that is sent there goes to the one that the person is using.
+const ANY_WINDOW: i32 = -1;
+
+impl Handle<TabKeep> for InSession {
+    async fn handle(&self, request: TabKeep) -> Result<TabKept> {
+        let tab_id = self.leased_tab(request.tab).await?.id;
+        state::read(|state| state.registry.authorize_close(&self.id, tab_id))?;
+        let session = self.id.clone();
+        self.call.effect.set(EffectState::Committed);
+        let kept = uninterrupted(async move {
+            // It is the person's from here on, even if the move fails.
+            receipts::settle((Kind::Tab, tab_id), Fate::Retained, "handed to the person");
+            leases::release(tab_id);
+            // Chrome moves no tab out of a popup window, and nothing of the session's is in one.
+            if windows::get(tabs::get(tab_id).await?.window_id).await?.is_normal() {
+                _ = tabs::ungroup(tab_id).await;
+                loans::move_out(tab_id, ANY_WINDOW).await?;
+                receipts::note_new_window(&session, tab_id).await;
+            }
+            agent_window::show_current(&session).await;
+            tabs::get(tab_id).await
+        });
+        Ok(TabKept { tab_id, window_id: kept.await?.window_id })
     }
 }

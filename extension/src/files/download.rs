@@ -1,5 +1,6 @@
 //! `download`: Chrome fetches and judges the file as it does any other, and the client then takes it over.
 
+use lendtab_core::account::Kind;
 use lendtab_core::address::is_web_page;
 use lendtab_core::files::ledger::Claim;
 use lendtab_protocol::commands::{
@@ -16,7 +17,7 @@ use crate::act::Action;
 use crate::commands::checked_url;
 use crate::context::OnTab;
 use crate::probe::TOP_FRAME;
-use crate::{chrome, clock, state};
+use crate::{chrome, clock, receipts, state};
 
 /// How long a page with no request open has to start a download, unless the command sets its own timeout.
 const QUIET_PATIENCE_MS: u64 = 5000;
@@ -46,15 +47,22 @@ impl Handle<Download> for OnTab {
             Error::new(Reason::DownloadAmbiguous, message)
         })?;
         ledger(|ledger| ledger.amend(claim.id, |claim| claim.reported = true));
+        receipts::enter(&self.session, |account| account.create((Kind::Download, claim.id)));
         let file = self.follow(&claim, &open, &mut unfinished).await?;
         self.call.on_timeout(None);
-        let ended = |stage: &Stage| if let Stage::Ended { saved } = *stage { Some(saved) } else { None };
+        let ended =
+            |stage: &Stage| if let Stage::Ended { saved } = stage { Some(saved.clone()) } else { None };
         let saved = open.until(ended).await?;
         unfinished.discard = false;
-        if saved && !claim.person_asked {
+        if let Some(path) = &saved {
+            receipts::enter(&self.session, |account| account.wrote(path));
+        }
+        if saved.is_some() && !claim.person_asked {
+            // The client's file is the same one, moved.
+            receipts::enter(&self.session, |account| account.withdraw((Kind::Download, claim.id)));
             discard(claim.id).await;
         }
-        Ok(Downloaded { tab_id: self.id, file, path: String::new() })
+        Ok(Downloaded { tab_id: self.id, file, path: saved.unwrap_or_default() })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Following the downloads that leased tabs start, and reporting them.
 
+use lendtab_core::account::Kind;
 use lendtab_core::address::BLANK;
 use lendtab_core::files::item::Item;
 use lendtab_core::files::ledger::{Appearance, Claim, Lead, Ledger, Sign};
@@ -11,7 +12,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::context::OnTab;
 use crate::state::{self, State};
-use crate::{agent_window, chrome, clock};
+use crate::{agent_window, chrome, clock, receipts};
 
 pub const POLL_MS: u64 = 25;
 /// The longest that a result waits to learn of a download, and again to learn its name and size.
@@ -46,7 +47,16 @@ pub fn on_event(event: Event) {
         }
     });
     if let Some(claim) = claim {
+        spawn_local(enter_in_account(claim.clone()));
         spawn_local(close_blank_tab(claim));
+    }
+}
+
+/// A download that may be the person's is none of the session's business.
+async fn enter_in_account(Claim { session, id, sure_at_ms, .. }: Claim) {
+    clock::sleep(sure_at_ms.saturating_sub(clock::now())).await;
+    if state::read(|state| state.downloads.claim(&session, id).is_some_and(|claim| !claim.contested)) {
+        receipts::enter(&session, |account| account.create((Kind::Download, id)));
     }
 }
 

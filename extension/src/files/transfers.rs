@@ -26,7 +26,8 @@ pub enum Stage {
         path: String,
     },
     Ended {
-        saved: bool,
+        /// The client's path, if it has the file.
+        saved: Option<String>,
     },
 }
 
@@ -126,8 +127,8 @@ impl Handle<TransferPull> for InSession {
 }
 
 impl Handle<TransferEnd> for InSession {
-    async fn handle(&self, TransferEnd { transfer, saved }: TransferEnd) -> Result<Piece> {
-        self.advance(transfer, |stage| *stage = Stage::Ended { saved });
+    async fn handle(&self, TransferEnd { transfer, saved, saved_as }: TransferEnd) -> Result<Piece> {
+        self.advance(transfer, |stage| *stage = Stage::Ended { saved: saved.then_some(saved_as) });
         Ok(Piece::default())
     }
 }

@@ -14,9 +14,12 @@ use crate::{settings, state};
 
 impl InSession {
     /// Shows `prompt` until the person answers or the call's time runs out.
-    async fn ask(&self, mut prompt: Prompt) -> Result<Grant> {
+    pub(super) async fn ask(&self, mut prompt: Prompt) -> Result<Grant> {
         prompt.agent = state::read(|state| state.registry.session(&self.id).map(|it| it.who()))?;
-        (prompt.session, prompt.expires_at_ms) = (self.id.clone(), self.call.deadline_ms);
+        prompt.session.clone_from(&self.id);
+        if prompt.expires_at_ms == 0 {
+            prompt.expires_at_ms = self.call.deadline_ms;
+        }
         let waiting = Waiting(state::update(|state| state.consent.ask(prompt.clone()))?);
         let earlier = self.call.swap_timeout_error(Some(prompt.unanswered(self.call.timeout)));
         let (verdict, choices) =

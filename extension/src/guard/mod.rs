@@ -1,6 +1,7 @@
 //! Holding a session to the site rules and to the terms of its loans.
 
 mod asking;
+mod confirming;
 mod frames;
 pub mod network;
 

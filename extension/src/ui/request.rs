@@ -1,4 +1,4 @@
-//! One request for a tab or a site, as the person sees it.
+//! One request for a tab, a site or an action, as the person sees it.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -36,6 +36,9 @@ impl RequestCard {
             }
             None if prompt.question == Question::Site => {
                 text("p.muted", "You chose to be asked about this site.")
+            }
+            None if prompt.question == Question::Act => {
+                text("p.muted", "This looks like paying, sending or deleting, and you chose to be asked.")
             }
             None => text("p.muted", "It gave no reason."),
         };
@@ -133,6 +136,7 @@ impl RequestCard {
 fn terms_of(prompt: &Prompt) -> String {
     let could = match prompt.question {
         Question::Site => "use this site and its subdomains as you, until the session ends",
+        Question::Act => "do this once, as you. It may not be possible to undo",
         Question::Scripts => "do all that the page’s own code can, if you tick scripts",
         _ if prompt.read_only => "read this tab while it stays on this site, and change nothing",
         _ => "read this tab and act in it as you, while it stays on this site",

@@ -154,6 +154,8 @@ reasons! {
 
     // Claims.
     AssertionFailed: AssertionFailed, "Run `bsk observe` to see what the page shows instead.";
+    TargetChanged: PermissionDenied, "Nothing was done. Run `bsk observe`, and ask again if it is still the right thing to do.";
+    AlreadyAttempted: Cancelled, "Find out with `bsk assert` or `bsk observe` whether it took effect. Only if it did not, repeat it with a new key.";
 
     // Targets.
     RefNotFound: NotFound, "Run `bsk observe` for the page's current refs.";

@@ -12,6 +12,9 @@ pub struct Notices {
     /// The action's `--expect` in plain words, once it has passed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
+    /// The action was not repeated: the result is that of the first attempt with its `--once` key.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub first_attempt: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dialogs: Vec<Dialog>,
     /// Popups of the session that have closed since its last result.
@@ -148,7 +151,11 @@ impl Notices {
         let notes = self.notes.iter().map(|note| format!("note: {}", one_line(note)));
         let downloads = self.downloads.iter().map(ToString::to_string);
         let expected = self.expected.iter().map(|words| format!("as expected: {}", one_line(words)));
-        expected
+        let first =
+            self.first_attempt.then(|| "not repeated: this is the result of the first attempt".into());
+        first
+            .into_iter()
+            .chain(expected)
             .chain(dialogs)
             .chain(downloads)
             .chain(closed)

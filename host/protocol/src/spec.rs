@@ -64,7 +64,7 @@ impl Tool {
             Self::Status => ("status", "Browsers, sessions, the host's log, a session's steps."),
             Self::Session => ("session", "Start a session first, and always stop it when done."),
             Self::TabList => ("tab_list", "List the session's tabs and the person's."),
-            Self::Tab => ("tab", "Manage the session's tabs; return borrowed ones."),
+            Self::Tab => ("tab", "Manage the session's tabs; return borrowed ones; keep one for the person."),
             Self::Borrow => ("tab_borrow", "Ask the person to lend one of their tabs."),
             Self::Person => ("person", "Ask the person for help, or get their messages."),
             Self::Window => ("window", "Arrange the Agent Window."),

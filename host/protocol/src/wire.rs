@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::{DialogAnswer, Error, Millis, Notices, Reason, Result, TabId};
+use crate::{DialogAnswer, Error, Millis, Notices, Reason, Result, Spec, TabId};
 
 /// Raised when a peer of the version before could misread a message.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -56,6 +56,18 @@ pub struct Scope {
     /// What must hold after it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub expect: Vec<String>,
+    /// What to ask the person before an action.
+    pub confirm: Option<String>,
+    /// The key under which an action is done at most once in its session.
+    pub once: Option<String>,
+}
+
+impl Scope {
+    /// The call's own timeout, or else the command's, with a minute more for a person who is asked first.
+    pub fn time_allowed(&self, spec: &Spec) -> Millis {
+        let to_answer = if self.confirm.is_some() { 60_000 } else { 0 };
+        self.timeout.unwrap_or(Millis(spec.default_timeout.0 + to_answer))
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

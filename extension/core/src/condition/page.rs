@@ -1,5 +1,7 @@
 //! Checks of what a page shows.
 
+use std::cmp::Reverse;
+
 use lendtab_protocol::contract::Quality;
 use lendtab_protocol::{Error, Query, Reason, Result};
 
@@ -15,9 +17,8 @@ impl Evidence<'_> {
         if let Some(at) = folded.find(&sought) {
             return Seen::known(true, format!("the page says {}", line_at(&shown, at)));
         }
-        let words = sought.split(' ').filter(|word| word.len() > 3);
-        let actual = match words.filter_map(|word| Some((word.len(), folded.find(word)?))).max() {
-            Some((_, at)) => format!("it does not show; the nearest is {}", line_at(&shown, at)),
+        let actual = match nearest(&shown, &folded, &sought) {
+            Some(at) => format!("it does not show; the nearest is {}", line_at(&shown, at)),
             None => format!("it does not show; the page begins {}", quoted(&tidy(&head(&shown)))),
         };
         self.gap(page).unwrap_or_else(|| self.unless_secret(wanted, false, actual))
@@ -117,6 +118,19 @@ pub fn visible_match(page: &Page, query: &Query) -> Result<Option<NodeId>> {
 
 fn has(text: &str, wanted: &str) -> bool {
     fold(&tidy(text)).contains(&fold(&tidy(wanted)))
+}
+
+/// A place in the shortest of the lines that have most of the words sought.
+fn nearest(text: &str, folded: &str, sought: &str) -> Option<usize> {
+    let words: Vec<_> = sought.split(' ').filter(|word| word.len() > 3).take(12).collect();
+    let (mut start, mut best) = (0, None);
+    for length in text.split('\n').map(str::len) {
+        let line = &folded[start..start + length];
+        let found = || words.iter().filter_map(|word| line.find(word));
+        best = best.max(found().min().map(|at| (found().count(), Reverse(length), start + at)));
+        start += length + 1;
+    }
+    best.map(|(.., at)| at)
 }
 
 fn head(text: &str) -> String {

@@ -55,6 +55,8 @@ pub fn describe(command: &str, params: &Value, found: Option<&Label>) -> String 
         "emulate" => "Change the device that the page sees",
         "session start" => "Start a session",
         "session stop" => "End the session",
+        "session receipt" => "Account for what it has done",
+        "tab keep" => "Hand one of its tabs over to you",
         "tab list" => "List the open tabs",
         "tab select" => "Switch tabs",
         "tab close" => "Close one of its tabs",
@@ -71,6 +73,18 @@ pub fn describe(command: &str, params: &Value, found: Option<&Label>) -> String 
         other => return sentence(other),
     };
     fixed.into()
+}
+
+/// [`describe`], for a person who is to allow it: with where a key goes, and the button that it would press.
+pub fn deed(command: &str, params: &Value, found: Option<&Label>, submits: Option<&Label>) -> String {
+    let mut words = describe(command, params, found);
+    if let Some(place) = target(params, found).filter(|_| command == "press") {
+        words.push_str(&format!(" in {place}"));
+    }
+    if let Some(button) = target(&Value::Null, submits) {
+        words.push_str(&format!(", which sets off the {button}"));
+    }
+    words
 }
 
 fn target(params: &Value, found: Option<&Label>) -> Option<String> {

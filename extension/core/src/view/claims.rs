@@ -1,4 +1,6 @@
-//! What a condition may ask of a page.
+//! What a condition, or the question before an action, may ask of a page.
+
+use lendtab_protocol::RefId;
 
 use super::page::{NodeId, Page};
 
@@ -24,6 +26,16 @@ impl Page {
             "unchecked" => self.checked(id) == Some(false) && !self.states(id).contains(&"mixed"),
             _ => self.states(id).contains(&state),
         }
+    }
+
+    pub fn first_control(&self, refs: &[RefId]) -> Option<NodeId> {
+        refs.iter().filter_map(|&reference| self.node_of(reference)).find(|&id| self.is_control(id))
+    }
+
+    /// A control's name, or what stands in for it.
+    pub fn caption(&self, id: NodeId) -> String {
+        let label = self.label(id);
+        if label.name.is_empty() { label.hint.clone() } else { label.name.clone() }
     }
 
     /// Every text by which a query could have found the element.

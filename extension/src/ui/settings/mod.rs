@@ -84,7 +84,7 @@ impl LabelField {
 struct SettingsPage {
     trouble: Element,
     controls: Element,
-    switches: [Switch; 4],
+    switches: [Switch; 5],
     label: LabelField,
     always_lent: SiteList,
     rules: SiteList,
@@ -120,6 +120,10 @@ impl SettingsPage {
             "Let agents run scripts",
             "In their own tabs. A borrowed tab needs a tick of its own when you lend it.",
         ];
+        let risky = [
+            "Ask before paying, sending or deleting",
+            "You allow each click or key on a control that is labelled so. Scripts are not checked.",
+        ];
         let sharing =
             ["One window for all agents", "New sessions share an Agent Window, with a tab group each."];
         let switches = [
@@ -132,6 +136,7 @@ impl SettingsPage {
             ),
             Switch::new("help", help, |it| it.human_help, Change::HumanHelp, send),
             Switch::new("scripts", scripts, |it| it.scripts, Change::Scripts, send),
+            Switch::new("risky", risky, |it| it.confirm_risky, Change::ConfirmRisky, send),
             Switch::new("sharing", sharing, |it| it.shared_window, Change::SharedWindow, send),
         ];
         let status = with(element("p.unseen", &[]), &[("role", "status")]);
@@ -142,9 +147,9 @@ impl SettingsPage {
         label.on_edit(move |change| sender(change));
         let about_rules = "An agent’s own tabs are signed in as you too. A rule covers a host and its subdomains, \
             in every tab that an agent holds. Your own browsing is never affected.";
-        let [borrowing, help, scripts, sharing] = switches.each_ref().map(|switch| &switch.root);
+        let [borrowing, help, scripts, risky, sharing] = switches.each_ref().map(|switch| &switch.root);
         let sections = [
-            section("What agents may do", &[borrowing, help, scripts]),
+            section("What agents may do", &[borrowing, help, scripts, risky]),
             section("This browser", &[&label.root, sharing]),
             section("Site rules", &[&text("p.muted", about_rules), &form.root, &rules.root]),
             section("Sites lent without asking", &[&always_lent.root]),

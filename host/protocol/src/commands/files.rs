@@ -219,6 +219,10 @@ pub struct TransferEnd {
     /// The client has the file, so the browser's copy can go
     #[arg(long)]
     pub saved: bool,
+    /// Where it has the file
+    #[arg(long, default_value_t)]
+    #[serde(default)]
+    pub saved_as: String,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

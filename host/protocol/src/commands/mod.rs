@@ -13,6 +13,7 @@ mod navigation;
 mod person;
 mod pointer;
 mod read;
+mod receipt;
 mod records;
 mod screenshot;
 mod scroll;
@@ -34,6 +35,7 @@ pub use navigation::*;
 pub use person::*;
 pub use pointer::*;
 pub use read::*;
+pub use receipt::*;
 pub use records::*;
 pub use screenshot::*;
 pub use scroll::*;
@@ -104,10 +106,13 @@ commands! {
         "session stop": SessionStop -> SessionsStopped, Write, Session, 30;
     }
     Session by dispatch_session {
+        "session receipt": SessionReceipt -> Receipt, Read, Status, 30;
+        "session wrote": SessionWrote -> Piece, Read, Internal, 5;
         "tab list": TabList -> Tabs, Read, TabList, 30;
         "tab create": TabCreate -> TabCreated, Write, Tab, 30;
         "tab select": TabSelect -> TabSelected, Write, Tab, 30;
         "tab close": TabClose -> TabClosed, Write, Tab, 30;
+        "tab keep": TabKeep -> TabKept, Write, Tab, 30;
         "tab borrow": TabBorrow -> TabBorrowed, Person, Borrow, 60;
         "tab return": TabReturn -> TabReturned, Write, Tab, 30;
         "inbox": Inbox -> InboxRead, Person, Person, 300;

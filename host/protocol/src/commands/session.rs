@@ -5,7 +5,7 @@ use std::fmt;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
-use super::window_side;
+use super::{Receipt, window_side};
 use crate::text::{age, one_line, quote, shorten, table};
 use crate::{Code, Millis, Rung, TabId, WindowId};
 
@@ -71,7 +71,7 @@ impl fmt::Display for SessionStarted {
     }
 }
 
-/// Return the session's borrowed tabs, then close its own
+/// Return the session's borrowed tabs, close its own, and print its receipt
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionStop {
@@ -92,6 +92,8 @@ pub struct SessionsStopped {
     /// The session's own tabs that were told to close and had not yet, as a hung page may not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unclosed_tab_ids: Vec<TabId>,
+    #[serde(default)]
+    pub receipts: Vec<Receipt>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -110,7 +112,11 @@ pub struct ReturnFailure {
 
 impl fmt::Display for SessionsStopped {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let stopped = self.stopped.iter().map(|id| format!("stopped {id}"));
+        let stopped = self.stopped.iter().flat_map(|id| {
+            let account =
+                self.receipts.iter().filter(move |it| it.session_id == *id).flat_map(Receipt::lines);
+            std::iter::once(format!("stopped {id}")).chain(account.map(|line| format!("  {line}")))
+        });
         let returned = self.returned_tab_ids.iter().map(|id| format!("returned tab_id={id}"));
         let failed = self.failed.iter().map(|it| format!("failed {}: {}", it.session_id, it.message));
         let kept = self

@@ -130,6 +130,26 @@ impl fmt::Display for TabClosed {
     }
 }
 
+/// Hand one of the session's own tabs to the person, in their window; it outlives the session
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TabKeep {
+    /// Tab id [default: the current tab]
+    pub tab: Option<TabId>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct TabKept {
+    pub tab_id: TabId,
+    pub window_id: WindowId,
+}
+
+impl fmt::Display for TabKept {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "kept tab_id={} window_id={}: it is the person's now", self.tab_id, self.window_id)
+    }
+}
+
 /// Ask the person to lend a tab; it moves to the Agent Window and becomes current
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]

@@ -1,0 +1,110 @@
+//! Which input may set a control off, and which controls look like paying, sending or deleting.
+//!
+//! It goes by a control's words, so it catches an agent's haste and is no defence against a page.
+
+use serde_json::Value;
+
+use crate::input::keys::Chord;
+use crate::input::step::Point;
+use crate::view::{NodeId, Page};
+
+/// A longer name is a sentence, which counts by its first word only.
+const MOST_WORDS: usize = 6;
+/// These count anywhere in a button's name.
+const VERBS: &str = "pay buy purchase checkout donate send resend publish delete remove erase destroy discard trash \
+    bezahlen kaufen bestellen senden absenden löschen entfernen payer acheter envoyer supprimer pagar comprar \
+    enviar eliminar borrar excluir paga acquista invia elimina betalen verzenden verwijderen оплатить купить \
+    отправить удалить";
+/// These are nouns too, so they count only at the start of a name.
+const OPENERS: &str = "order book post reply forward transfer withdraw subscribe tweet";
+/// These count when one of [`DEALS`] follows them.
+const CLOSERS: &str = "submit confirm place complete make finish cancel close";
+const DEALS: &str =
+    "order payment purchase booking transfer donation subscription account application message";
+/// In scripts that have no spaces between words.
+const PARTS: &str = "支付 付款 购买 購買 发送 發送 删除 刪除 支払 購入 送信 削除 결제 구매 보내기 삭제";
+
+/// How a command could set a control off.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Trigger {
+    /// At this point of its target, or of the viewport.
+    Pointer(Option<Point>),
+    Space,
+    /// It also submits the form of a field.
+    Enter,
+}
+
+impl Trigger {
+    pub fn of(command: &str, params: &Value) -> Option<Self> {
+        match command {
+            "click" | "drag" | "download" => {
+                let at = |axis| params["offset"][axis].as_f64();
+                Some(Self::Pointer(at("x").zip(at("y")).map(|(x, y)| Point { x, y })))
+            }
+            "press" => match Chord::parse(params["key"].as_str()?, Default::default()).ok()?.key.as_str() {
+                "Enter" => Some(Self::Enter),
+                " " => Some(Self::Space),
+                _ => None,
+            },
+            "type" => match params["text"]["value"].as_str()? {
+                text if text.contains(['\n', '\r']) => Some(Self::Enter),
+                text => text.contains(' ').then_some(Self::Space),
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether this input, on this control, looks as if it could not be undone.
+    pub fn is_risky_on(self, page: &Page, control: NodeId) -> bool {
+        let caption = page.caption(control);
+        match page.role(control) {
+            "textbox" => self == Self::Enter && looks_irreversible(&caption, false),
+            "searchbox" | "combobox" | "spinbutton" | "checkbox" | "radio" | "switch" | "tab" => false,
+            role => looks_irreversible(&caption, role == "link"),
+        }
+    }
+}
+
+/// A link more often tells of such things than does them, so only its first word counts.
+pub fn looks_irreversible(caption: &str, is_link: bool) -> bool {
+    let lower = caption.to_lowercase().replace("check out", "checkout");
+    let words: Vec<_> = lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let among = |list: &str, word: &&str| list.split(' ').any(|known| known == *word);
+    let Some((first, rest)) = words.split_first() else { return false };
+    let is_short = words.len() <= MOST_WORDS;
+    among(VERBS, first)
+        || (among(OPENERS, first) && (!is_link || rest == ["now"]))
+        || (among(CLOSERS, first) && rest.iter().take(3).any(|word| among(DEALS, word)))
+        || (is_short && !is_link && rest.iter().any(|word| among(VERBS, word)))
+        || (is_short && PARTS.split(' ').any(|part| lower.contains(part)))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_caption_counts_by_its_words() {
+        let risky = "Pay $12.00|Place your order|Yes, delete it|Send|Confirm payment|Post|Jetzt kaufen|确认支付|\
+            Cancel my subscription|delete_selected";
+        let harmless = "Save|Cancel|Submit|Payment history|Sender|Sort by order|Close|PayPal help|Next|";
+        risky.split('|').for_each(|caption| assert!(looks_irreversible(caption, false), "{caption}"));
+        harmless.split('|').for_each(|caption| assert!(!looks_irreversible(caption, false), "{caption}"));
+        let links =
+            ["Delete", "Order now", "Order history", "How to pay"].map(|it| looks_irreversible(it, true));
+        assert_eq!(links, [true, true, false, false]);
+    }
+
+    #[test]
+    fn only_keys_that_activate_are_triggers() {
+        let press = |key| Trigger::of("press", &json!({ "key": key }));
+        assert_eq!(
+            ["Ctrl+Enter", "Space", "Tab"].map(press),
+            [Some(Trigger::Enter), Some(Trigger::Space), None]
+        );
+        let typed = |text| Trigger::of("type", &json!({ "text": { "value": text } }));
+        assert_eq!(["hi\n", "hi"].map(typed), [Some(Trigger::Enter), None]);
+    }
+}

@@ -1,0 +1,28 @@
+// What a click or a key would set off, told before it is sent.
+
+/** @import { Point } from "../messages.js" */
+
+import { deepElementAt, lineage } from "../dom.js";
+import { elementFor, refOf } from "../refs.js";
+import { controlBehind } from "./control.js";
+import { keyTarget } from "./editing.js";
+import { defaultButton } from "./forms.js";
+
+/**
+ * The refs from the element that would get the input outwards, and that of the button which submits its form.
+ * Without a point or a target, that element is the focused one.
+ * @param {[Point | null, number | null]} request
+ * @returns {[number[], number | null]}
+ */
+export function reachedBy([point, target]) {
+  const hit = point ? deepElementAt(point) : target === null ? keyTarget() : elementFor(target);
+  if (!hit) return [[], null];
+  const labelled = hit.closest("label")?.control;
+  const receiver = labelled instanceof HTMLButtonElement ? labelled : point ? hit : controlBehind(hit);
+  const isField = receiver.matches(
+    "input:not([type=button], [type=reset], [type=submit], [type=image]), textarea",
+  );
+  const form = isField ? /** @type {HTMLInputElement} */ (receiver).form : null;
+  const button = form && defaultButton(form);
+  return [lineage(receiver).flatMap((it) => refOf(it) ?? []), button ? refOf(button) : null];
+}
