@@ -88,7 +88,9 @@ fn pictures_and_html_are_written_where_asked() {
     ] {
         let running = rig.start(&format!("{line} --session abcd"));
         extension.answer(result.clone());
+        let entered = extension.answer(json!({}));
         let printed = running.json();
+        assert_eq!(entered["params"]["written"], printed["path"]);
         let path = printed["path"].as_str().unwrap();
         assert!(path.contains(name) && printed["data"].is_null(), "{printed}");
         assert_eq!(fs::read(path).unwrap(), b"hi");
