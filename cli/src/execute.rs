@@ -31,8 +31,11 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     contracts::inline(&mut call, caller == Caller::Shell)
         .map_err(|error| failed(&spec, error, EffectState::None))?;
     let home = Home::from_env()?;
+    let scope = call.scope.clone();
     if spec.level == Level::Local {
-        return local::run(home, call, caller).await;
+        let answer = local::run(home.clone(), call, caller).await?;
+        route::note_file(&home, scope, &answer.result).await;
+        return Ok(answer);
     } else if spec.name == Upload::SPEC.name {
         return transfer::upload(&home, call, caller).await;
     } else if spec.name == Download::SPEC.name {
@@ -49,13 +52,10 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     }
     let destination =
         files::prepare(&mut call, caller).map_err(|error| failed(&spec, error, EffectState::None))?;
-    let scope = call.scope.clone();
     let mut answer = route::send(&home, &spec, call).await?;
     files::save(&spec, &mut answer.result, destination, caller)
         .map_err(|error| failed(&spec, error, EffectState::Committed))?;
-    if let Some(path) = answer.result["path"].as_str() {
-        route::note_file(&home, &scope, path.as_ref()).await;
-    }
+    route::note_file(&home, scope, &answer.result).await;
     Ok(answer)
 }
 

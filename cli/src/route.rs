@@ -1,6 +1,5 @@
 //! Getting a call to the browser that it is for.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
@@ -51,14 +50,18 @@ pub async fn send(home: &Home, spec: &Spec, mut call: Call) -> Outcome {
     to_first_taker(home, None, spec, &call).await
 }
 
-/// Enters a file in the receipt of the session that it came from. The file is good whatever becomes of this.
-pub async fn note_file(home: &Home, scope: &Scope, path: &Path) {
-    let Scope { session, owner, tenant, .. } = scope.clone();
+/// Enters the file that a result names in its session's receipt. The file is good whatever becomes of this.
+pub async fn note_file(home: &Home, scope: Scope, result: &serde_json::Value) {
+    let Scope { session, owner, tenant, .. } = scope;
+    let path = result["path"].as_str().or(result["output"].as_str());
+    let Some(path) = path.filter(|_| session.is_some()) else { return };
     let scope = Scope { session, owner, tenant, ..Scope::default() };
-    let params = json!(SessionWrote { written: path.display().to_string() });
+    let params = json!(SessionWrote { written: path.into() });
     let call = Call { method: SessionWrote::SPEC.name.into(), scope, params };
-    if let Err(error) = to_first_taker(home, None, &SessionWrote::SPEC, &call).await {
-        debug!(%error, "the receipt lacks a file");
+    for endpoint in discover(home).await.unwrap_or_default() {
+        if let Ok((_, Ok(_))) = attempt(&endpoint, &SessionWrote::SPEC, &call).await {
+            break;
+        }
     }
 }
 

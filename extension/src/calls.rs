@@ -68,7 +68,9 @@ async fn carry_out(Call { method, scope, params }: Call) -> Outcome {
     secrets::censor(&spec, &running, &mut outcome);
     attempt.end(&outcome);
     line.into_iter().for_each(|line| line.end(&outcome, running.target.get()));
-    entry.into_iter().for_each(|entry| entry.end(&spec, &outcome));
+    // A retry that did nothing is no step of a trace.
+    let is_repeat = outcome.as_ref().is_ok_and(|answer| answer.notices.first_attempt);
+    entry.into_iter().filter(|_| !is_repeat).for_each(|entry| entry.end(&spec, &outcome));
     oversight::deliver(&spec, &running.scope, outcome)
 }
 

@@ -87,6 +87,9 @@ test("--once outlives a killed client, host and worker", async () => {
   await agent.fails("invalid_argument", "click", "#pay", "--once", "save");
   assert.deepEqual([server.reports("paid").length, server.reports("saved").length], [3, 1]);
 
+  const { steps } = JSON.parse(await agent("trace"));
+  assert.equal(steps.filter((step) => step.target?.name === "Save").length, 1);
+
   const file = server.route("/bill", (_, response) =>
     response.writeHead(200, attachment("bill.csv")).end("12"),
   );

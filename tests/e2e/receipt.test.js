@@ -31,6 +31,7 @@ test("the receipt accounts for all that a session made, across a restart of the 
   await agent("get-html", "--out", "page.html");
   await agent("get-html", "--out", "page.html");
   await agent("screenshot", "--out", "page.png", "--foreground", "To take its picture");
+  await agent("trace", "--out", "trace.json");
   await agent("click", "#popup");
 
   const result = await agent.json("tab", "create", "--url", server.page("<h1>Result</h1>"));
@@ -51,12 +52,12 @@ test("the receipt accounts for all that a session made, across a restart of the 
     tabs: [3, 2, 1, 0],
     windows: [2, 2, 0, 0],
     groups: [1, 1, 0, 0],
-    files: [4, 0, 4, 0],
+    files: [5, 0, 5, 0],
   });
   assert.deepEqual(
     receipt.left.map(({ detail }) => detail),
     [
-      ...["saved.csv", "page.html", "page.png"].map((name) => path.join(rig.dir, name)),
+      ...["saved.csv", "page.html", "page.png", "trace.json"].map((name) => path.join(rig.dir, name)),
       "handed to the person",
       "seeds.csv is in the browser's downloads folder",
     ],
