@@ -5,6 +5,7 @@ mod bundle;
 #[path = "build/wasm.rs"]
 mod wasm;
 
+use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -49,7 +50,22 @@ fn extension(root: &Path, out: &Path) -> Result<Files> {
     }
     files.extend(wasm::build(root, out)?);
     files.sort();
+    stamp(&mut files, out)?;
     Ok(files)
+}
+
+/// Names the build in the manifest, so that a running extension can tell when its files have been replaced.
+fn stamp(files: &mut Files, out: &Path) -> Result<()> {
+    let mut hasher = DefaultHasher::new();
+    for (_, path) in files.iter() {
+        hasher.write(&fs::read(path)?);
+    }
+    let build = format!("{} ({:08x})", env::var("CARGO_PKG_VERSION")?, hasher.finish() as u32);
+    let (name, path) = files.iter_mut().find(|(name, _)| name == "manifest.json").ok_or("no manifest")?;
+    let stamped =
+        fs::read_to_string(&*path)?.replacen('{', &format!("{{\n  \"version_name\": {build:?},"), 1);
+    *path = out.join(name);
+    Ok(fs::write(path, stamped)?)
 }
 
 fn check_version(manifest: &Path) -> Result<()> {

@@ -11,6 +11,7 @@ mod output;
 mod parse;
 mod route;
 mod scope;
+mod setup;
 mod survey;
 mod tenant;
 mod text_file;
@@ -27,7 +28,8 @@ use crate::execute::{Caller, execute};
 use crate::output::Output;
 use crate::parse::Action;
 
-const EXTENSION: ExtensionFiles = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
+/// A constant would be copied into each module that uses it.
+static EXTENSION: ExtensionFiles = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -66,14 +68,7 @@ fn act(action: Action, output: Output) -> Result<u8> {
         Action::Harness(command) => command.run(output),
         Action::Mcp(options) => block_on(mcp::serve(options)).map(|()| 0),
         Action::Relay => block_on(lendtab_host::relay::serve(Home::from_env()?)).map(|()| 0),
-        Action::Install { user_data_dir } => {
-            output.report(&lendtab_installers::install(
-                &Home::from_env()?,
-                EXTENSION,
-                user_data_dir.as_deref(),
-            )?)?;
-            Ok(0)
-        }
+        Action::Setup(command) => command.run(output),
     }
 }
 

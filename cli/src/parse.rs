@@ -1,15 +1,14 @@
 //! The command line, built from the protocol's definitions.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use lendtab_protocol::commands::DEFINITIONS;
 use lendtab_protocol::wire::{Call, PRODUCT_VERSION};
 use lendtab_protocol::{Definition, Error, Reason, Result, Tool};
 
 use crate::output::Output;
-use crate::{harness, mcp, scope};
+use crate::{harness, mcp, scope, setup};
 
 /// Flags with which scripts written for other tools try to skip the person's consent.
 const IGNORED: [&str; 2] = ["no-confirm", "unattended"];
@@ -29,7 +28,7 @@ pub struct Invocation {
 #[allow(clippy::large_enum_variant, reason = "there is one for each command line")]
 pub enum Action {
     Call(&'static Definition, Call),
-    Install { user_data_dir: Option<PathBuf> },
+    Setup(setup::Command),
     Mcp(mcp::Options),
     Harness(harness::Command),
     Relay,
@@ -55,6 +54,9 @@ pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Inv
             None if root.subcommand_name().is_some_and(harness::Command::has_subcommand) => {
                 Ok(Action::Harness(harness::Command::from_arg_matches(&root)?))
             }
+            None if root.subcommand_name().is_some_and(setup::Command::has_subcommand) => {
+                Ok(Action::Setup(setup::Command::from_arg_matches(&root)?))
+            }
             None => action(&name.join(" "), matches),
         },
     })
@@ -68,7 +70,6 @@ pub fn complaint(usage: &clap::Error) -> String {
 
 fn action(name: &str, matches: &ArgMatches) -> Result<Action> {
     match name {
-        "install" => Ok(Action::Install { user_data_dir: matches.get_one("user_data_dir").cloned() }),
         "relay" => Ok(Action::Relay),
         _ => {
             let definition = DEFINITIONS.iter().find(|definition| definition.spec.name == name);
@@ -96,11 +97,6 @@ pub fn command(definition: &Definition) -> Command {
 pub fn tree() -> Command {
     let flag =
         |name| Arg::new(name).long(name).global(true).action(ArgAction::SetTrue).help_heading("Output");
-    let user_data_dir = Arg::new("user_data_dir")
-        .long("user-data-dir")
-        .value_name("DIR")
-        .value_parser(value_parser!(PathBuf))
-        .help("Register with this profile folder only");
     group("bsk")
         .version(PRODUCT_VERSION)
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -113,9 +109,7 @@ pub fn tree() -> Command {
                 .help("Say on standard error what is being done"),
         )
         .args(IGNORED.map(|name| flag(name).hide(true)))
-        .subcommand(
-            Command::new("install").about("Set up the host and write the extension").arg(user_data_dir),
-        )
+        .subcommands(setup::Command::augment_subcommands(Command::new("")).get_subcommands())
         .subcommands(harness::Command::augment_subcommands(Command::new("")).get_subcommands())
         .subcommand(mcp::Options::augment_args(Command::new("mcp")))
         .subcommand(Command::new("relay").about("Serve a bsk on another machine, whose BSK_RELAY runs this"))

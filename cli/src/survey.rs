@@ -29,7 +29,7 @@ impl Browser {
         format!("browser {}: {}. {}", self.endpoint.id(), error.message, error.hint())
     }
 
-    fn id(&self) -> &str {
+    pub fn id(&self) -> &str {
         self.described.as_ref().map_or(self.endpoint.id(), |(_, it)| &it.browser.instance_id)
     }
 
@@ -41,14 +41,16 @@ impl Browser {
 
 /// How long to wait for a first browser.
 pub fn patience(usual: Millis) -> Result<Duration> {
-    let Some(text) = std::env::var(WAIT_VARIABLE).ok().filter(|text| !text.is_empty()) else {
-        return Ok(Duration::from_millis(usual.0));
-    };
+    Ok(wait_in(WAIT_VARIABLE)?.unwrap_or(Duration::from_millis(usual.0)))
+}
+
+pub fn wait_in(variable: &str) -> Result<Option<Duration>> {
+    let Some(text) = std::env::var(variable).ok().filter(|text| !text.is_empty()) else { return Ok(None) };
     let ms: u64 = text.trim().parse().map_err(|_| {
-        Error::new(Reason::InvalidArgument, format!("{WAIT_VARIABLE} is {}", quote(&text)))
+        Error::new(Reason::InvalidArgument, format!("{variable} is {}", quote(&text)))
             .with_hint("Set it to a whole number of milliseconds, or unset it.")
     })?;
-    Ok(Duration::from_millis(ms.min(MAX_WAIT_MS)))
+    Ok(Some(Duration::from_millis(ms.min(MAX_WAIT_MS))))
 }
 
 /// Every browser that is connected, after waiting up to `patience` for there to be one.
@@ -66,7 +68,7 @@ pub async fn survey(home: &Home, asker: &Scope, patience: Duration) -> Result<Ve
     }
 }
 
-async fn describe(endpoint: Endpoint, asker: &Scope) -> Option<Browser> {
+pub async fn describe(endpoint: Endpoint, asker: &Scope) -> Option<Browser> {
     let scope = Scope { tenant: asker.tenant.clone(), ..Scope::default() };
     let call = Call { method: Describe::SPEC.name.into(), scope, params: json!(Describe {}) };
     let described = match attempt(&endpoint, &Describe::SPEC, &call).await {

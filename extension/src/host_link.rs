@@ -46,6 +46,7 @@ pub fn on_message(json: &str) {
             state.trouble = agreed.err().map(|error| error.hint().into());
             state.connected_at_ms = clock::now();
         }),
+        Ok(ToExtension::Launched) => state::update(|state| state.launched = true),
         Ok(ToExtension::Call { id, call }) => calls::start(id, call),
         Ok(ToExtension::Cancel { id }) => state::update(|state| _ = state.calls.remove(&id)),
         Ok(ToExtension::Chunk(chunk)) => {
@@ -81,6 +82,10 @@ pub fn journal(id: JournalId, entry: &serde_json::Value) {
         Some(unsent) => unsent.extend((unsent.len() < MOST_UNSENT).then_some(message)),
         None => post(&message),
     });
+}
+
+pub fn dismiss() {
+    post(&FromExtension::Dismiss);
 }
 
 pub fn log(message: String) {

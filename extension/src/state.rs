@@ -79,6 +79,8 @@ pub struct State {
     pub activity: BTreeMap<String, Activity>,
     pub instance_id: String,
     pub connected_at_ms: u64,
+    /// Whether `bsk browser launch` started this browser.
+    pub launched: bool,
     /// Why the host cannot be reached, in words for the person.
     pub trouble: Option<String>,
 }

@@ -72,6 +72,13 @@ globalThis.bridge = {
     await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });
   },
 
+  isHeadless: () => navigator.userAgent.includes("Headless"),
+
+  async isOutdated() {
+    const onDisk = await (await fetch("manifest.json", { cache: "no-store" })).json();
+    return onDisk.version_name !== chrome.runtime.getManifest().version_name;
+  },
+
   /** @param {string} url */
   async fetchStyleSheet(url) {
     const response = await fetch(url, {

@@ -42,6 +42,7 @@ impl Broker {
                 version: Version::current(),
                 pid: std::process::id(),
                 started_at_ms: crate::now_ms(),
+                launched: std::env::var(crate::LAUNCHED_VARIABLE).ok(),
             },
             extension,
             outbox,
@@ -68,7 +69,14 @@ impl Broker {
     /// Answers the extension's hello, without holding up the reader of the port.
     pub fn greet(self: &Arc<Self>) {
         let broker = Arc::clone(self);
-        tokio::spawn(async move { broker.send(ToExtension::Hello(Version::current())).await });
+        tokio::spawn(async move { broker.introduce().await });
+    }
+
+    pub async fn introduce(&self) {
+        self.send(ToExtension::Hello(Version::current())).await;
+        if self.info.launched.is_some() {
+            self.send(ToExtension::Launched).await;
+        }
     }
 
     pub async fn call(&self, waiter: Waiter, call: Box<RawValue>) {

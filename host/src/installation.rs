@@ -30,7 +30,7 @@ impl Installation {
         })
     }
 
-    fn read(path: &Path) -> std::io::Result<Self> {
+    pub fn read(path: &Path) -> std::io::Result<Self> {
         let installation: Self = serde_json::from_slice(&std::fs::read(path)?)?;
         match installation.version {
             VERSION => Ok(installation),

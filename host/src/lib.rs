@@ -16,13 +16,13 @@ pub mod relay;
 mod sandbox;
 pub mod secrets;
 mod socket;
+pub mod stops;
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 pub use home::{Home, data_dir};
 pub use installation::Installation;
-use lendtab_protocol::wire::{ToExtension, Version};
 use lendtab_protocol::{Error, Reason, Result};
 use tokio::io::{AsyncRead, AsyncWrite, BufReader};
 use tracing::{error, info, warn};
@@ -30,6 +30,9 @@ use tracing::{error, info, warn};
 use crate::broker::Broker;
 use crate::log::loggable;
 use crate::socket::Listener;
+
+/// `bsk browser launch` gives the browser its profile's name in this, and the host inherits it.
+pub const LAUNCHED_VARIABLE: &str = "BSK_LAUNCHED_PROFILE";
 
 /// Runs as the browser's native-messaging host for the extension at `origin`, until the port closes.
 pub async fn run(origin: &str) -> Result<()> {
@@ -64,7 +67,7 @@ pub async fn serve(
 
     _ = journal::prune(home);
     let (broker, outbox) = Broker::new(version);
-    broker.send(ToExtension::Hello(Version::current())).await;
+    broker.introduce().await;
     tokio::select! {
         () = port::read(&mut input, &broker, home) => {}
         () = port::write(output, outbox) => {}

@@ -49,6 +49,11 @@ impl Write for Appender {
     }
 }
 
+/// Whether a host could add to the log.
+pub fn check_writable(home: &Home) -> io::Result<()> {
+    Appender(home.clone()).write(b"").map(drop)
+}
+
 /// Every whole line that is still kept, oldest first.
 pub(crate) fn lines(home: &Home) -> io::Result<Vec<String>> {
     let mut text = Vec::new();

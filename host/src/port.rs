@@ -58,6 +58,7 @@ pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>, ho
             }
             // A worker that has restarted on the same port greets again.
             Ok(FromExtension::Hello { .. }) => broker.greet(),
+            Ok(FromExtension::Dismiss) => return,
             Err(Unreadable { error, call: Some(id) }) => broker.fail(id, &error),
             Ok(FromExtension::Log { .. }) | Err(_) => {}
         }
@@ -92,6 +93,7 @@ async fn next(input: &mut (impl AsyncRead + Unpin)) -> Option<Result<FromExtensi
             match &message {
                 FromExtension::Log { message } => info!("extension: {}", loggable(message)),
                 FromExtension::Panicked { message } => error!("extension panicked: {}", loggable(message)),
+                FromExtension::Dismiss => info!("asked to restart"),
                 FromExtension::Hello { .. }
                 | FromExtension::Journal { .. }
                 | FromExtension::Reply { .. }

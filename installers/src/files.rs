@@ -2,15 +2,21 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use lendtab_protocol::text::one_line;
 use lendtab_protocol::{Error, Reason, Result};
 use serde::Serialize;
 
 use crate::ExtensionFiles;
 
+/// A path as one line of a message.
+pub fn shown(path: &Path) -> String {
+    one_line(&path.to_string_lossy())
+}
+
 pub fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |cause| Error::new(Reason::LocalFailure, format!("cannot {action} {}: {cause}", path.display()))
+    move |cause| Error::new(Reason::LocalFailure, format!("cannot {action} {}: {cause}", shown(path)))
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
@@ -18,44 +24,84 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write(path, format!("{json}\n").as_bytes())
 }
 
-pub fn copy_this_program(path: &Path) -> Result<()> {
-    let program = std::env::current_exe().and_then(File::open).map_err(failed("copy bsk to", path))?;
+pub fn this_program() -> Result<PathBuf> {
+    std::env::current_exe().map_err(failed("find", Path::new("this program")))
+}
+
+pub fn copy_program(source: &Path, path: &Path) -> Result<()> {
+    if same_content(source, path) && crate::programs::is_executable(path) {
+        return Ok(());
+    }
+    let program = File::open(source).map_err(failed("read", source))?;
     replace(path, program, true).map_err(failed("write", path))
 }
 
-/// Makes `folder` hold exactly these files.
-pub fn mirror(folder: &Path, files: ExtensionFiles) -> Result<()> {
-    for (name, content) in files {
-        write(&folder.join(name), content)?;
-    }
-    let wanted = |path: &Path| files.iter().any(|(name, _)| folder.join(name).starts_with(path));
-    prune(folder, &wanted).map_err(failed("tidy", folder))
+pub fn same_content(one: &Path, other: &Path) -> bool {
+    let size = |path| fs::metadata(path).ok().map(|file| file.len());
+    size(one) == size(other) && fs::read(one).is_ok_and(|bytes| fs::read(other).is_ok_and(|it| it == bytes))
 }
 
-fn prune(folder: &Path, wanted: &impl Fn(&Path) -> bool) -> io::Result<()> {
+/// Makes `folder` hold exactly these files, all at once.
+pub fn mirror(folder: &Path, files: ExtensionFiles) -> Result<()> {
+    if holds(folder, files) {
+        return Ok(());
+    }
+    let swap = || {
+        let parent = folder.parent().unwrap_or(folder);
+        fs::create_dir_all(parent)?;
+        let stage = tempfile::tempdir_in(parent)?;
+        let new = stage.path().join("new");
+        for (name, content) in files {
+            replace(&new.join(name), *content, false)?;
+        }
+        exchange(&new, folder, &stage.path().join("old"))
+    };
+    swap().map_err(failed("write", folder))
+}
+
+pub fn holds(folder: &Path, files: ExtensionFiles) -> bool {
+    list(folder).is_ok_and(|names| names.len() == files.len())
+        && files.iter().all(|(name, content)| fs::read(folder.join(name)).is_ok_and(|it| it == *content))
+}
+
+/// The files under `folder`, by their paths inside it. Hidden ones are the file manager's.
+pub fn list(folder: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        let path = entry.path();
-        // Hidden files are another install's work in progress, or the file manager's.
-        let keep = wanted(&path) || entry.file_name().as_encoded_bytes().starts_with(b".");
-        match (keep, entry.file_type()?.is_dir()) {
-            (true, true) => prune(&path, wanted)?,
-            (true, false) => {}
-            (false, true) => fs::remove_dir_all(path)?,
-            (false, false) => fs::remove_file(path)?,
+        let name = entry.file_name().to_string_lossy().into_owned();
+        match entry.file_type()?.is_dir() {
+            _ if name.starts_with('.') => {}
+            true => names.extend(list(&entry.path())?.iter().map(|inner| format!("{name}/{inner}"))),
+            false => names.push(name),
         }
     }
-    Ok(())
+    Ok(names)
 }
 
-fn write(path: &Path, content: &[u8]) -> Result<()> {
+/// Puts `new` at `path`: in one step where the system can, and else with the old one set `aside` first.
+fn exchange(new: &Path, path: &Path, aside: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, new, CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    if path.exists() {
+        fs::rename(path, aside)?;
+    }
+    fs::rename(new, path).inspect_err(|_| _ = fs::rename(aside, path))
+}
+
+pub fn write(path: &Path, content: &[u8]) -> Result<()> {
     if fs::read(path).is_ok_and(|present| present == content) {
         return Ok(());
     }
     replace(path, content, false).map_err(failed("write", path))
 }
 
-fn replace(path: &Path, mut content: impl Read, executable: bool) -> io::Result<()> {
+pub fn replace(path: &Path, mut content: impl Read, executable: bool) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let mut staged = tempfile::NamedTempFile::new_in(folder)?;
@@ -65,11 +111,26 @@ fn replace(path: &Path, mut content: impl Read, executable: bool) -> io::Result<
         let mode = if executable { 0o755 } else { 0o644 };
         staged.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode))?;
     }
-    // Windows lets a running program be renamed, but not replaced.
-    #[cfg(windows)]
-    if executable {
-        _ = fs::rename(path, path.with_extension("old"));
-    }
     // Closed first, since a program that is open for writing cannot be started.
-    Ok(staged.into_temp_path().persist(path)?)
+    let staged = staged.into_temp_path();
+    if cfg!(windows) && executable {
+        return exchange(&staged, path, &set_aside_name(path));
+    }
+    Ok(staged.persist(path)?)
+}
+
+/// Windows lets a running program be renamed, but neither replaced nor deleted. This clears away those that
+/// have ended since, and gives a free name.
+pub fn set_aside_name(program: &Path) -> PathBuf {
+    let names: Vec<_> = (0..16).map(|count| program.with_extension(format!("old{count}"))).collect();
+    names.iter().for_each(|name| _ = fs::remove_file(name));
+    names.iter().find(|name| !name.exists()).unwrap_or(&names[0]).clone()
+}
+
+/// Waits until no other `bsk` works on this folder, and keeps them waiting while the result lives.
+pub fn take_turn(folder: &Path) -> Option<File> {
+    let handle = File::open(folder).ok()?;
+    #[cfg(unix)]
+    rustix::fs::flock(&handle, rustix::fs::FlockOperation::LockExclusive).ok()?;
+    Some(handle)
 }

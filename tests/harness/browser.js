@@ -23,13 +23,14 @@ const FLAGS = [
   "--no-proxy-server",
   // Each new window would start a renderer for its toolbar, which costs more than most tests.
   "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,InitialWebUI,PreloadTopChromeWebUI",
-  // Chromium will not start as root with its sandbox.
-  ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
 /** Only loopback resolves. example.com stands for a public name, and leads to the fixture server. */
 const resolverRules = (port) =>
   `MAP example.com 127.0.0.1:${port}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`;
+
+/** The flags that keep a browser off the network and cheap to run. */
+export const quietFlags = (port) => [...FLAGS, `--host-resolver-rules=${resolverRules(port)}`];
 
 // Bubbles that would otherwise appear over a test's pages.
 const PREFERENCES = {
@@ -59,12 +60,13 @@ export async function startBrowser(rig, name, { preferences, flags = [] } = {}) 
   const others = await connected();
   // A URL on the command line sometimes never loads, so the browser starts on a blank page.
   const args = [
-    `--host-resolver-rules=${resolverRules(rig.server.port)}`,
+    // Chromium will not start as root with its sandbox.
+    ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
     `--user-data-dir=${profile}`,
     `--load-extension=${extensionDir},${witnessDir}`,
     "about:blank",
   ];
-  const child = launch(CHROMIUM, [...FLAGS, ...flags, ...args], { env: rig.env });
+  const child = launch(CHROMIUM, [...quietFlags(rig.server.port), ...flags, ...args], { env: rig.env });
   const id = await until(async () => (await connected()).find((instance) => !others.includes(instance)), {
     what: "the extension to connect",
     timeout: 90_000,

@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import path from "node:path";
-import { text } from "node:stream/consumers";
 import { end, launch } from "./processes.js";
 
 export const ROOT = path.join(import.meta.dirname, "../..");
@@ -12,18 +11,27 @@ export const BSK = path.resolve(process.env.BSK_BIN ?? path.join(ROOT, "target/r
 /** Longer than any command's own default deadline, so it only ends a command that hangs. */
 const HANG_MS = 150_000;
 
-function start(args, { env, cwd, input }) {
-  const child = launch(BSK, args.map(String), { env, cwd, stdio: "pipe" });
+/** A function that gives what a stream has carried so far. */
+function collect(stream) {
+  const chunks = [];
+  stream.on("data", (chunk) => chunks.push(chunk));
+  return () => Buffer.concat(chunks).toString().trimEnd();
+}
+
+function start(args, { env, cwd, input, uid, gid, command: [program, ...first] = [BSK] }) {
+  const child = launch(program, [...first, ...args.map(String)], { env, cwd, uid, gid, stdio: "pipe" });
   child.stdin.on("error", () => {}).end(input);
   const hung = setTimeout(end, HANG_MS, child).unref();
-  const done = Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]).then(
-    ([[code], stdout, stderr]) => ({ code, stdout: stdout.trimEnd(), stderr: stderr.trimEnd() }),
-  );
+  const [printed, warnings] = [child.stdout, child.stderr].map(collect);
+  const done = once(child, "close").then(([code]) => ({ code, stdout: printed(), stderr: warnings() }));
   child.on("exit", () => clearTimeout(hung));
   const describe = ({ code, stdout, stderr }) => `bsk ${args.join(" ")} exited ${code}\n${stdout}\n${stderr}`;
   const call = {
     /** Resolves to `{ code, stdout, stderr }`. */
     done,
+    /** Standard output and standard error so far. */
+    printed,
+    warnings,
     get running() {
       return child.exitCode === null && child.signalCode === null;
     },
@@ -58,7 +66,7 @@ export function runner(options) {
   bsk.fails = (reason, ...args) => bsk.start(...args).fails(reason);
   /** `{ code, stdout, stderr }`, whatever the exit code. */
   bsk.run = (...args) => start(args, options).done;
-  /** A runner with further `env`, another `cwd`, or `input` for standard input. */
+  /** A runner with further `env`, another `cwd` or `command`, or `input` for standard input. */
   bsk.with = (more) => runner({ ...options, ...more, env: { ...options.env, ...more.env } });
   return bsk;
 }

@@ -53,7 +53,7 @@ async fn on_standard_streams(server: Server) -> Result<()> {
 }
 
 /// From now on these signals no longer kill the process, so a second one cannot cut the cleaning up short.
-fn termination() -> std::io::Result<impl Future<Output = ()>> {
+pub fn termination() -> std::io::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     let (mut interrupt, mut terminate, mut hangup) = {
         use tokio::signal::unix::{SignalKind, signal};

@@ -6,9 +6,11 @@
 mod bundle;
 mod bundling;
 mod commands;
+mod doctor;
 mod harness_mcp;
 mod harness_skill;
 mod host;
 mod install;
 mod rig;
 mod routing;
+mod update;

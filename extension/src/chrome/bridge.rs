@@ -23,6 +23,9 @@ extern "C" {
     ) -> Promise;
     fn injectProbe(tab: TabId, frame: i32, document: Option<&str>) -> Promise;
     fn fetchStyleSheet(url: &str) -> Promise;
+    fn isOutdated() -> Promise;
+    #[wasm_bindgen(js_name = isHeadless)]
+    pub fn is_headless() -> bool;
     fn paintPicture(captures: Vec<String>, order: &str) -> Promise;
     fn runCode(tab: TabId, code: &str, wishes: &str, document: Option<&str>) -> Promise;
     #[wasm_bindgen(js_name = watchRequests)]
@@ -74,6 +77,11 @@ pub async fn inject_probe(tab: TabId, frame: i32, document: Option<&str>) -> Res
 /// The text of a style sheet, fetched without the person's cookies.
 pub async fn fetch_style_sheet(url: &str) -> Option<String> {
     settle(|| Ok(fetchStyleSheet(url).into())).await.ok()?.as_string()
+}
+
+/// Whether another build has been installed over the one that is loaded.
+pub async fn is_outdated() -> bool {
+    settle(|| Ok(isOutdated().into())).await.is_ok_and(|answer| answer == true)
 }
 
 /// Joins captures into one encoded picture; see `static/bridge-pictures.js`.

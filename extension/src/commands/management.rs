@@ -5,6 +5,7 @@ use lendtab_protocol::wire::{PRODUCT_VERSION, PROTOCOL_VERSION};
 use lendtab_protocol::{Handle, Result};
 use serde::Deserialize;
 
+use crate::chrome::bridge;
 use crate::context::Running;
 use crate::{clock, state};
 
@@ -52,6 +53,7 @@ impl Handle<Describe> for Running {
                 connected_at_ms: state.connected_at_ms,
                 #[cfg(target_arch = "wasm32")]
                 worker_memory_bytes: core::arch::wasm32::memory_size(0) << 16,
+                mode: if bridge::is_headless() { "headless" } else { "headed" }.into(),
                 ..Default::default()
             };
             Description { browser, sessions }

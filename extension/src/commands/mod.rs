@@ -20,6 +20,7 @@ mod scroll;
 mod select;
 mod session;
 mod tab;
+mod upkeep;
 mod wait;
 mod window;
 

@@ -73,7 +73,7 @@ macro_rules! reasons {
 
 reasons! {
     // Reaching the browser.
-    NoBrowser: NoBrowserConnected, "Open the browser that has the Lendtab extension. If it is not set up, run `bsk install`.";
+    NoBrowser: NoBrowserConnected, "Open the browser that has the Lendtab extension. If it is not set up, run `bsk install`; `bsk doctor` finds what is wrong.";
     BrowserNotFound: NotFound, "Run `bsk browsers` and pass one of its ids or labels as --browser.";
     SeveralBrowsers: MultipleBrowsersOnline, "Choose one with --browser.";
     ConnectionLost: ProtocolError, "The extension reconnects by itself. Observe the page before repeating an action.";
@@ -89,6 +89,12 @@ reasons! {
     CallCancelled: Cancelled, "Observe the page before repeating an action.";
     DeadlineExceeded: Timeout, "Observe the page to see where it stands, or allow longer with --timeout.";
     LocalFailure: Local, "Check the path and its permissions.";
+
+    // Setting up.
+    UpdateFailed: Local, "Nothing was changed. Download the release again, or pass another with --from.";
+    SessionsLive: Timeout, "Nothing was changed. Let them finish, or end them with `bsk session stop --all`.";
+    LaunchFailed: BrowserFailed, "Name a Chromium or Chrome for Testing with --executable or BSK_CHROMIUM.";
+    ProfileInUse: PermissionDenied, "Stop that browser with `bsk browser stop`, or pass another --profile.";
 
     // Arguments.
     NotForTenants: PermissionDenied, "Pass text as `value`. Files and the log need `bsk mcp` on standard input and output, or the command line.";

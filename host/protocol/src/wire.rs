@@ -167,6 +167,9 @@ pub struct HostInfo {
     pub version: Version,
     pub pid: u32,
     pub started_at_ms: u64,
+    /// The profile's name, if `bsk browser launch` started the browser.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launched: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -174,6 +177,8 @@ pub struct HostInfo {
 pub enum ToExtension {
     /// Answers the extension's `hello`.
     Hello(Version),
+    /// Follows `hello` in a browser that `bsk browser launch` started.
+    Launched,
     /// `id` is unique for this host's life.
     Call {
         id: u64,
@@ -211,6 +216,8 @@ pub enum FromExtension {
     Log {
         message: String,
     },
+    /// Has the host exit, so that the extension can start the one that is installed now.
+    Dismiss,
     /// The worker lost its memory: no call in flight will be answered.
     Panicked {
         message: String,

@@ -85,7 +85,7 @@ fn greet(client: &Version) -> Result<HostInfo> {
         let hint = "Install the same release of bsk on both machines.";
         return Err(Error::new(Reason::VersionMismatch, message).with_hint(hint));
     }
-    Ok(HostInfo { version, pid: std::process::id(), started_at_ms: crate::now_ms() })
+    Ok(HostInfo { version, pid: std::process::id(), started_at_ms: crate::now_ms(), launched: None })
 }
 
 async fn pass_on(

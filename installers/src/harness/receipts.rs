@@ -89,7 +89,7 @@ pub fn all() -> Vec<Result<Receipt>> {
 
 /// Enough to notice an edit, and no help in finding a token.
 pub fn digest(bytes: &[u8]) -> String {
-    format!("{:016x}", crate::fingerprint(bytes))
+    format!("{:016x}", crate::layout::fingerprint(bytes))
 }
 
 /// The same for an entry, however its client has since laid it out.

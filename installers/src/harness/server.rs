@@ -191,8 +191,7 @@ fn entry(client: &Harness, transport: &Transport) -> Result<Value> {
 
 /// The installed copy, whose path outlasts updates and checkouts, or else this program.
 fn program(home: &Home) -> Result<String> {
-    let installed = home.path().is_dir().then(|| crate::code_dir(home).ok()).flatten();
-    let installed = installed.map(|code| code.join(format!("bsk{}", env::consts::EXE_SUFFIX)));
+    let installed = crate::Layout::of(home).ok().map(|layout| layout.host());
     if let Some(installed) = installed.filter(|it| it.is_file()) {
         return text(&installed);
     }

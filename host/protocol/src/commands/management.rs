@@ -36,6 +36,12 @@ impl fmt::Display for StatusReport {
         writeln!(f, "socket    {}", self.sock_path)?;
         writeln!(f, "browsers  {}", self.browsers.len())?;
         write!(f, "sessions  {}", self.sessions.len())?;
+        for BrowserInfo { instance_id, mode, .. } in self.browsers.iter().filter(|it| !it.mode.is_empty()) {
+            write!(f, "\nMode: {mode}")?;
+            if self.browsers.len() > 1 {
+                write!(f, " ({instance_id})")?;
+            }
+        }
         for session in &self.sessions {
             for tab in &session.tabs {
                 let rung = tab.running.map(|rung| format!(", {rung}")).unwrap_or_default();
@@ -74,6 +80,9 @@ pub struct BrowserInfo {
     /// The size of the worker's WebAssembly memory, which never shrinks.
     #[serde(default)]
     pub worker_memory_bytes: usize,
+    /// `headed` or `headless`.
+    #[serde(default)]
+    pub mode: String,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -20,6 +20,7 @@ mod scroll;
 mod session;
 mod tab;
 mod traces;
+mod upkeep;
 mod wait;
 mod window;
 
@@ -43,6 +44,7 @@ use serde_json::Value;
 pub use session::*;
 pub use tab::*;
 pub use traces::*;
+pub use upkeep::*;
 pub use wait::*;
 pub use window::*;
 
@@ -102,6 +104,10 @@ commands! {
     Browser by dispatch_browser {
         "describe": Describe -> Description, Read, Internal, 5;
         "crash-worker": CrashWorker -> Description, Write, Internal, 5;
+        "self-check": SelfCheck -> Health, Read, Internal, 5;
+        "reload-extension": ReloadExtension -> Health, Write, Internal, 5;
+        "restart-host": RestartHost -> Health, Write, Internal, 5;
+        "focus-browser": FocusBrowser -> Health, Write, Internal, 5;
         "session start": SessionStart -> SessionStarted, Write, Session, 35;
         "session stop": SessionStop -> SessionsStopped, Write, Session, 30;
     }

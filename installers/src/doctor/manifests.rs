@@ -1,0 +1,106 @@
+//! Every manifest that was written, and the browsers that have none.
+
+use std::io;
+
+use lendtab_protocol::Result;
+
+use super::{Finding, Repair, Status, obstacle};
+use crate::files::{self, shown};
+use crate::install::origins;
+use crate::manifest::Manifest;
+use crate::{Layout, Record, Registration, browsers, confinement as confined, programs, registry};
+
+const NAME: &str = "manifest";
+
+pub fn manifests(layout: &Layout, connected: bool) -> Vec<Finding> {
+    let Ok(record) = Record::read(layout) else {
+        return vec![Finding::new(NAME, Status::Na, "the record of them cannot be read")];
+    };
+    let wanted = Manifest::new(layout.host(), origins(layout, &record, &[]));
+    let mut findings: Vec<_> = record.manifests.iter().map(|it| check(it, &wanted, &record)).collect();
+    // Whoever registered with single profiles alone has chosen to leave their other browsers out.
+    if record.manifests.is_empty() || record.manifests.iter().any(|it| it.browser != browsers::PROFILE) {
+        let is_new = |it: &Registration| !record.manifests.contains(it) && !it.path.exists();
+        for registration in browsers::found(layout).into_iter().filter(is_new) {
+            let detail =
+                format!("{} is not registered: no {}", registration.browser, shown(&registration.path));
+            let status = obstacle(connected || !record.manifests.is_empty());
+            findings.push(Finding::repairable(NAME, status, detail, Repair::Register(registration)));
+        }
+    }
+    if findings.is_empty() {
+        let hint = "Open your browser once and run `bsk install`, or pass it --user-data-dir.";
+        findings.push(Finding::new(NAME, obstacle(connected), "no browser is registered").with_hint(hint));
+    }
+    findings
+}
+
+fn check(registration: &Registration, wanted: &Manifest, record: &Record) -> Finding {
+    let path = shown(&registration.path);
+    let broken = |problem: String| {
+        Finding::repairable(
+            NAME,
+            Status::Fail,
+            format!("{path} {problem}"),
+            Repair::Register(registration.clone()),
+        )
+    };
+    let folder = registration.user_data_dir();
+    let stray_key =
+        record.registry_keys.iter().find(|key| registry::get(key).as_ref() != Some(&registration.path));
+    match Manifest::read(&registration.path) {
+        Err(_) if !folder.exists() => {
+            let detail = format!("{} was registered, and has been deleted", shown(folder));
+            Finding::repairable(NAME, Status::Warn, detail, Repair::Forget(folder.into()))
+        }
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => broken("is missing".into()),
+        Err(cause) => broken(format!("cannot be read: {cause}")),
+        Ok(found) if found.path != wanted.path && programs::is_executable(&found.path) => {
+            let detail = format!("{path} names another install's host, {}", shown(&found.path));
+            let flag = match registration.browser == browsers::PROFILE {
+                true => format!(" --user-data-dir \"{}\"", shown(folder)),
+                false => String::new(),
+            };
+            Finding::fail(
+                NAME,
+                detail,
+                format!("Set BSK_HOME to that install's, or run `bsk install{flag}`."),
+            )
+        }
+        Ok(found) if !programs::is_executable(&found.path) => {
+            broken(format!("names {}, which is not there or cannot run", shown(&found.path)))
+        }
+        Ok(found) if wanted.allowed_origins.iter().any(|it| !found.allowed_origins.contains(it)) => {
+            broken("does not allow the extension".into())
+        }
+        Ok(found) if found != *wanted => broken("has been changed".into()),
+        Ok(_) => match stray_key {
+            Some(key) if registry::get(key).is_some_and(|other| other.exists()) => Finding::fail(
+                NAME,
+                format!(r"HKCU\{key} names another install's manifest"),
+                "Run `bsk install`.",
+            ),
+            Some(key) => broken(format!(r"is not named by HKCU\{key}")),
+            None => Finding::ok(NAME, format!("{}: {path}", registration.browser)),
+        },
+    }
+}
+
+pub fn register(layout: &Layout, registration: &Registration) -> Result<()> {
+    let _turn = files::take_turn(&layout.code);
+    let mut record = Record::read(layout)?;
+    record.forget(&registration.path);
+    record.manifests.push(registration.clone());
+    record.registry_keys.extend(registry::keys());
+    registration.path.parent().into_iter().for_each(|folder| record.will_make(folder));
+    record.write(layout)?;
+    files::write_json(&registration.path, &Manifest::new(layout.host(), origins(layout, &record, &[])))?;
+    registry::keys().iter().try_for_each(|key| registry::set(key, &registration.path))
+}
+
+pub fn confinement(connected: bool) -> Vec<Finding> {
+    let finding = |it: confined::Confined| {
+        Finding::new("confinement", obstacle(connected), it.to_string()).with_hint(confined::FIX)
+    };
+    confined::found().into_iter().map(finding).collect()
+}

@@ -1,0 +1,209 @@
+//! `bsk install`: the host, the extension, the manifests and, if asked, the command itself.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use lendtab_host::Installation;
+use lendtab_protocol::wire::EXTENSION_ID;
+use lendtab_protocol::{Error, Reason, Result};
+use serde::Serialize;
+
+use crate::confinement::{self, Confined};
+use crate::files::{self, failed, shown};
+use crate::layout::{program_name, resolve};
+use crate::manifest::{Manifest, origin};
+use crate::{ExtensionFiles, Layout, Record, Registration, browsers, programs, registry};
+
+#[derive(Default)]
+pub struct Plan<'a> {
+    pub extension: ExtensionFiles<'a>,
+    pub browsers: Browsers,
+    /// Of store builds. They join those of earlier installs.
+    pub extension_ids: Vec<String>,
+    pub prefix: Option<Prefix>,
+    pub update_url: Option<String>,
+}
+
+/// Which browsers to register with, besides those that already are.
+#[derive(Default)]
+pub enum Browsers {
+    #[default]
+    NoMore,
+    Found,
+    Profile(PathBuf),
+}
+
+/// A folder such as `~/.local`, to put `bin/bsk` in.
+pub struct Prefix {
+    pub folder: PathBuf,
+    /// The man page and the completions, by their paths inside it.
+    pub files: Vec<(&'static str, Vec<u8>)>,
+    /// Whether another tool's `bsk` may be replaced.
+    pub force: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Installed {
+    pub extension_dir: PathBuf,
+    pub extension_id: &'static str,
+    pub host_path: PathBuf,
+    pub home: PathBuf,
+    pub manifests: Vec<Registration>,
+    pub allowed_origins: Vec<String>,
+    pub command: Option<PathBuf>,
+    pub confined: Vec<Confined>,
+}
+
+pub fn extension_id(text: &str) -> Result<String, &'static str> {
+    let fits = text.len() == 32 && text.bytes().all(|byte| (b'a'..=b'p').contains(&byte));
+    fits.then(|| text.into()).ok_or("expected 32 letters from a to p, as chrome://extensions shows them")
+}
+
+/// Installs this program as the host, with the extension beside it. What is already right is left untouched.
+pub fn install(layout: &Layout, plan: &Plan) -> Result<Installed> {
+    let absolute = |path: &Path| std::path::absolute(path).map_err(failed("use", path));
+    let (manifests, mut confined) = match &plan.browsers {
+        Browsers::NoMore => (Vec::new(), Vec::new()),
+        Browsers::Found => (browsers::found(layout), confinement::found()),
+        Browsers::Profile(folder) => {
+            (vec![browsers::profile(&absolute(folder)?, layout)], confinement::found())
+        }
+    };
+    if let Browsers::Profile(_) = plan.browsers {
+        confined.retain(|it| manifests.iter().any(|manifest| manifest.path.starts_with(&it.path)));
+    }
+    let prefix = plan.prefix.as_ref().map(|it| absolute(&it.folder)).transpose()?;
+    let command = prefix.as_ref().map(|folder| folder.join("bin").join(program_name()));
+    let places = manifests.iter().map(|it| &it.path).chain(&command);
+    places.into_iter().try_for_each(|path| check_outside_home(layout, path))?;
+    if let Some(command) = &command
+        && plan.prefix.as_ref().is_some_and(|it| !it.force)
+    {
+        check_is_free(command)?;
+    }
+    if let Some(url) = &plan.update_url {
+        crate::release::Location::parse(url)?;
+    }
+
+    let mut new = Record::default();
+    new.will_make(layout.home.path());
+    new.will_make(&layout.code);
+    fs::create_dir_all(&layout.code).map_err(failed("create", &layout.code))?;
+    let _turn = files::take_turn(&layout.code);
+    layout.home.create().map_err(failed("create", layout.home.path()))?;
+
+    let mut record = Record::read(layout)?;
+    let mut extras = Vec::new();
+    if let (Some(folder), Some(wanted)) = (&prefix, &plan.prefix) {
+        extras.extend(wanted.files.iter().map(|(name, content)| (folder.join(name), content)));
+        // A command in an earlier prefix is still ours to remove.
+        record.files.extend(record.command.take().filter(|old| Some(old) != command.as_ref()));
+        record.files.extend(extras.iter().map(|(path, _)| path.clone()));
+        (record.prefix, record.command) = (prefix.clone(), command.clone());
+    }
+    for registration in &manifests {
+        record.forget(&registration.path);
+        record.manifests.push(registration.clone());
+    }
+    if !manifests.is_empty() {
+        record.registry_keys.extend(registry::keys());
+    }
+    record.manifests.sort_by(|one, other| one.path.cmp(&other.path));
+    record.folders.append(&mut new.folders);
+    let paths =
+        manifests.iter().map(|it| &it.path).chain(extras.iter().map(|(path, _)| path)).chain(&command);
+    paths.filter_map(|path| path.parent()).for_each(|folder| record.will_make(folder));
+    record.update_url = plan.update_url.clone().or(record.update_url);
+    // The record comes first, so that an install which fails halfway can still be removed.
+    record.write(layout)?;
+
+    let origins = origins(layout, &record, &plan.extension_ids);
+    files::write_json(
+        &layout.installation(),
+        &Installation::new(layout.home.path().into(), origins.clone()),
+    )?;
+    files::mirror(&layout.extension(), plan.extension)?;
+    let program = files::this_program()?;
+    files::copy_program(&program, &layout.host())?;
+    command.iter().try_for_each(|command| files::copy_program(&program, command))?;
+    extras.iter().try_for_each(|(path, content)| files::write(path, content))?;
+
+    // Manifests come last, so that no browser is pointed at something unfinished.
+    let manifest = Manifest::new(layout.host(), origins.clone());
+    for registration in &record.manifests {
+        if manifests.contains(registration) || registration.host() == Some(layout.host()) {
+            files::write_json(&registration.path, &manifest)?;
+        }
+    }
+    if let Some(registration) = manifests.first() {
+        registry::keys().iter().try_for_each(|key| registry::set(key, &registration.path))?;
+    }
+    Ok(Installed {
+        extension_dir: layout.extension(),
+        extension_id: EXTENSION_ID,
+        host_path: layout.host(),
+        home: layout.home.path().into(),
+        manifests,
+        allowed_origins: origins,
+        command,
+        confined,
+    })
+}
+
+/// The extensions that may start the host: ours, those allowed before, and these.
+pub(crate) fn origins(layout: &Layout, record: &Record, ids: &[String]) -> Vec<String> {
+    let from_a_manifest = || {
+        let mut manifests = record.manifests.iter().filter_map(|it| Manifest::read(&it.path).ok());
+        manifests.find(|it| it.path == layout.host()).map(|it| it.allowed_origins)
+    };
+    let before = Installation::read(&layout.installation()).ok().map(|it| it.allowed_origins);
+    let mut origins = vec![origin(EXTENSION_ID)];
+    for origin in before.or_else(from_a_manifest).into_iter().flatten().chain(ids.iter().map(|id| origin(id)))
+    {
+        if !origins.contains(&origin) {
+            origins.push(origin);
+        }
+    }
+    origins
+}
+
+fn check_outside_home(layout: &Layout, path: &Path) -> Result<()> {
+    if !resolve(path).starts_with(resolve(layout.home.path())) {
+        return Ok(());
+    }
+    Err(Error::new(Reason::InvalidArgument, format!("{} would be inside BSK_HOME", shown(path)))
+        .with_hint("Sandboxed agents can write there, and could choose what runs. Use a folder outside it."))
+}
+
+fn check_is_free(command: &Path) -> Result<()> {
+    if !command.exists() || programs::is_lendtab(command) {
+        return Ok(());
+    }
+    Err(Error::new(Reason::FileExists, format!("{} is another program", shown(command)))
+        .with_hint("Choose another --prefix, or pass --force to replace it."))
+}
+
+impl fmt::Display for Installed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(command) = &self.command {
+            writeln!(f, "Installed the command at {}", shown(command))?;
+            if let Some(hint) = crate::doctor::path_trouble(command) {
+                writeln!(f, "  {hint}")?;
+            }
+        }
+        writeln!(f, "Installed the host at {}", shown(&self.host_path))?;
+        for Registration { browser, path } in &self.manifests {
+            writeln!(f, "Registered it with {browser}: {}", shown(path))?;
+        }
+        self.confined.iter().try_for_each(|confined| writeln!(f, "{confined}."))?;
+        if !self.confined.is_empty() {
+            writeln!(f, "  {}", confinement::FIX)?;
+        } else if self.manifests.is_empty() {
+            writeln!(f, "No browser was found. Open yours once and install again, or pass --user-data-dir.")?;
+        }
+        writeln!(f, "\nNow load the extension, or reload it if you have it already:")?;
+        writeln!(f, "  1. Open chrome://extensions and turn on Developer mode.")?;
+        writeln!(f, "  2. Choose \"Load unpacked\" and pick {}", shown(&self.extension_dir))?;
+        writeln!(f, "  3. Run `bsk doctor` to check every link.")
+    }
+}

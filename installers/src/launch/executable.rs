@@ -1,0 +1,96 @@
+//! Choosing a browser that obeys `--load-extension`.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use lendtab_protocol::{Error, Reason, Result};
+
+use crate::files::shown;
+use crate::programs::{self, is_executable, on_path};
+use crate::{Layout, confinement};
+
+const GET_ONE: &str = "Install Chromium, or Chrome for Testing with `npx @puppeteer/browsers install \
+                       chrome@stable`, and name it with --executable or BSK_CHROMIUM.";
+
+/// Inside a folder of Puppeteer's or Playwright's downloads.
+const DOWNLOADED: [&str; 6] = [
+    "chrome-linux64/chrome",
+    "chrome-linux/chrome",
+    "chrome-mac-arm64/Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing",
+    "chrome-mac-x64/Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing",
+    "chrome-win64/chrome.exe",
+    "chrome-win/chrome.exe",
+];
+
+pub struct Executable {
+    pub path: PathBuf,
+}
+
+impl Executable {
+    /// The one that was named, or else the best on this machine.
+    pub fn find(named: Option<&Path>) -> Result<Self> {
+        let missing = |message| Error::new(Reason::LaunchFailed, message).with_hint(GET_ONE);
+        let path = match named {
+            Some(name) => (name.to_str().filter(|it| !it.contains(['/', '\\'])).and_then(on_path))
+                .or_else(|| std::path::absolute(name).ok().filter(|path| is_executable(path)))
+                .ok_or_else(|| missing(format!("there is no program {}", shown(name))))?,
+            None => (candidates().into_iter().filter(|path| is_executable(path)))
+                .min_by_key(|path| confinement::of(path).is_some())
+                .ok_or_else(|| missing("found neither Chromium nor Chrome for Testing".into()))?,
+        };
+        match confinement::of(&path) {
+            Some(sandbox) => Err(missing(format!(
+                "{} is a {sandbox}, and its sandbox cannot start the host",
+                shown(&path)
+            ))),
+            None => Ok(Self { path }),
+        }
+    }
+
+    /// Whether it is Google's own Chrome, which ignores `--load-extension`.
+    pub fn is_branded(&self) -> bool {
+        // On Windows, asking for the version opens a window.
+        if cfg!(windows) {
+            return self.path.to_string_lossy().contains(r"Google\Chrome\");
+        }
+        let version = programs::ask(&self.path, "--version").unwrap_or_default();
+        version.contains("Google Chrome") && !version.contains("for Testing")
+    }
+
+    pub fn ignores_extension(&self, layout: &Layout) -> Error {
+        let message = format!("{} is Google Chrome, which ignores --load-extension", shown(&self.path));
+        Error::new(Reason::LaunchFailed, message).with_hint(format!(
+            "{GET_ONE} Or, in a headed launch, choose \"Load unpacked\" at chrome://extensions once and pick {}",
+            shown(&layout.extension())
+        ))
+    }
+
+    pub(super) fn does_not_start(&self, cause: &io::Error) -> Error {
+        Error::new(Reason::LaunchFailed, format!("cannot start {}: {cause}", shown(&self.path)))
+    }
+}
+
+/// The best first. Google Chrome comes last, as the extension has to be loaded into it by hand.
+fn candidates() -> Vec<PathBuf> {
+    let application = |name| PathBuf::from(format!("/Applications/{name}.app/Contents/MacOS/{name}"));
+    let under = |variable, path| env::var_os(variable).map(|folder| Path::new(&folder).join(path));
+    let mut found: Vec<_> = ["chromium", "chromium-browser", "google-chrome-for-testing"]
+        .into_iter()
+        .filter_map(on_path)
+        .collect();
+    found.extend(["Chromium", "Google Chrome for Testing"].map(application));
+    found.extend(under("LOCALAPPDATA", r"Chromium\Application\chrome.exe"));
+    if let Some(dirs) = directories::BaseDirs::new() {
+        for cache in [dirs.home_dir().join(".cache/puppeteer/chrome"), dirs.cache_dir().join("ms-playwright")]
+        {
+            let mut builds: Vec<_> =
+                fs::read_dir(cache).into_iter().flatten().flatten().map(|it| it.path()).collect();
+            builds.sort();
+            found.extend(builds.iter().rev().flat_map(|build| DOWNLOADED.map(|program| build.join(program))));
+        }
+    }
+    found.extend(["chrome", "google-chrome"].into_iter().filter_map(on_path));
+    found.push(application("Google Chrome"));
+    found.extend(under("ProgramFiles", r"Google\Chrome\Application\chrome.exe"));
+    found
+}

@@ -1,0 +1,146 @@
+//! A browser of Lendtab's own, on a profile that lasts.
+
+mod executable;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+pub use executable::Executable;
+use lendtab_host::LAUNCHED_VARIABLE;
+use lendtab_protocol::{Error, Reason, Result};
+use serde_json::{Value, json};
+
+use crate::files::{self, failed, shown};
+use crate::{Layout, Record, browsers, programs};
+
+const LOG: &str = "lendtab-launch.log";
+const FLAGS: [&str; 6] = [
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--hide-crash-restore-bubble",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+];
+
+pub struct Profile {
+    pub name: String,
+    pub folder: PathBuf,
+}
+
+pub fn profile_name(text: &str) -> Result<String, &'static str> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    let fits = (1..=40).contains(&text.len()) && text.chars().all(is_plain) && !text.starts_with('-');
+    fits.then(|| text.into()).ok_or("expected at most 40 letters, digits, hyphens and underscores")
+}
+
+impl Profile {
+    pub fn named(layout: &Layout, name: &str) -> Self {
+        Self { name: name.into(), folder: layout.profiles.join(name) }
+    }
+
+    pub fn all(layout: &Layout) -> Vec<Self> {
+        let entries = fs::read_dir(&layout.profiles).into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| profile_name(entry.file_name().to_str()?).ok());
+        names.map(|name| Self::named(layout, &name)).collect()
+    }
+
+    /// Makes the folder for its owner alone, and keeps other launches out of it while the result lives.
+    pub fn take_turn(&self) -> Result<Option<File>> {
+        system::create_private(&self.folder).map_err(failed("create", &self.folder))?;
+        Ok(files::take_turn(&self.folder))
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        system::is_in_use(&self.folder)
+    }
+
+    /// The browser's process, if it can be seen from here.
+    pub fn pid(&self) -> Option<u32> {
+        system::pid(&self.folder)
+    }
+
+    /// Removes the lock of a browser that has gone, and says whether there was one. A headless browser would
+    /// refuse to start, and so would any after a container's change of host name.
+    pub fn clear_dead_lock(&self) -> bool {
+        !self.is_in_use() && system::clear_lock(&self.folder)
+    }
+
+    /// Starts the browser, apart from this process and its terminal.
+    pub fn start(&self, browser: &Executable, layout: &Layout, headless: bool) -> Result<Child> {
+        // Without Developer mode, reloading the extension for an update would disable it.
+        let preferences = self.folder.join("Default/Preferences");
+        if !preferences.exists() {
+            files::write_json(&preferences, &json!({ "extensions": { "ui": { "developer_mode": true } } }))?;
+        }
+        if layout.extension().to_string_lossy().contains(',') {
+            let message = format!("--load-extension cannot take the comma in {}", shown(&layout.extension()));
+            return Err(Error::new(Reason::LaunchFailed, message)
+                .with_hint("Set XDG_DATA_HOME to a folder whose path has none."));
+        }
+        let log = self.folder.join(LOG);
+        let mut command = self.command(browser);
+        command.args(FLAGS).arg(format!("--load-extension={}", layout.extension().display()));
+        if headless {
+            command.args(["--headless", "--screen-info={1600x1000}"]);
+        }
+        // A page named here sometimes never loads.
+        command.arg("about:blank").env(LAUNCHED_VARIABLE, &self.name);
+        command.stderr(File::create(&log).map_err(failed("write", &log))?);
+        system::spawn_detached(&mut command, &self.folder).map_err(|cause| browser.does_not_start(&cause))
+    }
+
+    /// Has the running browser open a page, as a click on a link in another application would.
+    pub fn open(&self, browser: &Executable, url: &str) -> Result<()> {
+        match self.command(browser).arg(url).stderr(Stdio::null()).status() {
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) => {
+                Err(Error::new(Reason::LaunchFailed, format!("the browser did not take the URL: {status}")))
+            }
+            Err(cause) => Err(browser.does_not_start(&cause)),
+        }
+    }
+
+    fn command(&self, browser: &Executable) -> Command {
+        let mut command = Command::new(&browser.path);
+        command.arg(format!("--user-data-dir={}", self.folder.display()));
+        // Chromium will not start as root with its sandbox.
+        command.args(system::is_root().then_some("--no-sandbox"));
+        command.current_dir(&self.folder).stdin(Stdio::null()).stdout(Stdio::null());
+        command
+    }
+
+    /// Asks the browser to quit or, with `force`, ends it.
+    pub fn signal(&self, force: bool) -> Result<()> {
+        let pid = self.pid().ok_or_else(|| {
+            Error::new(Reason::ProfileInUse, format!("the browser on profile {} is out of reach", self.name))
+                .with_hint("Stop it where it was started: outside this sandbox, or on the other machine.")
+        })?;
+        system::end(pid, force)
+            .map_err(|cause| Error::new(Reason::LocalFailure, format!("cannot end process {pid}: {cause}")))
+    }
+
+    /// The end of what the browser printed.
+    pub fn last_words(&self) -> String {
+        let log = fs::read(self.folder.join(LOG)).unwrap_or_default();
+        programs::complaint(&log[log.len().saturating_sub(380)..])
+    }
+}
+
+/// Whether a running browser may have got the extension from `--load-extension` with Developer mode off.
+/// A reload would disable it there, so that browser has to be restarted instead.
+pub fn reload_could_disable(layout: &Layout) -> bool {
+    let has_developer_mode = |file: PathBuf| {
+        let json = fs::read(file).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+        json.is_some_and(|json| json["extensions"]["ui"]["developer_mode"] == true)
+    };
+    let manifests = Record::read(layout).unwrap_or_default().manifests;
+    manifests.iter().filter(|it| it.browser == browsers::PROFILE).map(|it| it.user_data_dir()).any(|folder| {
+        let files = ["Default/Preferences", "Default/Secure Preferences"].map(|name| folder.join(name));
+        system::is_in_use(folder) && !files.into_iter().any(has_developer_mode)
+    })
+}

@@ -1,0 +1,24 @@
+//! The extension as a store takes it.
+
+use std::path::Path;
+
+use lendtab_protocol::Result;
+use serde_json::{Map, Value};
+
+use crate::ExtensionFiles;
+use crate::files::{self, failed};
+
+/// Writes the files into a new folder, without the manifest's `key`: a store refuses it, and gives its own id.
+pub fn export_for_store(folder: &Path, extension: ExtensionFiles) -> Result<()> {
+    std::fs::create_dir(folder).map_err(failed("create", folder))?;
+    extension.iter().try_for_each(|(name, content)| {
+        let path = folder.join(name);
+        if *name != "manifest.json" {
+            return files::write(&path, content);
+        }
+        let mut manifest: Map<String, Value> =
+            serde_json::from_slice(content).map_err(|cause| failed("write", &path)(cause.into()))?;
+        manifest.remove("key");
+        files::write_json(&path, &manifest)
+    })
+}
