@@ -36,6 +36,7 @@ test("the receipt accounts for all that a session made, across a restart of the 
 
   const result = await agent.json("tab", "create", "--url", server.page("<h1>Result</h1>"));
   assert.deepEqual((await agent.json("tab", "keep")).window_id, person.windowId);
+  assert.equal((await witness.tabs.get(lost.id)).active, true, "the person's tab stays in front");
   await agent.fails("agent_window_scope", "observe", "--tab-id", result.tab_id);
   await agent.borrow(lent.id);
   await agent.fails("tab_is_borrowed", "tab", "keep", lent.id);
@@ -68,8 +69,8 @@ test("the receipt accounts for all that a session made, across a restart of the 
   ]);
   assert.equal(receipt.foreground[0].reason, "To take its picture");
   assert.deepEqual(receipt.unknown_actions, []);
-  const { windowId, groupId, active } = await witness.tabs.get(result.tab_id);
-  assert.deepEqual({ windowId, groupId, active }, { windowId: person.windowId, groupId: -1, active: false });
+  const { windowId, groupId } = await witness.tabs.get(result.tab_id);
+  assert.deepEqual({ windowId, groupId }, { windowId: person.windowId, groupId: -1 });
 });
 
 test("over MCP a receipt is a few lines, and tells of a window that the person keeps open", async (t) => {
