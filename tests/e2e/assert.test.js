@@ -56,7 +56,11 @@ test("assert checks the page, and sets what it expected beside what it found", a
     { any: ["text=Nothing", { not: { target: "#none" } }] },
   ];
   await holds(agent, ...contract({ all: passing }));
-  await agent("wait", ...contract(passing));
+  assert.match((await agent.json("wait", "#order", ...contract(passing))).found, /^@e\d+ button "Order"/);
+  await agent.fails("wait_timeout", "wait", "li", "--count", 3, "--timeout", "1s");
+  const criteria = JSON.stringify({ all: passing, any: [{ url_contains: "/basket" }], stable_for_ms: 0 });
+  const helped = await agent.json("request-help", "--prompt", "Check it", "--completion-criteria", criteria);
+  assert.equal(helped.outcome, "completed");
 
   const failing = [
     { target: "li", count: ">2" },

@@ -26,7 +26,8 @@ fn is_listed(spec: &Spec, name: &str) -> bool {
         "await_promise" | "return_by_value" => false,
         // The rest go with most commands. The instructions say so, and they are listed where they matter most.
         "note" | "silent" | "dialog_text" => false,
-        "require" | "confirm" | "once" => spec.tool == Tool::Pointer,
+        "require" => false,
+        "confirm" | "once" => spec.tool == Tool::Pointer,
         "expect" => matches!(spec.tool, Tool::Pointer | Tool::Input),
         "foreground" => matches!(spec.tool, Tool::Window | Tool::Screenshot),
         "owner" | "takeover" => spec.tool == Tool::Session,

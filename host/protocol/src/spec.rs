@@ -73,10 +73,9 @@ impl Tool {
             Self::Screenshot => ("screenshot", "A picture of the page."),
             Self::Console => ("console", "The tab's console and network logs."),
             Self::Evaluate => ("evaluate", "Run JavaScript in the page."),
-            Self::Wait => (
-                "wait",
-                "Wait for the page, or assert a claim about it. `contract` is JSON: these keys, all, any, not.",
-            ),
+            Self::Wait => {
+                ("wait", "Wait for the page, or assert. `contract`: JSON of these keys, all, any, not.")
+            }
             Self::Pointer => ("pointer", "Use the mouse. The result shows what changed."),
             Self::Input => ("input", "Use the keyboard and form fields. The result shows what changed."),
             Self::Batch => {

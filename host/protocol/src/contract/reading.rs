@@ -57,7 +57,7 @@ impl Contract {
                 &format!("is {version}, and this Lendtab reads version {VERSION}"),
             )
             .with_hint("Update Lendtab to read this contract."));
-        } else if !version.is_null() && *version != VERSION {
+        } else if !version.is_null() && text(version, "version")? != VERSION.to_string() {
             return Err(invalid("version", &format!("must be {VERSION}")));
         }
         read(json, "", 0)?.bounded()
@@ -134,7 +134,7 @@ fn read_list(json: &Value, place: &str, depth: usize) -> Result<Vec<Contract>> {
 
 fn read_object(fields: &Map<String, Value>, outer: &str, depth: usize) -> Result<Vec<Contract>> {
     let mut parts = read_element(fields, outer)?;
-    for (key, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
+    for (key, value) in fields {
         let place = &within(outer, key);
         let words = || filled(value, place);
         let shows = |css| Check::Element(Query::Selector(css), Quality::Shows);
@@ -156,7 +156,7 @@ fn read_object(fields: &Map<String, Value>, outer: &str, depth: usize) -> Result
             // Writers of completion criteria send every key, and leave blank those that they do not mean.
             "url_contains" | "url_matches" | "selector_exists" | "selector_missing" | "text_exists"
             | "text_missing"
-                if value.as_str().is_some_and(|text| text.trim().is_empty()) =>
+                if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) =>
             {
                 continue;
             }
@@ -180,17 +180,16 @@ fn read_object(fields: &Map<String, Value>, outer: &str, depth: usize) -> Result
 
 /// The checks of the one element that an object may name.
 fn read_element(fields: &Map<String, Value>, outer: &str) -> Result<Vec<Contract>> {
-    let given = |key: &str| fields.get(key).filter(|value| !value.is_null());
     let mut names = TARGET_KEYS.map(|_| None);
     for (name, key) in names.iter_mut().zip(TARGET_KEYS) {
-        *name = given(key).map(|value| filled(value, &within(outer, key))).transpose()?;
+        *name = fields.get(key).map(|value| filled(value, &within(outer, key))).transpose()?;
     }
     let [target, reference, selector, role, name, label, by_text] = names;
     let query = Target { target, reference, selector, role, name, label, by_text }.optional();
     let query = query.map_err(|error| invalid(outer, &format!("names no one element: {}", error.message)))?;
     let mut parts = Vec::new();
     for key in QUALITY_KEYS {
-        let (Some(value), place) = (given(key), &within(outer, key)) else { continue };
+        let (Some(value), place) = (fields.get(key), &within(outer, key)) else { continue };
         let query = query.clone().ok_or_else(|| invalid(place, "needs an element to go with it"))?;
         let (quality, negated) = match key {
             "gone" => (Quality::Shows, switch(value, place)?),
@@ -217,7 +216,8 @@ fn read_element(fields: &Map<String, Value>, outer: &str) -> Result<Vec<Contract
 fn text(value: &Value, place: &str) -> Result<String> {
     match value {
         Value::String(text) => Ok(text.clone()),
-        Value::Number(number) => Ok(number.to_string()),
+        // Some writers of JSON spell 3 as 3.0.
+        Value::Number(number) => Ok(number.to_string().trim_end_matches(".0").into()),
         _ => Err(invalid(place, "must be a string")),
     }
 }

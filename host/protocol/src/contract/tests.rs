@@ -8,11 +8,12 @@ use super::*;
 fn a_contract_reads_as_plain_words() {
     for (source, words) in [
         ("text=a=b", r#"the text "a=b" shows"#),
+        (r#"{"version":1.0,"target":"li","count":2.0}"#, "the count of li is 2"),
         ("no-console-errors", "the console has no errors"),
         ("response=post /orders 2xx", r#"there is a response "POST /orders 2xx""#),
         (r#"{"version":1,"target":"li","count":">2"}"#, "the count of li is at least 3"),
         (r#"{"role":"button","name":"Pay","state":"hidden"}"#, r#"button "Pay" does not show"#),
-        (r#"{"text_missing":"a","url_contains":"","title":null}"#, r#"the text "a" does not show"#),
+        (r#"{"text_missing":"a","url_contains":"","url_matches":null}"#, r#"the text "a" does not show"#),
         (
             r#"{"not":{"any":["title=a",{"ref":"e3","state":"checked","value":7}]}}"#,
             r#"the title lacks "a" and (@e3 is not checked or the value of @e3 is not "7")"#,
@@ -35,6 +36,7 @@ fn a_mistake_is_named_with_its_place() {
         (r#"{"all":[{"value":"a"}]}"#, "all[0].value needs an element"),
         (r#"{"target":"li","state":"on"}"#, "state must be one of"),
         (r#"{"target":"li","role":"link"}"#, "given twice"),
+        (r#"{"text":"a","title":null}"#, "title must be a string"),
         (r#"{"text":" "}"#, "text is empty"),
         (r#"{"response":"/a 20"}"#, "response must be"),
         (r#"{"version":2,"later":1}"#, "version is 2"),
