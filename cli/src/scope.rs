@@ -68,7 +68,7 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
             text("once", "KEY").help("A retry with this key reports the first attempt, and does nothing"),
         );
     }
-    if spec.level != Level::Local || !arguments.is_empty() {
+    if spec.level != Level::Local || !arguments.is_empty() || spec.name.starts_with("record ") {
         let switch = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
         arguments.push(switch("takeover", "Take the session from its owner"));
         arguments.push(switch("silent", "Do not flash the window"));

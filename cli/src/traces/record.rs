@@ -68,7 +68,7 @@ pub async fn start(request: RecordStart, scope: &Scope, caller: Caller) -> Resul
             "{state}: finish in Lendtab's popup, close the window, or run `bsk record stop`"
         );
     }
-    await_end(&scope, caller).await;
+    await_end(&scope, caller).await?;
     collect(&scope, out, caller).await
 }
 
@@ -93,7 +93,7 @@ async fn open_first_page(request: &RecordStart, scope: &Scope, caller: Caller) -
 }
 
 /// Outlasts a pause, and a restart of the host or the worker.
-async fn await_end(scope: &Scope, caller: Caller) {
+async fn await_end(scope: &Scope, caller: Caller) -> Result<()> {
     loop {
         match ask(RecordPerson { wait: true, ..Default::default() }, scope, caller).await {
             Err(Error {
@@ -101,7 +101,8 @@ async fn await_end(scope: &Scope, caller: Caller) {
                     Reason::DeadlineExceeded | Reason::Paused | Reason::ConnectionLost | Reason::WorkerPanicked,
                 ..
             }) => tokio::time::sleep(RETRY_AFTER).await,
-            _ => return,
+            Err(error) if !has_ended(&error) && error.reason != Reason::NoBrowser => return Err(error),
+            _ => return Ok(()),
         }
     }
 }

@@ -33,7 +33,8 @@ impl FrontTab {
 
     /// If an agent holds this tab: whether it is live, and a button for the opposite.
     pub fn section(self, panel: &Panel) -> Option<Element> {
-        let held = panel.sessions.iter().flat_map(|it| &it.tabs).find(|held| held.id == self.id)?;
+        let agents = panel.sessions.iter().filter(|it| it.recording.is_none());
+        let held = agents.flat_map(|it| &it.tabs).find(|held| held.id == self.id)?;
         let toggle =
             |label, control| element("div.buttons", &[&sends(button("button", label, KEYS), control)]);
         let control = match (held.live, self.may_capture) {

@@ -59,7 +59,7 @@ fn recording(session: &SessionSummary, open: &[Tab]) -> Option<Element> {
             "p.muted",
             "Your clicks and typing in these tabs are saved for an agent to repeat. Passwords and card numbers are left out.",
         )),
-        Some(with(group("ul.tabs card", rows), &[("aria-label", "Recorded tabs")])),
+        Some(group("div.card", [with(group("ul.tabs", rows), &[("aria-label", "Recorded tabs")])])),
         Some(group("div.buttons", show.into_iter().chain([finish]))),
     ];
     let key = format!("recording-{}", session.id);

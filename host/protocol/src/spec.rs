@@ -61,7 +61,7 @@ impl Tool {
     /// The tool's name and what it is for.
     pub fn describe(self) -> (&'static str, &'static str) {
         match self {
-            Self::Status => ("status", "Browsers, sessions, the host's log, a session's steps."),
+            Self::Status => ("status", "Browsers, sessions, logs and traces."),
             Self::Session => ("session", "Start a session first, and always stop it when done."),
             Self::TabList => ("tab_list", "List the session's tabs and the person's."),
             Self::Tab => ("tab", "Manage the session's tabs; return borrowed ones; keep one for the person."),

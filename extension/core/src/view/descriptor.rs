@@ -5,7 +5,7 @@ use lendtab_protocol::trace::Descriptor;
 use super::capture::Relation;
 use super::locate::Miss;
 use super::page::{NodeId, Page};
-use super::prose::{excerpt, fold};
+use super::prose::{excerpt, fold, tidy};
 use super::roles::{Role, Traits};
 use crate::address::{origin, without_details};
 use crate::secrets::MASK;
@@ -19,7 +19,8 @@ const LEVELS: usize = 8;
 
 /// Whether two texts say the same. A label's case and colon are style, and a mask may stand for anything.
 fn same(recorded: &str, seen: &str) -> bool {
-    let [recorded, seen] = [recorded, seen].map(|text| fold(text.trim_end_matches([':', '*', ' ', '：'])));
+    let [recorded, seen] =
+        [recorded, seen].map(|text| fold(tidy(text).trim_end_matches([':', '*', ' ', '：'])));
     match recorded.split_once(MASK).zip(recorded.rsplit_once(MASK)) {
         Some(((start, _), (_, end))) => seen.starts_with(start) && seen.ends_with(end),
         None => recorded == seen,
