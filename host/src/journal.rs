@@ -127,7 +127,7 @@ fn read(folder: &Folder, name: &str) -> io::Result<String> {
 /// The lines after the header. An unfinished last one is left out, and an earlier one becomes a gap.
 fn whole_lines(text: &str) -> Result<Vec<String>, String> {
     let finished = text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n'));
-    let check = |(line, number): (&str, usize)| match serde_json::from_str::<serde::de::IgnoredAny>(line) {
+    let check = |(line, number): (&str, usize)| match serde_json::from_str::<Value>(line) {
         Ok(_) => Ok(line.to_owned()),
         Err(cause) if cause.is_eof() => {
             Ok(json!({ "command": "gap", "why": "the host was killed while it wrote a step" }).to_string())
