@@ -67,6 +67,22 @@ test("files, tabs, drags and scripts replay, on another site too", async () => {
   assert.equal((await fresh.json("tab", "list", "--scope", "agent")).tabs.length, 1);
 });
 
+test("a step that asked the person asks again", async () => {
+  const agent = await rig.session(server.page(`<button onclick="report('felled')">Fell</button>`));
+  const asked = agent.start("click", "button", "--confirm", "Fell the oak?");
+  await person.allow(asked);
+  await asked.json();
+  const trace = await agent("trace");
+  assert.deepEqual(
+    JSON.parse(trace).steps.map(({ id }) => id),
+    [1, 2],
+  );
+  const again = agent.start("replay", trace);
+  await person.deny(again);
+  assert.equal(JSON.parse((await again.done).stdout).failed.reason, "user_denied");
+  assert.equal(server.reports("felled").length, 1);
+});
+
 test("a trace comes through a relay, and never to another tenant", async (t) => {
   const url = server.page(`<button onclick="report('sown')">Sow</button>`);
   const served = await httpServer(rig, t);
@@ -190,7 +206,7 @@ for name in ["rosa", "basil"]: User.objects.create(username=name)`);
   await reach("--label", "Staff status");
   await person.press("space", "Return");
   await watcher("assert", "--text", "“rosa” was changed", "--timeout", "30s");
-  assert.match(await bsk("record", "stop"), /may --set: search, available_groups, name$/);
+  assert.match(await bsk("record", "stop"), /may --set: search, available_groups\w*, name$/);
 
   await agent(
     "replay",
@@ -198,7 +214,7 @@ for name in ["rosa", "basil"]: User.objects.create(username=name)`);
     "--set",
     "search=basil",
     "--set",
-    "available_groups=Sowers",
+    "available_groups_choose_groups=Sowers",
     "--set",
     "name=Diggers",
   );

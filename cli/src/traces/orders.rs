@@ -110,6 +110,7 @@ pub fn call(step: &Step, refs: &[Option<String>], replay: &Scope) -> Result<Call
         timeout: replay.timeout.filter(|_| is_check).or(recorded.filter(|&recorded| recorded > usual)),
         dialog: step.dialog,
         dialog_text: step.dialog_text.clone(),
+        confirm: step.confirm.clone(),
         ..replay.clone()
     };
     Ok(Call { method, scope, params })

@@ -88,7 +88,7 @@ pub enum Op {
 pub struct Step {
     pub op: Op,
     /// Its place, from 1. Reading a trace numbers the steps afresh.
-    #[serde(default, skip_deserializing)]
+    #[serde(default, deserialize_with = "number_or_zero")]
     pub id: usize,
     /// The id of the page on which it began.
     #[serde(default, deserialize_with = "text_or_number", skip_serializing_if = "String::is_empty")]
@@ -256,6 +256,10 @@ impl fmt::Display for Step {
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+fn number_or_zero<'de, D: Deserializer<'de>>(from: D) -> Result<usize, D::Error> {
+    Ok(Value::deserialize(from)?.as_u64().unwrap_or_default() as usize)
 }
 
 fn text_or_number<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
