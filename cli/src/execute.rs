@@ -2,15 +2,15 @@
 
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
-    Batch, Batched, Download, Evaluate, Replay, Replayed, Screenshot, SessionStart, SessionStop,
-    SessionsStopped, Upload, spec_of,
+    Batch, Batched, Download, Evaluate, Replay, Replayed, Screenshot, SessionImport, SessionImported,
+    SessionStart, SessionStop, SessionsStopped, Upload, spec_of,
 };
 use lendtab_protocol::wire::{Answer, Call, Outcome};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Result, Spec};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{contracts, files, local, route, tenant, transfer};
+use crate::{contracts, evidence, files, local, memory, route, tenant, transfer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
@@ -28,6 +28,9 @@ const MCP_VALUE_CHARS: u32 = 40_000;
 pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     let spec = spec_of(&call.method)?;
     tenant::check(&call).map_err(|error| failed(&spec, error, EffectState::None))?;
+    if let Some(folder) = call.scope.evidence.take() {
+        return evidence::on_failure(&spec, call, &folder, caller).await;
+    }
     contracts::inline(&mut call, caller == Caller::Shell)
         .map_err(|error| failed(&spec, error, EffectState::None))?;
     let home = Home::from_env()?;
@@ -52,7 +55,9 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     }
     let destination =
         files::prepare(&mut call, caller).map_err(|error| failed(&spec, error, EffectState::None))?;
+    let tenant = call.scope.tenant.clone();
     let mut answer = route::send(&home, &spec, call).await?;
+    memory::name_known_flows(&home, tenant.as_deref(), &mut answer.notices).await;
     files::save(&spec, &mut answer.result, destination, caller)
         .map_err(|error| failed(&spec, error, EffectState::Committed))?;
     route::note_file(&home, scope, &answer.result).await;
@@ -68,6 +73,10 @@ pub fn exit_code(spec: &Spec, answer: &Answer) -> u8 {
     if spec.name == Replay::SPEC.name {
         let report: Replayed = typed(&answer.result).unwrap_or_default();
         return report.failed.map_or(0, |step| step.error.exit_code());
+    }
+    if spec.name == SessionImport::SPEC.name {
+        let report: SessionImported = typed(&answer.result).unwrap_or_default();
+        return report.failed.first().map_or(0, |tab| tab.reason.code().exit_code());
     }
     if spec.name != SessionStop::SPEC.name {
         return 0;

@@ -6,24 +6,32 @@ use std::time::Duration;
 use lendtab_host::Home;
 use lendtab_host::client::log_lines;
 use lendtab_protocol::commands::{
-    Batch, Batched, BrowserList, Browsers, Description, ExportTrace, LogLines, Logs, RecordStart, RecordStop,
-    Replay, Replayed, SessionList, Sessions, Status, StatusReport, Traced, WaitMs, Waited, dispatch_local,
+    Batch, Batched, BrowserList, Browsers, Description, Evidence, ExportTrace, LogLines, Logs, MemoryExport,
+    MemoryForget, MemoryImport, MemoryList, MemorySave, MemoryShow, RecordStart, RecordStop, Replay,
+    Replayed, SessionExport, SessionImport, SessionList, Sessions, Status, StatusReport, Traced, WaitMs,
+    Waited, dispatch_local,
 };
 use lendtab_protocol::wire::{Answer, Call, HostInfo, Outcome, Scope};
-use lendtab_protocol::{Error, Handle, Notices, Reason, Request, Result};
+use lendtab_protocol::{EffectState, Error, Handle, Reason, Request, Result};
 
-use crate::execute::Caller;
+use crate::errand::{self, Errand};
+use crate::execute::{Caller, failed};
 use crate::output::print;
 use crate::route::no_browser;
 use crate::survey::{patience, survey};
-use crate::{batch, traces};
+use crate::{batch, evidence, memory, session_context, traces};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
 
 pub async fn run(home: Home, call: Call, caller: Caller) -> Outcome {
-    let local = Local { home, scope: call.scope, caller, notes: OnceLock::new() };
-    let result = dispatch_local(&local, &call.method, call.params).await?;
-    let mut notices = Notices::default();
+    let errand = Errand::new(&call.scope, caller);
+    let local = Local { home, scope: call.scope, caller, errand, notes: OnceLock::new() };
+    let result = dispatch_local(&local, &call.method, call.params).await;
+    let mut notices = local.errand.take_notices();
+    let result = result.map_err(|mut error| {
+        errand::pass_on(&mut error, std::mem::take(&mut notices.from_person));
+        error
+    })?;
     notices.notes.extend(local.notes.into_inner().unwrap_or_default());
     Ok(Answer { result, notices, from_file: None })
 }
@@ -32,6 +40,7 @@ struct Local {
     home: Home,
     scope: Scope,
     caller: Caller,
+    errand: Errand,
     notes: OnceLock<Vec<String>>,
 }
 
@@ -123,7 +132,10 @@ impl Handle<ExportTrace> for Local {
 
 impl Handle<Replay> for Local {
     async fn handle(&self, request: Replay) -> Result<Replayed> {
-        traces::replay_file(request, &self.scope, self.caller).await
+        match memory::flow_meant(&request.trace, &self.scope) {
+            Some(name) => memory::replay(name, request, &self.scope, &self.errand).await,
+            None => traces::replay_file(request, &self.scope, self.caller).await,
+        }
     }
 }
 
@@ -151,4 +163,27 @@ impl Handle<WaitMs> for Local {
         tokio::time::sleep(Duration::from_millis(duration.0)).await;
         Ok(Waited { waited_ms: duration.0 })
     }
+}
+
+/// Commands that work through the errand. Unless an error of theirs says otherwise, nothing was done.
+macro_rules! errands {
+    ($($request:ident => $run:path,)*) => {$(
+        impl Handle<$request> for Local {
+            async fn handle(&self, request: $request) -> Result<<$request as Request>::Reply> {
+                $run(request, &self.errand).await.map_err(|error| failed(&$request::SPEC, error, EffectState::None))
+            }
+        }
+    )*};
+}
+
+errands! {
+    Evidence => evidence::save,
+    MemorySave => memory::save,
+    MemoryList => memory::list,
+    MemoryShow => memory::show,
+    MemoryForget => memory::forget,
+    MemoryExport => memory::export,
+    MemoryImport => memory::import,
+    SessionExport => session_context::export,
+    SessionImport => session_context::import,
 }

@@ -2,15 +2,20 @@
 
 mod batch;
 mod contracts;
+mod errand;
+mod evidence;
 mod execute;
 mod files;
 mod harness;
 mod local;
 mod mcp;
+mod memory;
 mod output;
 mod parse;
+mod portable;
 mod route;
 mod scope;
+mod session_context;
 mod setup;
 mod survey;
 mod tenant;
@@ -36,6 +41,9 @@ fn main() -> ExitCode {
     let first = arguments.first().and_then(|argument| argument.to_str());
     if let Some(origin) = first.filter(|first| first.starts_with("chrome-extension://")) {
         return Output::default().finish(block_on(lendtab_host::run(origin)).map(|()| 0));
+    }
+    if first == Some(lendtab_host::memory::ONE_CALL_HOST) {
+        return Output::default().finish(lendtab_host::memory::serve_one_call().map(|()| 0));
     }
     let invocation = match parse::parse(arguments) {
         Ok(invocation) => invocation,

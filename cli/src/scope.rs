@@ -2,10 +2,15 @@
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use lendtab_protocol::commands::{
-    Batch, ExportTrace, Replay, SessionStart, SessionStop, TabClose, TabCreate, WindowRaise,
+    Assert, Batch, Evidence, ExportTrace, MemorySave, Replay, SessionExport, SessionImport, SessionStart,
+    SessionStop, TabClose, TabCreate, WindowRaise,
 };
 use lendtab_protocol::wire::Scope;
 use lendtab_protocol::{DialogAnswer, Effect, Level, Millis, Request, Spec, TabId};
+
+const KEEPS_A_SESSION: [&str; 3] =
+    [MemorySave::SPEC.name, SessionExport::SPEC.name, SessionImport::SPEC.name];
+const CHECKS_A_PAGE: [&str; 3] = [Assert::SPEC.name, Batch::SPEC.name, Replay::SPEC.name];
 
 /// The scope flags that a command takes.
 pub fn arguments(spec: &Spec) -> Vec<Arg> {
@@ -21,7 +26,8 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
         .value_parser(Millis::positive)
         .help(format!("How long it may take [default: {}]", spec.default_timeout));
     let mut arguments = match spec.level {
-        Level::Local if spec.name == Batch::SPEC.name => vec![session, tab],
+        Level::Local if [Batch::SPEC.name, Evidence::SPEC.name].contains(&spec.name) => vec![session, tab],
+        Level::Local if KEEPS_A_SESSION.contains(&spec.name) => vec![session],
         Level::Local if spec.name == ExportTrace::SPEC.name => vec![session],
         Level::Local if spec.name == Replay::SPEC.name => {
             vec![
@@ -68,6 +74,10 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
             text("once", "KEY").help("A retry with this key reports the first attempt, and does nothing"),
         );
     }
+    if (spec.level == Level::Tab && spec.effect == Effect::Write) || CHECKS_A_PAGE.contains(&spec.name) {
+        let evidence = Arg::new("evidence").long("evidence").value_name("DIR");
+        arguments.push(evidence.help("If it fails, save an evidence bundle in this folder"));
+    }
     if spec.level != Level::Local || !arguments.is_empty() || spec.name.starts_with("record ") {
         let switch = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
         arguments.push(switch("takeover", "Take the session from its owner"));
@@ -80,8 +90,7 @@ pub fn arguments(spec: &Spec) -> Vec<Arg> {
 
 pub fn read(spec: &Spec, matches: &ArgMatches) -> Scope {
     // Read here and not by clap, for which a variable would conflict with `session stop ID` as the flag does.
-    let takes_session = arguments(spec).iter().any(|argument| argument.get_id() == "session");
-    let inherited = || std::env::var("BSK_SESSION").ok().filter(|_| takes_session);
+    let inherited = || std::env::var("BSK_SESSION").ok().filter(|_| takes(spec, "session"));
     Scope {
         session: given(matches, "session").or_else(inherited).filter(|id| !id.is_empty()),
         tab_id: given(matches, "tab_id"),
@@ -101,7 +110,12 @@ pub fn read(spec: &Spec, matches: &ArgMatches) -> Scope {
         expect: each_given(matches, "expect"),
         confirm: given(matches, "confirm"),
         once: given(matches, "once"),
+        evidence: given(matches, "evidence"),
     }
+}
+
+pub fn takes(spec: &Spec, flag: &str) -> bool {
+    arguments(spec).iter().any(|argument| argument.get_id() == flag)
 }
 
 fn stops_a_session(spec: &Spec) -> bool {

@@ -6,11 +6,11 @@ use lendtab_protocol::{Error, Reason, Request, Result};
 use serde_json::Value;
 
 /// Every argument, of any command, that names a file or a folder.
-pub const PATH_ARGUMENTS: [&str; 4] = ["file", "out", "script", "value_file"];
+pub const PATH_ARGUMENTS: [&str; 5] = ["evidence", "file", "out", "script", "value_file"];
 
 /// Refuses a tenant's call that would reach a file, or the log that all tenants share.
 pub fn check(call: &Call) -> Result<()> {
-    let problem = match path_argument(&call.params) {
+    let problem = match path_argument(&call.params).or(call.scope.evidence.as_ref().map(|_| "evidence")) {
         _ if call.scope.tenant.is_none() => return Ok(()),
         Some(name) => format!("{name} names a file on the server, which an HTTP client cannot reach"),
         None if call.method == Logs::SPEC.name => "the log tells of other tenants".into(),

@@ -24,6 +24,7 @@ import { bind } from "./refs.js";
 import { pageMode, reportsDelivered } from "./reports.js";
 import { pageSecrets } from "./secrets.js";
 import { watchForPerson } from "./takeover.js";
+import { pageTimings } from "./timings.js";
 
 /** @type {Record<string, (request: any) => unknown>} */
 const OPERATIONS = {
@@ -31,6 +32,7 @@ const OPERATIONS = {
   bind,
   outerHtml,
   pageSecrets,
+  pageTimings,
   aim,
   spotAt,
   readControl,

@@ -112,6 +112,7 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
     if spec.tool != Tool::Internal {
         if spec.effect != Effect::Read {
             session.announce_change(spec.level == Level::Tab, &result);
+            session.announce_arrival(spec, &result);
         }
         let untold = state::update(|state| state.untold.remove(&session.id));
         running.notices.borrow_mut().absorb(untold.unwrap_or_default());

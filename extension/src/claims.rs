@@ -52,7 +52,10 @@ impl OnTab {
         let Some(contract) = contract else { return Ok(()) };
         self.check_refs(contract)?;
         let headline = format!("{} was not done, as what it requires does not hold", self.call.name);
-        self.insist(contract, None, PATIENCE_MS, &headline).await.map(drop)
+        self.insist(contract, None, PATIENCE_MS, &headline).await?;
+        let checks = self.call.jotted.borrow_mut()["checks"].take();
+        self.call.jot("required_checks", checks);
+        Ok(())
     }
 
     /// Finds a mistake in an expectation while nothing has been done, and has earlier errors logged as earlier.

@@ -143,6 +143,7 @@ impl OnTab {
             let unread = Seen::unknown(format!("the page was not read within {}", self.call.timeout));
             Judgement::of(contract, vec![unread; contract.checks().len()])
         });
+        self.call.jot("checks", serde_json::json!(judgement.findings));
         if judgement.passed() {
             return Ok(judgement);
         }

@@ -137,7 +137,7 @@ impl Pending {
                 entry["secret"] = true.into();
             }
             let scope = json!(call.scope);
-            for key in ["dialog", "dialog_text", "timeout", "confirm", "require", "expect"] {
+            for key in ["dialog", "dialog_text", "timeout", "confirm", "require", "expect", "note"] {
                 entry[key] = scope[key].clone();
             }
             let mut refs = json!({});

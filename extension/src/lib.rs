@@ -3,6 +3,7 @@
 mod act;
 mod admission;
 mod agent_window;
+mod arrival;
 mod attempts;
 mod calls;
 mod camera;

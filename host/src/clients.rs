@@ -12,13 +12,14 @@ use tracing::warn;
 
 use crate::broker::{Broker, ClientId, Waiter};
 use crate::frame::{self, Frame};
+use crate::{Home, memory};
 
 /// Calls on one connection that are unanswered, or answered and not yet sent.
 const MAX_CALLS: usize = 256;
 /// How long a refused client has to read why.
 const FAREWELL: Duration = Duration::from_secs(5);
 
-pub async fn serve(stream: impl AsyncRead + AsyncWrite, broker: Arc<Broker>) {
+pub async fn serve(stream: impl AsyncRead + AsyncWrite, broker: Arc<Broker>, home: Home) {
     let (input, mut output) = tokio::io::split(stream);
     let mut input = BufReader::new(input);
     let Some(hello) = Frame::read(&mut input).await else { return };
@@ -34,7 +35,7 @@ pub async fn serve(stream: impl AsyncRead + AsyncWrite, broker: Arc<Broker>) {
     let refusal = {
         let mut writing = std::pin::pin!(write(&mut output, queued));
         let refusal = tokio::select! {
-            ended = read(&mut input, &broker, client, replies) => ended.err(),
+            ended = read(&mut input, &broker, &home, client, replies) => ended.err(),
             () = &mut writing => None,
         };
         broker.dismiss(client).await;
@@ -60,6 +61,7 @@ fn admit(hello: &Frame, broker: &Broker) -> Result<(ClientId, HostInfo)> {
 async fn read(
     input: &mut (impl AsyncRead + Unpin),
     broker: &Broker,
+    home: &Home,
     client: ClientId,
     replies: mpsc::Sender<ToClient>,
 ) -> Result<()> {
@@ -71,7 +73,14 @@ async fn read(
             Error::new(Reason::QueueFull, format!("one connection may have {MAX_CALLS} calls in flight"))
                 .with_hint("Read the replies before sending more calls.")
         })?;
-        broker.call(Waiter { client, id, slot }, call).await;
+        if memory::is_asked(&call) {
+            let home = home.clone();
+            tokio::task::spawn_blocking(move || {
+                slot.send(ToClient::Reply { id, outcome: memory::answer(&home, call.get()) });
+            });
+        } else {
+            broker.call(Waiter { client, id, slot }, call).await;
+        }
     }
     Ok(())
 }

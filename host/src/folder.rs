@@ -74,6 +74,36 @@ impl Folder {
         Ok(names)
     }
 
+    /// Waits until nobody else holds the lock of this name. It is held until the file is closed.
+    pub fn lock(&self, name: &str) -> io::Result<File> {
+        let mut options = OpenOptions::new();
+        options.write(true).create(true).truncate(false);
+        #[cfg(unix)]
+        {
+            let file = self.file(name, &mut options)?;
+            rustix::io::retry_on_intr(|| {
+                rustix::fs::flock(&file, rustix::fs::FlockOperation::LockExclusive)
+            })?;
+            Ok(file)
+        }
+        #[cfg(windows)]
+        loop {
+            const ERROR_SHARING_VIOLATION: i32 = 32;
+            match self.file(name, std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0)) {
+                Err(cause) if cause.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => {
+                    std::thread::sleep(std::time::Duration::from_millis(10));
+                }
+                opened => return opened,
+            }
+        }
+    }
+
+    /// Has renames and removals reach the disk, on file systems that can be asked to.
+    pub fn sync(&self) {
+        #[cfg(unix)]
+        let _ = self.handle.sync_all();
+    }
+
     /// Opens an ordinary file that has no other name.
     pub fn file(&self, name: &str, options: &mut OpenOptions) -> io::Result<File> {
         let file = without_links(options).open(self.entry(name))?;

@@ -57,6 +57,11 @@ impl Home {
         Place::new(self.0.join("secrets"))
     }
 
+    /// Directly in the home, so that there is no folder on the way that could be a link.
+    pub(crate) fn memory_folder(&self, tenant: Option<&str>) -> Place {
+        Place::new(self.0.join(tenant.map_or("memory".into(), |tenant| format!("memory-{tenant}"))))
+    }
+
     pub(crate) fn log_folder(&self) -> Place {
         Place::new(self.0.join("logs"))
     }

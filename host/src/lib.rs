@@ -1,5 +1,5 @@
 //! The broker between one browser profile's extension and any number of local clients, and the clients' half
-//! of that link. It passes calls on and decides nothing about them.
+//! of that link. It passes calls on and decides nothing about them, and it keeps site memory.
 
 mod broker;
 pub mod client;
@@ -10,6 +10,7 @@ mod home;
 mod installation;
 mod journal;
 pub mod log;
+pub mod memory;
 mod piece;
 mod port;
 pub mod relay;
@@ -71,18 +72,18 @@ pub async fn serve(
     tokio::select! {
         () = port::read(&mut input, &broker, home) => {}
         () = port::write(output, outbox) => {}
-        () = accept(listener, &broker) => {}
+        () = accept(listener, &broker, home) => {}
     }
     info!(browser = %instance_id, "the browser closed the port");
     Ok(())
 }
 
-async fn accept(mut listener: Listener, broker: &Arc<Broker>) {
+async fn accept(mut listener: Listener, broker: &Arc<Broker>, home: &Home) {
     // Dropping the set ends every connection.
     let mut connections = tokio::task::JoinSet::new();
     loop {
         match listener.accept().await {
-            Ok(stream) => _ = connections.spawn(clients::serve(stream, Arc::clone(broker))),
+            Ok(stream) => _ = connections.spawn(clients::serve(stream, Arc::clone(broker), home.clone())),
             Err(cause) => {
                 // Most likely out of descriptors, which only a departing client can cure.
                 warn!("cannot accept a client: {cause}");

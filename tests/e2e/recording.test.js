@@ -13,7 +13,7 @@ const { server, person, bsk } = rig;
 const summary = ({ op, target, value, key, to }) =>
   [op, target?.name, value ?? key ?? to].filter(Boolean).join(" ");
 
-test("a Django admin flow is recorded, and replayed with other values in a fresh session", async () => {
+test("a Django admin flow is recorded, replayed with other values, saved, and replayed in another home", async (t) => {
   const django = await startDjango(rig);
   const { call, click, fill, watcher } = await startRecording(rig, [
     "--url",
@@ -79,6 +79,28 @@ test("a Django admin flow is recorded, and replayed with other values in a fresh
     await django.shell(`print(User.objects.get(username="basil").check_password("parsnip-patch-58"))`),
     "True",
   );
+
+  await fresh("assert", "--title", "Logged out");
+  await fresh("memory", "save", "add-gardener");
+  await fresh("memory", "export", "--out", "flows.json");
+  const exported = await readFile(path.join(rig.dir, "flows.json"), "utf8");
+  assert.ok(!exported.includes(django.admin.password) && !exported.includes("parsnip-patch-58"));
+
+  const elsewhere = await rig.addHome(t);
+  await elsewhere.fails("flow_not_found", "memory", "show", "add-gardener");
+  assert.equal(await elsewhere("memory", "import", "flows.json"), "imported add-gardener");
+  const there = elsewhere.with({ env: { BSK_SESSION: await elsewhere("session", "start") } });
+  assert.match(await there("navigate", django.url("/admin/")), /known here: add-gardener \(imported, 0 ok/);
+  const values = { password: django.admin.password, username_2: "thyme", first_name: "Thyme" };
+  values.password_2 = values.password_confirmation = "sorrel-seed-19";
+  const set = Object.entries(values).flatMap((pair) => ["--set", pair.join("=")]);
+  await there("replay", "add-gardener", "--timeout", "30s", ...set);
+  const thyme = `User.objects.get(username="thyme", first_name="Thyme")`;
+  assert.equal(await django.shell(`print(${thyme}.check_password("sorrel-seed-19"))`), "True");
+  const [original, copy] = await Promise.all(
+    [fresh, there].map((it) => it.json("memory", "show", "add-gardener")),
+  );
+  assert.deepEqual([original.successes, copy.successes, copy.provenance], [0, 1, original.provenance]);
 });
 
 test("frames, popups, menus and addresses are followed, scripts are not, and a killed client loses nothing", async () => {

@@ -61,6 +61,17 @@ class Rig {
     return browser;
   }
 
+  /** Starts a browser for another `BSK_HOME`, until the test ends, and returns that home's `bsk` runner. */
+  async addHome(t) {
+    const number = this.#browsers.length;
+    const env = { ...this.env, BSK_HOME: path.join(this.dir, `bsk-${number}`) };
+    const bsk = runner({ env, cwd: this.dir });
+    const browser = await startBrowser({ ...this, env, bsk }, `profile-${number}`);
+    this.#browsers.push(browser);
+    t.after(() => browser.stop());
+    return bsk;
+  }
+
   /** Ends the browser abruptly, and starts it again on the same profile. */
   async restartBrowser() {
     const { profile, stop } = this.browser;

@@ -5,19 +5,28 @@ mod script;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use lendtab_protocol::commands::{
-    Batch, Batched, ExportTrace, FailedStep, Logs, SessionStart, SessionStop, Stepped,
+    Batch, Batched, FailedStep, Logs, RecordStart, RecordStop, Replay, SessionImport, SessionStart,
+    SessionStop, Stepped,
 };
 use lendtab_protocol::wire::{Call, Outcome, Scope};
-use lendtab_protocol::{EffectState, Error, Level, Reason, Request, Result, Spec, Target, Tool};
+use lendtab_protocol::{EffectState, Error, Reason, Request, Result, Spec, Target, Tool};
 
 use self::script::{Line, invalid};
 use crate::execute::{Caller, execute, typed};
 use crate::parse::{self, Action};
-use crate::{contracts, files, tenant};
+use crate::{contracts, files, scope, tenant};
 
-/// Commands that never end, or that begin or end the session in which the steps run.
-const NOT_STEPS: [&str; 4] =
-    [Batch::SPEC.name, Logs::SPEC.name, SessionStart::SPEC.name, SessionStop::SPEC.name];
+/// Commands that never end, that have steps of their own, or that begin or end a session.
+const NOT_STEPS: [&str; 8] = [
+    Batch::SPEC.name,
+    Logs::SPEC.name,
+    RecordStart::SPEC.name,
+    RecordStop::SPEC.name,
+    Replay::SPEC.name,
+    SessionImport::SPEC.name,
+    SessionStart::SPEC.name,
+    SessionStop::SPEC.name,
+];
 
 pub async fn run(batch: Batch, scope: &Scope, caller: Caller) -> Result<Batched> {
     let calls = prepare(batch, scope, caller).map_err(|error| error.with_effect(EffectState::None))?;
@@ -60,8 +69,7 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
         let problem = if usage.use_stderr() { parse::complaint(&usage) } else { "help is not a step".into() };
         invalid(problem, "No step has run. Quote a value that has spaces; see the command's --help.")
     })?;
-    let is_step =
-        |spec: &Spec| !matches!(spec.tool, Tool::Internal | Tool::Flow) && !NOT_STEPS.contains(&spec.name);
+    let is_step = |spec: &Spec| spec.tool != Tool::Internal && !NOT_STEPS.contains(&spec.name);
     let (spec, mut call) = match invocation.action? {
         Action::Call(definition, call) if is_step(&definition.spec) => (definition.spec, call),
         _ => return Err(invalid("this command cannot be a step", "Run it by itself.")),
@@ -79,7 +87,7 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
     call.scope.tenant.clone_from(&batch.tenant);
     tenant::check(&call)?;
     contracts::inline(&mut call, false)?;
-    if matches!(spec.level, Level::Session | Level::Tab) || spec.name == ExportTrace::SPEC.name {
+    if scope::takes(&spec, "session") {
         // The step's own flag wins, then the batch's, and the variable comes last.
         if !invocation.names_session {
             call.scope.session = batch.session.clone();
@@ -88,7 +96,7 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
             return Err(Error::new(Reason::SessionRequired, "no session was given"));
         }
     }
-    if spec.level == Level::Tab && call.scope.session == batch.session {
+    if scope::takes(&spec, "tab_id") && call.scope.session == batch.session {
         call.scope.tab_id = call.scope.tab_id.or(batch.tab_id);
     }
     Ok(call)

@@ -66,6 +66,9 @@ fn words(action: &Action, mut arguments: Map<String, Value>) -> Result<Vec<Strin
         }
     }
     match arguments.keys().next() {
+        Some(key) if key == "evidence" && action.name == "assert" => {
+            Err("a read-only tool writes no files: for evidence, send assert as a step of batch".into())
+        }
         Some(key) => Err(format!("{} does not take {}", action.name, shown(key))),
         None => Ok([words, positionals].concat()),
     }

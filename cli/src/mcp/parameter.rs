@@ -21,12 +21,16 @@ fn is_listed(spec: &Spec, name: &str) -> bool {
         "ref" | "selector" | "id" => false,
         // A replay that needs one of the first three says so. `url` is enough to begin a recording.
         "set_env" | "set_file" | "from" | "borrow" | "purpose" => false,
-        "tab_id" | "browser" | "out" if spec.tool == Tool::Flow => false,
+        "tab_id" | "browser" if spec.tool == Tool::Flow => false,
+        "out" if spec.name.starts_with("record ") => false,
+        // An error names it when it is needed.
+        "overwrite" if spec.tool == Tool::Flow => false,
+        "site" => false,
         // A script can do as much by itself.
         "await_promise" | "return_by_value" => false,
         // The rest go with most commands. The instructions say so, and they are listed where they matter most.
         "note" | "silent" | "dialog_text" => false,
-        "require" => false,
+        "require" | "evidence" => false,
         "confirm" | "once" => spec.tool == Tool::Pointer,
         "expect" => matches!(spec.tool, Tool::Pointer | Tool::Input),
         "foreground" => matches!(spec.tool, Tool::Window | Tool::Screenshot),
@@ -47,7 +51,7 @@ impl Parameter {
             // A batch comes as `steps`.
             "script" => false,
             // Clients run read-only tools without asking, so those may not write files.
-            "out" => spec.effect != Effect::Read,
+            "out" | "evidence" => spec.effect != Effect::Read,
             _ => true,
         };
         let hidden = argument.is_hide_set() || (for_tenant && PATH_ARGUMENTS.contains(&name));

@@ -31,7 +31,8 @@ const INSTRUCTIONS: &str = "Works in the person's own signed-in Chrome. Start a 
     take focus), `silent` (true: do not flash the window), `owner` and `takeover` (true: take another owner's \
     session). An action takes `require` and `expect`: conditions for before and after it, such as text=Saved \
     or a `contract`. For what cannot be undone it takes `confirm` (text: the person is asked first) and `once` (a key: \
-    a retry does not repeat it). In `batch` steps they are flags, such as --dialog accept. Where a result says \
+    a retry does not repeat it). Actions, batch and replay take `evidence`: a folder for a report if they fail. \
+    In `batch` steps they are flags, such as --dialog accept. Where a result says \
     `bsk tab list --scope user`, it means the tool or action of that name, with that argument.";
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);

@@ -12,7 +12,7 @@ use super::parameter::Parameter;
 use crate::parse;
 
 /// Left out of descriptions: the first two go wherever `target` does, and the rest with any call on a tab.
-const IMPLIED: [&str; 4] = ["label", "by_text", "tab_id", "timeout"];
+const IMPLIED: [&str; 5] = ["label", "by_text", "session", "tab_id", "timeout"];
 
 pub struct Tool {
     pub name: &'static str,

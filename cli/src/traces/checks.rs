@@ -1,12 +1,12 @@
 //! Assertions and waits as steps. Where a contract had a ref, the step has a subject to find again.
 
-use lendtab_protocol::commands::{Assert, Conditions};
+use lendtab_protocol::commands::{Assert, Conditions, Finding};
 use lendtab_protocol::contract::Contract;
 use lendtab_protocol::trace::{Descriptor, Op, Step};
 use lendtab_protocol::{Reason, Result};
 use serde_json::{Value, json};
 
-use super::journal::options;
+use super::journal::{note, options};
 use crate::execute::typed;
 
 const SUBJECT: &str = "subject";
@@ -17,8 +17,12 @@ const NOTHING: &str = ":not(*)";
 pub fn step(op: Op, entry: &Value) -> Option<Step> {
     let contract = typed::<Conditions>(&entry["params"]).ok()?.to_contract().ok()?;
     let passed = entry["failed"].is_null();
-    let step = Step { op, options: options(op, entry), ..checking(&contract, entry) };
-    if op == Op::Assert { Some(Step { passed: Some(passed), ..step }) } else { passed.then_some(step) }
+    let step = Step { op, options: options(op, entry), note: note(entry), ..checking(&contract, entry) };
+    if op == Op::Assert {
+        Some(Step { passed: Some(passed), checks: findings(entry, "checks"), ..step })
+    } else {
+        passed.then_some(step)
+    }
 }
 
 /// The assertions before and after an action: its `--require` and its `--expect`.
@@ -26,11 +30,35 @@ pub fn round(action: &mut Step, entry: &Value) -> (Option<Step>, Option<Step>) {
     let assertion = |key: &str, passed| {
         let contract = Contract::parse_all(&typed::<Vec<String>>(&entry[key]).ok()?).ok()??;
         let (tab, at_ms) = (action.tab, action.at_ms);
-        Some(Step { tab, at_ms, passed: Some(passed), ..checking(&contract, entry) })
+        let checks = findings(entry, if key == "require" { "required_checks" } else { "checks" });
+        Some(Step { tab, at_ms, checks, passed: Some(passed), ..checking(&contract, entry) })
     };
     let pair = (assertion("require", true), assertion("expect", entry["failed"].is_null()));
     action.failed.take_if(|failure| json!(Reason::AssertionFailed) == failure.reason);
     pair
+}
+
+fn findings(entry: &Value, key: &str) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = typed(&entry[key]).unwrap_or_default();
+    for text in findings.iter_mut().flat_map(|it| [&mut it.expected, &mut it.actual]) {
+        *text = without_refs(text, &entry["refs"]);
+    }
+    findings
+}
+
+/// A ref means nothing outside its session, so each becomes what it stood for.
+fn without_refs(text: &str, refs: &Value) -> String {
+    let word = |word: &str| {
+        let end = word.trim_end_matches(|c: char| c.is_ascii_punctuation()).len();
+        let is_ref = word[..end].strip_prefix("@e").is_some_and(|id| id.parse::<u32>().is_ok());
+        if !is_ref {
+            return Some(word.to_owned());
+        }
+        let known = [&refs[&word[..end]], &refs[&word[1..end]]].into_iter().find(|it| it.is_object());
+        let named = typed::<Descriptor>(known?).ok()?.to_string();
+        (!text.contains(&named)).then(|| named + &word[end..])
+    };
+    text.split(' ').filter_map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn checking(contract: &Contract, entry: &Value) -> Step {

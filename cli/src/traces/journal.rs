@@ -218,6 +218,7 @@ fn step(op: Op, entry: &Value) -> Option<Step> {
         dialog: read(&entry["dialog"]).unwrap_or_default(),
         dialog_text: read(&entry["dialog_text"]),
         confirm: read(&entry["confirm"]),
+        note: note(entry),
         failed: read::<Failure>(&entry["failed"]),
         ..Default::default()
     };
@@ -241,6 +242,10 @@ fn step(op: Op, entry: &Value) -> Option<Step> {
     // A path on the caller's machine never reaches the browser.
     step.redacted |= matches!(op, Op::Upload | Op::Download);
     Some(step)
+}
+
+pub fn note(entry: &Value) -> Option<String> {
+    entry["note"].as_str().map(|note| lendtab_protocol::text::shorten(note, 300))
 }
 
 /// The arguments that have no field of their own, and differ from their defaults.

@@ -17,9 +17,10 @@ use lendtab_protocol::wire::{Call, JournalId, Outcome, Scope};
 use lendtab_protocol::{EffectState, Error, Reason, Request, Result};
 use serde_json::{Value, json};
 
-pub use self::file::{check, parse};
-pub use self::player::replay;
+pub use self::file::check;
+pub use self::player::{check_is_whole, replay};
 pub use self::record::{start as record_start, stop as record_stop};
+pub use self::variables::MASK;
 use crate::execute::{Caller, execute, typed};
 
 pub async fn export(request: ExportTrace, scope: &Scope, caller: Caller) -> Result<Traced> {

@@ -80,7 +80,7 @@ fn refuse(problem: String, hint: &str) -> Error {
 }
 
 /// Refuses a trace that does not say what was done.
-fn check_is_whole(trace: &Trace, from: usize) -> Result<()> {
+pub fn check_is_whole(trace: &Trace, from: usize) -> Result<()> {
     if let Some(why) = &trace.incomplete {
         let hint = "Record it again. To run what it has, remove its \"incomplete\" field.";
         return Err(refuse(format!("the trace lacks steps: {}", one_line(why)), hint));

@@ -11,6 +11,7 @@ mod harness_mcp;
 mod harness_skill;
 mod host;
 mod install;
+mod memory;
 mod rig;
 mod routing;
 mod update;

@@ -43,6 +43,8 @@ pub struct Session {
     pub foreground_reason: Option<String>,
     /// The ask-first sites that the person has allowed it.
     pub allowed_sites: BTreeSet<Site>,
+    /// The origins that it has arrived at.
+    pub sites: Vec<String>,
     /// What it has entered in secret fields.
     pub filled_secrets: Known,
     /// Set if what the person does in its tabs is journalled.
@@ -83,6 +85,7 @@ impl Session {
             lost_current: None,
             foreground_reason: None,
             allowed_sites: BTreeSet::new(),
+            sites: Vec::new(),
             filled_secrets: Known::default(),
             recording: None,
             account: Account::default(),

@@ -22,6 +22,7 @@ impl Handle<Describe> for Running {
                         agent_window_id: session.window,
                         created_at_ms: session.created_at_ms,
                         owner: session.owner.clone(),
+                        agent: session.agent.clone(),
                         age_secs: now.saturating_sub(session.created_at_ms) / 1000,
                         idle_secs: state.activity.get(&session.id).map_or(0, |it| it.quiet_for(now).0 / 1000),
                         tabs: (state.registry.leases_of(&session.id))

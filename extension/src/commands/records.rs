@@ -1,11 +1,12 @@
 use futures_util::future::join_all;
 use lendtab_core::address::is_web_page;
-use lendtab_protocol::commands::{Console, Entries, Exchange, Message, Network};
+use lendtab_protocol::commands::{Console, Entries, Exchange, Message, Network, PageTimings, Timings};
 use lendtab_protocol::{Handle, Result};
 
 use crate::chrome::tabs;
 use crate::clock::within;
 use crate::context::OnTab;
+use crate::probe::TOP_FRAME;
 use crate::{overrides, records};
 
 /// The log of a hung page is worth reading too.
@@ -37,6 +38,13 @@ impl Handle<Network> for OnTab {
         let (entries, note) = self.read(|tab| tab.records.network.read(self.id, &excerpt, trim))?;
         note.into_iter().for_each(|note| self.call.note(note));
         Ok(entries)
+    }
+}
+
+impl Handle<Timings> for OnTab {
+    async fn handle(&self, _: Timings) -> Result<PageTimings> {
+        self.await_document().await?;
+        Ok(PageTimings { tab_id: self.id, ..self.probe(TOP_FRAME, "pageTimings", ()).await? })
     }
 }
 

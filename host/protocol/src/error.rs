@@ -181,6 +181,12 @@ reasons! {
     FillValueMismatch: BrowserFailed, "The field did not keep the value. Check the format it wants, or enter it key by key with `bsk type`.";
     StateUnchanged: BrowserFailed, "The page did not take the change. Observe it; it may need a real person.";
 
+    // Site memory.
+    FlowNotFound: NotFound, "Run `bsk memory list` for the flows that are known.";
+    FlowExists: InvalidParams, "Pass --overwrite to replace it, or choose another name.";
+    FlowUnproven: InvalidParams, "Check the result with `bsk assert`, and save the flow once that has passed.";
+    FlowUnreadable: Local, "Remove it with `bsk memory forget NAME`, then save or import it again.";
+
     // Files.
     FileTooLarge: InvalidParams, "Ask the person to move a file of this size themselves.";
     FileExists: Local, "Pass --overwrite, or another --out.";

@@ -7,6 +7,7 @@ pub mod commands;
 pub mod contract;
 mod duration;
 mod error;
+pub mod flow;
 mod modifiers;
 mod notices;
 mod person;

@@ -33,6 +33,9 @@ pub struct Notices {
     pub from_person: Vec<FromPerson>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub downloads: Vec<DownloadInfo>,
+    /// A site that the session has reached for the first time. The client puts the flows known there in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arrived_at: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]

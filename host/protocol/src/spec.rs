@@ -82,7 +82,7 @@ impl Tool {
                 ("batch", "Run steps in order, each a command line such as: fill e3 --value 'a b'")
             }
             Self::Files => ("files", "Upload local files to the page, or save one from it."),
-            Self::Flow => ("flow", "Redo or record steps."),
+            Self::Flow => ("flow", "Redo, record or keep steps."),
             Self::Internal => ("internal", ""),
         }
     }

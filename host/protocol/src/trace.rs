@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use crate::commands::Finding;
 use crate::text::{one_line, quote, shorten};
 use crate::{DialogAnswer, EffectState};
 
@@ -141,6 +142,15 @@ pub struct Step {
     /// Whether an assertion held.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passed: Option<bool>,
+    /// What an assertion expected, and what it found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Finding>,
+    /// The command's `--note`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// It came with `session import`, and was not done in this session.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub imported: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failed: Option<Failure>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

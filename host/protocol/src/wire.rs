@@ -1,7 +1,7 @@
 //! The messages between a client, the host and the extension.
 //!
 //! Both links carry frames of a 32-bit native-endian length and that many bytes of JSON.
-//! The host never looks inside a call or its outcome.
+//! The host answers the calls for site memory, and never looks inside another or its outcome.
 
 use std::path::PathBuf;
 
@@ -60,6 +60,9 @@ pub struct Scope {
     pub confirm: Option<String>,
     /// The key under which an action is done at most once in its session.
     pub once: Option<String>,
+    /// The folder in which the client saves a bundle if the call fails.
+    #[serde(skip)]
+    pub evidence: Option<String>,
 }
 
 impl Scope {

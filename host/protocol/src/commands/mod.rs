@@ -8,7 +8,9 @@ mod emulate;
 mod evaluate;
 mod files;
 mod input;
+mod keeping;
 mod management;
+mod memory;
 mod navigation;
 mod person;
 mod pointer;
@@ -19,6 +21,7 @@ mod screenshot;
 mod scroll;
 mod session;
 mod tab;
+mod timings;
 mod traces;
 mod upkeep;
 mod wait;
@@ -31,7 +34,9 @@ pub use emulate::*;
 pub use evaluate::*;
 pub use files::*;
 pub use input::*;
+pub use keeping::*;
 pub use management::*;
+pub use memory::*;
 pub use navigation::*;
 pub use person::*;
 pub use pointer::*;
@@ -43,11 +48,13 @@ pub use scroll::*;
 use serde_json::Value;
 pub use session::*;
 pub use tab::*;
+pub use timings::*;
 pub use traces::*;
 pub use upkeep::*;
 pub use wait::*;
 pub use window::*;
 
+use crate::flow::Flow;
 use crate::text::quote;
 use crate::{Definition, Effect, Error, Handle, Level, Millis, Reason, Request, Result, Spec, Tool, spec};
 
@@ -100,6 +107,15 @@ commands! {
         "replay": Replay -> Replayed, Write, Flow, 10;
         "record start": RecordStart -> Traced, Write, Flow, 60;
         "record stop": RecordStop -> Traced, Write, Flow, 30;
+        "memory list": MemoryList -> Flows, Read, Status, 30;
+        "memory show": MemoryShow -> Flow, Read, Status, 30;
+        "memory save": MemorySave -> FlowSaved, Write, Flow, 30;
+        "memory forget": MemoryForget -> FlowForgotten, Write, Flow, 30;
+        "memory export": MemoryExport -> FlowsExported, Write, Flow, 30;
+        "memory import": MemoryImport -> FlowsImported, Write, Flow, 30;
+        "evidence": Evidence -> EvidenceSaved, Write, Flow, 30;
+        "session export": SessionExport -> SessionExported, Write, Flow, 30;
+        "session import": SessionImport -> SessionImported, Write, Flow, 30;
     }
     Browser by dispatch_browser {
         "describe": Describe -> Description, Read, Internal, 5;
@@ -156,6 +172,7 @@ commands! {
 
         "console": Console -> Entries<Message>, Read, Console, 30;
         "network": Network -> Entries<Exchange>, Read, Console, 30;
+        "timings": Timings -> PageTimings, Read, Console, 30;
         "evaluate": Evaluate -> Evaluated, Write, Evaluate, 30;
         "emulate": Emulate -> Emulated, Write, Window, 30;
 

@@ -149,6 +149,9 @@ pub struct SessionInfo {
     pub created_at_ms: u64,
     #[serde(default)]
     pub owner: Option<String>,
+    /// What the agent calls itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
     #[serde(default)]
     pub age_secs: u64,
     /// Since its last command.

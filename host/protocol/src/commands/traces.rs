@@ -98,7 +98,7 @@ pub struct Overrides {
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Replay {
-    /// A trace's file, - for standard input, or its JSON
+    /// A flow's name, a trace's file, - for standard input, or its JSON
     pub trace: String,
     #[command(flatten)]
     pub overrides: Overrides,

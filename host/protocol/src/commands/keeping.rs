@@ -1,0 +1,129 @@
+//! Writing a session down: as evidence for a person, or as a context to take up again.
+
+use std::fmt;
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use crate::text::{one_line, quote, shorten};
+use crate::{Reason, TabId};
+
+/// Save the page, its logs, the assertions and the trace, with an HTML report
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    /// A new or empty folder
+    #[arg(long, value_name = "DIR")]
+    pub out: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct EvidenceSaved {
+    pub path: String,
+    pub report: String,
+    pub verdict: Conclusion,
+    pub missing: Vec<MissingPart>,
+}
+
+/// What the session's assertions say of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conclusion {
+    /// Every assertion passed, or passed when it was tried again.
+    Passed,
+    /// The last assertion passed, but an earlier one never did.
+    Mixed,
+    Failed,
+    /// Nothing was asserted, or something was done after the last assertion.
+    Unchecked,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct MissingPart {
+    pub part: String,
+    pub reason: Reason,
+    pub message: String,
+}
+
+impl fmt::Display for EvidenceSaved {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let verdict = format!("{:?}", self.verdict).to_lowercase();
+        write!(f, "evidence verdict={verdict} report={}", one_line(&self.report))?;
+        self.missing.iter().try_for_each(|it| write!(f, "\nmissing {}: {}", it.part, one_line(&it.message)))
+    }
+}
+
+/// Write the session's tabs, notes and trace to a file; never cookies
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionExport {
+    /// Write to this file
+    #[arg(long, value_name = "FILE")]
+    pub out: String,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SessionExported {
+    pub path: String,
+    pub tab_count: usize,
+    pub note_count: usize,
+    pub step_count: usize,
+}
+
+impl fmt::Display for SessionExported {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { path, tab_count, note_count, step_count } = self;
+        write!(f, "exported tabs={tab_count} notes={note_count} steps={step_count} to {}", one_line(path))
+    }
+}
+
+/// Open an exported session's tabs in this one, and take over its notes and trace; no step is run
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionImport {
+    /// What `session export` wrote
+    #[arg(value_name = "FILE")]
+    pub file: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct SessionImported {
+    pub tabs: Vec<ReopenedTab>,
+    pub failed: Vec<UnopenedTab>,
+    /// Not `notes`, which any result may have.
+    pub session_notes: Vec<String>,
+    pub step_count: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ReopenedTab {
+    pub tab_id: TabId,
+    pub url: String,
+    pub current: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct UnopenedTab {
+    pub url: String,
+    pub reason: Reason,
+    pub message: String,
+}
+
+impl fmt::Display for SessionImported {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let short = |text: &str| one_line(&shorten(text, 300));
+        write!(f, "imported tabs={} steps={}", self.tabs.len(), self.step_count)?;
+        for ReopenedTab { tab_id, url, current } in &self.tabs {
+            write!(f, "\ntab_id={tab_id}{} url={}", if *current { " current" } else { "" }, short(url))?;
+        }
+        for UnopenedTab { url, message, .. } in &self.failed {
+            write!(f, "\nfailed {}: {}", short(url), short(message))?;
+        }
+        self.session_notes
+            .iter()
+            .try_for_each(|note| write!(f, "\nearlier note: {}", quote(&shorten(note, 300))))
+    }
+}
