@@ -121,14 +121,23 @@ export class CaptureRecord {
    */
   addBox(element, facts, style) {
     const index = this.nodes.length;
-    const { x, y, width, height } = element.getBoundingClientRect();
-    this.out.boxes.push(index, Math.round(x), Math.round(y), Math.ceil(width), Math.ceil(height));
+    const { y, width, height } = this.addRect(index, element);
     const [viewWidth, viewHeight] = this.out.viewport;
     this.mayHaveOverlay ||=
       (facts & (FACT.FIXED | FACT.ABSOLUTE)) !== 0 && width * height * 2 > viewWidth * viewHeight;
     const range = facts & FACT.CLIPS && index > 0 ? scrollRange(element, style) : null;
     if (range) this.out.scrollers.push([index, range]);
     return y > viewHeight && !range;
+  }
+
+  /**
+   * @param {number} index
+   * @param {Element} element
+   */
+  addRect(index, element) {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    this.out.boxes.push(index, Math.round(x), Math.round(y), Math.ceil(width), Math.ceil(height));
+    return { y, width, height };
   }
 
   /**

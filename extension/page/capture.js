@@ -22,6 +22,8 @@ import { secretFieldValues } from "./secrets.js";
  * @property {boolean} naming Descendants may be part of a name, so generated content counts.
  * @property {boolean} shadowed A shadow root's own style sheets may apply.
  * @property {boolean} below It lies below the viewport.
+ * @property {WalkScope | null} outer
+ * @property {boolean} hasText Known only below the viewport.
  * @property {boolean} atBreak White space here would not be drawn.
  */
 
@@ -38,6 +40,8 @@ const FRAME_TAGS = wordSet("iframe frame object");
 /** Parts of a line, whose own place adds nothing to that of the whole. */
 const PART_TAGS = wordSet("span b i u em strong small sub sup code cite abbr time font");
 const TEXT_BLOCK_TAGS = wordSet("div p li ul ol dd dt tr th h1 h2 h3 h4 h5 h6");
+/** Core takes an element with such a class for a button if it is low enough. */
+const BUTTON_CLASS = /btn|button|clickable/;
 const NOT_BLANK = /[^ \t\n\r\f]/;
 /** White space that `white-space` decides the fate of. */
 const COLLAPSIBLE = /^\s|[\n\t]|\s\s/;
@@ -55,6 +59,7 @@ export function capture(request) {
     walk.run(root, -1);
     // A host's children that no slot takes are outside the flat tree.
     for (const element of walk.unreached) walk.run(element, 0);
+    walk.measureTextless();
   }
   return { ...walk.record.finish(walk.wanted), secrets: secretFieldValues() };
 }
@@ -64,6 +69,8 @@ class CaptureWalk {
   focused = deepActiveElement();
   mayGenerate = generatedContentFilter();
   elements = 0;
+  /** @type {Map<number, Element>} By index: those whose box matters only if no text turns up in them. */
+  textless = new Map();
 
   /** @param {CaptureRequest} request */
   constructor(request) {
@@ -93,6 +100,8 @@ class CaptureWalk {
         naming: false,
         shadowed: false,
         below: false,
+        outer: null,
+        hasText: false,
         atBreak: true,
       },
     ];
@@ -152,6 +161,15 @@ class CaptureWalk {
     if (text.length > room) record.out.partial = true;
     const string = blank ? record.intern(" ") : record.fresh(text.slice(0, room));
     record.addNode(node, scope.index, string, facts);
+    if (!scope.below || blank || facts & (FACT.UNRENDERED | FACT.INVISIBLE) || !text.trim()) return;
+    for (let outer = /** @type {WalkScope | null} */ (scope); outer && !outer.hasText; outer = outer.outer) {
+      outer.hasText = true;
+      this.textless.delete(outer.index);
+    }
+  }
+
+  measureTextless() {
+    for (const [index, element] of this.textless) this.record.addRect(index, element);
   }
 
   /**
@@ -201,8 +219,13 @@ class CaptureWalk {
       if (naming && (shadowed || this.mayGenerate(tag, stated("id"), stated("class")))) {
         facts |= record.addGenerated(element);
       }
-      if (whole || boxMatters(element, tag, names, facts, outer))
-        below = record.addBox(element, facts, style);
+      if (whole || boxMatters(element, tag, names, facts, outer)) {
+        const isPlain =
+          !(facts & ~(FACT.BLOCK | FACT.INLINE_BOX)) && !BUTTON_CLASS.test(stated("class") ?? "");
+        if (below && isPlain && !whole && !OPAQUE_TAGS.has(tag))
+          this.textless.set(record.nodes.length, element);
+        else below = record.addBox(element, facts, style);
+      }
     }
     const index = record.nodes.length;
     record.addNode(element, outer.index, record.intern(tag), facts);
@@ -219,6 +242,8 @@ class CaptureWalk {
       naming,
       shadowed,
       below,
+      outer,
+      hasText: false,
       atBreak: isBlock,
     };
   }
@@ -252,7 +277,7 @@ function boxMatters(element, tag, names, facts, outer) {
   const flow = facts & ~(FACT.BLOCK | FACT.INLINE_BOX);
   const isWidget = tag === "button" || (tag === "a" && names.includes("href"));
   if (isWidget) return !outer.below || (flow & ~FACT.POINTER) !== 0;
-  if (element.firstChild === null) return true;
+  if (element.firstChild === null) return !(tag === "br" && outer.below);
   if (PART_TAGS.has(tag) && facts === (outer.facts & FACT.POINTER)) return names.includes("role");
   return flow !== 0 || names.length > 0 || !(tag === "td" || (outer.below && TEXT_BLOCK_TAGS.has(tag)));
 }
