@@ -13,6 +13,8 @@ use crate::state::{self, State};
 
 /// Changes are gathered for this long, so that no command waits for storage or for a panel.
 const GATHER_MS: u64 = 100;
+/// With no panel open there is only storage to keep up with.
+const UNSEEN_GATHER_MS: u64 = 1000;
 
 fn entry(state: &State, session: &str) -> Entry {
     let mark = state.registry.session(session).map(|session| session.mark()).unwrap_or_default();
@@ -91,6 +93,9 @@ fn fail(chosen: impl Fn(&Entry) -> bool, why: &str) {
 }
 
 pub fn show() {
+    if !bridge::has_panels() {
+        return;
+    }
     bridge::post_to_panels(&json!(Update::Feed(state::read(|state| state.feed.clone()))).to_string());
 }
 
@@ -107,5 +112,9 @@ pub async fn keep_stored_and_shown() {
             |state: &State| (state.feed.revision(), state.tabs.len(), state.registry.sessions().count());
         state::until(|state| (now(state) != seen).then_some(())).await;
         clock::sleep(GATHER_MS).await;
+        // Opening a panel shows the feed as it is.
+        if !bridge::has_panels() {
+            clock::sleep(UNSEEN_GATHER_MS - GATHER_MS).await;
+        }
     }
 }

@@ -40,6 +40,8 @@ globalThis.bridge = {
     for (const port of panels) port.postMessage(json);
   },
 
+  hasPanels: () => panels.size > 0,
+
   /** @param {string} message */
   panicked: (message) => restart(message),
 

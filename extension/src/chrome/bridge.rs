@@ -12,6 +12,8 @@ use super::settle;
 extern "C" {
     fn postToHost(json: &str);
     fn postToPanels(json: &str);
+    #[wasm_bindgen(js_name = hasPanels)]
+    pub fn has_panels() -> bool;
     pub fn panicked(message: &str);
     fn runProbe(
         tab: TabId,
