@@ -37,7 +37,8 @@ pub enum Action {
 /// Parses the words after `bsk`. Help and the version come back as errors, as clap has it.
 pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Invocation, clap::Error> {
     let words = std::iter::once("bsk".into()).chain(words.into_iter().map(Into::<OsString>::into));
-    let root = tree().try_get_matches_from(words)?;
+    let words: Vec<_> = words.collect();
+    let root = tree_for(&words[1..]).try_get_matches_from(words)?;
     let (mut name, mut matches) = (Vec::new(), &root);
     while let Some((word, inner)) = matches.subcommand() {
         name.push(word);
@@ -95,6 +96,18 @@ pub fn command(definition: &Definition) -> Command {
 }
 
 pub fn tree() -> Command {
+    tree_of(&DEFINITIONS.iter().collect::<Vec<_>>())
+}
+
+/// Only as much of the tree as these words need, since building all of it takes longer than most calls.
+fn tree_for(words: &[OsString]) -> Command {
+    let first = words.iter().find(|word| *word != "--json");
+    let first = first.and_then(|word| word.to_str());
+    let named: Vec<_> = DEFINITIONS.iter().filter(|it| it.spec.name.split(' ').next() == first).collect();
+    if named.is_empty() && first != Some("--version") { tree() } else { tree_of(&named) }
+}
+
+fn tree_of(definitions: &[&Definition]) -> Command {
     let flag =
         |name| Arg::new(name).long(name).global(true).action(ArgAction::SetTrue).help_heading("Output");
     group("bsk")
@@ -113,13 +126,13 @@ pub fn tree() -> Command {
         .subcommands(harness::Command::augment_subcommands(Command::new("")).get_subcommands())
         .subcommand(mcp::Options::augment_args(Command::new("mcp")))
         .subcommand(Command::new("relay").about("Serve a bsk on another machine, whose BSK_RELAY runs this"))
-        .subcommands(commands())
+        .subcommands(commands(definitions))
 }
 
-/// Every definition, with those of two words gathered under the first.
-fn commands() -> Vec<Command> {
+/// The definitions, with those of two words gathered under the first.
+fn commands(definitions: &[&Definition]) -> Vec<Command> {
     let mut commands: Vec<Command> = Vec::new();
-    for definition in DEFINITIONS {
+    for definition in definitions {
         let Some((first, _)) = definition.spec.name.split_once(' ') else {
             commands.push(command(definition));
             continue;
@@ -127,7 +140,7 @@ fn commands() -> Vec<Command> {
         if !commands.iter().any(|command| command.get_name() == first) {
             let within =
                 |other: &&Definition| other.spec.name.split_once(' ').is_some_and(|(word, _)| word == first);
-            let members: Vec<_> = DEFINITIONS.iter().filter(within).map(command).collect();
+            let members: Vec<_> = definitions.iter().copied().filter(within).map(command).collect();
             let names: Vec<_> =
                 members.iter().filter(|it| !it.is_hide_set()).map(Command::get_name).collect();
             let about = format!("Commands: {}", names.join(", "));
