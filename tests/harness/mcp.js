@@ -82,8 +82,12 @@ export async function allowed(person, call) {
 }
 
 /** Starts a server on standard input and output for this test: `{ child, request, call, text, fails }`. */
-export async function stdioClient(rig, t, { env, args = [], era = ERAS[0] } = {}) {
-  const child = start(rig, t, args, env);
+export function stdioClient(rig, t, { env, args = [], era } = {}) {
+  return clientOf(start(rig, t, args, env), era);
+}
+
+/** A client of any server that `child` runs on its standard input and output. */
+export async function clientOf(child, era = ERAS[0]) {
   child.stdin.on("error", () => {});
   const mcp = client((message) => void child.stdin.write(line(message)), era);
   createInterface(child.stdout).on("line", (text) => mcp.receive(JSON.parse(text)));

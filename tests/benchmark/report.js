@@ -1,0 +1,87 @@
+// The figures as Markdown tables and a chart.
+
+const ROWS = [
+  ["click", "Click a button that changes text, ms", 0.2],
+  ["page", "Whole read of a real page, ms", 0.5],
+  ["large", "Whole read of 24,000 elements, ms", 0.25],
+  ["characters", "Characters for the corpus", 0.6],
+  ["taskCalls", "Django task, calls", 0.5],
+  ["taskCharacters", "Django task, characters", 0.5],
+  ["taskTime", "Django task, ms", 0.5],
+  ["firstContact", "First read of a real page, ms"],
+  ["small", "Read of a small page, ms"],
+];
+
+const OWN_ROWS = [
+  ["overMcp", "Read of a small page over MCP, ms"],
+  ["covered", "Click while covered, ms"],
+  ["huge", "Whole read of 240,000 elements, ms"],
+  ["hostMemory", "Host's resident memory after all the clicks and reads, MiB", "under 10"],
+  ["idleCpu", "Host's CPU time in 10 idle seconds, ms", "none"],
+  ["wasm", "The extension's WebAssembly, MB", "under 1.5"],
+  ["version", "`bsk --version`, ms", "under 5"],
+];
+
+const figure = (value) =>
+  value?.toLocaleString("en", { maximumFractionDigits: value < 2 ? 2 : value < 20 ? 1 : 0 }) ?? "";
+const table = (head, rows) =>
+  [
+    `| ${head.join(" | ")} |`,
+    `|${"---|".repeat(head.length)}`,
+    ...rows.map((row) => `| ${row.join(" | ")} |`),
+  ].join("\n");
+
+/** `figures` has one entry for each tool, and Lendtab's comes first. */
+export function markdown(figures) {
+  const [own, ...peers] = Object.values(figures);
+  const compared = ROWS.filter(([key]) => key in own).map(([key, title, goal]) => {
+    const ratio = own[key] / Math.min(...peers.map((peer) => peer[key] ?? Infinity));
+    const verdict = goal ? `${goal}×, ${ratio <= goal ? "met" : "**missed**"}` : "";
+    return [title, ...[own, ...peers].map((tool) => figure(tool[key])), `${ratio.toFixed(2)}×`, verdict];
+  });
+  const alone = OWN_ROWS.filter(([key]) => key in own).map(([key, title, budget = ""]) => [
+    title,
+    figure(own[key]),
+    budget,
+  ]);
+  const together = own.together ?? [];
+  return `${[
+    table(["Work", ...Object.keys(figures), "Against the best", "Goal"], compared),
+    table(["Lendtab alone", "Measured", "Budget"], alone),
+    table(
+      ["Sessions clicking at once", ...together.map(({ count }) => count)],
+      [
+        ["One click, ms", ...together.map(({ ms }) => figure(ms))],
+        ["Clicks a second, in all", ...together.map(({ perSecond }) => figure(perSecond))],
+      ],
+    ),
+  ].join("\n\n")}\n`;
+}
+
+/** One panel of bars for each row that has a goal, each on its own scale from zero. */
+export function chart(figures) {
+  const tools = Object.entries(figures);
+  const [panelWidth, barWidth, labelWidth, line] = [410, 190, 140, 19];
+  const panelHeight = 44 + line * tools.length;
+  const panels = ROWS.filter(([key, , goal]) => goal && key in tools[0][1]).map(([key, title], index) => {
+    const longest = Math.max(...tools.map(([, tool]) => tool[key] ?? 0));
+    const bars = tools.map(([name, tool], place) => {
+      const [y, width] = [
+        24 + place * line,
+        Math.max(1, Math.round(((tool[key] ?? 0) / longest) * barWidth)),
+      ];
+      return `<text y="${y + 11}">${name}</text>
+<rect x="${labelWidth}" y="${y}" width="${width}" height="14" rx="2" fill="${place ? "#b4bcc6" : "#1f7a4d"}"/>
+<text x="${labelWidth + width + 6}" y="${y + 11}">${figure(tool[key])}</text>`;
+    });
+    const corner = [20 + (index % 2) * panelWidth, 44 + (index >> 1) * panelHeight];
+    return `<g transform="translate(${corner})"><text y="13" font-weight="600">${title}</text>\n${bars.join("\n")}</g>`;
+  });
+  const [width, height] = [2 * panelWidth + 20, 44 + Math.ceil(panels.length / 2) * panelHeight];
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="system-ui, sans-serif" font-size="12" fill="#1c2430">
+<title>Lendtab beside its peers</title>
+<rect width="100%" height="100%" rx="8" fill="#fff"/>
+<text x="20" y="26" font-size="15" font-weight="600">Lendtab beside its peers: shorter is better</text>
+${panels.join("\n")}
+</svg>\n`;
+}

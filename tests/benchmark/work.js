@@ -1,0 +1,117 @@
+// The work that every tool does. Each piece checks that it really happened, and gives its figures.
+
+import assert from "node:assert/strict";
+import { geometricMean, median, medianOf, sum, timed } from "./timing.js";
+
+/** Times one click after another on a fresh counter, which must count each of them once. */
+export async function clicks({ server, pages }, tool, count) {
+  const query = `?${crypto.randomUUID()}`;
+  await tool.open(pages.counter + query);
+  const button = tool.ref(await tool.read(), "button", /^Count$/);
+  return async () => {
+    const times = [];
+    for (let click = 0; click < count; click++) times.push((await timed(() => tool.click(button))).ms);
+    await server.reported(`presses${query}`, count);
+    return times;
+  };
+}
+
+export async function click(bench, tool) {
+  return { click: median(await (await clicks(bench, tool, 31))()) };
+}
+
+/** Changes the open page and reads it, so that no cache can answer. */
+export async function freshRead({ pages }, read) {
+  const word = await pages.stamp();
+  const { value, ms } = await timed(read);
+  assert.ok(value.includes(word), `the read lacks the page's latest change:\n${value.slice(-500)}`);
+  return { text: value, ms };
+}
+
+/** The first read of a page, and the median of those after it. */
+export async function reads(bench, tool, url, runs) {
+  await tool.open(url);
+  const first = await freshRead(bench, tool.read);
+  return { first, ms: await medianOf(runs, async () => (await freshRead(bench, tool.read)).ms) };
+}
+
+export async function corpus(bench, tool) {
+  const pages = [];
+  for (const url of bench.pages.corpus) pages.push(await reads(bench, tool, url, 9));
+  return {
+    page: geometricMean(pages.map(({ ms }) => ms)),
+    firstContact: geometricMean(pages.map(({ first }) => first.ms)),
+    characters: sum(pages.map(({ first }) => [...first.text].length)),
+  };
+}
+
+export async function large(bench, tool) {
+  const { first, ms } = await reads(bench, tool, bench.pages.large, 7);
+  assert.ok(first.text.includes("Open 3999"));
+  return { large: ms };
+}
+
+export async function small(bench, tool) {
+  return { small: (await reads(bench, tool, bench.pages.small, 31)).ms };
+}
+
+/** Signs in, adds a user, and makes them staff. Every target comes from what the tool last printed. */
+async function adminTask({ django }, tool, username) {
+  let page = await tool.visit(django.url("/admin/login/?next=/admin/auth/user/"));
+  const submit = async (fields, [role, name], isLast) => {
+    const entries = fields.map(([role, name, value]) => ({ role, value, ref: tool.ref(page, role, name) }));
+    page = await tool.submit(entries, tool.ref(page, role, name), isLast);
+  };
+  const [password, save] = ["radish-row-77", ["button", /^save$/i]];
+  await submit(
+    [
+      ["textbox", /^Username/, django.admin.username],
+      ["textbox", /^Password/, django.admin.password],
+    ],
+    ["button", /^Log in/],
+  );
+  await submit([], ["link", /^add user/i]);
+  await submit(
+    [
+      ["textbox", /^Username/, username],
+      ["textbox", /^Password:/, password],
+      ["textbox", /^Password confirmation/, password],
+    ],
+    save,
+  );
+  await submit(
+    [
+      ["textbox", /^First name/, "Test"],
+      ["textbox", /^Email address/, "test@example.com"],
+      ["checkbox", /^Staff status/, true],
+    ],
+    save,
+    true,
+  );
+  assert.match(page, /was changed successfully/);
+}
+
+export async function admin(bench, tool) {
+  const runs = [];
+  for (let run = 0; run < 5; run++) {
+    await bench.django.shell(
+      `Session.objects.all().delete(); User.objects.exclude(username="admin").delete()`,
+    );
+    await tool.open(bench.pages.small);
+    Object.assign(tool.tally, { calls: 0, characters: 0 });
+    const { ms } = await timed(() => adminTask(bench, tool, "gardener"));
+    runs.push({ ms, ...tool.tally });
+    assert.deepEqual(
+      await bench.django.query(
+        "select first_name, email, is_staff from auth_user where username = 'gardener'",
+      ),
+      [{ first_name: "Test", email: "test@example.com", is_staff: 1 }],
+    );
+  }
+  const [taskTime, taskCalls, taskCharacters] = ["ms", "calls", "characters"].map((key) =>
+    median(runs.map((run) => run[key])),
+  );
+  return { taskTime, taskCalls, taskCharacters };
+}
+
+export const SHARED_WORK = { click, corpus, large, small, admin };
