@@ -53,6 +53,18 @@ const COMPLETIONS = {
   inspect: "inspect T",
   wait: "wait --text Saved",
   batch: "batch --step observe",
+  "tab keep": "tab create --url URL && bsk tab keep",
+  "--title": "assert --title e",
+  "--response": "reload && bsk assert --response examples",
+  "--no-console-errors": "assert --no-console-errors",
+  "T --state enabled": "assert T --state enabled",
+  "--require text=Saved": "click T --require text=Saved",
+  "evidence --out DIR/": "evidence --out proof",
+  // A session of its own, whose flow is short.
+  "memory save NAME": `session start --name NAME && export BSK_SESSION=NAME
+    bsk navigate URL && bsk fill --label Email --value ann && bsk assert --text Saved
+    bsk memory save NAME`,
+  "--set FIELD=TEXT": "replay NAME --set email=TEXT",
 };
 
 /** What each placeholder stands for. A ref or T is the control in TARGETS. */
@@ -92,7 +104,7 @@ const TARGETS = {
   read: ["link", "Red kale"],
 };
 
-const ASKS_THE_PERSON = /^bsk (tab borrow|request-help) /;
+const ASKS_THE_PERSON = /^bsk (tab borrow|request-help|.* --confirm) /;
 
 server.route("/prices.csv", (_, response) =>
   response.writeHead(200, attachment("prices.csv")).end("kale,3\n"),
