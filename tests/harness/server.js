@@ -56,6 +56,7 @@ async function sendFile(response, file, headers) {
 export class FixtureServer {
   #http = createServer((request, response) => this.#serve(request, response));
   #routes = new Map();
+  #folders = [...FOLDERS];
   #reports = [];
   /** Every request since the test began, as `{ method, url, headers }`. */
   requests = [];
@@ -77,7 +78,7 @@ export class FixtureServer {
     this.requests.push({ method: request.method, url: request.url, headers: request.headers });
     try {
       if (this.#routes.has(pathname)) return await this.#routes.get(pathname)(request, response);
-      const [prefix, folder] = FOLDERS.find(([start]) => pathname.startsWith(start));
+      const [prefix, folder] = this.#folders.find(([start]) => pathname.startsWith(start));
       await sendFile(response, path.join(folder, pathname.slice(prefix.length)));
     } catch (error) {
       if (!request.readableAborted) console.error(`fixture ${pathname}:`, error);
@@ -104,6 +105,11 @@ export class FixtureServer {
   route(pathname, handler) {
     this.#routes.set(pathname, handler);
     return this.url(pathname);
+  }
+
+  /** Serves the files of a folder under a prefix such as `/app/`. */
+  mount(prefix, folder) {
+    this.#folders.unshift([prefix, folder]);
   }
 
   #unusedPath(kind) {
