@@ -107,6 +107,8 @@ export class CaptureRecord {
       const content = style.content;
       if (content === "none" || content === "normal" || content === '""' || style.display === "none")
         continue;
+      // Tabs reserve room for their bold text with a hidden copy of it.
+      if (style.visibility === "hidden") continue;
       this.addAttribute(pseudo, content.slice(0, LONGEST_URL));
       if (style.display !== "inline") facts |= pseudo === "::before" ? FACT.BOX_BEFORE : FACT.BOX_AFTER;
     }

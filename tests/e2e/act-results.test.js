@@ -184,3 +184,42 @@ test("wait ends when text, an element, the URL or the network is as asked, and s
   for (const wait of waits) assert.ok((await agent("wait", ...wait)).length < 120);
   await agent.fails("invalid_argument", "wait");
 });
+
+test("a new page's first screen leaves out the navigation that the page before had", async () => {
+  const page = (name, basket) =>
+    server.page(
+      `<header><a href=/a>Home</a><a href=/b>Help</a><a href=/c>${basket}</a><input aria-label=Search></header>
+      <nav><a href=/d>Seeds</a><a href=/e>Tools</a><a href=/sheds>Sheds</a></nav>
+      <main><h1>${name}</h1><nav><a href=/f>Next</a></nav></main><footer>Since 1902</footer>`,
+      { path: `/${name}` },
+    );
+  page("sheds", "1 item");
+  const agent = await rig.session(page("shop", "No items"));
+  const { changes } = await agent.json("click", "--role", "link", "--name", "Sheds");
+  assert.deepEqual(changes.replace(/@e\d+/g, "@e").split("\n").slice(1), [
+    "  banner",
+    '    @e link "1 item"',
+    '    @e textbox "Search" [empty]',
+    "  navigation",
+    '    @e link "Sheds"',
+    "  main",
+    '    heading "sheds" [h1]',
+    "    navigation",
+    '      @e link "Next"',
+    "… 6 lines of navigation as on the page before",
+  ]);
+});
+
+test("a choice that is drawn on two lines beside its box is not doubted", async () => {
+  const agent = await rig.session(
+    server.page(`<div><div id=chosen></div>
+    <input role=combobox aria-label=Set aria-expanded=false onclick="sets.hidden = false"></div>
+    <div id=sets role=listbox hidden>
+      <div role=option onclick="chosen.innerHTML = this.innerHTML; sets.hidden = true">Basic<br>(two labels)</div>
+    </div>`),
+  );
+  assert.doesNotMatch(
+    await agent("select", "--label", "Set", "--value", "Basic (two labels)"),
+    /does not show/,
+  );
+});

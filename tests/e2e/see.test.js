@@ -156,6 +156,72 @@ test("a frame that does not answer is named", async () => {
   assert.match(text, /"top"\n {2}iframe "Ads" \[no answer\] src="http:\/\/localhost/);
 });
 
+test("controls that only a class, a neighbour or a shared cursor gives away get refs too", async () => {
+  await shows(
+    `<style>i { display: inline-block; width: 16px; height: 16px } .hand { cursor: pointer }</style>
+    <ul class=sortable><li class=sortable-handle>Leek</ul>
+    <div><i class="knob slider-handle state-default" tabindex=0></i></div>
+    <div class=hand>From Ann <span style="display:inline-block"><i class=trash></i><i class=star></i></span></div>
+    <div><i class=reply></i><i class=boost></i><i class=like></i></div>
+    <div class=hand><span class=mail-reply>Reply</span> <span class=mail-forward>Forward</span></div>
+    <p><a class=month-prev>Prev</a> May <span class=share-title>Share</span></p>
+    <ul class=hand><li>Mute<li>Block</ul>
+    <div class=hand><img alt=Bed width=90 height=90 style="display:block"><button>Pin</button><button>Cut</button></div>
+    <i class="hand swatch" data-value=#e60000></i>
+    <button><i class=icon-up></i><i class=button-icon-space></i></button>`,
+    [
+      '@e draggable "Leek"',
+      "@e draggable [hint: slider-handle]",
+      '@e clickable "From Ann"',
+      "  @e clickable [hint: trash]",
+      "  @e clickable [hint: star]",
+      "@e clickable [hint: reply]",
+      "@e clickable [hint: boost]",
+      "@e clickable [hint: like]",
+      '@e clickable "Reply"',
+      '@e clickable "Forward"',
+      '@e clickable "Prev"',
+      '"May Share"',
+      '@e clickable "Mute"',
+      '@e clickable "Block"',
+      '@e clickable "Bed Pin Cut"',
+      '  @e button "Pin"',
+      '  @e button "Cut"',
+      "@e clickable [hint: #e60000]",
+      "@e button [hint: icon-up]",
+    ],
+  );
+});
+
+test("a list, an editor's keyboard, a caption and a hidden copy are not taken for something else", async () => {
+  await shows(
+    `<style>a::before { content: "Code"; display: block; height: 0; visibility: hidden }</style>
+    <a href="/code">Code</a>
+    <select multiple size=0 aria-label=Chosen><option>Sowers</select>
+    <textarea aria-label=Editor style="height:1px;padding:0;border:0;overflow:hidden"></textarea>
+    <div role=textbox aria-multiline=true aria-label=Script style="height:20px"></div>
+    <div><p><input><br>Genre</p><p><input><br>Year</p></div>
+    <div><p>Weight</p><p><input> kg</p><p>Depth</p><p><input> cm</p></div>`,
+    [
+      '@e link "Code"',
+      '@e listbox "Chosen" [multiple]',
+      '  @e option "Sowers"',
+      '@e textbox "Editor" [text drawn nearby]',
+      '@e textbox "Script" [text drawn nearby]',
+      "@e textbox [hint: Genre] [empty]",
+      '"Genre"',
+      "@e textbox [hint: Year] [empty]",
+      '"Year"',
+      '"Weight"',
+      "@e textbox [hint: Weight] [empty]",
+      '"kg"',
+      '"Depth"',
+      "@e textbox [hint: Depth] [empty]",
+      '"cm"',
+    ],
+  );
+});
+
 test("controls without a role get one ref each, in their place", async () => {
   const agent = await shows(
     `<style>.icon-trash { display: inline-block; width: 16px; height: 16px }</style>

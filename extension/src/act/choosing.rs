@@ -136,7 +136,7 @@ impl Action<'_> {
         let owner = self.page.node_of(element.reference).filter(|&node| self.page.role(node) != "listbox");
         let mut around = std::iter::successors(owner, |&node| self.page.parent(node)).skip(1).take(levels);
         owner.is_some_and(|node| self.page.describe(node).contains(label))
-            || around.any(|node| self.page.text(node).contains(label))
+            || around.any(|node| self.page.text(node).replace('\n', " ").contains(label))
     }
 
     /// A list may act on a choice without keeping it, so that is a failure only if nothing else happened.

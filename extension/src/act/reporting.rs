@@ -44,7 +44,10 @@ impl Action<'_> {
         if readable {
             let after = self.page.outline();
             let changes = || after.changes_since(&self.before, CHANGES_TOKENS);
-            self.report.changes = if replaced { Some(after.glimpse(NEW_PAGE_TOKENS)) } else { changes() };
+            let used =
+                self.report.used_ref.as_ref().and_then(|used| used.trim_start_matches('e').parse().ok());
+            let glimpse = || after.glimpse(&self.before, used, NEW_PAGE_TOKENS);
+            self.report.changes = if replaced { Some(glimpse()) } else { changes() };
         }
         let report = &mut self.report;
         report.changed |= self.unseen.edited;

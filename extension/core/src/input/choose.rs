@@ -32,17 +32,18 @@ pub fn find(options: &[Choice], wanted: &str) -> Result<usize> {
 }
 
 fn not_found(options: &[Choice], wanted: &str) -> Error {
+    let wanted = quote(&shorten(wanted, 80));
+    if options.is_empty() {
+        return Error::new(Reason::OptionNotFound, format!("no option is {wanted}; there are: none"))
+            .with_hint("Its choices may not be marked as options. Run `bsk observe` and click one.");
+    }
     let describe = |option: &Choice| match quote(&shorten(&option.label, 60)) {
         label if option.value == option.label => label,
         label => format!("{label}={}", quote(&shorten(&option.value, 60))),
     };
     let mut listed: Vec<_> = options.iter().take(LISTED).map(describe).collect();
     listed.extend((options.len() > LISTED).then(|| format!("and {} more", options.len() - LISTED)));
-    let listed = if listed.is_empty() { "none".into() } else { listed.join(", ") };
-    Error::new(
-        Reason::OptionNotFound,
-        format!("no option is {}; there are: {listed}", quote(&shorten(wanted, 80))),
-    )
+    Error::new(Reason::OptionNotFound, format!("no option is {wanted}; there are: {}", listed.join(", ")))
 }
 
 pub fn visible_options(page: &Page) -> impl Iterator<Item = NodeId> {
@@ -93,6 +94,7 @@ mod tests {
         assert_eq!(find(&options, "2"), Ok(1));
         assert_eq!(find(&options, "red kale"), Ok(1));
         assert_eq!(find(&options, "Gone").unwrap_err().reason, Reason::ElementDisabled);
+        assert!(find(&[], "red").unwrap_err().hint().contains("click one"));
         assert!(find(&options, "red").unwrap_err().message.contains(r#""Red  kale"="2""#));
     }
 }

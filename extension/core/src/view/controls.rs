@@ -2,8 +2,8 @@
 //! role is judged by its cursor, its attributes and, last, its class.
 
 use super::capture::{Facts, Relation};
+use super::class_names;
 use super::page::{NodeId, Page};
-use super::prose::words;
 use super::roles::{Role, Traits};
 
 /// Why an element is a control.
@@ -19,11 +19,6 @@ pub(super) enum Control {
     Surface,
 }
 
-/// Class words that mark a small empty element as a button.
-const ICON_ACTIONS: [&str; 22] = [
-    "close", "dismiss", "delete", "trash", "remove", "clear", "edit", "star", "like", "reply", "forward",
-    "share", "more", "menu", "toggle", "toggler", "expand", "collapse", "next", "prev", "send", "hitarea",
-];
 const ICON_SIDE: std::ops::RangeInclusive<i32> = 6..=64;
 /// Less than this much to scroll is rounding or a stray margin.
 const LEAST_SCROLL: i32 = 8;
@@ -48,18 +43,21 @@ impl Page {
                 within.text = self.is_visible(id) && !self.string(id).trim().is_empty();
             } else {
                 within.area |= within.text || self.node(id).rect.area() > 0;
+                within.picture |=
+                    self.role_of(id) == Role::Img && self.node(id).rect.height > *ICON_SIDE.end();
                 let control = self.is_visible(id).then(|| self.evidence(id, within)).flatten();
                 let node = &mut self.tree[id.index()];
                 (node.control, node.holds_control) = (control, within.controls > 0);
                 if control.is_some() {
                     within.controls += 1;
-                    within.text = false;
+                    (within.text, within.picture) = (false, false);
                 }
             }
             if let Some(parent) = self.parent(id) {
                 let outer = &mut inside[parent.index()];
                 outer.controls += within.controls;
                 outer.text |= within.text;
+                outer.picture |= within.picture;
                 outer.area |= within.area;
             }
         }
@@ -115,9 +113,12 @@ impl Page {
         let stateful = stateful && (role == Role::Row || (role.is(Traits::CELL) && inside.controls == 0));
         // A handler round many controls is there to catch their clicks.
         let handles = handler && !(is_wrapper && inside.controls > 1 && role != Role::Row);
-        let control = if begins(Facts::GRAB) {
+        // A cursor round nothing but controls is theirs.
+        let is_theirs = is_wrapper && (inside.controls == 1 || !(inside.picture || role == Role::Row));
+        let points = (begins(Facts::POINTER) || self.is_menu_entry(id)) && !is_theirs;
+        let control = if begins(Facts::GRAB) || (!is_wrapper && class_names::marks_drag_handle(class)) {
             Control::Draggable
-        } else if handles || stateful || (begins(Facts::POINTER) && !(is_wrapper && inside.controls == 1)) {
+        } else if handles || stateful || points {
             Control::Clickable
         } else if inside.controls > 0
             || role.is(Traits::GROUP | Traits::GROUP_IF_NAMED)
@@ -146,13 +147,45 @@ impl Page {
         if class.is_empty() || rect.height > *ICON_SIDE.end() {
             return false;
         }
-        let is_icon = !inside.text && ICON_SIDE.contains(&rect.width) && ICON_SIDE.contains(&rect.height);
-        let parent = self.parent(id).map(|parent| self.node(parent).rect).unwrap_or_default();
-        // An icon that fills a clickable parent is that parent's picture.
-        let is_picture = self.has(id, Facts::POINTER) && parent.width <= *ICON_SIDE.end();
-        (is_icon && !is_picture && words(class).any(|word| ICON_ACTIONS.contains(&word)))
+        let by_class = if inside.text {
+            // One of several commands that share a pointer cursor, or an anchor with only a script behind it.
+            (self.has(id, Facts::POINTER) || self.tag(id) == "a")
+                && class_names::actions(class).any(|action| self.text(id).eq_ignore_ascii_case(action))
+        } else {
+            self.is_icon_sized(id) && self.is_icon_button(id, class)
+        };
+        by_class
             || (!self.has(id, Facts::POINTER)
                 && class.split_ascii_whitespace().any(|name| matches!(name, "btn" | "button" | "clickable")))
+    }
+
+    fn is_icon_sized(&self, id: NodeId) -> bool {
+        let rect = self.node(id).rect;
+        !self.is_text(id) && ICON_SIDE.contains(&rect.width) && ICON_SIDE.contains(&rect.height)
+    }
+
+    fn is_icon_button(&self, id: NodeId, class: &str) -> bool {
+        let Some(parent) = self.parent(id) else { return false };
+        let names_action = |class| class_names::actions(class).next().is_some();
+        let fellows = self.children(parent).take(16).filter(|&other| {
+            other != id
+                && self.is_icon_sized(other)
+                && self.attribute(other, "class").is_some_and(names_action)
+                && self.text(other).is_empty()
+        });
+        // An icon that fills a clickable parent is that parent's picture, unless it is one of a row.
+        let is_picture = self.has(id, Facts::POINTER) && self.node(parent).rect.width <= *ICON_SIDE.end();
+        let needed = if names_action(class) { usize::from(is_picture) } else { 2 };
+        fellows.take(needed).count() == needed
+    }
+
+    /// An item of a menu that has one pointer cursor for all its items.
+    fn is_menu_entry(&self, id: NodeId) -> bool {
+        let is_menu = |list: NodeId| {
+            let floats = self.has(list, Facts::ABSOLUTE) || self.has(list, Facts::FIXED);
+            floats || !self.parent(list).is_some_and(|outer| self.has(outer, Facts::POINTER))
+        };
+        self.has(id, Facts::POINTER) && self.tag(id) == "li" && self.parent(id).is_some_and(is_menu)
     }
 
     /// The closed `select` that an option belongs to.
@@ -168,5 +201,7 @@ struct Inside {
     controls: u32,
     /// Text that belongs to none of those controls.
     text: bool,
+    /// Likewise a picture larger than an icon.
+    picture: bool,
     area: bool,
 }

@@ -8,9 +8,10 @@ use lendtab_protocol::text::{push_quoted, quote};
 use lendtab_protocol::trace::Descriptor;
 
 use super::capture::Facts;
+use super::class_names;
 use super::controls::Control;
 use super::page::{NodeId, Page};
-use super::prose::{excerpt, tidy, words};
+use super::prose::{excerpt, tidy};
 use super::roles::{Role, Traits};
 
 /// A longer name is cut to [`SHORT_NAME`], and the text is given in full under it.
@@ -187,18 +188,15 @@ impl Page {
         let inner = |name: &str| self.subtree(id).take(near).find_map(|inner| self.filled(inner, name));
         let stated = ["aria-label", "title", "alt", "data-tooltip", "data-placeholder", "data-icon"];
         let icon = || {
-            let classes =
-                self.subtree(id).take(near).rev().filter_map(|inner| self.attribute(inner, "class"));
-            let marks = ["icon", "fa", "bi", "mdi", "lucide", "glyphicon", "codicon", "octicon"];
-            let names_icon =
-                |name: &&str| words(name).count() > 1 && words(name).any(|word| marks.contains(&word));
-            classes.flat_map(|class| class.split_ascii_whitespace().rev()).find(names_icon)
+            let parts = self.subtree(id).take(near).rev();
+            parts.filter_map(|inner| self.attribute(inner, "class")).find_map(class_names::icon_name)
         };
         let sprite = || {
             let sprite = self.subtree(id).take(near).find(|&inner| self.tag(inner) == "use")?;
             self.filled(sprite, "href").or_else(|| self.filled(sprite, "xlink:href"))?.rsplit('#').next()
         };
-        let own = || ["data-testid", "name", "id"].iter().find_map(|name| self.filled(id, name));
+        let own =
+            || ["data-testid", "name", "id", "data-value"].iter().find_map(|name| self.filled(id, name));
         let hint = (stated.iter().find_map(|name| inner(name)))
             .or_else(|| is_field.then(|| self.text_beside(id))?)
             .or_else(sprite)
@@ -206,7 +204,7 @@ impl Page {
             .or_else(own)
             .or_else(|| self.link_target(id).and_then(last_segment))
             .or_else(|| inner("src").and_then(last_segment))
-            .or_else(|| inner("class")?.split_ascii_whitespace().rfind(|name| is_wordlike(name)))?;
+            .or_else(|| class_names::telling_name(inner("class")?))?;
         Some(excerpt(hint, 32))
     }
 
@@ -220,10 +218,28 @@ impl Page {
             let is_free = !self.ancestors(text).take(4).any(|outer| self.takes_clicks(outer));
             is_free.then(|| self.text(text))
         };
-        let follows = self.role_of(id).is(Traits::CHECKABLE);
         let block = self.ancestors(id).find(|&outer| self.has(outer, Facts::BLOCK)).unwrap_or(NodeId::ROOT);
+        let follows = self.role_of(id).is(Traits::CHECKABLE) || self.is_captioned_below(id, block);
         let after = follows.then(|| search(&mut (self.node(id).end..self.node(block).end)));
         after.unwrap_or_else(|| search(&mut (0..id.0).rev()))
+    }
+
+    /// Whether its block is one of a series that each have a field first and text after it. The text
+    /// before such a field belongs to the one before.
+    fn is_captioned_below(&self, field: NodeId, block: NodeId) -> bool {
+        let has_that_shape = |block: NodeId| {
+            let says = |&id: &NodeId| self.is_control(id) || (self.is_text(id) && !self.text(id).is_empty());
+            let mut parts = self.subtree(block).take(12).filter(says);
+            let first = parts.next().filter(|&first| self.tag(first) == self.tag(field));
+            first.is_some() && parts.next().is_some_and(|second| self.is_text(second))
+        };
+        let is_series = |series: NodeId| {
+            let blocks = self.children(series).take(24).filter(|&other| !self.is_text(other));
+            // Labels between the blocks would make the text in them help, or a unit.
+            let mut blocks = blocks.skip_while(|&other| !self.node(other).holds_control);
+            blocks.next().is_some_and(has_that_shape) && blocks.next().is_some_and(has_that_shape)
+        };
+        has_that_shape(block) && self.parent(block).is_some_and(is_series)
     }
 
     /// The host that a link leads to, if it is not the page's own.
@@ -248,7 +264,11 @@ impl Page {
         let subject = self.subject(id);
         let value = self.value(id).filter(|value| !value.is_empty());
         if self.is_text_field(subject) {
-            out.push_str(if value.is_some() { " [filled]" } else { " [empty]" });
+            out.push_str(match value {
+                Some(_) => " [filled]",
+                None if self.only_takes_keys(subject) => " [text drawn nearby]",
+                None => " [empty]",
+            });
         }
         // These take a value in a set form.
         let kinds = ["password", "file", "color", "date", "time", "datetime-local", "month", "week"];
@@ -285,11 +305,6 @@ impl Page {
 
 pub(super) fn is_long_value(value: &str) -> bool {
     value.chars().nth(LONG_VALUE).is_some() || value.contains('\n')
-}
-
-/// Not a generated or abbreviated class name.
-fn is_wordlike(name: &str) -> bool {
-    words(name).any(|word| word.len() >= 4 && word.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }
 
 /// The last part of a URL's path, or its fragment.

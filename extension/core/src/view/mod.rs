@@ -6,6 +6,7 @@
 
 mod capture;
 mod claims;
+mod class_names;
 mod context;
 mod controls;
 mod cursors;
@@ -14,6 +15,7 @@ mod diff;
 mod distil;
 mod find;
 mod generated;
+mod glimpse;
 mod hover;
 mod inspect;
 mod label;

@@ -76,29 +76,6 @@ impl Outline {
         }
     }
 
-    /// What is on screen, under the page's title, for an action that led to a new page.
-    pub fn glimpse(&self, max_tokens: usize) -> String {
-        let mut text = format!("@page {} (untrusted page text)\n", quote(&self.title));
-        let everything = self.chosen(&RenderOptions::default());
-        let mut shown = self.chosen(&RenderOptions { viewport: true, ..Default::default() });
-        let room = (max_tokens * CHARACTERS_PER_TOKEN).saturating_sub(text.chars().count() + 50);
-        if self.fitting(&shown, &shown, room) < shown.len() {
-            // The site's own header and menus are the same on every page.
-            let main = shown.iter().position(|&index| self.lines[index].text.starts_with("main"));
-            let (before, from) = shown.split_at(main.unwrap_or(0));
-            let mut ordered = self.with_ancestors(from.iter().chain(before).copied());
-            ordered.truncate(self.fitting(&ordered, &shown, room));
-            ordered.sort_unstable();
-            shown = ordered;
-        }
-        self.write_lines(&mut text, &shown, &shown, 0);
-        if shown.len() < everything.len() {
-            _ = writeln!(text, "… {} more: run observe", count(everything.len() - shown.len(), "line"));
-        }
-        text.pop();
-        text
-    }
-
     fn chosen_depth_cut(&self, options: &RenderOptions, chosen: usize) -> usize {
         let unlimited = || self.chosen(&RenderOptions { max_depth: None, ..options.clone() }).len();
         options.max_depth.map_or(0, |_| unlimited() - chosen)
@@ -155,7 +132,7 @@ impl Outline {
         self.write_lines(text, in_page, chosen, *start);
     }
 
-    fn write_lines(&self, text: &mut String, shown: &[usize], chosen: &[usize], start: usize) {
+    pub(super) fn write_lines(&self, text: &mut String, shown: &[usize], chosen: &[usize], start: usize) {
         let mut next = chosen.partition_point(|&index| index < start);
         let (mut last_host, mut repeats) = ("", 0);
         for &index in shown {

@@ -166,6 +166,7 @@ impl Page {
             "textarea" => Role::Textbox,
             "select" => {
                 let rows = self.attribute(id, "size").and_then(|size| size.trim().parse().ok());
+                let rows = rows.filter(|&rows| rows > 0);
                 let listed = rows.map_or(self.attribute(id, "multiple").is_some(), |rows: u32| rows > 1);
                 if listed { Role::Listbox } else { Role::Combobox }
             }

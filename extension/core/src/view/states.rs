@@ -96,6 +96,17 @@ impl Page {
         }
     }
 
+    /// A field that stands in for an editor or terminal which draws its own text, so that it is empty
+    /// whatever that holds.
+    pub(super) fn only_takes_keys(&self, id: NodeId) -> bool {
+        let rect = self.node(id).rect;
+        match self.tag(id) {
+            "textarea" => self.is_visible(id) && rect.width.min(rect.height) <= 1,
+            "input" => false,
+            _ => self.is_true(id, "aria-multiline") && !self.is_editor(id) && self.subtree(id).len() == 1,
+        }
+    }
+
     /// What a field, list or range holds. A secret has been masked by the probe.
     pub(super) fn value(&self, id: NodeId) -> Option<String> {
         let id = self.subject(id);

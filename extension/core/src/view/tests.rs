@@ -133,7 +133,7 @@ fn content(text: &str) -> Vec<String> {
 }
 
 fn use_fully(page: &Page) {
-    page.outline().glimpse(50);
+    page.outline().glimpse(&page.outline(), None, 50);
     page.markdown(None);
     for id in page.nodes() {
         page.describe(id);
