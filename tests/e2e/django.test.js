@@ -1,24 +1,28 @@
-// Django's stock admin site, judged by its database.
+// Django's stock admin site, worked in a covered window and judged by its database.
 
 import assert from "node:assert/strict";
 import test from "node:test";
 import { startDjango } from "../harness/django.js";
-import { findRef, startRig } from "../harness/index.js";
+import { findRef, refs, startRig } from "../harness/index.js";
+import { plainAgent } from "../harness/plain-agent.js";
 
-const rig = await startRig();
+const rig = await startRig({ covered: true });
 const django = await startDjango(rig);
 
 /** A session on an admin page, signed in through the form if the profile is not yet. */
 async function openAdmin(pathname) {
-  const agent = await rig.session();
-  const { final_url } = await agent.json("navigate", django.url(pathname));
-  if (final_url.includes("/login/")) {
+  const agent = await plainAgent(rig);
+  if ((await agent("navigate", django.url(pathname))).includes("/login/")) {
     await agent("fill", "--label", "Username:", "--value", django.admin.username);
     await agent("fill", "--label", "Password:", "--value", django.admin.password);
-    assert.equal((await agent.json("press", "Enter")).navigated_to, django.url(pathname));
+    assert.ok((await agent("press", "Enter")).includes(`navigated: ${django.url(pathname)}\n`));
   }
   return agent;
 }
+
+/** The ref of a control that is told from its twins by its context. */
+const within = (text, context, wanted) =>
+  refs(text).find(({ line }) => line.includes(`[ctx: ${context}`) && line.includes(wanted)).ref;
 
 const column = async (sql, ...parameters) => (await django.query(sql, ...parameters)).flatMap(Object.values);
 
@@ -62,7 +66,7 @@ print(User.objects.create(username="helper").id)`);
   );
   await agent("click", await agent.ref("button", /^Choose selected groups/));
   await agent("check", findRef(form, "checkbox", "Staff status"));
-  await agent("fill", "#id_date_joined_0", "--value", "2026-03-14");
+  await agent("fill", within(form, "Date joined", "hint: Date"), "--value", "2026-03-14");
   await agent("click", findRef(form, "button", /^save$/i));
 
   const groups =
@@ -79,11 +83,11 @@ test("add a group through the + popup", async () => {
   const agent = await openAdmin(`/admin/auth/user/${id}/change/`);
   // Chrome focuses a popup for a moment, whatever we do.
   await rig.stopTyping();
-  const { new_tabs } = await agent.json("click", await agent.ref("link", /^Add another group/));
-  await agent("tab", "select", new_tabs[0].tab_id);
+  const opened = await agent("click", await agent.ref("link", /^Add another group/));
+  await agent("tab", "select", /^new tab: \D*(\d+)/m.exec(opened)[1]);
   await agent("fill", "--label", "Name:", "--value", "Pruners");
   await agent("click", "--role", "button", "--name", "Save");
-  await agent("wait", "#id_groups_to option");
+  await agent("wait", "--role", "option", "--name", "Pruners");
   await agent("click", await agent.ref("button", /^save$/i));
   const groups = "select name from auth_group g join auth_user_groups on group_id = g.id where user_id = ?";
   assert.deepEqual(await column(groups, id), ["Pruners"]);
@@ -94,7 +98,7 @@ test("filter and search a list, then delete what is left in bulk", async () => {
 for n in range(42): User.objects.create(username=f"plot{n:02}", is_active=n % 2 == 0)
 User.objects.create(username="retired", is_active=False)`);
   const agent = await openAdmin("/admin/auth/user/");
-  await agent("click", '#changelist-filter a[href="?is_active__exact=0"]');
+  await agent("click", within(await agent("observe"), "By active", 'link "No"'));
   await agent("fill", await agent.ref("textbox", /^Search/), "--value", "plot");
   await agent("press", "Enter");
 

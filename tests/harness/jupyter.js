@@ -1,7 +1,7 @@
 // JupyterLab on an empty folder, with nothing that would reach the network.
 
 import { randomUUID } from "node:crypto";
-import { mkdir } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { after } from "node:test";
 import { end, launch } from "./processes.js";
@@ -14,6 +14,9 @@ export async function startJupyter(rig) {
   const python = await pythonWith("jupyter");
   const [cwd, port, token] = [path.join(rig.dir, "notebooks"), await freePort(), randomUUID()];
   await mkdir(cwd);
+  const settings = path.join(rig.env.HOME, ".jupyter/lab/user-settings/@jupyterlab/apputils-extension");
+  await mkdir(settings, { recursive: true });
+  await writeFile(path.join(settings, "notification.jupyterlab-settings"), '{ "fetchNews": "false" }');
   const flags = [
     "--no-browser",
     "--allow-root",

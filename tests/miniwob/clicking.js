@@ -59,7 +59,7 @@ export default {
     if (/^(Reply|Retweet|Like)$/.test(action)) {
       return agent("click", saying(post, `hint: ${action.toLowerCase()}`));
     }
-    await agent("click", saying(post, "hint: more"));
-    await agent("click", refs(await agent("find", action)).at(-1).ref);
+    const menu = await agent("click", saying(post, "hint: more"));
+    await agent("click", saying(menu, `clickable "${action}`));
   },
 };

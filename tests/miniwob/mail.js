@@ -1,4 +1,5 @@
 import { findRef, refs } from "../harness/refs.js";
+import { until } from "../harness/until.js";
 import { parts, saying } from "./reading.js";
 
 async function handleMail({ agent, goal, page }) {
@@ -11,7 +12,8 @@ async function handleMail({ agent, goal, page }) {
   const mail = await agent("click", thread.ref);
   const form = await agent("click", findRef(mail, "clickable", reply ? "Reply" : "Forward"));
   await agent("fill", findRef(form, "textbox"), "--value", reply ?? recipient);
-  await agent("click", saying(form, "hint: send"));
+  // Its icon has no size until the picture has loaded.
+  await agent("click", await until(async () => saying(await agent("observe"), "hint: send")));
 }
 
 export default {

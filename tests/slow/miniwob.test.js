@@ -21,7 +21,7 @@ for (const [kind, solvers] of Object.entries(KINDS)) {
       for (const seed of SEEDS) {
         const outcome = await play(agent, task, episodeOf(task, seed)).catch((error) => error.message);
         if (outcome === 1) won++;
-        else t.diagnostic(`seed ${seed} lost: ${outcome}`);
+        else t.diagnostic(`seed ${seed} lost: ${String(outcome).split("\n")[0]}`);
       }
       score.played += SEEDS.length;
       score.won += won;
