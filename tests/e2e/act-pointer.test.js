@@ -258,3 +258,23 @@ test("observe --probe-hover lists menus of both kinds, and leaves the page as it
   assert.match(await agent("hover", plain), /button "Inside"/);
   assert.deepEqual(server.reports("clicked"), []);
 });
+
+test("a drag onto a row crosses its middle, from either side, and lets go on it", async () => {
+  const agent = await rig.session(
+    server.page(`<style>body { margin: 0 } div { height: 40px; cursor: grab }</style>
+    <div>Sow</div><div>Water</div><div>Weed</div>
+    <script>
+      let from, crossed;
+      onmousedown = (event) => { [from, crossed] = [event.clientY, false] };
+      onmousemove = (event) => { crossed ||= (event.clientY - 60) * (from - 60) < 0 };
+      onmouseup = (event) => report("drop", [from, crossed, event.clientY]);
+    </script>`),
+  );
+  for (const [name, from] of [
+    ["Sow", 20],
+    ["Weed", 100],
+  ]) {
+    await agent("drag", await agent.ref("draggable", name), await agent.ref("draggable", "Water"));
+    await server.reported("drop", [from, true, 60]);
+  }
+});

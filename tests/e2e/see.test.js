@@ -167,6 +167,7 @@ test("controls that only a class, a neighbour or a shared cursor gives away get 
     <p><a class=month-prev>Prev</a> May <span class=share-title>Share</span></p>
     <ul class=hand><li>Mute<li>Block</ul>
     <div class=hand><img alt=Bed width=90 height=90 style="display:block"><button>Pin</button><button>Cut</button></div>
+    <div role=tab>Notes <i class=x title="Close Notes"></i></div>
     <i class="hand swatch" data-value=#e60000></i>
     <button><i class=icon-up></i><i class=button-icon-space></i></button>`,
     [
@@ -187,6 +188,8 @@ test("controls that only a class, a neighbour or a shared cursor gives away get 
       '@e clickable "Bed Pin Cut"',
       '  @e button "Pin"',
       '  @e button "Cut"',
+      '@e tab "Notes Close Notes"',
+      '  @e clickable "Close Notes"',
       "@e clickable [hint: #e60000]",
       "@e button [hint: icon-up]",
     ],

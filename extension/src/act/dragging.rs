@@ -24,7 +24,9 @@ impl Action<'_> {
         let kind = if native { Drag::Native } else { Drag::Pointer };
         self.perform(frame, kind.begin()).await?;
         let mut accepted = false;
-        for point in mouse::drag_path(start.point, end) {
+        // A distance is followed exactly, as it may draw a line.
+        let beyond = (goal.is_some() && end == base).then(|| mouse::overshoot(start.point, end));
+        for point in mouse::drag_path(start.point, end).into_iter().chain(beyond) {
             self.tab.probe::<()>(frame, "nextFrame", ()).await?;
             accepted = self.perform(frame, kind.move_to(point)).await?.cancelled("dragover");
         }

@@ -10,6 +10,8 @@ const SILENCED: &[&str] = &["pointerdown"];
 /// Further than the distance that drag libraries wait for.
 const FIRST_TUG_PX: f64 = 12.0;
 const DRAG_MOVES: u8 = 8;
+/// Enough to be past the middle of a row, however that is rounded.
+const OVERSHOOT_PX: f64 = 3.0;
 
 fn moving(event: &'static str, on: Receiver, buttons: u8) -> Step {
     Step::Mouse { event, on, button: if event.starts_with("pointer") { -1 } else { 0 }, buttons, detail: 0 }
@@ -105,6 +107,15 @@ pub fn drag_path(from: Point, to: Point) -> Vec<Point> {
     strides.chain([to]).collect()
 }
 
+/// A point just past `to` on each axis that the drag has travelled. Sortable lists give up a row's place only
+/// once the pointer has crossed its middle.
+pub fn overshoot(from: Point, to: Point) -> Point {
+    let past = |from: f64, to: f64| {
+        if (to - from).abs() > OVERSHOOT_PX { to + OVERSHOOT_PX.copysign(to - from) } else { to }
+    };
+    Point { x: past(from.x, to.x), y: past(from.y, to.y) }
+}
+
 /// Offers the pressed element a native drag. If `dragstart` goes through, the browser owns the pointer.
 pub fn start_native_drag() -> Vec<Planned> {
     vec![moving("dragstart", Dragged, 1).unless(&["pointerdown", "mousedown"])]
@@ -191,6 +202,7 @@ mod tests {
         let path = drag_path(from, to);
         assert!((path[0].x.hypot(path[0].y) - FIRST_TUG_PX).abs() < 1e-9);
         assert_eq!(path.last(), Some(&to));
+        assert_eq!(overshoot(to, Point { x: 31.0, y: 0.0 }), Point { x: 31.0, y: -OVERSHOOT_PX });
         assert!(drag_path(from, from).iter().all(|point| *point == from));
     }
 }

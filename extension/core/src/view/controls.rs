@@ -166,7 +166,7 @@ impl Page {
 
     fn is_icon_button(&self, id: NodeId, class: &str) -> bool {
         let Some(parent) = self.parent(id) else { return false };
-        let names_action = |class| class_names::actions(class).next().is_some();
+        let names_action = |class: &str| class_names::actions(class).next().is_some();
         let fellows = self.children(parent).take(16).filter(|&other| {
             other != id
                 && self.is_icon_sized(other)
@@ -175,7 +175,9 @@ impl Page {
         });
         // An icon that fills a clickable parent is that parent's picture, unless it is one of a row.
         let is_picture = self.has(id, Facts::POINTER) && self.node(parent).rect.width <= *ICON_SIDE.end();
-        let needed = if names_action(class) { usize::from(is_picture) } else { 2 };
+        let verb = self.attribute(id, "title").and_then(|title| title.split(' ').next());
+        let acts = names_action(class) || verb.is_some_and(|verb| names_action(&verb.to_ascii_lowercase()));
+        let needed = if acts { usize::from(is_picture) } else { 2 };
         fellows.take(needed).count() == needed
     }
 
