@@ -8,13 +8,38 @@ use serde_json::json;
 
 use crate::chrome::tabs::{self, Tab};
 use crate::chrome::{self, windows};
-use crate::{agent_window, leases, receipts, state};
+use crate::{agent_window, clock, leases, receipts, state};
 
 /// Stands in for a window's only tab, since Chrome closes an empty window.
 const PLACEHOLDER: &str = "placeholder.html";
 
+/// A move that takes longer holds up no other.
+const MOVE_PATIENCE_MS: u64 = 10_000;
+
+/// Tabs move one at a time, since each move changes the places of the others.
+struct Moving;
+
+impl Moving {
+    async fn begin() -> Self {
+        // Checked and claimed in one poll, so two that wake together cannot both pass.
+        clock::within(MOVE_PATIENCE_MS, state::until(|state| (state.tabs_moving == 0).then_some(()))).await;
+        state::update(|state| state.tabs_moving += 1);
+        Self
+    }
+}
+
+impl Drop for Moving {
+    fn drop(&mut self) {
+        state::update(|state| state.tabs_moving -= 1);
+    }
+}
+
 /// Takes a tab that the person has just allowed. If any step fails, the tab goes back.
 pub async fn take(session: String, tab: Tab, window: WindowId, grant: Grant) -> Result<()> {
+    let moving = Moving::begin().await;
+    // Its place may have changed meanwhile. The URL stays the one that was allowed.
+    let (allowed_url, mut tab) = (tab.url, tabs::get(tab.id).await?);
+    tab.url = allowed_url;
     let group = match tab.group() {
         Some(id) => Some(chrome::call::<Group>("tabGroups.get", json!([id])).await?),
         None => None,
@@ -23,18 +48,19 @@ pub async fn take(session: String, tab: Tab, window: WindowId, grant: Grant) -> 
     let home = Home { window: window_id, index, pinned, active, auto_discardable, group };
     state::update_registry(|registry| registry.begin_loan(&session, tab.id, home))?;
     state::update_with_settings(|registry, settings| registry.lend(settings, tab.id, &tab.url, grant));
-    let moved = move_in(&session, &tab, window).await;
+    let moved = move_in(&session, &tab, window, moving).await;
     if moved.is_err() {
         _ = send_home(tab.id).await;
     }
     moved
 }
 
-async fn move_in(session: &str, tab: &Tab, window: WindowId) -> Result<()> {
+async fn move_in(session: &str, tab: &Tab, window: WindowId, moving: Moving) -> Result<()> {
     if tabs::query(json!({ "windowId": tab.window_id })).await?.len() == 1 {
         tabs::create(tab.window_id, &chrome::extension_url(PLACEHOLDER), None).await?;
     }
     tabs::move_to(tab.id, window, None).await?;
+    drop(moving);
     agent_window::mark(session, tab.id, window).await?;
     let arrived = tabs::get(tab.id).await?;
     state::update_registry(|registry| registry.arrive(tab.id));
@@ -48,6 +74,9 @@ pub async fn send_home(tab: TabId) -> Result<TabReturned> {
     let home = state::update_registry(|registry| registry.begin_return(tab));
     let home =
         home.ok_or_else(|| Error::new(Reason::TabNotBorrowed, format!("tab {tab} is not borrowed")))?;
+    let _moving = Moving::begin().await;
+    // Tabs that went home meanwhile have changed its index.
+    let home = state::update_registry(|registry| registry.begin_return(tab)).unwrap_or(home);
     let restored = restore(tab, &home).await;
     if let Some(session) = state::read(|state| Some(state.registry.lease(tab)?.session.clone())) {
         receipts::enter(&session, |account| match restored {

@@ -54,6 +54,7 @@ pub struct State {
     /// Calls that run on without a client, by what they ask, with the outcome once there is one.
     pub lingering: BTreeMap<String, Option<Outcome>>,
     pub opening_window: bool,
+    pub tabs_moving: u32,
     pub flashed_at_ms: BTreeMap<WindowId, u64>,
     /// The calls that someone still waits for.
     pub calls: BTreeSet<u64>,

@@ -174,3 +174,16 @@ test("the main loop on Wikipedia: borrow, observe, follow a link, return", needs
   assert.deepEqual(await strip(), before);
   assert.equal(server.requests.filter((request) => url.endsWith(request.url)).length, 1);
 });
+
+test("tabs that several sessions return at once keep their order", async () => {
+  const tabs = await openTabs("A", "B", "C", "D");
+  const before = await strip();
+  const returns = [];
+  for (const { id } of tabs.slice(0, 3)) {
+    const agent = await rig.session();
+    await agent.borrow(id);
+    returns.push(() => agent("tab", "return", id));
+  }
+  await Promise.all(returns.map((giveBack) => giveBack()));
+  assert.deepEqual(await strip(), before);
+});
