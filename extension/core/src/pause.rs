@@ -53,7 +53,10 @@ mod tests {
     #[test]
     fn a_pause_leaves_only_the_ways_out() {
         let one = Pauses { all: false, sessions: [("aaaa".into(), "Robin".into())].into() };
-        let ways_out = ["describe", "crash-worker", "session stop", "session receipt", "tab return", "inbox"];
+        // These reach no page, and `focus-browser` refuses by itself.
+        let upkeep =
+            ["describe", "crash-worker", "self-check", "reload-extension", "restart-host", "focus-browser"];
+        let ways_out = [&upkeep[..], &["session stop", "session receipt", "tab return", "inbox"]].concat();
         assert_eq!(allowed(&one, "aaaa"), ways_out);
         assert_eq!(allowed(&Pauses { all: true, ..Default::default() }, "bbbb"), ways_out);
         let others = allowed(&one, "bbbb");
