@@ -1,0 +1,24 @@
+//! Any text as the name of a key, and as text to type.
+
+#![no_main]
+
+use lendtab_core::input::control::Control;
+use lendtab_core::input::key_defaults::{after_keydown, after_keyup};
+use lendtab_core::input::keys::Chord;
+use lendtab_protocol::text::is_unsafe;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    match Chord::parse(text, Default::default()) {
+        Ok(chord) => {
+            assert!(!chord.key.is_empty());
+            assert_eq!(chord.modifier_keys().len(), chord.modifiers.names().len());
+            chord.event("keypress");
+            after_keydown(&chord, &Control::default(), &Default::default());
+            after_keyup(&chord, &Control::default());
+        }
+        Err(error) => assert!(!error.message.contains(is_unsafe)),
+    }
+    for c in text.chars().filter(|c| !c.is_control()) {
+        assert_eq!(Chord::typing(c).text(), Some(c));
+    }
+});
