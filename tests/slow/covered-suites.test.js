@@ -5,10 +5,10 @@ import { spawnSync } from "node:child_process";
 import test from "node:test";
 
 // They need what tests/run prepares for /libraries/ and harness/django.
-for (const suite of ["libraries", "editors", "django"]) {
+for (const suite of ["slow/libraries", "slow/editors", "e2e/django"]) {
   test(`${suite}, covered, with no keystroke lost`, () => {
     const { NODE_TEST_CONTEXT: _, ...env } = { ...process.env, BSK_COVERED: "1", BSK_TYPING: "1" };
-    const file = `${import.meta.dirname}/../e2e/${suite}.test.js`;
+    const file = `${import.meta.dirname}/../${suite}.test.js`;
     const { status, stdout } = spawnSync(process.execPath, ["--test", file], { env, encoding: "utf8" });
     assert.equal(status, 0, stdout);
     assert.match(stdout, /pass [1-9]/);
