@@ -16,7 +16,7 @@ impl Handle<Locate> for OnTab {
         // A capture passes over what is hidden, unless it is asked for.
         let selector = wanted.as_ref().filter(|it| it.hidden).map(|it| it.tag.clone());
         let request = CaptureRequest { selector, ..Default::default() };
-        let mut twins_since = None;
+        let (mut twins_since, mut is_ready) = (None, false);
         loop {
             self.await_document().await?;
             let here = self.read(|tab| origin(&tab.loading.url))?;
@@ -29,7 +29,10 @@ impl Handle<Locate> for OnTab {
             let Some(wanted) = &wanted else { return Ok(Located::default()) };
             // An internal command passes no guard by itself.
             self.clear_page().await?;
-            self.make_ready(Locate::SPEC.tool).await?;
+            // Doing this again would forget the miss that a timeout is to report.
+            if !std::mem::replace(&mut is_ready, true) {
+                self.make_ready(Locate::SPEC.tool).await?;
+            }
             let started = clock::now();
             let mut page = self.look_with(&request).await?;
             let miss = match page.relocate(wanted) {
