@@ -64,6 +64,8 @@ const COMPLETIONS = {
   "memory save NAME": `session start --name NAME && export BSK_SESSION=NAME
     bsk navigate URL && bsk fill --label Email --value ann && bsk assert --text Saved
     bsk memory save NAME`,
+  "--from STEP": "memory save tail --session NAME --from 2",
+  "--value-file -": "fill --label Email --value-file - <<< ann",
   "--set FIELD=TEXT": "replay NAME --set email=TEXT",
 };
 

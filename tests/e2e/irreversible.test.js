@@ -40,7 +40,7 @@ test("--confirm does nothing until the person allows it", async (t) => {
   const call = { running: true };
   const paid = mcp.text("pointer", pay).finally(() => Object.assign(call, { running: false }));
   await person.allow(call);
-  assert.match(await paid, /^click ok/);
+  assert.match(await paid, /^click ok.*\nnote: the person allowed it/s);
   assert.match(await mcp.text("pointer", pay), /^click ok.*\nnot repeated/s);
   await server.reported("paid");
   assert.equal(server.reports("paid").length, 1);

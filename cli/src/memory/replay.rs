@@ -28,7 +28,7 @@ pub async fn replay(name: FlowName, request: Replay, scope: &Scope, errand: &Err
     // Part of a flow proves nothing about the whole.
     if request.from.is_some_and(|from| from > 1) || report.failed.as_ref().is_some_and(is_not_the_flows_fault)
     {
-        errand.note(format!("this replay is not counted for {name}"));
+        errand.note(format!("this replay is not counted for {name}, as it did not try the whole flow"));
         return Ok(report);
     }
     let failed_step = report.failed.as_ref().map(|step| step.id);

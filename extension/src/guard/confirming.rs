@@ -64,6 +64,7 @@ impl OnTab {
         };
         let session = self.in_session();
         race(self.until(|_| None), session.ask(prompt)).await?;
+        self.call.note("the person allowed it");
         // They may have gone to look at the page.
         session.hold_off(spec).await;
         Ok(Some(subject))
