@@ -35,9 +35,11 @@ const table = (head, rows) =>
 export function markdown(figures) {
   const [own, ...peers] = Object.values(figures);
   const compared = ROWS.filter(([key]) => key in own).map(([key, title, goal]) => {
-    const ratio = own[key] / Math.min(...peers.map((peer) => peer[key] ?? Infinity));
+    const cells = [title, ...[own, ...peers].map((tool) => figure(tool[key]))];
+    if (peers.length === 0 || !peers.every((peer) => key in peer)) return [...cells, "", ""];
+    const ratio = own[key] / Math.min(...peers.map((peer) => peer[key]));
     const verdict = goal ? `${goal}×, ${ratio <= goal ? "met" : "**missed**"}` : "";
-    return [title, ...[own, ...peers].map((tool) => figure(tool[key])), `${ratio.toFixed(2)}×`, verdict];
+    return [...cells, `${ratio.toFixed(2)}×`, verdict];
   });
   const alone = OWN_ROWS.filter(([key]) => key in own).map(([key, title, budget = ""]) => [
     title,

@@ -1,12 +1,12 @@
 // Each tool behind one interface:
 //   open(url), read(), click(ref), close()   for the timed rows
 //   ref(text, role, name)                    finds a target in what the tool printed
-//   visit(url), submit(fields, ref)          the fewest calls that act and then show the next page
+//   visit(url), submit(fields, ref, next)    the fewest calls that act and then show the next page
 // `tally` counts the calls, and the characters sent and received.
 
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { CHROMIUM, FLAGS, resolverRules } from "../harness/browser.js";
+import { CHROMIUM, quietFlags } from "../harness/browser.js";
 import { BSK } from "../harness/bsk.js";
 import { clientOf } from "../harness/mcp.js";
 import { end, launch } from "../harness/processes.js";
@@ -42,8 +42,9 @@ function counted(call) {
 
 /** The peers start Chromium with their own flags, and with ours that keep it on loopback. */
 function peerBrowser(rig) {
-  const flags = FLAGS.filter((flag) => !flag.startsWith("--disable-features"));
-  const words = [CHROMIUM, ...flags, `--host-resolver-rules=${resolverRules(rig.server.port)}`];
+  const flags = quietFlags(rig.server.port).filter((flag) => !flag.startsWith("--disable-features"));
+  // Chromium will not start as root with its sandbox.
+  const words = [CHROMIUM, ...flags, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
   const script = path.join(rig.dir, "peer-chromium");
   writeFileSync(script, `#!/bin/sh\nexec ${words.map(quoted).join(" ")} "$@"\n`);
   chmodSync(script, 0o755);
@@ -72,7 +73,7 @@ export async function lendtab(rig) {
     click: (ref) => bsk("click", ref),
     visit: (url) => batch([`navigate ${url}`, "observe --interactive"]),
     // A click prints only the first screen of a new page, which will do for the message that ends the task.
-    submit: (fields, ref, isLast) =>
+    submit: (fields, ref, { isLast }) =>
       batch([...fields.map(enter), `click ${ref}`, ...(isLast ? [] : ["observe --interactive"])]),
     close: () => bsk("session", "stop"),
   };
@@ -93,13 +94,13 @@ async function agentBrowser(rig, [width, height]) {
     read: () => call("snapshot"),
     click: (ref) => call("click", `@${ref}`),
     visit: (url) => call("batch", `open ${url}`, "snapshot -i"),
-    submit: (fields, ref, isLast) =>
+    submit: (fields, ref, { sign, isLast }) =>
       // The interactive view leaves out the message that ends the task.
       call(
         "batch",
         ...fields.map(enter),
         `click @${ref}`,
-        "wait --load load",
+        `wait --text "${sign}"`,
         isLast ? "snapshot -c" : "snapshot -i",
       ),
     close: () => call("close"),

@@ -58,9 +58,10 @@ export async function small(bench, tool) {
 /** Signs in, adds a user, and makes them staff. Every target comes from what the tool last printed. */
 async function adminTask({ django }, tool, username) {
   let page = await tool.visit(django.url("/admin/login/?next=/admin/auth/user/"));
-  const submit = async (fields, [role, name], isLast) => {
+  // `sign` is text of the next page, for a tool that must be told what to wait for.
+  const submit = async (fields, [role, name], sign, isLast = false) => {
     const entries = fields.map(([role, name, value]) => ({ role, value, ref: tool.ref(page, role, name) }));
-    page = await tool.submit(entries, tool.ref(page, role, name), isLast);
+    page = await tool.submit(entries, tool.ref(page, role, name), { sign, isLast });
   };
   const [password, save] = ["radish-row-77", ["button", /^save$/i]];
   await submit(
@@ -69,8 +70,9 @@ async function adminTask({ django }, tool, username) {
       ["textbox", /^Password/, django.admin.password],
     ],
     ["button", /^Log in/],
+    "Select user to change",
   );
-  await submit([], ["link", /^add user/i]);
+  await submit([], ["link", /^add user/i], "Password confirmation");
   await submit(
     [
       ["textbox", /^Username/, username],
@@ -78,6 +80,7 @@ async function adminTask({ django }, tool, username) {
       ["textbox", /^Password confirmation/, password],
     ],
     save,
+    "was added successfully",
   );
   await submit(
     [
@@ -86,6 +89,7 @@ async function adminTask({ django }, tool, username) {
       ["checkbox", /^Staff status/, true],
     ],
     save,
+    "was changed successfully",
     true,
   );
   assert.match(page, /was changed successfully/);

@@ -11,7 +11,7 @@ export const EXTENSION_ID = "decoekhbnohkchddhdpohbcahokboihl";
 export const CHROMIUM = process.env.BSK_CHROMIUM ?? "chromium";
 
 // Nothing here opens a debugging port or stops Chromium from throttling a hidden page.
-export const FLAGS = [
+const FLAGS = [
   "--no-first-run",
   "--no-default-browser-check",
   "--password-store=basic",
@@ -26,7 +26,7 @@ export const FLAGS = [
 ];
 
 /** Only loopback resolves. example.com stands for a public name, and leads to the fixture server. */
-export const resolverRules = (port) =>
+const resolverRules = (port) =>
   `MAP example.com 127.0.0.1:${port}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`;
 
 /** The flags that keep a browser off the network and cheap to run. */
