@@ -65,7 +65,7 @@ const COMPLETIONS = {
     bsk navigate URL && bsk fill --label Email --value ann && bsk assert --text Saved
     bsk memory save NAME`,
   "--from STEP": "memory save tail --session NAME --from 2",
-  "--value-file -": "fill --label Email --value-file - <<< ann",
+  "--value-file -": "fill --label Email --value-file - < notes.txt",
   "--set FIELD=TEXT": "replay NAME --set email=TEXT",
 };
 
