@@ -119,7 +119,7 @@ impl PageReport {
 
 #[wasm_bindgen]
 pub fn on_event(json: &str) {
-    match serde_json::from_str(json) {
+    match lendtab_core::json::parse(json) {
         Ok(event) => handle(event),
         Err(cause) => host_link::log(format!("unreadable browser event ({:?})", cause.classify())),
     }

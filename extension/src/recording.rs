@@ -72,7 +72,9 @@ pub async fn listen_in(tab: TabId, frame: i32, session: &str) {
 }
 
 pub fn on_deed(tab: TabId, frame: i32, json: &str) {
-    let (Some(session), Ok(deed)) = (recorder_of(tab), serde_json::from_str::<Deed>(json)) else { return };
+    let (Some(session), Ok(deed)) = (recorder_of(tab), lendtab_core::json::parse::<Deed>(json)) else {
+        return;
+    };
     drop(Busy::begin(&session));
     if state::read(|state| state.pauses.holds(&session)) {
         return leave_gap(&session, "agents were paused for a part of it");

@@ -15,6 +15,7 @@ pub mod home;
 pub mod idle;
 pub mod input;
 pub mod interventions;
+pub mod json;
 pub mod ledger;
 pub mod loading;
 pub mod once;

@@ -148,7 +148,7 @@ impl Records {
     }
 
     pub fn take_batch(&mut self, json: &str, wants_bodies: bool, now_ms: u64) {
-        let batch: Batch = serde_json::from_str(json).unwrap_or_default();
+        let batch: Batch = crate::json::parse(json).unwrap_or_default();
         if batch.dropped > 0 {
             let text = format!("{} entries were dropped: the page logs too fast", batch.dropped);
             self.log_for_browser("warning", text, "", now_ms);

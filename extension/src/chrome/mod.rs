@@ -36,7 +36,7 @@ pub fn call<T: DeserializeOwned>(path: &str, arguments: Value) -> impl Future<Ou
     let settled = settle(|| invoke(path, &arguments));
     async move {
         let json = JSON::stringify(&settled.await?).ok().and_then(|json| json.as_string());
-        serde_json::from_str(json.as_deref().unwrap_or("null")).map_err(|cause| {
+        lendtab_core::json::parse(json.as_deref().unwrap_or("null")).map_err(|cause| {
             Error::new(Reason::BrowserError, format!("unexpected answer from the browser: {cause}"))
         })
     }

@@ -81,6 +81,6 @@ fn browser_brand() -> Option<Brand> {
         .iter()
         .try_fold(js_sys::global().into(), |owner, name| js_sys::Reflect::get(&owner, &(*name).into()));
     let json = js_sys::JSON::stringify(&brands.ok()?).ok()?.as_string()?;
-    let brands = serde_json::from_str::<Vec<Brand>>(&json).ok()?.into_iter();
+    let brands = lendtab_core::json::parse::<Vec<Brand>>(&json).ok()?.into_iter();
     brands.filter(|it| !it.brand.contains("Brand")).min_by_key(|it| it.brand == "Chromium")
 }

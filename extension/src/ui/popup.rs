@@ -93,7 +93,7 @@ impl Popup {
         let port = chrome::connect(&to_js(&json!({ "name": "panel" })));
         let popup = self.clone();
         let on_message =
-            Closure::<dyn Fn(String)>::new(move |json: String| match serde_json::from_str(&json) {
+            Closure::<dyn Fn(String)>::new(move |json: String| match lendtab_core::json::parse(&json) {
                 Ok(Update::Panel(panel)) => {
                     popup.panel.replace(Some(*panel));
                     popup.show();
@@ -193,7 +193,7 @@ impl Popup {
     }
 
     fn activate(&self, control: &Element) {
-        match control.get_attribute("data-intent").and_then(|json| serde_json::from_str(&json).ok()) {
+        match control.get_attribute("data-intent").and_then(|json| lendtab_core::json::parse(&json).ok()) {
             Some(intent) => self.send(intent),
             None if control.tag_name() == "BUTTON" => press(control),
             None => focus(control),

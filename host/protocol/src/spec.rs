@@ -1,6 +1,8 @@
 //! What every command declares about itself.
 
 use std::fmt::Display;
+use std::pin::Pin;
+use std::task::{Context, Poll};
 
 use clap::{ArgMatches, Args};
 use serde::Serialize;
@@ -147,5 +149,25 @@ fn encode(value: impl Serialize) -> Result<Value> {
 }
 
 pub(crate) async fn run<R: Request>(handler: &impl Handle<R>, params: Value) -> Result<Value> {
-    encode(handler.handle(serde_json::from_value(params).map_err(invalid)?).await?)
+    let request = R::deserialize(&params).map_err(invalid)?;
+    drop(params);
+    encode(handler.handle(request).await?)
+}
+
+/// A boxed future that is never inlined. With every handler in one function, a browser spends seconds optimising it.
+pub(crate) struct Apart<F>(Pin<Box<F>>);
+
+impl<F> Apart<F> {
+    pub fn new(future: F) -> Self {
+        Self(Box::pin(future))
+    }
+}
+
+impl<F: Future> Future for Apart<F> {
+    type Output = F::Output;
+
+    #[inline(never)]
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<F::Output> {
+        self.0.as_mut().poll(context)
+    }
 }

@@ -111,7 +111,7 @@ pub fn rewrite(outcome: &mut Outcome, change: &dyn Fn(&mut String)) {
             // Going through JSON covers whichever fields the notices have. Damaged ones are dropped.
             let mut notices = serde_json::json!(answer.notices);
             each_string(&mut notices, change);
-            answer.notices = serde_json::from_value(notices).unwrap_or_default();
+            answer.notices = serde::Deserialize::deserialize(&notices).unwrap_or_default();
         }
         Err(error) => {
             change(&mut error.message);

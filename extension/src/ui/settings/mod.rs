@@ -99,7 +99,7 @@ pub fn start_settings() {
         &(Rc::new(move |change| _ = outlet.post(&to_js(&json!(Intent::Change(change))))) as Sender),
     );
     let on_message = Closure::<dyn Fn(String)>::new(move |json: String| {
-        if let Ok(Update::Panel(panel)) = serde_json::from_str(&json) {
+        if let Ok(Update::Panel(panel)) = lendtab_core::json::parse(&json) {
             page.show(&panel.settings);
         }
     });

@@ -86,7 +86,7 @@ macro_rules! commands {
                 $(H: Handle<$request>,)*
             {
                 match method {
-                    $($name => Box::pin(spec::run::<$request>(handler, params)).await,)*
+                    $($name => spec::Apart::new(spec::run::<$request>(handler, params)).await,)*
                     _ => Err(unknown(method)),
                 }
             }
