@@ -242,7 +242,11 @@ edited: boolean,
 /**
  * The page scrolled something itself.
  */
-scrolled: boolean, };
+scrolled: boolean,
+/**
+ * The page has tried to open a file picker.
+ */
+asks_for_file: boolean, };
 
 export type PageSecrets = {
 /**

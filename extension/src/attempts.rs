@@ -9,6 +9,7 @@ use lendtab_protocol::wire::Outcome;
 use lendtab_protocol::{Effect, EffectState, Error, Level, Query, Reason, Result, Spec, TabId, Target, Tool};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use wasm_bindgen_futures::spawn_local;
 
 use crate::context::Running;
 use crate::{chrome, clock, receipts, state};
@@ -93,7 +94,9 @@ impl<'a> Attempt<'a> {
         if let Some(number) = self.number.take() {
             let name = |label| feed::describe(self.call.name, &self.params.borrow(), Some(label));
             let doubt = doubt.map(|cause| (self.call.target.get().map(name), cause));
-            receipts::enter(self.session(), |account| account.end(number, doubt));
+            let session = self.session().to_owned();
+            // This runs once the reply has gone, and before any other call.
+            spawn_local(async move { _ = receipts::enter(&session, |account| account.end(number, doubt)) });
         }
     }
 }
@@ -123,7 +126,7 @@ pub fn forget(session: &str) {
 pub async fn restore() -> Result<()> {
     state::update_registry(|registry| registry.accounts().for_each(|account| account.interrupt(RESTARTED)));
     let stored: Value = chrome::call("storage.session.get", json!(["attempts"])).await?;
-    let mut attempts: Attempts = serde_json::from_value(stored["attempts"].clone()).unwrap_or_default();
+    let mut attempts = Attempts::deserialize(&stored["attempts"]).unwrap_or_default();
     attempts.interrupt(RESTARTED);
     state::update(|state| state.attempts = attempts);
     Ok(())

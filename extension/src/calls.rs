@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use futures_util::future::join;
+use futures_util::future::{OptionFuture, join};
 use lendtab_core::registry;
 use lendtab_protocol::commands::{dispatch_browser, dispatch_session, dispatch_tab, spec_of};
 use lendtab_protocol::wire::{Answer, Call, Outcome};
@@ -34,7 +34,7 @@ pub fn start(id: u64, call: Box<RawValue>) {
 }
 
 async fn run(call: &RawValue) -> Outcome {
-    let call: Call = serde_json::from_str(call.get())
+    let call: Call = lendtab_core::json::parse(call.get())
         .map_err(|cause| Error::new(Reason::MalformedFrame, format!("not a call: {cause}")))?;
     match call.scope.linger {
         Some(patience) => lingering::attend(call, patience, carry_out).await,
@@ -55,7 +55,7 @@ async fn carry_out(Call { method, scope, params }: Call) -> Outcome {
             None => Box::pin(dispatch(&spec, &running, params)).await,
         }
     };
-    // Each wrapper doubles the size of a future that is not boxed, and the stack has only a megabyte.
+    // Each wrapper doubles the size of a future that is not boxed, and the stack is small.
     let work = oversight::supervise(&spec, &running.scope, tab, Box::pin(attempted));
     let result = within(running.timeout.0, work).await;
     let mut outcome = match result.unwrap_or_else(|| Err(running.timeout_error())) {
@@ -124,12 +124,20 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
 pub async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
     let front = Foreground::for_command(tab).await?;
     let acts = spec.effect != Effect::Read && spec.tool != Tool::Navigate;
-    let (_permissions, ready) = join(SitePermissions::grant(tab, acts), tab.make_ready(spec.tool)).await;
-    ready?;
+    tab.make_ready(spec.tool).await?;
+    let permissions = acts.then(|| SitePermissions::claim(tab)).flatten();
     let _veil = if spec.tool == Tool::Screenshot { Some(Veil::over(tab).await) } else { None };
     let _answers = DialogAnswers::set(tab).await?;
-    let result =
-        tab.reporting_downloads(tab.learning_secrets(spec, dispatch_tab(tab, spec.name, params))).await;
+    let mut command =
+        Box::pin(tab.reporting_downloads(tab.learning_secrets(spec, dispatch_tab(tab, spec.name, params))));
+    let grant = OptionFuture::from(permissions.as_ref().map(SitePermissions::grant));
+    // These begin with a look, so the browser can grant while the page is busy with that.
+    let result = if matches!(spec.tool, Tool::Pointer | Tool::Input) {
+        join(&mut command, grant).await.0
+    } else {
+        grant.await;
+        command.await
+    };
     tab.await_focus_handback().await;
     if result.is_ok() {
         tab.report_dialogs()?;

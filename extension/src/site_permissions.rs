@@ -5,6 +5,7 @@ use futures_util::future::{join, join_all};
 use lendtab_core::address::{is_web_page, origin};
 use lendtab_protocol::TabId;
 use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
 
 use crate::context::OnTab;
 use crate::{chrome, foreground, state};
@@ -17,20 +18,25 @@ pub struct SitePermissions {
 }
 
 impl SitePermissions {
-    pub async fn grant(tab: &OnTab, wanted: bool) -> Option<Self> {
-        let url = tab.read(|tab| tab.loading.url.clone()).ok().filter(|url| wanted && is_web_page(url))?;
-        let granted = Self { tab: tab.id, origin: origin(&url) };
-        state::update(|state| *state.permitted_origins.entry(granted.origin.clone()).or_default() += 1);
-        tab.update(|tab| tab.acting = true);
+    /// Marks the tab as acting. No input is sent to it until [`Self::grant`] has finished.
+    pub fn claim(tab: &OnTab) -> Option<Self> {
+        let url = tab.read(|tab| tab.loading.url.clone()).ok().filter(|url| is_web_page(url))?;
+        let claimed = Self { tab: tab.id, origin: origin(&url) };
+        state::update(|state| *state.permitted_origins.entry(claimed.origin.clone()).or_default() += 1);
+        tab.update(|tab| (tab.acting, tab.awaits_permissions) = (true, true));
+        Some(claimed)
+    }
+
+    pub async fn grant(&self) {
         // A popup will take focus.
-        join(foreground::before_taking(), join_all(allow(&granted.origin))).await;
-        Some(granted)
+        join(foreground::before_taking(), join_all(allow(&self.origin))).await;
+        state::update_tab(self.tab, |tab| tab.awaits_permissions = false);
     }
 }
 
 impl Drop for SitePermissions {
     fn drop(&mut self) {
-        state::update_tab(self.tab, |tab| tab.acting = false);
+        state::update_tab(self.tab, |tab| (tab.acting, tab.awaits_permissions) = (false, false));
         let idle = state::update(|state| {
             state.permitted_origins.entry(self.origin.clone()).and_modify(|actions| *actions -= 1);
             let idle = state.permitted_origins.get(&self.origin) == Some(&0);
@@ -38,9 +44,12 @@ impl Drop for SitePermissions {
             idle
         });
         if idle {
-            // Chrome can only clear all of an extension's rules at once.
-            revoke_all();
-            state::read(|state| state.permitted_origins.keys().for_each(|origin| drop(allow(origin))));
+            // A task of its own, so that the reply does not queue behind it in the browser.
+            spawn_local(async {
+                // Chrome can only clear all of an extension's rules at once.
+                revoke_all();
+                state::read(|state| state.permitted_origins.keys().for_each(|origin| drop(allow(origin))));
+            });
         }
     }
 }

@@ -113,6 +113,8 @@ pub struct TabState {
     pub records: Records,
     /// Set while a command that may open popups is running.
     pub acting: bool,
+    /// That command's site permissions are still on their way.
+    pub awaits_permissions: bool,
     /// Popups whose grab of focus is still to be undone.
     pub focus_grabs: u32,
     /// The frame that the pointer was last in.

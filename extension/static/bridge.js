@@ -16,9 +16,10 @@ function callProbe(lease, operation, request) {
   return globalThis.lendtabProbe?.(lease, operation, request) ?? "";
 }
 
-/** Runs in the page's own world, and tells the hooks that follow that this tab is under a lease. */
+/** Runs in the page's own world. Unless hooks are there already, it tells those that follow of the lease. */
 function inviteHooks() {
-  Reflect.set(globalThis, Symbol.for("lendtab.invited"), true);
+  const absent = dispatchEvent(new Event("lendtab:knock", { cancelable: true }));
+  return absent && Reflect.set(globalThis, Symbol.for("lendtab.invited"), true);
 }
 
 /**
@@ -69,8 +70,9 @@ globalThis.bridge = {
    */
   async injectProbe(tabId, frameId, documentId) {
     const where = inFrame(tabId, frameId, documentId);
-    await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
-    await chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["hooks.js"] });
+    const [invited] = await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
+    if (invited?.result)
+      await chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["hooks.js"] });
     await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });
   },
 

@@ -11,6 +11,9 @@ export const progress = {
   found: { missed: false, slipped: false, copied: null, scrolled: null, links: [] },
 };
 
+/** What a step returns if it found nothing to send an event to. */
+export const UNHEARD = Symbol();
+
 /** What most input events share. */
 export const USER_EVENT = { bubbles: true, cancelable: true, composed: true, view: window };
 

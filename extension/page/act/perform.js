@@ -5,7 +5,7 @@
 import { nextTask } from "../clock.js";
 import { lease } from "../lease.js";
 import { beforeInput, commitField, editSelection, moveCaret, sendClipboard, sendKey } from "./editing.js";
-import { progress } from "./events.js";
+import { progress, UNHEARD } from "./events.js";
 import { announceFocus, blurTarget, focusTarget } from "./focus.js";
 import {
   activateFocused,
@@ -55,13 +55,14 @@ const GESTURE_STARTS = ["pointerdown", "keydown"];
 export async function perform({ steps, held }) {
   progress.held = held;
   progress.found = { missed: false, slipped: false, copied: null, scrolled: null, links: [] };
-  for (const [index, { step, unless }] of steps.entries()) {
+  let pageHeard = false;
+  for (const { step, unless } of steps) {
     if (unless.some((name) => progress.cancelled.get(name))) continue;
     // After a real event the page's microtasks run, and frameworks render in them or in the next task.
-    if (index > 0) await nextTask();
+    if (pageHeard) await nextTask();
     if (lease.signal.aborted || progress.found.missed) break;
     if ("event" in step && GESTURE_STARTS.includes(step.event)) progress.cancelled.clear();
-    /** @type {(step: Step) => unknown} */ (STEPS[step.do])(step);
+    pageHeard = /** @type {(step: Step) => unknown} */ (STEPS[step.do])(step) !== UNHEARD;
     announceFocus();
   }
   return { ...progress.found, sent: [...progress.cancelled] };

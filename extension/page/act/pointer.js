@@ -6,7 +6,7 @@ import { deepElementAt, lineage } from "../dom.js";
 import { askHooks, onHook } from "../hook-link.js";
 import { aimed, reaches } from "./aim.js";
 import { markState } from "./css-states.js";
-import { progress, send, USER_EVENT } from "./events.js";
+import { progress, send, UNHEARD, USER_EVENT } from "./events.js";
 import { sendClick } from "./links.js";
 
 export const pointer = {
@@ -109,12 +109,14 @@ export function sendMouse({ event: type, on, button, buttons, detail }) {
   if (type === "click" && aimed.surface) {
     progress.found.slipped ||= pointer.pressed.includes(aimed.surface) && !aimed.surface.isConnected;
   }
+  const receivers = receiversOf(on);
+  if (receivers.length === 0) return UNHEARD;
   const alone = on === "EachEntered" || on === "EachLeft";
   const arriving = on === "Reached" || on === "EachEntered";
   const relatedTarget = arriving ? pointer.before[0] : on === "Departed" || alone ? pointer.over[0] : null;
   const init = { ...pointerInit(), button, buttons, detail, relatedTarget };
   if (alone) Object.assign(init, { bubbles: false, cancelable: false, composed: false });
-  for (const target of receiversOf(on)) {
+  for (const target of receivers) {
     if (!target || (BUTTON_EVENT.test(type) && target.closest(":disabled:not(fieldset)"))) continue;
     if (/^(drag|drop)/.test(type)) sendDrag(target, type, init);
     else if (type === "click" || type === "auxclick") sendClick(target, mousePointerEvent(type, init));

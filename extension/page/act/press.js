@@ -3,7 +3,7 @@
 /** @import { Step } from "../messages.js" */
 
 import { deepActiveElement, lineage, shadowOf } from "../dom.js";
-import { announceValue, progress } from "./events.js";
+import { announceValue, progress, UNHEARD } from "./events.js";
 import { announceFocus, isFocusable } from "./focus.js";
 import { pointer, underPointer } from "./pointer.js";
 
@@ -72,7 +72,7 @@ function pickOption(option) {
 export function slideRange({ commit }) {
   const THUMB_PX = 16;
   const [slider] = pointer.pressed;
-  if (!(slider instanceof HTMLInputElement) || slider.type !== "range") return;
+  if (!(slider instanceof HTMLInputElement) || slider.type !== "range") return UNHEARD;
   const { left, width } = slider.getBoundingClientRect();
   const along = (pointer.x - left - THUMB_PX / 2) / (width - THUMB_PX);
   const [min, max, before] = [Number(slider.min || 0), Number(slider.max || 100), slider.value];

@@ -4,7 +4,7 @@
 
 import { nextFrame, nextTask } from "../clock.js";
 import { allRoots } from "../dom.js";
-import { watchPickers } from "../files/pickers.js";
+import { openedPicker, watchPickers } from "../files/pickers.js";
 import { askHooks } from "../hook-link.js";
 import { lease, WHILE_LEASED } from "../lease.js";
 import { unreadableStyleSheets } from "./css-states.js";
@@ -105,6 +105,7 @@ export async function pulse() {
     stirring:
       mutations !== reaction.mutations || stirs !== work.stirs || performance.now() < reaction.glidingUntil,
     scrolled: reaction.scrolled,
+    asks_for_file: openedPicker() !== null,
     leaving: performance.now() < reaction.leavingUntil,
     pending,
     hooked_early: work.early === true,

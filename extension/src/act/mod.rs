@@ -146,6 +146,7 @@ impl<'a> Action<'a> {
             return Ok(Performed::default());
         }
         self.watch(frame).await?;
+        self.tab.until(|tab| (!tab.awaits_permissions).then_some(())).await?;
         let was_leaving = self.tab.read(|tab| tab.loading.is_pending())?;
         let before = self.tab.call.effect.replace(EffectState::Unknown);
         let performed =

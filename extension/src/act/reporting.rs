@@ -20,6 +20,7 @@ pub struct Unseen {
     pub restyled: bool,
     pub edited: bool,
     pub scrolled: bool,
+    pub asks_for_file: bool,
     /// The pointer may have been on a canvas.
     pub drawn: bool,
     /// The input was meant to set something off, so no reaction calls for advice.
@@ -37,7 +38,11 @@ impl Action<'_> {
     pub async fn into_report(mut self, readable: bool) -> Result<Acted> {
         self.report.new_tabs = self.new_tabs().await?;
         self.tab.account_for_downloads(&mut self.report, self.started_ms).await;
-        let asked_for_file = self.tab.note_picker(&self.watched, &self.report).await;
+        let asked_for_file = self.unseen.asks_for_file && matches!(self.tab.call.name, "click" | "press");
+        if asked_for_file {
+            let target = self.report.used_ref.as_deref().unwrap_or("TARGET");
+            self.tab.call.note(format!("this asks for a file: use `bsk upload {target} --file PATH`"));
+        }
         let arrival = self.tab.read(|tab| (tab.loading.replaced_since(self.mark), tab.loading.url.clone()));
         let (replaced, url) = arrival.unwrap_or((false, self.url_before.clone()));
         self.report.navigated_to = (replaced || url != self.url_before).then_some(url);

@@ -45,6 +45,7 @@ impl Action<'_> {
             self.unseen.restyled = pulses.iter().any(|pulse| pulse.mutations > 0);
             self.unseen.edited = pulses.iter().any(|pulse| pulse.edited);
             self.unseen.scrolled = pulses.iter().any(|pulse| pulse.scrolled);
+            self.unseen.asks_for_file = pulses.iter().any(|pulse| pulse.asks_for_file);
             self.report.validation = pulses.iter().flat_map(|pulse| pulse.invalid.clone()).collect();
             match settling.next(&pulses, loading, clock::now()) {
                 _ if leaving && clock::now() < deadline => {}

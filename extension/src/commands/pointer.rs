@@ -32,8 +32,12 @@ impl Handle<Click> for OnTab {
             return pointed(action, reach.on_screen).await;
         }
         let plan = |at, aimed| mouse::click(at, aimed, request.button, request.count);
+        let may_be_field =
+            element.as_ref().is_some_and(|it| !matches!(action.page.tag(it.node), "a" | "button"));
         let reach = action.point(element.as_ref(), Need::Click, offset, plan).await?;
-        let focus = action.control(reach.frame, ControlRequest::default()).await?.unwrap_or_default();
+        let focus =
+            if may_be_field { action.control(reach.frame, ControlRequest::default()).await? } else { None };
+        let focus = focus.unwrap_or_default();
         let is_target = element.is_some_and(|element| focus.reference == Some(element.reference));
         match focus.kind() {
             // Giving focus is all that a click on a field has to do.

@@ -2,7 +2,7 @@
 
 use lendtab_core::files::picker::Picker;
 use lendtab_core::input::aim::Need;
-use lendtab_protocol::commands::{Acted, OfferedFile, Upload, UploadMode, Uploaded};
+use lendtab_protocol::commands::{OfferedFile, Upload, UploadMode, Uploaded};
 use lendtab_protocol::{EffectState, Error, Handle, Reason, Result};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
@@ -75,21 +75,6 @@ impl OnTab {
     /// The picker that the page has tried to open during this action.
     async fn opened_picker(&self, frame: i32) -> Option<Picker> {
         self.probe(frame, "openedPicker", ()).await.ok()?
-    }
-
-    /// Says to use `upload` if an action has run into a file picker in one of these frames.
-    pub async fn note_picker(&self, frames: impl IntoIterator<Item = &i32>, report: &Acted) -> bool {
-        if !matches!(self.call.name, "click" | "press") {
-            return false;
-        }
-        for &frame in frames {
-            if self.opened_picker(frame).await.is_some() {
-                let target = report.used_ref.as_deref().unwrap_or("TARGET");
-                self.call.note(format!("this asks for a file: use `bsk upload {target} --file PATH`"));
-                return true;
-            }
-        }
-        false
     }
 }
 

@@ -50,6 +50,8 @@ pub struct Pulse {
     pub edited: bool,
     /// The page scrolled something itself.
     pub scrolled: bool,
+    /// The page has tried to open a file picker.
+    pub asks_for_file: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
