@@ -31,8 +31,8 @@ for (const [name, start] of chosen({ Lendtab: lendtab, ...PEERS })) {
     t.after(() => tool.close());
     figures[name] = {};
     const all = { ...SHARED_WORK, ...OWN_WORK };
-    for (const [, work] of chosen(start === lendtab ? all : SHARED_WORK, all)) {
-      Object.assign(figures[name], await work(bench, tool, t));
+    for (const [title, work] of chosen(start === lendtab ? all : SHARED_WORK, all)) {
+      await t.test(title, async (t) => Object.assign(figures[name], await work(bench, tool, t)));
     }
   });
 }
