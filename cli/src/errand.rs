@@ -2,13 +2,11 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use futures_util::future::BoxFuture;
 use lendtab_protocol::trace::Trace;
-use lendtab_protocol::wire::{Call, Outcome, Scope};
-use lendtab_protocol::{Error, FromPerson, Notices, Reason, Request, Result};
-use serde_json::json;
+use lendtab_protocol::wire::Scope;
+use lendtab_protocol::{Error, FromPerson, Notices, Request, Result};
 
-use crate::execute::{Caller, execute, typed};
+use crate::execute::{Caller, call_of, execute_nested, session_of, typed};
 use crate::traces;
 
 const FROM_PERSON: &str = "from_person";
@@ -32,10 +30,7 @@ impl Errand {
     }
 
     pub fn session(&self) -> Result<&str> {
-        self.scope
-            .session
-            .as_deref()
-            .ok_or_else(|| Error::new(Reason::SessionRequired, "no session was given"))
+        session_of(&self.scope)
     }
 
     pub async fn ask<R: Request>(&self, request: R) -> Result<R::Reply> {
@@ -43,9 +38,9 @@ impl Errand {
     }
 
     pub async fn ask_in<R: Request>(&self, scope: Scope, request: R) -> Result<R::Reply> {
-        let call = Call { method: R::SPEC.name.into(), scope, params: json!(request) };
+        let call = call_of(&request, scope);
         // As for MCP, a picture stays in the result.
-        let answer = self.overhear(run(call, Caller::Mcp).await)?;
+        let answer = self.overhear(execute_nested(call, Caller::Mcp).await)?;
         merge(&mut self.notices(), answer.notices);
         typed(&answer.result)
     }
@@ -81,11 +76,6 @@ impl Errand {
     fn notices(&self) -> MutexGuard<'_, Notices> {
         self.notices.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// Boxed, as the command that makes the call is itself one that `execute` runs.
-pub fn run(call: Call, caller: Caller) -> BoxFuture<'static, Outcome> {
-    Box::pin(execute(call, caller))
 }
 
 /// Adds the notices that are told only once.

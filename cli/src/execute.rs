@@ -1,14 +1,15 @@
 //! Carrying out one call, for any front end.
 
+use futures_util::future::BoxFuture;
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
     Batch, Batched, Download, Evaluate, Replay, Replayed, Screenshot, SessionImport, SessionImported,
     SessionStart, SessionStop, SessionsStopped, Upload, spec_of,
 };
-use lendtab_protocol::wire::{Answer, Call, Outcome};
+use lendtab_protocol::wire::{Answer, Call, Outcome, Scope};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Result, Spec};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{contracts, evidence, files, local, memory, route, tenant, transfer};
 
@@ -64,6 +65,11 @@ pub async fn execute(mut call: Call, caller: Caller) -> Outcome {
     Ok(answer)
 }
 
+/// For a command that `execute` runs and that makes calls of its own: a future that recurs must be boxed.
+pub fn execute_nested(call: Call, caller: Caller) -> BoxFuture<'static, Outcome> {
+    Box::pin(execute(call, caller))
+}
+
 /// Zero, unless the answer reports that part of the work failed.
 pub fn exit_code(spec: &Spec, answer: &Answer) -> u8 {
     if spec.name == Batch::SPEC.name {
@@ -90,6 +96,14 @@ pub fn exit_code(spec: &Spec, answer: &Answer) -> u8 {
 /// Says what a failed command did, unless it is a read or the error already says.
 pub fn failed(spec: &Spec, error: Error, state: EffectState) -> Error {
     if spec.effect == Effect::Read || error.effect_state.is_some() { error } else { error.with_effect(state) }
+}
+
+pub fn call_of<R: Request>(request: &R, scope: Scope) -> Call {
+    Call { method: R::SPEC.name.into(), scope, params: json!(request) }
+}
+
+pub fn session_of(scope: &Scope) -> Result<&str> {
+    scope.session.as_deref().ok_or_else(|| Error::new(Reason::SessionRequired, "no session was given"))
 }
 
 /// A call's parameters or result as their own type.

@@ -13,7 +13,7 @@ use lendtab_protocol::{Effect, EffectState, Error, Level, Millis, Notices, Reaso
 use serde_json::json;
 use tracing::debug;
 
-use crate::execute::{failed, typed};
+use crate::execute::{call_of, failed, session_of, typed};
 use crate::survey;
 
 /// How long a host that has left its socket behind is given to come back.
@@ -44,8 +44,8 @@ pub async fn send(home: &Home, spec: &Spec, mut call: Call) -> Outcome {
         call.scope.session = stop.id.or(call.scope.session);
         call.params["id"] = json!(call.scope.session);
     }
-    if call.scope.session.is_none() && (stops || spec.level != Level::Browser) {
-        return Err(unsent(Error::new(Reason::SessionRequired, "no session was given")));
+    if stops || spec.level != Level::Browser {
+        session_of(&call.scope).map_err(unsent)?;
     }
     to_first_taker(home, None, spec, &call).await
 }
@@ -56,8 +56,7 @@ pub async fn note_file(home: &Home, scope: Scope, result: &serde_json::Value) {
     let path = result["path"].as_str().or(result["output"].as_str());
     let Some(path) = path.filter(|_| session.is_some()) else { return };
     let scope = Scope { session, owner, tenant, ..Scope::default() };
-    let params = json!(SessionWrote { written: path.into() });
-    let call = Call { method: SessionWrote::SPEC.name.into(), scope, params };
+    let call = call_of(&SessionWrote { written: path.into() }, scope);
     for endpoint in discover(home).await.unwrap_or_default() {
         if let Ok((_, Ok(_))) = attempt(&endpoint, &SessionWrote::SPEC, &call).await {
             break;
@@ -72,7 +71,7 @@ async fn check_name_is_free_elsewhere(
     name: &str,
     scope: &Scope,
 ) -> Result<()> {
-    let call = Call { method: Describe::SPEC.name.into(), scope: scope.clone(), params: json!({}) };
+    let call = call_of(&Describe {}, scope.clone());
     for other in discover(home).await?.iter().filter(|other| other.path != chosen.path) {
         if let Ok((_, Ok(answer))) = attempt(other, &Describe::SPEC, &call).await
             && typed::<Description>(&answer.result)?.sessions.iter().any(|it| it.session_id == name)

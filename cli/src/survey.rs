@@ -7,11 +7,11 @@ use lendtab_host::Home;
 use lendtab_host::client::{Endpoint, Failure, discover};
 use lendtab_protocol::commands::{Describe, Description};
 use lendtab_protocol::text::quote;
-use lendtab_protocol::wire::{Call, HostInfo, PRODUCT_VERSION, Scope};
+use lendtab_protocol::wire::{HostInfo, PRODUCT_VERSION, Scope};
 use lendtab_protocol::{Error, Millis, Reason, Request, Result};
 use serde_json::json;
 
-use crate::execute::typed;
+use crate::execute::{call_of, typed};
 use crate::route::{POLL_INTERVAL, RESTART_GRACE, attempt, no_browser};
 
 const WAIT_VARIABLE: &str = "BSK_BROWSER_WAIT_MS";
@@ -70,7 +70,7 @@ pub async fn survey(home: &Home, asker: &Scope, patience: Duration) -> Result<Ve
 
 pub async fn describe(endpoint: Endpoint, asker: &Scope) -> Option<Browser> {
     let scope = Scope { tenant: asker.tenant.clone(), ..Scope::default() };
-    let call = Call { method: Describe::SPEC.name.into(), scope, params: json!(Describe {}) };
+    let call = call_of(&Describe {}, scope);
     let described = match attempt(&endpoint, &Describe::SPEC, &call).await {
         Ok((host, outcome)) => outcome.and_then(|answer| typed(&answer.result)).map(|mut it: Description| {
             it.browser.host_pid = host.pid;

@@ -2,17 +2,15 @@
 
 mod script;
 
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 use lendtab_protocol::commands::{
     Batch, Batched, FailedStep, Logs, RecordStart, RecordStop, Replay, SessionImport, SessionStart,
     SessionStop, Stepped,
 };
-use lendtab_protocol::wire::{Call, Outcome, Scope};
-use lendtab_protocol::{EffectState, Error, Reason, Request, Result, Spec, Target, Tool};
+use lendtab_protocol::wire::{Call, Scope};
+use lendtab_protocol::{EffectState, Request, Result, Spec, Target, Tool};
 
 use self::script::{Line, invalid};
-use crate::execute::{Caller, execute, typed};
+use crate::execute::{Caller, execute_nested, session_of, typed};
 use crate::parse::{self, Action};
 use crate::{contracts, files, scope, tenant};
 
@@ -33,7 +31,7 @@ pub async fn run(batch: Batch, scope: &Scope, caller: Caller) -> Result<Batched>
     let mut report = Batched { total: calls.len(), ..Default::default() };
     for (line, call) in calls {
         let command = call.method.clone();
-        match step(call, caller).await {
+        match execute_nested(call, caller).await {
             Ok(answer) => {
                 report.steps.push(Stepped { line, command, result: answer.result, notices: answer.notices })
             }
@@ -45,11 +43,6 @@ pub async fn run(batch: Batch, scope: &Scope, caller: Caller) -> Result<Batched>
         }
     }
     Ok(report)
-}
-
-/// Boxed, as a batch is itself one of the calls that `execute` runs.
-fn step(call: Call, caller: Caller) -> BoxFuture<'static, Outcome> {
-    execute(call, caller).boxed()
 }
 
 fn prepare(Batch { script, steps }: Batch, scope: &Scope, caller: Caller) -> Result<Vec<(usize, Call)>> {
@@ -92,9 +85,7 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
         if !invocation.names_session {
             call.scope.session = batch.session.clone();
         }
-        if call.scope.session.is_none() {
-            return Err(Error::new(Reason::SessionRequired, "no session was given"));
-        }
+        session_of(&call.scope)?;
     }
     if scope::takes(&spec, "tab_id") && call.scope.session == batch.session {
         call.scope.tab_id = call.scope.tab_id.or(batch.tab_id);

@@ -18,7 +18,7 @@ use serde_json::json;
 
 use self::capture::Capture;
 use crate::errand::{self, Errand};
-use crate::execute::{Caller, failed, typed};
+use crate::execute::{Caller, execute_nested, failed, typed};
 use crate::route;
 
 pub async fn save(Evidence { out }: Evidence, errand: &Errand) -> Result<EvidenceSaved> {
@@ -30,7 +30,7 @@ pub async fn save(Evidence { out }: Evidence, errand: &Errand) -> Result<Evidenc
 pub async fn on_failure(spec: &Spec, call: Call, out: &str, caller: Caller) -> Outcome {
     let path = folder::usable(out).map_err(|error| failed(spec, error, EffectState::None))?;
     let scope = call.scope.clone();
-    match errand::run(call, caller).await {
+    match execute_nested(call, caller).await {
         Err(mut error) => {
             let notices = attach(&mut error, scope, caller, &path).await;
             // An error has no notices, and these are told only once.

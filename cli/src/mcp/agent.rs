@@ -17,7 +17,7 @@ use serde_json::json;
 use super::tools::{self, Tool};
 use super::unfinished::Unfinished;
 use super::{Options, results};
-use crate::execute::{Caller, execute, typed};
+use crate::execute::{Caller, call_of, execute, typed};
 
 /// The extension answers `still_waiting` for a prompt by itself, and is given this long to.
 const LINGER_GRACE: Duration = Duration::from_secs(5);
@@ -148,7 +148,7 @@ impl Agent {
 
     async fn ask<R: Request>(&self, request: R, owner: Option<String>) -> Outcome {
         let scope = Scope { owner, tenant: self.tenant.clone(), ..Scope::default() };
-        execute(Call { method: R::SPEC.name.into(), scope, params: json!(request) }, Caller::Mcp).await
+        execute(call_of(&request, scope), Caller::Mcp).await
     }
 }
 

@@ -10,9 +10,9 @@ use lendtab_installers::launch::reload_could_disable;
 use lendtab_protocol::commands::{Health, ReloadExtension, RestartHost, SelfCheck, spec_of};
 use lendtab_protocol::wire::{Call, HostInfo, Scope};
 use lendtab_protocol::{Error, Reason, Request, Result};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::execute::typed;
+use crate::execute::{call_of, typed};
 use crate::parse::{self, Action};
 use crate::route::{POLL_INTERVAL, attempt, no_browser};
 use crate::survey::{Browser, describe};
@@ -41,7 +41,7 @@ pub fn name_of(browser: &Browser) -> String {
 }
 
 pub async fn ask<R: Request>(browser: &Browser, request: R) -> Result<R::Reply> {
-    let call = Call { method: R::SPEC.name.into(), scope: Scope::default(), params: json!(request) };
+    let call = call_of(&request, Scope::default());
     typed(&send(&browser.endpoint, &call).await?)
 }
 

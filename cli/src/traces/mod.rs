@@ -13,7 +13,7 @@ use lendtab_host::client::{discover, journal_entries};
 use lendtab_protocol::commands::{ExportTrace, JournalName, JournalSync, Replay, Replayed, Traced};
 use lendtab_protocol::text::quote;
 use lendtab_protocol::trace::Trace;
-use lendtab_protocol::wire::{Call, JournalId, Outcome, Scope};
+use lendtab_protocol::wire::{JournalId, Scope};
 use lendtab_protocol::{EffectState, Error, Reason, Request, Result};
 use serde_json::{Value, json};
 
@@ -21,7 +21,7 @@ pub use self::file::check;
 pub use self::player::{check_is_whole, replay};
 pub use self::record::{start as record_start, stop as record_stop};
 pub use self::variables::MASK;
-use crate::execute::{Caller, execute, typed};
+use crate::execute::{Caller, call_of, execute_nested, session_of, typed};
 
 pub async fn export(request: ExportTrace, scope: &Scope, caller: Caller) -> Result<Traced> {
     file::deliver(fetch(scope, caller).await?, request.out.as_deref())
@@ -64,20 +64,10 @@ pub async fn import(trace: &Trace, scope: &Scope, caller: Caller) -> Result<()> 
     ask(JournalSync { import: Some(json!(trace)) }, scope, caller).await.map(drop)
 }
 
-fn session_of(scope: &Scope) -> Result<&str> {
-    scope.session.as_deref().ok_or_else(|| Error::new(Reason::SessionRequired, "no session was given"))
-}
-
 fn has_ended(error: &Error) -> bool {
     matches!(error.reason, Reason::SessionNotFound | Reason::SessionStopped | Reason::StoppedByPerson)
 }
 
-/// Boxed, as these commands are themselves among the calls that `execute` runs.
-fn send(call: Call, caller: Caller) -> futures_util::future::BoxFuture<'static, Outcome> {
-    Box::pin(execute(call, caller))
-}
-
 async fn ask<R: Request>(request: R, scope: &Scope, caller: Caller) -> Result<R::Reply> {
-    let call = Call { method: R::SPEC.name.into(), scope: scope.clone(), params: json!(request) };
-    typed(&send(call, caller).await?.result)
+    typed(&execute_nested(call_of(&request, scope.clone()), caller).await?.result)
 }

@@ -14,8 +14,8 @@ use lendtab_protocol::{EffectState, Error, Notices, Reason, Request, Result, Tab
 use serde_json::{Value, json};
 
 use super::variables::{self, origin};
-use super::{checks, file, orders, send, session_of};
-use crate::execute::{Caller, typed};
+use super::{checks, file, orders};
+use crate::execute::{Caller, call_of, execute_nested, session_of, typed};
 
 const TAB_POLL: Duration = Duration::from_millis(100);
 /// How often a target may be drawn anew between being found and being used.
@@ -295,13 +295,12 @@ impl Player {
         if R::SPEC.name != Locate::SPEC.name {
             scope.timeout = None;
         }
-        let call = Call { method: R::SPEC.name.into(), scope, params: json!(request) };
-        typed(&self.send(call).await?)
+        typed(&self.send(call_of(&request, scope)).await?)
     }
 
     /// Keeps the notices that the caller would miss.
     async fn send(&mut self, call: Call) -> Result<Value> {
-        let mut answer = send(call, self.caller).await?;
+        let mut answer = execute_nested(call, self.caller).await?;
         self.notices.from_person.append(&mut answer.notices.from_person);
         self.notices.downloads.append(&mut answer.notices.downloads);
         self.notices.absorb(answer.notices);

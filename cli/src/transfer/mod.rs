@@ -8,13 +8,12 @@ use std::hash::{BuildHasher, RandomState};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lendtab_host::Home;
-use lendtab_protocol::wire::{Call, Outcome, Scope};
+use lendtab_protocol::wire::{Outcome, Scope};
 use lendtab_protocol::{Request, Result};
-use serde_json::json;
 
 pub use self::download::download;
 pub use self::upload::upload;
-use crate::execute::{Caller, typed};
+use crate::execute::{Caller, call_of, typed};
 use crate::route;
 
 /// Pieces on their way at once: enough to keep every process busy, and few enough to keep the host small.
@@ -45,8 +44,7 @@ impl<'a> Transfer<'a> {
     }
 
     async fn send<R: Request>(&self, request: &R) -> Outcome {
-        let call = Call { method: R::SPEC.name.into(), scope: self.scope.clone(), params: json!(request) };
-        route::send(self.home, &R::SPEC, call).await
+        route::send(self.home, &R::SPEC, call_of(request, self.scope.clone())).await
     }
 
     async fn ask<R: Request>(&self, request: R) -> Result<R::Reply> {
