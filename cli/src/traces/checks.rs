@@ -6,7 +6,7 @@ use lendtab_protocol::trace::{Descriptor, Op, Step};
 use lendtab_protocol::{Reason, Result};
 use serde_json::{Value, json};
 
-use super::journal::{note, options};
+use super::entry::{note, options};
 use crate::execute::typed;
 
 const SUBJECT: &str = "subject";

@@ -1,6 +1,7 @@
 //! Traces: made from a session's journal, kept in files, recorded from the person, and replayed.
 
 mod checks;
+mod entry;
 mod file;
 mod journal;
 mod orders;
