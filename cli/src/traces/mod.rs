@@ -5,6 +5,7 @@ mod entry;
 mod file;
 mod journal;
 mod orders;
+mod overrides;
 mod player;
 mod record;
 mod variables;

@@ -13,8 +13,8 @@ use lendtab_protocol::wire::{Call, Scope};
 use lendtab_protocol::{EffectState, Error, Notices, Reason, Request, Result, TabId};
 use serde_json::{Value, json};
 
-use super::variables::{self, origin};
-use super::{checks, file, orders};
+use super::variables::{self, invalid, origin};
+use super::{checks, file, orders, overrides};
 use crate::execute::{Caller, call_of, execute_nested, session_of, typed};
 
 const TAB_POLL: Duration = Duration::from_millis(100);
@@ -75,20 +75,16 @@ struct Player {
     notices: Notices,
 }
 
-fn refuse(problem: String, hint: &str) -> Error {
-    Error::new(Reason::InvalidArgument, problem).with_hint(hint)
-}
-
 /// Refuses a trace that does not say what was done.
 pub fn check_is_whole(trace: &Trace, from: usize) -> Result<()> {
     if let Some(why) = &trace.incomplete {
         let hint = "Record it again. To run what it has, remove its \"incomplete\" field.";
-        return Err(refuse(format!("the trace lacks steps: {}", one_line(why)), hint));
+        return Err(invalid(format!("the trace lacks steps: {}", one_line(why)), hint));
     }
     let Some(steps) = trace.steps.get(from.wrapping_sub(1)..).filter(|steps| !steps.is_empty()) else {
         let hint =
             "Steps are numbered from 1. A trace has one for each action or assertion, and none for reading.";
-        return Err(refuse(format!("the trace has {} steps, so no step {from}", trace.steps.len()), hint));
+        return Err(invalid(format!("the trace has {} steps, so no step {from}", trace.steps.len()), hint));
     };
     let is_in_doubt = |step: &&Step| {
         step.failed.as_ref().is_some_and(|failure| failure.effect_state == EffectState::Unknown)
@@ -99,7 +95,7 @@ pub fn check_is_whole(trace: &Trace, from: usize) -> Result<()> {
     };
     steps.iter().find(is_in_doubt).map_or(Ok(()), |step| {
         let hint = "Delete that step, or its \"failed\" field if it did take effect.";
-        Err(refuse(
+        Err(invalid(
             format!("step {} ({step}) may or may not have taken effect when it was recorded", step.id),
             hint,
         ))
@@ -125,7 +121,7 @@ impl Player {
         let mut recorded = trace.clone();
         file::check("the trace", &mut recorded)?;
         check_is_whole(&recorded, from)?;
-        let trace = variables::apply(&recorded, &variables::gather(overrides, scope, caller)?, from)?;
+        let trace = variables::apply(&recorded, &overrides::gather(overrides, scope, caller)?, from)?;
         for step in trace.steps[from - 1..].iter().filter(|step| step.passed != Some(false)) {
             orders::call(step, &[], scope).map_err(|error| Error {
                 message: format!("step {}: {}", step.id, error.message),
@@ -201,8 +197,8 @@ impl Player {
         {
             self.notices.notes.push(format!("it led to {arrived}, and when recorded to {}", expected.url));
         }
-        let invalid = result["validation"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        self.notices.notes.extend(invalid.map(|message| format!("invalid: {}", quote(message))));
+        let complaints = result["validation"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        self.notices.notes.extend(complaints.map(|message| format!("invalid: {}", quote(message))));
         self.notices.notes.extend(result["path"].as_str().map(|path| format!("saved {path}")));
         Ok(())
     }

@@ -2,16 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lendtab_protocol::commands::Overrides;
 use lendtab_protocol::text::{one_line, quote, shorten};
 use lendtab_protocol::trace::{Op, Selection, Step, Trace};
-use lendtab_protocol::wire::Scope;
 use lendtab_protocol::{Error, Reason, Result};
 use serde_json::Value;
-
-use super::file;
-use crate::execute::Caller;
-use crate::text_file;
 
 /// What the extension puts in place of a secret.
 pub const MASK: &str = "•••";
@@ -19,7 +13,6 @@ pub const MASK: &str = "•••";
 const BASE_URL: &str = "base_url";
 /// A shorter value turns up in other text by chance.
 const SHORTEST_QUOTE: usize = 3;
-const MOST_VALUE_BYTES: u64 = 8 * 1024 * 1024;
 
 pub type Values = BTreeMap<String, Vec<String>>;
 
@@ -165,48 +158,8 @@ pub fn origin(url: &str) -> &str {
     &url[..url[host..].find(['/', '?', '#']).map_or(url.len(), |end| host + end)]
 }
 
-fn invalid(problem: String, hint: impl Into<String>) -> Error {
+pub fn invalid(problem: String, hint: impl Into<String>) -> Error {
     Error::new(Reason::InvalidArgument, problem).with_hint(hint)
-}
-
-/// Gathers the values from the arguments, the environment and files. No error quotes one.
-pub fn gather(overrides: &Overrides, scope: &Scope, caller: Caller) -> Result<Values> {
-    let mut values = Values::new();
-    for (flag, pairs) in
-        [("set", &overrides.set), ("set-env", &overrides.set_env), ("set-file", &overrides.set_file)]
-    {
-        for pair in pairs {
-            let (name, given) = pair.split_once('=').ok_or_else(|| {
-                invalid(
-                    format!("a --{flag} has no ="),
-                    "Write it as NAME=VALUE. The trace's `variable` fields are the names.",
-                )
-            })?;
-            let value = match flag {
-                "set" => given.into(),
-                "set-env" if scope.tenant.is_some() => {
-                    return Err(Error::new(
-                        Reason::NotForTenants,
-                        "an HTTP client cannot read the server's environment",
-                    )
-                    .with_hint("Pass the value as --set."));
-                }
-                "set-env" => std::env::var(given).map_err(|_| {
-                    invalid(
-                        format!("the variable for {} is not in the environment", quote(name)),
-                        "Export it, and pass its name without a $.",
-                    )
-                })?,
-                _ => {
-                    let text = text_file::decode(&file::read(given, MOST_VALUE_BYTES, scope, caller)?)
-                        .map_err(|error| text_file::blame(given, error))?;
-                    text.strip_suffix('\n').unwrap_or(&text).into()
-                }
-            };
-            values.entry(name.into()).or_default().push(value);
-        }
-    }
-    Ok(values)
 }
 
 /// The trace as it is to run. Steps before `from` need no values.
@@ -320,6 +273,7 @@ fn move_to(trace: &mut Trace, site: &str) -> Result<()> {
 mod tests {
     use serde_json::json;
 
+    use super::super::file;
     use super::*;
 
     fn flow() -> Trace {
