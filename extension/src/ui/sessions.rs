@@ -49,8 +49,6 @@ pub fn overview(panel: &Panel, open: &[Tab], front: Option<&Tab>) -> Vec<Element
 
 fn recording(session: &SessionSummary, open: &[Tab]) -> Option<Element> {
     let purpose = session.recording.as_ref()?;
-    let rows =
-        session.tabs.iter().filter_map(|held| Some(tab_row(held, open.iter().find(|it| it.id == held.id)?)));
     let show = session.current_tab.map(|tab| sends(text("button", "Show"), Control::Show(tab)));
     let finish = sends(button("button.primary", "Finish", "Alt+F"), Control::Stop(Some(session.id.clone())));
     let parts = [
@@ -59,7 +57,7 @@ fn recording(session: &SessionSummary, open: &[Tab]) -> Option<Element> {
             "p.muted",
             "Your clicks and typing in these tabs are saved for an agent to repeat. Passwords and card numbers are left out.",
         )),
-        Some(group("div.card", [with(group("ul.tabs", rows), &[("aria-label", "Recorded tabs")])])),
+        Some(group("div.card", [tab_list(session, open, "Recorded tabs")])),
         Some(group("div.buttons", show.into_iter().chain([finish]))),
     ];
     let key = format!("recording-{}", session.id);
@@ -130,16 +128,20 @@ fn session_card(panel: &Panel, session: &SessionSummary, open: &[Tab]) -> Elemen
         pause,
         Some(control("button.small danger", "Stop", Control::Stop(Some(id.clone())))),
     ];
-    let rows =
-        session.tabs.iter().filter_map(|held| Some(tab_row(held, open.iter().find(|it| it.id == held.id)?)));
     let parts = [
         Some(group("div.row", title.into_iter().flatten())),
         session.foreground_reason.as_ref().map(|why| text("p.muted", &format!("Came to the front: “{why}”"))),
-        Some(with(group("ul.tabs", rows), &[("aria-label", "Its tabs")])),
+        Some(tab_list(session, open, "Its tabs")),
         Some(group("div.buttons", controls.into_iter().flatten())),
     ];
     let card = group("article.card session", parts.into_iter().flatten());
     with(card, &[("data-key", id), ("aria-label", mark), ("tabindex", "-1")])
+}
+
+fn tab_list(session: &SessionSummary, open: &[Tab], label: &str) -> Element {
+    let rows =
+        session.tabs.iter().filter_map(|held| Some(tab_row(held, open.iter().find(|it| it.id == held.id)?)));
+    with(group("ul.tabs", rows), &[("aria-label", label)])
 }
 
 fn tab_row(held: &HeldTab, tab: &Tab) -> Element {
