@@ -114,6 +114,10 @@ fn temporary_picture(format: PictureFormat, bytes: &[u8]) -> io::Result<PathBuf>
     }
 }
 
+pub fn already_exists(path: &Path) -> Error {
+    Error::new(Reason::FileExists, format!("{} already exists", path.display()))
+}
+
 pub fn cannot(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
     let attempt = format!("cannot {action} {}", path.display());
     move |cause| Error::new(Reason::LocalFailure, format!("{attempt}: {cause}"))

@@ -43,9 +43,7 @@ pub fn write<T: Portable>(content: &T, out: &str, overwrite: bool) -> Result<Pat
     };
     match write() {
         Ok(_) => Ok(path),
-        Err(cause) if cause.kind() == std::io::ErrorKind::AlreadyExists => {
-            Err(Error::new(Reason::FileExists, format!("{} already exists", path.display())))
-        }
+        Err(cause) if cause.kind() == std::io::ErrorKind::AlreadyExists => Err(files::already_exists(&path)),
         Err(cause) => Err(cannot("write", &path)(cause)),
     }
 }

@@ -18,6 +18,7 @@ use super::folder::File;
 use super::markup::{Filling, Html, html};
 use super::verdict::{self, counted};
 use crate::execute::typed;
+use crate::traces::MASK;
 
 const STYLE: &str = include_str!("report.css");
 const SNAPSHOT_CHARS: usize = 40_000;
@@ -213,7 +214,7 @@ fn steps(trace: &Trace) -> Html {
 fn step_row(trace: &Trace, step: &Step) -> Html {
     let chosen = step.selection.iter().map(|it| it.label.as_deref().unwrap_or(&it.value));
     let keys = step.key.iter().map(|key| [&step.modifiers[..], std::slice::from_ref(key)].concat().join("+"));
-    let value = step.value.iter().map(|value| if step.redacted { "•••" } else { value.as_str() });
+    let value = step.value.iter().map(|value| if step.redacted { MASK } else { value.as_str() });
     let entered: Vec<_> = value.chain(chosen).map(String::from).chain(keys).collect();
     let targets =
         step.target.iter().map(ToString::to_string).chain(step.onto.iter().map(|it| format!("onto {it}")));

@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
+use lendtab_protocol::Result;
 use lendtab_protocol::text::is_unsafe;
-use lendtab_protocol::{Error, Reason, Result};
 
-use crate::files::cannot;
+use crate::files::{already_exists, cannot};
 
 pub struct Destination {
     out: PathBuf,
@@ -42,7 +42,7 @@ impl Destination {
 
     fn check_free(&self, path: &Path) -> Result<()> {
         match fs::symlink_metadata(path) {
-            Ok(_) if !self.overwrite => Err(exists(path)),
+            Ok(_) if !self.overwrite => Err(already_exists(path)),
             Ok(found) if !found.is_file() && !found.is_symlink() => {
                 Err(cannot("replace", path)(io::Error::other("it is not an ordinary file")))
             }
@@ -63,14 +63,10 @@ impl Destination {
         let whole = copy().map_err(cannot("write", path))?;
         let placed = if self.overwrite { whole.persist(path) } else { whole.persist_noclobber(path) };
         placed.map(drop).map_err(|failure| match failure.error.kind() {
-            io::ErrorKind::AlreadyExists => exists(path),
+            io::ErrorKind::AlreadyExists => already_exists(path),
             _ => cannot("write", path)(failure.error),
         })
     }
-}
-
-fn exists(path: &Path) -> Error {
-    Error::new(Reason::FileExists, format!("{} already exists", path.display()))
 }
 
 /// A site's name for a file, as one visible name on any system: the browser may run on another.
@@ -85,6 +81,8 @@ fn plain_name(suggested: &str) -> String {
 #[cfg(test)]
 mod tests {
     use std::io::Write;
+
+    use lendtab_protocol::Reason;
 
     use super::*;
 

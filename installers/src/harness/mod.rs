@@ -20,6 +20,7 @@ use serde::Serialize;
 pub use table::{HARNESSES, Harness};
 
 use self::receipts::{Receipt, Written};
+use crate::files::shown;
 
 /// What [`refresh`] or [`remove`] did. It prints as one line for each path, and as nothing if there are none.
 #[derive(Debug, Default, Serialize)]
@@ -78,9 +79,8 @@ impl Changes {
 
 impl fmt::Display for Changes {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let line = |path: &PathBuf| one_line(&path.to_string_lossy());
-        self.refreshed.iter().try_for_each(|path| writeln!(f, "Refreshed Lendtab in {}", line(path)))?;
-        self.removed.iter().try_for_each(|path| writeln!(f, "Removed Lendtab from {}", line(path)))?;
+        self.refreshed.iter().try_for_each(|path| writeln!(f, "Refreshed Lendtab in {}", shown(path)))?;
+        self.removed.iter().try_for_each(|path| writeln!(f, "Removed Lendtab from {}", shown(path)))?;
         self.kept.iter().try_for_each(|kept| writeln!(f, "Left alone: {}", one_line(&kept.why)))
     }
 }
