@@ -166,6 +166,7 @@ test("controls that only a class, a neighbour or a shared cursor gives away get 
     <div class=hand><span class=mail-reply>Reply</span> <span class=mail-forward>Forward</span></div>
     <p><a class=month-prev>Prev</a> May <span class=share-title>Share</span></p>
     <ul class=hand><li>Mute<li>Block</ul>
+    <ul><li class=hand>Roots<ul><li>Beet<li>Swede</ul></ul>
     <div class=hand><img alt=Bed width=90 height=90 style="display:block"><button>Pin</button><button>Cut</button></div>
     <div role=tab>Notes <i class=x title="Close Notes"></i></div>
     <i class="hand swatch" data-value=#e60000></i>
@@ -185,6 +186,9 @@ test("controls that only a class, a neighbour or a shared cursor gives away get 
       '"May Share"',
       '@e clickable "Mute"',
       '@e clickable "Block"',
+      '@e clickable "Roots Beet Swede"',
+      '  @e clickable "Beet"',
+      '  @e clickable "Swede"',
       '@e clickable "Bed Pin Cut"',
       '  @e button "Pin"',
       '  @e button "Cut"',

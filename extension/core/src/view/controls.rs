@@ -181,17 +181,18 @@ impl Page {
         fellows.take(needed).count() == needed
     }
 
-    /// An item of a menu that has one pointer cursor for all its items.
+    /// An item of a menu or a tree that has one pointer cursor for all its items.
     fn is_menu_entry(&self, id: NodeId) -> bool {
         let is_menu = |list: NodeId| {
             let floats = self.has(list, Facts::ABSOLUTE) || self.has(list, Facts::FIXED);
-            floats || !self.parent(list).is_some_and(|outer| self.has(outer, Facts::POINTER))
+            let is_card = |outer| self.has(outer, Facts::POINTER) && self.tag(outer) != "li";
+            floats || !self.parent(list).is_some_and(is_card)
         };
         self.has(id, Facts::POINTER) && self.tag(id) == "li" && self.parent(id).is_some_and(is_menu)
     }
 
     /// The closed `select` that an option belongs to.
-    pub(super) fn drop_down_of(&self, option: NodeId) -> Option<NodeId> {
+    fn drop_down_of(&self, option: NodeId) -> Option<NodeId> {
         let select = self.ancestors(option).take(3).find(|&outer| self.tag(outer) == "select")?;
         (self.role_of(select) == Role::Combobox).then_some(select)
     }
