@@ -193,6 +193,11 @@ test("read --table gives CSV that is safe in a spreadsheet, and the cells as JSO
   );
   const { message } = await agent.fails("ambiguous_target", "read", "--table");
   assert.equal(await agent("read", "--table", findRef(message, "grid")), "only");
+  await agent(
+    "navigate",
+    server.page("<table><tr><th><input type=checkbox aria-label=All><tr><td><input type=checkbox checked>"),
+  );
+  assert.equal(await agent("read", "--table"), "All\ntrue");
   await agent("navigate", server.page("<p>none</p>"));
   await agent.fails("target_not_found", "read", "--table");
 });

@@ -111,7 +111,9 @@ impl Page {
     fn cell_text(&self, cell: NodeId) -> String {
         let is_field =
             |&id: &NodeId| matches!(self.tag(id), "input" | "select" | "textarea") && self.is_visible(id);
-        let state = |id| self.checked(id).map(|checked| checked.to_string());
+        // A box that selects the whole column is no heading for it, but its name is.
+        let is_heading = self.role_of(cell) == Role::ColumnHeader;
+        let state = |id| self.checked(id).filter(|_| !is_heading).map(|checked| checked.to_string());
         let values =
             self.subtree(cell).filter(is_field).filter_map(|id| self.value(id).or_else(|| state(id)));
         let text = tidy(&values.fold(self.text(cell).to_owned(), |text, value| text + " " + &value));
