@@ -278,3 +278,14 @@ test("a drag onto a row crosses its middle, from either side, and lets go on it"
     await server.reported("drop", [from, true, 60]);
   }
 });
+
+test("a drag ends on the middle of a goal that the dragged thing covers, and says how far it went", async () => {
+  const agent = await open(`<style>div { position: absolute }</style>
+    <div id=bed style="left: 0; top: 0; width: 100px; height: 100px">Bed</div>
+    <div id=pot style="left: 40px; top: 45px; width: 40px; height: 40px">Pot</div><script>
+      onmousemove = (e) => e.buttons && Object.assign(pot.style, { left: e.x - 20 + "px", top: e.y - 20 + "px" });
+      onmouseup = () => report("pot", [pot.offsetLeft, pot.offsetTop]);
+    </script>`);
+  assert.match(await agent("drag", "#pot", "#bed"), /^note: it moved by \(-10, -15\)$/m);
+  await server.reported("pot", [30, 30]);
+});

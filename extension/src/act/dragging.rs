@@ -1,6 +1,6 @@
 //! Carrying what the pointer has pressed.
 
-use lendtab_core::input::aim::Need;
+use lendtab_core::input::aim::{AimRequest, Need, Rect};
 use lendtab_core::input::mouse::{self, Drag};
 use lendtab_core::input::step::Point;
 use lendtab_protocol::Result;
@@ -14,7 +14,7 @@ impl Action<'_> {
         self.expect_reaction();
         let frame = start.frame;
         let base = match goal {
-            Some(goal) => self.aim(goal, Need::Sight, None).await?.point,
+            Some(goal) => drop_point(start, self.aim(goal, Need::Sight, None).await?),
             None => start.point,
         };
         let end = Point { x: base.x + by.x, y: base.y + by.y };
@@ -39,4 +39,29 @@ impl Action<'_> {
         }
         Ok(end)
     }
+
+    /// Finds how far the dragged element has moved, which no text of the page shows.
+    pub async fn measure_move(&mut self, dragged: &Element, start: Reach) {
+        if self.has_left() {
+            return;
+        }
+        let request =
+            AimRequest { target: dragged.reference, need: Need::Position, offset: None, thorough: false };
+        let end = self.tab.reach(&mut self.page, dragged, request).await.ok().and_then(|end| end.rect);
+        let moved = start
+            .rect
+            .zip(end)
+            .map(|(from, to)| ((to.x - from.x).round() as i32, (to.y - from.y).round() as i32));
+        self.unseen.moved = moved.filter(|&moved| moved != (0, 0));
+    }
+}
+
+/// The goal's clear point, or its middle if that is covered by the very thing that is dragged.
+fn drop_point(start: Reach, goal: Reach) -> Point {
+    let middle =
+        goal.rect.map(Rect::middle).filter(|&middle| start.rect.is_some_and(|it| it.contains(middle)));
+    middle.map_or(goal.point, |Point { x, y }| Point {
+        x: goal.point.x + x - goal.on_screen.x,
+        y: goal.point.y + y - goal.on_screen.y,
+    })
 }

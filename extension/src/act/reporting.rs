@@ -20,6 +20,8 @@ pub struct Unseen {
     pub restyled: bool,
     pub edited: bool,
     pub scrolled: bool,
+    /// How far what was dragged has moved.
+    pub moved: Option<(i32, i32)>,
     pub asks_for_file: bool,
     /// The pointer may have been on a canvas.
     pub drawn: bool,
@@ -61,6 +63,10 @@ impl Action<'_> {
         if !report.changed && self.unseen.scrolled {
             report.changed = true;
             self.tab.call.note("the page scrolled");
+        }
+        if let Some((x, y)) = self.unseen.moved.filter(|_| !report.changed) {
+            report.changed = true;
+            self.tab.call.note(format!("it moved by ({x}, {y})"));
         }
         let was_asked = asked_for_file || self.tab.read(|tab| tab.dialogs.has_untold()).unwrap_or_default();
         if !report.changed && !was_asked && report.validation.is_empty() && self.unseen.expected {

@@ -111,6 +111,11 @@ impl Handle<Drag> for OnTab {
         let start = action.point(source.as_ref(), Need::Click, offset, press).await?;
         let end = action.drag_from(start, goal.as_ref(), by.unwrap_or_default()).await?;
         let shift = (start.on_screen.x - start.point.x, start.on_screen.y - start.point.y);
-        pointed(action, Point { x: end.x + shift.0, y: end.y + shift.1 }).await
+        let readable = action.look_again(None).await?;
+        if let Some(source) = &source {
+            action.measure_move(source, start).await;
+        }
+        let (x, y) = ((end.x + shift.0).round(), (end.y + shift.1).round());
+        Ok(Pointed { acted: action.into_report(readable).await?, x, y })
     }
 }

@@ -44,6 +44,16 @@ pub struct Rect {
     pub height: f64,
 }
 
+impl Rect {
+    pub fn middle(self) -> Point {
+        Point { x: (self.x + self.width / 2.0).floor(), y: (self.y + self.height / 2.0).floor() }
+    }
+
+    pub fn contains(self, Point { x, y }: Point) -> bool {
+        (self.x..=self.x + self.width).contains(&x) && (self.y..=self.y + self.height).contains(&y)
+    }
+}
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Aim {
