@@ -29,6 +29,8 @@ pub struct Seen {
     /// The last whole page that it observed.
     pub last: Option<Rc<Outline>>,
     pub cursors: Cursors,
+    /// The last look found only the top frame, and no document has arrived since.
+    pub frameless: bool,
 }
 
 impl Seen {
@@ -90,11 +92,18 @@ impl OnTab {
             let capture = within(FRAME_PATIENCE_MS, capture(frame_id)).await.and_then(Result::ok);
             Frame { frame_id, parent_frame_id: Some(parent_frame_id), url, capture }
         };
-        let children = async {
+        let children = async || {
             let frames = tabs::frames(self.id).await.unwrap_or_default();
+            self.update(|tab| tab.seen.frameless = frames.len() == 1);
             join_all(frames.into_iter().filter(|frame| frame.frame_id != TOP_FRAME).map(child)).await
         };
-        let (top, mut frames) = join(capture(TOP_FRAME), children).await;
+        let (top, mut frames) = if self.read(|tab| tab.seen.frameless)? {
+            let top = capture(TOP_FRAME).await;
+            let has_frames = top.as_ref().is_ok_and(|top| !top.frames.is_empty());
+            (top, if has_frames { children().await } else { Vec::new() })
+        } else {
+            join(capture(TOP_FRAME), children()).await
+        };
         let top = match top {
             // Chrome lets no script into a blank tab, but there is nothing in it to miss.
             Err(error)

@@ -18,6 +18,7 @@ const GREETING_PATIENCE_MS: u64 = 1000;
 /// Puts the probe into a leased tab's new document. It relays the worker's clock and the page's dialogs.
 pub fn on_new_document(tab: TabId, frame: i32) {
     let Some(session) = state::read(|state| Some(state.registry.lease(tab)?.session.clone())) else { return };
+    state::update_tab(tab, |tab| tab.seen.frameless = false);
     if frame == TOP_FRAME {
         state::update_tab(tab, |tab| (tab.page, tab.dialogs.blocked) = (None, false));
     }
