@@ -17,7 +17,8 @@ export const PAGE = `<h1></h1><label>Note <input id=note></label> <button id=key
     tell(query.get("load") === "lent" ? "lent" : "load", query.get("load"));
     onclick = ({ target }) => target.id.length === 1 && tell("click", (output.value = target.id));
     keys.onkeydown = ({ key, isTrusted }) => isTrusted || tell("key", (output.value = key));
-    onkeydown = ({ key, isTrusted }) => isTrusted && query.get("load") !== "lent" && tell("stray", key);
+    const home = query.get("load") === "lent" && [screenX, screenY, outerWidth].join();
+    onkeydown = ({ key, isTrusted }) => isTrusted && [screenX, screenY, outerWidth].join() !== home && tell("stray", key);
     note.oninput = () => note.value && tell("fill", note.value);
   </script>`;
 
@@ -82,7 +83,7 @@ export class Agent {
   discrepancies() {
     const reports = (kind) => this.#run.rig.server.reports(`${kind} ${this.index}`);
     const found = reports("lent").length === 1 ? [] : [`the tab lent to agent ${this.index} was reloaded`];
-    // The person's keys may reach their own tab, once the popup has closed, but never an agent's.
+    // The person's keys may reach a tab in their own window, once the popup has closed, but never one elsewhere.
     if (reports("stray").length)
       found.push(`the person's keys reached agent ${this.index}: ${reports("stray")}`);
     for (const [kind, claims] of Object.entries(this.#claims)) {
