@@ -38,11 +38,12 @@ export function servePages(server) {
   const folder = path.join(process.env.BSK_CORPUS, "pages");
   const files = readdirSync(folder).filter((name) => name.endsWith(".html"));
   return {
+    // It keeps quiet until the last press, so that no click's time includes a request.
     counter: server.page(`<button>Count</button><p id="count">Pressed 0 times</p><script>
       let presses = 0;
       document.querySelector("button").onclick = () => {
         count.textContent = "Pressed " + ++presses + " times";
-        report("presses" + location.search, presses);
+        if (presses >= new URLSearchParams(location.search).get("until")) report(location.search, presses);
       };</script>`),
     small: stamped("small", `<!doctype html><h1>Seeds</h1><ul>${row(1)}${row(2)}</ul>`),
     corpus: files.map((name) => stamped(name, readFileSync(path.join(folder, name), "utf8"))),

@@ -72,9 +72,9 @@ export async function lendtab(rig) {
     read: () => bsk("snapshot", "--timeout", "2m"),
     click: (ref) => bsk("click", ref),
     visit: (url) => batch([`navigate ${url}`, "observe --interactive"]),
-    // A click prints only the first screen of a new page, which will do for the message that ends the task.
-    submit: (fields, ref, { isLast }) =>
-      batch([...fields.map(enter), `click ${ref}`, ...(isLast ? [] : ["observe --interactive"])]),
+    // A click prints the first screen of a new page, which will do unless the page is longer.
+    submit: (fields, ref, { isLong }) =>
+      batch([...fields.map(enter), `click ${ref}`, ...(isLong ? ["observe --interactive"] : [])]),
     close: () => bsk("session", "stop"),
   };
 }

@@ -5,13 +5,13 @@ import { geometricMean, median, medianOf, sum, timed } from "./timing.js";
 
 /** Times one click after another on a fresh counter, which must count each of them once. */
 export async function clicks({ server, pages }, tool, count) {
-  const query = `?${crypto.randomUUID()}`;
+  const query = `?until=${count}&${crypto.randomUUID()}`;
   await tool.open(pages.counter + query);
   const button = tool.ref(await tool.read(), "button", /^Count$/);
   return async () => {
     const times = [];
     for (let click = 0; click < count; click++) times.push((await timed(() => tool.click(button))).ms);
-    await server.reported(`presses${query}`, count);
+    await server.reported(query, count);
     return times;
   };
 }
@@ -58,10 +58,10 @@ export async function small(bench, tool) {
 /** Signs in, adds a user, and makes them staff. Every target comes from what the tool last printed. */
 async function adminTask({ django }, tool, username) {
   let page = await tool.visit(django.url("/admin/login/?next=/admin/auth/user/"));
-  // `sign` is text of the next page, for a tool that must be told what to wait for.
-  const submit = async (fields, [role, name], sign, isLast = false) => {
+  // `next.sign` is text of the next page, for a tool that must be told what to wait for.
+  const submit = async (fields, [role, name], next) => {
     const entries = fields.map(([role, name, value]) => ({ role, value, ref: tool.ref(page, role, name) }));
-    page = await tool.submit(entries, tool.ref(page, role, name), { sign, isLast });
+    page = await tool.submit(entries, tool.ref(page, role, name), next);
   };
   const [password, save] = ["radish-row-77", ["button", /^save$/i]];
   await submit(
@@ -70,9 +70,9 @@ async function adminTask({ django }, tool, username) {
       ["textbox", /^Password/, django.admin.password],
     ],
     ["button", /^Log in/],
-    "Select user to change",
+    { sign: "Select user to change" },
   );
-  await submit([], ["link", /^add user/i], "Password confirmation");
+  await submit([], ["link", /^add user/i], { sign: "Password confirmation" });
   await submit(
     [
       ["textbox", /^Username/, username],
@@ -80,7 +80,7 @@ async function adminTask({ django }, tool, username) {
       ["textbox", /^Password confirmation/, password],
     ],
     save,
-    "was added successfully",
+    { sign: "was added successfully", isLong: true },
   );
   await submit(
     [
@@ -89,8 +89,7 @@ async function adminTask({ django }, tool, username) {
       ["checkbox", /^Staff status/, true],
     ],
     save,
-    "was changed successfully",
-    true,
+    { sign: "was changed successfully", isLast: true },
   );
   assert.match(page, /was changed successfully/);
 }
