@@ -21,7 +21,7 @@ pub struct Install {
     /// Register with this profile folder only
     #[arg(long, value_name = "DIR")]
     user_data_dir: Option<PathBuf>,
-    /// Also serve this build of the extension, such as a store's; repeatable
+    /// Also serve this build of the extension, such as a store's
     #[arg(long, value_name = "ID", value_parser = extension_id)]
     extension_id: Vec<String>,
     /// Also put bsk, its man page and its completions under this folder, such as ~/.local

@@ -29,12 +29,6 @@ impl Page {
         self.ensure_refs(controls, next_ref)
     }
 
-    /// The element's ref, with a binding if it is new.
-    pub fn ensure_ref(&mut self, id: NodeId, next_ref: &mut RefId) -> (RefId, Option<Binding>) {
-        let reference = self.ref_of(id).unwrap_or(*next_ref);
-        (reference, self.ensure_refs([id], next_ref).pop())
-    }
-
     /// Gives a ref to each of these elements that has none.
     pub fn ensure_refs(
         &mut self,
