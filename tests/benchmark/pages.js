@@ -6,7 +6,10 @@ import path from "node:path";
 
 /** Shows each stamp that the server sends, and says when it has been drawn. */
 const STAMP = `<p id="stamp"></p><script>
-new EventSource(location.origin + "/stamps").onmessage = ({ data }) => {
+const stamps = new EventSource(location.origin + "/stamps");
+// A page kept for Back would hold on to one of the site's six connections.
+addEventListener("pagehide", () => stamps.close());
+stamps.onmessage = ({ data }) => {
   document.getElementById("stamp").textContent = data;
   document.body.offsetHeight;
   setTimeout(() => fetch(location.origin + "/stamped"), 20);
