@@ -1,4 +1,5 @@
-// Runs the work with one tool after another. BENCH_ONLY, a list such as `Lendtab,click,corpus`, narrows it.
+// Runs the work with the tools taking turns, since a machine's speed drifts over minutes.
+// BENCH_ONLY, a list such as `Lendtab,click,corpus`, narrows it.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
@@ -25,15 +26,35 @@ const sizer = await rig.session(bench.pages.small);
 const viewport = /@view (\d+)x(\d+)/.exec(await sizer("snapshot")).slice(1);
 await sizer("session", "stop");
 
+const tools = {};
 for (const [name, start] of chosen({ Lendtab: lendtab, ...PEERS })) {
-  test(name, async (t) => {
-    const tool = await start(rig, viewport);
-    t.after(() => tool.close());
+  test(`start ${name}`, async () => {
+    tools[name] = await start(rig, viewport);
     figures[name] = {};
-    const all = { ...SHARED_WORK, ...OWN_WORK };
-    for (const [title, work] of chosen(start === lendtab ? all : SHARED_WORK, all)) {
-      await t.test(title, async (t) => Object.assign(figures[name], await work(bench, tool, t)));
+  });
+}
+
+const ALL_WORK = { ...SHARED_WORK, ...OWN_WORK };
+for (const [title, work] of chosen(SHARED_WORK, ALL_WORK)) {
+  test(title, async () => {
+    const waiting = Object.entries(tools).map(([name, tool]) => [name, work(bench, tool)]);
+    while (waiting.length > 0) {
+      const [name, turns] = waiting.shift();
+      const { done, value } = await turns.next();
+      if (done) Object.assign(figures[name], value);
+      else waiting.push([name, turns]);
     }
+  });
+}
+
+test("close the peers", async () => {
+  for (const name in PEERS) await tools[name]?.close();
+});
+
+for (const [title, work] of chosen(OWN_WORK, ALL_WORK)) {
+  test(title, async (t) => {
+    if (!tools.Lendtab) return t.skip();
+    Object.assign(figures.Lendtab, await work(bench, tools.Lendtab, t));
   });
 }
 

@@ -8,6 +8,7 @@ import { chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { CHROMIUM, quietFlags } from "../harness/browser.js";
 import { BSK } from "../harness/bsk.js";
+import { startDisplay } from "../harness/display.js";
 import { clientOf } from "../harness/mcp.js";
 import { end, launch } from "../harness/processes.js";
 import { inShell, quoted } from "./shell.js";
@@ -169,9 +170,17 @@ async function devtools(rig, [width, height]) {
   };
 }
 
+/** All the browsers are open at once, and none may cover another. */
+const onOwnDisplay = (start) => async (rig, viewport) => {
+  const display = await startDisplay(rig.env);
+  const env = { ...rig.env, DISPLAY: display.name };
+  const tool = await start({ dir: rig.dir, server: rig.server, env }, viewport);
+  return { ...tool, close: () => tool.close().finally(display.stop) };
+};
+
 /** By the name of each one's npm package. */
 export const PEERS = {
-  "agent-browser": agentBrowser,
-  "@playwright/mcp": playwright,
-  "chrome-devtools-mcp": devtools,
+  "agent-browser": onOwnDisplay(agentBrowser),
+  "@playwright/mcp": onOwnDisplay(playwright),
+  "chrome-devtools-mcp": onOwnDisplay(devtools),
 };

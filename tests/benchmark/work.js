@@ -1,4 +1,5 @@
 // The work that every tool does. Each piece checks that it really happened, and gives its figures.
+// A `yield` lets the other tools have their turn.
 
 import assert from "node:assert/strict";
 import { geometricMean, median, medianOf, sum, timed } from "./timing.js";
@@ -35,9 +36,12 @@ export async function reads(bench, tool, url, runs) {
   return { first, ms: await medianOf(runs, async () => (await freshRead(bench, tool.read)).ms) };
 }
 
-export async function corpus(bench, tool) {
+async function* corpus(bench, tool) {
   const pages = [];
-  for (const url of bench.pages.corpus) pages.push(await reads(bench, tool, url, 9));
+  for (const url of bench.pages.corpus) {
+    pages.push(await reads(bench, tool, url, 9));
+    yield;
+  }
   return {
     page: geometricMean(pages.map(({ ms }) => ms)),
     firstContact: geometricMean(pages.map(({ first }) => first.ms)),
@@ -45,13 +49,13 @@ export async function corpus(bench, tool) {
   };
 }
 
-export async function large(bench, tool) {
+async function large(bench, tool) {
   const { first, ms } = await reads(bench, tool, bench.pages.large, 7);
   assert.ok(first.text.includes("Open 3999"));
   return { large: ms };
 }
 
-export async function small(bench, tool) {
+async function small(bench, tool) {
   return { small: (await reads(bench, tool, bench.pages.small, 31)).ms };
 }
 
@@ -94,7 +98,7 @@ async function adminTask({ django }, tool, username) {
   assert.match(page, /was changed successfully/);
 }
 
-export async function admin(bench, tool) {
+async function* admin(bench, tool) {
   const runs = [];
   for (let run = 0; run < 5; run++) {
     await bench.django.shell(
@@ -110,6 +114,7 @@ export async function admin(bench, tool) {
       ),
       [{ first_name: "Test", email: "test@example.com", is_staff: 1 }],
     );
+    yield;
   }
   const [taskTime, taskCalls, taskCharacters] = ["ms", "calls", "characters"].map((key) =>
     median(runs.map((run) => run[key])),
@@ -117,4 +122,12 @@ export async function admin(bench, tool) {
   return { taskTime, taskCalls, taskCharacters };
 }
 
-export const SHARED_WORK = { click, corpus, large, small, admin };
+/** Work that is done in one turn. */
+const whole = (work) =>
+  async function* (bench, tool) {
+    const figures = await work(bench, tool);
+    yield;
+    return figures;
+  };
+
+export const SHARED_WORK = { click: whole(click), corpus, large: whole(large), small: whole(small), admin };
