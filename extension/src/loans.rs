@@ -128,7 +128,7 @@ pub async fn restore(tab: TabId, home: &Home) -> Result<Tab> {
         _ => {}
     }
     // Showing it again must not take the keyboard from a tab that the person is using.
-    if home.active && !window.focused {
+    if home.active && !window.focused && !crate::prompts::is_shown_in(window.id).await {
         tabs::update(tab, json!({ "active": true })).await?;
     }
     remove_placeholder(window.id).await?;

@@ -6,9 +6,9 @@ use lendtab_core::consent::{Prompt, Verdict};
 use lendtab_core::help::HelpPrompt;
 use lendtab_core::panel::{HeldTab, Intent, Panel, SessionSummary, Update};
 use lendtab_core::registry::Session;
-use lendtab_protocol::Result;
 use lendtab_protocol::text::{one_line, shorten};
-use serde_json::json;
+use lendtab_protocol::{Result, WindowId};
+use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, bridge, windows};
@@ -118,7 +118,7 @@ fn announce_help(prompt: &HelpPrompt) {
         "message": format!("{asked}\nPress Alt+Shift+L in the browser when you are done."),
         "requireInteraction": true,
     });
-    chrome::send("notifications.create", json!([help_id(prompt), notification]));
+    notify(help_id(prompt), notification);
 }
 
 fn announce(prompt: &Prompt) {
@@ -131,8 +131,18 @@ fn announce(prompt: &Prompt) {
         "buttons": [{ "title": "Review" }, { "title": "Deny" }],
         "requireInteraction": true,
     });
-    chrome::send("notifications.create", json!([prompt.id.to_string(), notification]));
+    notify(prompt.id.to_string(), notification);
     spawn_local(async { _ = open_popup(false).await });
+}
+
+fn notify(id: String, notification: Value) {
+    spawn_local(async move {
+        _ = chrome::run("notifications.create", json!([id, notification])).await;
+        // Chrome first loads the icon, and ignores a `clear` that comes meanwhile.
+        if !notification_ids(&state::read(panel)).contains(&id) {
+            chrome::send("notifications.clear", json!([id]));
+        }
+    });
 }
 
 /// Opens the popup in the focused window. With `raise`, a window is focused first if none is.
@@ -147,6 +157,17 @@ pub async fn open_popup(raise: bool) -> Result<()> {
         foreground::focus(window.id).await?;
     }
     chrome::run("action.openPopup", json!([{ "windowId": window.id }])).await
+}
+
+/// Whether the person has a request open in this window's popup. Chrome then calls no window focused, and would
+/// close the popup if another tab came to the front.
+pub async fn is_shown_in(window: WindowId) -> bool {
+    if state::read(|state| state.consent.pending().next().is_none()) {
+        return false;
+    }
+    let popups = chrome::call::<Vec<Value>>("runtime.getContexts", json!([{ "contextTypes": ["POPUP"] }]));
+    let last = chrome::call::<windows::Window>("windows.getLastFocused", json!([]));
+    popups.await.is_ok_and(|open| !open.is_empty()) && last.await.is_ok_and(|last| last.id == window)
 }
 
 pub fn on_intent(intent: Intent) {

@@ -56,6 +56,29 @@ test("silence is a timeout, not a refusal, and a late Allow lends nothing", asyn
   await assertNotLent();
 });
 
+test("a request that ends at once leaves no notification", async () => {
+  const { ask } = await scene();
+  for (let round = 0; round < 8; round++) await ask("--timeout", `${5 + round * 5}ms`).done;
+  const last = ask();
+  await until(async () => (await notificationCount()) > 0);
+  await person.deny(last);
+  await eventually(notificationCount, 0);
+});
+
+test("a tab that comes home does not close the popup on another request", async () => {
+  const { ask, tab } = await scene();
+  const other = await rig.session();
+  const lent = await person.openTab(server.page("Notes"));
+  await other.borrow(lent.id);
+  await popupCloses();
+  const call = ask();
+  await until(() => person.seesPopup());
+  await other("tab", "return", lent.id);
+  assert.equal((await witness.tabs.get(lent.id)).active, false);
+  await person.allow(call);
+  assert.equal((await call.json()).tab_id, tab.id);
+});
+
 test("the popup shows who asks, why, for which tab and for how long, all as text", async () => {
   const { ask, agent } = await scene("<title>Payroll &lt;i>2026&lt;/i></title>");
   const call = ask("--reason", "Check the <b>March</b> totals");

@@ -6,6 +6,9 @@ import { until } from "./until.js";
 /** Small enough that part of the Agent Window shows beside it. */
 const CORNER = { left: 0, top: 0, width: 700, height: 600 };
 
+/** How long the popup gets to open by itself. */
+const POPUP_GRACE_MS = 3000;
+
 /** Where to click on a notification that Chromium draws, from its bottom left corner. */
 const NOTIFICATION_PARTS = { review: [52, -27], deny: [139, -27], body: [150, -80] };
 
@@ -179,7 +182,7 @@ export class Person {
   }
 
   /** Waits for the popup, and opens it by its shortcut if it does not come by itself. */
-  async openPopup({ graceMs = 3000 } = {}) {
+  async openPopup({ graceMs = POPUP_GRACE_MS } = {}) {
     const opened = (timeout) => until(() => this.seesPopup(), { timeout, what: "the popup" });
     // The shortcut toggles, so it is pressed only when the popup has had its chance.
     return opened(graceMs).catch(async () => {
@@ -195,6 +198,20 @@ export class Person {
   /** Allows the request of a background call (see `bsk.start`). */
   allow(call) {
     return this.#answer("alt+y", call);
+  }
+
+  /** `allow`, for a request that may come just as the popup is closing after the last one. */
+  async allowInTurn(call) {
+    let seenAt = Date.now();
+    const attempt = async () => {
+      if (!call.running) return true;
+      const isOpen = await this.seesPopup();
+      if (!isOpen && Date.now() - seenAt < POPUP_GRACE_MS) return false;
+      await this.press(isOpen ? "alt+y" : "alt+shift+l");
+      seenAt = Date.now();
+      return false;
+    };
+    await until(attempt, { every: 200, what: "the request to be allowed" });
   }
 
   /** Denies the request of a background call. */

@@ -88,6 +88,7 @@ test(`${COMMANDS} commands, ${BORROWS} borrows and ${KILLS} kills lose, double a
   await eventually(() => agents.flatMap((agent) => agent.discrepancies()), []);
   await eventually(arrangement, before);
   assert.deepEqual(await bsk.json("session", "list"), []);
+  await eventually(() => person.notifications(), []);
   assert.doesNotMatch(await bsk("logs", "-n", "100000"), /panicked/);
 
   const grown = Object.entries(FLAT).map(([name, limits]) => ({

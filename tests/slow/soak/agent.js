@@ -216,8 +216,8 @@ export class Agent {
 
   async #borrow() {
     const run = this.#run;
-    const ask = () =>
-      this.#insist(["tab", "borrow", this.personsTab], { meanwhile: (call) => run.rig.person.allow(call) });
+    const meanwhile = (call) => run.rig.person.allowInTurn(call);
+    const ask = () => this.#insist(["tab", "borrow", this.personsTab], { meanwhile });
     // The person answers one request at a time.
     run.asking = Promise.resolve(run.asking).then(ask);
     await run.asking;
