@@ -24,7 +24,7 @@ jobs:
       options: --privileged --init --shm-size=2g
     steps:
       - uses: actions/checkout@v4
-      - run: rustup target add wasm32-unknown-unknown x86_64-pc-windows-msvc aarch64-apple-darwin
+      - run: rustup target add wasm32-unknown-unknown
       - run: tests/run
 
   package:
