@@ -204,14 +204,17 @@ impl Navigation {
             if is_new_document || how.contains(&"forward_back") {
                 recording::on_navigated(self.tab_id, &self.url, &how);
             }
+        } else {
+            self.apply(|url, _| event(url));
         }
     }
 
-    /// Records the event if it is about the top frame.
     fn apply(self, event: impl FnOnce(String, String) -> LoadEvent) {
-        if self.frame_id == 0 {
-            load_event(self.tab_id, event(self.url, self.error));
+        let event = event(self.url, self.error);
+        if self.frame_id == TOP_FRAME {
+            return load_event(self.tab_id, event);
         }
+        state::update_tab(self.tab_id, |tab| tab.loading.apply_in_frame(self.frame_id, &event, clock::now()));
     }
 }
 

@@ -139,6 +139,16 @@ test("an action that removes or navigates its own frame is a success that shows 
   }
 });
 
+test("a frame that an action navigates is awaited until its document is parsed", async () => {
+  // No request is open while this script runs.
+  const next = server.page(`<script>for (const end = Date.now() + 600; Date.now() < end; );
+    parent.postMessage("", "*")</script>`);
+  const agent = await open(`<iframe name=f src="${server.otherSite(server.page("First"))}"></iframe>
+    <a target=f href="${server.otherSite(next)}">Onward</a><p id=said></p>
+    <script>onmessage = () => (said.textContent = "Frame ready")</script>`);
+  assert.match(await agent("click", "--name", "Onward"), /Frame ready/);
+});
+
 test("a timeout in mid-action leaves the effect unknown", async () => {
   const held = server.held();
   const agent = await open(`<a href="${held.url}">Slow</a>`);

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Error, Reason, Result};
 
-use crate::address::without_details;
+use crate::address::{BLANK, without_details};
 
 /// How long no request may be open before the network counts as idle.
 pub const NETWORK_IDLE_MS: u64 = 500;
 /// Chrome's word for a navigation that was replaced or stopped, or became a download.
 const ABORTED: &str = "net::ERR_ABORTED";
 
-/// An event of a tab's top frame.
+/// An event of one of a tab's frames.
 #[derive(Debug, Clone)]
 pub enum LoadEvent {
     Started {
@@ -32,6 +32,15 @@ pub enum LoadEvent {
     },
     /// The tab's spinner stopped.
     Stopped,
+}
+
+/// A navigation of a frame inside the page. It outlasts its request, which ends before the document shows.
+#[derive(Debug, Clone, Default)]
+struct FrameLoad {
+    started_at_ms: u64,
+    /// A replaced navigation may end after its successor starts.
+    unended: u32,
+    committed: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -69,6 +78,7 @@ pub struct Loading {
     failure: Option<Error>,
     requests: BTreeMap<String, OpenRequest>,
     network_busy_at_ms: u64,
+    frames: BTreeMap<i32, FrameLoad>,
 }
 
 impl Loading {
@@ -106,6 +116,7 @@ impl Loading {
             LoadEvent::Stopped => {
                 self.phase = Phase::Load;
                 self.unended = 0;
+                self.frames.retain(|_, load| !load.committed);
                 if let Some(url) = self.pending.take().or(self.aborted.take()) {
                     self.failure = Some(failure(&url, ABORTED));
                     self.now.endings += 1;
@@ -114,11 +125,31 @@ impl Loading {
         }
     }
 
+    /// [`Self::apply`], for a frame inside the page.
+    pub fn apply_in_frame(&mut self, frame: i32, event: &LoadEvent, now_ms: u64) {
+        let load = self.frames.entry(frame).or_default();
+        match event {
+            // An empty frame has no document to wait for, and may never report one.
+            LoadEvent::Started { url } if url != BLANK => {
+                let unended = if load.committed { 1 } else { load.unended + 1 };
+                *load = FrameLoad { started_at_ms: now_ms, unended, committed: false };
+            }
+            LoadEvent::Committed { .. } => (load.unended, load.committed) = (load.unended.min(1), true),
+            LoadEvent::Reached(_) if load.committed => load.unended = 0,
+            LoadEvent::Failed { .. } => load.unended = load.unended.saturating_sub(1),
+            _ => {}
+        }
+        if load.unended == 0 {
+            self.frames.remove(&frame);
+        }
+    }
+
     fn replace_document(&mut self, url: String, phase: Phase, failure: Option<Error>) {
         (self.url, self.phase, self.failure, self.pending) = (url, phase, failure, None);
         self.now = Mark { endings: self.now.endings + 1, documents: self.now.documents + 1 };
         (self.unended, self.aborted) = (0, None);
         self.requests.clear();
+        self.frames.clear();
     }
 
     pub fn request_started(&mut self, id: String, request: OpenRequest) {
@@ -131,12 +162,14 @@ impl Loading {
         }
     }
 
-    /// Whether a request that began after `since_ms` could still change what the page shows.
+    /// Whether a request or a frame that began after `since_ms` could still change what the page shows.
     pub fn is_fetching_content(&self, since_ms: u64, count_fetches: bool) -> bool {
-        self.requests.values().filter(|request| request.started_at_ms >= since_ms).any(|request| {
+        let matters = |request: &OpenRequest| {
             matches!(request.kind.as_str(), "script" | "stylesheet" | "sub_frame")
                 || (count_fetches && request.kind == "xmlhttprequest")
-        })
+        };
+        self.requests.values().any(|request| request.started_at_ms >= since_ms && matters(request))
+            || self.frames.values().any(|load| load.started_at_ms >= since_ms)
     }
 
     /// Notes a navigation that we are about to ask for, so that no read comes in between.
@@ -248,6 +281,27 @@ mod tests {
         assert_eq!(outcome(refused, Phase::Load), Some(Err(Reason::ConnectionRefused)));
         let download = vec![started(), failed(ABORTED), Stopped];
         assert_eq!(outcome(download, Phase::Load), Some(Err(Reason::NavigationFailed)));
+    }
+
+    #[test]
+    fn a_frame_is_awaited_from_its_start_until_its_document_is_parsed() {
+        let parsed = || Reached(Phase::DomContentLoaded);
+        let blank = Started { url: BLANK.into() };
+        for (events, awaited) in [
+            (vec![started()], true),
+            (vec![started(), parsed()], true),
+            (vec![started(), committed()], true),
+            (vec![started(), started(), failed(ABORTED)], true),
+            (vec![started(), committed(), parsed()], false),
+            (vec![started(), started(), committed(), parsed()], false),
+            (vec![started(), failed(ABORTED)], false),
+            (vec![blank, committed()], false),
+        ] {
+            let mut loading = Loading::default();
+            events.iter().for_each(|event| loading.apply_in_frame(7, event, 5));
+            assert_eq!(loading.is_fetching_content(5, false), awaited, "{events:?}");
+            assert!(!loading.is_fetching_content(6, false));
+        }
     }
 
     #[test]
