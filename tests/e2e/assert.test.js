@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
-import { startRig } from "../harness/index.js";
+import { startRig, until } from "../harness/index.js";
 import { stdioClient } from "../harness/mcp.js";
 
 const rig = await startRig();
@@ -160,4 +160,25 @@ test("MCP has the same conditions", async (t) => {
   assert.match(await mcp.text("wait", claim), /^assert ok/);
   const text = await mcp.fails("assertion_failed", "wait", { ...claim, count: 3, timeout: "1s" });
   assert.match(text, /expected: the count of li is 3/);
+});
+
+test("an accent matches however it is written, so its absence cannot be asserted wrongly", async () => {
+  for (const [shown, typed] of [
+    ["NFD", "NFC"],
+    ["NFC", "NFD"],
+  ]) {
+    const html = `<p>Échec du dépôt</p><button onclick="report('again')">Réessayer</button>
+      <select aria-label=Pays><option value=1>Chili<option value=2>Pérou</select>`;
+    const agent = await rig.session(server.page(html.normalize(shown)));
+    const [failure, button, country] = ["échec du dépôt", "Réessayer", "Pérou"].map((it) =>
+      it.normalize(typed),
+    );
+    await holds(agent, "--text", failure);
+    await agent.fails("assertion_failed", "assert", "--no-text", failure, "--timeout", "2s");
+    assert.match((await agent("find", failure)).normalize(), /Échec du dépôt/);
+    await agent("select", "--label", "Pays", "--value", country);
+    await agent("click", "--name", button);
+    await agent("click", "--by-text", button);
+  }
+  await until(() => server.reports("again").length === 4);
 });

@@ -7,13 +7,14 @@ use lendtab_protocol::{Error, Query, Reason, Result};
 
 use super::{Evidence, Seen, quoted};
 use crate::secrets::MASK;
-use crate::view::{Miss, NodeId, Page, fold, tidy};
+use crate::view::{Miss, NodeId, Page, comparable, composed, fold, plain, tidy};
 
 impl Evidence<'_> {
     pub(super) fn text(&self, page: &Page, wanted: &str) -> Seen {
         let whole = page.shown_text();
-        let shown = self.masker.text(&whole);
-        let (folded, sought) = (fold(&shown), fold(&tidy(wanted)));
+        let masked = self.masker.text(&whole);
+        let shown = composed(&masked);
+        let (folded, sought) = (fold(&shown), comparable(wanted));
         if let Some(at) = folded.find(&sought) {
             return Seen::known(true, format!("the page says {}", line_at(&shown, at)));
         }
@@ -58,7 +59,7 @@ impl Evidence<'_> {
         Ok(match quality {
             Quality::State(state) => Seen::known(page.is_in_state(only, state), page.describe(only)),
             Quality::Value(wanted) => {
-                self.content(page, only, |content| tidy(content) == tidy(wanted), wanted)
+                self.content(page, only, |content| plain(content) == plain(wanted), wanted)
             }
             Quality::Contains(wanted) => self.content(page, only, |content| has(content, wanted), wanted),
             Quality::Shows | Quality::Count(..) => unreachable!("they need no one element"),
@@ -117,7 +118,7 @@ pub fn visible_match(page: &Page, query: &Query) -> Result<Option<NodeId>> {
 }
 
 fn has(text: &str, wanted: &str) -> bool {
-    fold(&tidy(text)).contains(&fold(&tidy(wanted)))
+    comparable(text).contains(&comparable(wanted))
 }
 
 /// A place in the shortest of the lines that have most of the words sought.

@@ -4,13 +4,13 @@ use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::{Error, Reason, RefId, Result};
 
 use super::control::Choice;
-use crate::view::{NodeId, Page};
+use crate::view::{NodeId, Page, plain};
 
 const LISTED: usize = 25;
 
-/// The option that `wanted` names: by value, else by label, else by label whatever its case and spacing.
+/// The option that `wanted` names: by value, else by label, else by label as it reads.
 pub fn find(options: &[Choice], wanted: &str) -> Result<usize> {
-    let loose = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let loose = |text: &str| plain(text).to_lowercase();
     let first = |matches: &dyn Fn(&Choice) -> bool| {
         options
             .iter()

@@ -4,8 +4,9 @@ use lendtab_protocol::trace::Descriptor;
 
 use super::capture::Relation;
 use super::locate::Miss;
+use super::matching::{fold, plain};
 use super::page::{NodeId, Page};
-use super::prose::{excerpt, fold, tidy};
+use super::prose::excerpt;
 use super::roles::{Role, Traits};
 use crate::address::{origin, without_details};
 use crate::secrets::MASK;
@@ -20,7 +21,7 @@ const LEVELS: usize = 8;
 /// Whether two texts say the same. A label's case and colon are style, and a mask may stand for anything.
 fn same(recorded: &str, seen: &str) -> bool {
     let [recorded, seen] =
-        [recorded, seen].map(|text| fold(tidy(text).trim_end_matches([':', '*', ' ', '：'])));
+        [recorded, seen].map(|text| fold(plain(text).trim_end_matches([':', '*', ' ', '：'])));
     match recorded.split_once(MASK).zip(recorded.rsplit_once(MASK)) {
         Some(((start, _), (_, end))) => seen.starts_with(start) && seen.ends_with(end),
         None => recorded == seen,

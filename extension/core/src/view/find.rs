@@ -7,8 +7,8 @@ use lendtab_protocol::text::quote;
 use lendtab_protocol::{Error, Reason, Result};
 use regex_lite::{Regex, RegexBuilder};
 
+use super::matching::{comparable, places};
 use super::page::{NodeId, Page};
-use super::prose::{fold, tidy};
 use super::roles::{Role, Traits};
 
 /// How many bytes of text are given on each side of a match.
@@ -23,7 +23,7 @@ pub enum Pattern {
 impl Pattern {
     pub fn new(text: &str, is_regex: bool) -> Result<Self> {
         if !is_regex {
-            return Ok(Self::Text(fold(&tidy(text))));
+            return Ok(Self::Text(comparable(text)));
         }
         let built =
             RegexBuilder::new(text).case_insensitive(true).multi_line(true).size_limit(1 << 18).build();
@@ -38,10 +38,7 @@ impl Pattern {
 
     fn places(&self, text: &str) -> Vec<Range<usize>> {
         match self {
-            Self::Text(wanted) if wanted.is_empty() => Vec::new(),
-            Self::Text(wanted) => {
-                fold(text).match_indices(wanted).map(|(at, _)| at..at + wanted.len()).collect()
-            }
+            Self::Text(wanted) => places(text, wanted),
             Self::Regex(regex) => {
                 regex.find_iter(text).map(|found| found.range()).filter(|at| !at.is_empty()).collect()
             }

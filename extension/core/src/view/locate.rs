@@ -3,8 +3,8 @@
 use lendtab_protocol::{Query, Semantic};
 
 use super::capture::{Facts, Relation};
+use super::matching::{fold, places, plain};
 use super::page::{NodeId, Page};
-use super::prose::{fold, tidy};
 use super::roles::{Role, Traits};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,12 +29,12 @@ struct Wanted {
 
 impl Wanted {
     fn new(text: &str) -> Self {
-        let exact = tidy(text);
+        let exact = plain(text);
         Self { folded: fold(&exact), exact }
     }
 
     fn fit(&self, text: &str) -> Option<Fit> {
-        let text = tidy(text);
+        let text = plain(text);
         // A label's colon or asterisk is not part of what it says.
         let bare = text.trim_end_matches([':', '*', ' ', '：']);
         if text == self.exact || bare == self.exact {
@@ -132,10 +132,8 @@ impl Page {
 
     /// The innermost elements that show this text, or the controls whose whole text it is.
     fn showing(&self, wanted: &Wanted) -> Vec<NodeId> {
-        let prose = fold(&self.prose().text);
-        let places = prose.match_indices(&wanted.folded).filter(|_| !wanted.folded.is_empty());
-        let around = places.map(|(at, found)| {
-            let inner = self.element_around(&(at..at + found.len()));
+        let around = places(&self.prose().text, &wanted.folded).into_iter().map(|place| {
+            let inner = self.element_around(&place);
             let mut same_text =
                 self.lineage(inner).take_while(|&outer| self.text(outer).len() == self.text(inner).len());
             same_text.find(|&outer| self.takes_clicks(outer)).unwrap_or(inner)

@@ -1,4 +1,4 @@
-//! The text that a person sees, and ways of tidying and comparing it.
+//! The text that a person sees, and ways of tidying it.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -162,16 +162,6 @@ pub(super) fn excerpt(text: &str, limit: usize) -> String {
     let Some((end, _)) = text.char_indices().nth(limit) else { return tidy(text) };
     let cut = text[..end].rfind(char::is_whitespace).filter(|&space| space > end / 2).unwrap_or(end);
     tidy(&text[..cut]) + "…"
-}
-
-/// `text` for comparing: in lower case and on one line, with every byte offset unchanged.
-pub(crate) fn fold(text: &str) -> String {
-    let lower = |c: char| match c {
-        '\n' => ' ',
-        c if c.is_ascii() => c.to_ascii_lowercase(),
-        c => c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c),
-    };
-    text.chars().map(lower).collect()
 }
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
