@@ -28,8 +28,8 @@ pub fn on_opened(opener: TabId, id: TabId, url: String) {
     });
     let ours = state::update_tab(opener, |opener| {
         opener.opened.push(id);
-        opener.focus_grabs += u32::from(opener.acting);
-        opener.acting
+        opener.focus_grabs += u32::from(opener.actions > 0);
+        opener.actions > 0
     });
     // What the person opens by their own click keeps the focus that it gets.
     if ours == Some(true) {

@@ -1,57 +1,63 @@
 //! Our clicks carry no user gesture, so Chrome blocks the popups and downloads that they lead to.
-//! Allowing those reaches the person's tabs on the same site too, so it lasts only as long as an action.
+//! Allowing those reaches the person's tabs on the same site too, so it ends just after the action.
+
+use std::cell::Cell;
 
 use futures_util::future::{join, join_all};
 use lendtab_core::address::{is_web_page, origin};
+use lendtab_core::permits::{Change, GRACE_MS};
 use lendtab_protocol::TabId;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::context::OnTab;
-use crate::{chrome, foreground, state};
+use crate::{chrome, clock, foreground, state};
 
 const SETTINGS: [&str; 2] = ["popups", "automaticDownloads"];
 
 pub struct SitePermissions {
     tab: TabId,
     origin: String,
+    granted: Cell<bool>,
 }
 
 impl SitePermissions {
     /// Marks the tab as acting. No input is sent to it until [`Self::grant`] has finished.
     pub fn claim(tab: &OnTab) -> Option<Self> {
         let url = tab.read(|tab| tab.loading.url.clone()).ok().filter(|url| is_web_page(url))?;
-        let claimed = Self { tab: tab.id, origin: origin(&url) };
-        state::update(|state| *state.permitted_origins.entry(claimed.origin.clone()).or_default() += 1);
-        tab.update(|tab| (tab.acting, tab.awaits_permissions) = (true, true));
-        Some(claimed)
+        tab.update(|tab| (tab.actions, tab.awaits_permissions) = (tab.actions + 1, true));
+        Some(Self { tab: tab.id, origin: origin(&url), granted: Cell::new(false) })
     }
 
     pub async fn grant(&self) {
-        // A popup will take focus.
-        join(foreground::before_taking(), join_all(allow(&self.origin))).await;
+        self.granted.set(true);
+        let allowed = apply(state::update(|state| state.permits.begin(&self.origin)));
+        // A popup will take focus. The browser answers this after any earlier grant that is still on its way.
+        join(foreground::before_taking(), allowed).await;
         state::update_tab(self.tab, |tab| tab.awaits_permissions = false);
     }
 }
 
 impl Drop for SitePermissions {
     fn drop(&mut self) {
-        state::update_tab(self.tab, |tab| (tab.acting, tab.awaits_permissions) = (false, false));
-        let idle = state::update(|state| {
-            state.permitted_origins.entry(self.origin.clone()).and_modify(|actions| *actions -= 1);
-            let idle = state.permitted_origins.get(&self.origin) == Some(&0);
-            state.permitted_origins.retain(|_, actions| *actions > 0);
-            idle
+        let tab = self.tab;
+        state::update_tab(tab, |tab| tab.awaits_permissions = false);
+        let ending = self.granted.get().then(|| state::update(|state| state.permits.end(&self.origin)));
+        spawn_local(async move {
+            clock::sleep(GRACE_MS).await;
+            state::update_tab(tab, |tab| tab.actions = tab.actions.saturating_sub(1));
+            if let Some(ending) = ending {
+                apply(state::update(|state| state.permits.expire(ending))).await;
+            }
         });
-        if idle {
-            // A task of its own, so that the reply does not queue behind it in the browser.
-            spawn_local(async {
-                // Chrome can only clear all of an extension's rules at once.
-                revoke_all();
-                state::read(|state| state.permitted_origins.keys().for_each(|origin| drop(allow(origin))));
-            });
-        }
     }
+}
+
+fn apply(change: Change) -> impl Future + use<> {
+    if change.clear {
+        revoke_all();
+    }
+    join_all(change.allow.iter().flat_map(|origin| allow(origin)))
 }
 
 fn allow(origin: &str) -> [impl Future + use<>; 2] {

@@ -16,6 +16,7 @@ use lendtab_core::interventions::Interventions;
 use lendtab_core::loading::{Loading, Mark};
 use lendtab_core::once::Attempts;
 use lendtab_core::pause::Pauses;
+use lendtab_core::permits::Permits;
 use lendtab_core::queues::Queues;
 use lendtab_core::records::Records;
 use lendtab_core::registry::Registry;
@@ -70,8 +71,7 @@ pub struct State {
     pub overrides: BTreeMap<TabId, Overrides>,
     /// The window that had focus before one of ours took it; none for another application.
     pub focus_owed_to: Option<WindowId>,
-    /// How many actions need each origin's permissions.
-    pub permitted_origins: BTreeMap<String, u32>,
+    pub permits: Permits,
     /// For each session, what its next result must tell.
     pub untold: BTreeMap<String, Notices>,
     pub downloads: Ledger,
@@ -111,9 +111,9 @@ pub struct TabState {
     /// Whether the person has it captured, so that it runs while hidden.
     pub live: bool,
     pub records: Records,
-    /// Set while a command that may open popups is running.
-    pub acting: bool,
-    /// That command's site permissions are still on their way.
+    /// How many commands may have it open popups: the one that is running, and any that has just ended.
+    pub actions: u32,
+    /// The running command's site permissions are still on their way.
     pub awaits_permissions: bool,
     /// Popups whose grab of focus is still to be undone.
     pub focus_grabs: u32,

@@ -22,6 +22,7 @@ pub mod once;
 pub mod ownership;
 pub mod panel;
 pub mod pause;
+pub mod permits;
 pub mod picture;
 pub mod placement;
 #[cfg(test)]
