@@ -44,6 +44,12 @@ const OPERATIONS = {
   unmarkHoverTriggers,
   watchReaction,
   pulse,
+  // A trip to the page costs more than most steps do, so an action's two looks ride with the steps beside them.
+  captureAndWatch: (request) => [capture(request), watchReaction()],
+  async pulseAndCapture(request) {
+    const state = await pulse();
+    return [state, state.stirring || state.leaving || state.pending.length > 0 ? null : capture(request)];
+  },
   stopWatching,
   nextFrame,
   pageMode,

@@ -124,7 +124,7 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
 pub async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
     let front = Foreground::for_command(tab).await?;
     let acts = spec.effect != Effect::Read && spec.tool != Tool::Navigate;
-    tab.make_ready(spec.tool).await?;
+    tab.make_ready_to_run(spec.tool).await?;
     let permissions = acts.then(|| SitePermissions::claim(tab)).flatten();
     let _veil = if spec.tool == Tool::Screenshot { Some(Veil::over(tab).await) } else { None };
     let _answers = DialogAnswers::set(tab).await?;

@@ -35,6 +35,8 @@ pub struct Running {
     pub jotted: RefCell<serde_json::Value>,
     /// Since when the top frame has owed an answer.
     pub page_asked_at_ms: Cell<Option<u64>>,
+    /// The top frame has yet to show that it answers at all.
+    pub page_unproven: Cell<bool>,
     /// What the host is to answer with, in place of the result.
     pub from_file: Cell<Option<FilePiece>>,
     on_timeout: RefCell<Option<Error>>,
@@ -53,6 +55,7 @@ impl Running {
             target: OnceCell::new(),
             jotted: RefCell::default(),
             page_asked_at_ms: Cell::default(),
+            page_unproven: Cell::default(),
             from_file: Cell::default(),
             on_timeout: RefCell::default(),
         }

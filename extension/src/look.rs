@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use futures_util::future::{join, join_all, try_join_all};
+use futures_util::future::{LocalBoxFuture, join, join_all, try_join_all};
 use lendtab_core::address::BLANK;
 use lendtab_core::view::{Binding, Capture, CaptureRequest, Cursors, Frame, Label, NodeId, Outline, Page};
 use lendtab_protocol::commands::Phase;
@@ -20,6 +20,11 @@ const FRAME_PATIENCE_MS: u64 = 3000;
 /// A document that is still arriving after this long is read as far as it has come.
 const PARSE_PATIENCE_MS: u64 = 5000;
 const LABELS_KEPT: usize = 20_000;
+/// A page with fewer nodes is captured in a small fraction of a second.
+const LIGHT_NODES: usize = 10_000;
+
+/// A way to capture the top frame.
+pub type TopCapture<'a> = &'a dyn Fn() -> LocalBoxFuture<'a, Result<Capture>>;
 
 /// What the session has been shown of a tab.
 #[derive(Default)]
@@ -31,6 +36,8 @@ pub struct Seen {
     pub cursors: Cursors,
     /// The last look found only the top frame, and no document has arrived since.
     pub frameless: bool,
+    /// The last look found few nodes, and no document has arrived since.
+    pub light: bool,
 }
 
 impl Seen {
@@ -49,19 +56,17 @@ impl Seen {
 impl OnTab {
     /// The page as it is now, with whatever `query` names in it even if hidden. Waits out a navigation.
     pub async fn look(&self, query: Option<&Query>) -> Result<Page> {
-        let mut request = CaptureRequest::default();
-        match query {
-            Some(Query::Ref(id)) => request.refs.push(*id),
-            Some(Query::Selector(css)) => request.selector = Some(css.clone()),
-            _ => {}
-        }
-        self.look_with(&request).await
+        self.look_with(&CaptureRequest::including(query)).await
     }
 
     pub async fn look_with(&self, request: &CaptureRequest) -> Result<Page> {
+        self.look_by(request, &|| Box::pin(self.capture_frame(TOP_FRAME, request))).await
+    }
+
+    pub async fn look_by(&self, request: &CaptureRequest, capture_top: TopCapture<'_>) -> Result<Page> {
         loop {
             self.await_document().await?;
-            match self.capture(request).await {
+            match self.capture(request, capture_top).await {
                 Err(error) if error.reason == Reason::PageChanged => crate::clock::sleep(10).await,
                 page => return page,
             }
@@ -84,12 +89,14 @@ impl OnTab {
         Ok(())
     }
 
-    async fn capture(&self, request: &CaptureRequest) -> Result<Page> {
-        let capture = |frame_id| {
-            self.probe::<Capture>(frame_id, "capture", CaptureRequest { frame_id, ..request.clone() })
-        };
+    pub async fn capture_frame(&self, frame_id: i32, request: &CaptureRequest) -> Result<Capture> {
+        self.probe(frame_id, "capture", &CaptureRequest { frame_id, ..request.clone() }).await
+    }
+
+    async fn capture(&self, request: &CaptureRequest, capture_top: TopCapture<'_>) -> Result<Page> {
         let child = |FrameInfo { frame_id, parent_frame_id, url, .. }| async move {
-            let capture = within(FRAME_PATIENCE_MS, capture(frame_id)).await.and_then(Result::ok);
+            let capture =
+                within(FRAME_PATIENCE_MS, self.capture_frame(frame_id, request)).await.and_then(Result::ok);
             Frame { frame_id, parent_frame_id: Some(parent_frame_id), url, capture }
         };
         let children = async || {
@@ -98,11 +105,11 @@ impl OnTab {
             join_all(frames.into_iter().filter(|frame| frame.frame_id != TOP_FRAME).map(child)).await
         };
         let (top, mut frames) = if self.read(|tab| tab.seen.frameless)? {
-            let top = capture(TOP_FRAME).await;
+            let top = capture_top().await;
             let has_frames = top.as_ref().is_ok_and(|top| !top.frames.is_empty());
             (top, if has_frames { children().await } else { Vec::new() })
         } else {
-            join(capture(TOP_FRAME), children()).await
+            join(capture_top(), children()).await
         };
         let top = match top {
             // Chrome lets no script into a blank tab, but there is nothing in it to miss.
@@ -130,7 +137,10 @@ impl OnTab {
         let mut page = Page::new(frames);
         page.withheld.extend(withheld);
         self.number(|next_ref| page.assign_refs(next_ref)).await?;
-        self.update(|tab| tab.seen.note_labels(&page));
+        self.update(|tab| {
+            tab.seen.note_labels(&page);
+            tab.seen.light = page.nodes().nth(LIGHT_NODES).is_none();
+        });
         Ok(page)
     }
 

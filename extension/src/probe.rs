@@ -45,7 +45,9 @@ impl OnTab {
         if frame == TOP_FRAME {
             self.call.page_asked_at_ms.set(Some(clock::now()));
         }
-        let answer = race(replaced, ask).await;
+        let answer = Box::pin(race(replaced, ask));
+        let is_first = frame == TOP_FRAME && self.call.page_unproven.get();
+        let answer = if is_first { self.first_answer(answer).await } else { answer.await };
         self.call.page_asked_at_ms.set(None);
         match answer {
             Ok(answer) => answer.filter(|answer| !answer.is_empty()).ok_or_else(page_changed),
@@ -75,7 +77,7 @@ impl OnTab {
     }
 }
 
-/// Runs an operation, first injecting the probe if it is missing and the session still holds the tab.
+/// Runs an operation, first injecting the probe if it is missing.
 pub async fn run(
     tab: TabId,
     frame: i32,
@@ -83,21 +85,43 @@ pub async fn run(
     operation: &str,
     request: &str,
 ) -> Result<Option<String>> {
-    let held = || state::read(|state| state.registry.authorize(session, Some(tab)).map(drop));
-    let document = Box::pin(guard::open_document(tab, frame, operation)).await?;
-    let document = document.as_deref();
-    held()?;
-    let answer = bridge::run_probe(tab, frame, document, session, operation, request).await?;
+    let document = permitted_document(tab, frame, session, operation).await?;
+    let answer = bridge::run_probe(tab, frame, document.as_deref(), session, operation, request).await?;
     if answer.as_ref().is_none_or(|answer| !answer.is_empty()) {
         return Ok(answer);
     }
-    held()?;
-    bridge::inject_probe(tab, frame, document).await?;
-    if let Err(refusal) = held() {
+    Box::pin(inject_and_run(tab, frame, session, operation, request)).await
+}
+
+/// [`run`], for a document that has no probe yet.
+pub async fn inject_and_run(
+    tab: TabId,
+    frame: i32,
+    session: &str,
+    operation: &str,
+    request: &str,
+) -> Result<Option<String>> {
+    let document = permitted_document(tab, frame, session, operation).await?;
+    bridge::inject_probe(tab, frame, document.as_deref()).await?;
+    if let Err(refusal) = check_lease(tab, session) {
         withdraw(tab).await;
         return Err(refusal);
     }
-    bridge::run_probe(tab, frame, document, session, operation, request).await
+    bridge::run_probe(tab, frame, document.as_deref(), session, operation, request).await
+}
+
+async fn permitted_document(
+    tab: TabId,
+    frame: i32,
+    session: &str,
+    operation: &str,
+) -> Result<Option<String>> {
+    let document = Box::pin(guard::open_document(tab, frame, operation)).await?;
+    check_lease(tab, session).map(|()| document)
+}
+
+fn check_lease(tab: TabId, session: &str) -> Result<()> {
+    state::read(|state| state.registry.authorize(session, Some(tab)).map(drop))
 }
 
 pub fn page_changed() -> Error {

@@ -8,8 +8,9 @@ use wasm_bindgen_futures::spawn_local;
 use crate::chrome::{self, tabs};
 use crate::clock::{race, within};
 use crate::context::{OnTab, unresponsive};
+use crate::overrides;
 use crate::probe::{self, TOP_FRAME};
-use crate::{overrides, state};
+use crate::state::{self, TabState};
 
 /// A page that says nothing for this long is hung, unless the command allows longer.
 const ANSWER_PATIENCE_MS: u64 = 8000;
@@ -18,12 +19,12 @@ const GREETING_PATIENCE_MS: u64 = 1000;
 /// Puts the probe into a leased tab's new document. It relays the worker's clock and the page's dialogs.
 pub fn on_new_document(tab: TabId, frame: i32) {
     let Some(session) = state::read(|state| Some(state.registry.lease(tab)?.session.clone())) else { return };
-    state::update_tab(tab, |tab| tab.seen.frameless = false);
+    state::update_tab(tab, |tab| (tab.seen.frameless, tab.seen.light) = (false, false));
     if frame == TOP_FRAME {
         state::update_tab(tab, |tab| (tab.page, tab.dialogs.blocked) = (None, false));
     }
     spawn_local(async move {
-        _ = probe::run(tab, frame, &session, "pageMode", "null").await;
+        _ = probe::inject_and_run(tab, frame, &session, "pageMode", "null").await;
         crate::recording::listen_in(tab, frame, &session).await;
         overrides::tell_frame(tab, frame).await;
     });
@@ -32,6 +33,15 @@ pub fn on_new_document(tab: TabId, frame: i32) {
 impl OnTab {
     /// Wakes a sleeping tab, and names what keeps a page from answering. Navigation and logs need no answer.
     pub async fn make_ready(&self, tool: Tool) -> Result<()> {
+        self.get_ready(tool, false).await
+    }
+
+    /// [`Self::make_ready`] for a command about to run. Its own look will show whether a light page answers.
+    pub async fn make_ready_to_run(&self, tool: Tool) -> Result<()> {
+        self.get_ready(tool, matches!(tool, Tool::Observe | Tool::Pointer | Tool::Input)).await
+    }
+
+    async fn get_ready(&self, tool: Tool, look_follows: bool) -> Result<()> {
         if matches!(tool, Tool::Navigate | Tool::Console) {
             return Ok(());
         }
@@ -47,22 +57,40 @@ impl OnTab {
         if tab.frozen {
             tabs::update(self.id, json!({ "active": true })).await?;
         }
-        self.call.on_timeout(unresponsive());
-        let answered = async {
-            // The probe reports only changes, which would leave a restarted worker without the mode.
-            if let Ok(mode) = self.probe::<PageMode>(TOP_FRAME, "pageMode", ()).await {
-                self.update(|tab| _ = tab.page.get_or_insert(mode));
-            }
-            Ok(())
+        self.call.page_unproven.set(true);
+        let is_familiar = |tab: &TabState| {
+            tab.seen.light && tab.page.is_some() && !tab.dialogs.blocked && !tab.loading.is_pending()
         };
+        if look_follows && self.read(is_familiar)? {
+            return Ok(());
+        }
+        match self.probe::<PageMode>(TOP_FRAME, "pageMode", ()).await {
+            // The probe reports only changes, which would leave a restarted worker without the mode.
+            Ok(mode) => _ = self.update(|tab| _ = tab.page.get_or_insert(mode)),
+            Err(error) if matches!(error.reason, Reason::PageUnresponsive | Reason::DialogOpen) => {
+                return Err(error);
+            }
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Waits for the page's first answer in a call, and names what keeps it from coming.
+    pub async fn first_answer<T>(&self, answer: impl Future<Output = Result<T>>) -> Result<T> {
         let blocked = async {
             self.until(|tab| tab.dialogs.blocked.then_some(())).await?;
             Err(Error::new(Reason::DialogOpen, format!("a dialog is open in tab {}", self.id)))
         };
         let patience = self.call.scope.timeout.map_or(ANSWER_PATIENCE_MS, |_| u64::MAX);
-        let ready = within(patience, race(answered, blocked)).await;
-        self.call.on_timeout(None);
-        ready.unwrap_or_else(|| Err(unresponsive()))
+        let usual = self.call.swap_timeout_error(Some(unresponsive()));
+        let answer = within(patience, race(answer, blocked)).await;
+        self.call.on_timeout(usual);
+        self.call.page_unproven.set(false);
+        answer.unwrap_or_else(|| {
+            // It may only have grown heavy.
+            self.update(|tab| tab.seen.light = false);
+            Err(unresponsive())
+        })
     }
 
     /// Has a new page pass on what it has to report.

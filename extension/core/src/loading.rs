@@ -179,6 +179,10 @@ impl Loading {
         self.pending = Some(url);
     }
 
+    pub fn received_since(&self, since_ms: u64) -> bool {
+        self.network_busy_at_ms >= since_ms
+    }
+
     pub fn is_network_idle(&self, now_ms: u64) -> bool {
         self.requests.is_empty() && now_ms >= self.network_busy_at_ms + NETWORK_IDLE_MS
     }

@@ -102,7 +102,7 @@ impl Action<'_> {
         self.name_frames().await?;
         let mut from_edge = false;
         for _ in 0..MOST_FRAME_CROSSINGS {
-            self.watch(frame).await?;
+            self.watch.add(frame).await?;
             let moved: Moved = self
                 .tab
                 .probe(frame, "moveFocus", json!({ "backward": backward, "from_edge": from_edge }))

@@ -8,11 +8,9 @@ mod keyboard;
 mod pointing;
 mod reporting;
 mod settling;
+mod watching;
 mod writing;
 
-use std::collections::BTreeSet;
-
-use futures_util::future::join_all;
 use lendtab_core::input::aim::PATIENCE_MS;
 use lendtab_core::input::control::{Control, ControlRequest};
 use lendtab_core::input::step::{Performed, Plan, Planned};
@@ -20,10 +18,9 @@ use lendtab_core::loading::Mark;
 use lendtab_core::view::{Outline, Page};
 use lendtab_protocol::commands::Acted;
 use lendtab_protocol::{EffectState, Error, Modifiers, Query, Reason, Result};
-use wasm_bindgen_futures::spawn_local;
 
 pub use self::aiming::Reach;
-use crate::chrome::bridge;
+use self::watching::Watch;
 use crate::clock;
 use crate::context::OnTab;
 use crate::probe::TOP_FRAME;
@@ -42,8 +39,7 @@ pub struct Action<'a> {
     url_before: String,
     mark: Mark,
     started_ms: u64,
-    /// The frames whose reaction is followed.
-    watched: BTreeSet<i32>,
+    watch: Watch<'a>,
     /// The action has taken away the document, or the frame, that it was working in.
     document_gone: bool,
     links: Vec<String>,
@@ -53,14 +49,17 @@ pub struct Action<'a> {
 impl<'a> Action<'a> {
     /// Begins an action on whatever has focus, or on a point.
     pub async fn begin(tab: &'a OnTab) -> Result<Self> {
-        Self::on_page(tab, tab.look(None).await?).await
+        let mut watch = Watch::new(tab);
+        let page = watch.look(None).await?;
+        Self::on_page(tab, page, watch).await
     }
 
     /// Begins an action on one element. A selector or name is given time to match; a stale ref never will.
     pub async fn on(tab: &'a OnTab, query: &Query) -> Result<(Self, Element)> {
         let give_up_at = patience_ends(tab);
+        let mut watch = Watch::new(tab);
         loop {
-            let mut page = tab.look(Some(query)).await?;
+            let mut page = watch.look(Some(query)).await?;
             match tab.resolve(&mut page, query).await {
                 Err(error)
                     if matches!(error.reason, Reason::SelectorNotFound | Reason::TargetNotFound)
@@ -71,14 +70,14 @@ impl<'a> Action<'a> {
                 }
                 element => {
                     tab.call.on_timeout(None);
-                    let (element, mut action) = (element?, Self::on_page(tab, page).await?);
+                    let (element, mut action) = (element?, Self::on_page(tab, page, watch).await?);
                     tab.call.jot_target("target", &action.page, element.node);
                     action.report.used_ref = Some(format!("e{}", element.reference));
                     if let Query::Selector(css) = query {
                         action.report.used_selector = Some(css.clone());
                     }
                     action.locator = Some(query.clone()).filter(|query| !matches!(query, Query::Ref(_)));
-                    action.watch(element.frame).await?;
+                    action.watch.add(element.frame).await?;
                     return Ok((action, element));
                 }
             }
@@ -92,7 +91,7 @@ impl<'a> Action<'a> {
         }
     }
 
-    async fn on_page(tab: &'a OnTab, page: Page) -> Result<Self> {
+    async fn on_page(tab: &'a OnTab, page: Page, watch: Watch<'a>) -> Result<Self> {
         let (mark, url_before) = tab.read(|tab| (tab.loading.mark(), tab.loading.url.clone()))?;
         tab.update(|tab| tab.before_action = Some(mark));
         let mut action = Self {
@@ -110,34 +109,20 @@ impl<'a> Action<'a> {
             url_before,
             mark,
             started_ms: clock::now(),
-            watched: BTreeSet::new(),
+            watch,
             document_gone: false,
             links: Vec::new(),
             unseen: Default::default(),
         };
-        action.watch(TOP_FRAME).await?;
         // A frame hears that it has lost focus only while it is watched.
         if action.page.nodes().any(|node| action.page.frame_inside(node).is_some()) {
             let watch_focus = async {
                 let (frame, _) = action.focused(TOP_FRAME).await?;
-                action.watch(frame).await
+                action.watch.add(frame).await
             };
             _ = clock::within(settling::FRAME_PATIENCE_MS, watch_focus).await;
         }
         Ok(action)
-    }
-
-    async fn watch(&mut self, frame: i32) -> Result<()> {
-        if !self.watched.insert(frame) {
-            return Ok(());
-        }
-        let tab = self.tab;
-        let unreadable: Vec<String> = tab.probe(frame, "watchReaction", ()).await?;
-        let fetched = join_all(unreadable.iter().map(|url| bridge::fetch_style_sheet(url))).await;
-        for sheet in unreadable.iter().zip(fetched).filter(|(_, text)| text.is_some()) {
-            tab.probe::<()>(frame, "adoptStyleSheet", sheet).await?;
-        }
-        Ok(())
     }
 
     /// Carries out a plan. Once the action has made its page go away, what is left of it is skipped.
@@ -145,7 +130,7 @@ impl<'a> Action<'a> {
         if steps.is_empty() || self.has_left() {
             return Ok(Performed::default());
         }
-        self.watch(frame).await?;
+        self.watch.add(frame).await?;
         self.tab.until(|tab| (!tab.awaits_permissions).then_some(())).await?;
         let was_leaving = self.tab.read(|tab| tab.loading.is_pending())?;
         let before = self.tab.call.effect.replace(EffectState::Unknown);
@@ -200,10 +185,6 @@ impl Drop for Action<'_> {
         let call = &self.tab.call;
         if call.effect.get() == EffectState::Committed && clock::now() + 5 >= call.deadline_ms {
             call.effect.set(EffectState::Unknown);
-        }
-        for &frame in &self.watched {
-            let tab = self.tab.clone();
-            spawn_local(async move { _ = tab.probe::<()>(frame, "stopWatching", ()).await });
         }
     }
 }

@@ -1,7 +1,10 @@
 //! Waiting out the page's reaction.
 
+use std::cell::Cell;
+
 use futures_util::future::join_all;
 use lendtab_core::input::settle::{Next, Pulse, Settling};
+use lendtab_core::view::{Capture, CaptureRequest};
 use lendtab_protocol::{EffectState, Query, Reason, Result};
 
 use super::Action;
@@ -15,17 +18,24 @@ pub const FRAME_PATIENCE_MS: u64 = 1000;
 impl Action<'_> {
     /// Waits for as long as the page reacts, following it to a new document if it goes to one.
     pub async fn settle(&mut self) -> Result<()> {
+        self.settle_for(None).await.map(drop)
+    }
+
+    /// [`Self::settle`], with the `wanted` capture of the top frame if the last pulse could bring it.
+    async fn settle_for(&mut self, wanted: Option<&CaptureRequest>) -> Result<Option<Capture>> {
         // A failure from here on leaves open what the input led to.
         let effect = self.tab.call.effect.get();
         self.tab.call.effect.set(if effect == EffectState::None { effect } else { EffectState::Unknown });
-        match self.follow_reaction().await {
-            Err(error) if error.reason != Reason::TabNotFound => return Err(error),
-            _ => self.tab.call.effect.set(effect),
+        match self.follow_reaction(wanted).await {
+            Err(error) if error.reason != Reason::TabNotFound => Err(error),
+            capture => {
+                self.tab.call.effect.set(effect);
+                Ok(capture.unwrap_or_default())
+            }
         }
-        Ok(())
     }
 
-    async fn follow_reaction(&mut self) -> Result<()> {
+    async fn follow_reaction(&mut self, mut wanted: Option<&CaptureRequest>) -> Result<Option<Capture>> {
         let deadline = self.tab.call.deadline_ms.saturating_sub(REPORT_MARGIN_MS);
         let mut settling = Settling::new(clock::now(), deadline);
         let mut mark = self.mark;
@@ -35,7 +45,10 @@ impl Action<'_> {
                 mark = self.tab.read(|tab| tab.loading.mark())?;
                 settling = Settling::new(clock::now(), deadline);
             }
-            let pulses = self.pulses().await?;
+            let asked_at_ms = clock::now();
+            let (pulses, capture) = self.pulses(wanted).await?;
+            // One capture at most is spent on a page that turns out to be busy still.
+            wanted = wanted.filter(|_| capture.is_none());
             let sees_fetches = pulses.iter().all(|pulse| pulse.hooked_early);
             let (leaving, loading) = self.tab.read(|tab| {
                 let loading = tab.loading.is_fetching_content(self.started_ms, !sees_fetches);
@@ -52,22 +65,34 @@ impl Action<'_> {
                 Next::WaitMs(ms) => clock::sleep(ms).await,
                 end => {
                     self.report.settled = end == Next::Settled;
-                    return Ok(());
+                    let is_outdated =
+                        leaving || self.tab.read(|tab| tab.loading.received_since(asked_at_ms))?;
+                    return Ok(capture.filter(|_| !is_outdated));
                 }
             }
         }
     }
 
-    async fn pulses(&self) -> Result<Vec<Pulse>> {
+    async fn pulses(&self, wanted: Option<&CaptureRequest>) -> Result<(Vec<Pulse>, Option<Capture>)> {
+        // The top frame cannot tell when another has gone quiet.
+        let may_capture = self.watch.frames.len() == 1 && self.tab.read(|tab| tab.seen.light)?;
+        let (wanted, captured) = (wanted.filter(|_| may_capture), &Cell::new(None));
         let pulse = |&frame| async move {
             let pulse = self.tab.probe::<Pulse>(frame, "pulse", ());
-            if frame == TOP_FRAME {
-                return Some(pulse.await);
+            match (frame, wanted) {
+                (TOP_FRAME, Some(request)) => {
+                    let answer = self.tab.probe(frame, "pulseAndCapture", request).await;
+                    Some(answer.map(|(pulse, capture)| {
+                        captured.set(capture);
+                        pulse
+                    }))
+                }
+                (TOP_FRAME, None) => Some(pulse.await),
+                // A frame may have been removed, or may be too busy to answer.
+                _ => within(FRAME_PATIENCE_MS, pulse).await.filter(Result::is_ok),
             }
-            // A frame may have been removed, or may be too busy to answer.
-            within(FRAME_PATIENCE_MS, pulse).await.filter(Result::is_ok)
         };
-        let answers = join_all(self.watched.iter().map(pulse)).await.into_iter().flatten();
+        let answers = join_all(self.watch.frames.iter().map(pulse)).await.into_iter().flatten();
         let usable = answers.filter_map(|answer| match answer {
             Err(error) if error.reason == Reason::PageChanged => {
                 Some(Ok(Pulse { stirring: true, ..Default::default() }))
@@ -75,13 +100,18 @@ impl Action<'_> {
             Err(error) if error.reason == Reason::PageNotScriptable || error.reason.is_off_limits() => None,
             answer => Some(answer),
         });
-        usable.collect()
+        Ok((usable.collect::<Result<_>>()?, captured.take()))
     }
 
     /// Settles, and looks at the page again. False if there is no page left to look at.
     pub async fn look_again(&mut self, query: Option<&Query>) -> Result<bool> {
-        self.settle().await?;
-        let note = match self.tab.look(query).await {
+        let (tab, request) = (self.tab, CaptureRequest::including(query));
+        let captured = Cell::new(self.settle_for(Some(&request)).await?);
+        let capture_top = async || match captured.take() {
+            Some(capture) => Ok(capture),
+            None => tab.capture_frame(TOP_FRAME, &request).await,
+        };
+        let note = match tab.look_by(&request, &|| Box::pin(capture_top())).await {
             Ok(page) => {
                 self.page = page;
                 return Ok(true);

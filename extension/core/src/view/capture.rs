@@ -1,6 +1,6 @@
 //! What the probe is asked, and the facts it sends back.
 
-use lendtab_protocol::RefId;
+use lendtab_protocol::{Query, RefId};
 use serde::{Deserialize, Serialize};
 
 /// Past this many elements in one frame, a capture is partial.
@@ -20,6 +20,17 @@ pub struct CaptureRequest {
     pub hidden: bool,
     pub max_elements: u32,
     pub max_characters: u32,
+}
+
+impl CaptureRequest {
+    /// Asks for whatever `query` names too, even if it is hidden.
+    pub fn including(query: Option<&Query>) -> Self {
+        match query {
+            Some(Query::Ref(id)) => Self { refs: vec![*id], ..Self::default() },
+            Some(Query::Selector(css)) => Self { selector: Some(css.clone()), ..Self::default() },
+            _ => Self::default(),
+        }
+    }
 }
 
 impl Default for CaptureRequest {
