@@ -8,6 +8,7 @@ const ROWS = [
   ["taskCalls", "Django task, calls", 0.5],
   ["taskCharacters", "Django task, characters", 0.5],
   ["taskTime", "Django task, ms", 0.5],
+  ["pausedClick", "Click after a pause of 300 ms, ms"],
   ["firstContact", "First read of a real page, ms"],
   ["small", "Read of a small page, ms"],
 ];

@@ -2,16 +2,20 @@
 // A `yield` lets the other tools have their turn.
 
 import assert from "node:assert/strict";
+import { setTimeout as pause } from "node:timers/promises";
 import { geometricMean, median, medianOf, sum, timed } from "./timing.js";
 
 /** Times one click after another on a fresh counter, which must count each of them once. */
-export async function clicks({ server, pages }, tool, count) {
+export async function clicks({ server, pages }, tool, count, pauseMs = 0) {
   const query = `?until=${count}&${crypto.randomUUID()}`;
   await tool.open(pages.counter + query);
   const button = tool.ref(await tool.read(), "button", /^Count$/);
   return async () => {
     const times = [];
-    for (let click = 0; click < count; click++) times.push((await timed(() => tool.click(button))).ms);
+    for (let click = 0; click < count; click++) {
+      if (pauseMs) await pause(pauseMs);
+      times.push((await timed(() => tool.click(button))).ms);
+    }
     await server.reported(query, count);
     return times;
   };
@@ -19,6 +23,11 @@ export async function clicks({ server, pages }, tool, count) {
 
 export async function click(bench, tool) {
   return { click: median(await (await clicks(bench, tool, 31))()) };
+}
+
+/** An agent thinks between calls, and by then whatever the last click left ready is gone. */
+async function pausedClick(bench, tool) {
+  return { pausedClick: median(await (await clicks(bench, tool, 21, 300))()) };
 }
 
 /** Changes the open page and reads it, so that no cache can answer. */
@@ -130,4 +139,11 @@ const whole = (work) =>
     return figures;
   };
 
-export const SHARED_WORK = { click: whole(click), corpus, large: whole(large), small: whole(small), admin };
+export const SHARED_WORK = {
+  click: whole(click),
+  pausedClick: whole(pausedClick),
+  corpus,
+  large: whole(large),
+  small: whole(small),
+  admin,
+};
