@@ -1,5 +1,6 @@
 //! Whether a tab's page is there to be worked on: awake, answering, and kept going while hidden.
 
+use futures_util::future::join;
 use lendtab_core::focus::PageMode;
 use lendtab_protocol::{Error, Liveness, Reason, Result, TabId, Tool};
 use serde_json::json;
@@ -19,12 +20,17 @@ const GREETING_PATIENCE_MS: u64 = 1000;
 /// Puts the probe into a leased tab's new document. It relays the worker's clock and the page's dialogs.
 pub fn on_new_document(tab: TabId, frame: i32) {
     let Some(session) = state::read(|state| Some(state.registry.lease(tab)?.session.clone())) else { return };
-    state::update_tab(tab, |tab| (tab.seen.frameless, tab.seen.light) = (false, false));
-    if frame == TOP_FRAME {
-        state::update_tab(tab, |tab| (tab.page, tab.dialogs.blocked) = (None, false));
-    }
+    state::update_tab(tab, |tab| {
+        (tab.seen.frameless, tab.seen.light) = (false, false);
+        if frame == TOP_FRAME {
+            (tab.page, tab.dialogs.blocked) = (None, false);
+            tab.awaiting_probe.clear();
+        }
+        tab.awaiting_probe.insert(frame);
+    });
     spawn_local(async move {
         _ = probe::inject_and_run(tab, frame, &session, "pageMode", "null").await;
+        state::update_tab(tab, |tab| tab.awaiting_probe.remove(&frame));
         crate::recording::listen_in(tab, frame, &session).await;
         overrides::tell_frame(tab, frame).await;
     });
@@ -93,9 +99,10 @@ impl OnTab {
         })
     }
 
-    /// Has a new page pass on what it has to report.
+    /// Has a new page and its frames pass on what they have to report.
     pub async fn greet(&self) {
-        within(GREETING_PATIENCE_MS, self.probe::<PageMode>(TOP_FRAME, "pageMode", ())).await;
+        let frames = self.until(|tab| tab.awaiting_probe.is_empty().then_some(()));
+        within(GREETING_PATIENCE_MS, join(self.probe::<PageMode>(TOP_FRAME, "pageMode", ()), frames)).await;
     }
 
     pub fn report_rung(&self, brought_forward: bool) {

@@ -102,6 +102,8 @@ pub struct TabState {
     pub secrets: crate::secrets::TabSecrets,
     pub dialogs: DialogLog,
     pub page: Option<PageMode>,
+    /// The frames whose new document is still being given the probe.
+    pub awaiting_probe: BTreeSet<i32>,
     /// Whether another tab of the session opened it.
     pub is_popup: bool,
     /// The agent has been told the ways out of a partial rung.

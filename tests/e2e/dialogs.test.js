@@ -53,12 +53,31 @@ test("a dialog during load blocks nothing, in a frame too", async () => {
   const frame = server.otherSite(server.page(`<script>report("inner", confirm("Inner?"))</script>`));
   const url = server.page(`<script>report("load", prompt("Who?"))</script><iframe src="${frame}"></iframe>`);
   const agent = await rig.session();
-  assert.equal(summary(await agent.json("navigate", url))[0], "prompt Who? dismissed");
+  assert.deepEqual(summary(await agent.json("navigate", url)), [
+    "prompt Who? dismissed",
+    "confirm Inner? dismissed",
+  ]);
   await server.reported("load", null);
   await server.reported("inner", false);
   await agent("reload", "--dialog", "accept", "--dialog-text", 'é; "x"');
   await server.reported("load", 'é; "x"');
   await server.reported("inner", true);
+});
+
+test("a page whose body comes long after its headers is still hooked from its first script", async () => {
+  let sendBody;
+  const url = server.route("/late-body", (_request, response) => {
+    response.writeHead(200, { "content-type": "text/html" }).flushHeaders();
+    sendBody = () =>
+      response.end(`<script src="/report.js"></script><script>report("load", confirm("Sure?"))</script>`);
+  });
+  const agent = await rig.session();
+  const tabId = await agent.currentTab();
+  const navigation = agent.start("navigate", url, "--dialog", "accept");
+  await until(async () => (await urlOf(tabId)) === url);
+  sendBody();
+  assert.deepEqual(summary(await navigation.json()), ["confirm Sure? accepted"]);
+  await server.reported("load", true);
 });
 
 test("a leave-page guard is an error until it is accepted", async () => {

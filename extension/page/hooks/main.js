@@ -25,12 +25,17 @@ function leaseMark() {
   return entry?.serverTiming?.findLast(({ name }) => name === "lendtab");
 }
 
+/** An invitation can come before the document's first byte, and then no script has run. */
+function isUnparsed() {
+  return document.readyState === "loading" && !document.documentElement?.hasChildNodes();
+}
+
 const invited = INVITED in globalThis;
 if (invited) Reflect.deleteProperty(globalThis, INVITED);
 
 // Hooks that are already here cancel the knock.
 if ((invited || leaseMark()) && dispatchEvent(new Event("lendtab:knock", { cancelable: true }))) {
-  hooks.early = !invited;
+  hooks.early = !invited || isUnparsed();
   listenToProbe();
   followWork();
   hookTimers();
@@ -38,7 +43,7 @@ if ((invited || leaseMark()) && dispatchEvent(new Event("lendtab:knock", { cance
   hookObservers();
   hookScrolls();
   hookAnimations();
-  hookDialogs(invited ? "" : (leaseMark()?.description ?? ""));
+  hookDialogs((hooks.early && leaseMark()?.description) || "");
   hookFocus();
   hookValidity();
   hookPointerCapture();
