@@ -11,18 +11,25 @@ import { until } from "./until.js";
  */
 export async function prepareWitness(folder, server) {
   let poll;
+  let answer = {};
   const url = server.route(`/${path.basename(folder)}`, async (request, response) => {
-    poll = { answer: await json(request), response };
+    answer = await json(request);
+    poll = response;
   });
   await cp(path.join(import.meta.dirname, "witness"), folder, { recursive: true });
   await writeFile(path.join(folder, "rig.json"), JSON.stringify({ url }));
 
-  const nextPoll = () => until(() => poll, { what: "the witness extension", timeout: 60_000, every: 2 });
+  let lastId = 0;
   async function send(call) {
-    const { response } = await nextPoll();
-    poll = undefined;
-    response.end(JSON.stringify(call));
-    const { answer } = await nextPoll();
+    const id = ++lastId;
+    // A reply can get lost on its way, so every poll is given the call until one brings its answer.
+    const answered = () => {
+      if (answer.id === id) return true;
+      poll?.end(JSON.stringify({ id, ...call }));
+      poll = undefined;
+    };
+    const what = `the witness extension to answer chrome.${call.api}.${call.method}`;
+    await until(answered, { what, timeout: 60_000, every: 2 });
     if (answer.error) throw new Error(`chrome.${call.api}.${call.method}: ${answer.error}`);
     return answer.value;
   }

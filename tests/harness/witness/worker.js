@@ -1,22 +1,30 @@
 // Carries out the rig's `chrome.*` calls. Each poll delivers the last answer and brings the next call.
 
-async function carryOut({ api, method, args }) {
+const POLL_MS = 10_000;
+
+async function carryOut({ id, api, method, args }) {
   try {
-    return { value: await chrome[api][method](...args) };
+    return { id, value: await chrome[api][method](...args) };
   } catch (error) {
-    return { error: error.message };
+    return { id, error: error.message };
   }
+}
+
+async function poll(url, answer) {
+  const signal = AbortSignal.timeout(POLL_MS);
+  return (await fetch(url, { method: "POST", body: JSON.stringify(answer), signal })).json();
 }
 
 async function serve() {
   const { url } = await (await fetch("rig.json")).json();
   let answer = {};
   for (;;) {
-    const response = await fetch(url, { method: "POST", body: JSON.stringify(answer) }).catch(() => null);
-    if (response) answer = await carryOut(await response.json());
+    const call = await poll(url, answer).catch(() => null);
+    if (call && call.id !== answer.id) answer = await carryOut(call);
   }
 }
 
-// Calling an API keeps the worker alive; a pending fetch does not.
-setInterval(chrome.runtime.getPlatformInfo, 10_000);
+// An alarm keeps the worker alive, which a pending fetch does not, and starts it again if Chrome stops it.
+chrome.alarms.onAlarm.addListener(() => {});
+chrome.alarms.create({ periodInMinutes: 0.2 });
 serve();
