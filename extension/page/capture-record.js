@@ -194,6 +194,7 @@ function emptyCapture() {
     index_in_parent: window.parent === window ? null : frameIndex(window.parent, window),
     partial: false,
     selector_error: null,
+    tested: [],
     secrets: [],
     strings: [],
     nodes: [],

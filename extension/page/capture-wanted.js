@@ -1,9 +1,10 @@
 // The hidden elements that a capture must not pass over: those asked for, and those that name others.
 
-import { flatParent, queryDeep } from "./dom.js";
+import { flatParent } from "./dom.js";
 import { elementFor } from "./refs.js";
+import { selectMasked } from "./selectors.js";
 
-/** @import { CaptureRequest, Relation } from "./messages.js" */
+/** @import { CaptureRequest, Relation, TestedAttribute } from "./messages.js" */
 
 const REFERRING = "label,[aria-labelledby],[aria-owns],[aria-activedescendant]";
 
@@ -18,11 +19,17 @@ export class WantedElements {
   relations = [];
   /** @type {string | null} */
   selectorError = null;
+  /** @type {TestedAttribute[]} */
+  tested = [];
 
   /** @param {CaptureRequest} request */
   constructor(request) {
     try {
-      if (request.selector !== null) this.marked = new Set(queryDeep(request.selector));
+      if (request.selector !== null) {
+        const { matches, tested } = selectMasked(request.selector);
+        this.marked = new Set(matches);
+        this.tested = [...tested.values()];
+      }
     } catch {
       this.selectorError = "it is not valid CSS";
     }

@@ -61,7 +61,7 @@ export function capture(request) {
     for (const element of walk.unreached) walk.run(element, 0);
     walk.measureTextless();
   }
-  return { ...walk.record.finish(walk.wanted), secrets: secretFieldValues() };
+  return { ...walk.record.finish(walk.wanted), tested: walk.wanted.tested, secrets: secretFieldValues() };
 }
 
 class CaptureWalk {

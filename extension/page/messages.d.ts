@@ -32,6 +32,10 @@ index_in_parent: number | null,
  */
 partial: boolean, selector_error: string | null,
 /**
+ * Each attribute that the selector has tested the value of, whether it matched or not.
+ */
+tested: Array<TestedAttribute>,
+/**
  * The values of secret fields, for the worker to hide wherever the page repeats them.
  */
 secrets: Array<string>, strings: Array<string>,
@@ -265,6 +269,12 @@ hidden: Array<[string, string]>,
  * Those of meta tags and of the page's storage.
  */
 named: Array<[string, string]>, };
+
+export type TestedAttribute = { tag: string, others: Array<[string, string]>, name: string, value: string,
+/**
+ * What selectors are shown in its place.
+ */
+seen_as: string | null, };
 
 export type Picker = { multiple: boolean, disabled: boolean,
 /**

@@ -23,13 +23,15 @@ import { override, takeRecords } from "./records.js";
 import { bind } from "./refs.js";
 import { pageMode, reportsDelivered } from "./reports.js";
 import { pageSecrets } from "./secrets.js";
-import { watchForPerson } from "./takeover.js";
+import { maskAttributes } from "./selectors.js";
+import { shieldKeys, watchForPerson } from "./takeover.js";
 import { pageTimings } from "./timings.js";
 
 /** @type {Record<string, (request: any) => unknown>} */
 const OPERATIONS = {
   capture,
   bind,
+  maskAttributes,
   outerHtml,
   pageSecrets,
   pageTimings,
@@ -54,6 +56,7 @@ const OPERATIONS = {
   nextFrame,
   pageMode,
   recordPerson,
+  shieldKeys,
   highlight,
   removeRing,
   answerDialogs: (answers) => askHooks("answerDialogs", answers),

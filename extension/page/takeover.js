@@ -1,5 +1,7 @@
-// Notices the person at work in this page. It only listens, so their input reaches the page as ever.
+// Notices the person at work in this page. Unless the key shield is up, their input reaches the page as ever.
 
+import { askHooks, onHook } from "./hook-link.js";
+import { keyShield, listenAsShield } from "./key-shield.js";
 import { WHILE_LEASED } from "./lease.js";
 import { reportToWorker } from "./reports.js";
 
@@ -23,7 +25,15 @@ function onPersonInput(event) {
 
 /** Not `input`: the browser trusts the one that our own typing causes. */
 export function watchForPerson() {
+  listenAsShield(WHILE_LEASED, (interruption) => reportToWorker({ Shielded: interruption }));
+  onHook("keySwallowed", () => reportToWorker({ Shielded: "Key" }));
   for (const type of ["pointerdown", "pointermove", "pointerup", "drag", "wheel", "keydown"]) {
     addEventListener(type, onPersonInput, { ...WHILE_LEASED, passive: true });
   }
+}
+
+/** @param {boolean} up */
+export function shieldKeys(up) {
+  keyShield.up = up;
+  askHooks("shieldKeys", up);
 }

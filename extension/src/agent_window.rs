@@ -45,25 +45,52 @@ async fn shared_window() -> Option<WindowId> {
     None
 }
 
-/// Gives the session a window with one blank tab, which becomes current.
-async fn open(session: &str, shape: Shape) -> Result<Tab> {
-    // Sessions that start together must see each other's windows.
-    state::until(|state| (!state.opening_window).then_some(())).await;
-    state::update(|state| state.opening_window = true);
-    let tab = match shared_window().await {
-        Some(window) => tabs::create(window, BLANK, None).await,
-        None => new_window(shape).await.inspect(|tab| {
-            receipts::enter(session, |account| account.create((Kind::Window, tab.window_id)));
-        }),
-    };
-    let window = tab.as_ref().ok().map(|tab| tab.window_id);
-    _ = state::update_registry(|registry| {
-        registry.session_mut(session).map(|it| (it.window, it.group) = (window, None))
-    });
-    state::update(|state| state.opening_window = false);
-    let tab = take_in(session, tab?.id).await?;
-    select(session, tab.id).await?;
-    Ok(tab)
+/// Windows open one at a time, so that calls and sessions that start together see each other's.
+struct Opening;
+
+impl Opening {
+    async fn begin() -> Self {
+        // Checked and claimed in one poll, so two that wake together cannot both pass.
+        state::until(|state| (!state.opening_window).then_some(())).await;
+        state::update(|state| state.opening_window = true);
+        Self
+    }
+}
+
+impl Drop for Opening {
+    fn drop(&mut self) {
+        state::update(|state| state.opening_window = false);
+    }
+}
+
+enum Found {
+    Existing(WindowId),
+    /// With its one blank tab, which has become current.
+    Opened(Tab),
+}
+
+/// Runs to its end even if the call is cancelled, so that no window is left without a session.
+async fn find_or_open(session: &str, shape: Shape) -> Result<Found> {
+    let session = session.to_owned();
+    clock::uninterrupted(async move {
+        let _opening = Opening::begin().await;
+        if let Some(window) = existing(&session).await? {
+            return Ok(Found::Existing(window));
+        }
+        let tab = match shared_window().await {
+            Some(window) => tabs::create(window, BLANK, None).await?,
+            None => new_window(shape).await.inspect(|tab| {
+                receipts::enter(&session, |account| account.create((Kind::Window, tab.window_id)));
+            })?,
+        };
+        _ = state::update_registry(|registry| {
+            registry.session_mut(&session).map(|it| (it.window, it.group) = (Some(tab.window_id), None))
+        });
+        let tab = take_in(&session, tab.id).await?;
+        select(&session, tab.id).await?;
+        Ok(Found::Opened(tab))
+    })
+    .await
 }
 
 /// The session's window, opened again if it has been closed.
@@ -72,11 +99,10 @@ pub async fn ensure(session: &str) -> Result<WindowId> {
 }
 
 pub async fn ensure_shaped(session: &str, shape: Shape) -> Result<WindowId> {
-    state::until(|state| (!state.opening_window).then_some(())).await;
-    match existing(session).await? {
-        Some(window) => Ok(window),
-        None => Ok(open(session, shape).await?.window_id),
-    }
+    Ok(match find_or_open(session, shape).await? {
+        Found::Existing(window) => window,
+        Found::Opened(tab) => tab.window_id,
+    })
 }
 
 async fn existing(session: &str) -> Result<Option<WindowId>> {
@@ -89,9 +115,9 @@ async fn existing(session: &str) -> Result<Option<WindowId>> {
 
 /// Opens a blank tab for the session. It is leased before it loads anything.
 pub async fn new_tab(session: &str, index: Option<u32>) -> Result<Tab> {
-    match existing(session).await? {
-        Some(window) => take_in(session, tabs::create(window, BLANK, index).await?.id).await,
-        None => open(session, Shape::default()).await,
+    match find_or_open(session, Shape::default()).await? {
+        Found::Existing(window) => take_in(session, tabs::create(window, BLANK, index).await?.id).await,
+        Found::Opened(tab) => Ok(tab),
     }
 }
 
@@ -133,12 +159,15 @@ pub async fn select(session: &str, tab: TabId) -> Result<()> {
 /// Closes one of the session's own tabs. This is the only place that closes a leased tab.
 pub async fn close_tab(session: &str, tab: TabId) -> Result<()> {
     state::read(|state| state.registry.authorize_close(session, tab))?;
-    // A group that closes with its tab would stay among the person's saved groups. Popups have no groups.
-    _ = tabs::ungroup(tab).await;
-    state::update_tab(tab, |tab| tab.closing = true);
-    tabs::remove(tab).await?;
-    leases::release(tab);
-    Ok(())
+    clock::uninterrupted(async move {
+        // A group that closes with its tab would stay among the person's saved groups. Popups have no groups.
+        _ = tabs::ungroup(tab).await;
+        state::update_tab(tab, |tab| tab.closing = true);
+        tabs::remove(tab).await?;
+        leases::release(tab);
+        Ok(())
+    })
+    .await
 }
 
 /// Shows the current tab after another has left, whichever neighbour Chrome chose.

@@ -122,7 +122,15 @@ async fn dispatch(spec: &Spec, running: &Rc<Running>, params: Value) -> Result<V
 
 /// Runs a page command inside all that it needs. Each guard undoes itself if the call is cancelled.
 pub async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
-    let front = Foreground::for_command(tab).await?;
+    let Some(front) = Foreground::for_command(tab).await? else {
+        return Box::pin(run_prepared(tab, spec, params)).await.inspect(|_| tab.report_rung(false));
+    };
+    let result =
+        Box::pin(run_prepared(tab, spec, params)).await.inspect(|_| tab.report_rung(!front.has_ended()));
+    front.end(tab, result).await
+}
+
+async fn run_prepared(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value> {
     let acts = spec.effect != Effect::Read && spec.tool != Tool::Navigate;
     tab.make_ready_to_run(spec.tool).await?;
     let permissions = acts.then(|| SitePermissions::claim(tab)).flatten();
@@ -141,10 +149,6 @@ pub async fn run_on_tab(tab: &OnTab, spec: &Spec, params: Value) -> Result<Value
     tab.await_focus_handback().await;
     if result.is_ok() {
         tab.report_dialogs()?;
-        tab.report_rung(front.is_some());
-    }
-    if let Some(front) = front {
-        tab.call.notices.borrow_mut().focus_restored = Some(front.give_back().await);
     }
     result
 }

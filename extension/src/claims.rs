@@ -28,11 +28,8 @@ impl OnTab {
         if let Some(expected) = &expected {
             Box::pin(self.rehearse(expected)).await?;
         }
-        Box::pin(self.require(required.as_ref())).await?;
-        if let Some(allowed) = Box::pin(self.confirmation(spec, &params)).await? {
-            Box::pin(self.require(required.as_ref())).await?;
-            Box::pin(self.hold_to(&allowed, spec, &mut params)).await?;
-        }
+        Box::pin(self.require()).await?;
+        Box::pin(self.confirm(spec, &mut params)).await?;
         let since = self.update(|tab| tab.records.begin_action());
         let result = Box::pin(run_on_tab(self, spec, params)).await?;
         let Some(expected) = expected else { return Ok(result) };
@@ -48,8 +45,9 @@ impl OnTab {
         }
     }
 
-    async fn require(&self, contract: Option<&Contract>) -> Result<()> {
-        let Some(contract) = contract else { return Ok(()) };
+    /// Checks the call's `--require`.
+    pub async fn require(&self) -> Result<()> {
+        let Some(contract) = &Contract::parse_all(&self.call.scope.require)? else { return Ok(()) };
         self.check_refs(contract)?;
         let headline = format!("{} was not done, as what it requires does not hold", self.call.name);
         self.insist(contract, None, PATIENCE_MS, &headline).await?;

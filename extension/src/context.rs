@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use lendtab_core::view::Label;
 use lendtab_protocol::wire::{FilePiece, Scope};
-use lendtab_protocol::{EffectState, Error, Millis, Notices, Reason, Result, Spec, TabId};
+use lendtab_protocol::{EffectState, Error, Millis, Notices, Reason, RefId, Result, Spec, TabId};
 
 use crate::chrome::tabs;
 use crate::clock;
@@ -31,6 +31,8 @@ pub struct Running {
     pub notices: RefCell<Notices>,
     /// What its target was called before it acted, for the feed.
     pub target: OnceCell<Label>,
+    /// The controls that the person has allowed it to set off.
+    pub allowed_controls: RefCell<Vec<(Option<RefId>, Label)>>,
     /// Its entry in the journal, so far.
     pub jotted: RefCell<serde_json::Value>,
     /// Since when the top frame has owed an answer.
@@ -53,6 +55,7 @@ impl Running {
             effect: Cell::new(EffectState::None),
             notices: RefCell::default(),
             target: OnceCell::new(),
+            allowed_controls: RefCell::default(),
             jotted: RefCell::default(),
             page_asked_at_ms: Cell::default(),
             page_unproven: Cell::default(),

@@ -12,11 +12,11 @@ use lendtab_protocol::{Error, FromPerson, Reason, Result, TabId};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use crate::chrome::{self, tabs, windows};
+use crate::chrome::{self, tabs};
 use crate::commands::lendable;
 use crate::idle::Busy;
 use crate::oversight::{change_pauses, record};
-use crate::{agent_window, feed, live, loans, sessions, state};
+use crate::{agent_window, feed, foreground, key_shield, live, loans, sessions, state};
 
 pub fn operate(control: Control) {
     match control {
@@ -102,9 +102,12 @@ async fn stop(id: String) -> Result<()> {
     report.return_failures.first().map_or(Ok(()), |it| Err(Error::new(Reason::CleanupFailed, &it.message)))
 }
 
-async fn show(tab: TabId) -> Result<()> {
+pub async fn show(tab: TabId) -> Result<()> {
+    let window = tabs::get(tab).await?.window_id;
+    key_shield::lift(window).await;
     tabs::update(tab, json!({ "active": true })).await?;
-    windows::update(tabs::get(tab).await?.window_id, json!({ "focused": true })).await.map(drop)
+    foreground::before_taking().await;
+    foreground::focus(window).await.map(drop)
 }
 
 async fn take_back(tab: TabId) -> Result<()> {

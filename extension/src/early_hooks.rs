@@ -4,6 +4,7 @@
 //! and leaves at once unless the response carries a header that a rule adds in leased tabs only.
 
 use futures_util::future::join;
+use lendtab_core::access::HEADER_PRIORITY;
 use lendtab_protocol::TabId;
 use serde_json::json;
 
@@ -16,6 +17,7 @@ pub fn mark(tab: TabId, message: Option<&str>) -> impl Future<Output = ()> + use
     let value = message.map_or("lendtab".into(), |message| format!("lendtab;desc={message}"));
     let rule = json!({
         "id": tab,
+        "priority": HEADER_PRIORITY,
         "condition": { "tabIds": [tab], "resourceTypes": ["main_frame", "sub_frame"] },
         "action": {
             "type": "modifyHeaders",

@@ -1,19 +1,20 @@
 //! What the browser tells the worker. `static/worker.js` names each event.
 
-use lendtab_core::focus::PageMode;
+use lendtab_core::focus::{Interruption, PageMode};
 use lendtab_core::loading::{LoadEvent, OpenRequest};
 use lendtab_core::panel::Intent;
 use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Dialog, TabId, WindowId};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 
 use crate::files::downloads;
 use crate::probe::TOP_FRAME;
 use crate::state::{self, TabState};
 use crate::{
-    clock, controls, feed, guard, host_link, leases, live, oversight, popups, prompts, readiness, recording,
-    records,
+    clock, controls, feed, guard, host_link, key_shield, leases, live, oversight, popups, prompts, readiness,
+    recording, records,
 };
 
 #[derive(Deserialize)]
@@ -102,6 +103,8 @@ enum PageReport {
     Blocked(bool),
     /// The person used mouse or keyboard.
     Input,
+    /// The same, while the key shield was up.
+    Shielded(Interruption),
     /// What they did during a recording, as the JSON of a `Deed`.
     Did(String),
 }
@@ -110,7 +113,7 @@ impl PageReport {
     fn record(self, id: TabId, frame: i32, tab: &mut TabState) {
         match self {
             Self::Mode(mode) if frame == TOP_FRAME => tab.page = Some(mode),
-            Self::Mode(_) | Self::Input | Self::Did(_) => {}
+            Self::Mode(_) | Self::Input | Self::Shielded(_) | Self::Did(_) => {}
             Self::Dialog(dialog) => tab.dialogs.record(Dialog { tab_id: id, ..dialog }),
             Self::Blocked(blocked) => tab.dialogs.blocked = blocked,
         }
@@ -145,6 +148,7 @@ fn handle(event: Event) {
         Event::NotificationClicked(id, button) => prompts::on_notification_clicked(&id, button),
 
         Event::PageReport(tab, _, PageReport::Input) => oversight::on_input(tab),
+        Event::PageReport(tab, _, PageReport::Shielded(how)) => key_shield::on_interruption(tab, how),
         Event::PageReport(tab, frame, PageReport::Did(deed)) => recording::on_deed(tab, frame, &deed),
         Event::PageReport(tab, frame, report) => {
             _ = state::update_tab(tab, |state| report.record(tab, frame, state))
@@ -157,7 +161,10 @@ fn handle(event: Event) {
             state::update(|state| *state.activations.entry(window).or_default() += 1)
         }
         Event::TabStopped(tab) => load_event(tab, LoadEvent::Stopped),
-        Event::TabRemoved(tab, with_window) => leases::on_removed(tab, with_window),
+        Event::TabRemoved(tab, with_window) => {
+            leases::on_removed(tab, with_window);
+            state::update(|state| state.former_secrets.remove(&tab));
+        }
         Event::WindowRemoved(window) => {
             state::update(|state| (state.activations.remove(&window), state.flashed_at_ms.remove(&window)));
             state::update_registry(|registry| registry.window_closed(window));
@@ -165,9 +172,13 @@ fn handle(event: Event) {
 
         Event::Download(event) => downloads::on_event(event),
 
-        Event::NavigationStarted(at) => at.apply(|url, _| LoadEvent::Started { url }),
+        Event::NavigationStarted(at) => {
+            spawn_local(guard::network::bind_workers_of(at.tab_id, &at.url));
+            at.apply(|url, _| LoadEvent::Started { url })
+        }
         Event::NavigationCommitted(at) => {
             let (tab, frame) = (at.tab_id, at.frame_id);
+            spawn_local(guard::network::bind_workers_of(tab, &at.url));
             at.arrive(|url| LoadEvent::Committed { url }, true);
             readiness::on_new_document(tab, frame);
         }

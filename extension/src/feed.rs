@@ -2,14 +2,15 @@
 
 use lendtab_core::feed::{self, Entry, EntryId, Kind, Status};
 use lendtab_core::panel::Update;
+use lendtab_core::secrets::{Known, Masker};
 use lendtab_core::view::Label;
 use lendtab_protocol::wire::{Outcome, Scope};
 use lendtab_protocol::{Spec, TabId, Tool};
 use serde_json::{Value, json};
 
 use crate::chrome::{self, bridge};
-use crate::clock;
 use crate::state::{self, State};
+use crate::{clock, secrets};
 
 /// Changes are gathered for this long, so that no command waits for storage or for a panel.
 const GATHER_MS: u64 = 100;
@@ -36,7 +37,9 @@ pub struct Line {
     command: &'static str,
     /// Only what [`feed::describe`] reads, as the rest may be large.
     params: Value,
-    note: Option<String>,
+    session: String,
+    /// The agent's note and its reason for taking focus, as it gave them.
+    remarks: [Option<String>; 2],
 }
 
 impl Line {
@@ -44,20 +47,26 @@ impl Line {
         if spec.tool == Tool::Internal {
             return None;
         }
+        // Until the field has been seen, whatever is entered may be a secret.
+        let mut entered = Known::default();
+        entered.add(params["text"]["value"].as_str().unwrap_or_default());
         let params =
             ["target", "url", "key", "wait"].into_iter().map(|key| (key, params[key].clone())).collect();
-        let note = scope.note.as_deref().and_then(feed::remark);
-        let mut line = Self { id: 0, command: spec.name, params, note };
+        let (session, remarks) =
+            (scope.session.clone().unwrap_or_default(), [scope.note.clone(), scope.foreground.clone()]);
+        let mut line = Self { id: 0, command: spec.name, params, session, remarks };
+        let [note, foreground] =
+            line.masked_remarks().map(|it| Some(Masker::new([&entered]).text(&it?).into()));
         line.id = state::update(|state| {
-            let entry = Entry {
-                text: feed::describe(spec.name, &line.params, None),
-                note: line.note.clone(),
-                foreground: scope.foreground.as_deref().and_then(feed::remark),
-                ..entry(state, scope.session.as_deref().unwrap_or_default())
-            };
+            let text = feed::describe(spec.name, &line.params, None);
+            let entry = Entry { text, note, foreground, ..entry(state, &line.session) };
             state.feed.add(entry)
         });
         Some(line)
+    }
+
+    fn masked_remarks(&self) -> [Option<String>; 2] {
+        self.remarks.each_ref().map(|it| feed::remark(&secrets::masked_words(&self.session, it.as_ref()?)))
     }
 
     pub fn end(self, outcome: &Outcome, target: Option<&Label>) {
@@ -65,17 +74,21 @@ impl Line {
             Ok(answer) => (&answer.result, Status::Done(feed::success(&answer.result).into())),
             Err(error) => (&Value::Null, Status::Failed(feed::failure(error))),
         };
+        let [note, foreground] = self.masked_remarks();
         state::update(|state| {
             let text = feed::describe(self.command, &self.params, target);
             let started = result["session_id"].as_str().map(|id| entry(state, id));
             let finish = |entry: &mut Entry| {
                 (entry.text, entry.status) = (text.clone(), status.clone());
+                if outcome.is_ok() {
+                    (entry.note, entry.foreground) = (note.clone(), foreground.clone());
+                }
                 if let Some(Entry { session, mark, .. }) = started.clone() {
                     (entry.session, entry.mark) = (session, mark);
                 }
             };
             state.feed.settle(|entry| entry.id == self.id, finish);
-            if let (Some(tab), Some(note)) = (result["tab_id"].as_i64(), &self.note) {
+            if let (Some(tab), Some(note)) = (result["tab_id"].as_i64(), &note) {
                 state.feed.set_note(tab as TabId, note.clone());
             }
         });

@@ -57,7 +57,7 @@ impl Highlights {
 
     /// Draws every ring, looking again for a selector whose element has gone. Fails only for bad CSS.
     pub async fn draw(&mut self, first_time: bool) -> Result<()> {
-        let mut reveal = first_time;
+        let mut reveal = first_time && self.tab.may_write();
         for target in &mut self.targets {
             if target.spot.is_none() && (first_time || matches!(target.query, Query::Selector(_))) {
                 target.spot = match locate(&self.tab, &target.query).await {

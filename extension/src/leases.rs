@@ -1,6 +1,7 @@
 //! What begins and ends with a lease, whichever way the tab came.
 
 use lendtab_core::account::Kind;
+use lendtab_core::ledger::LostTab;
 use lendtab_core::loading::Loading;
 use lendtab_protocol::commands::Fate;
 use lendtab_protocol::{Result, TabId, WindowId};
@@ -11,7 +12,7 @@ use crate::chrome::tabs::Tab;
 use crate::chrome::{self, bridge};
 use crate::probe::{self, TOP_FRAME};
 use crate::state::{self, TabState};
-use crate::{early_hooks, live, loans, overrides, popups, readiness, receipts, recovery};
+use crate::{early_hooks, live, loans, overrides, popups, readiness, receipts, secrets};
 
 /// Starts following a tab that has just been leased. Once the future is done, its next document is hooked early.
 pub fn watch(tab: &Tab) -> impl Future<Output = ()> + use<> {
@@ -20,6 +21,7 @@ pub fn watch(tab: &Tab) -> impl Future<Output = ()> + use<> {
     bridge::watch_requests(tab.id, true);
     chrome::send("tabs.update", json!([tab.id, { "autoDiscardable": false }]));
     readiness::on_new_document(tab.id, TOP_FRAME);
+    spawn_local(crate::guard::network::bind_workers_of(tab.id, &tab.url));
     crate::guard::network::update_soon();
     early_hooks::mark(tab.id, None)
 }
@@ -36,7 +38,11 @@ pub fn release(tab: TabId) {
         return;
     }
     let lease = state::update_registry(|registry| registry.release(tab));
-    state::update(|state| state.tabs.remove(&tab));
+    state::update(|state| {
+        let (lease, known) = (lease.as_ref()?, state.tabs.remove(&tab)?);
+        secrets::outlast_lease(state, lease, known.secrets);
+        Some(())
+    });
     bridge::watch_requests(tab, false);
     early_hooks::unmark(tab);
     live::stop(tab);
@@ -84,8 +90,12 @@ pub fn on_removed(tab: TabId, with_window: bool) {
     match state::update_registry(|registry| with_window.then(|| registry.begin_return(tab))).flatten() {
         Some(home) => {
             note_loss(tab, "was closed with the Agent Window, and is being restored for the person");
+            state::update(|state| {
+                let mark = state.registry.session(&state.registry.lease(tab)?.session).ok()?.mark();
+                state.lost_tabs.push(LostTab { url, home, mark, outlived_browser: false });
+                Some(())
+            });
             release(tab);
-            spawn_local(recovery::rescue(url, home));
         }
         None => lose(tab, "was closed"),
     }

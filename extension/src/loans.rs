@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::chrome::tabs::{self, Tab};
 use crate::chrome::{self, windows};
-use crate::{agent_window, clock, leases, receipts, state};
+use crate::{agent_window, attention, clock, feed, leases, receipts, state};
 
 /// Stands in for a window's only tab, since Chrome closes an empty window.
 const PLACEHOLDER: &str = "placeholder.html";
@@ -45,7 +45,12 @@ pub async fn take(session: String, tab: Tab, window: WindowId, grant: Grant) -> 
         None => None,
     };
     let Tab { window_id, index, pinned, active, auto_discardable, .. } = tab;
-    let home = Home { window: window_id, index, pinned, active, auto_discardable, group };
+    let shares_split = |other: &Tab| {
+        other.id != tab.id && tab.split_view().is_some() && other.split_view() == tab.split_view()
+    };
+    let split_with =
+        tabs::query(json!({ "windowId": window_id })).await?.into_iter().find(shares_split).map(|it| it.id);
+    let home = Home { window: window_id, index, pinned, active, auto_discardable, group, split_with };
     state::update_registry(|registry| registry.begin_loan(&session, tab.id, home))?;
     state::update_with_settings(|registry, settings| registry.lend(settings, tab.id, &tab.url, grant));
     let moved = move_in(&session, &tab, window, moving).await;
@@ -127,12 +132,36 @@ pub async fn restore(tab: TabId, home: &Home) -> Result<Tab> {
         None if placed.group().is_some() => tabs::ungroup(tab).await?,
         _ => {}
     }
+    if let Some(partner) = home.split_with
+        && rejoin_split(tab, partner).await.is_err()
+    {
+        feed::tell("", "A tab is back, but its split view could not be restored");
+    }
     // Showing it again must not take the keyboard from a tab that the person is using.
-    if home.active && !window.focused && !crate::prompts::is_shown_in(window.id).await {
+    if home.active && !window.focused && !is_reading_request(window.id).await {
         tabs::update(tab, json!({ "active": true })).await?;
     }
     remove_placeholder(window.id).await?;
     tabs::get(tab).await
+}
+
+/// Only beside its other half: making a split would move a tab that the person has put elsewhere.
+async fn rejoin_split(tab: TabId, partner: TabId) -> Result<()> {
+    if state::read(|state| state.registry.lease(partner).is_some()) {
+        return Ok(());
+    }
+    let mut halves = [tabs::get(tab).await?, tabs::get(partner).await?];
+    halves.sort_by_key(|half| half.index);
+    match halves {
+        [left, right] if left.window_id == right.window_id && left.index + 1 == right.index => {
+            tabs::split(left.id, right.id).await
+        }
+        _ => Err(Error::new(Reason::CleanupFailed, "the other half has moved")),
+    }
+}
+
+async fn is_reading_request(window: WindowId) -> bool {
+    state::read(|state| state.consent.pending().next().is_some()) && attention::popup_is_open_in(window).await
 }
 
 /// Closes the page that kept a window open, unless it is all that keeps it open for another loan.

@@ -132,7 +132,7 @@ impl OnTab {
             0,
             Frame { frame_id: TOP_FRAME, parent_frame_id: None, url: top.url.clone(), capture: Some(top) },
         );
-        frames.iter().flat_map(|frame| &frame.capture).for_each(|it| self.note_secret_fields(&it.secrets));
+        self.mask_captures(&mut frames).await?;
         let withheld = self.withheld_frames(&frames);
         let mut page = Page::new(frames);
         page.withheld.extend(withheld);

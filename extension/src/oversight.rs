@@ -142,7 +142,8 @@ pub fn on_input(tab: TabId) {
     }
 }
 
-fn quiet_in_ms(session: &str) -> u64 {
+/// How long until the person counts as having stopped work in the session's tabs.
+pub fn quiet_in_ms(session: &str) -> u64 {
     let last = state::read(|state| {
         let tabs = state.registry.leases_of(session).filter_map(|lease| state.tabs.get(&lease.tab));
         tabs.map(|tab| tab.person_input_at_ms).max()
@@ -153,7 +154,13 @@ fn quiet_in_ms(session: &str) -> u64 {
 impl InSession {
     /// Keeps a write waiting while the person works in any of the session's tabs.
     pub async fn hold_off(&self, spec: &Spec) {
-        if spec.effect != Effect::Write || spec.name == TabReturn::SPEC.name || quiet_in_ms(&self.id) == 0 {
+        if spec.effect == Effect::Write && spec.name != TabReturn::SPEC.name {
+            self.wait_for_quiet().await;
+        }
+    }
+
+    pub async fn wait_for_quiet(&self) {
+        if quiet_in_ms(&self.id) == 0 {
             return;
         }
         let started = clock::now();

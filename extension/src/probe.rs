@@ -85,7 +85,7 @@ pub async fn run(
     operation: &str,
     request: &str,
 ) -> Result<Option<String>> {
-    let document = permitted_document(tab, frame, session, operation).await?;
+    let document = permitted_document(tab, frame, session, operation, request).await?;
     let answer = bridge::run_probe(tab, frame, document.as_deref(), session, operation, request).await?;
     if answer.as_ref().is_none_or(|answer| !answer.is_empty()) {
         return Ok(answer);
@@ -101,7 +101,7 @@ pub async fn inject_and_run(
     operation: &str,
     request: &str,
 ) -> Result<Option<String>> {
-    let document = permitted_document(tab, frame, session, operation).await?;
+    let document = permitted_document(tab, frame, session, operation, request).await?;
     bridge::inject_probe(tab, frame, document.as_deref()).await?;
     if let Err(refusal) = check_lease(tab, session) {
         withdraw(tab).await;
@@ -115,8 +115,9 @@ async fn permitted_document(
     frame: i32,
     session: &str,
     operation: &str,
+    request: &str,
 ) -> Result<Option<String>> {
-    let document = Box::pin(guard::open_document(tab, frame, operation)).await?;
+    let document = Box::pin(guard::open_document(tab, frame, operation, request)).await?;
     check_lease(tab, session).map(|()| document)
 }
 

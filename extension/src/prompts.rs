@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use lendtab_core::consent::{Prompt, Verdict};
+use lendtab_core::consent::{ALLOW_DELAY_MS, Prompt, Verdict};
 use lendtab_core::help::HelpPrompt;
 use lendtab_core::panel::{HeldTab, Intent, Panel, SessionSummary, Update};
 use lendtab_core::registry::Session;
 use lendtab_protocol::text::{one_line, shorten};
-use lendtab_protocol::{Result, WindowId};
 use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
-use crate::chrome::{self, bridge, windows};
+use crate::chrome::{self, bridge};
 use crate::state::{self, State};
-use crate::{clock, controls, foreground};
+use crate::{attention, clock, controls};
 
 const DENY_BUTTON: u8 = 1;
 
@@ -22,6 +21,7 @@ fn panel(state: &State) -> Panel {
         let tabs = state.registry.leases_of(&session.id).map(|lease| HeldTab {
             id: lease.tab,
             borrowed: lease.home.is_some(),
+            terms: state.tabs.get(&lease.tab).and_then(|tab| state.gate(lease.tab).grant(&tab.loading.url)),
             live: state.tabs.get(&lease.tab).is_some_and(|tab| tab.live),
             note: state.feed.note_of(lease.tab).map(String::from),
         });
@@ -32,6 +32,7 @@ fn panel(state: &State) -> Panel {
             created_at_ms: session.created_at_ms,
             tabs: tabs.collect(),
             current_tab: session.current_tab(),
+            allowed_sites: session.allowed_sites.iter().map(ToString::to_string).collect(),
             foreground_reason: session.foreground_reason.clone(),
             recording: session.recording.as_ref().map(|recording| recording.purpose.clone()),
         }
@@ -58,13 +59,17 @@ pub async fn keep_person_informed() {
     let stale: serde_json::Map<_, _> =
         chrome::call("notifications.getAll", json!([])).await.unwrap_or_default();
     stale.keys().for_each(|id| chrome::send("notifications.clear", json!([id])));
+    attention::reset_popup();
     let mut shown = Panel::default();
     show_badge(badge(&shown));
     controls::list_in_menu(&[]);
     loop {
         let next = state::until(|state| Some(panel(state)).filter(|next| *next != shown)).await;
         let (before, now) = (notification_ids(&shown), notification_ids(&next));
-        before.difference(&now).for_each(|gone| chrome::send("notifications.clear", json!([gone])));
+        for gone in before.difference(&now) {
+            chrome::send("notifications.clear", json!([gone]));
+            state::update(|state| state.notification_left_at_ms = clock::now());
+        }
         next.prompts.iter().filter(|prompt| !before.contains(&prompt.id.to_string())).for_each(announce);
         next.help.iter().filter(|prompt| !before.contains(&help_id(prompt))).for_each(announce_help);
         if badge(&next) != badge(&shown) {
@@ -115,7 +120,8 @@ fn announce_help(prompt: &HelpPrompt) {
         "type": "basic",
         "iconUrl": "icon-128.png",
         "title": format!("{} asks for your help", prompt.agent.as_deref().unwrap_or("An agent")),
-        "message": format!("{asked}\nPress Alt+Shift+L in the browser when you are done."),
+        "message": format!("{asked}\nPress Alt+Shift+L in the browser to go there and to answer."),
+        "buttons": [{ "title": "Review" }],
         "requireInteraction": true,
     });
     notify(help_id(prompt), notification);
@@ -132,7 +138,7 @@ fn announce(prompt: &Prompt) {
         "requireInteraction": true,
     });
     notify(prompt.id.to_string(), notification);
-    spawn_local(async { _ = open_popup(false).await });
+    spawn_local(attention::offer_popup());
 }
 
 fn notify(id: String, notification: Value) {
@@ -143,31 +149,6 @@ fn notify(id: String, notification: Value) {
             chrome::send("notifications.clear", json!([id]));
         }
     });
-}
-
-/// Opens the popup in the focused window. With `raise`, a window is focused first if none is.
-pub async fn open_popup(raise: bool) -> Result<()> {
-    let normal =
-        windows::all().await?.into_iter().filter(|window| window.is_normal() && (raise || window.focused));
-    let is_personal = |id| !state::read(|state| state.registry.is_agent_window(id));
-    let Some(window) = normal.max_by_key(|window| (window.focused, is_personal(window.id))) else {
-        return Ok(());
-    };
-    if raise {
-        foreground::focus(window.id).await?;
-    }
-    chrome::run("action.openPopup", json!([{ "windowId": window.id }])).await
-}
-
-/// Whether the person has a request open in this window's popup. Chrome then calls no window focused, and would
-/// close the popup if another tab came to the front.
-pub async fn is_shown_in(window: WindowId) -> bool {
-    if state::read(|state| state.consent.pending().next().is_none()) {
-        return false;
-    }
-    let popups = chrome::call::<Vec<Value>>("runtime.getContexts", json!([{ "contextTypes": ["POPUP"] }]));
-    let last = chrome::call::<windows::Window>("windows.getLastFocused", json!([]));
-    popups.await.is_ok_and(|open| !open.is_empty()) && last.await.is_ok_and(|last| last.id == window)
 }
 
 pub fn on_intent(intent: Intent) {
@@ -186,8 +167,19 @@ pub fn on_intent(intent: Intent) {
 }
 
 pub fn on_notification_clicked(id: &str, button: u8) {
+    let (helped, has_shifted) = state::read(|state| {
+        let helped =
+            state.help.values().find(|(prompt, _)| help_id(prompt) == id).map(|(prompt, _)| prompt.tab);
+        (helped, clock::now() < state.notification_left_at_ms + ALLOW_DELAY_MS)
+    });
     match id.parse() {
-        Ok(id) if button == DENY_BUTTON => on_intent(Intent::Deny(id)),
-        _ => spawn_local(async { _ = open_popup(true).await }),
+        // This one may have slid into the place of the one that the click was meant for.
+        Ok(id) if button == DENY_BUTTON && !has_shifted => on_intent(Intent::Deny(id)),
+        _ => spawn_local(async move {
+            if let Some(tab) = helped {
+                _ = controls::show(tab).await;
+            }
+            _ = attention::open_popup().await;
+        }),
     }
 }

@@ -31,6 +31,7 @@ pub fn on_new_document(tab: TabId, frame: i32) {
     spawn_local(async move {
         _ = probe::inject_and_run(tab, frame, &session, "pageMode", "null").await;
         state::update_tab(tab, |tab| tab.awaiting_probe.remove(&frame));
+        crate::key_shield::tell_frame(tab, frame, &session).await;
         crate::recording::listen_in(tab, frame, &session).await;
         overrides::tell_frame(tab, frame).await;
     });

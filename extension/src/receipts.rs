@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::chrome::tabs::{self, Tab};
 use crate::context::InSession;
 use crate::files::downloads;
-use crate::{clock, state};
+use crate::{clock, secrets, state};
 
 const LONGEST_PATH: usize = 1024;
 
@@ -27,7 +27,8 @@ pub fn settle(thing: Thing, fate: Fate, detail: &str) {
 }
 
 pub fn took_focus(session: &str, reason: &str) {
-    enter(session, |account| account.took_focus(remark(reason).unwrap_or_default(), clock::now()));
+    let reason = remark(&secrets::masked_words(session, reason)).unwrap_or_default();
+    enter(session, |account| account.took_focus(reason, clock::now()));
 }
 
 /// Enters the window of a tab that has just arrived in it, if it was opened for that tab.

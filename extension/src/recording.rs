@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::context::InSession;
 use crate::dialogs::in_every_frame;
 use crate::idle::Busy;
+use crate::key_shield::Purpose;
 use crate::probe::TOP_FRAME;
 use crate::{agent_window, chrome, feed, foreground, guard, journal, probe, sessions, state};
 
@@ -40,7 +41,7 @@ impl Handle<RecordPerson> for InSession {
             }
             chrome::send("tabGroups.update", json!([group, { "title": title, "color": "red" }]));
             let reason = "What you do in this window is recorded. Press Alt+Shift+L to finish.";
-            foreground::raise(&self.id, window, reason.into()).await?;
+            foreground::raise(&self.id, window, None, reason.into(), Purpose::Recording).await?;
         }
         self.journal_name()
     }

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use futures_util::future::{join, join_all};
 use lendtab_core::address::{is_web_page, origin};
 use lendtab_core::permits::{Change, GRACE_MS};
-use lendtab_protocol::TabId;
+use lendtab_protocol::{Result, TabId};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
@@ -34,14 +34,40 @@ impl SitePermissions {
         let allowed = apply(state::update(|state| state.permits.begin(&self.origin)));
         // A popup will take focus. The browser answers this after any earlier grant that is still on its way.
         join(foreground::before_taking(), allowed).await;
-        state::update_tab(self.tab, |tab| tab.awaits_permissions = false);
+        state::update_tab(self.tab, |tab| {
+            (tab.awaits_permissions, tab.permitted_origin) = (false, Some(self.origin.clone()))
+        });
     }
+}
+
+/// Takes a command's permissions away while it waits for the person, which can be long.
+pub async fn withheld_during<T>(tab: &OnTab, wait: impl Future<Output = Result<T>>) -> Result<T> {
+    /// Its command ends the permit, so it must be running again even if the wait is cancelled.
+    struct Withheld(String);
+    impl Drop for Withheld {
+        fn drop(&mut self) {
+            drop(apply(state::update(|state| state.permits.begin(&self.0))));
+        }
+    }
+    let origin = tab.until(|tab| (!tab.awaits_permissions).then(|| tab.permitted_origin.clone())).await?;
+    let Some(origin) = origin else { return wait.await };
+    let withheld = Withheld(origin);
+    let change = state::update(|state| {
+        let ending = state.permits.end(&withheld.0);
+        state.permits.expire(ending)
+    });
+    drop(apply(change));
+    let output = wait.await;
+    drop(withheld);
+    // The browser answers this after the grant.
+    foreground::before_taking().await;
+    output
 }
 
 impl Drop for SitePermissions {
     fn drop(&mut self) {
         let tab = self.tab;
-        state::update_tab(tab, |tab| tab.awaits_permissions = false);
+        state::update_tab(tab, |tab| (tab.awaits_permissions, tab.permitted_origin) = (false, None));
         let ending = self.granted.get().then(|| state::update(|state| state.permits.end(&self.origin)));
         spawn_local(async move {
             clock::sleep(GRACE_MS).await;

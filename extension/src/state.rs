@@ -13,6 +13,7 @@ use lendtab_core::focus::PageMode;
 use lendtab_core::help::{HelpAnswer, HelpId, HelpPrompt};
 use lendtab_core::input::step::Clipping;
 use lendtab_core::interventions::Interventions;
+use lendtab_core::ledger::LostTab;
 use lendtab_core::loading::{Loading, Mark};
 use lendtab_core::once::Attempts;
 use lendtab_core::pause::Pauses;
@@ -20,6 +21,7 @@ use lendtab_core::permits::Permits;
 use lendtab_core::queues::Queues;
 use lendtab_core::records::Records;
 use lendtab_core::registry::Registry;
+use lendtab_core::secrets::Known;
 use lendtab_core::settings::Settings;
 use lendtab_protocol::commands::QueueInfo;
 use lendtab_protocol::wire::Outcome;
@@ -31,6 +33,7 @@ use crate::chrome;
 use crate::files::Transfer;
 use crate::highlights::Rings;
 use crate::idle::Activity;
+use crate::key_shield::Shield;
 use crate::look::Seen;
 
 #[derive(Default)]
@@ -54,6 +57,10 @@ pub struct State {
     pub tabs: BTreeMap<TabId, TabState>,
     /// Calls that run on without a client, by what they ask, with the outcome once there is one.
     pub lingering: BTreeMap<String, Option<Outcome>>,
+    /// The secrets of open tabs whose lease has ended.
+    pub former_secrets: BTreeMap<TabId, Known>,
+    /// Borrowed tabs that went down with their window, until they are back.
+    pub lost_tabs: Vec<LostTab>,
     pub opening_window: bool,
     pub tabs_moving: u32,
     pub flashed_at_ms: BTreeMap<WindowId, u64>,
@@ -71,6 +78,9 @@ pub struct State {
     pub overrides: BTreeMap<TabId, Overrides>,
     /// The window that had focus before one of ours took it; none for another application.
     pub focus_owed_to: Option<WindowId>,
+    /// The windows that have the keyboard without the person having given it.
+    pub shields: BTreeMap<WindowId, Shield>,
+    pub notification_left_at_ms: u64,
     pub permits: Permits,
     /// For each session, what its next result must tell.
     pub untold: BTreeMap<String, Notices>,
@@ -117,6 +127,10 @@ pub struct TabState {
     pub actions: u32,
     /// The running command's site permissions are still on their way.
     pub awaits_permissions: bool,
+    /// The origin that has been granted them.
+    pub permitted_origin: Option<String>,
+    /// The hosts of its page and frames, whose workers the site rules bind.
+    pub hosts: BTreeSet<String>,
     /// Popups whose grab of focus is still to be undone.
     pub focus_grabs: u32,
     /// The frame that the pointer was last in.

@@ -13,8 +13,14 @@ use crate::{
 
 #[wasm_bindgen]
 pub async fn start_worker() {
-    std::panic::set_hook(Box::new(|panic| bridge::panicked(&panic.to_string())));
+    std::panic::set_hook(Box::new(|panic| {
+        // A retired instance must not take its successor down.
+        if !bridge::is_retired() {
+            bridge::panicked(&panic.to_string());
+        }
+    }));
     site_permissions::revoke_all();
+    crate::key_shield::forget_earlier();
     for restored in [
         load_profile().await,
         settings::load().await,

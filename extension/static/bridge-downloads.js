@@ -22,6 +22,22 @@ function emitLead(tab, sign, url, naming = "") {
   emit("Download", { Lead: lead });
 }
 
+/** File systems take 255 bytes, and Chrome adds a counter and a suffix of its own. */
+const LONGEST_NAME_BYTES = 230;
+
+/**
+ * Chrome meets a longer name with a native Save dialog, which no extension can close.
+ * @param {chrome.downloads.DownloadItem} item
+ * @param {(suggestion?: chrome.downloads.FilenameSuggestion) => void} suggest
+ */
+function shortenName({ filename }, suggest) {
+  const encoder = new TextEncoder();
+  if (encoder.encode(filename).length <= LONGEST_NAME_BYTES) return suggest();
+  const extension = filename.match(/(\.\w{1,10}){1,2}$/)?.[0] ?? "";
+  const { read } = encoder.encodeInto(filename, new Uint8Array(LONGEST_NAME_BYTES - extension.length));
+  suggest({ filename: filename.slice(0, read).replace(/[. ]+$/, "") + extension });
+}
+
 /**
  * @param {number} tabId
  * @param {boolean} wanted
@@ -31,7 +47,10 @@ globalThis.watchDownloads = (tabId, wanted) => {
   const previous = responseListeners.get(tabId);
   if (previous) onResponseStarted.removeListener(previous);
   responseListeners.delete(tabId);
+  // While anyone listens, Chrome drops the names that other extensions give their downloads.
+  if (responseListeners.size === 0) chrome.downloads.onDeterminingFilename.removeListener(shortenName);
   if (!wanted) return;
+  if (responseListeners.size === 0) chrome.downloads.onDeterminingFilename.addListener(shortenName);
   /** @param {chrome.webRequest.OnResponseStartedDetails} details */
   const listener = ({ type, url, responseHeaders }) => {
     const naming = responseHeaders?.find(({ name }) => name.toLowerCase() === "content-disposition")?.value;

@@ -76,6 +76,17 @@ globalThis.bridge = {
     await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });
   },
 
+  /** @param {number} tabId */
+  async frameAddresses(tabId) {
+    const target = { tabId, allFrames: true };
+    const frames = await chrome.scripting.executeScript({
+      target,
+      injectImmediately: true,
+      func: () => location.href,
+    });
+    return frames.flatMap(({ result }) => result ?? []);
+  },
+
   isHeadless: () => navigator.userAgent.includes("Headless"),
 
   async isOutdated() {

@@ -5,8 +5,9 @@ globalThis.hostPort = (() => {
   let port = null;
   let retryMs = 0;
 
+  /** An open port is announced again, since a new engine has to greet the host too. */
   function connect() {
-    if (port) return;
+    if (port) return emit("HostConnected", null);
     port = chrome.runtime.connectNative(engine?.host_name() ?? "");
     port.onMessage.addListener((message) => {
       retryMs = 0;
@@ -15,7 +16,7 @@ globalThis.hostPort = (() => {
     port.onDisconnect.addListener(() => {
       port = null;
       emit("HostDisconnected", chrome.runtime.lastError?.message ?? "");
-      setTimeout(() => engine && connect(), retryMs);
+      setTimeout(() => engine && !port && connect(), retryMs);
       retryMs = Math.min(retryMs * 2 + 100, LONGEST_RETRY_MS);
     });
     emit("HostConnected", null);

@@ -26,22 +26,32 @@ function drain() {
   while (engine && backlog.length > 0) engine.on_event(/** @type {string} */ (backlog.shift()));
 }
 
+const LONGEST_REBOOT_WAIT_MS = 30_000;
+/** The instance that is starting or running. @type {Bindings | null} */
+let latest = null;
+let rebootWaitMs = 0;
+
 async function boot() {
   const bindings = createBindings();
   await bindings({ module_or_path: "lendtab_bg.wasm" });
+  latest = bindings;
   await bindings.start_worker();
+  if (latest !== bindings) return;
   engine = bindings;
+  rebootWaitMs = 0;
   drain();
   hostPort.connect();
 }
 
 /** @param {string} message */
 function restart(message) {
-  if (!engine) return;
-  engine.retire();
-  engine = null;
+  if (!latest) return;
+  latest.retire();
+  latest = engine = null;
   hostPort.post({ panicked: { message } });
-  boot();
+  // A panic while starting may well come again.
+  setTimeout(boot, rebootWaitMs);
+  rebootWaitMs = Math.min(rebootWaitMs * 2 + 100, LONGEST_REBOOT_WAIT_MS);
 }
 
 // Running out of memory or stack traps without passing through Rust's panic hook.

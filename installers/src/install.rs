@@ -204,6 +204,10 @@ impl fmt::Display for Installed {
         writeln!(f, "\nNow load the extension, or reload it if you have it already:")?;
         writeln!(f, "  1. Open chrome://extensions and turn on Developer mode.")?;
         writeln!(f, "  2. Choose \"Load unpacked\" and pick {}", shown(&self.extension_dir))?;
-        writeln!(f, "  3. Run `bsk doctor` to check every link.")
+        writeln!(
+            f,
+            "  3. Pin Lendtab in the toolbar's puzzle-piece menu. Its badge shows when an agent waits."
+        )?;
+        writeln!(f, "  4. Run `bsk doctor` to check every link.")
     }
 }

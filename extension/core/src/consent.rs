@@ -4,6 +4,7 @@ use lendtab_protocol::text::{one_line, shorten};
 use lendtab_protocol::{Error, Millis, Reason, Result, TabId};
 use serde::{Deserialize, Serialize};
 
+use crate::access::Cause;
 use crate::settings::Grant;
 
 /// How long Allow stays inert after a request appears, so that a key meant for something else cannot approve.
@@ -19,9 +20,9 @@ pub enum Question {
     Moved,
     /// The session wants scripts in a tab that it has borrowed.
     Scripts,
-    /// A site rule says to ask first. No tab is concerned, and the title is the rule's site.
-    Site,
-    /// One action, which the title names. The reason is the agent's `--confirm`; without one a setting asks.
+    /// No tab is concerned, and the title is the site.
+    Site(Cause),
+    /// One action, which the title names. The reason is the agent's `--confirm`, if that is what asks.
     Act,
 }
 
@@ -42,6 +43,8 @@ pub struct Prompt {
     pub wants_scripts: bool,
     pub offers_scripts: bool,
     pub offers_always: bool,
+    /// The person has denied this very action before.
+    pub was_denied: bool,
 }
 
 /// The ticks that go with Allow.
@@ -58,10 +61,37 @@ impl Prompt {
             Question::Borrow => "to borrow a tab",
             Question::Moved => "to go on at another site",
             Question::Scripts => "to run scripts in your tab",
-            Question::Site => "to use a site",
+            Question::Site(_) => "to use a site",
             Question::Act => "before it acts",
         };
         format!("{} asks {wish}", self.agent.as_deref().unwrap_or("An agent"))
+    }
+
+    /// Why the person is asked, where it is not by the agent's own wish.
+    pub fn occasion(&self) -> Option<&'static str> {
+        Some(match self.question {
+            _ if self.reason.is_some() => return None,
+            Question::Borrow | Question::Scripts => "It gave no reason.",
+            Question::Moved => "The tab that you lent has left its site.",
+            Question::Site(Cause::Rule) => "You chose to be asked about this site.",
+            Question::Site(Cause::Unlisted) => "This site is not on your allowed list.",
+            Question::Act if self.was_denied => "You denied it this before.",
+            Question::Site(Cause::Refused) => "You denied it a request on this site.",
+            Question::Act => "This looks like paying, sending or deleting, and you chose to be asked.",
+        })
+    }
+
+    /// What Allow would mean.
+    pub fn terms(&self) -> String {
+        let could = match self.question {
+            Question::Site(_) => "use this site and its subdomains as you, until its session ends",
+            Question::Act => "do this once, as you. It may not be possible to undo",
+            Question::Scripts => "do all that the page’s own code can, if you tick scripts",
+            _ if self.read_only => "read this tab while it stays on this site, and change nothing",
+            _ => "read this tab and act in it as you, while it stays on this site",
+        };
+        let wants_too = self.wants_scripts && self.question == Question::Borrow;
+        format!("It could {could}.{}", if wants_too { " It asks for scripts too." } else { "" })
     }
 
     pub fn denied(&self) -> Error {
@@ -75,7 +105,7 @@ impl Prompt {
                 .with_hint("Do not ask again. The loan goes on as it was: use observe, click and fill."),
             Question::Act => refusal(format!("the person did not allow this: {title}"))
                 .with_hint("Nothing was done. Do not ask again, and do not seek another way to do it."),
-            Question::Site => refusal(format!("the person did not allow {title}"))
+            Question::Site(_) => refusal(format!("the person did not allow {title}"))
                 .with_hint("Do not ask again, and do not seek another way there. Tell them what you need."),
         }
     }
@@ -91,7 +121,7 @@ impl Prompt {
             Question::Moved => {
                 format!("tab {} is now on {}, which the loan does not cover", self.tab, self.origin)
             }
-            Question::Site | Question::Act => format!("{} needs the person's consent", self.title),
+            Question::Site(_) | Question::Act => format!("{} needs the person's consent", self.title),
         };
         Error::new(Reason::ConfirmationTimeout, format!("{about}, and they did not answer in {waited}")).with_hint(
             "That is not a refusal. Ask the person to press Alt+Shift+L in the browser, then repeat the command.",
@@ -134,7 +164,7 @@ impl Consent {
     pub fn ask(&mut self, mut prompt: Prompt) -> Result<PromptId> {
         let open = self.entries.iter_mut().filter(|entry| entry.verdict.is_none());
         for entry in open.filter(|entry| entry.prompt.tab == prompt.tab) {
-            if entry.prompt.session != prompt.session && prompt.question != Question::Site {
+            if entry.prompt.session != prompt.session && !matches!(prompt.question, Question::Site(_)) {
                 let message = format!("session {} is asking for tab {}", entry.prompt.session, prompt.tab);
                 return Err(Error::new(Reason::BorrowConflict, message));
             }

@@ -151,7 +151,7 @@ impl Overrides {
         }
         let types: Vec<_> = RESOURCE_TYPES.split(' ').collect();
         Some(
-            json!({ "id": rule_id(tab), "action": action, "condition": { "tabIds": [tab], "resourceTypes": types } }),
+            json!({ "id": rule_id(tab), "priority": crate::access::HEADER_PRIORITY, "action": action, "condition": { "tabIds": [tab], "resourceTypes": types } }),
         )
     }
 }

@@ -18,6 +18,35 @@ pub fn check_reason(reason: &str) -> Result<String> {
     Ok(shorten(reason.trim(), 200))
 }
 
+/// What the person did in a window that had come forward without their asking.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+pub enum Interruption {
+    Key,
+    Click,
+}
+
+impl Interruption {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Key => {
+                "the person typed, which ended the foreground takeover; their keys did not reach the page"
+            }
+            Self::Click => "the person clicked in the page, so its window keeps the focus",
+        }
+    }
+
+    /// Adds it to the error of a command that it may have spoilt.
+    pub fn explain(self, mut error: Error) -> Error {
+        error.message = format!("{} ({})", error.message, self.words());
+        match (self, error.reason) {
+            (Self::Key, Reason::WindowHidden) => error.with_hint(
+                "The person is at work. Go on with `bsk observe`, or try the picture again later.",
+            ),
+            _ => error,
+        }
+    }
+}
+
 /// What a page says of itself.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 pub struct PageMode {

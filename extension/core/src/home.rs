@@ -1,6 +1,6 @@
 //! Where a borrowed tab belongs.
 
-use lendtab_protocol::WindowId;
+use lendtab_protocol::{TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -12,6 +12,9 @@ pub struct Home {
     pub active: bool,
     pub auto_discardable: bool,
     pub group: Option<Group>,
+    /// The other half of its split view.
+    #[serde(default)]
+    pub split_with: Option<TabId>,
 }
 
 /// Enough to make a tab group again: Chrome destroys one that loses its last tab.

@@ -13,6 +13,20 @@ const VERSION: u32 = 1;
 pub struct Ledger {
     version: u32,
     entries: Vec<Entry>,
+    #[serde(default)]
+    lost: Vec<LostTab>,
+}
+
+/// A borrowed tab that has gone down with its window, or with the whole browser.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LostTab {
+    pub url: String,
+    pub home: Home,
+    /// The title of the group that it was in.
+    pub mark: String,
+    /// The browser has started again since, so every id in `home` is void.
+    #[serde(skip)]
+    pub outlived_browser: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,6 +34,9 @@ struct Entry {
     session: String,
     place: Place,
     home: Option<Home>,
+    /// For a borrowed tab: its address, and the title of its group.
+    #[serde(default)]
+    signs: Option<(String, String)>,
 }
 
 /// A tab, and where it is.
@@ -31,13 +48,30 @@ pub struct Place {
 }
 
 impl Ledger {
-    pub fn of(registry: &Registry) -> Self {
+    pub fn of(registry: &Registry, lost: &[LostTab], url_of: impl Fn(TabId) -> Option<String>) -> Self {
         let entries = registry.leases().filter_map(|lease| {
             let session = registry.session(&lease.session).ok()?;
             let place = Place { tab: lease.tab, window: session.window?, group: session.group? };
-            Some(Entry { session: session.id.clone(), place, home: lease.home.clone() })
+            let signs = lease.home.as_ref().and_then(|_| Some((url_of(lease.tab)?, session.mark())));
+            Some(Entry { session: session.id.clone(), place, home: lease.home.clone(), signs })
         });
-        Self { version: VERSION, entries: entries.collect() }
+        Self { version: VERSION, entries: entries.collect(), lost: lost.into() }
+    }
+
+    /// The tabs that were away when the browser ended. If a window of theirs is still open, it has not ended,
+    /// and a tab that is missing was closed by the person.
+    pub fn lost_with_browser(&self, open: &[WindowId]) -> Vec<LostTab> {
+        let on_loan =
+            self.entries.iter().filter(|entry| !open.contains(&entry.place.window)).filter_map(|entry| {
+                let (url, mark) = entry.signs.clone()?;
+                let home = entry.home.clone().filter(|home| !open.contains(&home.window))?;
+                Some(LostTab { url, mark, home, outlived_browser: true })
+            });
+        let awaited = self
+            .lost
+            .iter()
+            .map(|tab| LostTab { outlived_browser: !open.contains(&tab.home.window), ..tab.clone() });
+        on_loan.chain(awaited).filter(|_| self.version == VERSION).collect()
     }
 
     /// Stopping sessions that hold the recorded tabs, for the worker to wind up.
@@ -46,12 +80,39 @@ impl Ledger {
     /// so only a tab that is still in the very same window and group is believed.
     pub fn into_registry(self, open: &[Place]) -> Registry {
         let mut registry = Registry::default();
-        for Entry { session, place, home } in self.entries {
+        for Entry { session, place, home, .. } in self.entries {
             if self.version == VERSION && open.contains(&place) {
                 let (window, group) = (Some(place.window), Some(place.group));
                 registry.reinstate(Session::stopping(session, window, group), place.tab, home);
             }
         }
         registry
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn first_release() -> serde_json::Value {
+        let home = json!({ "window": 1, "index": 0, "pinned": true, "active": false, "auto_discardable": true, "group": null });
+        json!({ "version": 1, "entries": [{ "session": "abcd", "place": { "tab": 5, "window": 2, "group": 9 }, "home": home }] })
+    }
+
+    #[test]
+    fn the_first_releases_ledger_opens_whole() {
+        let ledger = Ledger::deserialize(first_release()).unwrap();
+        let registry = ledger.into_registry(&[Place { tab: 5, window: 2, group: 9 }]);
+        assert!(registry.lease(5).unwrap().home.as_ref().unwrap().pinned);
+    }
+
+    #[test]
+    fn a_loan_is_lost_with_the_browser_only_if_both_its_windows_have_gone() {
+        let mut stored = first_release();
+        stored["entries"][0]["signs"] = json!(["https://a.test/", "Agent · abcd"]);
+        let ledger = Ledger::deserialize(stored).unwrap();
+        assert_eq!([[1], [2], [3]].map(|open| ledger.lost_with_browser(&open).len()), [0, 0, 1]);
     }
 }

@@ -3,6 +3,7 @@
 pub mod access;
 pub mod account;
 pub mod address;
+pub mod arming;
 pub mod condition;
 pub mod consent;
 pub mod dialogs;

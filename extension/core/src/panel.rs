@@ -7,7 +7,7 @@ use crate::consent::{Choices, Prompt, PromptId};
 use crate::feed::Feed;
 use crate::help::{HelpAnswer, HelpId, HelpPrompt};
 use crate::pause::Pauses;
-use crate::settings::{Change, Settings};
+use crate::settings::{Change, Grant, Settings};
 
 /// What the worker sends.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub struct SessionSummary {
     pub created_at_ms: u64,
     pub tabs: Vec<HeldTab>,
     pub current_tab: Option<TabId>,
+    /// The sites that the person has allowed it when asked.
+    pub allowed_sites: Vec<String>,
     pub foreground_reason: Option<String>,
     /// If it is recording the person, what for.
     pub recording: Option<String>,
@@ -46,6 +48,8 @@ pub struct SessionSummary {
 pub struct HeldTab {
     pub id: TabId,
     pub borrowed: bool,
+    /// What the loan allows, here or in the tab that opened this one.
+    pub terms: Option<Grant>,
     pub live: bool,
     pub note: Option<String>,
 }
@@ -82,6 +86,12 @@ pub enum Control {
         tab: TabId,
         origin: String,
     },
+}
+
+impl From<Change> for Intent {
+    fn from(change: Change) -> Self {
+        Self::Change(change)
+    }
 }
 
 impl From<Control> for Intent {

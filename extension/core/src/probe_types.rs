@@ -56,6 +56,7 @@ fn message_types_are_current() {
         settle::Work::decl(),
         settle::Pulse::decl(),
         crate::secrets::PageSecrets::decl(),
+        crate::secrets::TestedAttribute::decl(),
         crate::files::picker::Picker::decl(),
     ];
     let text = declarations.map(|declaration| format!("export {declaration}\n")).join("\n");

@@ -11,7 +11,7 @@ use crate::account::{Account, Kind};
 use crate::home::Home;
 use crate::idle;
 use crate::recording::Recording;
-use crate::secrets::Known;
+use crate::secrets::{Known, Ordinary};
 use crate::sites::Site;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -43,10 +43,16 @@ pub struct Session {
     pub foreground_reason: Option<String>,
     /// The ask-first sites that the person has allowed it.
     pub allowed_sites: BTreeSet<Site>,
+    /// The sites on which the person has denied it something. Its own tabs must ask there.
+    pub refused_sites: BTreeSet<Site>,
+    /// The controls that the person has denied it, by origin and caption. Each press must ask again.
+    pub refused_controls: BTreeSet<(String, String)>,
     /// The origins that it has arrived at.
     pub sites: Vec<String>,
     /// What it has entered in secret fields.
     pub filled_secrets: Known,
+    /// Where those values stood as ordinary text before that.
+    pub ordinary_text: Ordinary,
     /// Set if what the person does in its tabs is journalled.
     pub recording: Option<Recording>,
     pub account: Account,
@@ -85,8 +91,11 @@ impl Session {
             lost_current: None,
             foreground_reason: None,
             allowed_sites: BTreeSet::new(),
+            refused_sites: BTreeSet::new(),
+            refused_controls: BTreeSet::new(),
             sites: Vec::new(),
             filled_secrets: Known::default(),
+            ordinary_text: Ordinary::default(),
             recording: None,
             account: Account::default(),
             history,
@@ -138,6 +147,13 @@ impl Registry {
 
     pub fn sessions(&self) -> impl Iterator<Item = &Session> {
         self.sessions.values()
+    }
+
+    /// What a request calls a session's agent. The id is added only to tell it from a namesake.
+    pub fn name_in_requests(&self, id: &str) -> Result<Option<String>> {
+        let session = self.session(id)?;
+        let has_namesake = self.sessions().any(|other| other.id != id && other.who() == session.who());
+        Ok(if has_namesake { Some(session.mark()) } else { session.who() })
     }
 
     pub fn accounts(&mut self) -> impl Iterator<Item = &mut Account> {
@@ -216,6 +232,9 @@ impl Registry {
     /// Leases a tab that the person lent, from the place where it is now. It is in transit until [`Self::arrive`].
     pub fn begin_loan(&mut self, session: &str, tab: TabId, mut home: Home) -> Result<()> {
         home.count_in(self.homes());
+        // Lending its other half has undone the split already.
+        let is_partner = |lease: &&Lease| lease.home.as_ref().is_some_and(|it| it.split_with == Some(tab));
+        home.split_with = home.split_with.or(self.leases.iter().find(is_partner).map(|lease| lease.tab));
         self.grant(Lease { tab, session: session.into(), home: Some(home), in_transit: true, terms: None })
     }
 

@@ -4,8 +4,9 @@
 
 use serde_json::Value;
 
+use crate::input::control::Choice;
 use crate::input::keys::Chord;
-use crate::input::step::Point;
+use crate::input::step::{Planned, Point, Step};
 use crate::view::{NodeId, Page};
 
 /// A longer name is a sentence, which counts by its first word only.
@@ -24,7 +25,7 @@ const DEALS: &str =
 /// In scripts that have no spaces between words.
 const PARTS: &str = "支付 付款 购买 購買 发送 發送 删除 刪除 支払 購入 送信 削除 결제 구매 보내기 삭제";
 
-/// How a command could set a control off.
+/// How input could set a control off.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Trigger {
     /// At this point of its target, or of the viewport.
@@ -35,21 +36,47 @@ pub enum Trigger {
 }
 
 impl Trigger {
-    pub fn of(command: &str, params: &Value) -> Option<Self> {
+    /// The first press among a plan's steps. A pointer's is at a point of the frame.
+    pub fn in_plan(steps: &[Planned]) -> Option<Self> {
+        let mut pointer = None;
+        steps.iter().find_map(|planned| match &planned.step {
+            Step::Move { to, .. } => {
+                pointer = *to;
+                None
+            }
+            Step::Mouse { event: "pointerdown", .. } => Some(Self::Pointer(pointer)),
+            Step::Key { event: "keydown", key, .. } => Self::of_key(key),
+            Step::Activate => Some(Self::Space),
+            Step::SubmitForm => Some(Self::Enter),
+            _ => None,
+        })
+    }
+
+    pub fn of_key(key: &str) -> Option<Self> {
+        match key {
+            "Enter" => Some(Self::Enter),
+            " " => Some(Self::Space),
+            _ => None,
+        }
+    }
+
+    pub fn of_text(text: &str) -> Option<Self> {
+        if text.contains(['\n', '\r']) {
+            Some(Self::Enter)
+        } else {
+            text.contains(' ').then_some(Self::Space)
+        }
+    }
+
+    /// What a command is about to do, to word its `--confirm`. No guard depends on this.
+    pub fn foreseen(command: &str, params: &Value) -> Option<Self> {
         match command {
             "click" | "drag" | "download" => {
                 let at = |axis| params["offset"][axis].as_f64();
                 Some(Self::Pointer(at("x").zip(at("y")).map(|(x, y)| Point { x, y })))
             }
-            "press" => match Chord::parse(params["key"].as_str()?, Default::default()).ok()?.key.as_str() {
-                "Enter" => Some(Self::Enter),
-                " " => Some(Self::Space),
-                _ => None,
-            },
-            "type" => match params["text"]["value"].as_str()? {
-                text if text.contains(['\n', '\r']) => Some(Self::Enter),
-                text => text.contains(' ').then_some(Self::Space),
-            },
+            "press" => Self::of_key(&Chord::parse(params["key"].as_str()?, Default::default()).ok()?.key),
+            "type" => Self::of_text(params["text"]["value"].as_str()?),
             _ => None,
         }
     }
@@ -63,6 +90,30 @@ impl Trigger {
             role => looks_irreversible(&caption, role == "link"),
         }
     }
+}
+
+/// Whether a plan changes the choice in the focused select.
+pub fn chooses(steps: &[Planned]) -> bool {
+    steps
+        .iter()
+        .any(|planned| matches!(planned.step, Step::Choose { .. } | Step::Nudge { .. } | Step::Seek { .. }))
+}
+
+/// An option such as "Delete selected" that a plan could choose. A key could reach any of them.
+pub fn risky_choice<'a>(steps: &[Planned], options: &'a [Choice]) -> Option<&'a Choice> {
+    let may_choose = |index: u32| {
+        steps.iter().any(|planned| match &planned.step {
+            Step::Choose { indexes } => indexes.contains(&index),
+            step => matches!(step, Step::Nudge { .. } | Step::Seek { .. }),
+        })
+    };
+    let is_risky =
+        |option: &Choice| [&option.label, &option.value].iter().any(|it| looks_irreversible(it, true));
+    options
+        .iter()
+        .zip(0..)
+        .find(|&(option, index)| may_choose(index) && is_risky(option))
+        .map(|(option, _)| option)
 }
 
 /// A link more often tells of such things than does them, so only its first word counts.
@@ -98,13 +149,33 @@ mod tests {
     }
 
     #[test]
+    fn a_plan_presses_by_its_steps() {
+        let at = Point { x: 4.0, y: 5.0 };
+        let click = crate::input::mouse::click(at, true, lendtab_protocol::commands::Button::Left, 1);
+        assert_eq!(Trigger::in_plan(&click), Some(Trigger::Pointer(Some(at))));
+        assert_eq!(Trigger::in_plan(&crate::input::mouse::hover(at, true)), None);
+        let key = |name, event| Trigger::in_plan(&[Chord::plain(name).event(event).into()]);
+        assert_eq!(
+            [key("Enter", "keydown"), key("Enter", "keyup"), key("Tab", "keydown")],
+            [Some(Trigger::Enter), None, None]
+        );
+
+        let options =
+            ["Archive", "Delete selected"].map(|label| Choice { label: label.into(), ..Default::default() });
+        let is_risky = |step: Step| risky_choice(&[step.into()], &options).is_some();
+        let steps =
+            [Step::Choose { indexes: vec![0] }, Step::Choose { indexes: vec![1] }, Step::Nudge { by: 1 }];
+        assert_eq!(steps.map(is_risky), [false, true, true]);
+    }
+
+    #[test]
     fn only_keys_that_activate_are_triggers() {
-        let press = |key| Trigger::of("press", &json!({ "key": key }));
+        let press = |key| Trigger::foreseen("press", &json!({ "key": key }));
         assert_eq!(
             ["Ctrl+Enter", "Space", "Tab"].map(press),
             [Some(Trigger::Enter), Some(Trigger::Space), None]
         );
-        let typed = |text| Trigger::of("type", &json!({ "text": { "value": text } }));
+        let typed = |text| Trigger::foreseen("type", &json!({ "text": { "value": text } }));
         assert_eq!(["hi\n", "hi"].map(typed), [Some(Trigger::Enter), None]);
     }
 }

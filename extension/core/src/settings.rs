@@ -1,6 +1,6 @@
 //! What the person has decided for this browser profile.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lendtab_protocol::text::one_line;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,14 @@ pub struct Settings {
     #[serde(default)]
     pub shared_window: bool,
     pub site_rules: BTreeMap<Site, Rule>,
+    /// Ask before an agent uses a site that is neither in `allowed_sites` nor on this machine.
+    #[serde(default)]
+    pub ask_unlisted: bool,
+    #[serde(default)]
+    pub allowed_sites: BTreeSet<Site>,
+    /// The person has put the popup's first-run advice away.
+    #[serde(default)]
+    pub first_run_done: bool,
     /// The stored settings are damaged, or from a newer release. They stay as they are until a reset.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unreadable: bool,
@@ -38,6 +46,16 @@ pub struct Settings {
 pub struct Grant {
     pub read_only: bool,
     pub scripts: bool,
+}
+
+impl Grant {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self { read_only: true, .. } => "Read only",
+            Self { scripts: true, .. } => "Read, act and run scripts",
+            _ => "Read and act",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +76,9 @@ pub enum Change {
     Label(String),
     SharedWindow(bool),
     SiteRule(Site, Option<Rule>),
+    AskUnlisted(bool),
+    AllowSite(Site, bool),
+    FirstRunDone,
     /// Leaves unreadable settings behind, keeping what could be read of them.
     Reset,
 }
@@ -73,6 +94,9 @@ impl Default for Settings {
             label: String::new(),
             shared_window: false,
             site_rules: BTreeMap::new(),
+            ask_unlisted: false,
+            allowed_sites: BTreeSet::new(),
+            first_run_done: false,
             unreadable: false,
         }
     }
@@ -94,6 +118,7 @@ impl Settings {
             human_help: false,
             scripts: false,
             confirm_risky: stored["confirm_risky"] == true,
+            ask_unlisted: stored["ask_unlisted"] == true,
             label: tidy_label(stored["label"].as_str().unwrap_or_default()),
             site_rules: rules.filter_map(rule).take(MOST_RULES).collect(),
             unreadable: true,
@@ -107,17 +132,23 @@ impl Settings {
         stored
     }
 
-    pub fn has_room_for(&self, site: &Site) -> bool {
-        self.site_rules.len() < MOST_RULES || self.site_rules.contains_key(site)
+    pub fn has_room_for(&self, change: &Change) -> bool {
+        match change {
+            Change::SiteRule(site, Some(_)) => {
+                self.site_rules.len() < MOST_RULES || self.site_rules.contains_key(site)
+            }
+            Change::AllowSite(_, true) => self.allowed_sites.len() < MOST_RULES,
+            _ => true,
+        }
     }
 
     pub fn apply(&mut self, change: Change) {
         match change {
             Change::Reset if self.unreadable => {
-                let Self { label, site_rules, confirm_risky, .. } = std::mem::take(self);
-                *self = Self { label, site_rules, confirm_risky, ..Self::default() };
+                let Self { label, site_rules, confirm_risky, ask_unlisted, .. } = std::mem::take(self);
+                *self = Self { label, site_rules, confirm_risky, ask_unlisted, ..Self::default() };
             }
-            _ if self.unreadable => {}
+            _ if self.unreadable || !self.has_room_for(&change) => {}
             Change::BorrowConfirmation(on) => self.borrow_confirmation = on,
             Change::AlwaysLend(origin, Some(grant)) => _ = self.always_lent.insert(origin, grant),
             Change::AlwaysLend(origin, None) => _ = self.always_lent.remove(&origin),
@@ -126,11 +157,13 @@ impl Settings {
             Change::ConfirmRisky(on) => self.confirm_risky = on,
             Change::SharedWindow(on) => self.shared_window = on,
             Change::Label(label) => self.label = tidy_label(&label),
-            Change::SiteRule(site, Some(rule)) if self.has_room_for(&site) => {
-                self.site_rules.insert(site, rule);
-            }
+            Change::SiteRule(site, Some(rule)) => _ = self.site_rules.insert(site, rule),
             Change::SiteRule(site, None) => _ = self.site_rules.remove(&site),
-            Change::SiteRule(..) | Change::Reset => {}
+            Change::AskUnlisted(on) => self.ask_unlisted = on,
+            Change::AllowSite(site, true) => _ = self.allowed_sites.insert(site),
+            Change::AllowSite(site, false) => _ = self.allowed_sites.remove(&site),
+            Change::FirstRunDone => self.first_run_done = true,
+            Change::Reset => {}
         }
     }
 
@@ -165,6 +198,16 @@ mod tests {
     fn settings_read_back_as_they_were_stored() {
         assert_eq!(Settings::from_stored(&generous().to_stored()), generous());
         assert_eq!(generous().label, "Work");
+    }
+
+    #[test]
+    fn the_first_releases_settings_open_whole() {
+        let stored = json!({
+            "version": 1, "borrow_confirmation": false, "human_help": true, "scripts": true, "label": "Work",
+            "always_lent": { "https://a.test": { "read_only": false, "scripts": false } },
+            "confirm_risky": false, "shared_window": false, "site_rules": { "bank.test": "blocked" },
+        });
+        assert_eq!(Settings::from_stored(&stored), generous());
     }
 
     #[test]

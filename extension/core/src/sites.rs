@@ -1,6 +1,7 @@
 //! Sites as rules name them: a host with its subdomains, and perhaps a port.
 
 use std::fmt;
+use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -46,8 +47,27 @@ impl Site {
         &self.host
     }
 
+    pub fn has_port(&self) -> bool {
+        self.port.is_some()
+    }
+
     pub fn on_any_port(self) -> Self {
         Self { port: None, ..self }
+    }
+
+    /// Whether it is this machine, where a developer's own applications run.
+    pub fn is_loopback(&self) -> bool {
+        let address = self.host.trim_matches(['[', ']']).parse::<IpAddr>();
+        address.is_ok_and(|it| it.is_loopback()) || self.host.rsplit('.').next() == Some("localhost")
+    }
+
+    /// What a person means by "this site". On loopback each port is another application.
+    pub fn as_people_mean_it(self) -> Self {
+        match self.host.strip_prefix("www.").filter(|rest| rest.contains('.')) {
+            _ if self.is_loopback() => self,
+            Some(host) => Self { host: host.into(), port: None },
+            None => self.on_any_port(),
+        }
     }
 
     pub fn covers(&self, other: &Self) -> bool {
@@ -142,6 +162,19 @@ mod tests {
         {
             assert!(!covers(url), "{url}");
         }
+    }
+
+    #[test]
+    fn only_this_machine_is_loopback() {
+        let is_loopback = |host| Site::parse(host).unwrap().is_loopback();
+        assert!(
+            ["localhost:3000", "app.localhost", "127.0.0.1", "127.8.0.2:80", "[::1]"]
+                .into_iter()
+                .all(is_loopback)
+        );
+        assert!(
+            !["localhost.a.test", "127.0.0.1.a.test", "10.0.0.1", "mylocalhost"].into_iter().any(is_loopback)
+        );
     }
 
     proptest! {

@@ -8,6 +8,8 @@ import { controlBehind } from "./control.js";
 import { keyTarget } from "./editing.js";
 import { defaultButton } from "./forms.js";
 
+const BUTTONS = "button, [type=button], [type=reset], [type=submit], [type=image]";
+
 /**
  * The refs from the element that would get the input outwards, and that of the button which submits its form.
  * Without a point or a target, that element is the focused one.
@@ -18,10 +20,8 @@ export function reachedBy([point, target]) {
   const hit = point ? deepElementAt(point) : target === null ? keyTarget() : elementFor(target);
   if (!hit) return [[], null];
   const labelled = hit.closest("label")?.control;
-  const receiver = labelled instanceof HTMLButtonElement ? labelled : point ? hit : controlBehind(hit);
-  const isField = receiver.matches(
-    "input:not([type=button], [type=reset], [type=submit], [type=image]), textarea",
-  );
+  const receiver = labelled?.matches(BUTTONS) ? labelled : point ? hit : controlBehind(hit);
+  const isField = receiver.matches("input, textarea") && !receiver.matches(BUTTONS);
   const form = isField ? /** @type {HTMLInputElement} */ (receiver).form : null;
   const button = form && defaultButton(form);
   return [lineage(receiver).flatMap((it) => refOf(it) ?? []), button ? refOf(button) : null];

@@ -6,6 +6,7 @@ import { hookConsole } from "./console.js";
 import { hookDialogs } from "./dialogs.js";
 import { hookDrags } from "./drags.js";
 import { hookFocus } from "./focus.js";
+import { hookKeys } from "./keys.js";
 import { hookObservers } from "./observers.js";
 import { hookOverrides } from "./overrides.js";
 import { hookPickers } from "./pickers.js";
@@ -20,9 +21,9 @@ import { followWork } from "./work.js";
 const INVITED = Symbol.for("lendtab.invited");
 
 /** Scripts are registered by URL, not by tab. Only a leased tab's responses carry this header. */
-function leaseMark() {
+function leaseMark(mark = "lendtab") {
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  return entry?.serverTiming?.findLast(({ name }) => name === "lendtab");
+  return entry?.serverTiming?.findLast(({ name }) => name === mark);
 }
 
 /** An invitation can come before the document's first byte, and then no script has run. */
@@ -37,6 +38,7 @@ if (invited) Reflect.deleteProperty(globalThis, INVITED);
 if ((invited || leaseMark()) && dispatchEvent(new Event("lendtab:knock", { cancelable: true }))) {
   hooks.early = !invited || isUnparsed();
   listenToProbe();
+  hookKeys(hooks.early && !!leaseMark("lendtab-shield"));
   followWork();
   hookTimers();
   hookRequests();

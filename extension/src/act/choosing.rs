@@ -28,10 +28,13 @@ impl Action<'_> {
         }
         let indexes = values.iter().map(|value| Ok(choose::find(&select.options, value)? as u32));
         let indexes = indexes.collect::<Result<Vec<_>>>()?;
+        let choice = vec![Step::Choose { indexes: indexes.clone() }.into()];
+        // Asked before the focus moves, so that a Deny leaves the page untouched.
+        self.clear_plan(element.frame, &choice, Some(element.reference)).await?;
         self.focus(element, Need::Typing, true).await?;
         let wanted = select.options.iter().zip(0..).filter(|(_, index)| indexes.contains(index));
         let wanted: Vec<_> = wanted.map(|(option, _)| Choice { selected: true, ..option.clone() }).collect();
-        self.perform(element.frame, vec![Step::Choose { indexes }.into()]).await?;
+        self.perform(element.frame, choice).await?;
         let readable = self.look_again(None).await?;
         let Some(after) = self.contents(element).await? else { return Ok((readable, wanted)) };
         let held: Vec<_> = after.options.into_iter().filter(|option| option.selected).collect();

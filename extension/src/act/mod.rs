@@ -6,6 +6,7 @@ mod dragging;
 mod hover_menus;
 mod keyboard;
 mod pointing;
+mod presses;
 mod reporting;
 mod settling;
 mod watching;
@@ -132,6 +133,7 @@ impl<'a> Action<'a> {
         }
         self.watch.add(frame).await?;
         self.tab.until(|tab| (!tab.awaits_permissions).then_some(())).await?;
+        self.clear_plan(frame, &steps, None).await?;
         let was_leaving = self.tab.read(|tab| tab.loading.is_pending())?;
         let before = self.tab.call.effect.replace(EffectState::Unknown);
         let performed =

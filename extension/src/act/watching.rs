@@ -53,8 +53,9 @@ impl<'a> Watch<'a> {
 
     /// Fetches the sheets that the frame's origin may not read, whose rules for hover and focus it needs.
     async fn supply_style_sheets(&self, frame: i32, urls: &[String]) -> Result<()> {
-        let fetched = join_all(urls.iter().map(|url| bridge::fetch_style_sheet(url))).await;
-        for sheet in urls.iter().zip(fetched).filter(|(_, text)| text.is_some()) {
+        let open: Vec<_> = urls.iter().filter(|url| self.tab.may_fetch(url)).collect();
+        let fetched = join_all(open.iter().map(|url| bridge::fetch_style_sheet(url))).await;
+        for sheet in open.iter().zip(fetched).filter(|(_, text)| text.is_some()) {
             self.tab.probe::<()>(frame, "adoptStyleSheet", sheet).await?;
         }
         Ok(())

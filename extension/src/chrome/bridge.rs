@@ -24,6 +24,7 @@ extern "C" {
         document: Option<&str>,
     ) -> Promise;
     fn injectProbe(tab: TabId, frame: i32, document: Option<&str>) -> Promise;
+    fn frameAddresses(tab: TabId) -> Promise;
     fn fetchStyleSheet(url: &str) -> Promise;
     fn isOutdated() -> Promise;
     #[wasm_bindgen(js_name = isHeadless)]
@@ -74,6 +75,12 @@ pub async fn run_probe(
 
 pub async fn inject_probe(tab: TabId, frame: i32, document: Option<&str>) -> Result<()> {
     settle(|| Ok(injectProbe(tab, frame, document).into())).await.map(drop)
+}
+
+/// The address of each frame, as the frames themselves give it.
+pub async fn frame_addresses(tab: TabId) -> Result<Vec<String>> {
+    let addresses = settle(|| Ok(frameAddresses(tab).into())).await?;
+    Ok(js_sys::Array::from(&addresses).iter().filter_map(|it| it.as_string()).collect())
 }
 
 /// The text of a style sheet, fetched without the person's cookies.

@@ -25,6 +25,7 @@ pub struct Tab {
     pub frozen: bool,
     pub auto_discardable: bool,
     group_id: i32,
+    split_view_id: i64,
 }
 
 impl Tab {
@@ -35,6 +36,10 @@ impl Tab {
 
     pub fn group(&self) -> Option<i32> {
         (self.group_id > 0).then_some(self.group_id)
+    }
+
+    pub fn split_view(&self) -> Option<i64> {
+        (self.split_view_id > 0).then_some(self.split_view_id)
     }
 
     pub fn is_loaded(&self) -> bool {
@@ -96,6 +101,10 @@ pub async fn new_group(tab: TabId, window: WindowId, properties: Value) -> Resul
 
 pub async fn ungroup(tab: TabId) -> Result<()> {
     edit("tabs.ungroup", json!([tab])).await
+}
+
+pub async fn split(left: TabId, right: TabId) -> Result<()> {
+    edit::<serde::de::IgnoredAny>("tabs.createSplit", json!([[left, right]])).await.map(drop)
 }
 
 /// The frames of the page that the tab shows, without prerendered or cached ones.

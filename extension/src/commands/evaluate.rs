@@ -28,7 +28,7 @@ impl Handle<Evaluate> for OnTab {
             "byValue": request.return_by_value.unwrap_or(true),
             "maxChars": max_chars,
         });
-        let document = crate::guard::open_document(self.id, TOP_FRAME, "evaluate").await?;
+        let document = crate::guard::open_document(self.id, TOP_FRAME, "evaluate", "").await?;
         self.call.effect.set(EffectState::Unknown);
         self.call.on_timeout(
             Error::new(Reason::DeadlineExceeded, format!("the code did not finish in {}", self.call.timeout))

@@ -22,7 +22,7 @@ impl Handle<Fill> for OnTab {
             ControlRequest { target: Some(element.reference), contents: true, trial: Some(value.clone()) };
         let field = action.control(element.frame, trial).await?.ok_or_else(|| vanished(&element))?;
         if field.secret {
-            self.note_filled_secret(&value);
+            self.note_filled_secret(&value, &action.page);
         }
         fill::check(&field, &element.description, &value)?;
         action.focus(&element, Need::Typing, true).await?;

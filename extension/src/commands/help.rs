@@ -11,7 +11,8 @@ use crate::clock::{self, race, within};
 use crate::conditions::Manner;
 use crate::context::OnTab;
 use crate::highlights::Highlights;
-use crate::{foreground, prompts, state};
+use crate::key_shield::{Purpose, Shield};
+use crate::{attention, foreground, oversight, state};
 
 const POLL_MS: u64 = 500;
 /// A page that is slow to answer is no reason to keep the person uninformed.
@@ -60,13 +61,15 @@ impl OnTab {
         };
         within(FIRST_LOOK_PATIENCE_MS, first_look).await.transpose()?;
 
-        let asking = Asking::begin(self, prompt).await?;
+        let mut asking = Asking::begin(self, prompt).await?;
         let answered = self.until_state(|state, _| {
             let HelpAnswer { done, note } = state.help.get(&asking.id)?.1.as_ref()?;
             let note = Some(shorten(note.trim(), LONGEST_MESSAGE)).filter(|note| !note.is_empty());
             Some((if *done { HelpOutcome::Continued } else { HelpOutcome::Cancelled }, note))
         });
-        race(answered, race(self.completion(criteria), highlights.keep_drawn())).await
+        let ending = race(answered, race(self.completion(criteria), highlights.keep_drawn())).await;
+        asking.is_done = ending.is_ok();
+        ending
     }
 
     async fn completion(&self, mut criteria: Criteria) -> Result<Ending> {
@@ -91,34 +94,42 @@ impl OnTab {
     }
 }
 
-/// A request that is before the person, with its window in front. However the call ends, both are undone.
+/// A request that is before the person, who may have its window in front. However the call ends, both are undone.
 struct Asking {
     id: HelpId,
+    session: String,
     window: WindowId,
+    /// The person has answered, or done what was asked.
+    is_done: bool,
 }
 
 impl Asking {
     async fn begin(tab: &OnTab, prompt: HelpPrompt) -> Result<Self> {
         let window = tabs::get(tab.id).await?.window_id;
-        tabs::update(tab.id, json!({ "active": true })).await?;
         foreground::before_taking().await;
-        let about = prompt.title.as_ref().unwrap_or(&prompt.prompt);
-        crate::receipts::took_focus(&tab.session, &format!("to ask for help: {about}"));
+        let about = format!("to ask for help: {}", prompt.title.as_ref().unwrap_or(&prompt.prompt));
         let id = state::update(|state| {
             // An answer to an earlier request must never fit this one.
             let id = clock::now().max(state.help.last_key_value().map_or(0, |(last, _)| last + 1));
-            let agent = state.registry.session(&tab.session).ok().and_then(|session| session.who());
+            let agent = state.registry.name_in_requests(&tab.session).ok().flatten();
             let (session, expires_at_ms) = (tab.session.clone(), tab.call.deadline_ms);
             state
                 .help
                 .insert(id, (HelpPrompt { id, session, agent, tab: tab.id, expires_at_ms, ..prompt }, None));
             id
         });
-        let asking = Self { id, window };
-        foreground::focus(window).await?;
-        // The popup shows the request, and takes any keys that the person meant for another window.
-        spawn_local(async { _ = prompts::open_popup(false).await });
-        Ok(asking)
+        let (asking, tab) = (Self { id, session: tab.session.clone(), window, is_done: false }, tab.id);
+        clock::uninterrupted(async move {
+            if attention::person_is_idle().await {
+                crate::receipts::took_focus(&asking.session, &about);
+                Shield::bring_forward(&asking.session, window, Some(tab), Purpose::Help).await?;
+                spawn_local(attention::offer_popup());
+            } else if !foreground::has_focus(window).await && !attention::popup_is_open_in(window).await {
+                tabs::update(tab, json!({ "active": true })).await?;
+            }
+            Ok(asking)
+        })
+        .await
     }
 }
 
@@ -126,9 +137,18 @@ impl Drop for Asking {
     fn drop(&mut self) {
         state::update(|state| state.help.remove(&self.id));
         let window = self.window;
+        // What they are in the midst of typing there must not land in another window.
+        if !self.is_done && oversight::quiet_in_ms(&self.session) > 0 {
+            return;
+        }
         spawn_local(async move {
             // The window has focus again only once the popup has closed.
-            if foreground::gains_focus(window).await && state::read(|state| state.help.is_empty()) {
+            let is_in_front =
+                foreground::has_focus(window).await || attention::popup_is_open_in(window).await;
+            if is_in_front
+                && foreground::gains_focus(window).await
+                && state::read(|state| state.help.is_empty())
+            {
                 foreground::give_back(window).await;
             }
         });

@@ -2,6 +2,7 @@ use lendtab_core::input::aim::Need;
 use lendtab_core::input::control::Kind;
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::Step;
+use lendtab_core::risk::Trigger;
 use lendtab_protocol::commands::{Filled, Press, Pressed, Type};
 use lendtab_protocol::{Error, Handle, Reason, Result};
 
@@ -16,6 +17,7 @@ impl Handle<Press> for OnTab {
     async fn handle(&self, request: Press) -> Result<Pressed> {
         let chord = Chord::parse(&request.key, request.held.modifiers.unwrap_or_default())?;
         let (mut action, element) = Action::maybe_on(self, request.target.optional()?).await?;
+        action.clear_key(Trigger::of_key(&chord.key), element.as_ref()).await?;
         if let Some(element) = &element
             && action.page.role(element.node) != "RootWebArea"
         {
@@ -71,6 +73,7 @@ impl Handle<Type> for OnTab {
             .with_hint("Use `bsk fill` for a long text."));
         }
         let (mut action, element) = Action::maybe_on(self, request.target.optional()?).await?;
+        action.clear_key(Trigger::of_text(&text), element.as_ref()).await?;
         if let Some(element) = &element {
             let had_focus = action.has_focus(element).await?;
             action.focus(element, Need::Typing, true).await?;
@@ -94,7 +97,7 @@ impl Handle<Type> for OnTab {
             self.call.note("no text field has focus, so the page got only the keys");
         }
         if focus.secret {
-            self.note_filled_secret(&text);
+            self.note_filled_secret(&text, &action.page);
         }
         for (typed, c) in text.chars().enumerate() {
             if action.has_left() {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::chrome::bridge;
 use crate::context::Running;
-use crate::{clock, state};
+use crate::{clock, secrets, state};
 
 impl Handle<Describe> for Running {
     async fn handle(&self, _: Describe) -> Result<Description> {
@@ -29,7 +29,10 @@ impl Handle<Describe> for Running {
                             .map(|lease| SessionTab {
                                 tab_id: lease.tab,
                                 borrowed: lease.home.is_some(),
-                                note: state.feed.note_of(lease.tab).map(String::from),
+                                note: state
+                                    .feed
+                                    .note_of(lease.tab)
+                                    .map(|note| secrets::masked_words(&session.id, note)),
                                 queue: QueueInfo {
                                     queued: state.queues.length(lease.tab),
                                     ..state.tabs.get(&lease.tab).map(|tab| tab.times).unwrap_or_default()

@@ -72,7 +72,8 @@ impl Handle<WaitForNavigation> for OnTab {
 
 impl OnTab {
     pub async fn load(&self, url: &str, phase: Phase) -> Result<Navigated> {
-        self.in_session().clear_url(url).await?;
+        self.clear_url(url).await?;
+        crate::guard::network::bind_workers_of(self.id, url).await;
         let arrived = self.navigation(phase, tabs::update(self.id, json!({ "url": url }))).await?;
         Ok(Navigated { url: Some(url.into()), ..arrived })
     }

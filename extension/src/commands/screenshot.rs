@@ -55,6 +55,13 @@ impl Handle<Screenshot> for OnTab {
     }
 }
 
+fn needs_scrolling() -> Error {
+    Error::new(Reason::LoanReadOnly, "that picture needs scrolling, and this tab is lent for reading only")
+        .with_hint(
+            "`bsk screenshot` shows what is in view, and `bsk read` gives all the text without scrolling.",
+        )
+}
+
 /// What is being photographed. However the command ends, its scroll positions and styles go back.
 struct Subject {
     tab: OnTab,
@@ -74,8 +81,13 @@ impl Subject {
             link = self.tab.element(&mut page, owner).await?;
         }
         // The first pose notes where everything is scrolled to.
-        self.pose(None, MAX_HEIGHT).await?;
-        let aim = AimRequest { target: element.reference, need: Need::Sight, offset: None, thorough: false };
+        let pose = self.pose(None, MAX_HEIGHT).await?;
+        let may_scroll = self.tab.may_write();
+        if !may_scroll && pose.is_some_and(|pose| pose.subject.height > 0.0 && !pose.shows_every_row()) {
+            return Err(needs_scrolling());
+        }
+        let need = if may_scroll { Need::Sight } else { Need::Position };
+        let aim = AimRequest { target: element.reference, need, offset: None, thorough: false };
         self.tab.reach(&mut page, &element, aim).await.map(drop)
     }
 
@@ -121,7 +133,11 @@ impl Shoot<'_> {
     async fn take_strips(&mut self) -> Result<Option<String>> {
         let mark = self.tab.read(|tab| tab.loading.mark())?;
         let first = self.pose(None, MAX_HEIGHT).await?;
-        let scrolls = self.request.full_page || !first.shows_every_row();
+        let may_scroll = self.tab.may_write();
+        if !may_scroll && !first.shows_every_row() {
+            return Err(needs_scrolling());
+        }
+        let scrolls = may_scroll && (self.request.full_page || !first.shows_every_row());
         let follows = self.request.scope != Some(PageScope::Current);
         let end = if follows { MAX_HEIGHT } else { first.subject.height.min(MAX_HEIGHT) };
         loop {

@@ -10,6 +10,7 @@ use crate::agent_window::Shape;
 use crate::clock::{self, uninterrupted};
 use crate::context::Running;
 use crate::idle::Busy;
+use crate::key_shield::Purpose;
 use crate::sessions::stop;
 use crate::{agent_window, foreground, state};
 
@@ -34,7 +35,7 @@ impl Handle<SessionStart> for Running {
             }
             let agent_window_id = opened?;
             if let Some(reason) = reason {
-                foreground::raise(&id, agent_window_id, reason).await?;
+                foreground::raise(&id, agent_window_id, None, reason, Purpose::Takeover).await?;
             }
             Ok(SessionStarted {
                 agent_window_id,

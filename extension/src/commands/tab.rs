@@ -13,7 +13,7 @@ use crate::chrome::windows;
 use crate::clock::uninterrupted;
 use crate::context::InSession;
 use crate::dialogs::DialogAnswers;
-use crate::{agent_window, guard, leases, loans, receipts, state};
+use crate::{agent_window, guard, leases, loans, receipts, secrets, state};
 
 impl Handle<TabList> for InSession {
     async fn handle(&self, request: TabList) -> Result<Tabs> {
@@ -45,6 +45,7 @@ impl InSession {
         if let Some(stand_in) = guard::closed_title(tab_id, &url) {
             (title, url) = (stand_in.into(), format!("{}/", address::origin(&url)));
         }
+        let [title, url] = [title, url].map(|text| secrets::without_former(tab_id, &text));
         let borrowed = lease.is_some_and(|lease| lease.home.is_some());
         Some(TabInfo { tab_id, title, url, window_id, active, scope, borrowed, current })
     }

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::chrome::windows;
 use crate::context::InSession;
+use crate::key_shield::Purpose;
 use crate::{agent_window, foreground};
 
 impl Handle<WindowResize> for InSession {
@@ -34,7 +35,7 @@ impl Handle<WindowRaise> for InSession {
     async fn handle(&self, _: WindowRaise) -> Result<WindowChanged> {
         let reason = check_reason(self.call.scope.foreground.as_deref().unwrap_or_default())?;
         let window_id = agent_window::ensure(&self.id).await?;
-        foreground::raise(&self.id, window_id, reason).await?;
+        foreground::raise(&self.id, window_id, None, reason, Purpose::Takeover).await?;
         Ok(WindowChanged { window_id, state: "raised".into() })
     }
 }

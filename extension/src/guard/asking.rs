@@ -1,6 +1,6 @@
 //! Putting a question to the person, and recording what they grant.
 
-use lendtab_core::address::origin;
+use lendtab_core::access::{Barrier, Cause};
 use lendtab_core::consent::{Prompt, PromptId, Question, Verdict};
 use lendtab_core::settings::{Change, Grant};
 use lendtab_core::sites::{Site, web_origin};
@@ -15,7 +15,8 @@ use crate::{settings, state};
 impl InSession {
     /// Shows `prompt` until the person answers or the call's time runs out.
     pub(super) async fn ask(&self, mut prompt: Prompt) -> Result<Grant> {
-        prompt.agent = state::read(|state| state.registry.session(&self.id).map(|it| it.who()))?;
+        prompt.agent = state::read(|state| state.registry.name_in_requests(&self.id))?;
+        prompt.reason = prompt.reason.map(|reason| crate::secrets::masked_words(&self.id, &reason));
         prompt.session.clone_from(&self.id);
         if prompt.expires_at_ms == 0 {
             prompt.expires_at_ms = self.call.deadline_ms;
@@ -27,40 +28,51 @@ impl InSession {
                 .await;
         self.call.on_timeout(earlier);
         if verdict == Verdict::Denied {
+            if prompt.question != Question::Act {
+                state::update_registry(|registry| registry.refuse_site(&self.id, &prompt.origin));
+                network::update().await;
+            }
             return Err(prompt.denied());
         }
-        if choices.always {
-            settings::change(Change::AlwaysLend(prompt.origin, Some(choices.grant)));
+        match (choices.always, prompt.question) {
+            (false, _) => {}
+            (true, Question::Site(_)) => Site::parse(&prompt.title)
+                .into_iter()
+                .for_each(|site| settings::change(Change::AllowSite(site, true))),
+            (true, _) => settings::change(Change::AlwaysLend(prompt.origin, Some(choices.grant))),
         }
         Ok(choices.grant)
     }
 
-    pub(super) async fn ask_for_site(&self, site: &Site, url: &str) -> Result<()> {
-        let prompt = Prompt {
-            question: Question::Site,
-            title: site.to_string(),
-            origin: origin(url),
-            ..Default::default()
-        };
-        let allowed = async { self.ask(prompt).await.map(drop) };
-        race(state::until(|_| self.site_barrier(url).is_none().then_some(Ok(()))), allowed).await?;
-        state::update_with_settings(|registry, settings| registry.allow_site(settings, &self.id, url));
-        network::update().await;
+    /// `barrier` gives what closes `url`, for whichever tab is to go there.
+    pub(super) async fn clear(&self, url: &str, barrier: impl Fn() -> Option<Barrier>) -> Result<()> {
+        if let Some(Barrier::AskFirst(site, cause)) = barrier() {
+            let prompt = Prompt {
+                question: Question::Site(cause),
+                title: site.to_string(),
+                origin: web_origin(url).unwrap_or_default(),
+                offers_always: cause == Cause::Unlisted,
+                ..Default::default()
+            };
+            let allowed = async { Box::pin(self.ask(prompt)).await.map(drop) };
+            race(allowed, state::until(|_| barrier().is_none().then_some(Ok(())))).await?;
+            state::update_with_settings(|registry, settings| registry.allow_site(settings, &self.id, url));
+            network::update().await;
+        }
         // The rule may have become a block meanwhile.
-        self.site_barrier(url).map_or(Ok(()), |barrier| Err(barrier.error()))
+        barrier().map_or(Ok(()), |barrier| Err(barrier.error()))
     }
 
     /// The terms on which the person lends `tab` where it is now. They are asked unless a setting answers.
     pub async fn ask_for_tab(&self, tab: &Tab, mut prompt: Prompt) -> Result<Grant> {
         (prompt.tab, prompt.title) = (tab.id, tab.title.clone());
         prompt.origin = web_origin(&tab.url).unwrap_or_default();
-        let must_ask = self.site_barrier(&tab.url).is_some();
         prompt.offers_scripts = !prompt.read_only && state::read(|state| state.settings.scripts);
-        prompt.offers_always = !must_ask && state::read(|state| !state.settings.unreadable);
-        let Prompt { origin, read_only, wants_scripts, .. } = prompt.clone();
+        prompt.offers_always = state::read(|state| !state.session_gate(&self.id).always_asks(&tab.url));
+        let Prompt { read_only, wants_scripts, .. } = prompt;
         let standing = state::until(|state| {
-            let grant = state.settings.standing_grant(&origin);
-            grant.filter(|grant| !must_ask && (grant.scripts || !wants_scripts)).map(Ok)
+            let grant = state.session_gate(&self.id).standing_grant(&tab.url);
+            grant.filter(|grant| grant.scripts || !wants_scripts).map(Ok)
         });
         let grant = race(standing, race(Box::pin(self.ask(prompt)), closed(tab.id))).await?;
         self.call.on_timeout(None);

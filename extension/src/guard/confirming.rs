@@ -4,9 +4,9 @@ use lendtab_core::address::origin;
 use lendtab_core::consent::{Prompt, Question};
 use lendtab_core::feed;
 use lendtab_core::input::aim::Need;
-use lendtab_core::risk::{Trigger, looks_irreversible};
-use lendtab_core::view::Label;
-use lendtab_protocol::{Error, Reason, RefId, Result, Spec, Target};
+use lendtab_core::risk::Trigger;
+use lendtab_core::view::{Label, Page};
+use lendtab_protocol::{EffectState, Error, Reason, RefId, Result, Spec, Target};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ use crate::act::Action;
 use crate::clock::{self, race};
 use crate::context::OnTab;
 use crate::probe::TOP_FRAME;
-use crate::state;
+use crate::{site_permissions, state};
 
 const LONGEST_TEXT: usize = 300;
 /// Allow lapses this long before the call does, so that what is allowed has time to be done.
@@ -25,86 +25,159 @@ const TIME_TO_ACT_MS: u64 = 5000;
 pub struct Subject {
     url: String,
     /// The action in the person's words.
-    deed: String,
+    pub deed: String,
     target: Option<RefId>,
     /// The target, and the controls that the input would set off.
-    elements: Vec<(Option<RefId>, Label)>,
-    is_risky: bool,
+    pub elements: Vec<(Option<RefId>, Label)>,
+    /// The last of them is the button of the form that Enter would submit.
+    submits: bool,
+    pub is_risky: bool,
+}
+
+impl Subject {
+    /// Adds the controls in an answer of the probe's `reachedBy`.
+    pub fn add_reached(
+        &mut self,
+        page: &Page,
+        trigger: Trigger,
+        (around, button): (Vec<RefId>, Option<RefId>),
+    ) {
+        let button = page.first_control(button.as_slice()).filter(|_| trigger == Trigger::Enter);
+        for node in page.first_control(&around).into_iter().chain(button) {
+            self.is_risky |= trigger.is_risky_on(page, node);
+            self.elements.push((page.ref_of(node), page.label(node).into_owned()));
+        }
+        self.submits = button.is_some();
+    }
+
+    pub fn worded(mut self, command: &str, params: &Value) -> Self {
+        let (named, submitted) = self.elements.split_at(self.elements.len() - usize::from(self.submits));
+        let [named, submitted] = [named, submitted].map(|elements| elements.last().map(|(_, label)| label));
+        self.deed = feed::deed(command, params, named, submitted);
+        self
+    }
+
+    /// Refuses an action whose subject is no longer the one that the person allowed.
+    pub fn hold_to(&self, now: Result<Self>) -> Result<()> {
+        let how = match now {
+            Ok(now) if now == *self => return Ok(()),
+            Ok(now) if now.url != self.url => "the tab is at another URL".into(),
+            Ok(_) => format!("they allowed {}, and the target is no longer the same", self.deed),
+            Err(error)
+                if matches!(
+                    error.reason,
+                    Reason::RefNotFound
+                        | Reason::SelectorNotFound
+                        | Reason::TargetNotFound
+                        | Reason::PageChanged
+                ) =>
+            {
+                error.message
+            }
+            Err(error) => return Err(error),
+        };
+        Err(Error::new(Reason::TargetChanged, format!("the page changed while the person was asked: {how}")))
+    }
+
+    /// The control that would be set off, as a Deny remembers it.
+    fn control(&self) -> Option<(String, String)> {
+        let (_, label) = self.elements.last().filter(|(_, label)| !label.name.is_empty())?;
+        Some((origin(&self.url), label.name.clone()))
+    }
 }
 
 impl OnTab {
-    /// Asks if `--confirm` or the person's setting says to, and gives what they have allowed.
-    pub async fn confirmation(&self, spec: &Spec, params: &Value) -> Result<Option<Subject>> {
-        let text = self.call.scope.confirm.as_deref().map(str::trim);
-        if text.is_some_and(|text| text.is_empty() || text.chars().count() > LONGEST_TEXT) {
+    /// Asks if `--confirm` says to, and then ties the action to the element that was allowed.
+    pub async fn confirm(&self, spec: &Spec, params: &mut Value) -> Result<()> {
+        let Some(text) = self.call.scope.confirm.as_deref().map(str::trim) else { return Ok(()) };
+        if text.is_empty() || text.chars().count() > LONGEST_TEXT {
             return Err(Error::new(
                 Reason::InvalidArgument,
                 format!("--confirm takes 1 to {LONGEST_TEXT} characters"),
             )
             .with_hint("Say what will happen, as in --confirm \"Pay invoice 41\"."));
         }
-        let may_be_risky = Trigger::of(spec.name, params).is_some() || chooses_a_risk(params);
-        if text.is_none() && !(may_be_risky && state::read(|state| state.settings.confirm_risky)) {
-            return Ok(None);
-        }
         self.make_ready(spec.tool).await?;
         let subject = self.subject(spec, params).await?;
-        if text.is_none() && !subject.is_risky {
-            return Ok(None);
+        self.ask_to_act(&subject, Some(text)).await?;
+        subject.hold_to(self.subject(spec, params).await)?;
+        if let Some(target) = subject.target {
+            params["target"] = json!({ "ref": format!("e{target}") });
         }
+        Ok(())
+    }
+
+    /// Whether the setting or an earlier Deny calls for a question that this call has not yet put.
+    pub fn needs_consent(&self, subject: &Subject) -> bool {
+        let is_allowed = subject.elements.iter().all(|it| self.call.allowed_controls.borrow().contains(it));
+        !is_allowed
+            && (self.was_denied(subject)
+                || (subject.is_risky && state::read(|state| state.settings.confirm_risky)))
+    }
+
+    fn was_denied(&self, subject: &Subject) -> bool {
+        let Some(control) = subject.control() else { return false };
+        state::read(|state| {
+            state.registry.session(&self.session).is_ok_and(|it| it.refused_controls.contains(&control))
+        })
+    }
+
+    /// `reason` is the agent's own.
+    pub async fn ask_to_act(&self, subject: &Subject, reason: Option<&str>) -> Result<()> {
         let time_left = self.call.deadline_ms.saturating_sub(clock::now());
         let prompt = Prompt {
             question: Question::Act,
             tab: self.id,
             title: subject.deed.clone(),
             origin: origin(&subject.url),
-            reason: text.map(String::from),
+            reason: reason.map(String::from),
             expires_at_ms: self.call.deadline_ms - TIME_TO_ACT_MS.min(time_left / 5),
+            was_denied: self.was_denied(subject),
             ..Default::default()
         };
         let session = self.in_session();
-        race(self.until(|_| None), session.ask(prompt)).await?;
-        self.call.note("the person allowed it");
-        // They may have gone to look at the page.
-        session.hold_off(spec).await;
-        Ok(Some(subject))
-    }
-
-    /// Refuses an action whose subject has changed, and otherwise ties it to the element that was allowed.
-    pub async fn hold_to(&self, allowed: &Subject, spec: &Spec, params: &mut Value) -> Result<()> {
-        let changed = |how: &str| {
-            Error::new(Reason::TargetChanged, format!("the page changed while the person was asked: {how}"))
+        let answered = async {
+            race(self.until(|_| None), session.ask(prompt)).await?;
+            // They may have gone to look at the page.
+            session.wait_for_quiet().await;
+            Ok(())
         };
-        let now = self.subject(spec, params).await.map_err(|error| match error.reason {
-            Reason::RefNotFound | Reason::SelectorNotFound | Reason::TargetNotFound => {
-                changed(&error.message)
+        let answer: Result<()> = site_permissions::withheld_during(self, answered).await;
+        state::update_registry(|registry| {
+            let (Ok(session), Some(control)) = (registry.session_mut(&self.session), subject.control())
+            else {
+                return;
+            };
+            match &answer {
+                Ok(()) => _ = session.refused_controls.remove(&control),
+                Err(error) if error.reason == Reason::UserDenied => {
+                    _ = session.refused_controls.insert(control)
+                }
+                Err(_) => {}
             }
-            _ => error,
-        })?;
-        if now.url != allowed.url {
-            return Err(changed("the tab is at another URL"));
-        } else if now != *allowed {
-            return Err(changed(&format!(
-                "they allowed {}, and the target is no longer the same",
-                allowed.deed
-            )));
-        }
-        if let Some(target) = allowed.target {
-            params["target"] = json!({ "ref": format!("e{target}") });
+        });
+        answer?;
+        self.call.note("the person allowed it");
+        self.call.allowed_controls.borrow_mut().extend(subject.elements.iter().cloned());
+        // Once the call has done something, it may itself have changed what it required.
+        if self.call.effect.get() == EffectState::None {
+            Box::pin(self.require()).await?;
         }
         Ok(())
     }
 
+    pub fn new_subject(&self) -> Result<Subject> {
+        Ok(Subject { url: self.read(|tab| tab.loading.url.clone())?, ..Default::default() })
+    }
+
     async fn subject(&self, spec: &Spec, params: &Value) -> Result<Subject> {
-        let url = self.read(|tab| tab.loading.url.clone())?;
-        let mut subject = Subject { url, is_risky: chooses_a_risk(params), ..Default::default() };
+        let mut subject = self.new_subject()?;
         let mut target = Target::deserialize(&params["target"]).unwrap_or_default();
         if spec.name == "drag" && params["to"].is_null() && target.optional().is_err() {
             // With the source named by a flag, the one positional is where it goes.
             target.target = None;
         }
-        let (query, trigger) = (target.optional()?, Trigger::of(spec.name, params));
-        let mut submits = None;
+        let (query, trigger) = (target.optional()?, Trigger::foreseen(spec.name, params));
         if query.is_some() || trigger.is_some_and(|trigger| trigger != Trigger::Pointer(None)) {
             let (mut action, element) = Action::maybe_on(self, query).await?;
             let target = element.as_ref().map(|element| element.reference);
@@ -127,26 +200,13 @@ impl OnTab {
                     }
                     (_, None) => (action.focused(TOP_FRAME).await?.0, None),
                 };
-                let (around, button): (Vec<RefId>, Option<RefId>) =
-                    self.probe(frame, "reachedBy", (point, target)).await?;
-                let page = &action.page;
-                let control = page.first_control(&around);
-                let button = page.first_control(button.as_slice()).filter(|_| trigger == Trigger::Enter);
-                for node in control.into_iter().chain(button) {
-                    subject.is_risky |= trigger.is_risky_on(page, node);
-                    subject.elements.push((page.ref_of(node), page.label(node).into_owned()));
-                }
-                submits = button.map(|node| page.label(node).into_owned());
+                subject.add_reached(
+                    &action.page,
+                    trigger,
+                    self.probe(frame, "reachedBy", (point, target)).await?,
+                );
             }
         }
-        let named = &subject.elements[..subject.elements.len() - usize::from(submits.is_some())];
-        subject.deed = feed::deed(spec.name, params, named.last().map(|(_, label)| label), submits.as_ref());
-        Ok(subject)
+        Ok(subject.worded(spec.name, params))
     }
-}
-
-/// Whether a `select` chooses something such as "Delete selected".
-fn chooses_a_risk(params: &Value) -> bool {
-    let mut values = params["values"].as_array().into_iter().flatten();
-    values.any(|value| value.as_str().is_some_and(|value| looks_irreversible(value, true)))
 }

@@ -6,17 +6,19 @@ use lendtab_core::address::is_web_page;
 use lendtab_core::view::Frame;
 use lendtab_protocol::{Error, Reason, Result, TabId, Tool};
 
-use crate::chrome::tabs;
-use crate::context::OnTab;
+use crate::chrome::{bridge, tabs};
+use crate::clock::within;
+use crate::context::{OnTab, unresponsive};
 use crate::probe::{TOP_FRAME, page_changed};
 use crate::state;
 
 /// The probe's operation that goes back or forward, and reads nothing.
 const WAY_OUT: &str = "traverse";
+const FRAME_PATIENCE_MS: u64 = 8000;
 
 /// Refuses a frame that is on a closed site, or inside one that is. Otherwise names the document that was
 /// judged, so that the operation cannot land in its successor; none where there is nothing to judge by.
-pub async fn open_document(tab: TabId, frame: i32, operation: &str) -> Result<Option<String>> {
+pub async fn open_document(tab: TabId, frame: i32, operation: &str, request: &str) -> Result<Option<String>> {
     if state::read(|state| state.gate(tab).is_wide_open()) {
         return Ok(None);
     }
@@ -34,11 +36,7 @@ pub async fn open_document(tab: TabId, frame: i32, operation: &str) -> Result<Op
         (Some(barrier), _) => Err(barrier.error()),
         (None, Some(frame)) => {
             // The tab may have reached a site with other terms since the command began.
-            let deed = match operation {
-                "evaluate" => Deed::Script,
-                "perform" => Deed::Write,
-                _ => Deed::Read,
-            };
+            let deed = Deed::of_operation(operation, request);
             state::read(|state| state.gate(tab).permit(deed, &lineage[lineage.len() - 1].url))?;
             Ok(Some(frame.document_id.clone()))
         }
@@ -53,12 +51,15 @@ pub async fn open_document(tab: TabId, frame: i32, operation: &str) -> Result<Op
 impl OnTab {
     /// A picture shows every frame, so none that has loaded may be on a closed site.
     pub(super) async fn check_frames(&self, tool: Tool) -> Result<()> {
-        if tool != Tool::Screenshot || state::read(|state| state.gate(self.id).is_wide_open()) {
+        if tool != Tool::Screenshot || !state::read(|state| state.gate(self.id).closes_sites()) {
             return Ok(());
         }
-        let mut loaded = tabs::frames(self.id).await?.into_iter().filter(|frame| !frame.error_occurred);
-        let session = self.in_session();
-        match loaded.find_map(|frame| session.site_barrier(&frame.url)) {
+        let listed = tabs::frames(self.id).await?.into_iter().filter(|frame| !frame.error_occurred);
+        // Chrome lists no frames of a page that has come back from the back/forward cache.
+        let answered =
+            within(FRAME_PATIENCE_MS, bridge::frame_addresses(self.id)).await.ok_or_else(unresponsive)?;
+        let mut loaded = listed.map(|frame| frame.url).chain(answered.unwrap_or_default());
+        match loaded.find_map(|url| self.site_barrier(&url)) {
             Some(barrier) => Err(barrier.error().with_hint(
                 "A frame of that site would be in the picture. Use `bsk observe`, or `bsk reload` to drop the frame.",
             )),
@@ -73,11 +74,10 @@ impl OnTab {
 
     /// The frames that a site rule keeps out of a reading, each with the words that stand for it.
     pub fn withheld_frames(&self, frames: &[Frame]) -> Vec<(i32, String)> {
-        let session = self.in_session();
         let unread = frames.iter().filter(|frame| frame.capture.is_none());
-        let name = |frame: &Frame| match session.site_barrier(&frame.url)? {
+        let name = |frame: &Frame| match self.site_barrier(&frame.url)? {
             Barrier::Blocked(site) => Some((frame.frame_id, format!("blocked site: {site}"))),
-            Barrier::AskFirst(site) => Some((frame.frame_id, format!("ask-first site: {site}"))),
+            Barrier::AskFirst(site, _) => Some((frame.frame_id, format!("ask-first site: {site}"))),
             Barrier::Unlent(_) => None,
         };
         unread.filter_map(name).collect()

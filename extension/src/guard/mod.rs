@@ -5,7 +5,7 @@ mod confirming;
 mod frames;
 pub mod network;
 
-use lendtab_core::access::{Barrier, Deed, Gate};
+use lendtab_core::access::{Barrier, Cause, Deed, Gate};
 use lendtab_core::address::{origin, without_details};
 use lendtab_core::secrets::rewrite;
 use lendtab_protocol::commands::{
@@ -15,6 +15,7 @@ use lendtab_protocol::wire::Outcome;
 use lendtab_protocol::{Effect, EffectState, Reason, Request, Result, Spec, TabId, Tool};
 use serde_json::Value;
 
+pub use self::confirming::Subject;
 pub use self::frames::open_document;
 use crate::context::{InSession, OnTab};
 use crate::state::{self, State};
@@ -26,6 +27,10 @@ const WAYS_OUT: [&str; 4] =
 impl State {
     pub fn gate(&self, tab: TabId) -> Gate<'_> {
         Gate::of_tab(&self.settings, &self.registry, tab)
+    }
+
+    pub fn session_gate(&self, session: &str) -> Gate<'_> {
+        Gate::of_session(&self.settings, &self.registry, session)
     }
 
     /// What closes the page that a leased tab shows.
@@ -57,25 +62,41 @@ pub fn closed_title(tab: TabId, url: &str) -> Option<&'static str> {
 
 impl InSession {
     pub fn site_barrier(&self, url: &str) -> Option<Barrier> {
-        state::read(|state| Gate::of_session(&state.settings, &state.registry, &self.id).site_barrier(url))
+        state::read(|state| state.session_gate(&self.id).site_barrier(url))
     }
 
     /// Refuses a URL on a blocked site, and asks the person where a rule says to.
     pub async fn clear_url(&self, url: &str) -> Result<()> {
-        match self.site_barrier(url) {
-            Some(Barrier::AskFirst(site)) => Box::pin(self.ask_for_site(&site, url)).await,
-            barrier => barrier.map_or(Ok(()), |barrier| Err(barrier.error())),
-        }
+        self.clear(url, || self.site_barrier(url)).await
     }
 }
 
 impl OnTab {
+    pub fn site_barrier(&self, url: &str) -> Option<Barrier> {
+        state::read(|state| state.gate(self.id).site_barrier(url))
+    }
+
+    /// Whether the extension may fetch for this tab what its page could load. The allowed list binds pages only.
+    pub fn may_fetch(&self, url: &str) -> bool {
+        matches!(self.site_barrier(url), None | Some(Barrier::AskFirst(_, Cause::Unlisted)))
+    }
+
+    /// [`InSession::clear_url`], for a URL that this tab is to load.
+    pub async fn clear_url(&self, url: &str) -> Result<()> {
+        self.in_session().clear(url, || self.site_barrier(url)).await
+    }
+
     pub fn in_session(&self) -> InSession {
         InSession { call: self.call.clone(), id: self.session.clone() }
     }
 
     fn url(&self) -> Result<String> {
         self.read(|tab| tab.loading.url.clone())
+    }
+
+    /// False under a read-only loan, which allows no scrolling either.
+    pub fn may_write(&self) -> bool {
+        self.url().is_ok_and(|url| state::read(|state| state.gate(self.id).permit(Deed::Write, &url).is_ok()))
     }
 
     /// Runs a page command, if the person's rules and terms allow it before and after.
@@ -113,10 +134,10 @@ impl OnTab {
     pub async fn clear_page(&self) -> Result<()> {
         while let Some(barrier) = state::read(|state| state.barrier(self.id)) {
             let url = self.url()?;
-            let was_stopped = self.in_session().site_barrier(&url).is_some();
+            let was_stopped = self.site_barrier(&url).is_some();
             match barrier {
                 Barrier::Unlent(_) => Box::pin(self.ask_to_go_on(&url)).await?,
-                _ => self.in_session().clear_url(&url).await?,
+                _ => self.clear_url(&url).await?,
             }
             if was_stopped && self.url()? == url && self.shows_error_page().await {
                 let effect = self.call.effect.get();
@@ -129,12 +150,12 @@ impl OnTab {
 
     /// Judges where a navigation has ended, which a redirect may have chosen.
     pub async fn vet_arrival(&self, arrived: Result<Navigated>, phase: Phase) -> Result<Navigated> {
-        let (session, Ok(url)) = (self.in_session(), self.url()) else { return arrived };
-        if session.site_barrier(&url).is_none() {
+        let Ok(url) = self.url() else { return arrived };
+        if self.site_barrier(&url).is_none() {
             return arrived;
         }
         self.call.effect.set(EffectState::Committed);
-        session.clear_url(&url).await?;
+        self.clear_url(&url).await?;
         if arrived.is_ok() { arrived } else { Box::pin(self.load(&url, phase)).await }
     }
 }

@@ -76,3 +76,21 @@ pub fn press(button: &Element) {
 pub fn focus(element: &Element) {
     _ = element.unchecked_ref::<web_sys::HtmlElement>().focus();
 }
+
+pub fn descendants(root: &Element, selector: &str) -> Vec<Element> {
+    let found = root.query_selector_all(selector).expect("selectors are literals");
+    (0..found.length()).filter_map(|index| found.get(index)?.dyn_into().ok()).collect()
+}
+
+pub fn is_inside(element: &Element, selector: &str) -> bool {
+    element.closest(selector).is_ok_and(|found| found.is_some())
+}
+
+pub fn is_text_field(element: &Element) -> bool {
+    matches!(element.tag_name().as_str(), "INPUT" | "TEXTAREA")
+}
+
+/// A button that acts as a checkbox.
+pub fn tick(button: Element, ticked: bool) -> Element {
+    with(button, &[("role", "checkbox"), ("aria-checked", &ticked.to_string())])
+}

@@ -2,10 +2,8 @@
 
 use std::rc::Rc;
 
-use lendtab_core::consent::ALLOW_DELAY_MS;
 use lendtab_core::help::{HelpAnswer, HelpId, HelpPrompt};
 use lendtab_core::panel::{Control, Intent};
-use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 
 use super::dom::{button, element, group, on_press, sends, text, with};
@@ -40,7 +38,7 @@ impl HelpCard {
         }
         let (place, countdown) =
             (element("div.grow", &[]), with(element("p.muted", &[]), &[("role", "timer")]));
-        let show = sends(text("button.small", "Show tab"), Control::Show(prompt.tab));
+        let show = sends(button("button.small", "Show tab", "Alt+T"), Control::Show(prompt.tab));
         let root = element(
             "section",
             &[
@@ -52,12 +50,6 @@ impl HelpCard {
                 &countdown,
             ],
         );
-        // A key that was meant for the request before this one must not answer it.
-        let done = with(done, &[("disabled", "")]);
-        spawn_local(async move {
-            clock::sleep(ALLOW_DELAY_MS).await;
-            _ = done.remove_attribute("disabled");
-        });
         let role = [
             ("role", "alertdialog"),
             ("aria-labelledby", "request"),

@@ -5,15 +5,14 @@ use lendtab_protocol::TabId;
 use serde_json::json;
 use web_sys::Element;
 
-use super::dom::{button, element, on_press, sends, text, with};
+use super::dom::{button, element, on_press, sends, text, tick};
 use super::sessions::section;
 use crate::chrome::tabs;
 use crate::live;
 
 const KEYS: &str = "Alt+K";
-const PURPOSE: &str = "A live tab keeps running, and the agent can see it, while covered or minimised.";
-const HOW_TO_GRANT: &str = "To keep this tab live, Chrome needs you to open Lendtab yourself: \
-    press Esc, then Alt+Shift+L or the toolbar button.";
+const PURPOSE: &str = "A live tab keeps drawing while it is covered.";
+const HOW_TO_GRANT: &str = "To keep it live, close this and press Alt+Shift+L.";
 
 /// The tab under the popup.
 #[derive(Debug, Clone, Copy)]
@@ -46,17 +45,15 @@ impl FrontTab {
         Some(section("live", heading, [text("p.muted", PURPOSE), control]))
     }
 
-    /// A box to tick on the request for this tab, or else how to get one.
-    pub fn option(self) -> Element {
-        if !self.may_capture {
-            return text("p.muted", HOW_TO_GRANT);
-        }
-        let tick = button("button.option", "Also keep it live", KEYS);
-        let tick = with(tick, &[("role", "checkbox"), ("aria-checked", "false")]);
-        let option = element("div", &[&tick, &text("p.muted", PURPOSE)]);
-        let (ticked, root) = (tick.clone(), option.clone());
-        on_press(&tick, move || _ = ticked.set_attribute("aria-checked", &(!is_ticked(&root)).to_string()));
-        option
+    /// A box to tick on the request for this tab, if Chrome would allow it.
+    pub fn option(self) -> Option<Element> {
+        let option = tick(button("button.option", "Keep it live (visible when covered)", KEYS), false);
+        let ticked = option.clone();
+        on_press(&option, move || {
+            let was_ticked = ticked.get_attribute("aria-checked").as_deref() == Some("true");
+            tick(ticked.clone(), !was_ticked);
+        });
+        self.may_capture.then_some(option)
     }
 }
 

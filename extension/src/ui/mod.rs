@@ -3,10 +3,13 @@
 mod activity;
 mod dom;
 mod drafts;
+mod first_run;
+mod grants;
 mod help;
 mod live;
 mod patch;
 mod popup;
+mod presses;
 mod request;
 mod sessions;
 mod settings;

@@ -22,9 +22,9 @@ fn children(parent: &Element) -> Vec<Element> {
     std::iter::successors(parent.first_element_child(), Element::next_element_sibling).collect()
 }
 
-/// A button that does something else is another button.
+/// A button that does something else is another button, unless it has a key to say otherwise.
 fn identity(element: &Element) -> (String, Option<String>) {
-    let key = ["data-intent", "data-key", "class"].into_iter().find_map(|name| element.get_attribute(name));
+    let key = ["data-key", "data-intent", "class"].into_iter().find_map(|name| element.get_attribute(name));
     (element.tag_name(), key)
 }
 

@@ -1,9 +1,10 @@
 //! The toolbar popup, and the side panel, which is the same with a feed and a message box. They show what the
 //! worker sends, and send back what the person does.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use lendtab_core::arming::{Arrival, Press};
 use lendtab_core::panel::{Intent, Panel, Update};
 use lendtab_protocol::WindowId;
 use serde_json::json;
@@ -11,13 +12,14 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, KeyboardEvent};
 
-use super::dom::{by_id, document, focus, listen, on_press, press};
+use super::dom::{by_id, document, focus, is_text_field, listen, on_press, press};
 use super::help::HelpCard;
 use super::live::FrontTab;
 use super::patch::fill;
+use super::presses::{Presses, hold_inert};
 use super::request::RequestCard;
 use super::settings::LabelField;
-use super::{activity, sessions};
+use super::{activity, first_run, grants, sessions};
 use crate::chrome::tabs::{self, Tab};
 use crate::chrome::windows::Window;
 use crate::chrome::{self, Port, to_js};
@@ -35,6 +37,11 @@ pub struct Popup {
     panel: RefCell<Option<Panel>>,
     open_tabs: RefCell<Vec<Tab>>,
     card: RefCell<Option<Card>>,
+    card_left_at_ms: Cell<Option<u64>>,
+    /// The person opened this, and it has yet to show anything: what it shows first is what they came for.
+    is_sought: Cell<bool>,
+    is_pinned: Cell<bool>,
+    presses: Presses,
     label: LabelField,
 }
 
@@ -56,6 +63,12 @@ pub async fn start_popup() {
         panel: RefCell::default(),
         open_tabs: RefCell::default(),
         card: RefCell::default(),
+        card_left_at_ms: Cell::default(),
+        is_sought: Cell::new(
+            document().location().is_some_and(|it| it.search().is_ok_and(|query| query.is_empty())),
+        ),
+        is_pinned: Cell::default(),
+        presses: Presses::default(),
         label: LabelField::new(),
     });
     // No control has focus at first, so that typing sets nothing off.
@@ -70,6 +83,7 @@ pub async fn start_popup() {
             if let Ok(open) = tabs::query(json!({})).await {
                 popup.open_tabs.replace(open);
             }
+            popup.is_pinned.set(first_run::is_pinned().await);
             if popup.port.borrow().is_none() {
                 popup.connect();
             }
@@ -121,13 +135,20 @@ impl Popup {
         self.show_request(panel, &open);
         fill("everyone", sessions::master_controls(panel));
         let live = self.front.and_then(|front| front.section(panel));
-        fill("overview", live.into_iter().chain(sessions::overview(panel, &open, front)).collect());
+        let standing =
+            [grants::section(&panel.settings), first_run::section(&panel.settings, self.is_pinned.get())];
+        let standing = standing.into_iter().flatten().filter(|_| !self.is_side_panel);
+        fill(
+            "overview",
+            live.into_iter().chain(sessions::overview(panel, &open, front)).chain(standing).collect(),
+        );
         self.label.show(&panel.settings);
         activity::show_recipients(&panel.sessions);
         let status = sessions::status(panel);
         if let Some(region) = by_id("status").filter(|it| it.text_content().as_ref() != Some(&status)) {
             region.set_text_content(Some(&status));
         }
+        self.presses.note_layout(if self.is_sought.take() { 0 } else { clock::now() });
     }
 
     /// A request stays until it ends, so that no other comes between the person and their answer.
@@ -152,10 +173,13 @@ impl Popup {
             Card::Borrow(card) => &card.root,
             Card::Help(card) => &card.root,
         };
-        let is_writing = document().active_element().is_some_and(|it| it.id() == "message");
+        let left_at_ms =
+            if self.card.borrow().is_some() { Some(clock::now()) } else { self.card_left_at_ms.get() };
+        hold_inert(root, Arrival::of(self.is_sought.get(), left_at_ms, clock::now()));
+        let is_elsewhere = self.is_side_panel && document().has_focus() != Ok(true);
         by_id("ask").iter().for_each(|slot| slot.replace_children_with_node_1(root));
         // Focus rests on the card and not on a button, so that typing answers nothing.
-        if !is_writing {
+        if !is_elsewhere && !document().active_element().is_some_and(|it| is_text_field(&it)) {
             focus(root);
         }
         self.card.replace(Some(card));
@@ -164,7 +188,10 @@ impl Popup {
 
     fn put_card_away(&self) {
         match self.card.take() {
-            Some(_) if self.is_side_panel => fill("ask", vec![]),
+            Some(_) if self.is_side_panel => {
+                self.card_left_at_ms.set(Some(clock::now()));
+                fill("ask", vec![]);
+            }
             Some(_) => close(),
             None => {}
         }
@@ -175,8 +202,15 @@ impl Popup {
         listen(&document(), "click", move |event| {
             let button =
                 event.target().and_then(|it| it.dyn_into::<Element>().ok()?.closest("button").ok()?);
-            button.iter().for_each(|button| popup.activate(button));
+            button
+                .iter()
+                .for_each(|button| popup.activate(button, popup.presses.behind(event.unchecked_ref())));
         });
+        let popup = self.clone();
+        listen(&document(), "pointerdown", move |_| popup.presses.on_pointer_down());
+        let popup = self.clone();
+        // A note that grows moves the buttons below it.
+        listen(&document(), "input", move |_| popup.presses.note_layout(clock::now()));
         let popup = self.clone();
         listen(&document(), "keydown", move |event| popup.on_key(event.unchecked_ref()));
         if let Some(button) = by_id("settings") {
@@ -192,7 +226,10 @@ impl Popup {
         }
     }
 
-    fn activate(&self, control: &Element) {
+    fn activate(&self, control: &Element, how: Press) {
+        if !self.presses.was_meant(how, control) {
+            return;
+        }
         match control.get_attribute("data-intent").and_then(|json| lendtab_core::json::parse(&json).ok()) {
             Some(intent) => self.send(intent),
             None if control.tag_name() == "BUTTON" => press(control),
@@ -201,21 +238,16 @@ impl Popup {
     }
 
     fn on_key(&self, event: &KeyboardEvent) {
+        self.presses.on_key(event);
         if !event.alt_key() || event.ctrl_key() || event.meta_key() || event.repeat() {
             return;
         }
         // The key code follows the keyboard's layout; on a Mac, `key` would be a symbol.
         let Some(key) = char::from_u32(event.key_code()).filter(char::is_ascii_uppercase) else { return };
-        match (key, &*self.card.borrow()) {
-            ('Y', Some(Card::Borrow(card))) => card.allow(),
-            ('N', Some(Card::Borrow(card))) => card.deny(),
-            _ => {
-                let control = document().query_selector(&format!("[aria-keyshortcuts='Alt+{key}']:enabled"));
-                let is_shown = |it: &Element| it.client_width() > 0 && !event.shift_key();
-                let Some(control) = control.ok().flatten().filter(is_shown) else { return };
-                self.activate(&control);
-            }
-        }
+        let control = document().query_selector(&format!("[aria-keyshortcuts='Alt+{key}']:enabled"));
+        let is_shown = |it: &Element| it.client_width() > 0 && !event.shift_key();
+        let Some(control) = control.ok().flatten().filter(is_shown) else { return };
+        self.activate(&control, Press::Shortcut);
         event.prevent_default();
     }
 }

@@ -131,6 +131,8 @@ fn session_card(panel: &Panel, session: &SessionSummary, open: &[Tab]) -> Elemen
     let parts = [
         Some(group("div.row", title.into_iter().flatten())),
         session.foreground_reason.as_ref().map(|why| text("p.muted", &format!("Came to the front: “{why}”"))),
+        (!session.allowed_sites.is_empty())
+            .then(|| text("p.muted", &format!("You allowed it {}.", session.allowed_sites.join(", ")))),
         Some(tab_list(session, open, "Its tabs")),
         Some(group("div.buttons", controls.into_iter().flatten())),
     ];
@@ -147,6 +149,7 @@ fn tab_list(session: &SessionSummary, open: &[Tab], label: &str) -> Element {
 fn tab_row(held: &HeldTab, tab: &Tab) -> Element {
     let lines = [
         held.borrowed.then(|| text("span.tag", "Borrowed")),
+        held.terms.map(|terms| text("span.tag", terms.words())),
         held.live.then(|| text("span.tag", "Live")),
         (tab.url != BLANK).then(|| with(text("p.clip", &tab.title), &[("title", &tab.title)])),
         Some(text("p.muted", &site(&tab.url))),

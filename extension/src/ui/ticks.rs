@@ -6,7 +6,7 @@ use lendtab_core::consent::{Choices, Prompt, Question};
 use lendtab_core::settings::Grant;
 use web_sys::Element;
 
-use super::dom::{button, element, on_press, with};
+use super::dom::{button, element, on_press, tick, with};
 
 const READ_ONLY: char = 'V';
 const SCRIPTS: char = 'S';
@@ -26,11 +26,9 @@ impl Ticks {
             (SCRIPTS, "Let it run scripts", prompt.offers_scripts),
             (ALWAYS, "Always for this site", prompt.offers_always),
         ];
-        let tick = |(key, label, _)| {
-            let tick = button("button.option", label, &format!("Alt+{key}"));
-            (key, with(tick, &[("role", "checkbox"), ("aria-checked", "false")]))
-        };
-        let boxes: Vec<(char, Element)> = offers.into_iter().filter(|offer| offer.2).map(tick).collect();
+        let unticked =
+            |(key, label, _)| (key, tick(button("button.option", label, &format!("Alt+{key}")), false));
+        let boxes: Vec<(char, Element)> = offers.into_iter().filter(|offer| offer.2).map(unticked).collect();
         let root = element("div.ticks", &boxes.iter().map(|(_, tick)| tick).collect::<Vec<_>>());
         let ticks = Rc::new(Self { root: with(root, &[("role", "group"), ("aria-label", "Terms")]), boxes });
         for (key, tick) in &ticks.boxes {

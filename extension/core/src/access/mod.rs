@@ -1,14 +1,15 @@
 //! Within a lease: which sites a session may reach, and what it may do there.
 
 mod network;
+mod operations;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use lendtab_protocol::{Error, Reason, Result, TabId};
 use serde::{Deserialize, Serialize};
 
-pub use self::network::{MOST_NETWORK_RULES, network_rules};
-use crate::registry::Registry;
+pub use self::network::{HEADER_PRIORITY, MOST_NETWORK_RULES, network_rules};
+use crate::registry::{Registry, Session};
 use crate::settings::{Grant, Rule, Settings};
 use crate::sites::{Site, web_origin};
 
@@ -25,21 +26,36 @@ pub struct Terms {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Barrier {
     Blocked(Site),
-    AskFirst(Site),
+    AskFirst(Site, Cause),
     /// The loan does not cover this origin.
     Unlent(String),
+}
+
+/// Why the person is asked about a site.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cause {
+    Rule,
+    /// It is not on their allowed list.
+    Unlisted,
+    /// They have denied the session something there.
+    Refused,
 }
 
 impl Barrier {
     pub fn error(&self) -> Error {
         let (reason, site) = match self {
             Self::Blocked(site) => (Reason::SiteBlocked, site.to_string()),
-            Self::AskFirst(site) => (Reason::SiteNeedsConsent, site.to_string()),
+            Self::AskFirst(site, _) => (Reason::SiteNeedsConsent, site.to_string()),
             Self::Unlent(origin) => (Reason::LoanLeftSite, origin.clone()),
         };
         let message = match self {
             Self::Blocked(_) => format!("the person has blocked {site} for agents"),
-            Self::AskFirst(_) => format!("the person wants to be asked before an agent uses {site}"),
+            Self::AskFirst(_, Cause::Refused) => {
+                format!(
+                    "the person denied a request on {site}, so they are asked before this session uses it"
+                )
+            }
+            Self::AskFirst(..) => format!("the person wants to be asked before an agent uses {site}"),
             Self::Unlent(_) => format!("the tab is now on {site}, which the loan does not cover"),
         };
         Error::new(reason, message).with_data("site", site)
@@ -58,13 +74,13 @@ pub enum Deed {
 #[derive(Debug, Clone, Copy)]
 pub struct Gate<'a> {
     settings: &'a Settings,
-    allowed: Option<&'a BTreeSet<Site>>,
+    session: Option<&'a Session>,
     terms: Option<&'a Terms>,
 }
 
 impl<'a> Gate<'a> {
     pub fn of_session(settings: &'a Settings, registry: &'a Registry, session: &str) -> Self {
-        Self { settings, allowed: registry.session(session).ok().map(|it| &it.allowed_sites), terms: None }
+        Self { settings, session: registry.session(session).ok(), terms: None }
     }
 
     pub fn of_tab(settings: &'a Settings, registry: &'a Registry, tab: TabId) -> Self {
@@ -75,7 +91,13 @@ impl<'a> Gate<'a> {
 
     /// Whether no URL at all could meet a barrier.
     pub fn is_wide_open(&self) -> bool {
-        self.terms.is_none() && self.settings.site_rules.is_empty() && !self.settings.unreadable
+        self.terms.is_none() && !self.closes_sites()
+    }
+
+    /// Whether [`Self::site_barrier`] could find anything.
+    pub fn closes_sites(&self) -> bool {
+        let Settings { site_rules, unreadable, ask_unlisted, .. } = self.settings;
+        !site_rules.is_empty() || *unreadable || *ask_unlisted || self.refused_sites().next().is_some()
     }
 
     /// What the site rules say of a frame, request or download. A block outweighs any other rule.
@@ -91,14 +113,45 @@ impl<'a> Gate<'a> {
         if let Some(site) = matching(Rule::Blocked).next() {
             return Some(Barrier::Blocked(site));
         }
-        // Unreadable settings may hold a rule for any site.
-        let is_unknown = self.settings.unreadable && !self.allowed_sites().any(|site| site.covers(&reached));
-        let unasked = matching(Rule::AskFirst).find(|site| !self.allowed_sites().any(|it| it == site));
-        unasked.or(is_unknown.then(|| reached.on_any_port())).map(Barrier::AskFirst)
+        let covers = |site: &Site| site.covers(&reached);
+        let is_new = || !self.allowed_sites().any(covers);
+        let is_listed = || reached.is_loopback() || self.settings.allowed_sites.iter().any(covers);
+        let (site, cause) =
+            match matching(Rule::AskFirst).find(|site| !self.allowed_sites().any(|it| it == site)) {
+                Some(site) => (site, Cause::Rule),
+                // Unreadable settings may hold a rule for any site.
+                None if self.settings.unreadable && is_new() => (reached.on_any_port(), Cause::Rule),
+                None if self.settings.ask_unlisted && is_new() && !is_listed() => {
+                    (reached.on_any_port(), Cause::Unlisted)
+                }
+                None => (self.refused_sites().find(|site| covers(site))?.clone(), Cause::Refused),
+            };
+        Some(Barrier::AskFirst(site, cause))
     }
 
     fn allowed_sites(&self) -> impl Iterator<Item = &'a Site> + use<'a> {
-        self.allowed.into_iter().flatten()
+        self.session.into_iter().flat_map(|session| &session.allowed_sites)
+    }
+
+    /// A refusal binds the session's own tabs. A lent one is held to its loan instead.
+    fn refused_sites(&self) -> impl Iterator<Item = &'a Site> + use<'a> {
+        self.session.filter(|_| self.terms.is_none()).into_iter().flat_map(|session| &session.refused_sites)
+    }
+
+    /// Whether a rule says to ask about this site in every session, so that "always" cannot be offered.
+    pub fn always_asks(&self, url: &str) -> bool {
+        self.settings.unreadable
+            || matches!(self.site_barrier(url), Some(Barrier::Blocked(_) | Barrier::AskFirst(_, Cause::Rule)))
+    }
+
+    /// The terms on which a tab at `url` is lent with no question, if it is.
+    pub fn standing_grant(&self, url: &str) -> Option<Grant> {
+        let origin = web_origin(url)?;
+        match self.site_barrier(url) {
+            None | Some(Barrier::AskFirst(_, Cause::Refused)) => self.settings.standing_grant(&origin),
+            Some(Barrier::AskFirst(_, Cause::Unlisted)) => self.settings.always_lent.get(&origin).copied(),
+            Some(_) => None,
+        }
     }
 
     /// The same for the tab's top page, which a loan must cover too. Its frames come with it.
@@ -146,15 +199,31 @@ impl Registry {
         terms.read_only |= grant.read_only;
         terms.origins.extend(web_origin(url).map(|origin| (origin, grant.scripts)));
         let session = lease.session.clone();
-        self.allow_site(settings, &session, url);
+        self.answer_rules(settings, &session, url);
     }
 
-    /// Records that the session may use the site of `url`, whichever rules said to ask.
+    /// Records that the session may use the site of `url`, whatever said to ask.
     pub fn allow_site(&mut self, settings: &Settings, session: &str, url: &str) {
-        while let Some(Barrier::AskFirst(site)) = Gate::of_session(settings, self, session).site_barrier(url)
+        self.answer_rules(settings, session, url);
+        if let (Ok(session), Some(reached)) = (self.session_mut(session), Site::of(url)) {
+            session.refused_sites.retain(|site| !site.covers(&reached));
+        }
+    }
+
+    /// A refusal stays: lending one tab, perhaps to read, does not open the site to the session's own.
+    fn answer_rules(&mut self, settings: &Settings, session: &str, url: &str) {
+        while let Some(Barrier::AskFirst(site, Cause::Rule | Cause::Unlisted)) =
+            Gate::of_session(settings, self, session).site_barrier(url)
             && let Ok(session) = self.session_mut(session)
         {
             session.allowed_sites.insert(site);
+        }
+    }
+
+    /// Records that the person has denied the session something on the site of `url`.
+    pub fn refuse_site(&mut self, session: &str, url: &str) {
+        if let Ok(session) = self.session_mut(session) {
+            session.refused_sites.extend(Site::of(url).map(Site::as_people_mean_it));
         }
     }
 

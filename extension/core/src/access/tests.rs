@@ -41,11 +41,73 @@ fn unreadable_settings_ask_about_every_site() {
     let (settings, mut registry) = (Settings::from_stored(&json!(7)), registry());
     registry.allow_site(&settings, "one", URLS[0]);
     let gate = Gate::of_tab(&settings, &registry, 1);
-    assert_eq!(URLS.map(|url| gate.page_barrier(url)), [None, None, Some(Barrier::AskFirst(site("b.test")))]);
     assert_eq!(
-        network_rules(&settings, &registry)[0]["condition"]["excludedRequestDomains"],
+        URLS.map(|url| gate.page_barrier(url)),
+        [None, None, Some(Barrier::AskFirst(site("b.test"), Cause::Rule))]
+    );
+    assert_eq!(
+        network_rules(&settings, &registry, &[])[0]["condition"]["excludedRequestDomains"],
         json!(["a.test"])
     );
+}
+
+#[test]
+fn a_refusal_binds_that_sessions_own_tabs_until_the_site_is_allowed() {
+    let (settings, mut registry) = (Settings::default(), registry());
+    registry.refuse_site("one", "https://www.a.test/inbox");
+    registry.lend(&settings, 2, URLS[0], Grant { read_only: true, scripts: false });
+    let barriers = |registry: &Registry, url| {
+        [1, 2, 3].map(|tab| Gate::of_tab(&settings, registry, tab).page_barrier(url))
+    };
+    assert_eq!(
+        barriers(&registry, URLS[0]),
+        [Some(Barrier::AskFirst(site("a.test"), Cause::Refused)), None, None]
+    );
+    assert_eq!(barriers(&registry, URLS[2])[0], None);
+    assert_eq!(network_rules(&settings, &registry, &[])[0]["condition"]["tabIds"], json!([1]));
+    registry.allow_site(&settings, "one", URLS[1]);
+    assert_eq!(barriers(&registry, URLS[0]), [None, None, None]);
+}
+
+#[test]
+fn a_refusal_on_loopback_leaves_other_ports_alone() {
+    let (settings, mut registry) = (Settings::default(), registry());
+    registry.refuse_site("one", "http://localhost:3000");
+    let is_closed = |url| Gate::of_tab(&settings, &registry, 1).site_barrier(url).is_some();
+    assert_eq!(["http://localhost:3000/a", "http://localhost:4000/"].map(is_closed), [true, false]);
+}
+
+#[test]
+fn the_allowed_list_spares_its_sites_and_loopback_and_lifts_no_rule() {
+    let (mut settings, registry) = (Settings::default(), registry());
+    settings.apply(Change::AskUnlisted(true));
+    settings.apply(Change::BorrowConfirmation(false));
+    settings.apply(Change::AllowSite(site("a.test"), true));
+    settings.apply(Change::SiteRule(site("pay.a.test"), Some(Rule::AskFirst)));
+    let gate = Gate::of_tab(&settings, &registry, 1);
+    let asks = |name, cause| Some(Barrier::AskFirst(site(name), cause));
+    assert_eq!(
+        URLS.map(|url| gate.site_barrier(url)),
+        [None, asks("pay.a.test", Cause::Rule), asks("b.test", Cause::Unlisted)]
+    );
+    assert_eq!(URLS.map(|url| gate.standing_grant(url).is_some()), [true, false, false]);
+    assert_eq!(URLS.map(|url| gate.always_asks(url)), [false, true, false]);
+
+    let rules = network_rules(&settings, &registry, &[]);
+    let spared = rules.iter().find_map(|rule| rule["condition"]["regexFilter"].as_str()).unwrap();
+    let spared = regex_lite::Regex::new(spared).unwrap();
+    for host in [
+        "localhost:3000",
+        "a.localhost",
+        "127.0.0.2",
+        "[::1]:8",
+        "localhost.b.test",
+        "127.0.0.1@b.test",
+        "b.test/.localhost",
+    ] {
+        let url = format!("http://{host}/");
+        assert_eq!(spared.is_match(&url), gate.site_barrier(&url).is_none(), "{url}");
+    }
 }
 
 proptest! {
@@ -69,7 +131,7 @@ proptest! {
                     read_only = true;
                 }
             }
-            let network = network_rules(&settings, &registry);
+            let network = network_rules(&settings, &registry, &[]);
             for url in URLS {
                 let reached = Site::of(url).unwrap();
                 let rules: Vec<_> = settings.site_rules.iter().filter(|(site, _)| site.covers(&reached)).collect();

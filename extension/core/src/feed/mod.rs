@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 use lendtab_protocol::TabId;
 use serde::{Deserialize, Serialize};
 
-pub use self::words::{deed, describe, failure, remark, success};
+pub use self::words::{deed, describe, failure, remark, success, with_option};
 use crate::registry::Registry;
 use crate::secrets::mask;
 

@@ -87,6 +87,11 @@ pub fn deed(command: &str, params: &Value, found: Option<&Label>, submits: Optio
     words
 }
 
+/// A deed in a list, with the option that makes it worth asking about.
+pub fn with_option(deed: &str, option: &str) -> String {
+    format!("{deed}, which could choose “{}”", shorten(&one_line(&mask(option)), 60))
+}
+
 fn target(params: &Value, found: Option<&Label>) -> Option<String> {
     let named = |name: &str| format!("“{}”", shorten(&one_line(&mask(name)), 60));
     match found.filter(|label| !label.name.is_empty()) {

@@ -130,12 +130,12 @@ impl World {
                     self.registry.leases().filter(|it| it.in_transit).map(|it| it.tab).collect();
                 halfway.into_iter().for_each(|tab| self.send_home(tab));
             }
-            (11, _) => self.recover_from(&Ledger::of(&self.registry)),
+            (11, _) => self.recover_from(&Ledger::of(&self.registry, &[], |_| None)),
             (12, _) => {
                 for (truth, place) in self.tabs.values_mut() {
                     (*truth, place.group) = (Truth::Persons, -1);
                 }
-                self.recover_from(&Ledger::of(&self.registry));
+                self.recover_from(&Ledger::of(&self.registry, &[], |_| None));
             }
             _ => {}
         }

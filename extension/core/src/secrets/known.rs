@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::markup::is_hidden_token;
 use super::names::{Place, is_secret};
+use super::ordinary::{Neighbours, Ordinary};
 use super::{Span, head, starts_word};
 
 const MOST_VALUES: usize = 400;
@@ -82,23 +83,61 @@ impl Known {
         }
     }
 
-    /// Each value as text, JSON, a URL, a form and HTML would spell it.
-    pub(super) fn needles(&self) -> impl Iterator<Item = Needle> {
-        self.0.iter().flat_map(|(lead, value)| {
-            let (json, html) = (quote(value), value.replace('&', "&amp;"));
-            let spellings = BTreeSet::from([
-                value.clone(),
-                json[1..json.len() - 1].into(),
-                utf8_percent_encode(value, COMPONENT).to_string(),
-                utf8_percent_encode(value, FORM).to_string().replace("%20", "+"),
-                html.replace('"', "&quot;"),
-                html.replace('<', "&lt;").replace('>', "&gt;"),
-            ]);
-            spellings
-                .into_iter()
-                .map(move |spelling| Needle { text: format!("{lead}{spelling}"), lead: lead.len() })
+    pub fn has(&self, value: &str) -> bool {
+        self.0.iter().any(|(_, known)| known == value.trim())
+    }
+
+    pub fn add_all(&mut self, other: &Self) {
+        other.0.iter().rev().for_each(|(lead, value)| self.add_after(lead, value));
+    }
+
+    pub(super) fn needles(&self, ordinary: &Ordinary, in_page: bool) -> impl Iterator<Item = Needle> {
+        self.0.iter().flat_map(move |(lead, value)| {
+            let spared = ordinary.places_of(value, in_page);
+            let needle = move |spelling| Needle {
+                text: format!("{lead}{spelling}"),
+                lead: lead.len(),
+                spared: spared.clone(),
+            };
+            spellings(value).into_iter().map(needle)
         })
     }
+}
+
+/// A value as text, a URL, a form and HTML would spell it, and as JSON would, up to three deep.
+fn spellings(value: &str) -> BTreeSet<String> {
+    let in_json = |text: &String| {
+        let json = quote(text);
+        Some(json[1..json.len() - 1].to_owned())
+    };
+    let html = value.replace('&', "&amp;");
+    let tags = html.replace('<', "&lt;").replace('>', "&gt;");
+    let mut spellings = BTreeSet::from([
+        utf8_percent_encode(value, COMPONENT).to_string(),
+        utf8_percent_encode(value, FORM).to_string().replace("%20", "+"),
+        html.replace('"', "&quot;"),
+        tags.replace('"', "&quot;").replace('\'', "&#x27;"),
+        tags.replace('"', "&quot;").replace('\'', "&#39;"),
+        tags.replace('"', "&#34;").replace('\'', "&#39;"),
+        tags,
+    ]);
+    // Servers escape more than they must, each in its own way.
+    let escaping = |escapes: fn(char) -> bool| {
+        let spell = |c: char| match escapes(c) {
+            true => c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect(),
+            false => in_json(&c.into()).unwrap_or_default(),
+        };
+        value.chars().map(spell).collect::<String>()
+    };
+    let firsts = [
+        value.into(),
+        escaping(|c| !c.is_ascii()),
+        escaping(|c| "<>&".contains(c)),
+        escaping(|c| !c.is_ascii() || "<>&\"'+".contains(c)),
+    ];
+    spellings
+        .extend(firsts.into_iter().flat_map(|first| std::iter::successors(Some(first), in_json).take(4)));
+    spellings
 }
 
 #[derive(Debug)]
@@ -106,6 +145,7 @@ pub struct Needle {
     text: String,
     /// How much of it stays to be seen.
     lead: usize,
+    spared: Vec<Neighbours>,
 }
 
 impl Needle {
@@ -132,6 +172,11 @@ impl Needle {
         });
         let found =
             (!is_everyday).then(|| whole.chain(is_distinct.then_some(cut_short).into_iter().flatten()));
-        found.into_iter().flatten().map(|span| span.start + self.lead..span.end)
+        let is_ordinary = move |span: &Span| self.spared.iter().any(|it| it.surround(text, span));
+        found
+            .into_iter()
+            .flatten()
+            .filter(move |span| !is_ordinary(span))
+            .map(|span| span.start + self.lead..span.end)
     }
 }

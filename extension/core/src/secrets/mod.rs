@@ -4,16 +4,20 @@ mod known;
 mod markup;
 mod names;
 mod numbers;
+mod ordinary;
 mod pairs;
+pub(crate) mod split;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use lendtab_protocol::wire::Outcome;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::known::{Known, PageSecrets};
 use self::names::Place;
+pub use self::ordinary::Ordinary;
 
 pub const MASK: &str = "•••";
 
@@ -35,26 +39,53 @@ pub struct Masker {
     needles: Vec<known::Needle>,
 }
 
+/// An attribute whose value a selector tests, with the others that can make it a secret.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct TestedAttribute {
+    pub tag: String,
+    pub others: Vec<(String, String)>,
+    pub name: String,
+    pub value: String,
+    /// What selectors are shown in its place.
+    pub seen_as: Option<String>,
+}
+
 impl Masker {
     pub fn new<'a>(known: impl IntoIterator<Item = &'a Known>) -> Self {
-        Self { needles: known.into_iter().flat_map(Known::needles).collect() }
+        Self::sparing(known, &Ordinary::default(), false)
+    }
+
+    /// Leaves a known value alone where it is `ordinary` text. Only in a page's own text (`in_page`) can it be that
+    /// with no words beside it.
+    pub fn sparing<'a>(
+        known: impl IntoIterator<Item = &'a Known>,
+        ordinary: &Ordinary,
+        in_page: bool,
+    ) -> Self {
+        Self { needles: known.into_iter().flat_map(|known| known.needles(ordinary, in_page)).collect() }
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut spans = by_shape(text);
+        if text.contains("</") {
+            spans.extend(split::numbers_in_markup(text));
+        }
         self.needles.iter().for_each(|needle| spans.extend(needle.spans(text)));
-        if spans.is_empty() {
-            return text.into();
-        }
-        spans.sort_by_key(|span| span.start);
-        let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
-        for span in spans {
-            if span.start >= done {
-                masked.extend([&text[done..span.start], MASK]);
-            }
-            done = done.max(span.end);
-        }
-        (masked + &text[done..]).into()
+        hide(text, spans)
+    }
+
+    /// An attribute's value as `get-html` would show it, if that is not as it is.
+    pub fn attribute(&self, attribute: &TestedAttribute) -> Option<String> {
+        let escaped = |value: &str| value.replace('&', "&amp;").replace('"', "&quot;");
+        let others = attribute.others.iter().map(|(name, value)| format!(" {name}=\"{}\"", escaped(value)));
+        let lead = format!("<{}{} {}=\"", attribute.tag, others.collect::<String>(), attribute.name);
+        let value = escaped(&attribute.value);
+        let masked = self.text(&format!("{lead}{value}\">")).into_owned();
+        // Every other quote is escaped, so the value stands between the last two.
+        let shown =
+            masked.strip_suffix("\">").and_then(|it| it.rsplit_once('"')).map_or(MASK, |(_, shown)| shown);
+        (shown != value).then(|| shown.replace("&quot;", "\"").replace("&amp;", "&"))
     }
 
     /// Masks every string of a result, its notices or an error.
@@ -97,6 +128,22 @@ impl Masker {
     }
 }
 
+/// `text` with [`MASK`] in the place of each stretch.
+pub(crate) fn hide(text: &str, mut spans: Vec<Span>) -> Cow<'_, str> {
+    if spans.is_empty() {
+        return text.into();
+    }
+    spans.sort_by_key(|span| span.start);
+    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    for span in spans {
+        if span.start >= done {
+            masked.extend([&text[done..span.start], MASK]);
+        }
+        done = done.max(span.end);
+    }
+    (masked + &text[done..]).into()
+}
+
 /// Applies `change` to all the text of an outcome, and to none of its binary payload.
 pub fn rewrite(outcome: &mut Outcome, change: &dyn Fn(&mut String)) {
     match outcome {
@@ -111,7 +158,7 @@ pub fn rewrite(outcome: &mut Outcome, change: &dyn Fn(&mut String)) {
             // Going through JSON covers whichever fields the notices have. Damaged ones are dropped.
             let mut notices = serde_json::json!(answer.notices);
             each_string(&mut notices, change);
-            answer.notices = serde::Deserialize::deserialize(&notices).unwrap_or_default();
+            answer.notices = Deserialize::deserialize(&notices).unwrap_or_default();
         }
         Err(error) => {
             change(&mut error.message);
@@ -145,9 +192,7 @@ fn by_shape(text: &str) -> Vec<Span> {
             b'#' => pairs::fragment(text, at),
             b'e' => pairs::web_token(text, at),
             b'B' => pairs::credentials(text, at),
-            b'0'..=b'9' if starts_word(text, at) => {
-                numbers::card(text, at).or_else(|| numbers::one_time_code(text, at))
-            }
+            b'0'..=b'9' if starts_word(text, at) => numbers::secret_at(text, at),
             b'<' => {
                 // The tag's other attributes are still to be looked at.
                 spans.extend(markup::hidden_value(text, at));
@@ -177,6 +222,11 @@ fn run_end(text: &str, from: usize, belongs: impl Fn(u8) -> bool) -> usize {
 /// At most `bytes` of the start of `text`.
 fn head(text: &str, bytes: usize) -> &str {
     (0..=bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+}
+
+/// At most `bytes` of its end.
+fn tail(text: &str, bytes: usize) -> &str {
+    (text.len().saturating_sub(bytes)..=text.len()).find_map(|start| text.get(start..)).unwrap_or_default()
 }
 
 #[cfg(test)]

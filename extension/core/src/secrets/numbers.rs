@@ -1,6 +1,6 @@
 //! Card numbers and one-time codes in running text.
 
-use super::{Span, head, run_end};
+use super::{Span, head, run_end, tail};
 
 /// How issuers print a number.
 const GROUPINGS: [&[usize]; 7] =
@@ -9,7 +9,8 @@ const SEPARATORS: [&str; 6] = [" ", "-", "+", "%20", "\u{a0}", "\u{202f}"];
 /// As on a receipt, so that one card can be told from another.
 const DIGITS_SHOWN: usize = 4;
 
-const CODE_NAMES: [&str; 12] = [
+const CODE_NAMES: [&str; 13] = [
+    "your code",
     "verification code",
     "security code",
     "authentication code",
@@ -25,6 +26,15 @@ const CODE_NAMES: [&str; 12] = [
 ];
 /// How far from its name a code may stand.
 const CODE_REACH: usize = 48;
+/// How far below it, if it has a line to itself.
+const HEADING_REACH: usize = 200;
+/// Fewer digits on a line of their own are more often a year or an amount.
+const HEADED_DIGITS: usize = 6;
+
+/// The card number or code that starts at `start`.
+pub fn secret_at(text: &str, start: usize) -> Option<Span> {
+    card(text, start).or_else(|| one_time_code(text, start))
+}
 
 fn digits_end(text: &str, from: usize) -> usize {
     run_end(text, from, |byte| byte.is_ascii_digit())
@@ -75,18 +85,33 @@ fn passes_luhn(digits: &[u32]) -> bool {
     weighed.map(|product| product / 10 + product % 10).sum::<u32>() % 10 == 0
 }
 
-/// The digits in "Your verification code is 123456" or "123 456 is your login code".
-pub fn one_time_code(text: &str, start: usize) -> Option<Span> {
-    let mut end = digits_end(text, start);
-    if end - start == 3 && text[end..].starts_with([' ', '-']) && digits_end(text, end + 1) == end + 4 {
-        end += 4;
+/// Where a code ends that is written whole, in two halves, or in a box for each digit, and its number of digits.
+fn code_end(text: &str, start: usize) -> (usize, usize) {
+    let group = digits_end(text, start) - start;
+    let most_groups = match group {
+        1 => 9,
+        3 => 2,
+        _ => 1,
+    };
+    let (mut end, mut groups) = (start + group, 1);
+    while groups < most_groups
+        && text[end..].starts_with([' ', '-', '\n'])
+        && digits_end(text, end + 1) == end + 1 + group
+    {
+        (end, groups) = (end + 1 + group, groups + 1);
     }
-    if !(4..=8).contains(&(end - start)) || !stands_alone(text, &(start..end)) {
+    (end, group * groups)
+}
+
+/// The digits in "Your verification code is 123456" or "123 456 is your login code", or under such a heading.
+fn one_time_code(text: &str, start: usize) -> Option<Span> {
+    let (end, digits) = code_end(text, start);
+    if !(4..=8).contains(&digits) || !stands_alone(text, &(start..end)) {
         return None;
     }
-    let before = (start.saturating_sub(CODE_REACH)..=start).find_map(|from| text.get(from..start))?;
-    let before = before.to_ascii_lowercase().replace("\\n", " ");
+    let preceding = |reach| tail(&text[..start], reach).to_ascii_lowercase().replace("\\n", "\n");
     let is_filler = |c: char| c.is_whitespace() || ":*\"|".contains(c);
+    let before = preceding(CODE_REACH);
     let before = before.trim_end_matches(is_filler);
     let before = before.strip_suffix(" is").unwrap_or(before);
     let named_before = CODE_NAMES.iter().filter_map(|name| before.strip_suffix(name));
@@ -95,5 +120,24 @@ pub fn one_time_code(text: &str, start: usize) -> Option<Span> {
         CODE_NAMES.iter().any(|name| rest.contains(name))
     });
     let is_named = named_after || { named_before }.any(|rest| !rest.ends_with(char::is_alphabetic));
-    is_named.then_some(start..end)
+    let ends_line = || {
+        matches!(
+            head(&text[end..], 8).trim_start_matches([' ', '*']).as_bytes(),
+            [] | [b'\n', ..] | [b'\\', b'n', ..]
+        )
+    };
+    (is_named || (digits >= HEADED_DIGITS && ends_line() && is_heading(&preceding(HEADING_REACH))))
+        .then_some(start..end)
+}
+
+/// Whether `above` ends at the start of a line, and names a code that it has not given yet.
+fn is_heading(above: &str) -> bool {
+    let named = CODE_NAMES.iter().flat_map(|name| above.match_indices(name)).filter(|&(at, name)| {
+        !above[..at].ends_with(char::is_alphabetic)
+            && !above[at + name.len()..].starts_with(char::is_alphabetic)
+    });
+    let gives_code =
+        |rest: &str| rest.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() >= HEADED_DIGITS);
+    above.trim_end_matches([' ', '*', '#']).ends_with('\n')
+        && named.map(|(at, _)| at).max().is_some_and(|at| !gives_code(&above[at..]))
 }

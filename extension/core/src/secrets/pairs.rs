@@ -4,8 +4,8 @@ use super::names::{JUDGED_BYTES, Place, is_jumbled, is_opaque, is_secret};
 use super::{Span, head, run_end, starts_word};
 
 const LONGEST_NAME: usize = 64;
-/// As they are in plain text, in JSON inside JSON, and in an attribute.
-const QUOTES: [&str; 4] = ["\\\"", "\"", "'", "&quot;"];
+/// As they are in plain text, in JSON inside JSON to two depths, and in an attribute.
+const QUOTES: [&str; 5] = [r#"\\\""#, "\\\"", "\"", "'", "&quot;"];
 
 fn is_token_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)
@@ -83,7 +83,10 @@ pub fn quoted(text: &str, sign: usize) -> Option<Span> {
     };
     let length = |rest: &str| {
         let mut ends = rest.match_indices(quote).map(|(at, _)| at);
-        let end = ends.find(|&at| !rest[..at].ends_with('\\') || rest[..at].ends_with("\\\\"));
+        // At each depth a backslash takes twice as many to write.
+        let backslash = quote.matches('\\').count() + 1;
+        let end =
+            ends.find(|&at| (at - rest[..at].trim_end_matches('\\').len()).is_multiple_of(2 * backslash));
         let value = &rest[..end.unwrap_or(rest.len())];
         value.find('\n').unwrap_or(value.len())
     };

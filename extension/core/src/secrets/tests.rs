@@ -39,6 +39,12 @@ fn each_shape_is_masked_and_its_surroundings_stay() {
         "sent Bearer «9f86d081884c7d659a2f» and «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln»",
         "Visa «4242 4242 4242 »4242 12/28, Amex «3782-822463-1»0005, \"a\\n«555555555555»4444\".",
         "Your verification code is: «481516». «123 456» is your Acme login code. OTP «9876»",
+        r#""{\"password\":\"«a\\\"bc\\\\»\",\"user\":\"ada\"}""#,
+        "<p>Your login code is <b>«482913»</b>.</p>",
+        "<td>Card</td><td><span>«4111»</span> <span>«1111»</span><i>-</i><span>«1111»</span><span> 1111</span><span>12/28</span></td>",
+        "<h2>Verification code</h2>\n <p>Enter it within 10 minutes.</p>\n <p> «482 913» </p><p>20240101</p>",
+        "<h2>Your one-time code</h2><div>«4»</div><div>«8»</div><div>«2»</div><div>«9»</div><div>«1»</div><div>«3»</div>",
+        "## Security code\n\nIt lapses soon.\n\n**«482913»**\n",
     ] {
         let expected: Vec<_> = marked.split(['«', '»']).step_by(2).collect();
         assert_eq!(mask(&marked.replace(['«', '»'], "")), expected.join(MASK));
@@ -58,6 +64,8 @@ fn ordinary_text_and_urls_stay() {
         "@e1 textbox \"Token\" =\"wooden\"\n@e2 button \"Password:\" \"x\"",
         "{\"password\":\"Enter your password\",\"key\":\"0f8fad5b-d9cb-469f-a165-70867728950e\"}",
         "<input type=\"hidden\" name=\"next\" value=\"/orders/20240101abcdef\"><input type=\"password\" value=\"\">",
+        "<tr><td>4111</td><td>1111</td><td>1111</td><td>1111</td></tr><h2>Security code</h2><p>See order 482913</p>",
+        "<label>Security code</label><p>Total</p><p>2024</p>",
         "let token = \"identifier\"; if (password == \"\") return;",
     ] {
         assert_eq!(mask(text), text);
@@ -70,6 +78,40 @@ fn a_known_value_is_found_by_how_distinct_it_is() {
     assert_eq!(knowing("admin").text("/admin/login"), "/admin/login");
     assert_eq!(knowing("c0rrect horse&").text("x=c0rrect+horse%26 c0rrect horse&amp;"), "x=••• •••");
     assert_eq!(knowing("c0rrect-horse").text("a c0rrect-ho… b c0rrect-h"), "a •••… b •••");
+}
+
+#[test]
+fn a_value_stays_where_it_stood_before_it_was_a_secret() {
+    let (mut known, mut ordinary) = (Known::default(), Ordinary::default());
+    let page = ["A sunflower seed", "/plants/sunflower", "$1234.00", "1234"];
+    for value in ["sunflower", "1234"] {
+        ordinary.note(value, page.into_iter());
+        known.add(value);
+    }
+    let masker = |in_page| Masker::sparing([&known], &ordinary, in_page);
+    let before = "\"A sunflower seed\" [x](http://a.test/plants/sunflower) <b>$1234.00</b> | 1234 |";
+    assert_eq!(masker(true).text(before), before);
+    assert_eq!(
+        masker(true).text("You typed sunflower, PIN 1234 ?p=1234 =\"1234\""),
+        "You typed •••, PIN ••• ?p=••• =\"•••\""
+    );
+    assert_eq!(masker(false).text("[\"1234\",\"$1234.00\"]"), "[\"•••\",\"$1234.00\"]");
+}
+
+#[test]
+fn a_selector_sees_an_attribute_as_it_is_printed() {
+    let seen = |tag: &str, others: &[(&str, &str)], name: &str, value: &str| {
+        let others = others.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        let (tag, name, value) = (tag.into(), name.into(), value.into());
+        knowing("hunter\"22").attribute(&TestedAttribute { tag, others, name, value, seen_as: None })
+    };
+    assert_eq!(
+        seen("input", &[("type", "hidden"), ("name", "csrf")], "value", "abcd").as_deref(),
+        Some(MASK)
+    );
+    assert_eq!(seen("a", &[], "href", "/x?a=1&token=abcd").as_deref(), Some("/x?a=1&token=•••"));
+    assert_eq!(seen("p", &[], "title", "\"hunter\"22\"").as_deref(), Some("\"•••\""));
+    assert_eq!(seen("input", &[("name", "q")], "value", "\"a\" & b"), None);
 }
 
 #[test]
@@ -107,14 +149,16 @@ fn errors_and_notices_are_masked_and_binary_payloads_are_not() {
 /// With a rule that reads on from every byte, these would take minutes.
 #[test]
 fn a_long_text_of_near_misses_is_read_once() {
-    for piece in ["?key=", "<input a=\"", "eyJ-", "a://", "sid:\"", "%26key%3D", "1", "a#", "Basic "] {
+    for piece in
+        ["?key=", "<input a=\"", "eyJ-", "a://", "sid:\"", "%26key%3D", "1", "a#", "Basic ", "</b>1", "1\n"]
+    {
         let text = piece.repeat((1 << 17) / piece.len());
         assert_eq!(mask(&text).len(), text.len(), "{piece}");
     }
 }
 
 const PIECES: &str = "(token|password|code|eyJ|\\.eyJ|Bearer |<input |<meta |value|type=hidden |://|%3D|%26|&quot;\
-    |4242|otp |[=:?&#@\"'\\\\ \n%…é•a1-]){0,24}";
+    |4242|</b>|<p>|&nbsp;|otp |[=:?&#@\"'\\\\ \n%…é•a1-]){0,24}";
 
 proptest! {
     #![proptest_config(proptest::test_runner::Config { cases: 500, ..crate::seeded() })]
@@ -132,7 +176,7 @@ proptest! {
 
     #[test]
     fn a_known_value_never_comes_out(before in PIECES, secret in "X[!-~é]{7,20}Z", after in PIECES) {
-        for spelling in [secret.clone(), json!(secret).to_string()] {
+        for spelling in [secret.clone(), json!(secret).to_string(), json!(json!(secret).to_string()).to_string()] {
             let text = format!("{before}{spelling}{after}");
             prop_assert!(!knowing(&secret).text(&text).contains(['X', 'Z']), "{}", text);
         }

@@ -3,6 +3,8 @@
 use lendtab_protocol::{Query, RefId};
 use serde::{Deserialize, Serialize};
 
+use crate::secrets::TestedAttribute;
+
 /// Past this many elements in one frame, a capture is partial.
 pub(super) const MAX_ELEMENTS: u32 = 300_000;
 /// Likewise for the characters of its text and attributes.
@@ -64,6 +66,8 @@ pub struct Capture {
     /// A limit was reached.
     pub partial: bool,
     pub selector_error: Option<String>,
+    /// Each attribute that the selector has tested the value of, whether it matched or not.
+    pub tested: Vec<TestedAttribute>,
     /// The values of secret fields, for the worker to hide wherever the page repeats them.
     pub secrets: Vec<String>,
     pub strings: Vec<String>,

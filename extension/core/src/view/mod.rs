@@ -23,6 +23,7 @@ mod layers;
 mod locate;
 mod markdown;
 mod marks;
+mod masking;
 mod matching;
 mod names;
 mod outline;

@@ -10,7 +10,7 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlInputElement};
 
-use self::sites::{RuleForm, SiteList};
+use self::sites::{SiteForm, SiteList};
 use super::dom::{by_id, document, element, listen, text, with};
 use crate::chrome::{self, to_js};
 
@@ -84,11 +84,12 @@ impl LabelField {
 struct SettingsPage {
     trouble: Element,
     controls: Element,
-    switches: [Switch; 5],
+    switches: [Switch; 6],
     label: LabelField,
     always_lent: SiteList,
     rules: SiteList,
-    form: Rc<RuleForm>,
+    allowed: SiteList,
+    forms: [Rc<SiteForm>; 2],
 }
 
 #[wasm_bindgen]
@@ -126,6 +127,10 @@ impl SettingsPage {
         ];
         let sharing =
             ["One window for all agents", "New sessions share an Agent Window, with a tab group each."];
+        let unlisted = [
+            "Ask before agents use a new site",
+            "Any site that is not listed below. This machine’s own, such as localhost, never ask.",
+        ];
         let switches = [
             Switch::new(
                 "borrowing",
@@ -138,26 +143,32 @@ impl SettingsPage {
             Switch::new("scripts", scripts, |it| it.scripts, Change::Scripts, send),
             Switch::new("risky", risky, |it| it.confirm_risky, Change::ConfirmRisky, send),
             Switch::new("sharing", sharing, |it| it.shared_window, Change::SharedWindow, send),
+            Switch::new("unlisted", unlisted, |it| it.ask_unlisted, Change::AskUnlisted, send),
         ];
         let status = with(element("p.unseen", &[]), &[("role", "status")]);
         let always_lent = SiteList::new("None. You can add one when an agent asks for a tab.", send, &status);
         let rules = SiteList::new("No rules yet.", send, &status);
-        let (form, sender) = (RuleForm::new(send, &status), send.clone());
+        let allowed =
+            SiteList::new("None. You can also add one when an agent asks for a site.", send, &status);
+        let (forms, sender) =
+            ([SiteForm::for_rules(send, &status), SiteForm::for_allowing(send, &status)], send.clone());
         let label = LabelField::new();
         label.on_edit(move |change| sender(change));
         let about_rules = "An agent’s own tabs are signed in as you too. A rule covers a host and its subdomains, \
-            in every tab that an agent holds. Your own browsing is never affected.";
-        let [borrowing, help, scripts, risky, sharing] = switches.each_ref().map(|switch| &switch.root);
+            in every tab that an agent holds. Your own tabs are not bound.";
+        let [borrowing, help, scripts, risky, sharing, unlisted] =
+            switches.each_ref().map(|switch| &switch.root);
         let sections = [
             section("What agents may do", &[borrowing, help, scripts, risky]),
             section("This browser", &[&label.root, sharing]),
-            section("Site rules", &[&text("p.muted", about_rules), &form.root, &rules.root]),
+            section("Site rules", &[&text("p.muted", about_rules), &forms[0].root, &rules.root]),
             section("Sites lent without asking", &[&always_lent.root]),
+            section("Allowed sites", &[unlisted, &forms[1].root, &allowed.root]),
         ];
         let controls = with(element("fieldset", &sections.each_ref()), &[("hidden", ""), ("role", "none")]);
         let trouble = unreadable_notice(send);
         by_id("main").inspect(|main| main.replace_children_with_node_3(&trouble, &controls, &status));
-        Self { trouble, controls, switches, label, always_lent, rules, form }
+        Self { trouble, controls, switches, label, always_lent, rules, allowed, forms }
     }
 
     fn show(&self, settings: &Settings) {
@@ -168,7 +179,8 @@ impl SettingsPage {
         self.label.show(settings);
         self.always_lent.show(sites::always_lent_rows(settings));
         self.rules.show(sites::rule_rows(settings));
-        self.form.show(settings);
+        self.allowed.show(sites::allowed_rows(settings));
+        self.forms.iter().for_each(|form| form.show(settings));
     }
 }
 

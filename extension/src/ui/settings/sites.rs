@@ -1,4 +1,4 @@
-//! The settings page's lists of sites, and the form that adds a rule.
+//! The settings page's lists of sites, and the forms that add to them.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -29,14 +29,19 @@ pub fn rule_rows(settings: &Settings) -> Vec<Row> {
 pub fn always_lent_rows(settings: &Settings) -> Vec<Row> {
     let row = |(origin, grant): (&String, &Grant)| Row {
         site: origin.clone(),
-        meaning: match grant {
-            Grant { read_only: true, .. } => "Read only",
-            Grant { scripts: true, .. } => "Read, act and run scripts",
-            _ => "Read and act",
-        },
+        meaning: grant.words(),
         removal: Change::AlwaysLend(origin.clone(), None),
     };
     settings.always_lent.iter().map(row).collect()
+}
+
+pub fn allowed_rows(settings: &Settings) -> Vec<Row> {
+    let row = |site: &Site| Row {
+        site: site.to_string(),
+        meaning: "Allowed",
+        removal: Change::AllowSite(site.clone(), false),
+    };
+    settings.allowed_sites.iter().map(row).collect()
 }
 
 fn name_of(rule: Rule) -> &'static str {
@@ -91,7 +96,7 @@ impl SiteList {
     }
 }
 
-pub struct RuleForm {
+pub struct SiteForm {
     pub root: Element,
     input: HtmlInputElement,
     problem: Element,
@@ -100,20 +105,42 @@ pub struct RuleForm {
     settings: RefCell<Settings>,
 }
 
-impl RuleForm {
-    pub fn new(send: &Sender, status: &Element) -> Rc<Self> {
+/// A button's label, and what it does with the site.
+type Addition = (&'static str, fn(Site) -> Change);
+
+impl SiteForm {
+    pub fn for_rules(send: &Sender, status: &Element) -> Rc<Self> {
+        let additions: [Addition; 2] = [
+            ("Block", |site| Change::SiteRule(site, Some(Rule::Blocked))),
+            ("Ask first", |site| Change::SiteRule(site, Some(Rule::AskFirst))),
+        ];
+        Self::new("rule", ["Site", "bank.example or localhost:8080"], &additions, send, status)
+    }
+
+    pub fn for_allowing(send: &Sender, status: &Element) -> Rc<Self> {
+        let allow: Addition = ("Allow", |site| Change::AllowSite(site, true));
+        Self::new("allowed", ["Site to allow", "docs.example"], &[allow], send, status)
+    }
+
+    /// Enter makes the first addition.
+    fn new(
+        id: &str,
+        [label, example]: [&str; 2],
+        additions: &[Addition],
+        send: &Sender,
+        status: &Element,
+    ) -> Rc<Self> {
+        let problem_id = format!("{id}-problem");
         let input = input(&[
             ("type", "text"),
-            ("aria-label", "Site"),
-            ("aria-describedby", "rule-problem"),
-            ("placeholder", "bank.example or localhost:8080"),
+            ("aria-label", label),
+            ("aria-describedby", &problem_id),
+            ("placeholder", example),
             ("autocomplete", "off"),
             ("spellcheck", "false"),
         ]);
-        let problem = with(element("p.problem", &[]), &[("id", "rule-problem"), ("role", "alert")]);
-        let (block, ask) =
-            (text("button.primary", "Block"), with(text("button", "Ask first"), &[("type", "button")]));
-        let root = element("form", &[&input, &block, &ask, &problem]);
+        let problem = with(element("p.problem", &[]), &[("id", &problem_id), ("role", "alert")]);
+        let root = element("form", &[&input, &problem]);
         let form = Rc::new(Self {
             root,
             input,
@@ -122,12 +149,14 @@ impl RuleForm {
             send: send.clone(),
             settings: RefCell::default(),
         });
-        for (source, event, rule) in [(&form.root, "submit", Rule::Blocked), (&ask, "click", Rule::AskFirst)]
-        {
+        for (index, &(label, change)) in additions.iter().enumerate() {
+            let button = text(if index == 0 { "button.primary" } else { "button" }, label);
+            _ = form.problem.before_with_node_1(&button);
             let form = form.clone();
-            listen(source, event, move |event| {
+            // Enter in the field clicks the first button.
+            listen(&button, "click", move |event| {
                 event.prevent_default();
-                form.add(rule);
+                form.add(label, change);
             });
         }
         form
@@ -137,15 +166,15 @@ impl RuleForm {
         self.settings.replace(settings.clone());
     }
 
-    fn add(&self, rule: Rule) {
+    fn add(&self, label: &str, change: fn(Site) -> Change) {
         let problem = match typed_site(&self.input.value()) {
             None => Some("Enter a host, such as bank.example, with a port if only one is meant.".into()),
-            Some(site) if !self.settings.borrow().has_room_for(&site) => {
-                Some(format!("There can be {MOST_RULES} rules at most. Remove one first."))
+            Some(site) if !self.settings.borrow().has_room_for(&change(site.clone())) => {
+                Some(format!("There can be {MOST_RULES} sites at most. Remove one first."))
             }
             Some(site) => {
-                self.status.set_text_content(Some(&format!("{}: {site}", name_of(rule))));
-                (self.send)(Change::SiteRule(site, Some(rule)));
+                self.status.set_text_content(Some(&format!("{label}: {site}")));
+                (self.send)(change(site));
                 self.input.set_value("");
                 None
             }

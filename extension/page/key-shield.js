@@ -1,0 +1,28 @@
+// Swallows the person's keys while this window has a keyboard that they did not give it. The hooks and the probe
+// each run a copy: the hooks listen before the page does, and the probe is out of the page's reach.
+
+const TYPING_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "paste"];
+
+export const keyShield = { up: false };
+
+/**
+ * @param {AddEventListenerOptions} options
+ * @param {(interruption: "Key" | "Click") => void} interrupted
+ */
+export function listenAsShield(options, interrupted) {
+  /** @param {Event} event */
+  const swallow = (event) => {
+    if (!keyShield.up || !event.isTrusted) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (event.type === "keydown") interrupted("Key");
+  };
+  /** @param {Event} event */
+  const yieldToClick = (event) => {
+    if (!keyShield.up || !event.isTrusted) return;
+    keyShield.up = false;
+    interrupted("Click");
+  };
+  for (const type of TYPING_EVENTS) addEventListener(type, swallow, options);
+  addEventListener("pointerdown", yieldToClick, options);
+}
