@@ -26,10 +26,10 @@ async function scene(html = "<title>Payroll</title><p>Salaries") {
   };
 }
 
-test("the popup opens by itself, Alt+Y allows, and popup and notification then go", async () => {
+test("Alt+Shift+L opens the request, Alt+Y allows, and popup and notification then go", async () => {
   const { ask, tab } = await scene();
   const call = ask();
-  await until(() => person.seesPopup());
+  await person.review();
   await eventually(notificationCount, 1);
   await person.allow(call);
   assert.equal((await call.json()).tab_id, tab.id);
@@ -72,7 +72,7 @@ test("a tab that comes home does not close the popup on another request", async 
   await other.borrow(lent.id);
   await popupCloses();
   const call = ask();
-  await until(() => person.seesPopup());
+  await person.review();
   await other("tab", "return", lent.id);
   assert.equal((await witness.tabs.get(lent.id)).active, false);
   await person.allow(call);
@@ -82,13 +82,20 @@ test("a tab that comes home does not close the popup on another request", async 
 test("the popup shows who asks, why, for which tab and for how long, all as text", async () => {
   const { ask, agent } = await scene("<title>Payroll &lt;i>2026&lt;/i></title>");
   const call = ask("--reason", "Check the <b>March</b> totals");
-  await until(() => person.seesPopup());
+  await person.review();
   const readPopup = () => person.copyAll().then((text) => text.includes("Payroll") && text);
   const text = await until(readPopup);
   const origin = `127.0.0.1:${server.port}`;
-  for (const part of ["Robin", agent.id, "Check the <b>March</b> totals", "Payroll <i>2026</i>", origin]) {
+  for (const part of [
+    "Robin asks",
+    "Robin says:",
+    "“Check the <b>March</b> totals”",
+    "Payroll <i>2026</i>",
+    origin,
+  ]) {
     assert.ok(text.includes(part), `${part} is not in:\n${text}`);
   }
+  assert.ok(!text.includes(agent.id), `the agent has a second name in:\n${text}`);
   assert.match(text, /\d ?s\b|\d:\d\d/);
   await call.kill();
 });
@@ -96,19 +103,19 @@ test("the popup shows who asks, why, for which tab and for how long, all as text
 test("a closed popup leaves the request pending, and Alt+Shift+L brings it back", async () => {
   const { ask, assertNotLent } = await scene();
   const call = ask();
-  await until(() => person.seesPopup());
+  await person.review();
   await person.closePopup();
   await person.press("alt+y");
   await assertNotLent();
   assert.ok(call.running);
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   await person.allow(call);
   await call.json();
 });
 
 test("Allow is inert for its first 500 ms", async () => {
   const { ask } = await scene();
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   const asked = performance.now();
   const call = ask();
   await until(() => person.press("alt+y").then(() => !call.running), { every: 0 });
@@ -119,7 +126,7 @@ test("Allow is inert for its first 500 ms", async () => {
 test("typing into the popup never allows", async () => {
   const { ask, assertNotLent } = await scene();
   const call = ask();
-  await until(() => person.seesPopup());
+  await person.review();
   // Slow enough to go on well after Allow has come alive.
   await person.type("yesYESallowyyy", { delayMs: 200 });
   await person.press("space", "Return");
@@ -154,7 +161,7 @@ test("--no-confirm and --unattended warn and change nothing", async () => {
 test("a grant is void if the tab has changed origin", async () => {
   const { ask, tab, assertNotLent } = await scene();
   const call = ask();
-  await until(() => person.seesPopup());
+  await person.review();
   await person.goTo(tab.id, server.otherSite(server.page("<title>Bank</title>")));
   await person.allow(call);
   await call.fails("tab_changed");
@@ -164,7 +171,7 @@ test("a grant is void if the tab has changed origin", async () => {
 test("a request for a tab that the person closes fails", async () => {
   const { ask, tab } = await scene();
   const call = ask();
-  await until(() => person.seesPopup());
+  await person.review();
   await witness.tabs.remove(tab.id);
   await call.fails("tab_not_found");
   await eventually(notificationCount, 0);
@@ -173,12 +180,12 @@ test("a request for a tab that the person closes fails", async () => {
 test("asking again joins the pending prompt", async () => {
   const { ask } = await scene();
   const first = ask();
-  await until(() => person.seesPopup());
+  await person.review();
   // The impatient call proves that a later one has arrived and waited, and that leaving withdraws nothing.
   const second = ask();
   await ask("--timeout", "2s").fails("confirmation_timeout");
   assert.equal(await notificationCount(), 1);
-  await person.press("alt+n");
+  await person.deny(first);
   await Promise.all([first.fails("user_denied"), second.fails("user_denied")]);
 });
 
@@ -188,7 +195,7 @@ test("one Allow answers one request", async () => {
   const first = ask();
   await eventually(notificationCount, 1);
   const second = agent.start("tab", "borrow", other.id);
-  await until(() => person.seesPopup());
+  await person.review();
   await person.allow(first);
   await first.json();
   await person.deny(second);
@@ -215,7 +222,7 @@ for (const [cause, interrupt] of Object.entries(INTERRUPTIONS)) {
   test(`${cause} withdraws the prompt and lends nothing`, async () => {
     const { ask, agent, tab } = await scene();
     const call = ask();
-    await until(() => person.seesPopup());
+    await person.review();
     await eventually(notificationCount, 1);
     await interrupt({ call, agent });
     await eventually(notificationCount, 0);

@@ -21,7 +21,7 @@ const till = (signal, script) =>
 
 /** Waits until the popup says `words`, and gives all that it says. */
 async function asked(words) {
-  await person.openPopup();
+  await person.review();
   return until(() => person.copyAll().then((text) => text.includes(words) && text), { what: words });
 }
 

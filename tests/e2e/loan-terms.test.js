@@ -21,7 +21,7 @@ const assertUnseen = (output) => assert.doesNotMatch(JSON.stringify(output), /Pr
 
 /** Answers the request of a background call with these keys and then Allow, once it says `words`. */
 async function allowWith(call, words, ...keys) {
-  await person.openPopup();
+  await person.review();
   await until(async () => (await person.copyAll()).includes(words));
   if (keys.length > 0) await person.press(...keys);
   await person.allow(call);
@@ -31,7 +31,11 @@ async function allowWith(call, words, ...keys) {
 async function lend({ keys = [], flags = [] } = {}) {
   const tab = await person.openTab(home);
   const agent = await rig.session();
-  const { terms } = await allowWith(agent.start("tab", "borrow", tab.id, ...flags), agent.id, ...keys);
+  const { terms } = await allowWith(
+    agent.start("tab", "borrow", tab.id, ...flags, "--reason", agent.id),
+    agent.id,
+    ...keys,
+  );
   return { agent, tab, terms };
 }
 

@@ -63,23 +63,13 @@ for (const [name, strike] of Object.entries(STRIKES)) {
     const agent = await rig.session();
     const { pid } = await bsk.json("status");
     const call = agent.start("tab", "borrow", tab.id);
-    await rig.person.openPopup();
+    await rig.person.review();
     await strike(pid, call);
     await until(() => !call.running);
     await rig.person.press("alt+y");
     await agent.fails("agent_window_scope", "observe", "--tab-id", tab.id);
   });
 }
-
-test("the shortcut leaves a request open that had opened the popup itself", async () => {
-  const tab = await rig.person.openTab(server.page("<h1>Mine</h1>"));
-  const agent = await rig.session();
-  const call = agent.start("tab", "borrow", tab.id);
-  await until(() => rig.person.seesPopup());
-  await rig.person.press("alt+shift+l");
-  await until(async () => !call.running || void (await rig.person.press("alt+y")), { every: 300 });
-  assert.equal((await call.json()).tab_id, tab.id);
-});
 
 test("the person closes a borrowed tab: no other tab takes its commands", async () => {
   const { tab, agent } = await loan();

@@ -107,7 +107,7 @@ test("ask first has three outcomes, and Allow lasts for that session alone", asy
   assert.deepEqual(requestsTo("example.com"), []);
 
   const allowed = agent.start("navigate", redirect(askedUrl));
-  await person.openPopup();
+  await person.review();
   assert.deepEqual(requestsTo("example.com"), []);
   await person.allow(allowed);
   assert.equal((await allowed.json()).final_url, askedUrl);

@@ -73,5 +73,5 @@ export async function startBrowser(rig, name, { preferences, flags = [] } = {}) 
     every: 200,
   });
   const person = await Person.arrive(rig.display, witness, profile);
-  return { id, pid: child.pid, profile, extensionDir, witness, person, stop: () => end(child) };
+  return { id, pid: child.pid, profile, extensionDir, witness, person, stop: (signal) => end(child, signal) };
 }

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import path from "node:path";
+import { noteCommand } from "./coverage.js";
 import { end, launch } from "./processes.js";
 
 export const ROOT = path.join(import.meta.dirname, "../..");
@@ -25,6 +26,7 @@ function start(args, { env, cwd, input, uid, gid, command: [program, ...first] =
   const [printed, warnings] = [child.stdout, child.stderr].map(collect);
   const done = once(child, "close").then(([code]) => ({ code, stdout: printed(), stderr: warnings() }));
   child.on("exit", () => clearTimeout(hung));
+  noteCommand(args);
   const describe = ({ code, stdout, stderr }) => `bsk ${args.join(" ")} exited ${code}\n${stdout}\n${stderr}`;
   const call = {
     /** Resolves to `{ code, stdout, stderr }`. */

@@ -19,7 +19,7 @@ export function reads(person, ...parts) {
  * so the sign must be new to this test, as a session's id is.
  */
 export async function inPopup(person, sign, ...keys) {
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   await reads(person, sign);
   if (keys.length > 0) await person.press(...keys);
 }
@@ -31,7 +31,7 @@ export const control = (n) => [...Array(n).fill("Tab"), "Return"];
 export async function resumeAll({ person, bsk }) {
   await person.closePopup();
   await person.focus();
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   const id = await until(() => person.press("alt+r").then(() => bsk("session", "start")), { every: 200 });
   await bsk("session", "stop", id);
   await person.closePopup();

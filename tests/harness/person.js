@@ -6,8 +6,11 @@ import { until } from "./until.js";
 /** Small enough that part of the Agent Window shows beside it. */
 const CORNER = { left: 0, top: 0, width: 700, height: 600 };
 
-/** How long the popup gets to open by itself. */
-const POPUP_GRACE_MS = 3000;
+/** How long an answered request may take to end. After that, the closed popup was another request's. */
+const ANSWER_GRACE_MS = 3000;
+
+/** As long as the extension requires. */
+const IDLE_SECONDS = 15;
 
 /** Where to click on a notification that Chromium draws, from its bottom left corner. */
 const NOTIFICATION_PARTS = { review: [52, -27], deny: [139, -27], body: [150, -80] };
@@ -181,37 +184,36 @@ export class Person {
     await this.click(left + right, bottom + down);
   }
 
-  /** Waits for the popup, and opens it by its shortcut if it does not come by itself. */
-  async openPopup({ graceMs = POPUP_GRACE_MS } = {}) {
-    const opened = (timeout) => until(() => this.seesPopup(), { timeout, what: "the popup" });
-    // The shortcut toggles, so it is pressed only when the popup has had its chance.
-    return opened(graceMs).catch(async () => {
+  /** Touches nothing until the browser calls them idle. */
+  goIdle() {
+    return until(async () => (await this.#witness.idle.queryState(IDLE_SECONDS)) === "idle", { every: 250 });
+  }
+
+  /** Opens the popup by its shortcut. One that has opened by itself becomes theirs. */
+  async openPopup() {
+    const opens = async () => {
       await this.press("alt+shift+l");
-      return opened();
+      return until(() => this.seesPopup(), { timeout: 3000, what: "the popup" });
+    };
+    await until(opens, { what: "the shortcut to open the popup" });
+  }
+
+  /** Waits to be notified of a request, and opens the popup on it. */
+  async review(call = { running: true }) {
+    await until(async () => !call.running || (await this.notifications()).length > 0, {
+      what: "a notification",
     });
+    if (call.running) await this.openPopup();
   }
 
   async closePopup() {
-    await this.#pressUntil("Escape", async () => !(await this.seesPopup()));
+    const isClosed = async () => !(await this.seesPopup()) || void (await this.press("Escape"));
+    await until(isClosed, { every: 200, what: "the popup to close" });
   }
 
   /** Allows the request of a background call (see `bsk.start`). */
   allow(call) {
     return this.#answer("alt+y", call);
-  }
-
-  /** `allow`, for a request that may come just as the popup is closing after the last one. */
-  async allowInTurn(call) {
-    let seenAt = Date.now();
-    const attempt = async () => {
-      if (!call.running) return true;
-      const isOpen = await this.seesPopup();
-      if (!isOpen && Date.now() - seenAt < POPUP_GRACE_MS) return false;
-      await this.press(isOpen ? "alt+y" : "alt+shift+l");
-      seenAt = Date.now();
-      return false;
-    };
-    await until(attempt, { every: 200, what: "the request to be allowed" });
   }
 
   /** Denies the request of a background call. */
@@ -220,18 +222,18 @@ export class Person {
   }
 
   async #answer(key, call) {
-    if (call.running) await this.openPopup();
-    // Allow is inert at first, so the key is pressed until it takes.
-    await this.#pressUntil(key, () => !call.running);
-  }
-
-  async #pressUntil(key, done) {
+    await this.review(call);
+    let seenAt = Date.now();
+    // The buttons are inert at first, so the key is pressed until it takes.
     const attempt = async () => {
-      if (await done()) return true;
-      if (await this.seesPopup()) await this.press(key);
+      if (!call.running) return true;
+      const isOpen = await this.seesPopup();
+      if (!isOpen && Date.now() - seenAt < ANSWER_GRACE_MS) return false;
+      if (call.running) await (isOpen ? this.press(key) : this.review(call));
+      seenAt = Date.now();
       return false;
     };
-    await until(attempt, { every: 200, what: `${key} to take effect in the popup` });
+    await until(attempt, { every: 100, what: `${key} to take effect in the popup` });
   }
 
   /** Closes everything but their first tab. */

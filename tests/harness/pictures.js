@@ -34,3 +34,23 @@ export async function countColour(file, colour) {
 export async function hasColour(file, colour) {
   return (await countColour(file, colour)) > 0;
 }
+
+/** The middle `[x, y]` of the largest patch of a colour, if it has at least `least` pixels. */
+export async function findColour(file, colour, least) {
+  const marked = [
+    file,
+    "-alpha",
+    "off",
+    "-fill",
+    "black",
+    "+opaque",
+    colour,
+    "-fill",
+    "white",
+    "-opaque",
+    colour,
+  ];
+  const listing = ["-define", "connected-components:verbose=true", "-connected-components", 4, "null:"];
+  const patch = (await output("convert", [...marked, ...listing])).match(/([\d.]+),([\d.]+) (\d+) \w+\(255/);
+  return patch && Number(patch[3]) >= least ? [patch[1], patch[2]].map(Math.round) : undefined;
+}

@@ -72,11 +72,11 @@ class Rig {
     return bsk;
   }
 
-  /** Ends the browser abruptly, and starts it again on the same profile. */
-  async restartBrowser() {
+  /** Ends the browser, abruptly unless `signal` is polite, and starts it again on the same profile. */
+  async restartBrowser({ signal, flags } = {}) {
     const { profile, stop } = this.browser;
-    await stop();
-    this.browser = await startBrowser(this, path.basename(profile));
+    await stop(signal);
+    this.browser = await startBrowser(this, path.basename(profile), { flags });
     this.#browsers.push(this.browser);
     Object.assign(this, { person: this.browser.person, witness: this.browser.witness });
     await this.#seat(this.person);

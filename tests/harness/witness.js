@@ -51,6 +51,6 @@ export async function prepareWitness(folder, server) {
       },
     );
   return Object.fromEntries(
-    ["management", "runtime", "tabGroups", "tabs", "windows"].map((api) => [api, methodsOf(api)]),
+    ["idle", "management", "runtime", "tabGroups", "tabs", "windows"].map((api) => [api, methodsOf(api)]),
   );
 }

@@ -36,7 +36,7 @@ test("with no display, the demo works in the agent's own tab and says that it sk
 
 test("on a display, the demo borrows the person's tab and returns it", async () => {
   await rig.useDisplay();
-  const printed = await runDemo(() => rig.display.run("xdotool", "key", "alt+y"));
+  const printed = await runDemo(() => rig.display.run("xdotool", "key", "alt+shift+l", "alt+y"));
   assert.equal(
     commands(printed),
     "session start, tab list, tab borrow, observe, fill, click, tab return, session stop",

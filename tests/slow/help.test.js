@@ -26,6 +26,7 @@ async function asked(...flags) {
   await eventually(notificationCount, 0);
   const agent = await rig.session(server.page(SIGN_IN), "--agent", "Robin");
   const call = ask(agent, ...flags);
+  await person.clickNotification("review");
   await until(() => person.seesPopup());
   return { agent, call };
 }
@@ -48,7 +49,7 @@ test("Done returns the note and the targets, and focus goes back", async () => {
   await person.type("used the app");
   await person.closePopup();
   assert.equal(await person.focusedWindow(), agent.windowId);
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   await person.allow(call);
   assert.deepEqual(await call.json(), {
     outcome: "continued",

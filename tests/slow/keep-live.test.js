@@ -35,7 +35,7 @@ async function minimise(windowId) {
 async function toggleInPopup(agent, wanted) {
   const isLive = async () => (await agent.json("evaluate", "0")).rung === 3;
   await person.focus(agent.windowId);
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   await until(async () => {
     await person.press("alt+k");
     return until(async () => (await isLive()) === wanted, { timeout: 4000 }).catch(() => false);
@@ -45,7 +45,7 @@ async function toggleInPopup(agent, wanted) {
 
 /** Ticks the option, and any others, once the request is drawn, and allows it. */
 async function allowLive(call, ...otherKeys) {
-  await person.openPopup();
+  await person.review();
   const file = path.join(rig.dir, "screen.png");
   await until(() => person.screenshot(file).then(async () => (await countColour(file, ALLOW_BUTTON)) > 3000));
   await person.press("alt+k", ...otherKeys);
@@ -83,10 +83,6 @@ test("a tab is lent live, and the stream ends with the loan", async () => {
     "--reason",
     "Check the layout of the orders page",
   );
-  // The popup that opens by itself grants nothing, so they open it again.
-  await person.openPopup();
-  await person.closePopup();
-  await person.openPopup({ graceMs: 0 });
   await allowLive(call, "alt+s");
   await call.json();
   await until(async () => (await agent.json("evaluate", "0")).rung === 3);
@@ -99,14 +95,4 @@ test("a tab is lent live, and the stream ends with the loan", async () => {
   server.forget();
   await witness.tabs.update(person.firstTabId, { active: true });
   await server.reported("hidden", true);
-});
-
-test("without the person's own opening of the popup, the key keeps nothing live", async () => {
-  const tab = await person.openTab(server.page(PAGE));
-  const agent = await rig.session();
-  const call = agent.start("tab", "borrow", tab.id);
-  await allowLive(call);
-  await call.json();
-  await minimise(agent.windowId);
-  await agent.fails("window_hidden", "screenshot");
 });

@@ -41,7 +41,7 @@ test("a request for help stays up across calls, until it is met", async (t) => {
     completion_criteria: criteria,
   };
   await mcp.fails("still_waiting", "person", help);
-  await until(() => person.seesPopup());
+  await person.review();
   done.release();
   assert.match(await resumed(mcp, "person", help), /outcome=completed/);
 });

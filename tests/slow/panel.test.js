@@ -56,7 +56,7 @@ test("Stop ends one session and Stop all the rest, and each agent is told", asyn
   await other("observe");
   await person.closePopup();
   await person.focus();
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   await eventually(() => person.press("alt+x").then(() => bsk.json("session", "list")), []);
   await other.fails("stopped_by_person", "tab", "list");
 });

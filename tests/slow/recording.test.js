@@ -37,7 +37,7 @@ test("a Django admin flow is recorded, replayed with other values, saved, and re
   await watcher("assert", "--text", "The user “rosa” was changed", "--timeout", "30s");
   await click("--role", "button", "--name", "Log out");
   await watcher("assert", "--title", "Logged out", "--timeout", "30s");
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   await until(async () => /You are being recorded\s+Add a gardener/.test(await person.copyAll()));
   await person.press("alt+f");
 

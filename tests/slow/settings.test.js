@@ -43,7 +43,7 @@ test("switching confirmation off answers a waiting borrow, and new sessions are 
   const tab = await person.openTab(server.page("<p>Mine"));
   const agent = await rig.session();
   const call = agent.start("tab", "borrow", tab.id);
-  await person.openPopup();
+  await person.review();
   await person.closePopup();
   await settings.press("borrowing");
   assert.deepEqual((await call.json()).terms, {
@@ -67,7 +67,7 @@ test("the label names the browser, and outlives the worker", async () => {
 });
 
 test("the popup sets the label too", async () => {
-  await person.openPopup({ graceMs: 1 });
+  await person.openPopup();
   await until(async () => (await person.copyAll()).includes("connected and ready"));
   await person.press("Tab", "ctrl+a");
   await person.type("Home");

@@ -5,9 +5,9 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, startRig, until } from "../harness/index.js";
+import { seeded } from "../harness/random.js";
 import { Agent, PAGE } from "./soak/agent.js";
 import { growth, sampleMemory } from "./soak/memory.js";
-import { seeded } from "./soak/random.js";
 
 const SCALE = Number(process.env.BSK_SOAK_SCALE ?? 1);
 const SEED = Number(process.env.BSK_SOAK_SEED ?? 1);

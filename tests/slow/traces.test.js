@@ -237,14 +237,14 @@ test("MCP records, a pause leaves a gap, and the trace outlives the browser", as
   const sow = await pointOf("button");
   await click("button");
   await server.reported("sown");
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   await until(() =>
     person.press("alt+p").then(() => bsk.fails("paused", "observe", "--session", "recording")),
   );
   await person.closePopup();
   await person.click(...sow);
   await until(() => server.reports("sown").length === 2);
-  await person.openPopup({ graceMs: 0 });
+  await person.openPopup();
   await until(() => person.press("alt+r").then(() => bsk("observe", "--session", "recording")));
   await person.closePopup();
   const text = await mcp.text("flow", { action: "record_stop" });

@@ -216,7 +216,7 @@ export class Agent {
 
   async #borrow() {
     const run = this.#run;
-    const meanwhile = (call) => run.rig.person.allowInTurn(call);
+    const meanwhile = (call) => run.rig.person.allow(call);
     const ask = () => this.#insist(["tab", "borrow", this.personsTab], { meanwhile });
     // The person answers one request at a time.
     run.asking = Promise.resolve(run.asking).then(ask);
