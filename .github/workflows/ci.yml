@@ -17,7 +17,7 @@ jobs:
   # The whole suite needs X11 and xdotool. Debian's Chromium is not a Snap, as Ubuntu's is.
   suite:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     container:
       image: rust:1-trixie
       # The tests run bubblewrap.
@@ -25,7 +25,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup target add wasm32-unknown-unknown
-      - run: tests/run
+      - run: .ci/run
 
   package:
     strategy:

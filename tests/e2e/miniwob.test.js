@@ -1,4 +1,4 @@
-// One MiniWoB++ episode of each kind, in a covered window. tests/slow plays them all.
+// One MiniWoB++ episode of each kind, in a covered window. tests/long plays them all.
 
 import assert from "node:assert/strict";
 import test from "node:test";

@@ -10,7 +10,7 @@ import { startRig } from "../harness/index.js";
 import { output } from "../harness/processes.js";
 
 const rig = await startRig({ browser: false });
-const PACKAGES = path.join(ROOT, "tests/slow/harnesses/node_modules");
+const PACKAGES = path.join(ROOT, "tests/long/harnesses/node_modules");
 
 const ISOLATED = ["--user", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
 const canIsolate = await output("unshare", [...ISOLATED, "ip", "link", "set", "lo", "up"]).then(
