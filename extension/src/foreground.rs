@@ -85,7 +85,7 @@ impl Drop for Foreground {
 
 async fn hand_back(shield: &Shield, window: WindowId) -> bool {
     match shield.interruption() {
-        None => give_back(window).await,
+        None => step_back(window).await,
         Some(Interruption::Key) => loses_focus(window).await,
         Some(Interruption::Click) => false,
     }
@@ -175,4 +175,15 @@ pub async fn give_back(window: WindowId) -> bool {
             false
         }
     }
+}
+
+/// [`give_back`], for a person who may be typing. No call can focus another application, and an X11 window that
+/// only steps back keeps the keyboard. A minimised one lets it go.
+pub async fn step_back(window: WindowId) -> bool {
+    let is_owed_elsewhere = state::read(|state| state.focus_owed_to.is_none());
+    if is_owed_elsewhere && has_focus(window).await {
+        _ = windows::update(window, json!({ "state": "minimized" })).await;
+        return false;
+    }
+    give_back(window).await
 }

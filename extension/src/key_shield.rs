@@ -12,7 +12,7 @@ use lendtab_protocol::{Result, TabId, WindowId};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use crate::chrome::{self, tabs, windows};
+use crate::chrome::{self, tabs};
 use crate::dialogs::in_every_frame;
 use crate::state::{self, State};
 use crate::{attention, clock, foreground, probe};
@@ -170,16 +170,9 @@ pub fn on_interruption(tab: TabId, interruption: Interruption) {
         match interruption {
             Interruption::Click => lift(shield.window).await,
             Interruption::Key if is_first && shield.purpose != Purpose::Help => {
-                step_back(shield.window).await
+                _ = foreground::step_back(shield.window).await;
             }
             Interruption::Key => {}
         }
     });
-}
-
-/// No call can focus another application, but one gets the keyboard when the window is out of its way.
-async fn step_back(window: WindowId) {
-    if !foreground::give_back(window).await && !foreground::loses_focus(window).await {
-        _ = windows::update(window, json!({ "state": "minimized" })).await;
-    }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
-use crate::chrome::{self, tabs};
+use crate::chrome::{self, tabs, tabs::Tab};
 use crate::{leases, loans, rescue, sessions, state};
 
 /// Brings the stored leases in line with the browser, and finishes what an earlier worker left halfway.
@@ -18,15 +18,15 @@ pub async fn resume() -> Result<()> {
         ledger: Ledger,
     }
     let Stored { ledger } = chrome::call("storage.local.get", json!(["ledger"])).await.unwrap_or_default();
-    let lost = ledger.lost_with_browser(&Vec::from_iter(open.iter().map(|tab| tab.window_id)));
+    let place = |tab: &Tab| Place { tab: tab.id, window: tab.window_id, group: tab.group().unwrap_or(-1) };
+    let lost =
+        ledger.lost_with_browser(&Vec::from_iter(open.iter().map(|tab| (place(tab), tab.url.as_str()))));
     state::update(|state| state.lost_tabs = lost);
     spawn_local(rescue::keep_rescuing());
     if state::read(|state| state.registry.sessions().next().is_none()) {
         _ = drop_network_rules().await;
-        let places = open
-            .iter()
-            .filter_map(|tab| Some(Place { tab: tab.id, window: tab.window_id, group: tab.group()? }));
-        state::update_registry(|registry| *registry = ledger.into_registry(&places.collect::<Vec<_>>()));
+        let places = Vec::from_iter(open.iter().map(place));
+        state::update_registry(|registry| *registry = ledger.into_registry(&places));
     }
     for lease in state::read(|state| state.registry.leases().cloned().collect::<Vec<_>>()) {
         match open.iter().find(|tab| tab.id == lease.tab) {

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::chrome::tabs::{self, Tab};
 use crate::chrome::{self, windows};
-use crate::{clock, feed, foreground, loans, state};
+use crate::{clock, feed, foreground, host_link, loans, state};
 
 /// Chrome lists a closed window a moment after its tabs have gone, and restores a session window by window.
 const ATTEMPTS: u32 = 20;
@@ -28,6 +28,10 @@ pub async fn keep_rescuing() {
         let mut lost = state::read(|state| state.lost_tabs.clone());
         lost.sort_by_key(|tab| tab.home.index);
         for tab in &lost {
+            host_link::log(format!(
+                "bringing back a lent tab; the browser has ended since: {}",
+                tab.outlived_browser
+            ));
             match tab.outlived_browser {
                 true => _ = after_restart(tab).await,
                 false => tell(after_closing(tab).await.is_ok()),

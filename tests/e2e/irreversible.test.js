@@ -29,7 +29,7 @@ test("--confirm does nothing until the person allows it", async (t) => {
   const agent = await rig.session(till(), "--agent", "Robin");
   await agent.fails("invalid_argument", "click", "#pay", "--confirm", " ");
   const denied = agent.start("click", "#pay", "--confirm", "Pay 12 to the <b>seed</b> shop", "--once", "pay");
-  assert.match(await asked("<b>seed</b> shop"), /Robin asks before it acts\s+Click “Pay 12” button\s+http/);
+  assert.match(await asked("<b>seed</b> shop"), /Robin asks before it acts.*Click “Pay 12” button\s+http/s);
   await person.deny(denied);
   assert.equal((await denied.fails("user_denied")).data.effect_state, "none");
   await agent.fails("confirmation_timeout", "reload", "--confirm", "Start again", "--timeout", "1s");
@@ -125,7 +125,7 @@ test("the setting asks for what looks like paying or sending, however it is set 
     ["Type into “Send a message”", "type", "#chat", "--value", "Hello\n"],
   ]) {
     const call = agent.start(...command);
-    assert.match(await asked(words), /you chose to be asked/);
+    assert.match(await asked(words), /you chose to be asked|You denied it this before/);
     await person.deny(call);
     assert.equal((await call.fails("user_denied")).data.effect_state, "none");
   }

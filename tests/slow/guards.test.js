@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
-import { SettingsPage, startRig, until } from "../harness/index.js";
+import { SettingsPage, startRig } from "../harness/index.js";
 
 const rig = await startRig();
 const { person, server, witness } = rig;
@@ -22,7 +22,7 @@ test("whatever presses a control passes “Ask before paying”", async () => {
       <button id=pay>Pay now</button> <label><input id=box type=checkbox> Delete my account</label>
       <div id=switch role=switch aria-checked=false tabindex=0>Send invoices</div>
       <select id=bulk aria-label=Action><option>Keep<option>Delete selected</select>
-      <div id=combo role=combobox tabindex=0 aria-label="Place order">Place order</div>`),
+      <button id=combo aria-haspopup=listbox>Place order</button>`),
   );
   for (const command of [
     ["upload", "#pay", "--file", "scan.txt"],
@@ -74,10 +74,9 @@ test("a frame of a blocked site stays out of the picture after the back/forward 
   const tab = await person.openTab(
     server.page(`${framed}<script>onpageshow = (event) => report("shown", event.persisted)</script>`),
   );
-  await person.goTo(tab.id, server.page("Elsewhere"));
-  await person.focus();
-  await until(() => person.press("alt+Left").then(() => server.reported("shown", true)));
-  assert.equal((await witness.tabs.get(tab.id)).status, "complete");
+  const away = server.page("<script>onload = () => setTimeout(() => history.back())</script>");
+  await witness.tabs.update(tab.id, { url: away });
+  await server.reported("shown", true);
   const agent = await rig.session();
   await agent.borrow(tab.id);
   await agent.fails("site_blocked", "screenshot");

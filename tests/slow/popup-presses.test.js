@@ -80,7 +80,8 @@ test("a popup that the person opened is answered by Tab and Space", async () => 
 for (const way of ["click", "key"]) {
   test(`a second ${way} does not answer the request that replaces the first`, async () => {
     const { tab, agent } = await scene();
-    const other = await person.openTab(server.page("<title>Bank</title>"), { active: false });
+    // Chrome closes the popup when the tab in front leaves, so that is the second.
+    const other = await person.openTab(server.page("<title>Bank</title>"));
     const first = agent.start("tab", "borrow", tab.id);
     await person.review();
     const second = (await rig.session()).start("tab", "borrow", other.id);

@@ -58,15 +58,16 @@ impl Ledger {
         Self { version: VERSION, entries: entries.collect(), lost: lost.into() }
     }
 
-    /// The tabs that were away when the browser ended. If a window of theirs is still open, it has not ended,
-    /// and a tab that is missing was closed by the person.
-    pub fn lost_with_browser(&self, open: &[WindowId]) -> Vec<LostTab> {
-        let on_loan =
-            self.entries.iter().filter(|entry| !open.contains(&entry.place.window)).filter_map(|entry| {
-                let (url, mark) = entry.signs.clone()?;
-                let home = entry.home.clone().filter(|home| !open.contains(&home.window))?;
-                Some(LostTab { url, mark, home, outlived_browser: true })
-            });
+    /// The tabs that were away when the browser ended. After a crash Chrome may give out the same tab and window
+    /// ids again, so only a loan's group, or its very tab at the same address, shows that it has not ended.
+    pub fn lost_with_browser(&self, open: &[(Place, &str)]) -> Vec<LostTab> {
+        let on_loan = self.entries.iter().filter_map(|Entry { place, home, signs, .. }| {
+            let ((url, mark), home) = (signs.clone()?, home.clone()?);
+            let goes_on =
+                open.iter().any(|&(it, at)| it.group == place.group || (it.tab == place.tab && at == url));
+            (!goes_on).then_some(LostTab { url, mark, home, outlived_browser: true })
+        });
+        let open = Vec::from_iter(open.iter().map(|(place, _)| place.window));
         let awaited = self
             .lost
             .iter()
@@ -109,10 +110,13 @@ mod tests {
     }
 
     #[test]
-    fn a_loan_is_lost_with_the_browser_only_if_both_its_windows_have_gone() {
+    fn a_loan_is_lost_with_the_browser_unless_its_group_or_its_tab_is_there() {
         let mut stored = first_release();
         stored["entries"][0]["signs"] = json!(["https://a.test/", "Agent · abcd"]);
         let ledger = Ledger::deserialize(stored).unwrap();
-        assert_eq!([[1], [2], [3]].map(|open| ledger.lost_with_browser(&open).len()), [0, 0, 1]);
+        let open = [(6, 9, ""), (5, -1, "https://a.test/"), (5, -1, "about:blank")];
+        let lost =
+            |(tab, group, url)| ledger.lost_with_browser(&[(Place { tab, window: 2, group }, url)]).len();
+        assert_eq!(open.map(lost), [0, 0, 1]);
     }
 }

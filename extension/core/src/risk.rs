@@ -86,7 +86,11 @@ impl Trigger {
         let caption = page.caption(control);
         match page.role(control) {
             "textbox" => self == Self::Enter && looks_irreversible(&caption, false),
-            "searchbox" | "combobox" | "spinbutton" | "checkbox" | "radio" | "switch" | "tab" => false,
+            "searchbox" | "combobox" | "spinbutton" | "radio" | "tab" => false,
+            // Some act at once. "Send me news" is a preference.
+            "checkbox" | "switch" => {
+                looks_irreversible(&caption, true) && !caption.to_lowercase().starts_with("send me ")
+            }
             role => looks_irreversible(&caption, role == "link"),
         }
     }

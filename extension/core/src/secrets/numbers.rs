@@ -1,6 +1,6 @@
 //! Card numbers and one-time codes in running text.
 
-use super::{Span, head, run_end, tail};
+use super::{MASK, Span, head, run_end, tail};
 
 /// How issuers print a number.
 const GROUPINGS: [&[usize]; 7] =
@@ -136,8 +136,10 @@ fn is_heading(above: &str) -> bool {
         !above[..at].ends_with(char::is_alphabetic)
             && !above[at + name.len()..].starts_with(char::is_alphabetic)
     });
-    let gives_code =
-        |rest: &str| rest.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() >= HEADED_DIGITS);
+    let gives_code = |rest: &str| {
+        rest.contains(MASK)
+            || rest.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() >= HEADED_DIGITS)
+    };
     above.trim_end_matches([' ', '*', '#']).ends_with('\n')
         && named.map(|(at, _)| at).max().is_some_and(|at| !gives_code(&above[at..]))
 }

@@ -1,12 +1,15 @@
 //! Taking codes and card numbers out of a capture's text, so that no reading shows them and no search tests them.
 
 use super::capture::{Capture, Facts};
-use super::page::Page;
+use super::page::{NodeId, Page};
 use crate::secrets::hide;
 use crate::secrets::split::{Run, is_inline, numbers_in};
 
+/// As many as a year or a price has.
+const CARD_GROUP_DIGITS: usize = 4;
+
 impl Capture {
-    /// Gives the pieces that it has hidden.
+    /// Gives the pieces that it has hidden, if they are long enough to be known again elsewhere.
     pub fn mask_numbers(&mut self) -> Vec<String> {
         let string = |index: i32| self.strings.get(index as usize).map_or("", String::as_str);
         let (mut runs, mut nodes, mut lines) = (Vec::new(), Vec::new(), Vec::new());
@@ -25,7 +28,8 @@ impl Capture {
             last_line = if is_text || around.is_none() { Some(line).filter(|_| is_text) } else { last_line };
         }
         let found = numbers_in(&runs);
-        let pieces = found.iter().map(|(run, span)| runs[*run].text[span.clone()].to_owned()).collect();
+        let pieces = found.iter().filter(|(_, span)| span.len() > CARD_GROUP_DIGITS);
+        let pieces = pieces.map(|(run, span)| runs[*run].text[span.clone()].to_owned()).collect();
         let masked = found.chunk_by(|one, other| one.0 == other.0).map(|spans| {
             let run = spans[0].0;
             (
@@ -51,7 +55,7 @@ impl Page {
             text.into_iter().chain(attributes.into_iter().filter_map(move |name| self.attribute(node, name)))
         };
         let documents = self.documents.iter().flat_map(|it| [it.url.as_str(), &it.title]);
-        self.nodes().filter(|&node| self.is_visible(node)).flat_map(of_node).chain(documents)
+        self.subtree(NodeId::ROOT).filter(|&node| self.is_visible(node)).flat_map(of_node).chain(documents)
     }
 }
 
