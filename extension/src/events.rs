@@ -80,6 +80,7 @@ struct Request {
     #[serde(rename = "type")]
     kind: String,
     status_code: Option<u16>,
+    redirect_url: Option<String>,
     #[serde(flatten)]
     traffic: records::Traffic,
 }
@@ -193,6 +194,10 @@ fn handle(event: Event) {
         }
         Event::RequestAnswered(request) if request.kind == "main_frame" => {
             state::update_tab(request.tab_id, |tab| tab.loading.status = request.status_code);
+            request.log();
+        }
+        Event::RequestRedirected(request) if request.kind == "main_frame" => {
+            state::update_tab(request.tab_id, |tab| tab.loading.asked_for.clone_from(&request.redirect_url));
             request.log();
         }
         Event::RequestAnswered(request) | Event::RequestRedirected(request) => request.log(),

@@ -67,6 +67,8 @@ pub struct Loading {
     pub url: String,
     /// The HTTP status of the latest top-level response.
     pub status: Option<u16>,
+    /// Where the latest navigation was sent, by a link or a redirect. The browser may try `https:` in its place.
+    pub asked_for: Option<String>,
     pending: Option<String>,
     /// How many navigations have started and not ended. A replaced one may end after its successor starts.
     unended: u32,
@@ -90,6 +92,7 @@ impl Loading {
     pub fn apply(&mut self, event: LoadEvent, now_ms: u64) {
         match event {
             LoadEvent::Started { url } => {
+                self.asked_for = Some(url.clone());
                 (self.pending, self.aborted, self.status) = (Some(url), None, None);
                 self.unended += 1;
             }
@@ -150,6 +153,12 @@ impl Loading {
         (self.unended, self.aborted) = (0, None);
         self.requests.clear();
         self.frames.clear();
+    }
+
+    /// Where to start again after a rule stopped the load. Only from `http:` does the browser fall back to it.
+    pub fn url_to_retry(&self) -> String {
+        let is_twin = |asked: &&String| asked.replacen("http:", "https:", 1) == self.url;
+        self.asked_for.as_ref().filter(is_twin).unwrap_or(&self.url).clone()
     }
 
     pub fn request_started(&mut self, id: String, request: OpenRequest) {
@@ -276,6 +285,15 @@ mod tests {
         {
             loading.apply(event, 0);
             assert_eq!(loading.is_pending(), pending);
+        }
+    }
+
+    #[test]
+    fn a_stopped_load_is_retried_from_before_the_browsers_upgrade() {
+        for (stopped_at, retried) in [("https://a/", "http://a/"), ("https://b/", "https://b/")] {
+            let loading =
+                Loading { asked_for: Some("http://a/".into()), ..Loading::at(stopped_at.into(), true) };
+            assert_eq!(loading.url_to_retry(), retried);
         }
     }
 

@@ -141,7 +141,7 @@ impl OnTab {
             }
             if was_stopped && self.url()? == url && self.shows_error_page().await {
                 let effect = self.call.effect.get();
-                Box::pin(self.load(&url, Phase::Load)).await?;
+                self.retry_load(Phase::Load).await?;
                 self.call.effect.set(effect);
             }
         }
@@ -156,7 +156,12 @@ impl OnTab {
         }
         self.call.effect.set(EffectState::Committed);
         self.clear_url(&url).await?;
-        if arrived.is_ok() { arrived } else { Box::pin(self.load(&url, phase)).await }
+        if arrived.is_ok() { arrived } else { self.retry_load(phase).await }
+    }
+
+    async fn retry_load(&self, phase: Phase) -> Result<Navigated> {
+        let url = self.read(|tab| tab.loading.url_to_retry())?;
+        Box::pin(self.load(&url, phase)).await
     }
 }
 
