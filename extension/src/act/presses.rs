@@ -2,6 +2,8 @@
 
 use lendtab_core::feed;
 use lendtab_core::input::control::{ControlRequest, Kind};
+use lendtab_core::input::key_defaults::after_keydown;
+use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::Planned;
 use lendtab_core::risk::{self, Trigger};
 use lendtab_protocol::{RefId, Result};
@@ -35,12 +37,29 @@ impl Action<'_> {
     /// Asks ahead about a key that is to come after other input, so that a Deny leaves the page untouched.
     pub async fn clear_key(&mut self, trigger: Option<Trigger>, element: Option<&Element>) -> Result<()> {
         let Some(trigger) = trigger.filter(|_| self.presses_are_watched()) else { return Ok(()) };
-        let frame = match element {
-            Some(element) => element.frame,
-            None => self.focused(crate::probe::TOP_FRAME).await?.0,
-        };
-        let target = element.map(|element| element.reference);
+        let (frame, target) = self.key_target(element).await?;
         Box::pin(self.clear_subject(async || self.pressed(frame, trigger, target).await)).await
+    }
+
+    /// The same for a key that would move the choice in a select.
+    pub async fn clear_choice(&mut self, chord: &Chord, element: Option<&Element>) -> Result<()> {
+        if !self.presses_are_watched() {
+            return Ok(());
+        }
+        let (frame, target) = self.key_target(element).await?;
+        match self.control(frame, ControlRequest { target, ..Default::default() }).await? {
+            Some(select) if select.kind() == Kind::Select => {
+                self.clear_plan(frame, &after_keydown(chord, &select, &Default::default()), target).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn key_target(&mut self, element: Option<&Element>) -> Result<(i32, Option<RefId>)> {
+        Ok(match element {
+            Some(element) => (element.frame, Some(element.reference)),
+            None => (self.focused(crate::probe::TOP_FRAME).await?.0, None),
+        })
     }
 
     fn presses_are_watched(&self) -> bool {

@@ -18,6 +18,7 @@ impl Handle<Press> for OnTab {
         let chord = Chord::parse(&request.key, request.held.modifiers.unwrap_or_default())?;
         let (mut action, element) = Action::maybe_on(self, request.target.optional()?).await?;
         action.clear_key(Trigger::of_key(&chord.key), element.as_ref()).await?;
+        action.clear_choice(&chord, element.as_ref()).await?;
         if let Some(element) = &element
             && action.page.role(element.node) != "RootWebArea"
         {
