@@ -10,7 +10,7 @@ use crate::chrome;
 
 const PIN: &str =
     "Pin Lendtab to the toolbar, from the puzzle-piece menu. Without it, no badge shows that an agent waits.";
-const OWN_TABS: &str = "An agent’s own tabs are signed in as you too.";
+const OWN_TABS: &str = "Their own tabs are signed in as you too.";
 
 pub async fn is_pinned() -> bool {
     chrome::call::<Value>("action.getUserSettings", json!([])).await.is_ok_and(|it| it["isOnToolbar"] == true)

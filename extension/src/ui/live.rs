@@ -11,7 +11,7 @@ use crate::chrome::tabs;
 use crate::live;
 
 const KEYS: &str = "Alt+K";
-const PURPOSE: &str = "A live tab keeps drawing while it is covered.";
+const PURPOSE: &str = "A live tab keeps drawing while its window is covered, so the agent can take pictures.";
 const HOW_TO_GRANT: &str = "To keep it live, close this and press Alt+Shift+L.";
 
 /// The tab under the popup.
@@ -47,13 +47,13 @@ impl FrontTab {
 
     /// A box to tick on the request for this tab, if Chrome would allow it.
     pub fn option(self) -> Option<Element> {
-        let option = tick(button("button.option", "Keep it live (visible when covered)", KEYS), false);
+        let option = tick(button("button.option", "Keep it live", KEYS), false);
         let ticked = option.clone();
         on_press(&option, move || {
             let was_ticked = ticked.get_attribute("aria-checked").as_deref() == Some("true");
             tick(ticked.clone(), !was_ticked);
         });
-        self.may_capture.then_some(option)
+        self.may_capture.then(|| element("div", &[&option, &text("p.muted", PURPOSE)]))
     }
 }
 

@@ -134,14 +134,7 @@ impl Popup {
         let front = open.iter().find(|tab| tab.active && tab.window_id == self.window && !self.is_side_panel);
         self.show_request(panel, &open);
         fill("everyone", sessions::master_controls(panel));
-        let live = self.front.and_then(|front| front.section(panel));
-        let standing =
-            [grants::section(&panel.settings), first_run::section(&panel.settings, self.is_pinned.get())];
-        let standing = standing.into_iter().flatten().filter(|_| !self.is_side_panel);
-        fill(
-            "overview",
-            live.into_iter().chain(sessions::overview(panel, &open, front)).chain(standing).collect(),
-        );
+        fill("overview", self.sections(panel, &open, front));
         self.label.show(&panel.settings);
         activity::show_recipients(&panel.sessions);
         let status = sessions::status(panel);
@@ -149,6 +142,19 @@ impl Popup {
             region.set_text_content(Some(&status));
         }
         self.presses.note_layout(if self.is_sought.take() { 0 } else { clock::now() });
+    }
+
+    fn sections(&self, panel: &Panel, open: &[Tab], front: Option<&Tab>) -> Vec<Element> {
+        let live = self.front.and_then(|front| front.section(panel));
+        let mut sections = Vec::from_iter(live.into_iter().chain(sessions::overview(panel, open, front)));
+        if !self.is_side_panel {
+            sections.extend(grants::section(&panel.settings));
+            // The advice comes first, unless there is something more urgent to show.
+            let is_quiet = panel.sessions.is_empty() && panel.trouble.is_none() && !panel.pauses.any();
+            let at = if is_quiet { 0 } else { sections.len() };
+            sections.splice(at..at, first_run::section(&panel.settings, self.is_pinned.get()));
+        }
+        sections
     }
 
     /// A request stays until it ends, so that no other comes between the person and their answer.
