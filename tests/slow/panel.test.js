@@ -29,7 +29,13 @@ test("a session shows its owner, age, tabs, loans and last note, and Show brings
   const { agent } = await onLoan();
   await agent("observe", "--note", "Checking March");
   await inPopup(person, "Checking March");
-  await reads(person, `Robin · ${agent.id}`, /just started|1 min/, "Shop", /Borrowed\s+Payroll <b>/);
+  await reads(
+    person,
+    `Robin · ${agent.id}`,
+    /just started|1 min/,
+    "Shop",
+    /Borrowed\s*Read and act\s+Payroll <b>/,
+  );
   await person.press(...control(2));
   await eventually(() => person.focusedWindow(), agent.windowId);
 });

@@ -69,7 +69,8 @@ test("the label names the browser, and outlives the worker", async () => {
 test("the popup sets the label too", async () => {
   await person.openPopup();
   await until(async () => (await person.copyAll()).includes("connected and ready"));
-  await person.press("Tab", "ctrl+a");
+  // First run has two controls before it.
+  await person.press("Tab", "Tab", "Tab", "ctrl+a");
   await person.type("Home");
   await eventually(label, "Home");
 });
