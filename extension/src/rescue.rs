@@ -90,15 +90,19 @@ async fn after_restart(LostTab { url, home, mark, .. }: &LostTab) -> Result<()> 
     let is_elsewhere = |tab: &&Tab| restored.as_ref().is_none_or(|it| it.window_id != tab.window_id);
     let window = open.iter().find(is_elsewhere).or(open.first()).map_or(home.window, |tab| tab.window_id);
     let home = Home { window, active: false, split_with: None, ..home.clone() };
+    let is_home = home.pinned && open.iter().any(|tab| tab.pinned && is_it(tab));
     match restored {
         Some(tab) => {
             let blank = others_in_group(&tab).await.into_iter().filter(|other| other.url == BLANK);
-            loans::restore(tab.id, &home).await?;
-            close(blank).await;
+            // Chrome saves its session and its groups at different times, and may restore the tab from both.
+            if is_home {
+                close(blank.chain([tab])).await;
+            } else {
+                loans::restore(tab.id, &home).await?;
+                close(blank).await;
+            }
         }
-        None if home.pinned && !open.iter().any(|tab| tab.pinned && is_it(tab)) => {
-            loans::restore(create(url).await?, &home).await?;
-        }
+        None if home.pinned && !is_home => _ = loans::restore(create(url).await?, &home).await?,
         None => {}
     }
     Ok(())

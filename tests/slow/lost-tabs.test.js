@@ -68,9 +68,11 @@ test("after a panic the worker greets the host as after any restart", async () =
   await until(async () => (await bsk.json("browsers"))[0].connected_at_ms > 0);
 });
 
+// Chrome takes SIGINT as Quit. On SIGTERM it leaves at once, as when the system shuts down.
 const QUITS = {
-  "quits and restores its session": { signal: "SIGTERM", flags: ["--restore-last-session"] },
-  quits: { signal: "SIGTERM" },
+  "quits and restores its session": { signal: "SIGINT", flags: ["--restore-last-session"] },
+  quits: { signal: "SIGINT" },
+  "ends with the system": { signal: "SIGTERM" },
   "is killed": {},
 };
 
