@@ -137,8 +137,8 @@ fn is_heading(above: &str) -> bool {
             && !above[at + name.len()..].starts_with(char::is_alphabetic)
     });
     let gives_code = |rest: &str| {
-        rest.contains(MASK)
-            || rest.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() >= HEADED_DIGITS)
+        let mut digits = rest.match_indices(|c: char| c.is_ascii_digit());
+        rest.contains(MASK) || digits.any(|(at, _)| code_end(rest, at).1 >= HEADED_DIGITS)
     };
     above.trim_end_matches([' ', '*', '#']).ends_with('\n')
         && named.map(|(at, _)| at).max().is_some_and(|at| !gives_code(&above[at..]))
