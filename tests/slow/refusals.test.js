@@ -1,7 +1,9 @@
 // What a Deny closes, and the list of sites that agents may use unasked.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import test from "node:test";
+import { attachment } from "../harness/files.js";
 import { SettingsPage, startRig, until } from "../harness/index.js";
 import { inPopup, reads } from "../harness/panel.js";
 
@@ -20,7 +22,7 @@ test("after a Deny, that session's own tabs ask before they use the site", async
   const already = await agent.currentTab();
   const denied = agent.start("tab", "borrow", tab.id);
   await person.deny(denied);
-  assert.match((await denied.fails("user_denied")).hint, /own tabs now ask/);
+  assert.match((await denied.fails("user_denied")).hint, /own tabs, which now ask/);
   await bsk.run("crash-worker");
   await until(() => agent("tab", "create", "--url", vault));
   server.forget();
@@ -39,6 +41,19 @@ test("after a Deny, that session's own tabs ask before they use the site", async
   await person.allow(call);
   await call.json();
   assert.match(await agent("observe"), /Gold bars/);
+});
+
+test("a later loan opens the site to that tab and its downloads, and to no other tab", async () => {
+  const file = server.route("/bars", (_, response) => response.writeHead(200, attachment("a.csv")).end("12"));
+  const tab = await person.openTab(server.page(`<a href="${file}">Export</a>`));
+  const agent = await rig.session();
+  await person.deny(agent.start("tab", "borrow", tab.id));
+  await agent.borrow(tab.id);
+  assert.equal(
+    await readFile(await agent("download", "a", "--out", "bars.csv", "--timeout", "20s"), "utf8"),
+    "12",
+  );
+  await isAsked(agent, "tab", "create", "--url", vault);
 });
 
 test("a denied press asks again without --confirm", async () => {

@@ -134,7 +134,7 @@ impl OnTab {
         if !is_web_page(&url) {
             return Err(Error::new(Reason::InvalidUrl, format!("{} is not a file's URL", quote(&url))));
         }
-        self.in_session().clear_url(&url).await?;
+        self.clear_download(&url).await?;
         self.call.effect.set(EffectState::Unknown);
         // Chrome gives the id only when the server answers, which may be after the command has ended.
         let started = chrome::call("downloads.download", json!([{ "url": url, "saveAs": false }]));
@@ -191,7 +191,7 @@ impl OnTab {
             let item = item.ok_or_else(|| {
                 Error::new(Reason::DownloadFailed, "the download was removed from the browser")
             })?;
-            self.in_session().clear_url(&item.final_url).await?;
+            self.clear_download(&item.final_url).await?;
             let file = item.info(&claim.naming);
             check_transfer_size(item.expected_bytes().max(item.bytes_received))?;
             if !item.awaits_release() {

@@ -157,7 +157,10 @@ impl OnTab {
             }
         });
         answer?;
-        self.call.note("the person allowed it");
+        self.call.note(match reason {
+            Some(_) => "the person allowed it",
+            None => "the person allowed it; they are asked before this control is pressed",
+        });
         self.call.allowed_controls.borrow_mut().extend(subject.elements.iter().cloned());
         // Once the call has done something, it may itself have changed what it required.
         if self.call.effect.get() == EffectState::None {

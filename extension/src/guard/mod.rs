@@ -86,6 +86,13 @@ impl OnTab {
         self.in_session().clear(url, || self.site_barrier(url)).await
     }
 
+    /// A file from a site that the tab's loan does not cover is judged as if an own tab had fetched it.
+    pub async fn clear_download(&self, url: &str) -> Result<()> {
+        let session = self.in_session();
+        let is_closed = || state::read(|state| state.gate(self.id).page_barrier(url).is_some());
+        session.clear(url, || session.site_barrier(url).filter(|_| is_closed())).await
+    }
+
     pub fn in_session(&self) -> InSession {
         InSession { call: self.call.clone(), id: self.session.clone() }
     }

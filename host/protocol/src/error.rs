@@ -121,7 +121,7 @@ reasons! {
     TabNotMovable: Unsupported, "Open its URL with `bsk tab create --url URL` instead.";
     TabIsBorrowed: PermissionDenied, "It is the person's tab: give it back with `bsk tab return ID`.";
     TabNotBorrowed: InvalidParams, "Close the session's own tabs with `bsk tab close ID`.";
-    UserDenied: Cancelled, "The person said no. Do not ask again; tell them what you need. Your own tabs now ask before using that site.";
+    UserDenied: Cancelled, "The person said no. Do not ask again, and do not go there in your own tabs, which now ask too. Tell them what you need.";
     ConfirmationTimeout: Timeout, "Nobody answered, which is not a refusal. Ask the person to press Alt+Shift+L in the browser, then borrow again.";
     TabChanged: PermissionDenied, "The tab is no longer what the person was shown. Run `bsk tab list --scope user` and borrow again.";
     QueueFull: Timeout, "Wait for the commands on this tab to finish.";
