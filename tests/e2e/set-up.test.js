@@ -6,6 +6,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { BSK } from "../harness/bsk.js";
+import { noteCommand } from "../harness/coverage.js";
 import { startRig } from "../harness/index.js";
 import { endAtExit, mainJob, quietBrowser } from "../harness/user.js";
 
@@ -25,6 +26,8 @@ test("a launched browser works, also through a relay and after its host is repla
   await bsk("daemon", "restart");
   assert.notEqual((await bsk.json("status")).pid, pid);
   await mainJob(bsk.with({ env: { BSK_RELAY: `${BSK} relay` } }), server);
+  // Those commands started it, out of the harness's sight.
+  noteCommand(["relay"]);
   await bsk("session", "start");
   await bsk("daemon", "stop");
   assert.deepEqual(await bsk.json("session", "list"), []);

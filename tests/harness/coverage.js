@@ -8,7 +8,7 @@ const LOG = process.env.LENDTAB_COMMAND_LOG;
 /** Notes the words with which a command line begins. */
 export function noteCommand(args) {
   const words = args.map(String).filter((word) => !word.startsWith("-"));
-  if (LOG && !args.includes("--help")) appendFileSync(LOG, `${JSON.stringify(words.slice(0, 2))}\n`);
+  if (LOG && !args.includes("--help")) appendFileSync(LOG, `${JSON.stringify(words.slice(0, 3))}\n`);
 }
 
 function commandsOf(bsk, words = []) {

@@ -12,21 +12,12 @@ export async function pixel(file, x, y) {
   return `#${hex.slice(0, 6).toLowerCase()}`;
 }
 
+/** The arguments that turn a colour white and all else black. */
+const only = (colour) => `-alpha off -fill black +opaque ${colour} -fill white -opaque ${colour}`.split(" ");
+
 /** How many pixels have exactly this colour. */
 export async function countColour(file, colour) {
-  const marked = [
-    file,
-    "-alpha",
-    "off",
-    "-fill",
-    "black",
-    "+opaque",
-    colour,
-    "-fill",
-    "white",
-    "-opaque",
-    colour,
-  ];
+  const marked = [file, ...only(colour)];
   return Math.round(Number(await output("convert", [...marked, "-format", "%[fx:mean*w*h]", "info:"])));
 }
 
@@ -37,19 +28,7 @@ export async function hasColour(file, colour) {
 
 /** The middle `[x, y]` of the largest patch of a colour, if it has at least `least` pixels. */
 export async function findColour(file, colour, least) {
-  const marked = [
-    file,
-    "-alpha",
-    "off",
-    "-fill",
-    "black",
-    "+opaque",
-    colour,
-    "-fill",
-    "white",
-    "-opaque",
-    colour,
-  ];
+  const marked = [file, ...only(colour)];
   const listing = ["-define", "connected-components:verbose=true", "-connected-components", 4, "null:"];
   const patch = (await output("convert", [...marked, ...listing])).match(/([\d.]+),([\d.]+) (\d+) \w+\(255/);
   return patch && Number(patch[3]) >= least ? [patch[1], patch[2]].map(Math.round) : undefined;
