@@ -5,11 +5,12 @@ mod download;
 mod upload;
 
 use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lendtab_host::Home;
 use lendtab_protocol::wire::{Outcome, Scope};
-use lendtab_protocol::{Request, Result};
+use lendtab_protocol::{Reason, Request, Result};
 
 pub use self::download::download;
 pub use self::upload::upload;
@@ -18,6 +19,9 @@ use crate::route;
 
 /// Pieces on their way at once: enough to keep every process busy, and few enough to keep the host small.
 const PIECES_IN_FLIGHT: usize = 4;
+
+/// How much later than a piece's timeout the command's own may arrive.
+const COMMAND_GRACE: Duration = Duration::from_secs(5);
 
 struct Transfer<'a> {
     home: &'a Home,
@@ -48,6 +52,13 @@ impl<'a> Transfer<'a> {
     }
 
     async fn ask<R: Request>(&self, request: R) -> Result<R::Reply> {
-        typed(&self.send(&request).await?.result)
+        match self.send(&request).await {
+            // The command's time is up as well, and its own error tells the cause and the effect.
+            Err(error) if error.reason == Reason::DeadlineExceeded => {
+                tokio::time::sleep(COMMAND_GRACE).await;
+                Err(error)
+            }
+            outcome => typed(&outcome?.result),
+        }
     }
 }
