@@ -92,7 +92,7 @@ async fn hand_back(shield: &Shield, window: WindowId) -> bool {
 }
 
 /// Asked each time, since Chrome's focus events are not reliable on every window manager.
-async fn focused_window() -> Option<WindowId> {
+pub async fn focused_window() -> Option<WindowId> {
     windows::all().await.ok()?.into_iter().find(|window| window.focused).map(|window| window.id)
 }
 

@@ -142,10 +142,8 @@ impl Drop for Asking {
             return;
         }
         spawn_local(async move {
-            // The window has focus again only once the popup has closed.
-            let is_in_front =
-                foreground::has_focus(window).await || attention::popup_is_open_in(window).await;
-            if is_in_front
+            // No window has focus while the popup is open or closing.
+            if foreground::focused_window().await.is_none_or(|focused| focused == window)
                 && foreground::gains_focus(window).await
                 && state::read(|state| state.help.is_empty())
             {
