@@ -3,19 +3,12 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { EXTENSION_ID, startRig, until } from "../harness/index.js";
+import { isRunning } from "../harness/processes.js";
 
 const rig = await startRig();
 const { bsk, person, server, witness } = rig;
 
 const hostPid = async () => (await bsk.json("status")).pid;
-
-function isRunning(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 /** Presses Stop on Chrome's page of service workers. The host ends with the worker's port. */
 async function stopWorker() {

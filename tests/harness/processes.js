@@ -36,6 +36,14 @@ export async function end(child, signal = "SIGKILL") {
   clearTimeout(force);
 }
 
+export function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 /** Runs a short-lived tool and returns what it printed. */
 export async function output(program, args, options) {
   const { stdout } = await promisify(execFile)(program, args.map(String), { timeout: 120_000, ...options });

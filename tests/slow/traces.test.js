@@ -9,6 +9,7 @@ import { startDjango } from "../harness/django.js";
 import { attachment } from "../harness/files.js";
 import { startRig, until } from "../harness/index.js";
 import { httpClient, httpServer, stdioClient } from "../harness/mcp.js";
+import { isRunning } from "../harness/processes.js";
 import { startRecording } from "../harness/recording.js";
 
 const rig = await startRig();
@@ -256,7 +257,10 @@ test("MCP records, a pause leaves a gap, and the trace outlives the browser", as
     /lacks steps.*paused/,
   );
 
+  const { pid } = await bsk.json("status");
   await rig.browser.stop();
+  // The host outlives its browser by a moment, and a call that reaches it then is lost.
+  await until(() => !isRunning(pid));
   assert.deepEqual(
     (await bsk.with({ env: { BSK_BROWSER_WAIT_MS: "0" } }).json("trace", "--session", "recording")).trace,
     trace,
