@@ -17,6 +17,8 @@ import { isWhereWeLeftIt, scrollWatch } from "./scrolling.js";
 const LONGEST_ANIMATION_MS = 600;
 /** A smooth scroll that has not moved for this long is over. */
 const GLIDE_PAUSE_MS = 50;
+/** The worker hears of a navigation within this long after the page has begun it. */
+const LEAVING_MS = 250;
 const WORK_KINDS = ["Timer", "Interval", "Frame", "Request"];
 
 const reaction = {
@@ -134,17 +136,39 @@ function isBriefAndNew(animation) {
   return Number(animation.effect?.getComputedTiming().endTime) <= LONGEST_ANIMATION_MS;
 }
 
-// The worker hears of a navigation a moment after the page has begun it.
 /** @type {any} */ (globalThis).navigation?.addEventListener(
   "navigate",
   (/** @type {any} */ event) => {
     queueMicrotask(() => {
       if (!event.destination.sameDocument && !event.defaultPrevented && event.downloadRequest === null)
-        reaction.leavingUntil = performance.now() + 250;
+        reaction.leavingUntil = performance.now() + LEAVING_MS;
     });
   },
   WHILE_LEASED,
 );
+
+// A link or form that loads into another frame gives this one no `navigate` event.
+for (const [type, sender] of [
+  ["click", "a[href], area[href]"],
+  ["submit", "form"],
+]) {
+  addEventListener(type, (event) => noteOtherFrame(event, sender), WHILE_LEASED);
+}
+
+/**
+ * @param {Event} event
+ * @param {string} sender A selector for what the event sets off.
+ */
+function noteOtherFrame(event, sender) {
+  const element = event.composedPath().find((node) => node instanceof Element && node.matches(sender));
+  if (!(element instanceof Element)) return;
+  const target =
+    element.getAttribute("target") ?? document.querySelector("base[target]")?.getAttribute("target");
+  if (!target || ["_self", "_blank"].includes(target)) return;
+  queueMicrotask(() => {
+    if (!event.defaultPrevented) reaction.leavingUntil = performance.now() + LEAVING_MS;
+  });
+}
 
 addEventListener(
   "scroll",
