@@ -46,8 +46,10 @@ pub async fn race<T>(one: impl Future<Output = T>, other: impl Future<Output = T
 
 /// The output of `work`, unless it takes longer than `ms`.
 pub async fn within<T>(ms: u64, work: impl Future<Output = T>) -> Option<T> {
+    // The timer is set only once `work` first waits. Counting from then could put it behind an outer deadline.
+    let deadline_ms = now().saturating_add(ms);
     let expiry = async {
-        sleep(ms).await;
+        sleep(deadline_ms.saturating_sub(now())).await;
         None
     };
     race(async { Some(work.await) }, expiry).await
