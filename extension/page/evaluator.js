@@ -1,6 +1,6 @@
 // Runs the agent's code in the page's own world. static/bridge-evaluate.js takes it from the global at once.
 
-import { toData, toText } from "./values.js";
+import { toData, toText } from "./shared/serialize.js";
 
 /** @typedef {{ awaitPromise: boolean, byValue: boolean, maxChars: number }} Wishes */
 

@@ -1,31 +1,32 @@
 // The probe's entry: the operations that the worker may call in a leased tab's frames.
 
-import { aim, spotAt } from "./act/aim.js";
-import { readControl } from "./act/control.js";
-import { adoptStyleSheet } from "./act/css-states.js";
+import { pulse, stopWatching, watchReaction } from "./act/activity.js";
+import { aim, spotAt } from "./act/aim/aim.js";
+import { adoptStyleSheet } from "./act/common/css-states.js";
+import { openedPicker, pickInput } from "./act/file-pickers.js";
 import { markHoverTriggers, unmarkHoverTriggers } from "./act/hover-triggers.js";
+import { moveFocus } from "./act/keyboard/tab-order.js";
 import { perform } from "./act/perform.js";
-import { pulse, stopWatching, watchReaction } from "./act/pulse.js";
-import { reachedBy } from "./act/reached.js";
-import { moveFocus } from "./act/tab-order.js";
-import { capture } from "./capture.js";
-import { nextFrame } from "./clock.js";
-import { recordPerson } from "./demonstration.js";
+import { readControl } from "./act/read-control.js";
+import { reachedBy } from "./act/receivers.js";
+import { capture } from "./capture/capture.js";
+import { outerHtml } from "./capture/html.js";
+import { maskAttributes } from "./capture/selectors.js";
+import { pageTimings } from "./capture/timings.js";
+import { bind } from "./dom/refs.js";
+import { pageSecrets } from "./dom/secrets.js";
 import { followDownloadLink } from "./files/download-links.js";
-import { openedPicker, pickInput } from "./files/pickers.js";
 import { discardFiles, dropFiles, expectFiles, fillPicker, keepPiece } from "./files/uploads.js";
-import { highlight, removeRing } from "./highlights.js";
-import { askHooks } from "./hook-link.js";
-import { outerHtml } from "./html.js";
-import { lease } from "./lease.js";
-import { endPose, inPlainSight, pose } from "./posing.js";
-import { override, takeRecords } from "./records.js";
-import { bind } from "./refs.js";
-import { pageMode, reportsDelivered } from "./reports.js";
-import { pageSecrets } from "./secrets.js";
-import { maskAttributes } from "./selectors.js";
-import { shieldKeys, watchForPerson } from "./takeover.js";
-import { pageTimings } from "./timings.js";
+import { recordPerson } from "./recording/recording.js";
+import { nextFrame } from "./runtime/clock.js";
+import { askHooks } from "./runtime/hook-link.js";
+import { lease } from "./runtime/lease.js";
+import { override, takeRecords } from "./runtime/page-logs.js";
+import { pageMode, reportsDelivered } from "./runtime/reports.js";
+import { endPose, pose } from "./screenshot/position.js";
+import { inPlainSight } from "./screenshot/uncovered-refs.js";
+import { highlight, removeRing } from "./user/highlights.js";
+import { shieldKeys, watchForPerson } from "./user/takeover.js";
 
 /** @type {Record<string, (request: any) => unknown>} */
 const OPERATIONS = {

@@ -67,5 +67,5 @@ fn message_types_are_current() {
 fn fact_bits_are_current() {
     let rows: String =
         view::Facts::all().iter_names().map(|(name, fact)| format!("  {name}: {},\n", fact.bits())).collect();
-    check("facts.js", &format!("export const FACT = Object.freeze({{\n{rows}}});\n"));
+    check("capture/facts.js", &format!("export const FACT = Object.freeze({{\n{rows}}});\n"));
 }

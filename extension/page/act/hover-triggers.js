@@ -2,10 +2,10 @@
 
 /** @import { Point } from "../messages.js" */
 
-import { lineage, queryDeep } from "../dom.js";
-import { lease } from "../lease.js";
-import { hoverSelectors } from "./css-states.js";
-import { pointer } from "./pointer.js";
+import { lineage, queryDeep } from "../dom/flat-tree.js";
+import { lease } from "../runtime/lease.js";
+import { hoverSelectors } from "./common/css-states.js";
+import { pointer } from "./common/pointer-state.js";
 
 const TRIGGER_MARKER = "data-lendtab-trigger";
 const MENU_ITEM = "a[href], button, input, select, [role^=menuitem], [role=button], [role=link], [onclick]";

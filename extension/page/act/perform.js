@@ -2,11 +2,19 @@
 
 /** @import { Performed, Plan, Step } from "../messages.js" */
 
-import { nextTask } from "../clock.js";
-import { lease } from "../lease.js";
-import { beforeInput, commitField, editSelection, moveCaret, sendClipboard, sendKey } from "./editing.js";
-import { progress, UNHEARD } from "./events.js";
-import { announceFocus, blurTarget, focusTarget } from "./focus.js";
+import { nextTask } from "../runtime/clock.js";
+import { lease } from "../runtime/lease.js";
+import { progress, UNHEARD } from "./common/events.js";
+import { announceFocus, blurTarget, focusTarget } from "./common/focus.js";
+import { scrollFrom } from "./common/scrolling.js";
+import {
+  beforeInput,
+  commitField,
+  editSelection,
+  moveCaret,
+  sendClipboard,
+  sendKey,
+} from "./keyboard/editing.js";
 import {
   activateFocused,
   chooseOptions,
@@ -15,10 +23,9 @@ import {
   seekOption,
   setFocusedValue,
   submitForm,
-} from "./forms.js";
-import { movePointer, sendMouse, sendWheel } from "./pointer.js";
-import { pressDefault, slideRange } from "./press.js";
-import { scrollFrom } from "./scrolling.js";
+} from "./keyboard/forms.js";
+import { pressDefault, slideRange } from "./mouse/defaults.js";
+import { movePointer, sendMouse, sendWheel } from "./mouse/mouse.js";
 
 /** @type {{ [Name in Step["do"]]: (step: Extract<Step, { do: Name }>) => unknown }} */
 const STEPS = {

@@ -1,6 +1,6 @@
 // A link with a `download` attribute is no navigation to the worker, and a blob makes no request.
 
-import { WHILE_LEASED } from "../lease.js";
+import { WHILE_LEASED } from "../runtime/lease.js";
 
 /** @param {string} url */
 export function followDownloadLink(url) {

@@ -2,11 +2,11 @@
 
 /** @import { Point } from "../messages.js" */
 
-import { announceValue, USER_EVENT } from "../act/events.js";
-import { nextFrame } from "../clock.js";
-import { deepElementAt } from "../dom.js";
-import { lease } from "../lease.js";
-import { picker } from "./pickers.js";
+import { announceValue, USER_EVENT } from "../act/common/events.js";
+import { picker } from "../act/file-pickers.js";
+import { deepElementAt } from "../dom/hit-test.js";
+import { nextFrame } from "../runtime/clock.js";
+import { lease } from "../runtime/lease.js";
 
 /** @typedef {{ name: string, mime: string, byte_size: number, modified_ms: number }} OfferedFile */
 

@@ -1,22 +1,22 @@
 // Hooks in the page's own world. They act only in a leased tab, and become pass-throughs when the lease ends.
 
-import { hookAnimations } from "./animations.js";
-import { hookBodies } from "./bodies.js";
-import { hookConsole } from "./console.js";
+import { hookRequests } from "./activity/requests.js";
+import { followWork } from "./activity/work.js";
 import { hookDialogs } from "./dialogs.js";
-import { hookDrags } from "./drags.js";
-import { hookFocus } from "./focus.js";
-import { hookKeys } from "./keys.js";
-import { hookObservers } from "./observers.js";
+import { hookAnimations } from "./hidden-page/animations.js";
+import { hookObservers } from "./hidden-page/observers.js";
+import { hookScrolls } from "./hidden-page/scrolls.js";
+import { hookTimers } from "./hidden-page/timers.js";
+import { hookDrags } from "./input/drags.js";
+import { hookPickers } from "./input/file-pickers.js";
+import { hookFocus } from "./input/focus.js";
+import { hookKeys } from "./input/keys.js";
+import { hookPointerCapture } from "./input/pointer-capture.js";
+import { hookValidity } from "./input/validity.js";
 import { hookOverrides } from "./overrides.js";
-import { hookPickers } from "./pickers.js";
-import { hookPointerCapture } from "./pointer-capture.js";
+import { hookBodies } from "./page-logs/bodies.js";
+import { hookConsole } from "./page-logs/console.js";
 import { hooks, listenToProbe } from "./probe-link.js";
-import { hookRequests } from "./requests.js";
-import { hookScrolls } from "./scrolls.js";
-import { hookTimers } from "./timers.js";
-import { hookValidity } from "./validity.js";
-import { followWork } from "./work.js";
 
 const INVITED = Symbol.for("lendtab.invited");
 

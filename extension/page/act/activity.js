@@ -1,0 +1,203 @@
+// Watches how the page reacts to an action.
+
+/** @import { Pulse } from "../messages.js" */
+
+import { allRoots } from "../dom/flat-tree.js";
+import { nextFrame, nextTask } from "../runtime/clock.js";
+import { askHooks } from "../runtime/hook-link.js";
+import { lease, WHILE_LEASED } from "../runtime/lease.js";
+import { unreadableStyleSheets } from "./common/css-states.js";
+import { announceFocus } from "./common/focus.js";
+import { isWhereWeLeftIt, scrollWatch } from "./common/scrolling.js";
+import { openedPicker, watchPickers } from "./file-pickers.js";
+import { editState, editsMade } from "./keyboard/editing.js";
+import { abandonGesture } from "./mouse/mouse.js";
+
+/** A longer animation is decoration, not a reaction. */
+const LONGEST_ANIMATION_MS = 600;
+/** A smooth scroll that has not moved for this long is over. */
+const GLIDE_PAUSE_MS = 50;
+/** The worker hears of a navigation within this long after the page has begun it. */
+const LEAVING_MS = 250;
+const WORK_KINDS = ["Timer", "Interval", "Frame", "Request"];
+
+const reaction = {
+  mutations: 0,
+  /** The count at the page's last frame. */
+  drawn: 0,
+  leavingUntil: 0,
+  animating: false,
+  scrolled: false,
+  glidingUntil: 0,
+  /** @type {string[]} */
+  invalid: [],
+  /** @type {(Document | ShadowRoot)[]} */
+  roots: [],
+  /** @type {Set<Animation>} */
+  earlier: new Set(),
+};
+
+const reactionObserver = new MutationObserver((records) => {
+  reaction.mutations += records.filter((record) => !record.attributeName?.startsWith("data-lendtab")).length;
+});
+
+/** Returns the style sheets that the worker must fetch before states can be mirrored. */
+export function watchReaction() {
+  Object.assign(reaction, {
+    mutations: 0,
+    drawn: 0,
+    leavingUntil: 0,
+    scrolled: false,
+    invalid: [],
+    roots: allRoots(),
+  });
+  reaction.earlier = new Set(allAnimations());
+  editsMade.clear();
+  // Mutations, animations and `invalid` events all stay in their shadow root.
+  for (const root of reaction.roots) {
+    reactionObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    root.addEventListener("invalid", noteInvalid, WHILE_LEASED);
+  }
+  askHooks("watch", true);
+  watchPickers(true);
+  return unreadableStyleSheets();
+}
+
+export function stopWatching() {
+  abandonGesture();
+  reactionObserver.disconnect();
+  reaction.roots = [];
+  editsMade.clear();
+  askHooks("watch", false);
+  watchPickers(false);
+}
+
+/** @returns {Promise<Pulse>} */
+export async function pulse() {
+  // Focus may have gone to another frame.
+  announceFocus();
+  const first = askHooks("work");
+  // Scroll events and observers only run in a frame.
+  if (scrollWatch.moved || (first?.observing && reaction.mutations !== reaction.drawn)) {
+    [scrollWatch.moved, reaction.drawn] = [false, reaction.mutations];
+    await nextFrame();
+  } else if (reaction.mutations === 0 && editsMade.size === 0 && !reaction.scrolled) {
+    // Before saying that nothing happened, give a smooth scroll the two frames that it takes to start.
+    await nextFrame().then(nextFrame);
+  }
+  const [mutations, stirs] = [reaction.mutations, askHooks("work")?.stirs];
+  for (let turn = 0; turn < 3; turn++) await nextTask();
+  const work = askHooks("work") ?? {};
+  const count = (/** @type {unknown} */ value) => Number(value) >>> 0;
+  const pending = (Array.isArray(work.pending) ? work.pending : [])
+    .filter((/** @type {any} */ it) => WORK_KINDS.includes(it?.kind))
+    .map((/** @type {any} */ it) => ({
+      kind: it.kind,
+      generation: count(it.generation),
+      delay: count(it.delay),
+    }));
+  const animating = allAnimations().some(isBriefAndNew);
+  // In a hidden page it takes one of the hooks' frames to see an animation begin, and one to announce its end.
+  const awaitsFrame = document.hidden && animating !== reaction.animating;
+  reaction.animating = animating;
+  if (awaitsFrame) askHooks("frame");
+  if (animating || awaitsFrame) pending.push({ kind: "Animation", generation: 1, delay: 0 });
+  return {
+    mutations: reaction.mutations,
+    stirring:
+      mutations !== reaction.mutations || stirs !== work.stirs || performance.now() < reaction.glidingUntil,
+    scrolled: reaction.scrolled,
+    asks_for_file: openedPicker() !== null,
+    leaving: performance.now() < reaction.leavingUntil,
+    pending,
+    hooked_early: work.early === true,
+    requests: count(work.requests),
+    invalid: reaction.invalid,
+    edited: [...editsMade].some(([field, before]) => editState(field) !== before),
+  };
+}
+
+function allAnimations() {
+  // A document that the action led to was never watched.
+  return [...new Set([document, ...reaction.roots])].flatMap((root) => root.getAnimations());
+}
+
+/**
+ * Whether the action started it, and it may decide what shows: a change of colour does not.
+ * @param {Animation} animation
+ */
+function isBriefAndNew(animation) {
+  if (reaction.earlier.has(animation) || animation.playState !== "running") return false;
+  if (
+    animation instanceof CSSTransition &&
+    /color|shadow|background|border|outline|fill|stroke/.test(animation.transitionProperty)
+  )
+    return false;
+  return Number(animation.effect?.getComputedTiming().endTime) <= LONGEST_ANIMATION_MS;
+}
+
+/** @type {any} */ (globalThis).navigation?.addEventListener(
+  "navigate",
+  (/** @type {any} */ event) => {
+    queueMicrotask(() => {
+      if (!event.destination.sameDocument && !event.defaultPrevented && event.downloadRequest === null)
+        reaction.leavingUntil = performance.now() + LEAVING_MS;
+    });
+  },
+  WHILE_LEASED,
+);
+
+// A link or form that loads into another frame gives this one no `navigate` event.
+for (const [type, sender] of [
+  ["click", "a[href], area[href]"],
+  ["submit", "form"],
+]) {
+  addEventListener(type, (event) => noteOtherFrame(event, sender), WHILE_LEASED);
+}
+
+/**
+ * @param {Event} event
+ * @param {string} sender A selector for what the event sets off.
+ */
+function noteOtherFrame(event, sender) {
+  const element = event.composedPath().find((node) => node instanceof Element && node.matches(sender));
+  if (!(element instanceof Element)) return;
+  const target =
+    element.getAttribute("target") ?? document.querySelector("base[target]")?.getAttribute("target");
+  if (!target || ["_self", "_blank"].includes(target)) return;
+  queueMicrotask(() => {
+    if (!event.defaultPrevented) reaction.leavingUntil = performance.now() + LEAVING_MS;
+  });
+}
+
+addEventListener(
+  "scroll",
+  ({ target }) => {
+    if (isWhereWeLeftIt(target) || (target instanceof Element && target.matches("input, textarea"))) return;
+    reaction.scrolled = true;
+    // A box that keeps scrolling may be a ticker.
+    if (target === document) reaction.glidingUntil = performance.now() + GLIDE_PAUSE_MS;
+  },
+  WHILE_LEASED,
+);
+
+/** @param {Event} event */
+function noteInvalid(event) {
+  // A script that only asks whether a field is valid shows the person nothing.
+  if (askHooks("checkingValidity") === true) return;
+  const field = /** @type {HTMLInputElement} */ (event.target);
+  if (!field.validationMessage) return;
+  const label = field.labels?.[0];
+  const slotted = label?.querySelector("slot")?.assignedNodes({ flatten: true }) ?? [];
+  const labelled =
+    label?.innerText.trim() ||
+    slotted
+      .map((node) => node.textContent)
+      .join("")
+      .trim();
+  const name = labelled || field.ariaLabel || field.name || field.localName;
+  const message = `${name.slice(0, 80)}: ${field.validationMessage.slice(0, 300)}`;
+  if (reaction.invalid.length < 10 && !reaction.invalid.includes(message)) reaction.invalid.push(message);
+}
+
+lease.signal.addEventListener("abort", () => reactionObserver.disconnect());

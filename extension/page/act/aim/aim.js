@@ -1,0 +1,124 @@
+// Finds the point at which a person would reach an element.
+
+/** @import { Aim, AimRequest, Point, Spot } from "../../messages.js" */
+
+import { lineage } from "../../dom/flat-tree.js";
+import { deepElementAt, reaches } from "../../dom/hit-test.js";
+import { elementFor, refOf } from "../../dom/refs.js";
+import { aimed } from "../common/pointer-state.js";
+import { reveal } from "../common/scrolling.js";
+import { describeCover, isClippedBy, isDisabled, isMoving } from "./obstacles.js";
+import { surfacesOf } from "./surfaces.js";
+
+/** The centre first, then towards each side and corner. */
+const AIM_FRACTIONS = [0.5, 0.2, 0.8].flatMap((down) => [0.5, 0.15, 0.85].map((across) => [across, down]));
+
+/**
+ * @param {AimRequest} request
+ * @returns {Promise<Aim>}
+ */
+export async function aim({ target, need, offset, thorough }) {
+  const element = elementFor(target);
+  const nothing = {
+    attached: !!element,
+    point: null,
+    rect: new DOMRect(),
+    disabled: false,
+    moving: false,
+    cover: null,
+  };
+  if (!element) return nothing;
+  const surfaces = surfacesOf(element, need);
+  if (surfaces.length === 0) return nothing;
+
+  /** @type {ScrollLogicalPosition[]} */
+  const alignments = thorough && need !== "Sight" ? ["center", "end", "start", "center"] : ["center"];
+  if (need === "Sight" && !offset) reveal(surfaces[0], "center", null, true);
+  let found = bestPoint(surfaces, offset);
+  for (const alignment of need === "Position" ? [] : alignments) {
+    if (found && !found.obstacle) break;
+    reveal(surfaces[0], alignment, offset && pointIn(surfaces[0], offset), false);
+    found = bestPoint(surfaces, offset);
+  }
+  if (!found) return { ...nothing, rect: surfaces[0].getBoundingClientRect() };
+  const { surface, point, obstacle } = found;
+  // What lies in the way is the element's own container, which clips it.
+  if (obstacle && need !== "Position" && isClippedBy(surface, obstacle)) return nothing;
+  aimed.surface = surface;
+  const rect = surface.getBoundingClientRect();
+  const moving = need !== "Position" && need !== "Sight" && (await isMoving(surface, rect));
+  const cover = obstacle && describeCover(obstacle, surface);
+  return { attached: true, point, rect, disabled: isDisabled(element), moving, cover };
+}
+
+/**
+ * @param {Point | null} wanted The middle of the viewport, if null.
+ * @returns {Spot}
+ */
+export function spotAt(wanted) {
+  const point = wanted ?? { x: Math.round(innerWidth / 2), y: Math.round(innerHeight / 2) };
+  const hit = deepElementAt(point);
+  const ref = hit && "contentWindow" in hit ? refOf(hit) : null;
+  if (!hit || ref === null) return { point: hit && point, frame: null };
+  const { x, y, scale } = contentOrigin(hit);
+  return { point, frame: [ref, { x: (point.x - x) / scale, y: (point.y - y) / scale }] };
+}
+
+/**
+ * The best clear point on any of the surfaces, or else the first point and what is in its way.
+ * @param {Element[]} surfaces
+ * @param {Point | null} offset
+ */
+function bestPoint(surfaces, offset) {
+  let fallback = null;
+  for (const surface of surfaces) {
+    for (const point of offset ? [pointIn(surface, offset)] : pointsOn(surface)) {
+      const hit = deepElementAt(point);
+      if (!hit) continue;
+      const obstacle = reaches(hit, surface) ? null : hit;
+      const between = lineage(hit).slice(0, Math.max(lineage(hit).indexOf(surface), 0));
+      // A button in the middle of a card would take the card's click.
+      const onOtherControl = between.some((it) => it.matches("a[href], button, input, select, textarea"));
+      if (!obstacle && (!onOtherControl || (surface instanceof HTMLLabelElement && !hit.closest("a"))))
+        return { surface, point, obstacle };
+      if (!fallback || (fallback.obstacle && !obstacle)) fallback = { surface, point, obstacle };
+    }
+  }
+  return fallback;
+}
+
+/** @param {Element} element */
+function* pointsOn(element) {
+  const boxes = [...element.getClientRects()].slice(0, 3);
+  for (const box of boxes) {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    if (width < 0 || height < 0) continue;
+    for (const [across, down] of AIM_FRACTIONS) {
+      yield { x: Math.floor(left + width * across), y: Math.floor(top + height * down) };
+    }
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {Point} offset
+ */
+function pointIn(element, offset) {
+  const { x, y, scale } = contentOrigin(element);
+  return { x: x + offset.x * scale, y: y + offset.y * scale };
+}
+
+/**
+ * The corner that offsets count from. A frame's is inside its border, and scales with it.
+ * @param {Element} element
+ */
+function contentOrigin(element) {
+  const { x, y, width } = element.getBoundingClientRect();
+  if (!("contentWindow" in element && element instanceof HTMLElement)) return { x, y, scale: 1 };
+  const style = getComputedStyle(element);
+  const scale = width / element.offsetWidth || 1;
+  const left = element.clientLeft + Number.parseFloat(style.paddingLeft);
+  const top = element.clientTop + Number.parseFloat(style.paddingTop);
+  return { x: x + left * scale, y: y + top * scale, scale };
+}

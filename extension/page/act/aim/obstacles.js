@@ -1,0 +1,81 @@
+// What can stand between the pointer and an element.
+
+/** @import { Cover } from "../../messages.js" */
+
+import { lineage } from "../../dom/flat-tree.js";
+import { refOf } from "../../dom/refs.js";
+import { nextFrame } from "../../runtime/clock.js";
+import { askHooks } from "../../runtime/hook-link.js";
+
+const MOVING_PROPERTY = /transform|translate|scale|rotate|top|left|right|bottom|inset|margin|width|height/i;
+
+/**
+ * @param {Element} surface
+ * @param {Element} obstacle
+ */
+export function isClippedBy(surface, obstacle) {
+  const around = lineage(surface);
+  const box = surface.getBoundingClientRect();
+  const cutsOff = (/** @type {Element} */ it) => {
+    const { left, top, right, bottom, width, height } = it.getBoundingClientRect();
+    const outside = box.left >= right || box.right <= left || box.top >= bottom || box.bottom <= top;
+    return (outside || !width || !height) && getComputedStyle(it).overflow !== "visible";
+  };
+  return around.slice(1, -2).some(cutsOff) && !obstacle.closest("dialog");
+}
+
+/** @param {Element} element */
+export function isDisabled(element) {
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  const around = lineage(control);
+  const nativelyOff = around.some((it) => it.matches(":disabled:not(fieldset)"));
+  return nativelyOff || around.find((it) => it.hasAttribute("aria-disabled"))?.ariaDisabled === "true";
+}
+
+/**
+ * @param {Element} surface
+ * @param {DOMRect} before
+ */
+export async function isMoving(surface, before) {
+  const moves = lineage(surface)
+    .flatMap((it) => it.getAnimations())
+    .filter(({ playState, effect }) => {
+      const frames = effect instanceof KeyframeEffect ? effect.getKeyframes() : [];
+      return (
+        playState === "running" &&
+        frames.some((frame) => Object.keys(frame).some((key) => MOVING_PROPERTY.test(key)))
+      );
+    });
+  // An endless animation, such as a pulsing button, is as still as it will ever be.
+  if (moves.length > 0)
+    return moves.some(({ effect }) => Number.isFinite(effect?.getComputedTiming().endTime));
+  // A script can only move it from a timer or a frame, and the hooks know when the next is due.
+  const restless = askHooks("restlessFor");
+  if (restless === null) return false;
+  const until = performance.now() + Math.min(Number(restless) || 0, 100);
+  do await nextFrame();
+  while (performance.now() < until);
+  const after = surface.getBoundingClientRect();
+  return (
+    after.x !== before.x ||
+    after.y !== before.y ||
+    after.width !== before.width ||
+    after.height !== before.height
+  );
+}
+
+/**
+ * Names the whole bar or dialog in the way, not the scrap of it that was hit.
+ * @param {Element} obstacle
+ * @param {Element} surface
+ * @returns {Cover}
+ */
+export function describeCover(obstacle, surface) {
+  const shared = new Set(lineage(surface));
+  const own = lineage(obstacle).filter((it) => !shared.has(it));
+  const whole = own.findLast((it) => /fixed|sticky|absolute/.test(getComputedStyle(it).position)) ?? obstacle;
+  const classes = [...whole.classList].slice(0, 2).map((name) => `.${name}`);
+  const selector = whole.localName + (whole.id ? `#${whole.id}` : classes.join(""));
+  const text = own.length > 0 ? (whole.ariaLabel ?? /** @type {HTMLElement} */ (whole).innerText ?? "") : "";
+  return { reference: refOf(whole), selector, text: text.slice(0, 400) };
+}

@@ -1,0 +1,56 @@
+// The drawn parts by which a person reaches an element.
+
+/** @import { Need } from "../../messages.js" */
+
+import { flatDescendants, lineage } from "../../dom/flat-tree.js";
+import { deepElementAt } from "../../dom/hit-test.js";
+
+/**
+ * What a person would aim at, best first: a control is often hidden behind a label or a drawn stand-in.
+ * @param {Element} element
+ * @param {Need} need
+ */
+export function surfacesOf(element, need) {
+  const { labels: ownLabels, editContext } = /** @type {any} */ (element);
+  /** @type {Element[]} */
+  const labels = [...(ownLabels ?? [])];
+  const isField = element.matches("input, textarea, select") || !!editContext;
+  const { width, height } = element.getBoundingClientRect();
+  const style = getComputedStyle(element);
+  const tucked = style.opacity === "0" || Number(style.zIndex) < 0 || width < 6 || height < 6;
+  const standIns = isField && tucked && element.checkVisibility() ? lineage(element).slice(1, 4) : [];
+  const toggles = element.matches("[type=checkbox], [type=radio], [type=file]");
+  const candidates = [element, ...(toggles || standIns.length > 0 ? labels : []), ...standIns];
+  const surfaces = candidates.filter((it) => isDrawn(it) && (it === element || it !== document.body));
+  if (surfaces.length === 0 && (style.display === "contents" || element.checkVisibility())) {
+    const child = flatDescendants(element).find(isDrawn);
+    if (child) surfaces.push(child);
+  }
+  if (isField && surfaces[0] === element && (need === "Typing" || element.role === "combobox")) {
+    surfaces.push(...placeholderOver(element));
+  }
+  return surfaces;
+}
+
+/**
+ * A see-through caption that a field's own widget draws over it.
+ * @param {Element} field
+ */
+function placeholderOver(field) {
+  const { x, y, width, height } = field.getBoundingClientRect();
+  const over = deepElementAt({ x: x + width / 2, y: y + height / 2 });
+  const near =
+    over &&
+    lineage(field)
+      .slice(1, 3)
+      .some((it) => it !== document.body && it.contains(over));
+  const clear = near && getComputedStyle(over).backgroundColor === "rgba(0, 0, 0, 0)";
+  return clear && over.textContent?.trim() && over.getBoundingClientRect().height <= height * 2 ? [over] : [];
+}
+
+/** @param {Element} element */
+function isDrawn(element) {
+  const { width, height } = element.getBoundingClientRect();
+  const hasArea = element instanceof SVGElement ? width + height > 0 : width > 0 && height > 0;
+  return hasArea && element.checkVisibility({ visibilityProperty: true });
+}

@@ -1,0 +1,108 @@
+// In an unfocused window focus moves without its events, so we send them.
+
+/** @import { Step } from "../../messages.js" */
+
+import { controlBehind } from "../../dom/fields.js";
+import { deepActiveElement, lineage, shadowOf } from "../../dom/flat-tree.js";
+import { elementFor } from "../../dom/refs.js";
+import { onHook } from "../../runtime/hook-link.js";
+import { WHILE_LEASED } from "../../runtime/lease.js";
+import { markState } from "./css-states.js";
+
+const NATURALLY_FOCUSABLE =
+  "a[href], area[href], button, input, select, textarea, summary, iframe, audio[controls], video[controls], [tabindex]";
+
+/** The element that the page last heard take focus. @type {Element | null} */
+let announced = null;
+let announcing = false;
+let hushed = false;
+
+/** The focused element, unless focus is nowhere in particular. */
+export function focusedElement() {
+  const active = deepActiveElement();
+  return active === document.body && !document.body?.isContentEditable ? null : active;
+}
+
+/** @param {Element} element */
+export function isFocusable(element) {
+  if (element.matches(NATURALLY_FOCUSABLE)) return !element.matches(":disabled");
+  const { isContentEditable, editContext, parentElement } = /** @type {any} */ (element);
+  return (
+    !!editContext ||
+    !!shadowOf(element)?.delegatesFocus ||
+    (isContentEditable && !parentElement?.isContentEditable)
+  );
+}
+
+/** Sends the events for any move of focus that the page has not heard of. */
+export function announceFocus() {
+  if (announcing || focusedElement() === announced) return;
+  announcing = true;
+  // A handler may move focus again.
+  for (let turn = 0; turn < 10 && focusedElement() !== announced; turn++) {
+    const [from, to] = [announced, focusedElement()];
+    announced = to;
+    markState("focus", lineage(to));
+    if (document.hasFocus()) break;
+    if (from?.isConnected) sendFocusPair(from, ["blur", "focusout"], to);
+    if (to && to === focusedElement())
+      sendFocusPair(to, ["focus", "focusin"], from?.isConnected ? from : null);
+    else announced = null;
+  }
+  announcing = false;
+}
+
+/**
+ * @param {Element} target
+ * @param {[string, string]} names
+ * @param {Element | null} relatedTarget
+ */
+function sendFocusPair(target, names, relatedTarget) {
+  if ("contentWindow" in target) return;
+  for (const [index, name] of names.entries()) {
+    target.dispatchEvent(
+      new FocusEvent(name, { bubbles: index === 1, composed: true, view: window, relatedTarget }),
+    );
+  }
+}
+
+/**
+ * Runs `move` so that the page hears no focus event from it, even in a focused window.
+ * @param {() => void} move
+ */
+export function unheard(move) {
+  hushed = true;
+  move();
+  hushed = false;
+}
+
+/** @param {Extract<Step, { do: "Focus" }>} step */
+export function focusTarget({ target, field }) {
+  const element = elementFor(target);
+  if (!element) return;
+  const taker = field || !isFocusable(element) ? controlBehind(element) : element;
+  /** @type {HTMLElement} */ (taker).focus({ preventScroll: true });
+}
+
+/** @param {Extract<Step, { do: "Blur" }>} step */
+export function blurTarget({ target }) {
+  // The page must have heard of the focus that it is about to lose.
+  announceFocus();
+  const focused = /** @type {HTMLElement | null} */ (focusedElement());
+  if (lineage(focused).some((element) => element === elementFor(target))) focused?.blur();
+}
+
+onHook("focus", announceFocus);
+
+for (const name of ["blur", "focusout", "focus", "focusin"]) {
+  addEventListener(
+    name,
+    (event) => {
+      if (!event.isTrusted) return;
+      if (hushed) event.stopImmediatePropagation();
+      else if (name === "focusout") announced = null;
+      else if (name === "focusin") announced = focusedElement();
+    },
+    WHILE_LEASED,
+  );
+}

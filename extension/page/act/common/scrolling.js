@@ -1,0 +1,140 @@
+// Scrolling, always at once: a smooth scroll never ends in a hidden page.
+
+/** @import { Point, Step } from "../../messages.js" */
+
+import { flatDescendants, lineage, pageScroller } from "../../dom/flat-tree.js";
+import { elementFor } from "../../dom/refs.js";
+import { progress } from "./events.js";
+import { focusedElement } from "./focus.js";
+import { pointer } from "./pointer-state.js";
+
+/** How much of a box one page is, so that a line or two stay in view. */
+const PAGE_SHARE = 0.875;
+
+/**
+ * Runs `scroll`, and sends the events that a hidden page would not get.
+ * @param {Element[]} boxes
+ * @param {() => void} scroll
+ */
+function noticingScroll(boxes, scroll) {
+  const before = boxes.map((box) => [box.scrollLeft, box.scrollTop]);
+  scroll();
+  const moved = boxes.filter(
+    (box, index) => box.scrollLeft !== before[index][0] || box.scrollTop !== before[index][1],
+  );
+  for (const box of moved) placesLeft.set(box, placeOf(box));
+  for (const box of document.hidden ? moved : []) {
+    if (box === pageScroller()) document.dispatchEvent(new Event("scroll", { bubbles: true }));
+    else box.dispatchEvent(new Event("scroll"));
+  }
+  scrollWatch.moved ||= moved.length > 0;
+  return moved.length > 0;
+}
+
+/** Where we last scrolled each box to. @type {WeakMap<Element, string>} */
+const placesLeft = new WeakMap();
+
+/** @param {Element} box */
+function placeOf(box) {
+  return `${box.scrollLeft} ${box.scrollTop}`;
+}
+
+/**
+ * Tells a scroll event of our own making from the page's.
+ * @param {EventTarget | null} scrolled
+ */
+export function isWhereWeLeftIt(scrolled) {
+  const box = scrolled instanceof Element ? scrolled : pageScroller();
+  return placesLeft.get(box) === placeOf(box);
+}
+
+/** Set when we scroll, since the page only reacts to that in its next frame. */
+export const scrollWatch = { moved: false };
+
+/**
+ * Brings an element, or a point of it, into view.
+ * @param {Element} element
+ * @param {ScrollLogicalPosition} block
+ * @param {Point | null} point
+ * @param {boolean} onlyIfCut Leave it be if all of it shows.
+ */
+export function reveal(element, block, point, onlyIfCut) {
+  noticingScroll(lineage(element), () => {
+    const before = element.getBoundingClientRect();
+    element.scrollIntoView({ block: onlyIfCut ? "nearest" : block, inline: "nearest", behavior: "instant" });
+    const after = element.getBoundingClientRect();
+    if (onlyIfCut && after.y !== before.y)
+      element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    if (!point) return;
+    const [x, y] = [point.x + after.x - before.x, point.y + after.y - before.y];
+    const [left, top] = [
+      x < 0 || x >= innerWidth ? x - innerWidth / 2 : 0,
+      y < 0 || y >= innerHeight ? y - innerHeight / 2 : 0,
+    ];
+    if (left || top)
+      scrollerFor(lineage(element), { x: left, y: top })?.scrollBy({ left, top, behavior: "instant" });
+  });
+}
+
+/**
+ * How far a box can scroll for a person.
+ * @param {Element} box
+ */
+function scrollExtent(box) {
+  const isPage = box === pageScroller();
+  const { overflowX, overflowY } = getComputedStyle(box);
+  const allows = (/** @type {string} */ overflow) => isPage || /auto|scroll/.test(overflow);
+  if (box === document.body && !isPage && getComputedStyle(document.documentElement).overflow === "visible")
+    return { x: 0, y: 0 };
+  return {
+    x: allows(overflowX) ? box.scrollWidth - box.clientWidth : 0,
+    y: allows(overflowY) ? box.scrollHeight - box.clientHeight : 0,
+  };
+}
+
+/**
+ * The first box that scrolls along `by`, preferring one that has room left if `chains`.
+ * @param {Element[]} boxes
+ * @param {Point} by
+ * @param {boolean} [chains]
+ */
+function scrollerFor(boxes, by, chains = true) {
+  const along = boxes.filter((box) => (by.x && scrollExtent(box).x > 0) || (by.y && scrollExtent(box).y > 0));
+  const hasRoom = (/** @type {Element} */ box) => {
+    const { x, y } = scrollExtent(box);
+    const room = (/** @type {number} */ step, /** @type {number} */ at, /** @type {number} */ end) =>
+      step > 0 ? at < end - 1 : step < 0 && at !== 0;
+    return room(by.x, box.scrollLeft, x) || room(by.y, box.scrollTop, y);
+  };
+  return (chains ? along.find(hasRoom) : undefined) ?? along.at(0);
+}
+
+/** An application often scrolls a pane and not the document. */
+function largestPanes() {
+  const overflowing = flatDescendants(document.documentElement).filter(
+    (box) =>
+      box.clientHeight > 50 && (box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth),
+  );
+  return [...overflowing].sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight);
+}
+
+/** @param {Extract<Step, { do: "Scroll" }>} step */
+export function scrollFrom({ from, by, unit }) {
+  const named = typeof from === "object" ? elementFor(from.Element) : null;
+  const start = from === "Pointer" ? pointer.over : lineage(from === "Focus" ? focusedElement() : named);
+  const box =
+    scrollerFor(start, by, !named) ??
+    scrollerFor([pageScroller()], by) ??
+    (from === "Pointer" ? undefined : scrollerFor(largestPanes(), by, false)) ??
+    pageScroller();
+  const [across, down] =
+    unit === "Pages" ? [box.clientWidth * PAGE_SHARE, box.clientHeight * PAGE_SHARE] : [1, 1];
+  const moved = noticingScroll([box], () =>
+    box.scrollBy({ left: by.x * across, top: by.y * down, behavior: "instant" }),
+  );
+  progress.found.scrolled = {
+    at: { x: Math.round(box.scrollLeft), y: Math.round(box.scrollTop) },
+    end: scrollExtent(box),
+    moved,
+  };
+}

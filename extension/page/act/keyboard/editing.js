@@ -1,0 +1,166 @@
+// Keys, text and the clipboard, always at the focused element.
+
+/** @import { Step } from "../../messages.js" */
+
+import { isSecret } from "../../dom/secrets.js";
+import { announceValue, progress, send, USER_EVENT } from "../common/events.js";
+import { focusedElement, unheard } from "../common/focus.js";
+
+/** `insertText` lays out line by line, which takes seconds for a long text. */
+const LONGEST_INSERT = 20_000;
+
+export function keyTarget() {
+  return /** @type {HTMLElement} */ (focusedElement() ?? document.body ?? document.documentElement);
+}
+
+/** How each element that got a key stood before the action's first. @type {Map<Element, string>} */
+export const editsMade = new Map();
+
+/**
+ * A field's text and selection. For anything else, only the selected text counts.
+ * @param {Element} element
+ */
+export function editState(element) {
+  const { value, selectionStart, selectionEnd, isContentEditable } = /** @type {HTMLInputElement} */ (
+    element
+  );
+  const selection = getSelection();
+  const caret = isContentEditable ? [element.textContent, selection?.focusOffset] : [];
+  return JSON.stringify([value, selectionStart, selectionEnd, String(selection), caret]);
+}
+
+function editedTarget() {
+  const target = keyTarget();
+  if (!editsMade.has(target)) editsMade.set(target, editState(target));
+  return target;
+}
+
+function focusedField() {
+  const element = focusedElement();
+  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element : null;
+}
+
+/** @param {Extract<Step, { do: "Key" }>} step */
+export function sendKey({ event, key, code, key_code }) {
+  const charCode = event === "keypress" ? key_code : 0;
+  send(
+    editedTarget(),
+    new KeyboardEvent(event, { ...USER_EVENT, ...progress.held, key, code, keyCode: key_code, charCode }),
+  );
+}
+
+/** @param {Extract<Step, { do: "BeforeInput" }>} step */
+export function beforeInput({ input_type, data }) {
+  const target = keyTarget();
+  const range = target.isContentEditable ? selectionIn(target) : null;
+  const targetRanges =
+    range && !(range.collapsed && input_type.startsWith("delete")) ? [new StaticRange(range)] : [];
+  send(target, new InputEvent("beforeinput", { ...USER_EVENT, inputType: input_type, data, targetRanges }));
+}
+
+/**
+ * The selected range, which is first brought into the editor if it lies elsewhere.
+ * @param {HTMLElement} editor
+ */
+function selectionIn(editor) {
+  const selection = /** @type {Document} */ (editor.getRootNode()).getSelection();
+  if (selection && !editor.contains(selection.anchorNode))
+    selection.collapse(editor, editor.childNodes.length);
+  return selection?.rangeCount ? selection.getRangeAt(0) : null;
+}
+
+/** @param {Extract<Step, { do: "Edit" }>} step */
+export function editSelection({ command, text }) {
+  const [target, field] = [editedTarget(), focusedField()];
+  const context = /** @type {any} */ (target).editContext;
+  if (command === "selectAll") {
+    if (field) field.select();
+    else document.execCommand(command);
+    noteSelection();
+  } else if (context) {
+    editThroughContext(context, command, text);
+  } else if (
+    field &&
+    text &&
+    text.length > LONGEST_INSERT &&
+    field.maxLength < 0 &&
+    field.selectionStart !== null
+  ) {
+    field.setRangeText(text, field.selectionStart, field.selectionEnd ?? 0, "end");
+    announceValue(field);
+  } else if (target.matches(":read-write")) {
+    // Otherwise a handler has moved focus away, and the command would edit wherever the selection was left.
+    document.execCommand(command, false, text ?? undefined);
+  }
+}
+
+/**
+ * An editor with an edit context draws its own text, and hears of input only through that.
+ * @param {any} context
+ * @param {string} command
+ * @param {string | null} typed
+ */
+function editThroughContext(context, command, typed) {
+  if (!/^(insertText|delete|forwardDelete)$/.test(command)) return;
+  const text = typed ?? "";
+  let [start, end] = [context.selectionStart, context.selectionEnd].sort((a, b) => a - b);
+  if (start === end && command === "delete") start = Math.max(start - 1, 0);
+  if (start === end && command === "forwardDelete") end += 1;
+  const caret = start + text.length;
+  context.updateText(start, end, text);
+  context.updateSelection(caret, caret);
+  const update = {
+    text,
+    updateRangeStart: start,
+    updateRangeEnd: end,
+    selectionStart: caret,
+    selectionEnd: caret,
+  };
+  context.dispatchEvent(new /** @type {any} */ (globalThis).TextUpdateEvent("textupdate", update));
+}
+
+/** @param {Extract<Step, { do: "Caret" }>} step */
+export function moveCaret({ extend, direction, unit }) {
+  const selection = getSelection();
+  const field = focusedField();
+  const spans = field ? field.selectionStart !== field.selectionEnd : !selection?.isCollapsed;
+  // Deleting a word takes the selection instead, if there is one.
+  if (spans && extend && unit === "word" && !progress.held.shiftKey) return;
+  selection?.modify(extend ? "extend" : "move", direction, unit);
+  noteSelection();
+}
+
+/** Editors read the selection when they hear of it, which must be before the next step. */
+function noteSelection() {
+  document.dispatchEvent(new Event("selectionchange"));
+}
+
+/** @param {Extract<Step, { do: "Clipboard" }>} step */
+export function sendClipboard({ event, content }) {
+  const [target, field] = [keyTarget(), focusedField()];
+  const clipboardData = new DataTransfer();
+  if (content?.text) clipboardData.setData("text/plain", content.text);
+  if (content?.html) clipboardData.setData("text/html", content.html);
+  if (!content && isSecret(target)) {
+    progress.cancelled.set(event, true);
+    progress.found.copied = { text: "", html: "" };
+    return;
+  }
+  const selected =
+    field?.selectionStart == null
+      ? String(getSelection())
+      : field.value.slice(field.selectionStart, field.selectionEnd ?? 0);
+  const byBrowser = send(target, new ClipboardEvent(event, { ...USER_EVENT, clipboardData }));
+  if (content) return;
+  const text = byBrowser ? selected : clipboardData.getData("text/plain");
+  progress.found.copied = { text, html: byBrowser ? "" : clipboardData.getData("text/html") };
+}
+
+/** Only the browser knows whether a field owes a `change`, and sends it once, when focus leaves. */
+export function commitField() {
+  const field = focusedField();
+  unheard(() => {
+    field?.blur();
+    if (!focusedElement()) field?.focus({ preventScroll: true });
+  });
+}

@@ -1,0 +1,79 @@
+// Tab and Shift+Tab within one frame.
+
+import { flatChildren, lineage, shadowOf } from "../../dom/flat-tree.js";
+import { refOf } from "../../dom/refs.js";
+import { announceFocus, focusedElement, isFocusable } from "../common/focus.js";
+import { pointer } from "../common/pointer-state.js";
+import { reveal } from "../common/scrolling.js";
+
+/**
+ * Says whether focus ran off this frame's end, and which frame element it went into, if any.
+ * @param {{ backward: boolean, from_edge: boolean }} request
+ * @returns {{ left: boolean, frame: number | null }}
+ */
+export function moveFocus({ backward, from_edge }) {
+  const current = from_edge ? null : focusedElement();
+  // With nothing focused, Tab goes on from the last click.
+  const start = from_edge
+    ? null
+    : (current ?? pointer.pressed.find((it) => it.isConnected && it !== document.body));
+  const order = scopeOrder(document.documentElement);
+  if (backward) order.reverse();
+  for (const next of order.slice(start ? order.indexOf(start) + 1 : 0)) {
+    if (!isTabStop(next, current) || (lineage(current).includes(next) && shadowOf(next))) continue;
+    /** @type {HTMLElement} */ (next).focus({ preventScroll: true });
+    // It refuses if it is hidden, inert or behind a modal dialog.
+    if (focusedElement() !== next) continue;
+    if (next instanceof HTMLInputElement) next.select();
+    reveal(next, "nearest", null, false);
+    announceFocus();
+    return { left: false, frame: "contentWindow" in next ? refOf(next) : null };
+  }
+  /** @type {HTMLElement | null} */ (focusedElement())?.blur();
+  pointer.pressed = [];
+  announceFocus();
+  return { left: true, frame: null };
+}
+
+/**
+ * Every element of a focus scope in order. Shadow roots and slots are scopes of their own.
+ * @param {Element} owner
+ * @returns {Element[]}
+ */
+function scopeOrder(owner) {
+  const members = [];
+  const pending = flatChildren(owner).reverse();
+  for (let element = pending.pop(); element; element = pending.pop()) {
+    const isScope = element instanceof HTMLSlotElement || shadowOf(element) !== null;
+    const index = Number.parseInt(element.getAttribute("tabindex") ?? "", 10);
+    const skipped = isScope && index < 0 && !lineage(focusedElement()).includes(element);
+    members.push({
+      rank: index > 0 ? index : Number.MAX_VALUE,
+      all: [element, ...(isScope && !skipped ? scopeOrder(element) : [])],
+    });
+    if (!isScope) for (const child of flatChildren(element).reverse()) pending.push(child);
+  }
+  return members.sort((a, b) => a.rank - b.rank).flatMap((member) => member.all);
+}
+
+/**
+ * @param {Element} element
+ * @param {Element | null} current
+ */
+function isTabStop(element, current) {
+  if (!isFocusable(element) || shadowOf(element)?.delegatesFocus) return false;
+  if (Number.parseInt(element.getAttribute("tabindex") ?? "", 10) < 0) return false;
+  if (!(element instanceof HTMLInputElement) || element.type !== "radio") return true;
+  const group = radioGroup(element);
+  return (
+    !group.some((radio) => radio === current) && (element.checked || !group.some((radio) => radio.checked))
+  );
+}
+
+/** @param {HTMLInputElement} radio */
+export function radioGroup(radio) {
+  const inputs = [.../** @type {Document} */ (radio.getRootNode()).querySelectorAll("input")];
+  const peer = (/** @type {HTMLInputElement} */ it) =>
+    it.type === "radio" && it.name === radio.name && it.form === radio.form;
+  return radio.name ? inputs.filter(peer) : [radio];
+}

@@ -1,0 +1,54 @@
+// Reads a control: what it is, and what it holds.
+
+/** @import { Control, ControlRequest } from "../messages.js" */
+
+import { controlBehind, editorText, isEditor } from "../dom/fields.js";
+import { lineage } from "../dom/flat-tree.js";
+import { elementFor, refOf } from "../dom/refs.js";
+import { isSecret } from "../dom/secrets.js";
+import { focusedElement } from "./common/focus.js";
+import { keyTarget } from "./keyboard/editing.js";
+
+/**
+ * Null if the target has left the page.
+ * @param {ControlRequest} request
+ * @returns {Control | null}
+ */
+export function readControl({ target, contents, trial }) {
+  const named = target === null ? keyTarget() : elementFor(target);
+  if (!named) return null;
+  const element = /** @type {HTMLInputElement} */ (target === null ? named : controlBehind(named));
+  const isInput = element.localName === "input";
+  const options = contents && element instanceof HTMLSelectElement ? [...element.options] : [];
+  return {
+    reference: refOf(element),
+    tag: String(element.localName),
+    input_type: isInput ? element.type : "",
+    is_link: element.matches(":any-link"),
+    editable: isEditor(element),
+    read_only: element.readOnly === true || element.ariaReadOnly === "true",
+    max_length: element.maxLength >= 0 && element.type !== "number" ? element.maxLength : null,
+    multiple: element.multiple === true,
+    secret: isSecret(element),
+    focused: lineage(focusedElement()).some((it) => it === element || it === named),
+    on_mac: navigator.platform.startsWith("Mac"),
+    value: !contents ? "" : isEditor(element) ? editorText(element) : String(element.value ?? ""),
+    trial: isInput && trial !== null ? valueAfterTrial(element, trial) : null,
+    options: options.map((it) => ({
+      value: it.value,
+      label: it.label,
+      selected: it.selected,
+      disabled: it.matches(":disabled"),
+    })),
+  };
+}
+
+/**
+ * @param {HTMLInputElement} field
+ * @param {string} value
+ */
+function valueAfterTrial(field, value) {
+  const spare = /** @type {HTMLInputElement} */ (field.cloneNode());
+  if (spare.type !== "file") spare.value = value;
+  return spare.value;
+}

@@ -1,0 +1,29 @@
+// What a click or a key would set off, told before it is sent.
+
+/** @import { Point } from "../messages.js" */
+
+import { controlBehind } from "../dom/fields.js";
+import { lineage } from "../dom/flat-tree.js";
+import { deepElementAt } from "../dom/hit-test.js";
+import { elementFor, refOf } from "../dom/refs.js";
+import { keyTarget } from "./keyboard/editing.js";
+import { defaultButton } from "./keyboard/forms.js";
+
+const BUTTONS = "button, [type=button], [type=reset], [type=submit], [type=image]";
+
+/**
+ * The refs from the element that would get the input outwards, and that of the button which submits its form.
+ * Without a point or a target, that element is the focused one.
+ * @param {[Point | null, number | null]} request
+ * @returns {[number[], number | null]}
+ */
+export function reachedBy([point, target]) {
+  const hit = point ? deepElementAt(point) : target === null ? keyTarget() : elementFor(target);
+  if (!hit) return [[], null];
+  const labelled = hit.closest("label")?.control;
+  const receiver = labelled?.matches(BUTTONS) ? labelled : point ? hit : controlBehind(hit);
+  const isField = receiver.matches("input, textarea") && !receiver.matches(BUTTONS);
+  const form = isField ? /** @type {HTMLInputElement} */ (receiver).form : null;
+  const button = form && defaultButton(form);
+  return [lineage(receiver).flatMap((it) => refOf(it) ?? []), button ? refOf(button) : null];
+}

@@ -1,0 +1,235 @@
+// A capture as it is written: columns of numbers and a table of strings.
+
+import { shadowOf, wordSet } from "../dom/flat-tree.js";
+import { keepCapture, refOf } from "../dom/refs.js";
+import { scrollRange } from "./element-facts.js";
+import { FACT } from "./facts.js";
+
+/** @import { WantedElements } from "./wanted.js" */
+/** @import { Capture } from "../messages.js" */
+
+const KEPT_ATTRIBUTES = wordSet(`
+  id class role type name title alt placeholder label tabindex contenteditable draggable required readonly
+  multiple size min max list open scope colspan rowspan start href xlink:href src data-value data-placeholder
+  data-testid data-icon data-tooltip onclick ondblclick onmousedown onmouseup onpointerdown ng-click
+  data-ng-click x-on:click @click wire:click hx-get hx-post data-action jsaction`);
+/** URLs and generated content can hold whole pictures. */
+const LONGEST_URL = 2000;
+const PLAIN_URL = /^https?:\/\/[a-z\d.-]+\/[\w./?=&%#:,+-]*$/;
+const PLAIN_PATH = /^\/(?!\/)[\w./?=&%#:,+-]*$/;
+
+export class CaptureRecord {
+  /** @type {Node[]} */
+  nodes = [];
+  /** @type {Map<string, number>} */
+  interned = new Map();
+  characters = 0;
+  mayHaveOverlay = false;
+  baseOrigin = /^https?:\/\/[^/]+/.exec(document.baseURI)?.[0];
+  out = emptyCapture();
+
+  /** @param {string} text */
+  intern(text) {
+    let index = this.interned.get(text);
+    if (index === undefined) {
+      index = this.fresh(text);
+      this.interned.set(text, index);
+    }
+    return index;
+  }
+
+  /**
+   * For text that is unlikely to come again.
+   * @param {string} text
+   */
+  fresh(text) {
+    this.characters += text.length;
+    return this.out.strings.push(text) - 1;
+  }
+
+  /**
+   * @param {Node} node
+   * @param {number} parent
+   * @param {number} string
+   * @param {number} facts
+   */
+  addNode(node, parent, string, facts) {
+    this.nodes.push(node);
+    this.out.nodes.push(parent, string, facts);
+    const ref = facts & FACT.TEXT ? null : refOf(/** @type {Element} */ (node));
+    if (ref !== null) this.out.refs.push(this.nodes.length - 1, ref);
+  }
+
+  /**
+   * This and the methods below describe the node that will be added next.
+   * @param {string} name
+   * @param {string} value
+   */
+  addAttribute(name, value) {
+    const string = name === "href" ? this.fresh(value) : this.intern(value);
+    this.out.attributes.push(this.nodes.length, this.intern(name), string);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string[]} names
+   */
+  addAttributes(element, names) {
+    for (const name of names) {
+      if (!KEPT_ATTRIBUTES.has(name) && !name.startsWith("aria-")) continue;
+      const value = element.getAttribute(name) ?? "";
+      const isUrl = name === "href" || name === "src";
+      this.addAttribute(name, isUrl ? this.absolute(element, name, value).slice(0, LONGEST_URL) : value);
+    }
+  }
+
+  /**
+   * The browser's own resolving is slow enough to be worth avoiding for the plainest URLs.
+   * @param {Element} element
+   * @param {string} name
+   * @param {string} written
+   */
+  absolute(element, name, written) {
+    if (PLAIN_URL.test(written)) return written;
+    if (this.baseOrigin && PLAIN_PATH.test(written)) return this.baseOrigin + written;
+    const resolved = Reflect.get(element, name);
+    return typeof resolved === "string" ? resolved : written;
+  }
+
+  /**
+   * Records `::before` and `::after` content as CSS wrote it, and returns the facts about it.
+   * @param {Element} element
+   */
+  addGenerated(element) {
+    let facts = 0;
+    for (const pseudo of ["::before", "::after"]) {
+      const style = getComputedStyle(element, pseudo);
+      const content = style.content;
+      if (content === "none" || content === "normal" || content === '""' || style.display === "none")
+        continue;
+      // Tabs reserve room for their bold text with a hidden copy of it.
+      if (style.visibility === "hidden") continue;
+      this.addAttribute(pseudo, content.slice(0, LONGEST_URL));
+      if (style.display !== "inline") facts |= pseudo === "::before" ? FACT.BOX_BEFORE : FACT.BOX_AFTER;
+    }
+    return facts;
+  }
+
+  /**
+   * Returns whether the box lies below the viewport.
+   * @param {Element} element
+   * @param {number} facts
+   * @param {CSSStyleDeclaration} style
+   */
+  addBox(element, facts, style) {
+    const index = this.nodes.length;
+    const { y, width, height } = this.addRect(index, element);
+    const [viewWidth, viewHeight] = this.out.viewport;
+    this.mayHaveOverlay ||=
+      (facts & (FACT.FIXED | FACT.ABSOLUTE)) !== 0 && width * height * 2 > viewWidth * viewHeight;
+    const range = facts & FACT.CLIPS && index > 0 ? scrollRange(element, style) : null;
+    if (range) this.out.scrollers.push([index, range]);
+    return y > viewHeight && !range;
+  }
+
+  /**
+   * @param {number} index
+   * @param {Element} element
+   */
+  addRect(index, element) {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    this.out.boxes.push(index, Math.round(x), Math.round(y), Math.ceil(width), Math.ceil(height));
+    return { y, width, height };
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration | null} style
+   */
+  addFrame(element, style) {
+    const inside = /** @type {HTMLIFrameElement} */ (element).contentWindow;
+    if (!inside) return;
+    const left = element.clientLeft + (Number.parseInt(style?.paddingLeft ?? "", 10) || 0);
+    const top = element.clientTop + (Number.parseInt(style?.paddingTop ?? "", 10) || 0);
+    this.out.frames.push({ node: this.nodes.length, index: frameIndex(window, inside), inset: [left, top] });
+  }
+
+  /** @param {WantedElements} wanted */
+  finish(wanted) {
+    const stops = this.mayHaveOverlay ? [0.5, 0.04, 0.96] : [];
+    const hits = stops.flatMap((down) => stops.map((across) => topmostAt(across, down)));
+    /** @type {Map<Node | null, number>} */
+    const indexes = new Map();
+    for (const element of hits) indexes.set(element, -1);
+    for (const [, from, to] of wanted.relations) indexes.set(from, -1).set(to, -1);
+    for (let index = 0; indexes.size > 0 && index < this.nodes.length; index++) {
+      if (indexes.has(this.nodes[index])) indexes.set(this.nodes[index], index);
+    }
+    const indexOf = (/** @type {Node | null} */ node) => indexes.get(node) ?? -1;
+    for (const [kind, from, to] of wanted.relations) {
+      if (indexOf(from) >= 0 && indexOf(to) >= 0) this.out.relations.push([kind, indexOf(from), indexOf(to)]);
+    }
+    this.out.hits = hits.map((hit) => Math.max(0, indexOf(hit)));
+    this.out.selector_error = wanted.selectorError;
+    this.out.id = keepCapture(this.nodes);
+    return this.out;
+  }
+}
+
+/** @returns {Capture} */
+function emptyCapture() {
+  const scroller = document.scrollingElement ?? document.documentElement;
+  return {
+    id: 0,
+    url: location.href,
+    title: document.title,
+    content_type: document.contentType,
+    viewport: [innerWidth, innerHeight],
+    scroll: [
+      Math.round(scrollX),
+      Math.round(scrollY),
+      Math.max(0, (scroller?.scrollWidth ?? 0) - innerWidth),
+      Math.max(0, (scroller?.scrollHeight ?? 0) - innerHeight),
+    ],
+    index_in_parent: window.parent === window ? null : frameIndex(window.parent, window),
+    partial: false,
+    selector_error: null,
+    tested: [],
+    secrets: [],
+    strings: [],
+    nodes: [],
+    boxes: [],
+    attributes: [],
+    refs: [],
+    relations: [],
+    scrollers: [],
+    frames: [],
+    hits: [],
+  };
+}
+
+/**
+ * The place of `child` in `outer.frames`, which leaves out frames in shadow roots.
+ * @param {Window} outer
+ * @param {Window} child
+ */
+function frameIndex(outer, child) {
+  for (let index = 0; index < outer.length; index++) if (outer[index] === child) return index;
+  return null;
+}
+
+/**
+ * The topmost element at a point given as fractions of the viewport.
+ * @param {number} across
+ * @param {number} down
+ */
+function topmostAt(across, down) {
+  const [x, y] = [across * innerWidth, down * innerHeight];
+  let outer = null;
+  let inner = document.elementFromPoint(x, y);
+  while (inner && inner !== outer) {
+    outer = inner;
+    inner = shadowOf(outer)?.elementFromPoint(x, y) ?? null;
+  }
+  return outer;
+}

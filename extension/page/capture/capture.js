@@ -1,0 +1,283 @@
+// One pass over this document's flat tree, without recursion.
+
+import { deepActiveElement, shadowOf, wordSet } from "../dom/flat-tree.js";
+import { secretFieldValues } from "../dom/secrets.js";
+import { CaptureRecord } from "./builder.js";
+import { caseFacts, controlFacts, controlValue, spaceFacts, styleFacts } from "./element-facts.js";
+import { FACT } from "./facts.js";
+import { generatedContentFilter } from "./generated-content.js";
+import { WantedElements } from "./wanted.js";
+
+/** @import { Capture, CaptureRequest } from "../messages.js" */
+
+/**
+ * What an element hands down to its children.
+ * @typedef {object} WalkScope
+ * @property {number} index The element's place in the capture.
+ * @property {CSSStyleDeclaration | null} style Null if its children are not rendered.
+ * @property {number} facts
+ * @property {number} caseFacts Read when the first text needs them; -1 until then.
+ * @property {number} spaceFacts Likewise.
+ * @property {boolean} whole Hidden descendants are wanted too.
+ * @property {boolean} naming Descendants may be part of a name, so generated content counts.
+ * @property {boolean} shadowed A shadow root's own style sheets may apply.
+ * @property {boolean} below It lies below the viewport.
+ * @property {WalkScope | null} outer
+ * @property {boolean} hasText Known only below the viewport.
+ * @property {boolean} atBreak White space here would not be drawn.
+ */
+
+const FORM_CONTROL_TAGS = wordSet("input textarea select option optgroup progress meter");
+const NAMING_TAGS = wordSet("a button summary label legend caption h1 h2 h3 h4 h5 h6");
+const NAMING_ROLE = /button|link|heading|tab\b|item|option|checkbox|radio\b|switch|tooltip/;
+/** Their children are source or fallback, never drawn. */
+const OPAQUE_TAGS = wordSet(
+  "script style noscript template textarea iframe frame video audio progress meter",
+);
+/** Drawn by their parent, without a box of their own. */
+const BOXLESS_TAGS = wordSet("option optgroup");
+const FRAME_TAGS = wordSet("iframe frame object");
+/** Parts of a line, whose own place adds nothing to that of the whole. */
+const PART_TAGS = wordSet("span b i u em strong small sub sup code cite abbr time font");
+const TEXT_BLOCK_TAGS = wordSet("div p li ul ol dd dt tr th h1 h2 h3 h4 h5 h6");
+/** Core takes an element with such a class for a button if it is low enough. */
+const BUTTON_CLASS = /btn|button|clickable/;
+const NOT_BLANK = /[^ \t\n\r\f]/;
+/** White space that `white-space` decides the fate of. */
+const COLLAPSIBLE = /^\s|[\n\t]|\s\s/;
+const SEEN_OPTIONS = { visibilityProperty: true };
+
+/**
+ * @param {CaptureRequest} request
+ * @returns {Capture}
+ */
+export function capture(request) {
+  const walk = new CaptureWalk(request);
+  const root = document.documentElement;
+  if (root) {
+    walk.wanted.enterTree(document);
+    walk.run(root, -1);
+    // A host's children that no slot takes are outside the flat tree.
+    for (const element of walk.unreached) walk.run(element, 0);
+    walk.measureTextless();
+  }
+  return { ...walk.record.finish(walk.wanted), tested: walk.wanted.tested, secrets: secretFieldValues() };
+}
+
+class CaptureWalk {
+  record = new CaptureRecord();
+  focused = deepActiveElement();
+  mayGenerate = generatedContentFilter();
+  elements = 0;
+  /** @type {Map<number, Element>} By index: those whose box matters only if no text turns up in them. */
+  textless = new Map();
+
+  /** @param {CaptureRequest} request */
+  constructor(request) {
+    this.request = request;
+    this.wanted = new WantedElements(request);
+    this.unreached = new Set(this.wanted.marked);
+  }
+
+  /**
+   * @param {Element} root
+   * @param {number} index Its parent's.
+   */
+  run(root, index) {
+    const { max_elements, max_characters, hidden } = this.request;
+    const style = index < 0 ? getComputedStyle(root) : null;
+    /** @type {Node[]} */
+    const pending = [root];
+    /** @type {WalkScope[]} */
+    const scopes = [
+      {
+        index,
+        style,
+        facts: 0,
+        caseFacts: -1,
+        spaceFacts: -1,
+        whole: hidden,
+        naming: false,
+        shadowed: false,
+        below: false,
+        outer: null,
+        hasText: false,
+        atBreak: true,
+      },
+    ];
+    for (let node = pending.pop(); node; node = pending.pop()) {
+      const outer = /** @type {WalkScope} */ (scopes.pop());
+      if (this.elements >= max_elements || this.record.characters >= max_characters) {
+        this.record.out.partial = true;
+        return;
+      }
+      const type = node.nodeType;
+      if (type === Node.TEXT_NODE) this.addText(/** @type {Text} */ (node), outer);
+      if (type !== Node.ELEMENT_NODE) continue;
+      const element = /** @type {Element} */ (node);
+      const tag = element.localName;
+      const shadow = shadowOf(element);
+      // A field's name can stand in for any property of its form.
+      const scope = this.addElement(element, typeof tag === "string" ? tag : "form", outer, shadow !== null);
+      if (!scope) continue;
+      if (shadow) this.wanted.enterTree(shadow);
+      const assigned = tag === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : null;
+      if (assigned?.length) {
+        for (const child of assigned.reverse()) pending.push(child);
+      } else {
+        for (let child = (shadow ?? element).lastChild; child; child = child.previousSibling)
+          pending.push(child);
+      }
+      if (tag === "details" && !element.hasAttribute("open")) {
+        const [summary, closed] = [element.querySelector(":scope > summary"), { ...scope, style: null }];
+        while (scopes.length < pending.length)
+          scopes.push(pending[scopes.length] === summary ? scope : closed);
+      }
+      while (scopes.length < pending.length) scopes.push(scope);
+    }
+  }
+
+  /**
+   * @param {Text} node
+   * @param {WalkScope} scope
+   */
+  addText(node, scope) {
+    if (!scope.style && !scope.whole) return;
+    const { record } = this;
+    const text = node.data;
+    let facts = FACT.TEXT | (scope.style ? scope.facts & FACT.INVISIBLE : FACT.UNRENDERED);
+    if (scope.style && COLLAPSIBLE.test(text)) {
+      if (scope.spaceFacts < 0) scope.spaceFacts = spaceFacts(scope.style);
+      facts |= scope.spaceFacts;
+    }
+    const blank = !(facts & FACT.KEEPS_BREAKS) && !NOT_BLANK.test(text);
+    if (!text || (blank && scope.atBreak)) return;
+    scope.atBreak = false;
+    if (scope.style && !blank) {
+      if (scope.caseFacts < 0) scope.caseFacts = caseFacts(scope.style);
+      facts |= scope.caseFacts;
+    }
+    const room = this.request.max_characters - record.characters;
+    if (text.length > room) record.out.partial = true;
+    const string = blank ? record.intern(" ") : record.fresh(text.slice(0, room));
+    record.addNode(node, scope.index, string, facts);
+    if (!scope.below || blank || facts & (FACT.UNRENDERED | FACT.INVISIBLE) || !text.trim()) return;
+    for (let outer = /** @type {WalkScope | null} */ (scope); outer && !outer.hasText; outer = outer.outer) {
+      outer.hasText = true;
+      this.textless.delete(outer.index);
+    }
+  }
+
+  measureTextless() {
+    for (const [index, element] of this.textless) this.record.addRect(index, element);
+  }
+
+  /**
+   * Returns the scope for its children, or null if they are not to be walked.
+   * @param {Element} element
+   * @param {string} tag
+   * @param {WalkScope} outer
+   * @param {boolean} isHost
+   * @returns {WalkScope | null}
+   */
+  addElement(element, tag, outer, isHost) {
+    const { record } = this;
+    const isWanted = this.wanted.whole.has(element);
+    let style = outer.style && getComputedStyle(element);
+    let facts = style ? drawnFacts(element, tag, style) : FACT.UNRENDERED;
+    if (facts & FACT.UNRENDERED) style = null;
+    // An SVG title names its parent.
+    const whole = outer.whole || isWanted || (tag === "title" && element instanceof SVGElement);
+    if (!style && !whole && outer.index >= 0 && !this.wanted.onPath.has(element)) return null;
+
+    this.elements++;
+    if (element === this.focused) facts |= FACT.FOCUSED;
+    if (isWanted && this.unreached.delete(element)) facts |= FACT.MARKED;
+    const isBlock = (facts & FACT.BLOCK) !== 0;
+    if (style) outer.atBreak = isBlock;
+    const names = element.getAttributeNames();
+    record.addAttributes(element, names);
+    if (FORM_CONTROL_TAGS.has(tag)) {
+      facts |= controlFacts(element);
+      const value = controlValue(element, facts);
+      if (value !== null) record.addAttribute("value", value.slice(0, this.request.max_characters));
+    } else if (tag === "button" && element.matches(":disabled")) facts |= FACT.DISABLED;
+    else if (FRAME_TAGS.has(tag)) record.addFrame(element, style);
+    else if (tag === "dialog" && element.matches(":modal")) facts |= FACT.MODAL;
+    else if (tag === "body" && document.designMode === "on") record.addAttribute("contenteditable", "");
+
+    const stated = (/** @type {string} */ name) => (names.includes(name) ? element.getAttribute(name) : null);
+    const naming =
+      outer.naming ||
+      (isWanted && tag !== "html" && tag !== "body") ||
+      NAMING_TAGS.has(tag) ||
+      (facts & FACT.POINTER) !== 0 ||
+      (names.includes("role") && NAMING_ROLE.test(stated("role") ?? ""));
+    const shadowed = outer.shadowed || isHost;
+    let { below } = outer;
+    if (style) {
+      if (naming && (shadowed || this.mayGenerate(tag, stated("id"), stated("class")))) {
+        facts |= record.addGenerated(element);
+      }
+      if (whole || boxMatters(element, tag, names, facts, outer)) {
+        const isPlain =
+          !(facts & ~(FACT.BLOCK | FACT.INLINE_BOX)) && !BUTTON_CLASS.test(stated("class") ?? "");
+        if (below && isPlain && !whole && !OPAQUE_TAGS.has(tag))
+          this.textless.set(record.nodes.length, element);
+        else below = record.addBox(element, facts, style);
+      }
+    }
+    const index = record.nodes.length;
+    record.addNode(element, outer.index, record.intern(tag), facts);
+
+    if (OPAQUE_TAGS.has(tag)) return null;
+    if (tag === "canvas" || (names.includes("hidden") && style?.contentVisibility === "hidden")) style = null;
+    return {
+      index,
+      style,
+      facts,
+      caseFacts: -1,
+      spaceFacts: -1,
+      whole,
+      naming,
+      shadowed,
+      below,
+      outer,
+      hasText: false,
+      atBreak: isBlock,
+    };
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {string} tag
+ * @param {CSSStyleDeclaration} style
+ */
+function drawnFacts(element, tag, style) {
+  const display = style.display;
+  if (display === "none" && tag !== "area") return FACT.UNRENDERED;
+  if (element.checkVisibility(SEEN_OPTIONS)) return styleFacts(style, display);
+  const isDrawn =
+    display === "contents" || tag === "area" || BOXLESS_TAGS.has(tag) || element.checkVisibility();
+  if (!isDrawn) return FACT.UNRENDERED;
+  return styleFacts(style, display) | (style.visibility === "visible" ? 0 : FACT.INVISIBLE);
+}
+
+/**
+ * An element without a recorded box counts as being where its parent is. Otherwise the box serves to judge
+ * whether something without a role is a control, which must not depend on how the page is scrolled.
+ * @param {Element} element
+ * @param {string} tag
+ * @param {string[]} names Of its attributes.
+ * @param {number} facts
+ * @param {WalkScope} outer
+ */
+function boxMatters(element, tag, names, facts, outer) {
+  const flow = facts & ~(FACT.BLOCK | FACT.INLINE_BOX);
+  const isWidget = tag === "button" || (tag === "a" && names.includes("href"));
+  if (isWidget) return !outer.below || (flow & ~FACT.POINTER) !== 0;
+  if (element.firstChild === null) return !(tag === "br" && outer.below);
+  if (PART_TAGS.has(tag) && facts === (outer.facts & FACT.POINTER)) return names.includes("role");
+  return flow !== 0 || names.length > 0 || !(tag === "td" || (outer.below && TEXT_BLOCK_TAGS.has(tag)));
+}

@@ -1,0 +1,39 @@
+// What a pointer would hit.
+
+import { lineage, shadowOf } from "./flat-tree.js";
+
+/**
+ * The element that a real pointer would hit at this point.
+ * @param {{ x: number, y: number }} point
+ */
+export function deepElementAt({ x, y }) {
+  let hit = document.elementFromPoint(x, y);
+  for (let root = hit && shadowOf(hit); hit && root; root = shadowOf(hit)) {
+    // Over slotted text the topmost answer is the host again.
+    const inner = root.elementsFromPoint(x, y).find((element) => element.getRootNode() === root);
+    if (!inner) break;
+    hit = inner;
+  }
+  return hit;
+}
+
+/**
+ * Whether a pointer on `hit` counts as being on `surface`.
+ * @param {Element | null} hit
+ * @param {Element} surface
+ */
+export function reaches(hit, surface) {
+  const around = lineage(hit);
+  if (around.some((it) => it === surface || (it instanceof HTMLLabelElement && it.control === surface)))
+    return true;
+  // A caption that lets the pointer through to its button.
+  const passesOn = getComputedStyle(surface).pointerEvents === "none";
+  return (
+    passesOn &&
+    hit !== document.documentElement &&
+    hit !== document.body &&
+    lineage(surface)
+      .slice(1, 4)
+      .some((it) => it === hit)
+  );
+}

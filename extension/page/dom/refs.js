@@ -1,0 +1,77 @@
+// This document's refs. The worker chooses the numbers; this table only remembers them.
+
+/** @import { Binding } from "../messages.js" */
+
+/** Enough for an action's before and after, with a read in between. */
+const CAPTURES_KEPT = 3;
+/** Captures are bound at once; after this long they would only keep removed elements alive. */
+const CAPTURE_LIFE_MS = 60_000;
+
+/** @type {Map<number, WeakRef<Element>>} */
+const elementsByRef = new Map();
+/** @type {WeakMap<Element, number>} */
+const refsByElement = new WeakMap();
+const collectedRefs = new FinalizationRegistry((/** @type {number} */ ref) => elementsByRef.delete(ref));
+/** @type {Map<number, Node[]>} */
+const keptCaptures = new Map();
+// A random start keeps a binding meant for an earlier document from fitting this one.
+let lastCaptureId = Math.floor(Math.random() * 2 ** 30);
+
+/**
+ * Keeps a capture's nodes for `bind`, and returns the capture's id.
+ * @param {Node[]} nodes
+ */
+export function keepCapture(nodes) {
+  const id = ++lastCaptureId;
+  keptCaptures.set(id, nodes);
+  keptCaptures.delete(id - CAPTURES_KEPT);
+  setTimeout(() => keptCaptures.delete(id), CAPTURE_LIFE_MS);
+  return id;
+}
+
+/**
+ * The number in a capture of the first of these elements that is in it, or else of the root.
+ * @param {number} capture
+ * @param {Element[]} elements
+ */
+export function placeInCapture(capture, elements) {
+  for (const element of elements) {
+    const index = keptCaptures.get(capture)?.indexOf(element) ?? -1;
+    if (index >= 0) return index;
+  }
+  return 0;
+}
+
+/**
+ * Gives captured elements their refs. False if the capture is not of this document, or too old.
+ * @param {Binding} request
+ */
+export function bind(request) {
+  const nodes = keptCaptures.get(request.capture);
+  if (!nodes) return false;
+  for (const [index, ref] of request.pairs) {
+    const element = /** @type {Element} */ (nodes[index]);
+    elementsByRef.set(ref, new WeakRef(element));
+    refsByElement.set(element, ref);
+    collectedRefs.register(element, ref);
+  }
+  return true;
+}
+
+/**
+ * The element that `ref` names, while it is in this document.
+ * @param {number} ref
+ * @returns {Element | null}
+ */
+export function elementFor(ref) {
+  const element = elementsByRef.get(ref)?.deref();
+  return element?.isConnected && element.ownerDocument === document ? element : null;
+}
+
+/**
+ * @param {Element} element
+ * @returns {number | null}
+ */
+export function refOf(element) {
+  return refsByElement.get(element) ?? null;
+}

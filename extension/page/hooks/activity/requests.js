@@ -1,0 +1,48 @@
+// Follows requests, and the tasks in which frameworks render.
+
+/** @import { Job } from "./work.js" */
+
+import { wrap } from "../probe-link.js";
+import { continueAs, endJob, startJob, work } from "./work.js";
+
+export function hookRequests() {
+  wrap(window, "fetch", (call, args) => following(startRequest(), call(...args)));
+  for (const read of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
+    wrap(Response.prototype, read, (call, args) => following(startJob("Request", 0), call(...args)));
+  }
+  wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
+    const job = startRequest();
+    // Capturing listeners run before the page's own.
+    for (const name of ["readystatechange", "load"])
+      request.addEventListener(name, () => continueAs(job), true);
+    request.addEventListener("loadend", () => endJob(job), { once: true });
+    try {
+      return call(...args);
+    } catch (error) {
+      endJob(job);
+      throw error;
+    }
+  });
+  wrap(MessagePort.prototype, "postMessage", (call, args) => {
+    if (work.cause >= 0) work.stirs++;
+    return call(...args);
+  });
+}
+
+function startRequest() {
+  const job = startJob("Request", 0);
+  if (job) work.requests++;
+  return job;
+}
+
+/**
+ * @template T
+ * @param {Job | null} job
+ * @param {Promise<T>} promise
+ */
+function following(job, promise) {
+  return promise.finally(() => {
+    endJob(job);
+    continueAs(job);
+  });
+}

@@ -1,0 +1,75 @@
+// Tells the work that an action started from the work that the page would have done anyway.
+
+import { forgetPersonsGesture } from "../dialogs.js";
+import { hooks, onAsk } from "../probe-link.js";
+
+/** @typedef {{ kind: "Timer" | "Interval" | "Frame" | "Request", generation: number, delay: number }} Job */
+
+/** A later timer is not a reaction. */
+const LONGEST_REACTION_MS = 500;
+/** How many microtasks after a callback still count as part of it, so that `await` keeps the thread. */
+const MICROTASK_REACH = 12;
+const BACKGROUND = -1;
+
+export const work = {
+  watching: false,
+  /** The generation of the job that is running now; 0 outside any. */
+  cause: 0,
+  /** @type {Set<Job>} */
+  pending: new Set(),
+  stirs: 0,
+  requests: 0,
+  /** How many observers could react to a change of layout. */
+  observers: 0,
+};
+
+let causeTurn = 0;
+
+/**
+ * Notes a new job, if it belongs to the action.
+ * @param {Job["kind"]} kind
+ * @param {number} delay
+ */
+export function startJob(kind, delay) {
+  if (!work.watching || work.cause === BACKGROUND || delay > LONGEST_REACTION_MS) return null;
+  const job = { kind, generation: work.cause + 1, delay };
+  work.pending.add(job);
+  return job;
+}
+
+/** @param {Job | null} job */
+export function endJob(job) {
+  if (job) work.pending.delete(job);
+}
+
+/**
+ * From here to the end of this task, what starts descends from `job`, or from the background if it is null.
+ * @param {Job | null} job
+ */
+export function continueAs(job) {
+  const turn = ++causeTurn;
+  work.cause = job ? job.generation : BACKGROUND;
+  if (job) work.stirs++;
+  let left = work.watching ? MICROTASK_REACH : 0;
+  const lapse = () => {
+    if (turn !== causeTurn) return;
+    if (left-- > 0) queueMicrotask(lapse);
+    else work.cause = 0;
+  };
+  queueMicrotask(lapse);
+}
+
+export function followWork() {
+  // A new document's first work is the reaction to whatever opened it.
+  work.watching = hooks.early;
+  onAsk("watch", (watching) => {
+    Object.assign(work, { watching, requests: 0 });
+    work.pending.clear();
+    if (watching) forgetPersonsGesture();
+  });
+  onAsk("work", () => {
+    const { stirs, requests } = work;
+    const pending = [...work.pending].sort((a, b) => a.generation - b.generation).slice(0, 100);
+    return { pending, stirs, requests, early: hooks.early, observing: work.observers > 0 };
+  });
+}

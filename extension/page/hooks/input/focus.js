@@ -1,0 +1,26 @@
+// The page's own calls move focus without events in an unfocused window; the probe sends them.
+
+import { work } from "../activity/work.js";
+import { tell, wrap } from "../probe-link.js";
+
+export function hookFocus() {
+  /** @type {[object, string[]][]} */
+  const movers = [
+    [HTMLElement.prototype, ["focus", "blur", "showPopover", "hidePopover"]],
+    [SVGElement.prototype, ["focus", "blur"]],
+    [HTMLDialogElement.prototype, ["show", "showModal", "close"]],
+    [HTMLInputElement.prototype, ["select"]],
+    [HTMLTextAreaElement.prototype, ["select"]],
+  ];
+  for (const [owner, names] of movers) {
+    for (const name of names) {
+      wrap(owner, name, (call, args) => {
+        call(...args);
+        work.stirs++;
+        tell("focus");
+      });
+    }
+  }
+  // Editors ignore input, and menus close, in a document that says it has no focus.
+  wrap(Document.prototype, "hasFocus", (call, _args, self) => self === document || call());
+}

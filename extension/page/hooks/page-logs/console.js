@@ -1,0 +1,98 @@
+// Records console calls, uncaught errors and what the page's CSP blocks.
+
+import { toText } from "../../shared/serialize.js";
+import { hooks, wrap } from "../probe-link.js";
+import { offerRecords, RECORD_CHARS, record } from "./buffer.js";
+
+const CONSOLE_METHODS = {
+  log: ["log", "dir", "dirxml", "table", "trace", "group", "groupCollapsed"],
+  debug: ["debug"],
+  info: ["info"],
+  warning: ["warn"],
+  error: ["error"],
+};
+const STACK_LINE = /^\s+at (?:(.*?) \()?(\S+):(\d+):(\d+)\)?$/gm;
+
+/** Reading a value can run the page's code, which may log in turn. */
+let isDescribing = false;
+
+export function hookConsole() {
+  offerRecords();
+  for (const [level, names] of Object.entries(CONSOLE_METHODS)) {
+    for (const name of names) {
+      wrap(console, name, (call, args) => {
+        noteMessage("console", level, args, new Error());
+        return call(...args);
+      });
+    }
+  }
+  wrap(console, "assert", (call, args) => {
+    if (!args[0]) noteMessage("console", "error", ["Assertion failed:", ...args.slice(1)], new Error());
+    return call(...args);
+  });
+  addEventListener("error", (event) => {
+    if (!(event instanceof ErrorEvent)) return;
+    const { error, message, filename: url, lineno: line, colno: column } = event;
+    noteMessage("exception", "error", error ? ["Uncaught", error] : [message], error, { url, line, column });
+  });
+  addEventListener("unhandledrejection", ({ reason }) => {
+    noteMessage("exception", "error", ["Uncaught (in promise)", reason], reason);
+  });
+  addEventListener(
+    "securitypolicyviolation",
+    ({ sourceFile, blockedURI, effectiveDirective, disposition }) => {
+      if (sourceFile.startsWith("chrome-extension") || disposition !== "enforce") return;
+      noteMessage("log", "error", ["The page's CSP (%s) blocked %s", effectiveDirective, blockedURI], null);
+    },
+  );
+}
+
+/**
+ * Never throws: the page's own call must go on as if we were not here.
+ * @param {string} kind
+ * @param {string} level
+ * @param {unknown[]} args
+ * @param {any} error Its stack says where the message comes from.
+ * @param {object} [place]
+ */
+function noteMessage(kind, level, args, error, place) {
+  if (isDescribing || !hooks.engaged) return;
+  isDescribing = true;
+  try {
+    const stack = stackOf(error);
+    const { url, line, column } = stack[0] ?? {};
+    const message = { kind, level, text: formatMessage(args), url, line, column, ...place };
+    record("messages", { ...message, timestamp: Date.now(), stack_trace: stack }, level === "error");
+  } catch {
+    // The page has replaced something that we rely on.
+  } finally {
+    isDescribing = false;
+  }
+}
+
+/** @param {any} error */
+function stackOf(error) {
+  const frames = [...String(error?.stack).matchAll(STACK_LINE)].map(([, name = "", url, line, column]) => ({
+    function_name: name,
+    url,
+    line: Number(line),
+    column: Number(column),
+  }));
+  return frames.filter(({ url }) => !url.startsWith("chrome-extension:")).slice(0, 10);
+}
+
+/** @param {unknown[]} args */
+function formatMessage(args) {
+  const rest = args.slice(0, 50);
+  const show = (/** @type {unknown} */ value) => toText(value, RECORD_CHARS);
+  if (typeof rest[0] === "string" && rest.length > 1) {
+    const filled = show(rest.shift()).replace(/%[sdifoOc%]/g, (sign) => {
+      if (sign === "%%") return "%";
+      if (rest.length === 0) return sign;
+      const value = rest.shift();
+      return sign === "%c" ? "" : show(value);
+    });
+    rest.unshift(filled);
+  }
+  return rest.map(show).join(" ");
+}
