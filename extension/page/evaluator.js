@@ -2,7 +2,7 @@
 
 import { toData, toText } from "./shared/serialize.js";
 
-/** @typedef {{ awaitPromise: boolean, byValue: boolean, maxChars: number }} Wishes */
+/** @typedef {{ awaitPromise: boolean, byValue: boolean, maxChars: number }} EvaluateOptions */
 
 const SOURCE_NAME = "bsk-evaluate";
 const MAX_THROWN_CHARS = 4096;
@@ -52,7 +52,7 @@ function asFunction(code) {
 /**
  * Gives the JSON of an `Evaluated`.
  * @param {() => unknown} start
- * @param {Wishes} wishes
+ * @param {EvaluateOptions} options
  * @param {boolean} isWrapped Whether the code runs inside `asFunction`'s function.
  */
 async function outcomeOf(start, { awaitPromise, byValue, maxChars }, isWrapped) {
@@ -77,9 +77,9 @@ Reflect.set(globalThis, Symbol.for("lendtab.evaluator"), {
   /**
    * Gives false, having run nothing, if the page forbids eval.
    * @param {string} code
-   * @param {Wishes} wishes
+   * @param {EvaluateOptions} options
    */
-  evaluate(code, wishes) {
+  evaluate(code, options) {
     // biome-ignore lint/security/noGlobalEval: running the agent's code is the purpose
     const evaluateGlobally = globalThis.eval;
     try {
@@ -91,18 +91,18 @@ Reflect.set(globalThis, Symbol.for("lendtab.evaluator"), {
     const isScript = !code.trimStart().startsWith("{") && !syntaxErrorIn(`class _ { static { ${code}\n} }`);
     const start = () =>
       isScript ? evaluateGlobally(named(code)) : evaluateGlobally(named(asFunction(code)))();
-    return outcomeOf(start, wishes, !isScript);
+    return outcomeOf(start, options, !isScript);
   },
 
   /**
    * The user script that runs `code`, or the outcome if it does not compile. This needs a world that allows eval.
    * @param {string} code
-   * @param {Wishes} wishes
+   * @param {EvaluateOptions} options
    */
-  async compile(code, wishes) {
+  async compile(code, options) {
     try {
       const take = `((key) => [globalThis[key], delete globalThis[key]][0])(Symbol.for("lendtab.evaluator"))`;
-      return { script: named(`${take}.outcomeOf(${asFunction(code)}, ${JSON.stringify(wishes)}, true)`) };
+      return { script: named(`${take}.outcomeOf(${asFunction(code)}, ${JSON.stringify(options)}, true)`) };
     } catch (error) {
       return { outcome: JSON.stringify({ ok: false, error: { text: toText(error, MAX_THROWN_CHARS) } }) };
     }

@@ -1,6 +1,6 @@
 // The probe's entry: the operations that the worker may call in a leased tab's frames.
 
-import { pulse, stopWatching, watchReaction } from "./act/activity.js";
+import { readActivity, stopWatching, watchActivity } from "./act/activity.js";
 import { aim, spotAt } from "./act/aim/aim.js";
 import { adoptStyleSheet } from "./act/common/css-states.js";
 import { openedPicker, pickInput } from "./act/file-pickers.js";
@@ -8,7 +8,7 @@ import { markHoverTriggers, unmarkHoverTriggers } from "./act/hover-triggers.js"
 import { moveFocus } from "./act/keyboard/tab-order.js";
 import { perform } from "./act/perform.js";
 import { readControl } from "./act/read-control.js";
-import { reachedBy } from "./act/receivers.js";
+import { inputReceivers } from "./act/receivers.js";
 import { capture } from "./capture/capture.js";
 import { outerHtml } from "./capture/html.js";
 import { maskAttributes } from "./capture/selectors.js";
@@ -16,17 +16,17 @@ import { pageTimings } from "./capture/timings.js";
 import { bind } from "./dom/refs.js";
 import { pageSecrets } from "./dom/secrets.js";
 import { followDownloadLink } from "./files/download-links.js";
-import { discardFiles, dropFiles, expectFiles, fillPicker, keepPiece } from "./files/uploads.js";
-import { recordPerson } from "./recording/recording.js";
+import { discardFiles, dropFiles, expectFiles, fillPicker, storePiece } from "./files/uploads.js";
+import { startRecording } from "./recording/recording.js";
 import { nextFrame } from "./runtime/clock.js";
 import { askHooks } from "./runtime/hook-link.js";
 import { lease } from "./runtime/lease.js";
-import { override, takeRecords } from "./runtime/page-logs.js";
+import { setOverrides, takePageLogs } from "./runtime/page-logs.js";
 import { pageMode, reportsDelivered } from "./runtime/reports.js";
-import { endPose, pose } from "./screenshot/position.js";
-import { inPlainSight } from "./screenshot/uncovered-refs.js";
-import { highlight, removeRing } from "./user/highlights.js";
-import { shieldKeys, watchForPerson } from "./user/takeover.js";
+import { positionForScreenshot, restoreAfterScreenshot } from "./screenshot/position.js";
+import { uncoveredRefs } from "./screenshot/uncovered-refs.js";
+import { highlight, removeHighlight } from "./user/highlights.js";
+import { shieldKeys, watchUserInput } from "./user/takeover.js";
 
 /** @type {Record<string, (request: any) => unknown>} */
 const OPERATIONS = {
@@ -39,33 +39,33 @@ const OPERATIONS = {
   aim,
   spotAt,
   readControl,
-  reachedBy,
+  reachedBy: inputReceivers,
   perform,
   moveFocus,
   adoptStyleSheet,
   markHoverTriggers,
   unmarkHoverTriggers,
-  watchReaction,
-  pulse,
-  // A trip to the page costs more than most steps do, so an action's two looks ride with the steps beside them.
-  captureAndWatch: (request) => [capture(request), watchReaction()],
+  watchReaction: watchActivity,
+  pulse: readActivity,
+  // A trip to the page costs more than most steps do, so an action's two captures share one with the steps beside them.
+  captureAndWatch: (request) => [capture(request), watchActivity()],
   async pulseAndCapture(request) {
-    const state = await pulse();
+    const state = await readActivity();
     return [state, state.stirring || state.leaving || state.pending.length > 0 ? null : capture(request)];
   },
   stopWatching,
   nextFrame,
   pageMode,
-  recordPerson,
+  recordPerson: startRecording,
   shieldKeys,
   highlight,
-  removeRing,
+  removeRing: removeHighlight,
   answerDialogs: (answers) => askHooks("answerDialogs", answers),
   mayLeave: (/** @type {boolean} */ regardless) => askHooks("mayLeave", regardless),
   pickInput,
   openedPicker,
   expectFiles,
-  keepPiece,
+  keepPiece: storePiece,
   discardFiles,
   fillPicker,
   dropFiles,
@@ -76,11 +76,11 @@ const OPERATIONS = {
     height: innerHeight,
     density: devicePixelRatio,
   }),
-  pose,
-  endPose,
-  inPlainSight,
-  override,
-  takeRecords,
+  pose: positionForScreenshot,
+  endPose: restoreAfterScreenshot,
+  inPlainSight: uncoveredRefs,
+  override: setOverrides,
+  takeRecords: takePageLogs,
   traverse(/** @type {number} */ delta) {
     history.go(delta);
     return history.length > 1;
@@ -120,7 +120,7 @@ if (globalThis.lendtabProbe) {
   lease.abort();
 } else {
   globalThis.lendtabProbe = answerWorker;
-  watchForPerson();
+  watchUserInput();
   lease.signal.addEventListener("abort", () => {
     globalThis.lendtabProbe = undefined;
     askHooks("withdraw");

@@ -7,28 +7,28 @@ import { nextFrame, nextTask } from "../runtime/clock.js";
 import { askHooks } from "../runtime/hook-link.js";
 import { lease, WHILE_LEASED } from "../runtime/lease.js";
 import { unreadableStyleSheets } from "./common/css-states.js";
-import { announceFocus } from "./common/focus.js";
-import { isWhereWeLeftIt, scrollWatch } from "./common/scrolling.js";
+import { dispatchFocusEvents } from "./common/focus.js";
+import { isOwnScroll, scrollWatch } from "./common/scrolling.js";
 import { openedPicker, watchPickers } from "./file-pickers.js";
-import { editState, editsMade } from "./keyboard/editing.js";
-import { abandonGesture } from "./mouse/mouse.js";
+import { editState, statesBeforeEdit } from "./keyboard/editing.js";
+import { cancelGesture } from "./mouse/mouse.js";
 
 /** A longer animation is decoration, not a reaction. */
-const LONGEST_ANIMATION_MS = 600;
+const MAX_ANIMATION_MS = 600;
 /** A smooth scroll that has not moved for this long is over. */
-const GLIDE_PAUSE_MS = 50;
+const SMOOTH_SCROLL_IDLE_MS = 50;
 /** The worker hears of a navigation within this long after the page has begun it. */
-const LEAVING_MS = 250;
+const NAVIGATION_GRACE_MS = 250;
 const WORK_KINDS = ["Timer", "Interval", "Frame", "Request"];
 
-const reaction = {
+const activity = {
   mutations: 0,
   /** The count at the page's last frame. */
   drawn: 0,
-  leavingUntil: 0,
+  navigatingUntil: 0,
   animating: false,
   scrolled: false,
-  glidingUntil: 0,
+  smoothScrollUntil: 0,
   /** @type {string[]} */
   invalid: [],
   /** @type {(Document | ShadowRoot)[]} */
@@ -37,25 +37,25 @@ const reaction = {
   earlier: new Set(),
 };
 
-const reactionObserver = new MutationObserver((records) => {
-  reaction.mutations += records.filter((record) => !record.attributeName?.startsWith("data-lendtab")).length;
+const mutationObserver = new MutationObserver((records) => {
+  activity.mutations += records.filter((record) => !record.attributeName?.startsWith("data-lendtab")).length;
 });
 
 /** Returns the style sheets that the worker must fetch before states can be mirrored. */
-export function watchReaction() {
-  Object.assign(reaction, {
+export function watchActivity() {
+  Object.assign(activity, {
     mutations: 0,
     drawn: 0,
-    leavingUntil: 0,
+    navigatingUntil: 0,
     scrolled: false,
     invalid: [],
     roots: allRoots(),
   });
-  reaction.earlier = new Set(allAnimations());
-  editsMade.clear();
+  activity.earlier = new Set(allAnimations());
+  statesBeforeEdit.clear();
   // Mutations, animations and `invalid` events all stay in their shadow root.
-  for (const root of reaction.roots) {
-    reactionObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  for (const root of activity.roots) {
+    mutationObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     root.addEventListener("invalid", noteInvalid, WHILE_LEASED);
   }
   askHooks("watch", true);
@@ -64,28 +64,28 @@ export function watchReaction() {
 }
 
 export function stopWatching() {
-  abandonGesture();
-  reactionObserver.disconnect();
-  reaction.roots = [];
-  editsMade.clear();
+  cancelGesture();
+  mutationObserver.disconnect();
+  activity.roots = [];
+  statesBeforeEdit.clear();
   askHooks("watch", false);
   watchPickers(false);
 }
 
 /** @returns {Promise<Pulse>} */
-export async function pulse() {
+export async function readActivity() {
   // Focus may have gone to another frame.
-  announceFocus();
+  dispatchFocusEvents();
   const first = askHooks("work");
   // Scroll events and observers only run in a frame.
-  if (scrollWatch.moved || (first?.observing && reaction.mutations !== reaction.drawn)) {
-    [scrollWatch.moved, reaction.drawn] = [false, reaction.mutations];
+  if (scrollWatch.moved || (first?.observing && activity.mutations !== activity.drawn)) {
+    [scrollWatch.moved, activity.drawn] = [false, activity.mutations];
     await nextFrame();
-  } else if (reaction.mutations === 0 && editsMade.size === 0 && !reaction.scrolled) {
+  } else if (activity.mutations === 0 && statesBeforeEdit.size === 0 && !activity.scrolled) {
     // Before saying that nothing happened, give a smooth scroll the two frames that it takes to start.
     await nextFrame().then(nextFrame);
   }
-  const [mutations, stirs] = [reaction.mutations, askHooks("work")?.stirs];
+  const [mutations, stirs] = [activity.mutations, askHooks("work")?.stirs];
   for (let turn = 0; turn < 3; turn++) await nextTask();
   const work = askHooks("work") ?? {};
   const count = (/** @type {unknown} */ value) => Number(value) >>> 0;
@@ -98,28 +98,30 @@ export async function pulse() {
     }));
   const animating = allAnimations().some(isBriefAndNew);
   // In a hidden page it takes one of the hooks' frames to see an animation begin, and one to announce its end.
-  const awaitsFrame = document.hidden && animating !== reaction.animating;
-  reaction.animating = animating;
+  const awaitsFrame = document.hidden && animating !== activity.animating;
+  activity.animating = animating;
   if (awaitsFrame) askHooks("frame");
   if (animating || awaitsFrame) pending.push({ kind: "Animation", generation: 1, delay: 0 });
   return {
-    mutations: reaction.mutations,
+    mutations: activity.mutations,
     stirring:
-      mutations !== reaction.mutations || stirs !== work.stirs || performance.now() < reaction.glidingUntil,
-    scrolled: reaction.scrolled,
+      mutations !== activity.mutations ||
+      stirs !== work.stirs ||
+      performance.now() < activity.smoothScrollUntil,
+    scrolled: activity.scrolled,
     asks_for_file: openedPicker() !== null,
-    leaving: performance.now() < reaction.leavingUntil,
+    leaving: performance.now() < activity.navigatingUntil,
     pending,
     hooked_early: work.early === true,
     requests: count(work.requests),
-    invalid: reaction.invalid,
-    edited: [...editsMade].some(([field, before]) => editState(field) !== before),
+    invalid: activity.invalid,
+    edited: [...statesBeforeEdit].some(([field, before]) => editState(field) !== before),
   };
 }
 
 function allAnimations() {
   // A document that the action led to was never watched.
-  return [...new Set([document, ...reaction.roots])].flatMap((root) => root.getAnimations());
+  return [...new Set([document, ...activity.roots])].flatMap((root) => root.getAnimations());
 }
 
 /**
@@ -127,13 +129,13 @@ function allAnimations() {
  * @param {Animation} animation
  */
 function isBriefAndNew(animation) {
-  if (reaction.earlier.has(animation) || animation.playState !== "running") return false;
+  if (activity.earlier.has(animation) || animation.playState !== "running") return false;
   if (
     animation instanceof CSSTransition &&
     /color|shadow|background|border|outline|fill|stroke/.test(animation.transitionProperty)
   )
     return false;
-  return Number(animation.effect?.getComputedTiming().endTime) <= LONGEST_ANIMATION_MS;
+  return Number(animation.effect?.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
 }
 
 /** @type {any} */ (globalThis).navigation?.addEventListener(
@@ -141,7 +143,7 @@ function isBriefAndNew(animation) {
   (/** @type {any} */ event) => {
     queueMicrotask(() => {
       if (!event.destination.sameDocument && !event.defaultPrevented && event.downloadRequest === null)
-        reaction.leavingUntil = performance.now() + LEAVING_MS;
+        activity.navigatingUntil = performance.now() + NAVIGATION_GRACE_MS;
     });
   },
   WHILE_LEASED,
@@ -166,17 +168,17 @@ function noteOtherFrame(event, sender) {
     element.getAttribute("target") ?? document.querySelector("base[target]")?.getAttribute("target");
   if (!target || ["_self", "_blank"].includes(target)) return;
   queueMicrotask(() => {
-    if (!event.defaultPrevented) reaction.leavingUntil = performance.now() + LEAVING_MS;
+    if (!event.defaultPrevented) activity.navigatingUntil = performance.now() + NAVIGATION_GRACE_MS;
   });
 }
 
 addEventListener(
   "scroll",
   ({ target }) => {
-    if (isWhereWeLeftIt(target) || (target instanceof Element && target.matches("input, textarea"))) return;
-    reaction.scrolled = true;
+    if (isOwnScroll(target) || (target instanceof Element && target.matches("input, textarea"))) return;
+    activity.scrolled = true;
     // A box that keeps scrolling may be a ticker.
-    if (target === document) reaction.glidingUntil = performance.now() + GLIDE_PAUSE_MS;
+    if (target === document) activity.smoothScrollUntil = performance.now() + SMOOTH_SCROLL_IDLE_MS;
   },
   WHILE_LEASED,
 );
@@ -197,7 +199,7 @@ function noteInvalid(event) {
       .trim();
   const name = labelled || field.ariaLabel || field.name || field.localName;
   const message = `${name.slice(0, 80)}: ${field.validationMessage.slice(0, 300)}`;
-  if (reaction.invalid.length < 10 && !reaction.invalid.includes(message)) reaction.invalid.push(message);
+  if (activity.invalid.length < 10 && !activity.invalid.includes(message)) activity.invalid.push(message);
 }
 
-lease.signal.addEventListener("abort", () => reactionObserver.disconnect());
+lease.signal.addEventListener("abort", () => mutationObserver.disconnect());

@@ -2,7 +2,7 @@
 
 /** @import { Picker } from "../messages.js" */
 
-import { shadowOf } from "../dom/flat-tree.js";
+import { shadowRootOf } from "../dom/flat-tree.js";
 import { elementFor } from "../dom/refs.js";
 import { askHooks } from "../runtime/hook-link.js";
 import { WHILE_LEASED } from "../runtime/lease.js";
@@ -65,7 +65,7 @@ function catchPicker(event) {
     Object.assign(picker, { input: target, click: stop ? null : event });
   } else if (target instanceof Element) {
     // A closed root hides the real target, but the event has yet to pass through it.
-    shadowOf(target)?.addEventListener(event.type, catchPicker, WHILE_LEASED);
+    shadowRootOf(target)?.addEventListener(event.type, catchPicker, WHILE_LEASED);
   }
 }
 

@@ -2,7 +2,7 @@
 
 /** @import { Point } from "../messages.js" */
 
-import { lineage, queryDeep } from "../dom/flat-tree.js";
+import { queryDeep, selfAndAncestors } from "../dom/flat-tree.js";
 import { lease } from "../runtime/lease.js";
 import { hoverSelectors } from "./common/css-states.js";
 import { pointer } from "./common/pointer-state.js";
@@ -24,7 +24,7 @@ export function markHoverTriggers() {
   const owners = [...hoverSelectors(), SCRIPTED_MENU].flatMap((selector) => {
     const besideIt = /:hover\s*[+~]/.test(selector);
     const menus = document.querySelectorAll(`:is(${selector.replace(/(?<!\\):hover/g, ":where(*)")})`);
-    return [...menus].filter(isShutMenu).map((menu) => ownerOf(menu, besideIt));
+    return [...menus].filter(isClosedMenu).map((menu) => ownerOf(menu, besideIt));
   });
   const triggers = [...owners, ...queryDeep(SCRIPTED_TRIGGER)].filter((it) => it !== undefined).map(handleOf);
   markedTriggers = [...new Set(triggers)].filter(isOnScreen);
@@ -49,17 +49,17 @@ function isOnScreen(element) {
 }
 
 /** @param {Element} menu */
-function isShutMenu(menu) {
+function isClosedMenu(menu) {
   return !isShown(menu) && (menu.matches(MENU_ITEM) || menu.querySelector(MENU_ITEM) !== null);
 }
 
 /**
- * The nearest thing that shows, round a menu or before it.
+ * The nearest thing that shows, around a menu or before it.
  * @param {Element} menu
  * @param {boolean} besideIt
  */
 function ownerOf(menu, besideIt) {
-  const around = lineage(menu).filter((it) => !it.matches("html, body"));
+  const around = selfAndAncestors(menu).filter((it) => !it.matches("html, body"));
   const near = besideIt ? around.map((it) => it.previousElementSibling ?? it) : around;
   return near.find((it) => isShown(it) && it.getBoundingClientRect().height > 0);
 }

@@ -4,8 +4,8 @@
 
 import { nextTask } from "../runtime/clock.js";
 import { lease } from "../runtime/lease.js";
-import { progress, UNHEARD } from "./common/events.js";
-import { announceFocus, blurTarget, focusTarget } from "./common/focus.js";
+import { NO_EVENT_SENT, progress } from "./common/events.js";
+import { blurTarget, dispatchFocusEvents, focusTarget } from "./common/focus.js";
 import { scrollFrom } from "./common/scrolling.js";
 import {
   beforeInput,
@@ -19,10 +19,10 @@ import {
   activateFocused,
   chooseOptions,
   dismissTop,
-  nudgeFocused,
-  seekOption,
   setFocusedValue,
+  stepFocused,
   submitForm,
+  typeAheadOption,
 } from "./keyboard/forms.js";
 import { pressDefault, slideRange } from "./mouse/defaults.js";
 import { movePointer, sendMouse, sendWheel } from "./mouse/mouse.js";
@@ -46,8 +46,8 @@ const STEPS = {
   Activate: activateFocused,
   SubmitForm: submitForm,
   Dismiss: dismissTop,
-  Nudge: nudgeFocused,
-  Seek: seekOption,
+  Nudge: stepFocused,
+  Seek: typeAheadOption,
   SetValue: setFocusedValue,
   Choose: chooseOptions,
 };
@@ -62,15 +62,15 @@ const GESTURE_STARTS = ["pointerdown", "keydown"];
 export async function perform({ steps, held }) {
   progress.held = held;
   progress.found = { missed: false, slipped: false, copied: null, scrolled: null, links: [] };
-  let pageHeard = false;
+  let eventSent = false;
   for (const { step, unless } of steps) {
     if (unless.some((name) => progress.cancelled.get(name))) continue;
     // After a real event the page's microtasks run, and frameworks render in them or in the next task.
-    if (pageHeard) await nextTask();
+    if (eventSent) await nextTask();
     if (lease.signal.aborted || progress.found.missed) break;
     if ("event" in step && GESTURE_STARTS.includes(step.event)) progress.cancelled.clear();
-    pageHeard = /** @type {(step: Step) => unknown} */ (STEPS[step.do])(step) !== UNHEARD;
-    announceFocus();
+    eventSent = /** @type {(step: Step) => unknown} */ (STEPS[step.do])(step) !== NO_EVENT_SENT;
+    dispatchFocusEvents();
   }
   return { ...progress.found, sent: [...progress.cancelled] };
 }

@@ -2,8 +2,8 @@
 
 /** @import { Control, ControlRequest } from "../messages.js" */
 
-import { controlBehind, editorText, isEditor } from "../dom/fields.js";
-import { lineage } from "../dom/flat-tree.js";
+import { controlFor, editorText, isEditor } from "../dom/fields.js";
+import { selfAndAncestors } from "../dom/flat-tree.js";
 import { elementFor, refOf } from "../dom/refs.js";
 import { isSecret } from "../dom/secrets.js";
 import { focusedElement } from "./common/focus.js";
@@ -17,7 +17,7 @@ import { keyTarget } from "./keyboard/editing.js";
 export function readControl({ target, contents, trial }) {
   const named = target === null ? keyTarget() : elementFor(target);
   if (!named) return null;
-  const element = /** @type {HTMLInputElement} */ (target === null ? named : controlBehind(named));
+  const element = /** @type {HTMLInputElement} */ (target === null ? named : controlFor(named));
   const isInput = element.localName === "input";
   const options = contents && element instanceof HTMLSelectElement ? [...element.options] : [];
   return {
@@ -30,10 +30,10 @@ export function readControl({ target, contents, trial }) {
     max_length: element.maxLength >= 0 && element.type !== "number" ? element.maxLength : null,
     multiple: element.multiple === true,
     secret: isSecret(element),
-    focused: lineage(focusedElement()).some((it) => it === element || it === named),
+    focused: selfAndAncestors(focusedElement()).some((it) => it === element || it === named),
     on_mac: navigator.platform.startsWith("Mac"),
     value: !contents ? "" : isEditor(element) ? editorText(element) : String(element.value ?? ""),
-    trial: isInput && trial !== null ? valueAfterTrial(element, trial) : null,
+    trial: isInput && trial !== null ? sanitizedValue(element, trial) : null,
     options: options.map((it) => ({
       value: it.value,
       label: it.label,
@@ -47,7 +47,7 @@ export function readControl({ target, contents, trial }) {
  * @param {HTMLInputElement} field
  * @param {string} value
  */
-function valueAfterTrial(field, value) {
+function sanitizedValue(field, value) {
   const spare = /** @type {HTMLInputElement} */ (field.cloneNode());
   if (spare.type !== "file") spare.value = value;
   return spare.value;

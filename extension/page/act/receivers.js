@@ -1,9 +1,9 @@
-// What a click or a key would set off, told before it is sent.
+// Which elements a click or a key would activate, found before it is sent.
 
 /** @import { Point } from "../messages.js" */
 
-import { controlBehind } from "../dom/fields.js";
-import { lineage } from "../dom/flat-tree.js";
+import { controlFor } from "../dom/fields.js";
+import { selfAndAncestors } from "../dom/flat-tree.js";
 import { deepElementAt } from "../dom/hit-test.js";
 import { elementFor, refOf } from "../dom/refs.js";
 import { keyTarget } from "./keyboard/editing.js";
@@ -17,13 +17,13 @@ const BUTTONS = "button, [type=button], [type=reset], [type=submit], [type=image
  * @param {[Point | null, number | null]} request
  * @returns {[number[], number | null]}
  */
-export function reachedBy([point, target]) {
+export function inputReceivers([point, target]) {
   const hit = point ? deepElementAt(point) : target === null ? keyTarget() : elementFor(target);
   if (!hit) return [[], null];
   const labelled = hit.closest("label")?.control;
-  const receiver = labelled?.matches(BUTTONS) ? labelled : point ? hit : controlBehind(hit);
+  const receiver = labelled?.matches(BUTTONS) ? labelled : point ? hit : controlFor(hit);
   const isField = receiver.matches("input, textarea") && !receiver.matches(BUTTONS);
   const form = isField ? /** @type {HTMLInputElement} */ (receiver).form : null;
   const button = form && defaultButton(form);
-  return [lineage(receiver).flatMap((it) => refOf(it) ?? []), button ? refOf(button) : null];
+  return [selfAndAncestors(receiver).flatMap((it) => refOf(it) ?? []), button ? refOf(button) : null];
 }

@@ -1,6 +1,6 @@
 // A capture as it is written: columns of numbers and a table of strings.
 
-import { shadowOf, wordSet } from "../dom/flat-tree.js";
+import { shadowRootOf, wordSet } from "../dom/flat-tree.js";
 import { keepCapture, refOf } from "../dom/refs.js";
 import { scrollRange } from "./element-facts.js";
 import { FACT } from "./facts.js";
@@ -13,12 +13,12 @@ const KEPT_ATTRIBUTES = wordSet(`
   multiple size min max list open scope colspan rowspan start href xlink:href src data-value data-placeholder
   data-testid data-icon data-tooltip onclick ondblclick onmousedown onmouseup onpointerdown ng-click
   data-ng-click x-on:click @click wire:click hx-get hx-post data-action jsaction`);
-/** URLs and generated content can hold whole pictures. */
-const LONGEST_URL = 2000;
+/** URLs and generated content can hold whole images. */
+const MAX_URL_CHARS = 2000;
 const PLAIN_URL = /^https?:\/\/[a-z\d.-]+\/[\w./?=&%#:,+-]*$/;
 const PLAIN_PATH = /^\/(?!\/)[\w./?=&%#:,+-]*$/;
 
-export class CaptureRecord {
+export class CaptureBuilder {
   /** @type {Node[]} */
   nodes = [];
   /** @type {Map<string, number>} */
@@ -32,7 +32,7 @@ export class CaptureRecord {
   intern(text) {
     let index = this.interned.get(text);
     if (index === undefined) {
-      index = this.fresh(text);
+      index = this.addString(text);
       this.interned.set(text, index);
     }
     return index;
@@ -42,7 +42,7 @@ export class CaptureRecord {
    * For text that is unlikely to come again.
    * @param {string} text
    */
-  fresh(text) {
+  addString(text) {
     this.characters += text.length;
     return this.out.strings.push(text) - 1;
   }
@@ -66,7 +66,7 @@ export class CaptureRecord {
    * @param {string} value
    */
   addAttribute(name, value) {
-    const string = name === "href" ? this.fresh(value) : this.intern(value);
+    const string = name === "href" ? this.addString(value) : this.intern(value);
     this.out.attributes.push(this.nodes.length, this.intern(name), string);
   }
 
@@ -79,7 +79,7 @@ export class CaptureRecord {
       if (!KEPT_ATTRIBUTES.has(name) && !name.startsWith("aria-")) continue;
       const value = element.getAttribute(name) ?? "";
       const isUrl = name === "href" || name === "src";
-      this.addAttribute(name, isUrl ? this.absolute(element, name, value).slice(0, LONGEST_URL) : value);
+      this.addAttribute(name, isUrl ? this.absolute(element, name, value).slice(0, MAX_URL_CHARS) : value);
     }
   }
 
@@ -109,7 +109,7 @@ export class CaptureRecord {
         continue;
       // Tabs reserve room for their bold text with a hidden copy of it.
       if (style.visibility === "hidden") continue;
-      this.addAttribute(pseudo, content.slice(0, LONGEST_URL));
+      this.addAttribute(pseudo, content.slice(0, MAX_URL_CHARS));
       if (style.display !== "inline") facts |= pseudo === "::before" ? FACT.BOX_BEFORE : FACT.BOX_AFTER;
     }
     return facts;
@@ -229,7 +229,7 @@ function topmostAt(across, down) {
   let inner = document.elementFromPoint(x, y);
   while (inner && inner !== outer) {
     outer = inner;
-    inner = shadowOf(outer)?.elementFromPoint(x, y) ?? null;
+    inner = shadowRootOf(outer)?.elementFromPoint(x, y) ?? null;
   }
   return outer;
 }

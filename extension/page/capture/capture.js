@@ -1,8 +1,8 @@
 // One pass over this document's flat tree, without recursion.
 
-import { deepActiveElement, shadowOf, wordSet } from "../dom/flat-tree.js";
+import { deepActiveElement, shadowRootOf, wordSet } from "../dom/flat-tree.js";
 import { secretFieldValues } from "../dom/secrets.js";
-import { CaptureRecord } from "./builder.js";
+import { CaptureBuilder } from "./builder.js";
 import { caseFacts, controlFacts, controlValue, spaceFacts, styleFacts } from "./element-facts.js";
 import { FACT } from "./facts.js";
 import { generatedContentFilter } from "./generated-content.js";
@@ -45,7 +45,7 @@ const BUTTON_CLASS = /btn|button|clickable/;
 const NOT_BLANK = /[^ \t\n\r\f]/;
 /** White space that `white-space` decides the fate of. */
 const COLLAPSIBLE = /^\s|[\n\t]|\s\s/;
-const SEEN_OPTIONS = { visibilityProperty: true };
+const VISIBILITY_OPTIONS = { visibilityProperty: true };
 
 /**
  * @param {CaptureRequest} request
@@ -61,11 +61,11 @@ export function capture(request) {
     for (const element of walk.unreached) walk.run(element, 0);
     walk.measureTextless();
   }
-  return { ...walk.record.finish(walk.wanted), tested: walk.wanted.tested, secrets: secretFieldValues() };
+  return { ...walk.builder.finish(walk.wanted), tested: walk.wanted.tested, secrets: secretFieldValues() };
 }
 
 class CaptureWalk {
-  record = new CaptureRecord();
+  builder = new CaptureBuilder();
   focused = deepActiveElement();
   mayGenerate = generatedContentFilter();
   elements = 0;
@@ -107,8 +107,8 @@ class CaptureWalk {
     ];
     for (let node = pending.pop(); node; node = pending.pop()) {
       const outer = /** @type {WalkScope} */ (scopes.pop());
-      if (this.elements >= max_elements || this.record.characters >= max_characters) {
-        this.record.out.partial = true;
+      if (this.elements >= max_elements || this.builder.characters >= max_characters) {
+        this.builder.out.partial = true;
         return;
       }
       const type = node.nodeType;
@@ -116,7 +116,7 @@ class CaptureWalk {
       if (type !== Node.ELEMENT_NODE) continue;
       const element = /** @type {Element} */ (node);
       const tag = element.localName;
-      const shadow = shadowOf(element);
+      const shadow = shadowRootOf(element);
       // A field's name can stand in for any property of its form.
       const scope = this.addElement(element, typeof tag === "string" ? tag : "form", outer, shadow !== null);
       if (!scope) continue;
@@ -143,7 +143,7 @@ class CaptureWalk {
    */
   addText(node, scope) {
     if (!scope.style && !scope.whole) return;
-    const { record } = this;
+    const { builder } = this;
     const text = node.data;
     let facts = FACT.TEXT | (scope.style ? scope.facts & FACT.INVISIBLE : FACT.UNRENDERED);
     if (scope.style && COLLAPSIBLE.test(text)) {
@@ -157,10 +157,10 @@ class CaptureWalk {
       if (scope.caseFacts < 0) scope.caseFacts = caseFacts(scope.style);
       facts |= scope.caseFacts;
     }
-    const room = this.request.max_characters - record.characters;
-    if (text.length > room) record.out.partial = true;
-    const string = blank ? record.intern(" ") : record.fresh(text.slice(0, room));
-    record.addNode(node, scope.index, string, facts);
+    const room = this.request.max_characters - builder.characters;
+    if (text.length > room) builder.out.partial = true;
+    const string = blank ? builder.intern(" ") : builder.addString(text.slice(0, room));
+    builder.addNode(node, scope.index, string, facts);
     if (!scope.below || blank || facts & (FACT.UNRENDERED | FACT.INVISIBLE) || !text.trim()) return;
     for (let outer = /** @type {WalkScope | null} */ (scope); outer && !outer.hasText; outer = outer.outer) {
       outer.hasText = true;
@@ -169,7 +169,7 @@ class CaptureWalk {
   }
 
   measureTextless() {
-    for (const [index, element] of this.textless) this.record.addRect(index, element);
+    for (const [index, element] of this.textless) this.builder.addRect(index, element);
   }
 
   /**
@@ -181,7 +181,7 @@ class CaptureWalk {
    * @returns {WalkScope | null}
    */
   addElement(element, tag, outer, isHost) {
-    const { record } = this;
+    const { builder } = this;
     const isWanted = this.wanted.whole.has(element);
     let style = outer.style && getComputedStyle(element);
     let facts = style ? drawnFacts(element, tag, style) : FACT.UNRENDERED;
@@ -196,39 +196,40 @@ class CaptureWalk {
     const isBlock = (facts & FACT.BLOCK) !== 0;
     if (style) outer.atBreak = isBlock;
     const names = element.getAttributeNames();
-    record.addAttributes(element, names);
+    builder.addAttributes(element, names);
     if (FORM_CONTROL_TAGS.has(tag)) {
       facts |= controlFacts(element);
       const value = controlValue(element, facts);
-      if (value !== null) record.addAttribute("value", value.slice(0, this.request.max_characters));
+      if (value !== null) builder.addAttribute("value", value.slice(0, this.request.max_characters));
     } else if (tag === "button" && element.matches(":disabled")) facts |= FACT.DISABLED;
-    else if (FRAME_TAGS.has(tag)) record.addFrame(element, style);
+    else if (FRAME_TAGS.has(tag)) builder.addFrame(element, style);
     else if (tag === "dialog" && element.matches(":modal")) facts |= FACT.MODAL;
-    else if (tag === "body" && document.designMode === "on") record.addAttribute("contenteditable", "");
+    else if (tag === "body" && document.designMode === "on") builder.addAttribute("contenteditable", "");
 
-    const stated = (/** @type {string} */ name) => (names.includes(name) ? element.getAttribute(name) : null);
+    const attribute = (/** @type {string} */ name) =>
+      names.includes(name) ? element.getAttribute(name) : null;
     const naming =
       outer.naming ||
       (isWanted && tag !== "html" && tag !== "body") ||
       NAMING_TAGS.has(tag) ||
       (facts & FACT.POINTER) !== 0 ||
-      (names.includes("role") && NAMING_ROLE.test(stated("role") ?? ""));
+      (names.includes("role") && NAMING_ROLE.test(attribute("role") ?? ""));
     const shadowed = outer.shadowed || isHost;
     let { below } = outer;
     if (style) {
-      if (naming && (shadowed || this.mayGenerate(tag, stated("id"), stated("class")))) {
-        facts |= record.addGenerated(element);
+      if (naming && (shadowed || this.mayGenerate(tag, attribute("id"), attribute("class")))) {
+        facts |= builder.addGenerated(element);
       }
       if (whole || boxMatters(element, tag, names, facts, outer)) {
         const isPlain =
-          !(facts & ~(FACT.BLOCK | FACT.INLINE_BOX)) && !BUTTON_CLASS.test(stated("class") ?? "");
+          !(facts & ~(FACT.BLOCK | FACT.INLINE_BOX)) && !BUTTON_CLASS.test(attribute("class") ?? "");
         if (below && isPlain && !whole && !OPAQUE_TAGS.has(tag))
-          this.textless.set(record.nodes.length, element);
-        else below = record.addBox(element, facts, style);
+          this.textless.set(builder.nodes.length, element);
+        else below = builder.addBox(element, facts, style);
       }
     }
-    const index = record.nodes.length;
-    record.addNode(element, outer.index, record.intern(tag), facts);
+    const index = builder.nodes.length;
+    builder.addNode(element, outer.index, builder.intern(tag), facts);
 
     if (OPAQUE_TAGS.has(tag)) return null;
     if (tag === "canvas" || (names.includes("hidden") && style?.contentVisibility === "hidden")) style = null;
@@ -257,7 +258,7 @@ class CaptureWalk {
 function drawnFacts(element, tag, style) {
   const display = style.display;
   if (display === "none" && tag !== "area") return FACT.UNRENDERED;
-  if (element.checkVisibility(SEEN_OPTIONS)) return styleFacts(style, display);
+  if (element.checkVisibility(VISIBILITY_OPTIONS)) return styleFacts(style, display);
   const isDrawn =
     display === "contents" || tag === "area" || BOXLESS_TAGS.has(tag) || element.checkVisibility();
   if (!isDrawn) return FACT.UNRENDERED;

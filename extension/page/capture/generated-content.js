@@ -1,4 +1,4 @@
-// Which elements may have `::before` or `::after` text. Asking each one is the dearest step of a capture,
+// Which elements may have `::before` or `::after` text. Asking each one is the slowest step of a capture,
 // so the style sheets are read once for the tags, classes and ids that their rules end in.
 
 /** Stands for a rule that could apply to anything, or a sheet that cannot be read. */

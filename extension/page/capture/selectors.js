@@ -8,7 +8,7 @@ import { isSecret } from "../dom/secrets.js";
 
 const MASK = "•••";
 /** With these, a value may be a token. */
-const TELLING_ATTRIBUTES = ["type", "name", "property", "http-equiv", "id"];
+const IDENTIFYING_ATTRIBUTES = ["type", "name", "property", "http-equiv", "id"];
 const STRING = /"(?:[^"\\]|\\.)*"/.source;
 /** In a selector as the browser spells it: an escape, a string, a test of a value, or what could hide one. */
 const SELECTOR_PART = new RegExp(
@@ -17,7 +17,7 @@ const SELECTOR_PART = new RegExp(
 );
 
 /** What the worker has said to show in the place of each secret value. @type {Map<string, string>} */
-const standIns = new Map();
+const maskedValues = new Map();
 
 /** @param {TestedAttribute} attribute */
 const keyOf = ({ tag, others, name, value }) => JSON.stringify([tag, others, name, value]);
@@ -25,13 +25,13 @@ const keyOf = ({ tag, others, name, value }) => JSON.stringify([tag, others, nam
 /** @param {TestedAttribute[]} attributes */
 export function maskAttributes(attributes) {
   for (const attribute of attributes) {
-    if (attribute.seen_as === null) standIns.delete(keyOf(attribute));
-    else standIns.set(keyOf(attribute), attribute.seen_as);
+    if (attribute.seen_as === null) maskedValues.delete(keyOf(attribute));
+    else maskedValues.set(keyOf(attribute), attribute.seen_as);
   }
 }
 
 /**
- * Every match in the document and its shadow roots, and the attributes that the worker must vet before it
+ * Every match in the document and its shadow roots, and the attributes that the worker must check before it
  * believes them. Throws if the selector is not valid.
  * @param {string} selector
  */
@@ -40,13 +40,13 @@ export function selectMasked(selector) {
   /** @type {Map<string, TestedAttribute>} */
   const tested = new Map();
   if (!selector.includes("=")) return { matches: queryDeep(selector), tested };
-  const spelt = inCanonicalForm(selector);
+  const canonical = inCanonicalForm(selector);
   // Meeting a secret field teaches the worker its value, which other attributes may repeat.
   queryDeep("input, textarea").forEach(isSecret);
   const matches = allRoots().flatMap((root) => {
-    const rewritten = spelt.replace(SELECTOR_PART, (part, name, comparison, stray) => {
+    const rewritten = canonical.replace(SELECTOR_PART, (part, name, comparison, stray) => {
       // A host lies outside the root that the selector runs in.
-      if (stray || (name && /:host[-(]/i.test(spelt))) throw new SyntaxError("not supported");
+      if (stray || (name && /:host[-(]/i.test(canonical))) throw new SyntaxError("not supported");
       return name ? maskedTest(root, name, comparison, tested) : part;
     });
     return [...root.querySelectorAll(rewritten)];
@@ -96,14 +96,14 @@ function maskedTest(root, name, comparison, tested) {
  */
 function seenValue(element, { name, value }, tested) {
   if (name === "value" && value && isSecret(element)) return MASK;
-  const telling = element.matches("input, meta") ? [...element.attributes] : [];
+  const identifying = element.matches("input, meta") ? [...element.attributes] : [];
   /** @type {[string, string][]} */
-  const others = telling
-    .filter((it) => it.name !== name && TELLING_ATTRIBUTES.includes(it.name))
+  const others = identifying
+    .filter((it) => it.name !== name && IDENTIFYING_ATTRIBUTES.includes(it.name))
     .map((it) => [it.name, it.value]);
   /** @type {TestedAttribute} */
   const attribute = { tag: element.localName, others, name, value: value.toWellFormed(), seen_as: null };
-  attribute.seen_as = standIns.get(keyOf(attribute)) ?? null;
+  attribute.seen_as = maskedValues.get(keyOf(attribute)) ?? null;
   tested.set(keyOf(attribute), attribute);
   return attribute.seen_as ?? value;
 }

@@ -1,6 +1,6 @@
 // Form fields and rich text editors.
 
-import { flatDescendants, lineage } from "./flat-tree.js";
+import { flatDescendants, selfAndAncestors } from "./flat-tree.js";
 
 /** @param {Element} element */
 export function isEditor(element) {
@@ -14,12 +14,13 @@ export function isEditor(element) {
  * The field that an element stands for: its label's, its editor's, or the only one inside it.
  * @param {Element} element
  */
-export function controlBehind(element) {
+export function controlFor(element) {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   if (element.matches("input, textarea, select, button")) return element;
   if (isEditor(element))
     return (
-      lineage(element).find((it) => !it.parentElement?.isContentEditable || it === document.body) ?? element
+      selfAndAncestors(element).find((it) => !it.parentElement?.isContentEditable || it === document.body) ??
+      element
     );
   const fields = [];
   for (const inner of flatDescendants(element)) {
@@ -32,7 +33,7 @@ export function controlBehind(element) {
 }
 
 /**
- * An editor's text with one line to a block. `innerText` would double the breaks round a paragraph.
+ * An editor's text with one line to a block. `innerText` would double the breaks around a paragraph.
  * @param {Element} editor
  */
 export function editorText(editor) {

@@ -15,7 +15,7 @@ export function wordSet(words) {
  * @param {Element} element
  * @returns {ShadowRoot | null}
  */
-export function shadowOf(element) {
+export function shadowRootOf(element) {
   const tag = element.localName;
   if (!(SHADOW_HOSTS.has(tag) || String(tag).includes("-")) || !(element instanceof HTMLElement)) return null;
   return chrome.dom.openOrClosedShadowRoot(element) ?? null;
@@ -31,7 +31,7 @@ export function flatParent(node) {
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   // `assignedSlot` is null when the root is closed.
-  for (const slot of shadowOf(parent)?.querySelectorAll("slot") ?? []) {
+  for (const slot of shadowRootOf(parent)?.querySelectorAll("slot") ?? []) {
     if (slot.assignedNodes().includes(node)) return slot;
   }
   return parent;
@@ -44,7 +44,7 @@ export function allRoots() {
   for (const root of roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
     while (walker.nextNode()) {
-      const shadow = shadowOf(/** @type {Element} */ (walker.currentNode));
+      const shadow = shadowRootOf(/** @type {Element} */ (walker.currentNode));
       if (shadow) roots.push(shadow);
     }
   }
@@ -65,7 +65,7 @@ export function queryDeep(selector) {
  */
 export function deepActiveElement() {
   let active = document.activeElement;
-  for (let inner = active; inner; inner = shadowOf(inner)?.activeElement ?? null) active = inner;
+  for (let inner = active; inner; inner = shadowRootOf(inner)?.activeElement ?? null) active = inner;
   return active;
 }
 
@@ -73,7 +73,7 @@ export function deepActiveElement() {
  * The element and all that it is drawn inside, innermost first.
  * @param {Element | null} element
  */
-export function lineage(element) {
+export function selfAndAncestors(element) {
   const all = [];
   for (let at = element; at; at = flatParent(at)) all.push(at);
   return all;
@@ -85,7 +85,7 @@ export function lineage(element) {
  */
 export function flatChildren(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedElements() : [];
-  return assigned.length > 0 ? assigned : [...(shadowOf(element) ?? element).children];
+  return assigned.length > 0 ? assigned : [...(shadowRootOf(element) ?? element).children];
 }
 
 /**

@@ -1,6 +1,6 @@
 // What a pointer would hit.
 
-import { lineage, shadowOf } from "./flat-tree.js";
+import { selfAndAncestors, shadowRootOf } from "./flat-tree.js";
 
 /**
  * The element that a real pointer would hit at this point.
@@ -8,7 +8,7 @@ import { lineage, shadowOf } from "./flat-tree.js";
  */
 export function deepElementAt({ x, y }) {
   let hit = document.elementFromPoint(x, y);
-  for (let root = hit && shadowOf(hit); hit && root; root = shadowOf(hit)) {
+  for (let root = hit && shadowRootOf(hit); hit && root; root = shadowRootOf(hit)) {
     // Over slotted text the topmost answer is the host again.
     const inner = root.elementsFromPoint(x, y).find((element) => element.getRootNode() === root);
     if (!inner) break;
@@ -22,8 +22,8 @@ export function deepElementAt({ x, y }) {
  * @param {Element | null} hit
  * @param {Element} surface
  */
-export function reaches(hit, surface) {
-  const around = lineage(hit);
+export function isHitOn(hit, surface) {
+  const around = selfAndAncestors(hit);
   if (around.some((it) => it === surface || (it instanceof HTMLLabelElement && it.control === surface)))
     return true;
   // A caption that lets the pointer through to its button.
@@ -32,7 +32,7 @@ export function reaches(hit, surface) {
     passesOn &&
     hit !== document.documentElement &&
     hit !== document.body &&
-    lineage(surface)
+    selfAndAncestors(surface)
       .slice(1, 4)
       .some((it) => it === hit)
   );

@@ -3,9 +3,9 @@
 /** @import { Binding } from "../messages.js" */
 
 /** Enough for an action's before and after, with a read in between. */
-const CAPTURES_KEPT = 3;
+const MAX_KEPT_CAPTURES = 3;
 /** Captures are bound at once; after this long they would only keep removed elements alive. */
-const CAPTURE_LIFE_MS = 60_000;
+const CAPTURE_TTL_MS = 60_000;
 
 /** @type {Map<number, WeakRef<Element>>} */
 const elementsByRef = new Map();
@@ -24,8 +24,8 @@ let lastCaptureId = Math.floor(Math.random() * 2 ** 30);
 export function keepCapture(nodes) {
   const id = ++lastCaptureId;
   keptCaptures.set(id, nodes);
-  keptCaptures.delete(id - CAPTURES_KEPT);
-  setTimeout(() => keptCaptures.delete(id), CAPTURE_LIFE_MS);
+  keptCaptures.delete(id - MAX_KEPT_CAPTURES);
+  setTimeout(() => keptCaptures.delete(id), CAPTURE_TTL_MS);
   return id;
 }
 
@@ -34,7 +34,7 @@ export function keepCapture(nodes) {
  * @param {number} capture
  * @param {Element[]} elements
  */
-export function placeInCapture(capture, elements) {
+export function indexInCapture(capture, elements) {
   for (const element of elements) {
     const index = keptCaptures.get(capture)?.indexOf(element) ?? -1;
     if (index >= 0) return index;

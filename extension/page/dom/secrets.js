@@ -12,15 +12,15 @@ const SECRET_NAMES = [
   "(card|cc) ?(number|num|no)|credit ?card",
   "(security|verification|auth(entication|enticator)?|one ?time|t?otp|2fa|mfa|sms|recovery|backup) ?code",
 ];
-const NAME_TRAILERS = "confirm|confirmation|again|repeat|field|input|text|visible|plain|required";
+const NAME_SUFFIXES = "confirm|confirmation|again|repeat|field|input|text|visible|plain|required";
 /** How a secret field's name or label ends. "Password hint" and "PIN code" do not. */
-const SECRET_WORDS = new RegExp(`(${SECRET_NAMES.join("|")})( (${NAME_TRAILERS}))?$`);
+const SECRET_WORDS = new RegExp(`(${SECRET_NAMES.join("|")})( (${NAME_SUFFIXES}))?$`);
 const TYPED_INPUTS = ["text", "tel", "number", "password"];
 /** A longer label is a sentence that may merely mention a password. */
-const MOST_LABEL_WORDS = 5;
-const MOST_SECRET_FIELDS = 50;
-const MOST_NAMED_VALUES = 500;
-const LONGEST_SECRET = 4096;
+const MAX_LABEL_WORDS = 5;
+const MAX_SECRET_FIELDS = 50;
+const MAX_NAMED_VALUES = 500;
+const MAX_SECRET_CHARS = 4096;
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} TextField */
 
@@ -48,7 +48,7 @@ export function isSecret(element) {
     element.type === "password" ||
     SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") ||
     /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security")) ||
-    (TYPED_INPUTS.includes(element.type) && (isNamedSecret(element) || standsInForSecret(element)));
+    (TYPED_INPUTS.includes(element.type) && (isNamedSecret(element) || replacesSecretField(element)));
   if (secret) rememberSecret(element);
   return secret;
 }
@@ -58,7 +58,7 @@ function rememberSecret(field) {
   seenAsSecret.add(field);
   secretFields.set(field, field.value || (secretFields.get(field) ?? ""));
   const [oldest] = secretFields.keys();
-  if (secretFields.size > MOST_SECRET_FIELDS) secretFields.delete(oldest);
+  if (secretFields.size > MAX_SECRET_FIELDS) secretFields.delete(oldest);
 }
 
 /** @param {TextField} field */
@@ -68,7 +68,7 @@ function isNamedSecret(field) {
     if (!name || name.length > 100) return false;
     const spaced = name.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
     const words = spaced.match(/2fa|\p{L}+/gu) ?? [];
-    return words.length <= MOST_LABEL_WORDS && SECRET_WORDS.test(words.join(" "));
+    return words.length <= MAX_LABEL_WORDS && SECRET_WORDS.test(words.join(" "));
   });
 }
 
@@ -86,16 +86,18 @@ function labelOfField(field) {
  * Whether a secret field has gone from view and left this one its value or its name.
  * @param {TextField} field
  */
-function standsInForSecret(field) {
+function replacesSecretField(field) {
   return [...secretFields].some(([former, value]) => {
-    const isHeir = (value && value === field.value) || (former.name && former.name === field.name);
-    return isHeir && !former.checkVisibility();
+    const isReplacement = (value && value === field.value) || (former.name && former.name === field.name);
+    return isReplacement && !former.checkVisibility();
   });
 }
 
 /** The values of the secret fields met so far, for the worker to hide wherever they recur. */
 export function secretFieldValues() {
-  const values = Array.from(secretFields, ([field, last]) => (field.value || last).slice(0, LONGEST_SECRET));
+  const values = Array.from(secretFields, ([field, last]) =>
+    (field.value || last).slice(0, MAX_SECRET_CHARS),
+  );
   return values.filter(Boolean);
 }
 
@@ -119,7 +121,7 @@ export function pageSecrets() {
  * @returns {[string, string][]}
  */
 function boundedPairs(pairs) {
-  return pairs.slice(0, MOST_NAMED_VALUES).map(([name, value]) => [name, value.slice(0, LONGEST_SECRET)]);
+  return pairs.slice(0, MAX_NAMED_VALUES).map(([name, value]) => [name, value.slice(0, MAX_SECRET_CHARS)]);
 }
 
 /**

@@ -7,7 +7,7 @@ export function followDownloadLink(url) {
   Object.assign(document.createElement("a"), { href: url, download: "" }).click();
 }
 
-// Only the browser sends a trusted one, so a page cannot lay claim to a download that it did not start.
+// Only the browser sends a trusted one, so a page cannot claim a download that it did not start.
 /** @type {any} */ (globalThis).navigation?.addEventListener(
   "navigate",
   (/** @type {any} */ event) => {

@@ -1,29 +1,29 @@
 // A native dialog stops every script in the tab, so we answer in its place. The person's own are left to them.
 
-import { hooks, onAsk, onModeChange, tell, wrap } from "./probe-link.js";
+import { hooks, onAsk, onModeChange, tellProbe, wrap } from "./probe-link.js";
 
 /** As long as Chrome itself credits a gesture. */
 const GESTURE_MS = 5000;
-const MOST_DIALOGS_HELD = 10;
+const MAX_HELD_DIALOGS = 10;
 
 const dialogState = {
   /** Null means dismiss. @type {{ text: string | null } | null} */
   accept: null,
-  personActedAt: Number.NEGATIVE_INFINITY,
-  /** The guards have been asked, and Chrome must not ask them again. */
+  userGestureAt: Number.NEGATIVE_INFINITY,
+  /** The `beforeunload` listeners have been asked, and Chrome must not ask them again. */
   clearedUntil: 0,
   /** Dialogs from before the probe came. @type {object[]} */
   held: [],
 };
 
-function isPersonsDoing() {
-  return performance.now() - dialogState.personActedAt < GESTURE_MS;
+function hasRecentUserGesture() {
+  return performance.now() - dialogState.userGestureAt < GESTURE_MS;
 }
 
 /** @param {object} dialog */
 function reportDialog(dialog) {
-  if (hooks.probePresent) tell("dialog", dialog);
-  else if (dialogState.held.length < MOST_DIALOGS_HELD) dialogState.held.push(dialog);
+  if (hooks.probePresent) tellProbe("dialog", dialog);
+  else if (dialogState.held.length < MAX_HELD_DIALOGS) dialogState.held.push(dialog);
 }
 
 /** @param {string} acceptance From the response's header, in base64url; empty to dismiss. */
@@ -37,11 +37,11 @@ export function hookDialogs(acceptance) {
   for (const type of ["alert", "confirm", "prompt"])
     wrap(window, type, (call, args) => answerDialog(type, call, args));
   // Printing blocks in the same way.
-  wrap(window, "print", (call) => (isPersonsDoing() ? call() : undefined));
+  wrap(window, "print", (call) => (hasRecentUserGesture() ? call() : undefined));
   for (const name of ["pointerdown", "keydown"]) {
     addEventListener(
       name,
-      (event) => event.isTrusted && Object.assign(dialogState, { personActedAt: performance.now() }),
+      (event) => event.isTrusted && Object.assign(dialogState, { userGestureAt: performance.now() }),
       true,
     );
   }
@@ -50,14 +50,14 @@ export function hookDialogs(acceptance) {
   });
   onAsk("mayLeave", mayLeave);
   onModeChange(() => {
-    for (const dialog of hooks.probePresent ? dialogState.held.splice(0) : []) tell("dialog", dialog);
+    for (const dialog of hooks.probePresent ? dialogState.held.splice(0) : []) tellProbe("dialog", dialog);
   });
-  hookLeaving();
+  hookBeforeUnload();
 }
 
 /** An action of ours makes what follows ours, whatever the person did before it. */
-export function forgetPersonsGesture() {
-  dialogState.personActedAt = Number.NEGATIVE_INFINITY;
+export function forgetUserGesture() {
+  dialogState.userGestureAt = Number.NEGATIVE_INFINITY;
 }
 
 /**
@@ -66,11 +66,12 @@ export function forgetPersonsGesture() {
  * @param {unknown[]} args
  */
 function answerDialog(type, showNative, args) {
-  if (isPersonsDoing()) {
-    tell("blocked", true);
+  if (hasRecentUserGesture()) {
+    tellProbe("blocked", true);
     const answer = showNative(...args);
-    tell("blocked", false);
-    if (answer === true || typeof answer === "string") tell("accepted", { message: String(args[0]), answer });
+    tellProbe("blocked", false);
+    if (answer === true || typeof answer === "string")
+      tellProbe("accepted", { message: String(args[0]), answer });
     return answer;
   }
   const { accept } = dialogState;
@@ -83,7 +84,7 @@ function answerDialog(type, showNative, args) {
 }
 
 /**
- * Asks the page's guards, as the browser would before it leaves.
+ * Asks the page's `beforeunload` listeners, as the browser would before it leaves.
  * @param {boolean} regardless
  */
 function mayLeave(regardless) {
@@ -97,10 +98,10 @@ function mayLeave(regardless) {
   return leaves;
 }
 
-function hookLeaving() {
+function hookBeforeUnload() {
   const isSettled = (/** @type {Event} */ event) =>
     hooks.engaged && event.isTrusted && performance.now() < dialogState.clearedUntil;
-  // Guards added before the hooks run before this listener, so what they do is undone too.
+  // Listeners added before the hooks run before this one, so what they do is undone too.
   const silence = (/** @type {BeforeUnloadEvent} */ event) => {
     if (!isSettled(event)) return;
     event.stopImmediatePropagation();
@@ -112,7 +113,7 @@ function hookLeaving() {
   );
   /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
     const leaves = !event.destination.sameDocument && event.downloadRequest === null && event.cancelable;
-    if (!hooks.engaged || !leaves || isPersonsDoing()) return;
+    if (!hooks.engaged || !leaves || hasRecentUserGesture()) return;
     if (!mayLeave(!!dialogState.accept) && hooks.engaged) event.preventDefault();
   });
 }

@@ -1,7 +1,7 @@
 // Hooks in the page's own world. They act only in a leased tab, and become pass-throughs when the lease ends.
 
 import { hookRequests } from "./activity/requests.js";
-import { followWork } from "./activity/work.js";
+import { trackWork } from "./activity/work.js";
 import { hookDialogs } from "./dialogs.js";
 import { hookAnimations } from "./hidden-page/animations.js";
 import { hookObservers } from "./hidden-page/observers.js";
@@ -21,7 +21,7 @@ import { hooks, listenToProbe } from "./probe-link.js";
 const INVITED = Symbol.for("lendtab.invited");
 
 /** Scripts are registered by URL, not by tab. Only a leased tab's responses carry this header. */
-function leaseMark(mark = "lendtab") {
+function leaseHeader(mark = "lendtab") {
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   return entry?.serverTiming?.findLast(({ name }) => name === mark);
 }
@@ -35,17 +35,17 @@ const invited = INVITED in globalThis;
 if (invited) Reflect.deleteProperty(globalThis, INVITED);
 
 // Hooks that are already here cancel the knock.
-if ((invited || leaseMark()) && dispatchEvent(new Event("lendtab:knock", { cancelable: true }))) {
+if ((invited || leaseHeader()) && dispatchEvent(new Event("lendtab:knock", { cancelable: true }))) {
   hooks.early = !invited || isUnparsed();
   listenToProbe();
-  hookKeys(hooks.early && !!leaseMark("lendtab-shield"));
-  followWork();
+  hookKeys(hooks.early && !!leaseHeader("lendtab-shield"));
+  trackWork();
   hookTimers();
   hookRequests();
   hookObservers();
   hookScrolls();
   hookAnimations();
-  hookDialogs((hooks.early && leaseMark()?.description) || "");
+  hookDialogs((hooks.early && leaseHeader()?.description) || "");
   hookFocus();
   hookValidity();
   hookPointerCapture();

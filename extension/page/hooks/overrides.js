@@ -1,6 +1,6 @@
 // Makes `navigator` say what `emulate` asked for. See `Overrides::for_hooks` in core.
 
-import { hooks, onAsk, onModeChange, tell, wrap, wrapped } from "./probe-link.js";
+import { hooks, onAsk, onModeChange, tellProbe, wrap, wrapped } from "./probe-link.js";
 
 /**
  * @typedef {object} Overrides
@@ -85,7 +85,7 @@ function overrideGetters(owner, values) {
     if (!native) continue;
     const get = wrapped(native, (call) => {
       // The probe withdraws us on hearing this, if the extension has gone.
-      tell("present");
+      tellProbe("present");
       return value() ?? call();
     });
     Object.defineProperty(owner, name, { get: /** @type {() => unknown} */ (get) });

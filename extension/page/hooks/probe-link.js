@@ -1,4 +1,4 @@
-// The line to the probe, and the means of hooking.
+// The channel to the probe, and wrapping of the page's built-in functions.
 
 export const hooks = {
   engaged: true,
@@ -9,14 +9,14 @@ export const hooks = {
 };
 
 /** @type {Map<string, (detail: any) => unknown>} */
-const questions = new Map();
+const askHandlers = new Map();
 
 /**
  * @param {string} name
  * @param {(detail: any) => unknown} answer
  */
 export function onAsk(name, answer) {
-  questions.set(name, answer);
+  askHandlers.set(name, answer);
 }
 
 /**
@@ -24,31 +24,31 @@ export function onAsk(name, answer) {
  * @param {unknown} [detail]
  * @param {EventTarget} [about] The probe finds it in the event's path.
  */
-export function tell(name, detail = null, about = window) {
+export function tellProbe(name, detail = null, about = window) {
   about.dispatchEvent(
     new CustomEvent("lendtab:tell", { detail: JSON.stringify([name, detail]), composed: true }),
   );
 }
 
 /** @type {(() => void)[]} */
-const engagements = [];
+const modeListeners = [];
 
 /**
  * Runs `listener` whenever the hooks are engaged or withdrawn, or the page is hidden or shown.
  * @param {() => void} listener
  */
 export function onModeChange(listener) {
-  engagements.push(listener);
+  modeListeners.push(listener);
 }
 
 /** Whether the page depends on us for its clock. */
-export function standingIn() {
+export function isEmulatingClock() {
   return hooks.engaged && document.hidden;
 }
 
 export function listenToProbe() {
   const modeChanged = () => {
-    for (const listener of engagements) listener();
+    for (const listener of modeListeners) listener();
   };
   const setEngaged = (/** @type {boolean} */ engaged) => () => {
     hooks.engaged = engaged;
@@ -61,8 +61,8 @@ export function listenToProbe() {
   addEventListener("lendtab:knock", (event) => event.preventDefault());
   addEventListener("lendtab:ask", (event) => {
     const [name, detail] = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
-    const answer = questions.get(name)?.(detail);
-    if (answer !== undefined) tell("answer", answer);
+    const answer = askHandlers.get(name)?.(detail);
+    if (answer !== undefined) tellProbe("answer", answer);
   });
 }
 

@@ -1,17 +1,17 @@
-// The person's clicks, ticks and drags during a recording.
+// The person's clicks and drags during a recording.
 
-/** @import { Sighting } from "./actions.js" */
+/** @import { CapturedTargets } from "./actions.js" */
 
-import { lineage } from "../dom/flat-tree.js";
+import { selfAndAncestors } from "../dom/flat-tree.js";
 import { deepElementAt } from "../dom/hit-test.js";
-import { keysHeldIn, SELF_REPORTING, sight, sourceOf, tellDeed } from "./actions.js";
-import { fieldRound, personsTyping } from "./typing.js";
+import { captureTargets, modifiersOf, reportAction, SELF_REPORTING, sourceOf } from "./actions.js";
+import { closestField, userTyping } from "./typing.js";
 
 /** A hand moves a little during a click. */
-const CLICK_SLIP = 8;
+const CLICK_TOLERANCE_PX = 8;
 
-export const personsPointer = {
-  /** The button that is down. @type {{ element: Element, event: PointerEvent, sighting: Sighting } | null} */
+export const userPointer = {
+  /** The button that is down. @type {{ element: Element, event: PointerEvent, targets: CapturedTargets } | null} */
   held: null,
   /** @type {Element | null} */
   lastPressed: null,
@@ -25,17 +25,17 @@ function elementUnder(event) {
 }
 
 /** @param {PointerEvent} event */
-export function notePointerOver(event) {
+export function onPointerOver(event) {
   for (const element of event.composedPath())
-    if (element instanceof Element) personsPointer.crossed.add(element);
+    if (element instanceof Element) userPointer.crossed.add(element);
 }
 
-/** What the pointer passed over to bring up the floating menus round an element, outermost first. @param {Element} element */
+/** What the pointer passed over to bring up the floating menus around an element, outermost first. @param {Element} element */
 function menuOpeners(element) {
   const floats = (/** @type {Element} */ box) =>
     !box.matches("a, button") && /absolute|fixed/.test(getComputedStyle(box).position);
-  const { crossed, lastPressed } = personsPointer;
-  const openers = lineage(element)
+  const { crossed, lastPressed } = userPointer;
+  const openers = selfAndAncestors(element)
     .slice(1)
     .filter(floats)
     .map((box) => box.previousElementSibling);
@@ -45,64 +45,62 @@ function menuOpeners(element) {
 }
 
 /** @param {PointerEvent} event */
-export function notePointerDown(event) {
+export function onPointerDown(event) {
   const element = elementUnder(event);
-  const meant = lineage(element).find((it) => it.matches("a, button, label, input, select"));
-  const speaksForItself = (meant instanceof HTMLLabelElement ? meant.control : meant)?.matches(
-    SELF_REPORTING,
-  );
-  const held = speaksForItself
+  const meant = selfAndAncestors(element).find((it) => it.matches("a, button, label, input, select"));
+  const selfReporting = (meant instanceof HTMLLabelElement ? meant.control : meant)?.matches(SELF_REPORTING);
+  const held = selfReporting
     ? null
-    : { element, event, sighting: sight([element, ...menuOpeners(element)]) };
-  Object.assign(personsPointer, { held, lastPressed: element, crossed: new WeakSet() });
-  personsTyping.field = null;
+    : { element, event, targets: captureTargets([element, ...menuOpeners(element)]) };
+  Object.assign(userPointer, { held, lastPressed: element, crossed: new WeakSet() });
+  userTyping.field = null;
 }
 
 /** @param {PointerEvent} [event] */
-export function notePointerUp(event) {
-  const { held } = personsPointer;
+export function onPointerUp(event) {
+  const { held } = userPointer;
   if (!held || !event || held.event.button > 1) return;
-  personsPointer.held = null;
+  userPointer.held = null;
   const [delta_x, delta_y] = [event.clientX - held.event.clientX, event.clientY - held.event.clientY];
   const offset = { x: held.event.offsetX, y: held.event.offsetY };
   const button = held.event.button === 1 ? "middle" : "left";
-  const params = { offset, held: keysHeldIn(held.event) };
+  const params = { offset, held: modifiersOf(held.event) };
   const stayedOn = held.element.closest("a, button, input, [role=button]")?.contains(elementUnder(event));
-  if (stayedOn || Math.hypot(delta_x, delta_y) <= CLICK_SLIP) {
-    tellDeed({ command: "click", ...held.sighting, params: { ...params, button } });
+  if (stayedOn || Math.hypot(delta_x, delta_y) <= CLICK_TOLERANCE_PX) {
+    reportAction({ command: "click", ...held.targets, params: { ...params, button } });
   } else {
-    tellDeed({ command: "drag", ...held.sighting, params: { ...params, delta: { delta_x, delta_y } } });
+    reportAction({ command: "drag", ...held.targets, params: { ...params, delta: { delta_x, delta_y } } });
   }
 }
 
 /** The browser's own menu is no part of the page. @param {MouseEvent} event */
-export function noteContextMenu(event) {
-  const { held } = personsPointer;
-  personsPointer.held = null;
+export function onContextMenu(event) {
+  const { held } = userPointer;
+  userPointer.held = null;
   setTimeout(() => {
     if (held && event.defaultPrevented)
-      tellDeed({ command: "click", ...held.sighting, params: { button: "right" } });
+      reportAction({ command: "click", ...held.targets, params: { button: "right" } });
   });
 }
 
 /** The mouse, a label and the keyboard all end in a click on the box. @param {MouseEvent} event */
-export function noteTick(event) {
+export function onCheckableClick(event) {
   const box = sourceOf(event);
   if (!(box instanceof HTMLInputElement) || !["checkbox", "radio"].includes(box.type)) return;
-  tellDeed({ command: box.checked ? "check" : "uncheck", ...sight([box]) });
+  reportAction({ command: box.checked ? "check" : "uncheck", ...captureTargets([box]) });
 }
 
 /** @param {MouseEvent} event */
-export function noteDoubleClick(event) {
+export function onDoubleClick(event) {
   const element = elementUnder(event);
-  if (element.matches("input") || fieldRound(element)) return;
+  if (element.matches("input") || closestField(element)) return;
   const params = { count: 2, offset: { x: event.offsetX, y: event.offsetY } };
-  tellDeed({ command: "click", ...sight([element]), params });
+  reportAction({ command: "click", ...captureTargets([element]), params });
 }
 
 /** @param {DragEvent} event */
-export function noteDrop(event) {
-  const source = personsPointer.held?.element;
-  personsPointer.held = null;
-  if (source) tellDeed({ command: "drop", ...sight([source, elementUnder(event)]) });
+export function onDrop(event) {
+  const source = userPointer.held?.element;
+  userPointer.held = null;
+  if (source) reportAction({ command: "drop", ...captureTargets([source, elementUnder(event)]) });
 }

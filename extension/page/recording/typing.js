@@ -1,34 +1,34 @@
 // The person's keys, and what they enter in fields, during a recording.
 
-/** @import { Sighting } from "./actions.js" */
+/** @import { CapturedTargets } from "./actions.js" */
 
-import { controlBehind, editorText, isEditor } from "../dom/fields.js";
+import { controlFor, editorText, isEditor } from "../dom/fields.js";
 import { deepActiveElement } from "../dom/flat-tree.js";
 import { isSecret } from "../dom/secrets.js";
-import { keysHeldIn, SELF_REPORTING, sight, sourceOf, tellDeed } from "./actions.js";
+import { captureTargets, modifiersOf, reportAction, SELF_REPORTING, sourceOf } from "./actions.js";
 
-const NOT_TYPED_IN =
+const NON_TEXT_INPUTS =
   "[type=button],[type=submit],[type=reset],[type=image],[type=checkbox],[type=radio],[type=file]";
-const STEERING_KEYS = /^(Enter|Escape|Arrow\w+|Delete| )$/;
+const ACTION_KEYS = /^(Enter|Escape|Arrow\w+|Delete| )$/;
 /** With Ctrl or Cmd, these edit text or work the browser. */
-const BROWSERS_SHORTCUTS =
+const BROWSER_SHORTCUTS =
   /^([acvxzylntwrfp\d=+-]|Tab|Arrow\w+|Page\w+|Home|End|Backspace|Delete|Control|Meta|Shift|Alt)$/i;
 
-export const personsTyping = {
+export const userTyping = {
   /**
    * The field being typed in.
-   * @type {{ element: Element, id: number, sighting: Sighting, value: string | null, told: boolean } | null}
+   * @type {{ element: Element, id: number, targets: CapturedTargets, value: string | null, reported: boolean } | null}
    */
   field: null,
-  /** The key in hand was a step, or has raised an `input` event. */
-  keyIsTold: false,
+  /** The current key was a step, or has raised an `input` event. */
+  keyReported: false,
 };
 
 /** The text field or editor that an element is, or is in. @param {Element | null} element */
-export function fieldRound(element) {
+export function closestField(element) {
   if (!(element instanceof Element)) return null;
-  if (element.matches(`textarea, input:not(${NOT_TYPED_IN})`)) return element;
-  return isEditor(element) ? controlBehind(element) : null;
+  if (element.matches(`textarea, input:not(${NON_TEXT_INPUTS})`)) return element;
+  return isEditor(element) ? controlFor(element) : null;
 }
 
 /** @param {Element} field */
@@ -40,39 +40,39 @@ function textIn(field) {
  * @param {Element} element
  * @param {string | null} value What it holds before the person's change, if that is known.
  */
-function takeField(element, value) {
-  if (personsTyping.field?.element === element) return;
+function trackField(element, value) {
+  if (userTyping.field?.element === element) return;
   const id = Math.floor(Math.random() * 2 ** 31);
-  personsTyping.field = { element, id, sighting: sight([element]), value, told: false };
+  userTyping.field = { element, id, targets: captureTargets([element]), value, reported: false };
 }
 
-/** Each change is told at once, as the window may close at any moment. The worker keeps only the last. */
-function tellField() {
-  const { field } = personsTyping;
+/** Each change is reported at once, as the window may close at any moment. The worker keeps only the last. */
+function reportField() {
+  const { field } = userTyping;
   const value = field && textIn(field.element);
   if (!field || value === field.value) return;
   const secret = isSecret(field.element);
-  tellDeed({
+  reportAction({
     command: "fill",
     field: field.id,
     secret,
     text: secret ? null : value,
-    ...(field.told ? {} : field.sighting),
+    ...(field.reported ? {} : field.targets),
   });
-  Object.assign(field, { value, told: true });
+  Object.assign(field, { value, reported: true });
 }
 
 /** @param {KeyboardEvent} event */
-export function noteKeyDown(event) {
+export function onKeyDown(event) {
   const focused = deepActiveElement();
-  const field = fieldRound(focused);
-  personsTyping.keyIsTold = isStep(event, focused, field);
-  if (personsTyping.keyIsTold) {
+  const field = closestField(focused);
+  userTyping.keyReported = isStep(event, focused, field);
+  if (userTyping.keyReported) {
     if (event.repeat && event.key === "Enter") return;
-    personsTyping.field = null;
-    tellPress(event, sight(focused && focused !== document.body ? [field ?? focused] : []));
+    userTyping.field = null;
+    reportPress(event, captureTargets(focused && focused !== document.body ? [field ?? focused] : []));
   } else if (field && event.key !== "Tab") {
-    takeField(field, textIn(field));
+    trackField(field, textIn(field));
   }
 }
 
@@ -84,7 +84,7 @@ export function noteKeyDown(event) {
  */
 function isStep({ key, altKey, ctrlKey, metaKey, isComposing }, focused, field) {
   if (!key || altKey || isComposing) return false;
-  if (ctrlKey || metaKey) return !BROWSERS_SHORTCUTS.test(key);
+  if (ctrlKey || metaKey) return !BROWSER_SHORTCUTS.test(key);
   if (field instanceof HTMLInputElement) {
     const suggests = /^(text|search|email|url|tel)$/.test(field.type);
     const takesSuggestion = key === "Tab" && field.ariaExpanded === "true";
@@ -95,56 +95,56 @@ function isStep({ key, altKey, ctrlKey, metaKey, isComposing }, focused, field) 
     return key === "Enter" && focused.matches("[type=checkbox],[type=radio]");
   // On a link or a button, the others only scroll the page.
   if (focused.matches("a:not([role])")) return /^(Enter|Escape)$/.test(key);
-  return STEERING_KEYS.test(key);
+  return ACTION_KEYS.test(key);
 }
 
 /**
  * @param {KeyboardEvent} event
- * @param {Sighting} sighting
+ * @param {CapturedTargets} targets
  */
-function tellPress(event, sighting) {
+function reportPress(event, targets) {
   const key = event.key === " " ? "Space" : event.key;
-  tellDeed({ command: "press", ...sighting, params: { key, held: keysHeldIn(event) } });
+  reportAction({ command: "press", ...targets, params: { key, held: modifiersOf(event) } });
 }
 
 /** Editors and input masks take keys themselves, and raise no `input`. @param {KeyboardEvent} event */
-export function noteKeyUp(event) {
-  const { field, keyIsTold } = personsTyping;
-  if (!field || (keyIsTold && !isEditor(field.element))) return;
+export function onKeyUp(event) {
+  const { field, keyReported } = userTyping;
+  if (!field || (keyReported && !isEditor(field.element))) return;
   // An Enter that made no new line has sent the text.
-  if (event.key === "Enter" && !keyIsTold && textIn(field.element).length <= (field.value ?? "").length) {
-    personsTyping.field = null;
-    tellPress(event, field.sighting);
+  if (event.key === "Enter" && !keyReported && textIn(field.element).length <= (field.value ?? "").length) {
+    userTyping.field = null;
+    reportPress(event, field.targets);
   } else {
-    tellField();
+    reportField();
   }
 }
 
 /** @param {Event} event */
-export function noteEditing(event) {
-  const field = fieldRound(sourceOf(event));
+export function onBeforeEdit(event) {
+  const field = closestField(sourceOf(event));
   if (!field || /** @type {InputEvent} */ (event).inputType === "insertLineBreak") return;
-  takeField(field, textIn(field));
-  if (event.type === "paste") setTimeout(tellField, 50);
+  trackField(field, textIn(field));
+  if (event.type === "paste") setTimeout(reportField, 50);
 }
 
 /** @param {Event} event */
-export function noteInput(event) {
+export function onInput(event) {
   const source = sourceOf(event);
-  const field = fieldRound(source);
-  personsTyping.keyIsTold = true;
+  const field = closestField(source);
+  userTyping.keyReported = true;
   if (source instanceof HTMLSelectElement) {
     const chosen = [...source.selectedOptions];
     const result = {
       selected_values: chosen.map((it) => it.value),
       selected_labels: chosen.map((it) => it.label),
     };
-    tellDeed({ command: "select", ...sight([source]), result });
+    reportAction({ command: "select", ...captureTargets([source]), result });
   } else if (source instanceof HTMLInputElement && source.type === "file") {
-    tellDeed({ command: "upload", ...sight([source], "input[type=file]") });
+    reportAction({ command: "upload", ...captureTargets([source], "input[type=file]") });
   } else if (field) {
     // A script's `execCommand` is trusted too, but has no key or `beforeinput` before it. Pickers and autofill have no input type.
-    if (!(event instanceof InputEvent && event.inputType)) takeField(field, null);
-    if (personsTyping.field?.element === field) tellField();
+    if (!(event instanceof InputEvent && event.inputType)) trackField(field, null);
+    if (userTyping.field?.element === field) reportField();
   }
 }

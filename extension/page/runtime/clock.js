@@ -5,7 +5,7 @@ import { lease } from "./lease.js";
 
 const FRAME_MS = 16;
 /** A visible page that draws nothing for this long is not going to. */
-const LONGEST_FRAME_MS = 250;
+const FRAME_TIMEOUT_MS = 250;
 
 const taskChannel = new MessageChannel();
 /** @type {(() => void)[]} */
@@ -34,7 +34,7 @@ export async function nextFrame() {
     await workerSleep(FRAME_MS);
     askHooks("frame");
   } else {
-    await Promise.race([new Promise(requestAnimationFrame), workerSleep(LONGEST_FRAME_MS)]);
+    await Promise.race([new Promise(requestAnimationFrame), workerSleep(FRAME_TIMEOUT_MS)]);
   }
   await nextTask();
 }

@@ -1,4 +1,4 @@
-// The line to the hooks in the page's own world. The page can use it too, so nothing from it is trusted.
+// The channel to the hooks in the page's own world. The page can use it too, so nothing from it is trusted.
 
 import { lease } from "./lease.js";
 

@@ -1,4 +1,4 @@
-// Carries what the hooks have recorded to the worker, one bounded batch at a time.
+// Carries the hooks' page logs to the worker, one bounded batch at a time.
 
 import { askHooks, onHook } from "./hook-link.js";
 import { lease, WHILE_LEASED } from "./lease.js";
@@ -9,38 +9,38 @@ const MAX_BATCH_CHARS = 600_000;
 let relaying = false;
 
 /** The JSON of a batch, or the empty string. */
-export function takeRecords() {
+export function takePageLogs() {
   const batch = askHooks("records");
   return typeof batch === "string" && batch.length <= MAX_BATCH_CHARS ? batch : "";
 }
 
 /** Resolves to false if there was nothing to send. The worker is slow to answer, which sets the pace. */
-async function sendRecords() {
-  const records = lease.signal.aborted ? "" : takeRecords();
+async function sendPageLogs() {
+  const records = lease.signal.aborted ? "" : takePageLogs();
   if (records) await chrome.runtime.sendMessage({ records }).catch(() => {});
   return records !== "";
 }
 
-async function relayRecords() {
+async function relayPageLogs() {
   if (relaying) return;
   relaying = true;
   // The script that is logging may have more to say.
   await null;
-  while (await sendRecords());
+  while (await sendPageLogs());
   relaying = false;
 }
 
 /**
- * Passes the tab's overrides to the hooks, and collects what they recorded before the probe came.
+ * Passes the tab's overrides to the hooks, and collects what they logged before the probe came.
  * @param {unknown} overrides
  */
-export function override(overrides) {
+export function setOverrides(overrides) {
   askHooks("override", overrides);
-  relayRecords();
+  relayPageLogs();
 }
 
-onHook("recorded", relayRecords);
-addEventListener("pagehide", sendRecords, WHILE_LEASED);
+onHook("recorded", relayPageLogs);
+addEventListener("pagehide", sendPageLogs, WHILE_LEASED);
 // A message sent on the way into the back/forward cache is never answered.
 addEventListener(
   "pageshow",

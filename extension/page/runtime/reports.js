@@ -1,26 +1,26 @@
-// What the probe tells the worker unasked.
+// Messages that the probe sends to the worker on its own.
 
 import { askHooks, onHook } from "./hook-link.js";
 import { WHILE_LEASED } from "./lease.js";
 
 /** The page can forge the hooks' messages, so only so many are passed on at a time. */
-const MOST_REPORTS_UNDER_WAY = 20;
+const MAX_PENDING_REPORTS = 20;
 
 /** @type {Set<Promise<unknown>>} */
-const reportsUnderWay = new Set();
+const pendingReports = new Set();
 let reportedMode = "";
 
 /** @param {object} report A `PageReport` of the worker's. */
 export function reportToWorker(report) {
-  if (reportsUnderWay.size >= MOST_REPORTS_UNDER_WAY || !chrome.runtime?.id) return;
+  if (pendingReports.size >= MAX_PENDING_REPORTS || !chrome.runtime?.id) return;
   const sending = chrome.runtime.sendMessage({ report }).catch(() => {});
-  reportsUnderWay.add(sending);
-  sending.then(() => reportsUnderWay.delete(sending));
+  pendingReports.add(sending);
+  sending.then(() => pendingReports.delete(sending));
 }
 
 /** An answer waits for this, so that the worker has heard all that happened before it. */
 export function reportsDelivered() {
-  return Promise.all(reportsUnderWay);
+  return Promise.all(pendingReports);
 }
 
 export function pageMode() {
@@ -31,7 +31,7 @@ export function pageMode() {
 }
 
 // A message sent on the way into the back/forward cache is never answered.
-addEventListener("pageshow", () => reportsUnderWay.clear(), WHILE_LEASED);
+addEventListener("pageshow", () => pendingReports.clear(), WHILE_LEASED);
 
 document.addEventListener("visibilitychange", pageMode, WHILE_LEASED);
 

@@ -1,51 +1,51 @@
-// Scrolls the subject of a picture past the camera, and puts everything back.
+// Scrolls the subject of a screenshot through the viewport, and restores the page afterwards.
 
 /** @import { Pose, PoseRequest } from "../messages.js" */
 
-import { flatDescendants, lineage, pageScroller } from "../dom/flat-tree.js";
+import { flatDescendants, pageScroller, selfAndAncestors } from "../dom/flat-tree.js";
 import { elementFor } from "../dom/refs.js";
 import { lease } from "../runtime/lease.js";
-import { insideOf, overlap } from "./rects.js";
+import { clientRectOf, intersection } from "./rects.js";
 
 /** If the worker dies halfway, the page puts itself back after this long. */
-const POSE_LIFE_MS = 30_000;
+const RESTORE_TIMEOUT_MS = 30_000;
 
 /** Where each box was scrolled to. @type {Map<Element, ScrollToOptions>} */
 const scrollsBefore = new Map();
 /** Styles go on as animations, which change no markup and start no transition. @type {Animation[]} */
-const poseStyles = [];
+const screenshotStyles = [];
 /** @type {Element | null} */
-let posedScroller = null;
-let poseTimer = 0;
+let screenshotScroller = null;
+let restoreTimer = 0;
 
 /**
  * @param {PoseRequest} request
  * @returns {Pose | null} Null if the target has left the page.
  */
-export function pose({ target, through, row, end }) {
-  clearTimeout(poseTimer);
-  poseTimer = setTimeout(endPose, POSE_LIFE_MS);
-  if (target === null) posedScroller ??= mainScroller();
-  const element = target === null ? posedScroller : elementFor(target);
+export function positionForScreenshot({ target, through, row, end }) {
+  clearTimeout(restoreTimer);
+  restoreTimer = setTimeout(restoreAfterScreenshot, RESTORE_TIMEOUT_MS);
+  if (target === null) screenshotScroller ??= mainScroller();
+  const element = target === null ? screenshotScroller : elementFor(target);
   if (!element) return null;
-  const around = lineage(element);
+  const around = selfAndAncestors(element);
   const boxes = around.slice(target === null ? 0 : 1).filter(isScrollBox);
   for (const box of [...around, pageScroller()]) {
     if (!scrollsBefore.has(box)) scrollsBefore.set(box, { left: box.scrollLeft, top: box.scrollTop });
   }
   const subject = () => {
     if (target === null) return scrolledContent(element);
-    return through ? insideOf(element) : element.getBoundingClientRect();
+    return through ? clientRectOf(element) : element.getBoundingClientRect();
   };
-  // A fixed box is neither cut off nor moved by those round it.
+  // A fixed box is neither cut off nor moved by its ancestors.
   const pinnedAt = around.findIndex((it) => getComputedStyle(it).position === "fixed");
   const movers = pinnedAt < 0 ? boxes : boxes.filter((box) => around.indexOf(box) <= pinnedAt);
-  const opening = () => [...movers, pageScroller()].map(insideOf).reduce(overlap);
+  const opening = () => [...movers, pageScroller()].map(clientRectOf).reduce(intersection);
   if (row !== null) {
-    clearPoseStyles();
+    clearScreenshotStyles();
     for (const box of [document.documentElement, ...movers]) restyle(box, { scrollSnapType: "none" });
     for (const box of pinnedAt < 0 ? [...movers, pageScroller()] : movers) {
-      box.scrollBy({ top: Math.floor(subject().y + row - insideOf(box).y), behavior: "instant" });
+      box.scrollBy({ top: Math.floor(subject().y + row - clientRectOf(box).y), behavior: "instant" });
     }
     const { y, height } = subject();
     const isLast = y + Math.min(end, height) < opening().bottom + 1;
@@ -54,15 +54,15 @@ export function pose({ target, through, row, end }) {
   return { subject: subject(), opening: opening() };
 }
 
-export function endPose() {
-  clearTimeout(poseTimer);
-  clearPoseStyles();
+export function restoreAfterScreenshot() {
+  clearTimeout(restoreTimer);
+  clearScreenshotStyles();
   for (const [box, position] of scrollsBefore) box.scrollTo({ ...position, behavior: "instant" });
   scrollsBefore.clear();
-  posedScroller = null;
+  screenshotScroller = null;
 }
 
-lease.signal.addEventListener("abort", endPose);
+lease.signal.addEventListener("abort", restoreAfterScreenshot);
 
 /** The page's own scroller or, in an app that fills the window, the pane that takes up most of it. */
 function mainScroller() {
@@ -87,13 +87,13 @@ function isScrollBox(box) {
 
 /** @param {Element} box */
 function scrolledContent(box) {
-  const { x, y, width } = insideOf(box);
+  const { x, y, width } = clientRectOf(box);
   return new DOMRect(x, y - box.scrollTop, width, box.scrollHeight);
 }
 
 /**
  * Leaves sticky boxes where the layout has them, and hides fixed ones but for the strip at their own end.
- * Pages pin bars as they scroll, so each strip looks afresh.
+ * Pages pin bars as they scroll, so they are found again for each strip.
  * @param {Element[]} spared
  * @param {boolean} atTop
  * @param {boolean} atBottom
@@ -119,9 +119,9 @@ function showBarsOnce(spared, atTop, atBottom) {
  * @param {Keyframe} style
  */
 function restyle(element, style) {
-  poseStyles.push(element.animate([style, style], { fill: "both" }));
+  screenshotStyles.push(element.animate([style, style], { fill: "both" }));
 }
 
-function clearPoseStyles() {
-  for (const style of poseStyles.splice(0)) style.cancel();
+function clearScreenshotStyles() {
+  for (const style of screenshotStyles.splice(0)) style.cancel();
 }

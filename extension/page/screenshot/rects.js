@@ -4,7 +4,7 @@ import { pageScroller } from "../dom/flat-tree.js";
  * A box without its borders and scroll bars.
  * @param {Element} box
  */
-export function insideOf(box) {
+export function clientRectOf(box) {
   if (box === pageScroller()) return new DOMRect(0, 0, box.clientWidth, box.clientHeight);
   const { x, y } = box.getBoundingClientRect();
   return new DOMRect(x + box.clientLeft, y + box.clientTop, box.clientWidth, box.clientHeight);
@@ -14,7 +14,7 @@ export function insideOf(box) {
  * @param {DOMRect} one
  * @param {DOMRect} other
  */
-export function overlap(one, other) {
+export function intersection(one, other) {
   const [x, y] = [Math.max(one.x, other.x), Math.max(one.y, other.y)];
   const [right, bottom] = [Math.min(one.right, other.right), Math.min(one.bottom, other.bottom)];
   return new DOMRect(x, y, Math.max(right - x, 0), Math.max(bottom - y, 0));

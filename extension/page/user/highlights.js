@@ -1,35 +1,39 @@
-// Rings what the person is asked to help with. An animation adds nothing to the document, so there is
+// Highlights what the person is asked to help with. An animation adds nothing to the document, so there is
 // nothing to click on, to read or to leave behind.
 
 import { elementFor } from "../dom/refs.js";
 import { lease } from "../runtime/lease.js";
 
-/** The worker renews a ring while its request lasts, so that none outlives a worker that has died. */
-const RING_LIFE_MS = 5000;
-const RING = { outline: "3px solid #5b3fd9", outlineOffset: "2px", boxShadow: "0 0 0 9px #b3a2ff99" };
+/** The worker renews a highlight while its request lasts, so that none outlives a worker that has died. */
+const HIGHLIGHT_TTL_MS = 5000;
+const HIGHLIGHT_STYLE = {
+  outline: "3px solid #5b3fd9",
+  outlineOffset: "2px",
+  boxShadow: "0 0 0 9px #b3a2ff99",
+};
 
-/** @type {Map<number, { ring: Animation, timer: number }>} */
-const rings = new Map();
+/** @type {Map<number, { animation: Animation, timer: number }>} */
+const highlights = new Map();
 
 /**
- * Draws or renews a ring. False if the element has left the page.
+ * Draws or renews a highlight. False if the element has left the page.
  * @param {{ target: number, reveal: boolean }} request
  */
 export function highlight({ target, reveal }) {
-  removeRing(target);
+  removeHighlight(target);
   const element = elementFor(target);
   if (!element) return false;
   if (reveal) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  const ring = element.animate([RING, RING], { fill: "both" });
-  rings.set(target, { ring, timer: setTimeout(removeRing, RING_LIFE_MS, target) });
+  const animation = element.animate([HIGHLIGHT_STYLE, HIGHLIGHT_STYLE], { fill: "both" });
+  highlights.set(target, { animation, timer: setTimeout(removeHighlight, HIGHLIGHT_TTL_MS, target) });
   return true;
 }
 
 /** @param {number} target */
-export function removeRing(target) {
-  rings.get(target)?.ring.cancel();
-  clearTimeout(rings.get(target)?.timer);
-  rings.delete(target);
+export function removeHighlight(target) {
+  highlights.get(target)?.animation.cancel();
+  clearTimeout(highlights.get(target)?.timer);
+  highlights.delete(target);
 }
 
-lease.signal.addEventListener("abort", () => [...rings.keys()].forEach(removeRing));
+lease.signal.addEventListener("abort", () => [...highlights.keys()].forEach(removeHighlight));

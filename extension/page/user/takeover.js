@@ -5,30 +5,30 @@ import { WHILE_LEASED } from "../runtime/lease.js";
 import { reportToWorker } from "../runtime/reports.js";
 import { keyShield, listenAsShield } from "../shared/key-shield.js";
 
-const INPUT_REPORT_SPACING_MS = 250;
+const INPUT_REPORT_INTERVAL_MS = 250;
 /** A pointer that only crosses the window is not at work; one that moves on after a click or a key is. */
-const STILL_AT_WORK_MS = 1500;
+const STILL_ACTIVE_MS = 1500;
 const MODIFIER_KEY = /^(Alt|AltGraph|Control|Meta|Shift)$/;
 
 let inputReportedAt = Number.NEGATIVE_INFINITY;
 
 /** @param {Event} event */
-function onPersonInput(event) {
+function onUserInput(event) {
   const since = performance.now() - inputReportedAt;
-  if (!event.isTrusted || since < INPUT_REPORT_SPACING_MS) return;
+  if (!event.isTrusted || since < INPUT_REPORT_INTERVAL_MS) return;
   if (event instanceof KeyboardEvent && MODIFIER_KEY.test(event.key)) return;
-  const glides = event instanceof PointerEvent && event.type === "pointermove" && !event.buttons;
-  if (glides && since > STILL_AT_WORK_MS) return;
+  const onlyMoves = event instanceof PointerEvent && event.type === "pointermove" && !event.buttons;
+  if (onlyMoves && since > STILL_ACTIVE_MS) return;
   inputReportedAt = performance.now();
   reportToWorker({ Input: null });
 }
 
 /** Not `input`: the browser trusts the one that our own typing causes. */
-export function watchForPerson() {
+export function watchUserInput() {
   listenAsShield(WHILE_LEASED, (interruption) => reportToWorker({ Shielded: interruption }));
   onHook("keySwallowed", () => reportToWorker({ Shielded: "Key" }));
   for (const type of ["pointerdown", "pointermove", "pointerup", "drag", "wheel", "keydown"]) {
-    addEventListener(type, onPersonInput, { ...WHILE_LEASED, passive: true });
+    addEventListener(type, onUserInput, { ...WHILE_LEASED, passive: true });
   }
 }
 

@@ -2,11 +2,11 @@
 
 /** @import { Aim, AimRequest, Point, Spot } from "../../messages.js" */
 
-import { lineage } from "../../dom/flat-tree.js";
-import { deepElementAt, reaches } from "../../dom/hit-test.js";
+import { selfAndAncestors } from "../../dom/flat-tree.js";
+import { deepElementAt, isHitOn } from "../../dom/hit-test.js";
 import { elementFor, refOf } from "../../dom/refs.js";
 import { aimed } from "../common/pointer-state.js";
-import { reveal } from "../common/scrolling.js";
+import { revealElement } from "../common/scrolling.js";
 import { describeCover, isClippedBy, isDisabled, isMoving } from "./obstacles.js";
 import { surfacesOf } from "./surfaces.js";
 
@@ -33,11 +33,11 @@ export async function aim({ target, need, offset, thorough }) {
 
   /** @type {ScrollLogicalPosition[]} */
   const alignments = thorough && need !== "Sight" ? ["center", "end", "start", "center"] : ["center"];
-  if (need === "Sight" && !offset) reveal(surfaces[0], "center", null, true);
+  if (need === "Sight" && !offset) revealElement(surfaces[0], "center", null, true);
   let found = bestPoint(surfaces, offset);
   for (const alignment of need === "Position" ? [] : alignments) {
     if (found && !found.obstacle) break;
-    reveal(surfaces[0], alignment, offset && pointIn(surfaces[0], offset), false);
+    revealElement(surfaces[0], alignment, offset && pointIn(surfaces[0], offset), false);
     found = bestPoint(surfaces, offset);
   }
   if (!found) return { ...nothing, rect: surfaces[0].getBoundingClientRect() };
@@ -75,8 +75,8 @@ function bestPoint(surfaces, offset) {
     for (const point of offset ? [pointIn(surface, offset)] : pointsOn(surface)) {
       const hit = deepElementAt(point);
       if (!hit) continue;
-      const obstacle = reaches(hit, surface) ? null : hit;
-      const between = lineage(hit).slice(0, Math.max(lineage(hit).indexOf(surface), 0));
+      const obstacle = isHitOn(hit, surface) ? null : hit;
+      const between = selfAndAncestors(hit).slice(0, Math.max(selfAndAncestors(hit).indexOf(surface), 0));
       // A button in the middle of a card would take the card's click.
       const onOtherControl = between.some((it) => it.matches("a[href], button, input, select, textarea"));
       if (!obstacle && (!onOtherControl || (surface instanceof HTMLLabelElement && !hit.closest("a"))))

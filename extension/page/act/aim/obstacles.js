@@ -2,7 +2,7 @@
 
 /** @import { Cover } from "../../messages.js" */
 
-import { lineage } from "../../dom/flat-tree.js";
+import { selfAndAncestors } from "../../dom/flat-tree.js";
 import { refOf } from "../../dom/refs.js";
 import { nextFrame } from "../../runtime/clock.js";
 import { askHooks } from "../../runtime/hook-link.js";
@@ -14,7 +14,7 @@ const MOVING_PROPERTY = /transform|translate|scale|rotate|top|left|right|bottom|
  * @param {Element} obstacle
  */
 export function isClippedBy(surface, obstacle) {
-  const around = lineage(surface);
+  const around = selfAndAncestors(surface);
   const box = surface.getBoundingClientRect();
   const cutsOff = (/** @type {Element} */ it) => {
     const { left, top, right, bottom, width, height } = it.getBoundingClientRect();
@@ -27,9 +27,9 @@ export function isClippedBy(surface, obstacle) {
 /** @param {Element} element */
 export function isDisabled(element) {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
-  const around = lineage(control);
-  const nativelyOff = around.some((it) => it.matches(":disabled:not(fieldset)"));
-  return nativelyOff || around.find((it) => it.hasAttribute("aria-disabled"))?.ariaDisabled === "true";
+  const around = selfAndAncestors(control);
+  const nativelyDisabled = around.some((it) => it.matches(":disabled:not(fieldset)"));
+  return nativelyDisabled || around.find((it) => it.hasAttribute("aria-disabled"))?.ariaDisabled === "true";
 }
 
 /**
@@ -37,7 +37,7 @@ export function isDisabled(element) {
  * @param {DOMRect} before
  */
 export async function isMoving(surface, before) {
-  const moves = lineage(surface)
+  const moves = selfAndAncestors(surface)
     .flatMap((it) => it.getAnimations())
     .filter(({ playState, effect }) => {
       const frames = effect instanceof KeyframeEffect ? effect.getKeyframes() : [];
@@ -50,9 +50,9 @@ export async function isMoving(surface, before) {
   if (moves.length > 0)
     return moves.some(({ effect }) => Number.isFinite(effect?.getComputedTiming().endTime));
   // A script can only move it from a timer or a frame, and the hooks know when the next is due.
-  const restless = askHooks("restlessFor");
-  if (restless === null) return false;
-  const until = performance.now() + Math.min(Number(restless) || 0, 100);
+  const watchMs = askHooks("restlessFor");
+  if (watchMs === null) return false;
+  const until = performance.now() + Math.min(Number(watchMs) || 0, 100);
   do await nextFrame();
   while (performance.now() < until);
   const after = surface.getBoundingClientRect();
@@ -65,14 +65,14 @@ export async function isMoving(surface, before) {
 }
 
 /**
- * Names the whole bar or dialog in the way, not the scrap of it that was hit.
+ * Names the whole bar or dialog in the way, not the part of it that was hit.
  * @param {Element} obstacle
  * @param {Element} surface
  * @returns {Cover}
  */
 export function describeCover(obstacle, surface) {
-  const shared = new Set(lineage(surface));
-  const own = lineage(obstacle).filter((it) => !shared.has(it));
+  const shared = new Set(selfAndAncestors(surface));
+  const own = selfAndAncestors(obstacle).filter((it) => !shared.has(it));
   const whole = own.findLast((it) => /fixed|sticky|absolute/.test(getComputedStyle(it).position)) ?? obstacle;
   const classes = [...whole.classList].slice(0, 2).map((name) => `.${name}`);
   const selector = whole.localName + (whole.id ? `#${whole.id}` : classes.join(""));

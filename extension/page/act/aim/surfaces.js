@@ -2,7 +2,7 @@
 
 /** @import { Need } from "../../messages.js" */
 
-import { flatDescendants, lineage } from "../../dom/flat-tree.js";
+import { flatDescendants, selfAndAncestors } from "../../dom/flat-tree.js";
 import { deepElementAt } from "../../dom/hit-test.js";
 
 /**
@@ -17,10 +17,11 @@ export function surfacesOf(element, need) {
   const isField = element.matches("input, textarea, select") || !!editContext;
   const { width, height } = element.getBoundingClientRect();
   const style = getComputedStyle(element);
-  const tucked = style.opacity === "0" || Number(style.zIndex) < 0 || width < 6 || height < 6;
-  const standIns = isField && tucked && element.checkVisibility() ? lineage(element).slice(1, 4) : [];
+  const visuallyHidden = style.opacity === "0" || Number(style.zIndex) < 0 || width < 6 || height < 6;
+  const wrappers =
+    isField && visuallyHidden && element.checkVisibility() ? selfAndAncestors(element).slice(1, 4) : [];
   const toggles = element.matches("[type=checkbox], [type=radio], [type=file]");
-  const candidates = [element, ...(toggles || standIns.length > 0 ? labels : []), ...standIns];
+  const candidates = [element, ...(toggles || wrappers.length > 0 ? labels : []), ...wrappers];
   const surfaces = candidates.filter((it) => isDrawn(it) && (it === element || it !== document.body));
   if (surfaces.length === 0 && (style.display === "contents" || element.checkVisibility())) {
     const child = flatDescendants(element).find(isDrawn);
@@ -41,7 +42,7 @@ function placeholderOver(field) {
   const over = deepElementAt({ x: x + width / 2, y: y + height / 2 });
   const near =
     over &&
-    lineage(field)
+    selfAndAncestors(field)
       .slice(1, 3)
       .some((it) => it !== document.body && it.contains(over));
   const clear = near && getComputedStyle(over).backgroundColor === "rgba(0, 0, 0, 0)";

@@ -12,7 +12,7 @@ export const progress = {
 };
 
 /** What a step returns if it found nothing to send an event to. */
-export const UNHEARD = Symbol();
+export const NO_EVENT_SENT = Symbol();
 
 /** What most input events share. */
 export const USER_EVENT = { bubbles: true, cancelable: true, composed: true, view: window };
@@ -33,6 +33,6 @@ export function send(target, event) {
  * @param {Element} field
  * @param {("input" | "change")[]} names
  */
-export function announceValue(field, names = ["input", "change"]) {
+export function dispatchValueChange(field, names = ["input", "change"]) {
   for (const name of names) send(field, new Event(name, { bubbles: true, composed: name === "input" }));
 }

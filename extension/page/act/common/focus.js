@@ -2,8 +2,8 @@
 
 /** @import { Step } from "../../messages.js" */
 
-import { controlBehind } from "../../dom/fields.js";
-import { deepActiveElement, lineage, shadowOf } from "../../dom/flat-tree.js";
+import { controlFor } from "../../dom/fields.js";
+import { deepActiveElement, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
 import { elementFor } from "../../dom/refs.js";
 import { onHook } from "../../runtime/hook-link.js";
 import { WHILE_LEASED } from "../../runtime/lease.js";
@@ -13,9 +13,9 @@ const NATURALLY_FOCUSABLE =
   "a[href], area[href], button, input, select, textarea, summary, iframe, audio[controls], video[controls], [tabindex]";
 
 /** The element that the page last heard take focus. @type {Element | null} */
-let announced = null;
-let announcing = false;
-let hushed = false;
+let lastFocusEventTarget = null;
+let dispatchingFocusEvents = false;
+let suppressingFocusEvents = false;
 
 /** The focused element, unless focus is nowhere in particular. */
 export function focusedElement() {
@@ -29,27 +29,27 @@ export function isFocusable(element) {
   const { isContentEditable, editContext, parentElement } = /** @type {any} */ (element);
   return (
     !!editContext ||
-    !!shadowOf(element)?.delegatesFocus ||
+    !!shadowRootOf(element)?.delegatesFocus ||
     (isContentEditable && !parentElement?.isContentEditable)
   );
 }
 
 /** Sends the events for any move of focus that the page has not heard of. */
-export function announceFocus() {
-  if (announcing || focusedElement() === announced) return;
-  announcing = true;
+export function dispatchFocusEvents() {
+  if (dispatchingFocusEvents || focusedElement() === lastFocusEventTarget) return;
+  dispatchingFocusEvents = true;
   // A handler may move focus again.
-  for (let turn = 0; turn < 10 && focusedElement() !== announced; turn++) {
-    const [from, to] = [announced, focusedElement()];
-    announced = to;
-    markState("focus", lineage(to));
+  for (let turn = 0; turn < 10 && focusedElement() !== lastFocusEventTarget; turn++) {
+    const [from, to] = [lastFocusEventTarget, focusedElement()];
+    lastFocusEventTarget = to;
+    markState("focus", selfAndAncestors(to));
     if (document.hasFocus()) break;
     if (from?.isConnected) sendFocusPair(from, ["blur", "focusout"], to);
     if (to && to === focusedElement())
       sendFocusPair(to, ["focus", "focusin"], from?.isConnected ? from : null);
-    else announced = null;
+    else lastFocusEventTarget = null;
   }
-  announcing = false;
+  dispatchingFocusEvents = false;
 }
 
 /**
@@ -70,38 +70,38 @@ function sendFocusPair(target, names, relatedTarget) {
  * Runs `move` so that the page hears no focus event from it, even in a focused window.
  * @param {() => void} move
  */
-export function unheard(move) {
-  hushed = true;
+export function withoutFocusEvents(move) {
+  suppressingFocusEvents = true;
   move();
-  hushed = false;
+  suppressingFocusEvents = false;
 }
 
 /** @param {Extract<Step, { do: "Focus" }>} step */
 export function focusTarget({ target, field }) {
   const element = elementFor(target);
   if (!element) return;
-  const taker = field || !isFocusable(element) ? controlBehind(element) : element;
-  /** @type {HTMLElement} */ (taker).focus({ preventScroll: true });
+  const receiver = field || !isFocusable(element) ? controlFor(element) : element;
+  /** @type {HTMLElement} */ (receiver).focus({ preventScroll: true });
 }
 
 /** @param {Extract<Step, { do: "Blur" }>} step */
 export function blurTarget({ target }) {
   // The page must have heard of the focus that it is about to lose.
-  announceFocus();
+  dispatchFocusEvents();
   const focused = /** @type {HTMLElement | null} */ (focusedElement());
-  if (lineage(focused).some((element) => element === elementFor(target))) focused?.blur();
+  if (selfAndAncestors(focused).some((element) => element === elementFor(target))) focused?.blur();
 }
 
-onHook("focus", announceFocus);
+onHook("focus", dispatchFocusEvents);
 
 for (const name of ["blur", "focusout", "focus", "focusin"]) {
   addEventListener(
     name,
     (event) => {
       if (!event.isTrusted) return;
-      if (hushed) event.stopImmediatePropagation();
-      else if (name === "focusout") announced = null;
-      else if (name === "focusin") announced = focusedElement();
+      if (suppressingFocusEvents) event.stopImmediatePropagation();
+      else if (name === "focusout") lastFocusEventTarget = null;
+      else if (name === "focusin") lastFocusEventTarget = focusedElement();
     },
     WHILE_LEASED,
   );

@@ -1,6 +1,6 @@
 // Chrome focuses the window when a click opens a tab, so such a link is handed to the worker instead.
 
-import { lineage } from "../../dom/flat-tree.js";
+import { selfAndAncestors } from "../../dom/flat-tree.js";
 import { progress } from "./events.js";
 
 /**
@@ -8,7 +8,7 @@ import { progress } from "./events.js";
  * @param {MouseEvent} click
  */
 export function sendClick(target, click) {
-  const path = lineage(target);
+  const path = selfAndAncestors(target);
   const link = /** @type {HTMLAnchorElement | undefined} */ (
     path.find((it) => it.matches("a[href], area[href]"))
   );

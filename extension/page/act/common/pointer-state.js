@@ -13,7 +13,7 @@ export const pointer = {
   /** The same at its last press. @type {Element[]} */
   pressed: [],
   /** @type {Element | null} */
-  captor: null,
+  captureTarget: null,
   /** @type {{ source: Element, data: DataTransfer } | null} */
   drag: null,
 };

@@ -2,7 +2,7 @@
 
 /** @import { Point, Step } from "../../messages.js" */
 
-import { flatDescendants, lineage, pageScroller } from "../../dom/flat-tree.js";
+import { flatDescendants, pageScroller, selfAndAncestors } from "../../dom/flat-tree.js";
 import { elementFor } from "../../dom/refs.js";
 import { progress } from "./events.js";
 import { focusedElement } from "./focus.js";
@@ -16,13 +16,13 @@ const PAGE_SHARE = 0.875;
  * @param {Element[]} boxes
  * @param {() => void} scroll
  */
-function noticingScroll(boxes, scroll) {
+function withScrollEvents(boxes, scroll) {
   const before = boxes.map((box) => [box.scrollLeft, box.scrollTop]);
   scroll();
   const moved = boxes.filter(
     (box, index) => box.scrollLeft !== before[index][0] || box.scrollTop !== before[index][1],
   );
-  for (const box of moved) placesLeft.set(box, placeOf(box));
+  for (const box of moved) ownScrollPositions.set(box, scrollPositionOf(box));
   for (const box of document.hidden ? moved : []) {
     if (box === pageScroller()) document.dispatchEvent(new Event("scroll", { bubbles: true }));
     else box.dispatchEvent(new Event("scroll"));
@@ -32,10 +32,10 @@ function noticingScroll(boxes, scroll) {
 }
 
 /** Where we last scrolled each box to. @type {WeakMap<Element, string>} */
-const placesLeft = new WeakMap();
+const ownScrollPositions = new WeakMap();
 
 /** @param {Element} box */
-function placeOf(box) {
+function scrollPositionOf(box) {
   return `${box.scrollLeft} ${box.scrollTop}`;
 }
 
@@ -43,9 +43,9 @@ function placeOf(box) {
  * Tells a scroll event of our own making from the page's.
  * @param {EventTarget | null} scrolled
  */
-export function isWhereWeLeftIt(scrolled) {
+export function isOwnScroll(scrolled) {
   const box = scrolled instanceof Element ? scrolled : pageScroller();
-  return placesLeft.get(box) === placeOf(box);
+  return ownScrollPositions.get(box) === scrollPositionOf(box);
 }
 
 /** Set when we scroll, since the page only reacts to that in its next frame. */
@@ -56,10 +56,10 @@ export const scrollWatch = { moved: false };
  * @param {Element} element
  * @param {ScrollLogicalPosition} block
  * @param {Point | null} point
- * @param {boolean} onlyIfCut Leave it be if all of it shows.
+ * @param {boolean} onlyIfCut Do nothing if all of it shows.
  */
-export function reveal(element, block, point, onlyIfCut) {
-  noticingScroll(lineage(element), () => {
+export function revealElement(element, block, point, onlyIfCut) {
+  withScrollEvents(selfAndAncestors(element), () => {
     const before = element.getBoundingClientRect();
     element.scrollIntoView({ block: onlyIfCut ? "nearest" : block, inline: "nearest", behavior: "instant" });
     const after = element.getBoundingClientRect();
@@ -72,7 +72,11 @@ export function reveal(element, block, point, onlyIfCut) {
       y < 0 || y >= innerHeight ? y - innerHeight / 2 : 0,
     ];
     if (left || top)
-      scrollerFor(lineage(element), { x: left, y: top })?.scrollBy({ left, top, behavior: "instant" });
+      scrollerFor(selfAndAncestors(element), { x: left, y: top })?.scrollBy({
+        left,
+        top,
+        behavior: "instant",
+      });
   });
 }
 
@@ -121,7 +125,8 @@ function largestPanes() {
 /** @param {Extract<Step, { do: "Scroll" }>} step */
 export function scrollFrom({ from, by, unit }) {
   const named = typeof from === "object" ? elementFor(from.Element) : null;
-  const start = from === "Pointer" ? pointer.over : lineage(from === "Focus" ? focusedElement() : named);
+  const start =
+    from === "Pointer" ? pointer.over : selfAndAncestors(from === "Focus" ? focusedElement() : named);
   const box =
     scrollerFor(start, by, !named) ??
     scrollerFor([pageScroller()], by) ??
@@ -129,7 +134,7 @@ export function scrollFrom({ from, by, unit }) {
     pageScroller();
   const [across, down] =
     unit === "Pages" ? [box.clientWidth * PAGE_SHARE, box.clientHeight * PAGE_SHARE] : [1, 1];
-  const moved = noticingScroll([box], () =>
+  const moved = withScrollEvents([box], () =>
     box.scrollBy({ left: by.x * across, top: by.y * down, behavior: "instant" }),
   );
   progress.found.scrolled = {

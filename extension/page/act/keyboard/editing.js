@@ -3,18 +3,18 @@
 /** @import { Step } from "../../messages.js" */
 
 import { isSecret } from "../../dom/secrets.js";
-import { announceValue, progress, send, USER_EVENT } from "../common/events.js";
-import { focusedElement, unheard } from "../common/focus.js";
+import { dispatchValueChange, progress, send, USER_EVENT } from "../common/events.js";
+import { focusedElement, withoutFocusEvents } from "../common/focus.js";
 
 /** `insertText` lays out line by line, which takes seconds for a long text. */
-const LONGEST_INSERT = 20_000;
+const MAX_INSERT_CHARS = 20_000;
 
 export function keyTarget() {
   return /** @type {HTMLElement} */ (focusedElement() ?? document.body ?? document.documentElement);
 }
 
 /** How each element that got a key stood before the action's first. @type {Map<Element, string>} */
-export const editsMade = new Map();
+export const statesBeforeEdit = new Map();
 
 /**
  * A field's text and selection. For anything else, only the selected text counts.
@@ -31,7 +31,7 @@ export function editState(element) {
 
 function editedTarget() {
   const target = keyTarget();
-  if (!editsMade.has(target)) editsMade.set(target, editState(target));
+  if (!statesBeforeEdit.has(target)) statesBeforeEdit.set(target, editState(target));
   return target;
 }
 
@@ -76,18 +76,18 @@ export function editSelection({ command, text }) {
   if (command === "selectAll") {
     if (field) field.select();
     else document.execCommand(command);
-    noteSelection();
+    dispatchSelectionChange();
   } else if (context) {
     editThroughContext(context, command, text);
   } else if (
     field &&
     text &&
-    text.length > LONGEST_INSERT &&
+    text.length > MAX_INSERT_CHARS &&
     field.maxLength < 0 &&
     field.selectionStart !== null
   ) {
     field.setRangeText(text, field.selectionStart, field.selectionEnd ?? 0, "end");
-    announceValue(field);
+    dispatchValueChange(field);
   } else if (target.matches(":read-write")) {
     // Otherwise a handler has moved focus away, and the command would edit wherever the selection was left.
     document.execCommand(command, false, text ?? undefined);
@@ -127,11 +127,11 @@ export function moveCaret({ extend, direction, unit }) {
   // Deleting a word takes the selection instead, if there is one.
   if (spans && extend && unit === "word" && !progress.held.shiftKey) return;
   selection?.modify(extend ? "extend" : "move", direction, unit);
-  noteSelection();
+  dispatchSelectionChange();
 }
 
 /** Editors read the selection when they hear of it, which must be before the next step. */
-function noteSelection() {
+function dispatchSelectionChange() {
   document.dispatchEvent(new Event("selectionchange"));
 }
 
@@ -159,7 +159,7 @@ export function sendClipboard({ event, content }) {
 /** Only the browser knows whether a field owes a `change`, and sends it once, when focus leaves. */
 export function commitField() {
   const field = focusedField();
-  unheard(() => {
+  withoutFocusEvents(() => {
     field?.blur();
     if (!focusedElement()) field?.focus({ preventScroll: true });
   });

@@ -3,7 +3,7 @@
 /** @import { Step } from "../../messages.js" */
 
 import { queryDeep } from "../../dom/flat-tree.js";
-import { announceValue, progress, send, USER_EVENT } from "../common/events.js";
+import { dispatchValueChange, progress, send, USER_EVENT } from "../common/events.js";
 import { sendClick } from "../common/links.js";
 import { keyTarget } from "./editing.js";
 import { radioGroup } from "./tab-order.js";
@@ -50,7 +50,7 @@ export function dismissTop() {
   const field = keyTarget();
   if (field instanceof HTMLInputElement && field.type === "search" && field.value) {
     field.value = "";
-    return announceValue(field, ["input"]);
+    return dispatchValueChange(field, ["input"]);
   }
   const open = queryDeep(":popover-open:not([popover=manual]), dialog:modal, dialog[open][closedby]");
   const popover = open.findLast((it) => it.matches(":popover-open"));
@@ -62,7 +62,7 @@ export function dismissTop() {
 }
 
 /** @param {Extract<Step, { do: "Nudge" }>} step */
-export function nudgeFocused({ by }) {
+export function stepFocused({ by }) {
   const control = keyTarget();
   if (control instanceof HTMLSelectElement) {
     const usable = usableOptions(control);
@@ -80,7 +80,7 @@ export function nudgeFocused({ by }) {
     const before = control.value;
     if (control.step === "any") control.valueAsNumber = (control.valueAsNumber || 0) + by;
     else control.stepUp(by);
-    if (control.value !== before) announceValue(control);
+    if (control.value !== before) dispatchValueChange(control);
   }
 }
 
@@ -94,12 +94,12 @@ const TYPE_AHEAD_MS = 1000;
 const typeAhead = { word: "", until: 0 };
 
 /** @param {Extract<Step, { do: "Seek" }>} step */
-export function seekOption({ letter }) {
+export function typeAheadOption({ letter }) {
   const select = keyTarget();
   if (!(select instanceof HTMLSelectElement)) return;
   const word = (performance.now() < typeAhead.until ? typeAhead.word : "") + letter.toLowerCase();
   Object.assign(typeAhead, { word, until: performance.now() + TYPE_AHEAD_MS });
-  // One letter, however often, goes round the options that begin with it.
+  // One letter, however often, cycles through the options that begin with it.
   const cycles = new Set(word).size === 1;
   const fitting = usableOptions(select).filter((it) =>
     it.label.toLowerCase().startsWith(cycles ? word[0] : word),
@@ -114,7 +114,7 @@ export function setFocusedValue({ value }) {
   if (!(field instanceof HTMLInputElement)) return;
   // From this world the setter is the browser's own, so a framework sees the change as the person's.
   field.value = value;
-  announceValue(field);
+  dispatchValueChange(field);
 }
 
 /** @param {Extract<Step, { do: "Choose" }>} step */
@@ -125,5 +125,5 @@ export function chooseOptions({ indexes }) {
   if (options.every((option) => option.selected === indexes.includes(option.index))) return;
   if (select.multiple) for (const option of options) option.selected = indexes.includes(option.index);
   else select.selectedIndex = indexes[0];
-  announceValue(select);
+  dispatchValueChange(select);
 }

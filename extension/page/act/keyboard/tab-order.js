@@ -1,10 +1,10 @@
 // Tab and Shift+Tab within one frame.
 
-import { flatChildren, lineage, shadowOf } from "../../dom/flat-tree.js";
+import { flatChildren, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
 import { refOf } from "../../dom/refs.js";
-import { announceFocus, focusedElement, isFocusable } from "../common/focus.js";
+import { dispatchFocusEvents, focusedElement, isFocusable } from "../common/focus.js";
 import { pointer } from "../common/pointer-state.js";
-import { reveal } from "../common/scrolling.js";
+import { revealElement } from "../common/scrolling.js";
 
 /**
  * Says whether focus ran off this frame's end, and which frame element it went into, if any.
@@ -20,18 +20,19 @@ export function moveFocus({ backward, from_edge }) {
   const order = scopeOrder(document.documentElement);
   if (backward) order.reverse();
   for (const next of order.slice(start ? order.indexOf(start) + 1 : 0)) {
-    if (!isTabStop(next, current) || (lineage(current).includes(next) && shadowOf(next))) continue;
+    if (!isTabStop(next, current) || (selfAndAncestors(current).includes(next) && shadowRootOf(next)))
+      continue;
     /** @type {HTMLElement} */ (next).focus({ preventScroll: true });
     // It refuses if it is hidden, inert or behind a modal dialog.
     if (focusedElement() !== next) continue;
     if (next instanceof HTMLInputElement) next.select();
-    reveal(next, "nearest", null, false);
-    announceFocus();
+    revealElement(next, "nearest", null, false);
+    dispatchFocusEvents();
     return { left: false, frame: "contentWindow" in next ? refOf(next) : null };
   }
   /** @type {HTMLElement | null} */ (focusedElement())?.blur();
   pointer.pressed = [];
-  announceFocus();
+  dispatchFocusEvents();
   return { left: true, frame: null };
 }
 
@@ -44,9 +45,9 @@ function scopeOrder(owner) {
   const members = [];
   const pending = flatChildren(owner).reverse();
   for (let element = pending.pop(); element; element = pending.pop()) {
-    const isScope = element instanceof HTMLSlotElement || shadowOf(element) !== null;
+    const isScope = element instanceof HTMLSlotElement || shadowRootOf(element) !== null;
     const index = Number.parseInt(element.getAttribute("tabindex") ?? "", 10);
-    const skipped = isScope && index < 0 && !lineage(focusedElement()).includes(element);
+    const skipped = isScope && index < 0 && !selfAndAncestors(focusedElement()).includes(element);
     members.push({
       rank: index > 0 ? index : Number.MAX_VALUE,
       all: [element, ...(isScope && !skipped ? scopeOrder(element) : [])],
@@ -61,7 +62,7 @@ function scopeOrder(owner) {
  * @param {Element | null} current
  */
 function isTabStop(element, current) {
-  if (!isFocusable(element) || shadowOf(element)?.delegatesFocus) return false;
+  if (!isFocusable(element) || shadowRootOf(element)?.delegatesFocus) return false;
   if (Number.parseInt(element.getAttribute("tabindex") ?? "", 10) < 0) return false;
   if (!(element instanceof HTMLInputElement) || element.type !== "radio") return true;
   const group = radioGroup(element);

@@ -2,9 +2,9 @@
 
 /** @import { Step } from "../../messages.js" */
 
-import { deepActiveElement, lineage, shadowOf } from "../../dom/flat-tree.js";
-import { announceValue, progress, UNHEARD } from "../common/events.js";
-import { announceFocus, isFocusable } from "../common/focus.js";
+import { deepActiveElement, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
+import { dispatchValueChange, NO_EVENT_SENT, progress } from "../common/events.js";
+import { dispatchFocusEvents, isFocusable } from "../common/focus.js";
 import { pointer } from "../common/pointer-state.js";
 import { underPointer } from "./mouse.js";
 
@@ -13,12 +13,12 @@ let valueBeforeSlide = "";
 
 /** @param {Extract<Step, { do: "PressDefault" }>} step */
 export function pressDefault({ count }) {
-  const path = lineage(underPointer() ?? null);
+  const path = selfAndAncestors(underPointer() ?? null);
   const focusable = /** @type {HTMLElement | undefined} */ (path.find(isFocusable));
   const previous = /** @type {HTMLElement | null} */ (deepActiveElement());
   if (focusable) focusable.focus({ preventScroll: true });
   else previous?.blur?.();
-  announceFocus();
+  dispatchFocusEvents();
   if (path[0] instanceof HTMLOptionElement) pickOption(path[0]);
   else if (focusable instanceof HTMLInputElement && focusable.type === "range")
     valueBeforeSlide = focusable.value;
@@ -30,7 +30,7 @@ export function pressDefault({ count }) {
  * @param {number} count
  */
 function placeCaret(path, count) {
-  const shadowRoots = path.map(shadowOf).filter((root) => root !== null);
+  const shadowRoots = path.map(shadowRootOf).filter((root) => root !== null);
   const caret = document.caretPositionFromPoint(pointer.x, pointer.y, { shadowRoots });
   const selection = getSelection();
   const [pressed] = path;
@@ -66,18 +66,18 @@ function pickOption(option) {
     select.multiple && shiftKey && select.selectedIndex >= 0 ? select.selectedIndex : option.index;
   if (select.multiple && (ctrlKey || metaKey)) option.selected = !option.selected;
   else for (const it of options) it.selected = (it.index - anchor) * (it.index - option.index) <= 0;
-  if (options.some((it, index) => it.selected !== before[index])) announceValue(select);
+  if (options.some((it, index) => it.selected !== before[index])) dispatchValueChange(select);
 }
 
 /** @param {Extract<Step, { do: "Slide" }>} step */
 export function slideRange({ commit }) {
   const THUMB_PX = 16;
   const [slider] = pointer.pressed;
-  if (!(slider instanceof HTMLInputElement) || slider.type !== "range") return UNHEARD;
+  if (!(slider instanceof HTMLInputElement) || slider.type !== "range") return NO_EVENT_SENT;
   const { left, width } = slider.getBoundingClientRect();
   const along = (pointer.x - left - THUMB_PX / 2) / (width - THUMB_PX);
   const [min, max, before] = [Number(slider.min || 0), Number(slider.max || 100), slider.value];
   slider.valueAsNumber = min + (max - min) * (slider.matches(":dir(rtl)") ? 1 - along : along);
-  if (slider.value !== before) announceValue(slider, ["input"]);
-  if (commit && slider.value !== valueBeforeSlide) announceValue(slider, ["change"]);
+  if (slider.value !== before) dispatchValueChange(slider, ["input"]);
+  if (commit && slider.value !== valueBeforeSlide) dispatchValueChange(slider, ["change"]);
 }

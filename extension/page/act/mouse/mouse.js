@@ -2,11 +2,11 @@
 
 /** @import { Receiver, Step } from "../../messages.js" */
 
-import { lineage } from "../../dom/flat-tree.js";
-import { deepElementAt, reaches } from "../../dom/hit-test.js";
+import { selfAndAncestors } from "../../dom/flat-tree.js";
+import { deepElementAt, isHitOn } from "../../dom/hit-test.js";
 import { askHooks, onHook } from "../../runtime/hook-link.js";
 import { markState } from "../common/css-states.js";
-import { progress, send, UNHEARD, USER_EVENT } from "../common/events.js";
+import { NO_EVENT_SENT, progress, send, USER_EVENT } from "../common/events.js";
 import { sendClick } from "../common/links.js";
 import { aimed, pointer } from "../common/pointer-state.js";
 
@@ -16,28 +16,32 @@ const BUTTON_EVENT = /^(mousedown|mouseup|click|dblclick|auxclick)$/;
 // Real capture needs a real button, so the hooks report it and we redirect the events.
 onHook("capture", (wanted, event) => {
   const host = event.composedPath()[0];
-  pointer.captor = wanted && host instanceof Element ? host : null;
+  pointer.captureTarget = wanted && host instanceof Element ? host : null;
 });
 
 /** @param {Extract<Step, { do: "Move" }>} step */
 export function movePointer({ to, aimed: mustHit }) {
   // Outside the viewport, a drag's events go to the root.
   const hit =
-    to && (pointer.captor?.isConnected ? pointer.captor : (deepElementAt(to) ?? document.documentElement));
-  if (mustHit && !(aimed.surface && reaches(hit, aimed.surface))) {
+    to &&
+    (pointer.captureTarget?.isConnected
+      ? pointer.captureTarget
+      : (deepElementAt(to) ?? document.documentElement));
+  if (mustHit && !(aimed.surface && isHitOn(hit, aimed.surface))) {
     progress.found.missed = true;
     return;
   }
   if (to) Object.assign(pointer, { movementX: to.x - pointer.x, movementY: to.y - pointer.y }, to);
   pointer.before = pointer.over.filter((element) => element.isConnected);
-  pointer.over = lineage(hit);
+  pointer.over = selfAndAncestors(hit);
   if (!pointer.drag) markState("hover", pointer.over);
 }
 
 /** The element under the pointer. One that a handler has just removed gives way to its successor. */
 export function underPointer() {
-  if (pointer.captor?.isConnected) return pointer.captor;
-  if (pointer.over.length > 0 && !pointer.over[0].isConnected) pointer.over = lineage(deepElementAt(pointer));
+  if (pointer.captureTarget?.isConnected) return pointer.captureTarget;
+  if (pointer.over.length > 0 && !pointer.over[0].isConnected)
+    pointer.over = selfAndAncestors(deepElementAt(pointer));
   return pointer.over.at(0);
 }
 
@@ -59,7 +63,7 @@ function receiversOf(receiver) {
     case "EachLeft":
       return before.filter((element) => !over.includes(element));
     case "Common": {
-      const released = lineage(underPointer() ?? null);
+      const released = selfAndAncestors(underPointer() ?? null);
       return [pressed.find((element) => released.includes(element))];
     }
     case "Dragged":
@@ -93,7 +97,7 @@ export function sendMouse({ event: type, on, button, buttons, detail }) {
     progress.found.slipped ||= pointer.pressed.includes(aimed.surface) && !aimed.surface.isConnected;
   }
   const receivers = receiversOf(on);
-  if (receivers.length === 0) return UNHEARD;
+  if (receivers.length === 0) return NO_EVENT_SENT;
   const alone = on === "EachEntered" || on === "EachLeft";
   const arriving = on === "Reached" || on === "EachEntered";
   const relatedTarget = arriving ? pointer.before[0] : on === "Departed" || alone ? pointer.over[0] : null;
@@ -108,14 +112,14 @@ export function sendMouse({ event: type, on, button, buttons, detail }) {
     else send(target, new MouseEvent(type, init));
   }
   if (type === "pointerup" || type === "pointercancel") {
-    pointer.captor?.dispatchEvent(mousePointerEvent("lostpointercapture", init));
-    [pointer.captor, pointer.down] = [null, false];
+    pointer.captureTarget?.dispatchEvent(mousePointerEvent("lostpointercapture", init));
+    [pointer.captureTarget, pointer.down] = [null, false];
     askHooks("pressed", false);
   }
 }
 
-/** Calls off a drag whose command ended halfway, so that the page is not left holding it. */
-export function abandonGesture() {
+/** Cancels a drag whose command ended halfway, so that the page is not left holding it. */
+export function cancelGesture() {
   const event = pointer.drag ? "dragend" : pointer.down && "pointercancel";
   if (event)
     sendMouse({

@@ -6,9 +6,9 @@ import { wrap } from "../probe-link.js";
 import { continueAs, endJob, startJob, work } from "./work.js";
 
 export function hookRequests() {
-  wrap(window, "fetch", (call, args) => following(startRequest(), call(...args)));
+  wrap(window, "fetch", (call, args) => trackPromise(startRequest(), call(...args)));
   for (const read of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
-    wrap(Response.prototype, read, (call, args) => following(startJob("Request", 0), call(...args)));
+    wrap(Response.prototype, read, (call, args) => trackPromise(startJob("Request", 0), call(...args)));
   }
   wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
     const job = startRequest();
@@ -40,7 +40,7 @@ function startRequest() {
  * @param {Job | null} job
  * @param {Promise<T>} promise
  */
-function following(job, promise) {
+function trackPromise(job, promise) {
   return promise.finally(() => {
     endJob(job);
     continueAs(job);

@@ -1,14 +1,14 @@
 // Tells the work that an action started from the work that the page would have done anyway.
 
-import { forgetPersonsGesture } from "../dialogs.js";
+import { forgetUserGesture } from "../dialogs.js";
 import { hooks, onAsk } from "../probe-link.js";
 
 /** @typedef {{ kind: "Timer" | "Interval" | "Frame" | "Request", generation: number, delay: number }} Job */
 
 /** A later timer is not a reaction. */
-const LONGEST_REACTION_MS = 500;
+const MAX_JOB_DELAY_MS = 500;
 /** How many microtasks after a callback still count as part of it, so that `await` keeps the thread. */
-const MICROTASK_REACH = 12;
+const MAX_MICROTASK_DEPTH = 12;
 const BACKGROUND = -1;
 
 export const work = {
@@ -31,7 +31,7 @@ let causeTurn = 0;
  * @param {number} delay
  */
 export function startJob(kind, delay) {
-  if (!work.watching || work.cause === BACKGROUND || delay > LONGEST_REACTION_MS) return null;
+  if (!work.watching || work.cause === BACKGROUND || delay > MAX_JOB_DELAY_MS) return null;
   const job = { kind, generation: work.cause + 1, delay };
   work.pending.add(job);
   return job;
@@ -50,7 +50,7 @@ export function continueAs(job) {
   const turn = ++causeTurn;
   work.cause = job ? job.generation : BACKGROUND;
   if (job) work.stirs++;
-  let left = work.watching ? MICROTASK_REACH : 0;
+  let left = work.watching ? MAX_MICROTASK_DEPTH : 0;
   const lapse = () => {
     if (turn !== causeTurn) return;
     if (left-- > 0) queueMicrotask(lapse);
@@ -59,13 +59,13 @@ export function continueAs(job) {
   queueMicrotask(lapse);
 }
 
-export function followWork() {
+export function trackWork() {
   // A new document's first work is the reaction to whatever opened it.
   work.watching = hooks.early;
   onAsk("watch", (watching) => {
     Object.assign(work, { watching, requests: 0 });
     work.pending.clear();
-    if (watching) forgetPersonsGesture();
+    if (watching) forgetUserGesture();
   });
   onAsk("work", () => {
     const { stirs, requests } = work;

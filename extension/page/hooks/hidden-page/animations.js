@@ -1,12 +1,12 @@
 // In a hidden page an animation never starts, and nothing announces its end.
 
-import { onModeChange, standingIn, wrap } from "../probe-link.js";
-import { frameDuties, wantFrame } from "./timers.js";
+import { isEmulatingClock, onModeChange, wrap } from "../probe-link.js";
+import { frameSteps, scheduleFrame } from "./timers.js";
 
 /** When each animation that we are running will end. @type {Map<Animation, number>} */
 const animationEnds = new Map();
-/** Ends that we announced, which the browser repeats once the page shows. @type {WeakMap<EventTarget, Set<string>>} */
-const announcedEnds = new WeakMap();
+/** End events that we dispatched, which the browser repeats once the page shows. @type {WeakMap<EventTarget, Set<string>>} */
+const dispatchedEnds = new WeakMap();
 /** @type {Set<WeakRef<ShadowRoot>>} */
 const knownShadowRoots = new Set();
 
@@ -14,24 +14,24 @@ const ALL_CHANGES = { subtree: true, childList: true, attributes: true, characte
 
 export function hookAnimations() {
   // Any change may start an animation or move an observed element.
-  const changes = new MutationObserver(() => wantFrame());
+  const changes = new MutationObserver(() => scheduleFrame());
   const follow = () => {
-    if (standingIn()) for (const root of animationRoots()) changes.observe(root, ALL_CHANGES);
+    if (isEmulatingClock()) for (const root of animationRoots()) changes.observe(root, ALL_CHANGES);
     else changes.disconnect();
   };
   wrap(Element.prototype, "attachShadow", (call, args) => {
     const root = call(...args);
     knownShadowRoots.add(new WeakRef(root));
-    if (standingIn()) changes.observe(root, ALL_CHANGES);
+    if (isEmulatingClock()) changes.observe(root, ALL_CHANGES);
     return root;
   });
   wrap(Element.prototype, "animate", (call, args) => {
-    wantFrame();
+    scheduleFrame();
     return call(...args);
   });
   findShadowRoots(document);
   for (const name of ["transitionend", "animationend"]) addEventListener(name, dropRepeatedEnd, true);
-  frameDuties.before.push(advanceAnimations);
+  frameSteps.before.push(advanceAnimations);
   onModeChange(follow);
   follow();
 }
@@ -63,18 +63,18 @@ function advanceAnimations() {
   }
   for (const [animation, end] of animationEnds) {
     if (end > now && animation.playState === "running") {
-      wantFrame(end - now);
+      scheduleFrame(end - now);
       continue;
     }
     animationEnds.delete(animation);
     if (animation.playState !== "running" && animation.playState !== "finished") continue;
     animation.finish();
-    announceEnd(animation);
+    dispatchAnimationEnd(animation);
   }
 }
 
 /** @param {Animation} animation */
-function announceEnd(animation) {
+function dispatchAnimationEnd(animation) {
   const { target, pseudoElement } = /** @type {KeyframeEffect} */ (animation.effect);
   const elapsedTime = Number(animation.effect?.getComputedTiming().activeDuration) / 1000;
   const init = { bubbles: true, elapsedTime, pseudoElement: pseudoElement ?? "" };
@@ -85,7 +85,7 @@ function announceEnd(animation) {
   if (animation instanceof CSSAnimation)
     event = new AnimationEvent("animationend", { ...init, animationName: animation.animationName });
   if (!event || !target) return void animation.dispatchEvent(new AnimationPlaybackEvent("finish"));
-  announcedEnds.set(target, (announcedEnds.get(target) ?? new Set()).add(endName(event)));
+  dispatchedEnds.set(target, (dispatchedEnds.get(target) ?? new Set()).add(endName(event)));
   target.dispatchEvent(event);
 }
 
@@ -98,6 +98,6 @@ function endName(event) {
 
 /** @param {Event} event */
 function dropRepeatedEnd(event) {
-  if (event.isTrusted && event.target && announcedEnds.get(event.target)?.delete(endName(event)))
+  if (event.isTrusted && event.target && dispatchedEnds.get(event.target)?.delete(endName(event)))
     event.stopImmediatePropagation();
 }

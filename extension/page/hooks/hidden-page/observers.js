@@ -1,10 +1,10 @@
 // Intersection and resize observers only run in a frame, so in a hidden page we work out their entries.
 
 import { work } from "../activity/work.js";
-import { onModeChange, standingIn, wrap } from "../probe-link.js";
-import { frameDuties, reporting, wantFrame } from "./timers.js";
+import { isEmulatingClock, onModeChange, wrap } from "../probe-link.js";
+import { frameSteps, reportingErrors, scheduleFrame } from "./timers.js";
 
-/** Layout also changes without a mutation, as when a picture loads. */
+/** Layout also changes without a mutation, as when an image loads. */
 const RECHECK_MS = 500;
 
 /**
@@ -12,13 +12,13 @@ const RECHECK_MS = 500;
  * @property {Function} callback
  * @property {Map<Element, string>} targets What each was last told.
  * @property {(observer: any, target: Element) => any} measure
- * @property {(observer: any, entry: any) => string} gist What makes an entry news.
+ * @property {(observer: any, entry: any) => string} signature An entry is delivered when this changes.
  */
 
 /** @type {WeakMap<object, Watch>} */
 const watches = new WeakMap();
 /** Observers that have a target. @type {Set<object>} */
-const busyObservers = new Set();
+const activeObservers = new Set();
 
 export function hookObservers() {
   hookObserver("IntersectionObserver", intersectionEntry, (observer, entry) => {
@@ -32,16 +32,16 @@ export function hookObservers() {
     resizeEntry,
     (_, { contentRect }) => `${Math.round(contentRect.width)} ${Math.round(contentRect.height)}`,
   );
-  frameDuties.after.push(deliverEntries);
-  onModeChange(() => busyObservers.size > 0 && wantFrame());
+  frameSteps.after.push(deliverEntries);
+  onModeChange(() => activeObservers.size > 0 && scheduleFrame());
 }
 
 /**
  * @param {string} name
  * @param {Watch["measure"]} measure
- * @param {Watch["gist"]} gist
+ * @param {Watch["signature"]} signature
  */
-function hookObserver(name, measure, gist) {
+function hookObserver(name, measure, signature) {
   const Native = Reflect.get(window, name);
   const construct = (
     /** @type {any} */ target,
@@ -50,10 +50,10 @@ function hookObserver(name, measure, gist) {
   ) => {
     if (typeof callback !== "function") return Reflect.construct(target, [callback, ...rest], newTarget);
     /** @type {Watch} */
-    const watch = { callback, targets: new Map(), measure, gist };
+    const watch = { callback, targets: new Map(), measure, signature };
     const heard = (/** @type {any[]} */ entries, /** @type {object} */ observer) => {
       for (const entry of entries)
-        if (watch.targets.has(entry.target)) watch.targets.set(entry.target, gist(observer, entry));
+        if (watch.targets.has(entry.target)) watch.targets.set(entry.target, signature(observer, entry));
       callback.call(observer, entries, observer);
     };
     const observer = Reflect.construct(target, [heard, ...rest], newTarget);
@@ -68,24 +68,24 @@ function hookObserver(name, measure, gist) {
       if (method === "disconnect") targets?.clear();
       else if (method === "unobserve") targets?.delete(args[0]);
       else if (!targets?.has(args[0])) targets?.set(args[0], "");
-      busyObservers[targets?.size ? "add" : "delete"](observer);
-      work.observers = busyObservers.size;
-      wantFrame();
+      activeObservers[targets?.size ? "add" : "delete"](observer);
+      work.observers = activeObservers.size;
+      scheduleFrame();
     });
   }
 }
 
 function deliverEntries() {
-  for (const observer of standingIn() ? [...busyObservers] : []) {
-    const { callback, targets, measure, gist } = /** @type {Watch} */ (watches.get(observer));
+  for (const observer of isEmulatingClock() ? [...activeObservers] : []) {
+    const { callback, targets, measure, signature } = /** @type {Watch} */ (watches.get(observer));
     const entries = [...targets.keys()].map((target) => measure(observer, target));
-    const news = entries.filter((entry) => gist(observer, entry) !== targets.get(entry.target));
-    for (const entry of news) targets.set(entry.target, gist(observer, entry));
-    if (news.length === 0) continue;
+    const changed = entries.filter((entry) => signature(observer, entry) !== targets.get(entry.target));
+    for (const entry of changed) targets.set(entry.target, signature(observer, entry));
+    if (changed.length === 0) continue;
     work.stirs++;
-    reporting(() => callback.call(observer, news, observer));
+    reportingErrors(() => callback.call(observer, changed, observer));
   }
-  if (busyObservers.size > 0) wantFrame(RECHECK_MS);
+  if (activeObservers.size > 0) scheduleFrame(RECHECK_MS);
 }
 
 /**

@@ -3,11 +3,11 @@
 /** @import { Job } from "../activity/work.js" */
 
 import { continueAs, endJob, startJob } from "../activity/work.js";
-import { hooks, onAsk, onModeChange, standingIn, tell, wrap } from "../probe-link.js";
+import { hooks, isEmulatingClock, onAsk, onModeChange, tellProbe, wrap } from "../probe-link.js";
 
 const FRAME_INTERVAL_MS = 16;
 /** Chrome's own least delay for a timer that keeps setting itself. */
-const SHORTEST_REPEAT_MS = 4;
+const MIN_INTERVAL_MS = 4;
 
 /** @typedef {{ run: () => void, due: number, delay: number, repeats: boolean, job: Job | null }} Timer */
 
@@ -16,9 +16,9 @@ const timers = new Map();
 /** @type {Map<number, { callback: FrameRequestCallback, job: Job | null }>} */
 const frames = new Map();
 /** What a real frame does before its callbacks, and after them. @type {Record<"before" | "after", (() => void)[]>} */
-export const frameDuties = { before: [], after: [] };
+export const frameSteps = { before: [], after: [] };
 
-const standIn = {
+const emulatedClock = {
   frameDue: Number.POSITIVE_INFINITY,
   wakeDue: Number.POSITIVE_INFINITY,
   lastFrame: 0,
@@ -45,13 +45,13 @@ export function hookTimers() {
   forgetOn(["clearTimeout", "clearInterval"], timers);
   forgetOn(["cancelAnimationFrame"], frames);
   onAsk("tick", () => void tick());
-  onAsk("frame", () => void (standingIn() && runFrame()));
-  onAsk("restlessFor", restlessFor);
+  onAsk("frame", () => void (isEmulatingClock() && runFrame()));
+  onAsk("restlessFor", motionWatchMs);
   onModeChange(() => {
     // A wake-up asked for before the probe came was never heard.
-    standIn.wakeDue = Number.POSITIVE_INFINITY;
-    if (frames.size > 0) wantFrame();
-    askToBeWoken();
+    emulatedClock.wakeDue = Number.POSITIVE_INFINITY;
+    if (frames.size > 0) scheduleFrame();
+    scheduleWake();
   });
 }
 
@@ -83,15 +83,15 @@ function forgetOn(names, table) {
 function setTimer(call, args, repeats) {
   const [callback, wanted, ...rest] = args;
   if (typeof callback !== "function") return call(...args);
-  const delay = Math.max(wanted | 0, repeats ? SHORTEST_REPEAT_MS : 0);
+  const delay = Math.max(wanted | 0, repeats ? MIN_INTERVAL_MS : 0);
   const job = startJob(repeats ? "Interval" : "Timer", delay);
   const timer = { run: () => callback.apply(window, rest), due: native.now() + delay, delay, repeats, job };
   const id = call(() => {
-    // While we stand in, the browser's late tick would be one too many.
-    if (!(repeats && standingIn() && native.now() < timer.due)) fire(id, timer);
+    // While we emulate the clock, the browser's late tick would be one too many.
+    if (!(repeats && isEmulatingClock() && native.now() < timer.due)) fire(id, timer);
   }, wanted);
   timers.set(id, timer);
-  askToBeWoken(timer.due);
+  scheduleWake(timer.due);
   return id;
 }
 
@@ -118,9 +118,9 @@ function fire(id, timer) {
  */
 function requestFrame(call, [callback]) {
   if (typeof callback !== "function") return call(callback);
-  const id = call((/** @type {number} */ time) => serveFrame(id, time));
+  const id = call((/** @type {number} */ time) => runFrameCallback(id, time));
   frames.set(id, { callback, job: startJob("Frame", FRAME_INTERVAL_MS) });
-  wantFrame();
+  scheduleFrame();
   return id;
 }
 
@@ -128,7 +128,7 @@ function requestFrame(call, [callback]) {
  * @param {number} id
  * @param {number} time
  */
-function serveFrame(id, time) {
+function runFrameCallback(id, time) {
   const frame = frames.get(id);
   if (!frame) return;
   frames.delete(id);
@@ -141,56 +141,56 @@ function serveFrame(id, time) {
  * Asks for one of our frames, if the page is hidden.
  * @param {number} [notBefore] In ms from now.
  */
-export function wantFrame(notBefore = 0) {
-  if (!standingIn()) return;
-  const due = Math.max(native.now() + notBefore, standIn.lastFrame + FRAME_INTERVAL_MS);
-  standIn.frameDue = Math.min(standIn.frameDue, due);
-  askToBeWoken(standIn.frameDue);
+export function scheduleFrame(notBefore = 0) {
+  if (!isEmulatingClock()) return;
+  const due = Math.max(native.now() + notBefore, emulatedClock.lastFrame + FRAME_INTERVAL_MS);
+  emulatedClock.frameDue = Math.min(emulatedClock.frameDue, due);
+  scheduleWake(emulatedClock.frameDue);
 }
 
 /** @param {number} [due] */
-function askToBeWoken(due) {
-  if (!standingIn() || standIn.ticking) return;
+function scheduleWake(due) {
+  if (!isEmulatingClock() || emulatedClock.ticking) return;
   const next =
-    due ?? [...timers.values()].reduce((first, timer) => Math.min(first, timer.due), standIn.frameDue);
-  if (next >= standIn.wakeDue) return;
-  standIn.wakeDue = next;
-  tell("wake", Math.ceil(next - native.now()));
+    due ?? [...timers.values()].reduce((first, timer) => Math.min(first, timer.due), emulatedClock.frameDue);
+  if (next >= emulatedClock.wakeDue) return;
+  emulatedClock.wakeDue = next;
+  tellProbe("wake", Math.ceil(next - native.now()));
 }
 
 /** Runs all that is due, each in a task of its own. */
 async function tick() {
-  if (standIn.ticking) return;
-  standIn.ticking = true;
+  if (emulatedClock.ticking) return;
+  emulatedClock.ticking = true;
   const now = native.now();
   const due = [...timers].filter(([, timer]) => timer.due <= now).sort(([, a], [, b]) => a.due - b.due);
   for (const [id, timer] of due) {
     await native.nextTask();
-    if (standingIn() && timers.has(id) && timer.due <= now) reporting(() => fire(id, timer));
+    if (isEmulatingClock() && timers.has(id) && timer.due <= now) reportingErrors(() => fire(id, timer));
   }
   await native.nextTask();
-  if (standingIn() && standIn.frameDue <= native.now()) runFrame();
-  Object.assign(standIn, { ticking: false, wakeDue: Number.POSITIVE_INFINITY });
-  askToBeWoken();
+  if (isEmulatingClock() && emulatedClock.frameDue <= native.now()) runFrame();
+  Object.assign(emulatedClock, { ticking: false, wakeDue: Number.POSITIVE_INFINITY });
+  scheduleWake();
 }
 
 function runFrame() {
   const time = native.now();
-  Object.assign(standIn, { lastFrame: time, frameDue: Number.POSITIVE_INFINITY });
-  frameDuties.before.forEach(reporting);
+  Object.assign(emulatedClock, { lastFrame: time, frameDue: Number.POSITIVE_INFINITY });
+  frameSteps.before.forEach(reportingErrors);
   for (const id of [...frames.keys()]) {
     native.cancelAnimationFrame(id);
-    reporting(() => serveFrame(id, time));
+    reportingErrors(() => runFrameCallback(id, time));
   }
   // Frameworks render in a microtask, and observers must see the result.
-  native.nextTask().then(() => frameDuties.after.forEach(reporting));
+  native.nextTask().then(() => frameSteps.after.forEach(reportingErrors));
 }
 
 /**
  * One callback's error must not stop the next.
  * @param {() => void} run
  */
-export function reporting(run) {
+export function reportingErrors(run) {
   try {
     run();
   } catch (error) {
@@ -199,7 +199,7 @@ export function reporting(run) {
 }
 
 /** How long to watch an element to know that no script is moving it; null if none can be. */
-function restlessFor() {
+function motionWatchMs() {
   const quick = [...timers.values()].map((timer) => timer.delay).filter((delay) => delay <= 100);
   return hooks.early && quick.length + frames.size === 0 ? null : quick.reduce((a, b) => Math.max(a, b), 0);
 }

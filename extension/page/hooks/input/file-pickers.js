@@ -9,7 +9,7 @@ export function hookPickers() {
   onAsk("pickers", () => dismissPicker());
   /** @type {Parameters<typeof wrap>[2]} */
   const clicking = (call, args, self) => {
-    pointOutDetached(self);
+    reportDetachedInput(self);
     return call(...args);
   };
   wrap(HTMLElement.prototype, "click", clicking);
@@ -29,7 +29,7 @@ export function hookPickers() {
 }
 
 /** @param {unknown} input */
-function pointOutDetached(input) {
+function reportDetachedInput(input) {
   if (input instanceof HTMLInputElement && input.type === "file" && !input.isConnected)
     dispatchEvent(new FocusEvent("lendtab:detached", { relatedTarget: input }));
 }
@@ -37,7 +37,7 @@ function pointOutDetached(input) {
 /** @param {HTMLInputElement} input */
 function probeTakesPicker(input) {
   if (input.type !== "file") return false;
-  pointOutDetached(input);
+  reportDetachedInput(input);
   return !input.dispatchEvent(new Event("lendtab:picker", { cancelable: true, composed: true }));
 }
 

@@ -1,7 +1,7 @@
 // The page's own calls move focus without events in an unfocused window; the probe sends them.
 
 import { work } from "../activity/work.js";
-import { tell, wrap } from "../probe-link.js";
+import { tellProbe, wrap } from "../probe-link.js";
 
 export function hookFocus() {
   /** @type {[object, string[]][]} */
@@ -17,7 +17,7 @@ export function hookFocus() {
       wrap(owner, name, (call, args) => {
         call(...args);
         work.stirs++;
-        tell("focus");
+        tellProbe("focus");
       });
     }
   }

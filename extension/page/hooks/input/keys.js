@@ -1,13 +1,13 @@
 // The hooks' copy of the key shield.
 
 import { keyShield, listenAsShield } from "../../shared/key-shield.js";
-import { hooks, onAsk, onModeChange, tell } from "../probe-link.js";
+import { hooks, onAsk, onModeChange, tellProbe } from "../probe-link.js";
 
 /** @param {boolean} up Whether the document was loaded under a shield. */
 export function hookKeys(up) {
   keyShield.up = up;
   // The probe sees a click for itself.
-  listenAsShield({ capture: true }, (interruption) => interruption === "Key" && tell("keySwallowed"));
+  listenAsShield({ capture: true }, (interruption) => interruption === "Key" && tellProbe("keySwallowed"));
   onAsk("shieldKeys", (wanted) => {
     keyShield.up = wanted;
   });

@@ -1,8 +1,8 @@
-// Records the bodies of fetch and XHR, once the agent has asked for them.
+// Logs the bodies of fetch and XHR, once the agent has asked for them.
 
 import { overrides } from "../overrides.js";
 import { hooks, wrap } from "../probe-link.js";
-import { RECORD_CHARS, record } from "./buffer.js";
+import { bufferLog, MAX_LOG_CHARS } from "./buffer.js";
 
 const TEXTUAL_TYPE = /^$|^text\/|json|xml|javascript|urlencoded|graphql/;
 
@@ -16,7 +16,7 @@ export function hookBodies() {
     const timestamp = Date.now();
     return call(...args).then((/** @type {Response} */ response) => {
       Promise.all([sent, startOfBody(response)]).then((bodies) =>
-        recordBodies(method, response.url, response.status, timestamp, bodies),
+        logBodies(method, response.url, response.status, timestamp, bodies),
       );
       return response;
     });
@@ -34,7 +34,7 @@ export function hookBodies() {
     const finish = () => {
       const { response, responseType, responseURL, status } = request;
       const received = responseType === "json" ? JSON.stringify(response) : describeBody(response);
-      recordBodies(method, responseURL, status, timestamp, [sent, received]);
+      logBodies(method, responseURL, status, timestamp, [sent, received]);
     };
     request.addEventListener("loadend", finish, { once: true });
     return call(...args);
@@ -48,9 +48,9 @@ export function hookBodies() {
  * @param {number} timestamp
  * @param {(string | null)[]} bodies
  */
-function recordBodies(method, url, status, timestamp, [request_body, response_body]) {
+function logBodies(method, url, status, timestamp, [request_body, response_body]) {
   const entry = { method: method.toUpperCase(), url, status, timestamp, request_body, response_body };
-  if (hooks.engaged) record("bodies", entry, false);
+  if (hooks.engaged) bufferLog("bodies", entry, false);
 }
 
 /** @param {unknown} body */
@@ -71,7 +71,7 @@ async function startOfBody(message) {
   let text = "";
   try {
     const reader = message.clone().body?.pipeThrough(new TextDecoderStream()).getReader();
-    while (reader && text.length < RECORD_CHARS) {
+    while (reader && text.length < MAX_LOG_CHARS) {
       const { done, value } = await reader.read();
       if (done) break;
       text += value;

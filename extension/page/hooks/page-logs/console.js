@@ -1,8 +1,8 @@
-// Records console calls, uncaught errors and what the page's CSP blocks.
+// Logs console calls, uncaught errors and what the page's CSP blocks.
 
 import { toText } from "../../shared/serialize.js";
 import { hooks, wrap } from "../probe-link.js";
-import { offerRecords, RECORD_CHARS, record } from "./buffer.js";
+import { bufferLog, MAX_LOG_CHARS, servePageLogs } from "./buffer.js";
 
 const CONSOLE_METHODS = {
   log: ["log", "dir", "dirxml", "table", "trace", "group", "groupCollapsed"],
@@ -17,32 +17,32 @@ const STACK_LINE = /^\s+at (?:(.*?) \()?(\S+):(\d+):(\d+)\)?$/gm;
 let isDescribing = false;
 
 export function hookConsole() {
-  offerRecords();
+  servePageLogs();
   for (const [level, names] of Object.entries(CONSOLE_METHODS)) {
     for (const name of names) {
       wrap(console, name, (call, args) => {
-        noteMessage("console", level, args, new Error());
+        logMessage("console", level, args, new Error());
         return call(...args);
       });
     }
   }
   wrap(console, "assert", (call, args) => {
-    if (!args[0]) noteMessage("console", "error", ["Assertion failed:", ...args.slice(1)], new Error());
+    if (!args[0]) logMessage("console", "error", ["Assertion failed:", ...args.slice(1)], new Error());
     return call(...args);
   });
   addEventListener("error", (event) => {
     if (!(event instanceof ErrorEvent)) return;
     const { error, message, filename: url, lineno: line, colno: column } = event;
-    noteMessage("exception", "error", error ? ["Uncaught", error] : [message], error, { url, line, column });
+    logMessage("exception", "error", error ? ["Uncaught", error] : [message], error, { url, line, column });
   });
   addEventListener("unhandledrejection", ({ reason }) => {
-    noteMessage("exception", "error", ["Uncaught (in promise)", reason], reason);
+    logMessage("exception", "error", ["Uncaught (in promise)", reason], reason);
   });
   addEventListener(
     "securitypolicyviolation",
     ({ sourceFile, blockedURI, effectiveDirective, disposition }) => {
       if (sourceFile.startsWith("chrome-extension") || disposition !== "enforce") return;
-      noteMessage("log", "error", ["The page's CSP (%s) blocked %s", effectiveDirective, blockedURI], null);
+      logMessage("log", "error", ["The page's CSP (%s) blocked %s", effectiveDirective, blockedURI], null);
     },
   );
 }
@@ -55,14 +55,14 @@ export function hookConsole() {
  * @param {any} error Its stack says where the message comes from.
  * @param {object} [place]
  */
-function noteMessage(kind, level, args, error, place) {
+function logMessage(kind, level, args, error, place) {
   if (isDescribing || !hooks.engaged) return;
   isDescribing = true;
   try {
     const stack = stackOf(error);
     const { url, line, column } = stack[0] ?? {};
     const message = { kind, level, text: formatMessage(args), url, line, column, ...place };
-    record("messages", { ...message, timestamp: Date.now(), stack_trace: stack }, level === "error");
+    bufferLog("messages", { ...message, timestamp: Date.now(), stack_trace: stack }, level === "error");
   } catch {
     // The page has replaced something that we rely on.
   } finally {
@@ -84,7 +84,7 @@ function stackOf(error) {
 /** @param {unknown[]} args */
 function formatMessage(args) {
   const rest = args.slice(0, 50);
-  const show = (/** @type {unknown} */ value) => toText(value, RECORD_CHARS);
+  const show = (/** @type {unknown} */ value) => toText(value, MAX_LOG_CHARS);
   if (typeof rest[0] === "string" && rest.length > 1) {
     const filled = show(rest.shift()).replace(/%[sdifoOc%]/g, (sign) => {
       if (sign === "%%") return "%";
