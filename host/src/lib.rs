@@ -1,6 +1,7 @@
 //! The broker between one browser profile's extension and any number of local clients, and the clients' half
 //! of that link. It passes calls on and decides nothing about them, and it keeps site memory.
 
+pub mod atomic;
 mod broker;
 pub mod client;
 mod clients;

@@ -1,10 +1,11 @@
 //! Files in the home that only their owner may read.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Read, Write};
+use std::fs::OpenOptions;
+use std::io::{self, Read};
 use std::path::PathBuf;
 
 use crate::Home;
+use crate::atomic::Draft;
 use crate::folder::Folder;
 
 pub fn path(home: &Home, name: &str) -> PathBuf {
@@ -32,12 +33,7 @@ pub fn update<E>(
         Ok(text) => text,
         Err(refusal) => return Ok(Err(refusal)),
     };
-    let draft = format!("{name}.new");
-    _ = fs::remove_file(folder.entry(&draft));
-    let mut file = folder.file(&draft, OpenOptions::new().write(true).create_new(true))?;
-    file.write_all(text.as_bytes())?;
-    file.sync_all()?;
-    fs::rename(folder.entry(&draft), folder.entry(name)).map(Ok)
+    Draft::named(&folder.entry(name), &format!("{name}.new"))?.filled(text.as_bytes())?.commit().map(Ok)
 }
 
 fn read_in(folder: &Folder, name: &str) -> io::Result<String> {

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use lendtab_host::atomic::Draft;
 use lendtab_protocol::text::one_line;
 use lendtab_protocol::{Error, Reason, Result};
 use serde::Serialize;
@@ -102,21 +103,18 @@ pub fn write(path: &Path, content: &[u8]) -> Result<()> {
 }
 
 pub fn replace(path: &Path, mut content: impl Read, executable: bool) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-    io::copy(&mut content, staged.as_file_mut())?;
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let mut draft = Draft::new(path)?;
+    io::copy(&mut content, draft.file())?;
     #[cfg(unix)]
     {
         let mode = if executable { 0o755 } else { 0o644 };
-        staged.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode))?;
+        draft.file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode))?;
     }
-    // Closed first, since a program that is open for writing cannot be started.
-    let staged = staged.into_temp_path();
     if cfg!(windows) && executable {
-        return exchange(&staged, path, &set_aside_name(path));
+        return exchange(&draft.into_temp_path(), path, &set_aside_name(path));
     }
-    Ok(staged.persist(path)?)
+    draft.commit()
 }
 
 /// Windows lets a running program be renamed, but neither replaced nor deleted. This clears away those that

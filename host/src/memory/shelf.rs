@@ -3,7 +3,7 @@
 //! A file has two lines of JSON, the flow's summary and then the rest, so that listing names reads little.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 
 use lendtab_protocol::flow::{FLOW_VERSION, Flow, FlowName, FlowSummary, MAX_FLOW_BYTES};
@@ -12,6 +12,7 @@ use lendtab_protocol::{Error, Reason, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::atomic::Draft;
 use crate::folder::{Folder, Place};
 
 /// Keeps a flow called `con` or `nul` from being a device on Windows.
@@ -135,12 +136,7 @@ impl Locked {
             text.push(b'\n');
             serde_json::to_writer(&mut text, &Body { targets, trace })?;
             text.push(b'\n');
-            // A writer that was killed leaves its draft.
-            _ = fs::remove_file(folder.entry(DRAFT));
-            let mut draft = folder.file(DRAFT, OpenOptions::new().write(true).create_new(true))?;
-            draft.write_all(&text)?;
-            draft.sync_all()?;
-            fs::rename(folder.entry(DRAFT), folder.entry(&file_name(&summary.name)))
+            Draft::named(&folder.entry(&file_name(&summary.name)), DRAFT)?.filled(&text)?.commit()
         })
     }
 

@@ -1,8 +1,10 @@
 //! Reading and replacing files that belong to the person, whose links, owners and permissions must last.
 
 use std::fs::{self, Metadata};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
+
+use lendtab_host::atomic::Draft;
 
 /// Claude Code's file, which also holds its history, can reach tens of megabytes.
 const MAX_BYTES: u64 = 64 << 20;
@@ -22,16 +24,14 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
 /// Replaces the file all at once, if it still holds what was read. `mode` is for a new file.
 pub fn replace(path: &Path, was: Option<&[u8]>, content: &[u8], mode: u32) -> io::Result<()> {
     let path = behind_links(path)?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-    inherit(staged.as_file(), fs::metadata(&path).ok(), mode)?;
-    staged.write_all(content)?;
-    staged.as_file().sync_all()?;
+    fs::create_dir_all(path.parent().unwrap_or(&path))?;
+    let mut draft = Draft::new(&path)?;
+    inherit(draft.file(), fs::metadata(&path).ok(), mode)?;
+    let draft = draft.filled(content)?;
     if read(&path)?.as_deref() != was {
         return Err(io::Error::other("another program has just changed it; try again"));
     }
-    Ok(staged.into_temp_path().persist(&path)?)
+    draft.commit()
 }
 
 /// Why a token in this file could reach other people, if it could.
