@@ -1,4 +1,4 @@
-//! Breaks each link that needs no browser. `tests/slow/doctor.test.js` has the rest.
+//! Breaks each link that needs no browser. `tests/browser/install/doctor.test.js` has the rest.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -1,4 +1,4 @@
-//! Releases that must be refused. `tests/long/release.test.js` has the ones that work.
+//! Releases that must be refused. `tests/browser/install/release.test.js` has the ones that work.
 
 use std::fs;
 use std::process::Command;

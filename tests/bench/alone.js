@@ -1,0 +1,66 @@
+// What is measured of Lendtab alone.
+
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { stdioClient } from "../support/agent/mcp.js";
+import { BSK } from "../support/bsk.js";
+import { inShell } from "./shell.js";
+import { median, medianOf, timed } from "./timing.js";
+import { lendtab } from "./tools.js";
+import { click, clicks, freshRead, reads } from "./work.js";
+
+async function overMcp(bench, tool, t) {
+  const mcp = await stdioClient(bench.rig, t);
+  await tool.open(bench.pages.small);
+  const read = () => mcp.text("observe", { session: tool.session, action: "snapshot" });
+  return { overMcp: await medianOf(31, async () => (await freshRead(bench, read)).ms) };
+}
+
+async function covered(bench, tool) {
+  await bench.rig.person.cover();
+  const figures = { covered: (await click(bench, tool)).click };
+  assert.match(await tool.read(), /rung 2/);
+  await bench.rig.person.uncover();
+  return figures;
+}
+
+async function huge(bench, tool) {
+  const { first, ms } = await reads(bench, tool, bench.pages.huge, 3);
+  assert.ok(first.text.includes("Open 39999"));
+  await tool.open(bench.pages.small);
+  return { huge: ms };
+}
+
+async function sessions(bench) {
+  const [tools, together] = [[], []];
+  for (const count of [1, 2, 4, 8, 16]) {
+    while (tools.length < count) tools.push(await lendtab(bench.rig));
+    const ready = [];
+    for (const tool of tools) ready.push(await clicks(bench, tool, 30));
+    const { value, ms } = await timed(() => Promise.all(ready.map((go) => go())));
+    together.push({ count, ms: median(value.flat()), perSecond: (count * 30_000) / ms });
+  }
+  for (const tool of tools) await tool.close();
+  return { together };
+}
+
+async function budgets({ rig }) {
+  const { pid } = await rig.bsk.json("status");
+  const threads = () => readdirSync(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}/schedstat`);
+  const runMs = () => threads().reduce((ms, file) => ms + parseInt(readFileSync(file, "utf8"), 10) / 1e6, 0);
+  // Idle threads end after ten seconds. Here time itself is what is measured.
+  await pause(12_000);
+  const before = runMs();
+  await pause(10_000);
+  const bsk = inShell(BSK);
+  return {
+    idleCpu: runMs() - before,
+    hostMemory: /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024,
+    wasm: statSync(path.join(rig.browser.extensionDir, "lendtab_bg.wasm")).size / 1e6,
+    version: await medianOf(301, async () => (await timed(() => bsk("--version"))).ms),
+  };
+}
+
+export const OWN_WORK = { overMcp, covered, sessions, budgets, huge };

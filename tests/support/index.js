@@ -1,0 +1,10 @@
+// Everything a test needs. docs/internals/testing.md has a tour.
+
+export { findRef, refs } from "./agent/refs.js";
+export { EXTENSION_ID } from "./browser/browser.js";
+export { countColour, findColour, hasColour, measure, pixel } from "./images.js";
+export { SettingsPage } from "./person/settings.js";
+export { keepTyping } from "./person/typist.js";
+export { startRig } from "./rig.js";
+export { freePort, needsCorpus, STRICT_CSP } from "./server.js";
+export { eventually, until } from "./until.js";

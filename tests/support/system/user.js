@@ -1,0 +1,76 @@
+// Someone who is not root, with a space and an accent in their home, and a browser that keeps off the network.
+
+import { once } from "node:events";
+import { chmodSync, chownSync, mkdirSync, mkdtempSync, readlinkSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { text } from "node:stream/consumers";
+import { quietFlags } from "../browser/browser.js";
+import { runner } from "../bsk.js";
+import { launch } from "./processes.js";
+
+/** An id with no account. Whoever is not root is ordinary already. */
+const IDS = process.getuid() === 0 ? { uid: 54321, gid: 54321 } : {};
+
+/** Writes a program for BSK_CHROMIUM that adds the rig's flags, and gives its path. */
+export function quietBrowser(rig) {
+  const file = path.join(rig.dir, "quiet-chromium");
+  const flags = quietFlags(rig.server.port).map((flag) => `'${flag}'`);
+  const script = `#!/bin/sh\nexec '${process.env.BSK_CHROMIUM ?? "chromium"}' ${flags.join(" ")} "$@"\n`;
+  writeFileSync(file, script, { mode: 0o755 });
+  return file;
+}
+
+/** `bsk browser launch` detaches its browser, so the rig has to be told of it. */
+export function endAtExit({ profile_dir, pid }) {
+  process.on("exit", () => {
+    try {
+      if (readlinkSync(path.join(profile_dir, "SingletonLock")).endsWith(`-${pid}`))
+        process.kill(pid, "SIGKILL");
+    } catch {
+      // It has been stopped.
+    }
+  });
+}
+
+/** `{ home, env, bsk, run }`. `bsk` is whichever is on their PATH, and `run` gives `{ code, output }`. */
+export function ordinaryUser(rig, more = {}) {
+  chmodSync(rig.dir, 0o755);
+  const base = mkdtempSync(path.join(rig.dir, "user-"));
+  const [home, temporary] = [path.join(base, "Zoë Day"), path.join(base, "tmp")];
+  for (const folder of [base, home, temporary]) {
+    mkdirSync(folder, { recursive: true });
+    if (IDS.uid) chownSync(folder, IDS.uid, IDS.gid);
+  }
+  const env = {
+    HOME: home,
+    TMPDIR: temporary,
+    LANG: "C.UTF-8",
+    PATH: `${home}/.local/bin:${home}/.cargo/bin:/usr/local/bin:/usr/bin:/bin`,
+    DBUS_SESSION_BUS_ADDRESS: "disabled:",
+    BSK_CHROMIUM: quietBrowser(rig),
+    ...more,
+  };
+  const options = { env, cwd: home, ...IDS };
+  async function run(program, ...args) {
+    const child = launch(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+    const [[code], ...printed] = await Promise.all([
+      once(child, "close"),
+      text(child.stdout),
+      text(child.stderr),
+    ]);
+    return { code, output: printed.join("") };
+  }
+  return { home, env, ids: IDS, run, bsk: runner({ ...options, command: ["bsk"] }) };
+}
+
+/** Fills and sends a form through `bsk`, in a browser that is connected already. */
+export async function submitForm(bsk, server) {
+  const form = `<input aria-label="Seed"><button onclick="report('sown', document.querySelector('input').value)">Sow</button>`;
+  const agent = bsk.with({ env: { BSK_SESSION: await bsk("session", "start") } });
+  const seed = `kale ${Math.random()}`.slice(0, 12);
+  await agent("navigate", server.page(form));
+  await agent("fill", "input", "--value", seed);
+  await agent("click", "button");
+  await server.reported("sown", seed);
+  await agent("session", "stop");
+}
