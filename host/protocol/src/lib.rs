@@ -11,6 +11,7 @@ pub mod flow;
 mod modifiers;
 mod notices;
 mod person;
+pub mod policy;
 mod spec;
 mod target;
 pub mod text;

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::person::without_imitations;
+use crate::policy::{Command, Reply, ResultInfo};
 use crate::{Error, Millis, Reason, Result};
 
 /// Where a command runs, which also decides the scope flags it takes.
@@ -148,10 +149,22 @@ fn encode(value: impl Serialize) -> Result<Value> {
     serde_json::to_value(value).map_err(invalid)
 }
 
+pub(crate) fn decode<R: DeserializeOwned>(params: &Value) -> Result<R> {
+    R::deserialize(params).map_err(invalid)
+}
+
 pub(crate) async fn run<R: Request>(handler: &impl Handle<R>, params: Value) -> Result<Value> {
-    let request = R::deserialize(&params).map_err(invalid)?;
+    let request = decode(&params)?;
     drop(params);
     encode(handler.handle(request).await?)
+}
+
+pub(crate) async fn run_typed<R: Command>(
+    handler: &impl Handle<R>,
+    request: R,
+) -> Result<(Value, ResultInfo)> {
+    let reply = handler.handle(request).await?;
+    Ok((encode(&reply)?, reply.info()))
 }
 
 /// A boxed future that is never inlined. With every handler in one function, a browser spends seconds optimising it.

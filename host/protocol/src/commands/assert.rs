@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::contract::Contract;
+use crate::policy::{CallInfo, Policy, ResultInfo, declare, declare_replies};
 use crate::{Error, Reason, Result, TabId, Target};
 
 // A contract, as flags. A doc comment here would become the help of its commands.
@@ -155,4 +156,12 @@ impl fmt::Display for Asserted {
         write!(f, "assert ok tab={} waited_ms={}", self.tab_id, self.waited_ms)?;
         self.checks.iter().try_for_each(|check| write!(f, "\npassed: {}", check.expected))
     }
+}
+
+declare! {
+    Assert: Policy::PAGE_CHECK, |_| CallInfo::plain("Check the page");
+}
+
+declare_replies! {
+    Asserted: |it| ResultInfo::in_tab(it.tab_id);
 }

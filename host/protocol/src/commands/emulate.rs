@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::TabId;
+use crate::policy::{CallInfo, Policy, ResultInfo, declare, declare_replies};
 use crate::text::one_line;
 
 pub struct Device {
@@ -120,4 +121,12 @@ impl fmt::Display for Emulated {
         self.not_applied.iter().try_for_each(|what| write!(f, "\nnot applied: {what}"))?;
         self.note.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
     }
+}
+
+declare! {
+    Emulate: Policy::PAGE_WRITE, |_| CallInfo::plain("Change the device that the page sees");
+}
+
+declare_replies! {
+    Emulated: |it| ResultInfo::in_tab(it.tab_id);
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::TabId;
+use crate::policy::{CallInfo, Ending, Policy, ResultInfo, Shows, declare, declare_replies};
 use crate::text::printable;
 
 /// Run JavaScript in the page and print its value
@@ -61,4 +62,20 @@ impl fmt::Display for Evaluated {
             (None, value) => f.write_str(&printable(&value.to_string())),
         }
     }
+}
+
+declare! {
+    Evaluate: Policy {
+        runs_script: true,
+        shows: Shows::ScriptData,
+        secret_argument: Some("/expression"),
+        ..Policy::PAGE_WRITE
+    }, |_| CallInfo::plain("Run a script in the page");
+}
+
+declare_replies! {
+    Evaluated: |it| ResultInfo {
+        ending: if it.ok { Ending::Done } else { Ending::ScriptFailed },
+        ..ResultInfo::in_tab(it.tab_id)
+    };
 }

@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::Acted;
+use crate::policy::{CallInfo, Input, Policy, ResultInfo, declare, declare_replies};
 use crate::text::{one_line, quote};
 use crate::{Error, Reason, Result, TabId, Target};
 
@@ -248,4 +249,19 @@ impl fmt::Display for Piece {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.data)
     }
+}
+
+declare! {
+    Upload: Policy::PAGE_WRITE, |it| CallInfo::on("Upload files to", &it.target);
+    Download: Policy::PAGE_WRITE, |it| CallInfo::on("Download from", &it.target).sending(Input::Click(None));
+    TransferPush: Policy { yields_to_person: true, ..Policy::INTERNAL }, |_| CallInfo::default();
+    TransferEnd: Policy { yields_to_person: true, ..Policy::INTERNAL }, |_| CallInfo::default();
+    TransferWatch: Policy::INTERNAL, |_| CallInfo::default();
+    TransferPull: Policy::INTERNAL, |_| CallInfo::default();
+}
+
+declare_replies! {
+    Uploaded: |it| ResultInfo::of_action(&it.acted);
+    Downloaded: |it| ResultInfo::in_tab(it.tab_id);
+    Arriving, Piece: |_| ResultInfo::default();
 }

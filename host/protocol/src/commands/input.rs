@@ -6,6 +6,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::{Acted, Held};
+use crate::policy::{CallInfo, Input, Policy, ResultInfo, Wording, declare, declare_replies};
 use crate::text::quote;
 use crate::{Millis, Target};
 
@@ -178,4 +179,24 @@ impl fmt::Display for Focused {
         let before = self.was_focused.map(|was| format!("was_focused={was} ")).unwrap_or_default();
         self.acted.write(f, format_args!("{before}focused={}", self.focused))
     }
+}
+
+declare! {
+    Fill: Policy { secret_argument: Some("/text/value"), ..Policy::INPUT },
+        |it| CallInfo::on("Fill in", &it.target).sending(Input::Filled(it.text.value.clone().unwrap_or_default()));
+    Type: Policy { secret_argument: Some("/text/value"), ..Policy::INPUT },
+        |it| CallInfo::worded(Wording::TYPE)
+            .at(&it.target)
+            .sending(Input::Typed(it.text.value.clone().unwrap_or_default()));
+    Press: Policy { secret_argument: Some("/key"), ..Policy::INPUT },
+        |it| CallInfo::worded(Wording::Key(it.key.clone())).at(&it.target).sending(Input::Key(it.key.clone()));
+    Select: Policy::INPUT, |it| CallInfo::worded(Wording::CHOOSE).at(&it.target);
+    Check: Policy::INPUT, |it| CallInfo::on("Tick", &it.target);
+    Uncheck: Policy::INPUT, |it| CallInfo::on("Untick", &it.target);
+    Focus: Policy::INPUT, |it| CallInfo::on("Move to", &it.target);
+    Blur: Policy::INPUT, |it| CallInfo::on("Leave", &it.target);
+}
+
+declare_replies! {
+    Filled, Selected, Pressed, Checked, Focused: |it| ResultInfo::of_action(&it.acted);
 }

@@ -6,6 +6,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::SessionInfo;
+use crate::policy::{CallInfo, Policy, ResultInfo, declare, declare_replies};
 use crate::text::{printable, table};
 
 /// Show the host, the connected browsers and their sessions
@@ -146,4 +147,13 @@ impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         BrowserList(vec![self.browser.clone()]).fmt(f)
     }
+}
+
+declare! {
+    Describe: Policy::UPKEEP, |_| CallInfo::default();
+    CrashWorker: Policy::UPKEEP, |_| CallInfo::default();
+}
+
+declare_replies! {
+    Description: |_| ResultInfo::default();
 }

@@ -1,5 +1,5 @@
 //! Every command. To add one, write its arguments and reply in a file here and add its row below;
-//! the build then fails until its level has a handler.
+//! the build then fails until it has declared its policy and its level has a handler.
 
 mod acted;
 mod assert;
@@ -55,11 +55,12 @@ pub use wait::*;
 pub use window::*;
 
 use crate::flow::Flow;
+use crate::policy::{CallInfo, Command, Policy, ResultInfo};
 use crate::text::quote;
 use crate::{Definition, Effect, Error, Handle, Level, Millis, Reason, Request, Result, Spec, Tool, spec};
 
 macro_rules! commands {
-    ($($level:ident by $dispatch:ident {
+    ($($level:ident by $dispatch:ident $(as $parsed:ident)? {
         $($name:literal: $request:ident -> $reply:ty, $effect:ident, $tool:ident, $seconds:literal;)*
     })*) => {
         $($(impl Request for $request {
@@ -90,7 +91,47 @@ macro_rules! commands {
                     _ => Err(unknown(method)),
                 }
             }
+
+            typed_commands!($($parsed)? { $($name: $request,)* });
         )*
+    };
+}
+
+/// The commands of a level that the extension runs, as an enum.
+macro_rules! typed_commands {
+    ({ $($local:tt)* }) => {};
+    ($parsed:ident { $($name:literal: $request:ident,)* }) => {
+        /// A command of this level, with its arguments.
+        pub enum $parsed {
+            $($request(Box<$request>),)*
+        }
+
+        impl $parsed {
+            const POLICIES: &[(&str, Policy)] = &[$(($name, $request::POLICY),)*];
+
+            pub fn parse(method: &str, params: &Value) -> Result<Self> {
+                match method {
+                    $($name => spec::decode(params).map(Self::$request),)*
+                    _ => Err(unknown(method)),
+                }
+            }
+
+            pub fn info(&self) -> CallInfo {
+                match self {
+                    $(Self::$request(request) => request.info(),)*
+                }
+            }
+
+            /// Gives the result as it goes to the client, and what the stages on its way need of it.
+            pub async fn run<H>(self, handler: &H) -> Result<(Value, ResultInfo)>
+            where
+                $(H: Handle<$request>,)*
+            {
+                match self {
+                    $(Self::$request(request) => spec::Apart::new(spec::run_typed(handler, *request)).await,)*
+                }
+            }
+        }
     };
 }
 
@@ -117,7 +158,7 @@ commands! {
         "session export": SessionExport -> SessionExported, Write, Flow, 30;
         "session import": SessionImport -> SessionImported, Write, Flow, 30;
     }
-    Browser by dispatch_browser {
+    Browser by dispatch_browser as BrowserCommand {
         "describe": Describe -> Description, Read, Internal, 5;
         "crash-worker": CrashWorker -> Description, Write, Internal, 5;
         "self-check": SelfCheck -> Health, Read, Internal, 5;
@@ -127,7 +168,7 @@ commands! {
         "session start": SessionStart -> SessionStarted, Write, Session, 35;
         "session stop": SessionStop -> SessionsStopped, Write, Session, 30;
     }
-    Session by dispatch_session {
+    Session by dispatch_session as SessionCommand {
         "session receipt": SessionReceipt -> Receipt, Read, Status, 30;
         "session wrote": SessionWrote -> Piece, Read, Internal, 5;
         "tab list": TabList -> Tabs, Read, TabList, 30;
@@ -151,7 +192,7 @@ commands! {
         "transfer pull": TransferPull -> Piece, Read, Internal, 120;
         "transfer end": TransferEnd -> Piece, Write, Internal, 120;
     }
-    Tab by dispatch_tab {
+    Tab by dispatch_tab as TabCommand {
         "navigate": Navigate -> Navigated, Write, Navigate, 30;
         "navigate-back": NavigateBack -> Navigated, Write, Navigate, 15;
         "navigate-forward": NavigateForward -> Navigated, Write, Navigate, 15;
@@ -202,6 +243,15 @@ pub fn spec_of(method: &str) -> Result<Spec> {
     SPECS.iter().find(|spec| spec.name == method).copied().ok_or_else(|| unknown(method))
 }
 
+/// The name and policy of each command that the extension runs.
+pub fn policies() -> impl Iterator<Item = (&'static str, Policy)> {
+    [BrowserCommand::POLICIES, SessionCommand::POLICIES, TabCommand::POLICIES].into_iter().flatten().copied()
+}
+
+pub fn policy_of(method: &str) -> Result<Policy> {
+    policies().find(|(name, _)| *name == method).map(|(_, policy)| policy).ok_or_else(|| unknown(method))
+}
+
 fn unknown(method: &str) -> Error {
     Error::new(Reason::UnknownMethod, format!("there is no command {} here", quote(method)))
 }
@@ -216,6 +266,20 @@ mod tests {
         for one in SPECS.iter().filter(|spec| spec.tool != Tool::Internal) {
             for other in SPECS.iter().filter(|spec| spec.tool == one.tool) {
                 assert_eq!(reads(one), reads(other), "{} and {}", one.name, other.name);
+            }
+        }
+    }
+
+    #[test]
+    fn a_policy_agrees_with_the_effect() {
+        for (name, policy) in policies() {
+            let Spec { level, effect, .. } = spec_of(name).unwrap();
+            if effect == Effect::Read {
+                let Policy { is_action, yields_to_person, runs_script, opens_popups, .. } = policy;
+                assert!(!(is_action || yields_to_person || runs_script || opens_popups), "{name}");
+            } else if (level, effect) == (Level::Tab, Effect::Write) {
+                assert!(policy.is_action && policy.yields_to_person && !policy.is_internal, "{name}");
+                assert_eq!(policy.journal, crate::policy::Journal::Step, "{name}");
             }
         }
     }

@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use crate::TabId;
+use crate::policy::{CallInfo, PageNeed, Policy, ResultInfo, Wording, declare, declare_replies};
 use crate::text::one_line;
 
 /// How far a page has loaded, earliest first.
@@ -108,4 +109,21 @@ impl fmt::Display for Navigated {
         }
         write!(f, "\nurl={}", one_line(&self.final_url))
     }
+}
+
+declare! {
+    Navigate: Policy::NAVIGATION, |it| CallInfo::worded(Wording::Address {
+        url: it.url.clone().unwrap_or_default(),
+        around: ["Go to ", ""],
+        otherwise: "Go to another page",
+    });
+    NavigateBack: Policy::NAVIGATION, |_| CallInfo::plain("Go back");
+    NavigateForward: Policy::NAVIGATION, |_| CallInfo::plain("Go forward");
+    Reload: Policy { uses_page: true, ..Policy::NAVIGATION }, |_| CallInfo::plain("Reload the page");
+    WaitForNavigation: Policy { needs: PageNeed::Answer, uses_page: false, ..Policy::PAGE_READ },
+        |_| CallInfo::plain("Wait for the page");
+}
+
+declare_replies! {
+    Navigated: |it| ResultInfo::arrival(it.tab_id, &it.final_url);
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::TabId;
+use crate::policy::{CallInfo, Ending, Journal, Policy, ResultInfo, WhilePaused, declare, declare_replies};
 use crate::text::quote;
 
 /// Ask the person to do something in the tab, such as a sign-in, and wait for them
@@ -89,4 +90,15 @@ impl fmt::Display for InboxRead {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "inbox count={} paused={}", self.count, self.paused)
     }
+}
+
+declare! {
+    RequestHelp: Policy { journal: Journal::Step, ..Policy::SESSION_READ }, |_| CallInfo::plain("Ask for your help");
+    Inbox: Policy { while_paused: WhilePaused::Runs, ..Policy::SESSION_READ },
+        |it| CallInfo::plain(if it.wait { "Wait for a message from you" } else { "Check for messages" });
+}
+
+declare_replies! {
+    Helped: |it| ResultInfo { ending: Ending::Help(it.outcome), ..ResultInfo::in_tab(it.tab_id) };
+    InboxRead: |_| ResultInfo::default();
 }

@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::Acted;
+use crate::policy::{CallInfo, Input, Policy, ResultInfo, Wording, declare, declare_replies};
 use crate::{Millis, Modifiers, Target};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -141,4 +142,32 @@ impl fmt::Display for Wheeled {
 /// JSON has no way to write the other numbers.
 pub(super) fn finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("it is not a number")
+}
+
+impl Offset {
+    pub fn point(&self) -> Option<(f64, f64)> {
+        self.x.zip(self.y)
+    }
+}
+
+impl Drag {
+    /// What is dragged, and where to. With the source named by a flag, the one positional is where it goes.
+    pub fn ends(&self) -> (Target, Option<String>) {
+        let mut source = self.target.clone();
+        let goal = self.to.clone().or_else(|| source.optional().err().and_then(|_| source.target.take()));
+        (source, goal)
+    }
+}
+
+declare! {
+    Click: Policy::INPUT,
+        |it| CallInfo::worded(Wording::CLICK).at(&it.target).sending(Input::Click(it.offset.point()));
+    Hover: Policy::INPUT, |it| CallInfo::on("Point at", &it.target).sending(Input::Hover);
+    Drag: Policy::INPUT, |it| CallInfo::on("Drag", &it.ends().0).sending(Input::Drag(it.offset.point()));
+    Wheel: Policy::INPUT, |it| CallInfo::on("Scroll", &it.target).sending(Input::Hover);
+}
+
+declare_replies! {
+    Pointed: |it| ResultInfo::of_action(&it.acted);
+    Wheeled: |it| ResultInfo::of_action(&it.pointed.acted);
 }

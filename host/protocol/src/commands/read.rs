@@ -5,6 +5,7 @@ use std::fmt;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
+use crate::policy::{CallInfo, Input, Policy, ResultInfo, Shows, Wording, declare, declare_replies};
 use crate::text::{is_unsafe, printable};
 use crate::{TabId, Target};
 
@@ -227,4 +228,18 @@ impl fmt::Display for Html {
             None => f.write_str(&printable(&self.html)),
         }
     }
+}
+
+declare! {
+    Observe: Policy::PAGE_READ,
+        |it| CallInfo::on("Look at", &it.target).sending(if it.probe_hover { Input::Hover } else { Input::None });
+    Snapshot: Policy::PAGE_READ, |_| CallInfo::worded(Wording::Verb("Look at"));
+    Inspect: Policy::PAGE_READ, |it| CallInfo::on("Look at", &it.target);
+    Read: Policy::PAGE_READ, |it| CallInfo::on("Read", &it.target);
+    Find: Policy::PAGE_READ, |_| CallInfo::plain("Search the page");
+    GetHtml: Policy { shows: Shows::Markup, ..Policy::PAGE_READ }, |it| CallInfo::on("Read the HTML of", &it.target);
+}
+
+declare_replies! {
+    PageText, Matches, Inspected, Html: |it| ResultInfo::in_tab(it.tab_id);
 }

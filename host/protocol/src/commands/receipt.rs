@@ -6,6 +6,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use crate::TabId;
+use crate::policy::{CallInfo, Policy, ResultInfo, WhilePaused, declare, declare_replies};
 use crate::text::{one_line, quote};
 
 /// Of each list, plain output has this many of the latest.
@@ -151,4 +152,14 @@ impl fmt::Display for Receipt {
         write!(f, "receipt {}", self.session_id)?;
         self.lines().iter().try_for_each(|line| write!(f, "\n  {line}"))
     }
+}
+
+declare! {
+    SessionReceipt: Policy { while_paused: WhilePaused::Runs, ..Policy::SESSION_READ },
+        |_| CallInfo::plain("Account for what it has done");
+    SessionWrote: Policy::INTERNAL, |_| CallInfo::default();
+}
+
+declare_replies! {
+    Receipt: |_| ResultInfo::default();
 }

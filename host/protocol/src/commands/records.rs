@@ -6,6 +6,7 @@ use clap::{Args, value_parser};
 use serde::{Deserialize, Serialize};
 
 use crate::TabId;
+use crate::policy::{CallInfo, Policy, ResultInfo, declare, declare_replies};
 use crate::text::{one_line, printable, quote};
 
 /// The most that is kept of any one text.
@@ -172,4 +173,13 @@ impl fmt::Display for Exchange {
         }
         Ok(())
     }
+}
+
+declare! {
+    Console: Policy::PAGE_LOG, |_| CallInfo::plain("Read the page’s console");
+    Network: Policy::PAGE_LOG, |_| CallInfo::plain("List the page’s requests");
+}
+
+declare_replies! {
+    Entries<Message>, Entries<Exchange>: |it| ResultInfo::in_tab(it.tab_id);
 }

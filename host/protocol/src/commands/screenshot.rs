@@ -5,6 +5,7 @@ use std::fmt;
 use clap::{Args, ValueEnum, value_parser};
 use serde::{Deserialize, Serialize};
 
+use crate::policy::{CallInfo, PageNeed, Policy, ResultInfo, Shows, declare, declare_replies};
 use crate::{TabId, Target};
 
 /// Save a picture of the viewport, an element or the whole page, and print its path
@@ -93,4 +94,13 @@ impl fmt::Display for Picture {
             None => write!(f, "tab={} {}x{} scale={}", self.tab_id, self.width, self.height, self.scale),
         }
     }
+}
+
+declare! {
+    Screenshot: Policy { needs: PageNeed::Answer, shows: Shows::Picture, ..Policy::PAGE_READ },
+        |it| CallInfo::on("Take a picture of", &it.target);
+}
+
+declare_replies! {
+    Picture: |it| ResultInfo::in_tab(it.tab_id);
 }

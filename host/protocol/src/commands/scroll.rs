@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Acted;
 use crate::Target;
+use crate::policy::{CallInfo, Policy, ResultInfo, declare, declare_replies};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,4 +76,13 @@ impl fmt::Display for Revealed {
         let Self { acted, x, y, width, height } = self;
         acted.write(f, format_args!("bounds=({x}, {y}, {width}, {height})"))
     }
+}
+
+declare! {
+    Scroll: Policy::INPUT, |it| CallInfo::on("Scroll", &it.target);
+    ScrollTo: Policy::INPUT, |it| CallInfo::on("Scroll to", &it.target);
+}
+
+declare_replies! {
+    Scrolled, Revealed: |it| ResultInfo::of_action(&it.acted);
 }

@@ -6,6 +6,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::{Receipt, window_side};
+use crate::policy::{CallInfo, Journal, Policy, ResultInfo, WhilePaused, declare, declare_replies};
 use crate::text::{age, one_line, quote, shorten, table};
 use crate::{Code, Millis, Rung, TabId, WindowId};
 
@@ -232,4 +233,16 @@ impl fmt::Display for Sessions {
         }
         Ok(())
     }
+}
+
+declare! {
+    SessionStart: Policy { while_paused: WhilePaused::RefusedForAll, journal: Journal::Step, ..Policy::SESSION_READ },
+        |_| CallInfo::plain("Start a session");
+    SessionStop: Policy { while_paused: WhilePaused::Runs, ..Policy::SESSION_READ },
+        |_| CallInfo::plain("End the session");
+}
+
+declare_replies! {
+    SessionStarted: |it| ResultInfo { started: Some((it.session_id.clone(), it.reused)), ..Default::default() };
+    SessionsStopped: |_| ResultInfo::default();
 }

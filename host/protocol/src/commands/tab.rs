@@ -5,6 +5,7 @@ use std::fmt;
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
+use crate::policy::{CallInfo, Journal, Policy, ResultInfo, WhilePaused, Wording, declare, declare_replies};
 use crate::text::{one_line, shorten, table};
 use crate::{TabId, WindowId};
 
@@ -220,4 +221,30 @@ impl fmt::Display for TabReturned {
         write!(f, "returned tab_id={tab_id} to window_id={returned_to_window_id} index={returned_to_index}")?;
         f.write_str(if *fallback { " (its own window was closed)" } else { "" })
     }
+}
+
+declare! {
+    TabList: Policy::SESSION_READ, |_| CallInfo::plain("List the open tabs");
+    TabCreate: Policy { chooses_tab: true, journal: Journal::Step, ..Policy::SESSION_WRITE },
+        |it| CallInfo::worded(Wording::Address {
+            url: it.url.clone().unwrap_or_default(),
+            around: ["Open ", " in a new tab"],
+            otherwise: "Open a tab",
+        });
+    TabSelect: Policy { chooses_tab: true, ..Policy::SESSION_WRITE },
+        |it| CallInfo::plain("Switch tabs").in_tab(it.tab);
+    TabClose: Policy { journal: Journal::Step, ..Policy::SESSION_WRITE },
+        |it| CallInfo::plain("Close one of its tabs").in_tab(it.tab);
+    TabKeep: Policy::SESSION_WRITE, |it| CallInfo::plain("Hand one of its tabs over to you").in_tab(it.tab);
+    TabBorrow: Policy { chooses_tab: true, yields_to_person: false, ..Policy::SESSION_WRITE },
+        |_| CallInfo::plain("Ask to borrow a tab");
+    TabReturn: Policy { while_paused: WhilePaused::Runs, yields_to_person: false, ..Policy::SESSION_WRITE },
+        |it| CallInfo::plain("Give a tab back").in_tab(it.tab);
+}
+
+declare_replies! {
+    Tabs: |_| ResultInfo::default();
+    TabCreated: |it| ResultInfo::arrival(it.tab_id, &it.url);
+    TabBorrowed: |it| ResultInfo::arrival(it.tab_id, &it.terms.site);
+    TabSelected, TabClosed, TabKept, TabReturned: |it| ResultInfo::in_tab(it.tab_id);
 }

@@ -6,6 +6,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use crate::TabId;
+use crate::policy::{CallInfo, Policy, ResultInfo, declare, declare_replies};
 use crate::text::{one_line, shorten};
 
 /// Show how long the page took to load, and its slowest resources
@@ -57,4 +58,12 @@ impl fmt::Display for PageTimings {
         let url = |it: &SlowResource| one_line(&shorten(&it.url, 200));
         self.slowest.iter().try_for_each(|it| write!(f, "\n  {}ms {}", it.duration_ms, url(it)))
     }
+}
+
+declare! {
+    Timings: Policy::PAGE_LOG, |_| CallInfo::plain("Timings");
+}
+
+declare_replies! {
+    PageTimings: |it| ResultInfo::in_tab(it.tab_id);
 }

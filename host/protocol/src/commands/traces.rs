@@ -6,6 +6,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::policy::{CallInfo, PageNeed, Policy, ResultInfo, declare, declare_replies};
 use crate::text::{is_unsafe, one_line};
 use crate::trace::{Descriptor, Op, Trace};
 use crate::{Error, Notices};
@@ -221,4 +222,14 @@ pub struct RecordPerson {
     /// Wait for the end, which comes as the error of a stopped session.
     #[arg(skip)]
     pub wait: bool,
+}
+
+declare! {
+    Locate: Policy { needs: PageNeed::Answer, ..Policy::INTERNAL }, |_| CallInfo::default();
+    JournalSync: Policy::INTERNAL, |_| CallInfo::default();
+    RecordPerson: Policy::INTERNAL, |_| CallInfo::default();
+}
+
+declare_replies! {
+    Located, JournalName: |_| ResultInfo::default();
 }

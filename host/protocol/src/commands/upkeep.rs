@@ -5,6 +5,8 @@ use std::fmt;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
+use crate::policy::{CallInfo, Policy, ResultInfo, declare, declare_replies};
+
 /// Ask one extension about its own condition
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
@@ -42,4 +44,15 @@ impl fmt::Display for Health {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "sessions={} outdated={} user_scripts={}", self.sessions, self.outdated, self.user_scripts)
     }
+}
+
+declare! {
+    SelfCheck: Policy::UPKEEP, |_| CallInfo::default();
+    ReloadExtension: Policy::UPKEEP, |_| CallInfo::default();
+    RestartHost: Policy::UPKEEP, |_| CallInfo::default();
+    FocusBrowser: Policy::UPKEEP, |_| CallInfo::default();
+}
+
+declare_replies! {
+    Health: |_| ResultInfo::default();
 }

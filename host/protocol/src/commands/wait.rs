@@ -6,6 +6,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::Conditions;
+use crate::policy::{CallInfo, Policy, ResultInfo, declare, declare_replies};
 use crate::{Millis, TabId};
 
 /// Wait for a fixed time, at most 5m
@@ -49,4 +50,12 @@ impl fmt::Display for Arrived {
         write!(f, "wait ok tab={} waited_ms={}", self.tab_id, self.waited_ms)?;
         self.found.iter().try_for_each(|found| write!(f, "\n{found}"))
     }
+}
+
+declare! {
+    Wait: Policy::PAGE_CHECK, |_| CallInfo::plain("Wait for the page");
+}
+
+declare_replies! {
+    Arrived: |it| ResultInfo::in_tab(it.tab_id);
 }

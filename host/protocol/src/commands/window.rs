@@ -7,6 +7,7 @@ use clap::builder::RangedI64ValueParser;
 use serde::{Deserialize, Serialize};
 
 use crate::WindowId;
+use crate::policy::{CallInfo, Policy, ResultInfo, declare, declare_replies};
 
 pub(crate) fn window_side() -> RangedI64ValueParser<u32> {
     clap::value_parser!(u32).range(100..=7680)
@@ -90,4 +91,16 @@ impl fmt::Display for WindowChanged {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} window_id={}", self.state, self.window_id)
     }
+}
+
+declare! {
+    WindowResize: Policy::SESSION_WRITE, |_| CallInfo::plain("Resize its window");
+    WindowMove: Policy::SESSION_WRITE, |_| CallInfo::plain("Move its window");
+    WindowRaise: Policy::SESSION_WRITE, |_| CallInfo::plain("Bring its window forward");
+    WindowLower: Policy::SESSION_WRITE, |_| CallInfo::plain("Send its window back");
+    WindowAlert: Policy::SESSION_WRITE, |_| CallInfo::plain("Ask for your attention");
+}
+
+declare_replies! {
+    WindowResized, WindowMoved, WindowChanged: |_| ResultInfo::default();
 }
