@@ -6,10 +6,10 @@ use lendtab_protocol::text::quote;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use super::markup::is_hidden_token;
-use super::names::{Place, is_secret};
 use super::ordinary::{Neighbours, Ordinary};
-use super::{Span, head, starts_word};
+use super::patterns::markup::is_hidden_token;
+use super::patterns::names::{Place, is_secret};
+use super::spans::{Span, head, starts_word};
 
 const MOST_VALUES: usize = 400;
 const LONGEST_VALUE: usize = 4096;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Span, head, tail};
+use super::spans::{Span, head, tail};
 
 const MOST_PLACES: usize = 200;
 const MOST_VALUES: usize = 50;

@@ -1,7 +1,7 @@
 use lendtab_protocol::wire::Answer;
 use lendtab_protocol::{Error, Notices, Reason};
 use proptest::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 

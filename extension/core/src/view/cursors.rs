@@ -6,9 +6,9 @@ use std::rc::Rc;
 use lendtab_protocol::text::quote;
 use lendtab_protocol::{Error, Reason, Result};
 
-use super::outline::Outline;
-use super::reading::Reading;
-use super::render::{RenderOptions, Rendered};
+use super::distil::outline::Outline;
+use super::read::paging::Reading;
+use super::render::options::{RenderOptions, Rendered};
 
 /// Each can hold a whole page.
 const KEPT: usize = 3;

@@ -1,56 +1,45 @@
 //! What an agent sees of a page.
 //!
-//! The stages, in order: each frame's [`Capture`] is stitched into one [`Page`]; roles, names and
-//! controls are worked out on that; it is distilled into an [`Outline`] of lines; and the outline is
-//! rendered, paged or compared with an earlier one.
+//! Each frame's [`Capture`] is stitched into one [`Page`]; roles, names and controls are worked out on
+//! that; it is distilled into an [`Outline`] of lines; and the outline is rendered, paged or compared
+//! with an earlier one.
+//!
+//! Each folder uses only those before it: `text`, `capture`, `tree`, `aria`, `controls`, `distil`,
+//! `render`, `search`, `read`.
 
+mod aria;
 mod capture;
-mod claims;
-mod class_names;
-mod context;
 mod controls;
 mod cursors;
-mod descriptor;
-mod diff;
 mod distil;
-mod find;
-mod generated;
-mod glimpse;
-mod hover;
-mod inspect;
-mod label;
-mod layers;
-mod locate;
-mod markdown;
-mod marks;
-mod masking;
-mod matching;
-mod names;
-mod outline;
-mod page;
-mod paging;
-mod prose;
-mod reading;
-mod refs;
+mod read;
 mod render;
-mod roles;
-mod states;
-mod stitch;
-mod table;
+mod search;
 #[cfg(test)]
 mod tests;
+mod text;
+mod tree;
 
-pub use capture::{Capture, CaptureRequest, Facts, Frame, FrameSlot, Relation};
+pub use capture::messages::{Capture, CaptureRequest, Facts, Frame, FrameSlot, Relation};
+pub use controls::hover_menus::HoverMenu;
 pub use cursors::{Cursors, Paged};
-pub use find::{Found, Pattern};
-pub use hover::HoverMenu;
-pub use label::Label;
-pub use locate::Miss;
-pub(crate) use matching::{comparable, composed, fold, plain};
-pub use outline::Outline;
-pub use page::{NodeId, Page};
-pub(crate) use prose::tidy;
-pub use reading::Reading;
-pub use refs::Binding;
-pub use render::{RenderOptions, Rendered};
-pub use table::Table;
+pub use distil::outline::Outline;
+pub use read::paging::Reading;
+pub use read::table::Table;
+pub use render::options::{RenderOptions, Rendered};
+pub use search::find::{Found, Pattern};
+pub use search::locate::Miss;
+pub(crate) use text::matching::{comparable, composed, fold, plain};
+pub(crate) use text::tidy::tidy;
+pub use tree::label::Label;
+pub use tree::page::{NodeId, Page};
+pub use tree::refs::Binding;
+
+impl Page {
+    pub fn new(frames: Vec<Frame>) -> Self {
+        let mut page = tree::stitch::stitch(frames);
+        page.assign_roles();
+        page.find_controls();
+        page
+    }
+}

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use lendtab_protocol::text::{push_quoted, quote};
 
-use super::{Distiller, Opened};
-use crate::view::capture::{Facts, Relation};
-use crate::view::controls::Control;
-use crate::view::label::{Label, is_long_value, push_note};
-use crate::view::outline::{Kind, Line, key_of, scroll_position};
-use crate::view::page::NodeId;
-use crate::view::prose::{excerpt, tidy};
-use crate::view::roles::{Role, Traits};
+use super::distiller::{Distiller, Opened};
+use super::outline::{Kind, Line, key_of, scroll_position};
+use crate::view::capture::messages::{Facts, Relation};
+use crate::view::controls::label::is_long_value;
+use crate::view::text::tidy::{excerpt, tidy};
+use crate::view::tree::label::{Label, push_note};
+use crate::view::tree::page::{Control, NodeId};
+use crate::view::tree::role::{Role, Traits};
 
 /// A drop-down with more options than this has them run together.
 const OPTIONS_ON_OWN_LINES: usize = 20;

@@ -2,10 +2,10 @@
 
 use lendtab_protocol::text::{printable, push_quoted};
 
-use crate::view::capture::Facts;
-use crate::view::outline::{Kind, Line, key_of};
-use crate::view::page::Node;
-use crate::view::prose::{is_invisible, pieces, push_collapsed, tidy, words};
+use super::outline::{Kind, Line, key_of};
+use crate::view::capture::messages::Facts;
+use crate::view::text::tidy::{is_invisible, pieces, push_collapsed, tidy, words};
+use crate::view::tree::page::Node;
 
 /// Longer text goes on over several lines, so that a page of output can end anywhere.
 const LONGEST_LINE: usize = 1000;

@@ -1,0 +1,155 @@
+//! Applies the patterns and the known values to text and to the outcome of a call.
+
+use std::borrow::Cow;
+
+use lendtab_protocol::wire::Outcome;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::known::{Known, Needle};
+use super::ordinary::Ordinary;
+use super::patterns::names::Place;
+use super::patterns::{by_shape, names, numbers, split};
+use super::spans::{MASK, hide};
+
+/// The field of a result that holds a picture or a piece of a file.
+const BINARY_FIELD: &str = "data";
+/// The field of a result whose keys and numbers come from the page.
+const PAGE_DATA_FIELD: &str = "value";
+
+/// `text` without whatever shows by its own shape that it is a secret.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    Masker::default().text(text)
+}
+
+/// Masks by shape, and also the values that are known to be secret.
+#[derive(Debug, Default)]
+pub struct Masker {
+    needles: Vec<Needle>,
+}
+
+/// An attribute whose value a selector tests, with the others that can make it a secret.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct TestedAttribute {
+    pub tag: String,
+    pub others: Vec<(String, String)>,
+    pub name: String,
+    pub value: String,
+    /// What selectors are shown in its place.
+    pub seen_as: Option<String>,
+}
+
+impl Masker {
+    pub fn new<'a>(known: impl IntoIterator<Item = &'a Known>) -> Self {
+        Self::sparing(known, &Ordinary::default(), false)
+    }
+
+    /// Leaves a known value alone where it is `ordinary` text. Only in a page's own text (`in_page`) can it be that
+    /// with no words beside it.
+    pub fn sparing<'a>(
+        known: impl IntoIterator<Item = &'a Known>,
+        ordinary: &Ordinary,
+        in_page: bool,
+    ) -> Self {
+        Self { needles: known.into_iter().flat_map(|known| known.needles(ordinary, in_page)).collect() }
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut spans = by_shape(text);
+        if text.contains("</") {
+            spans.extend(split::numbers_in_markup(text));
+        }
+        self.needles.iter().for_each(|needle| spans.extend(needle.spans(text)));
+        hide(text, spans)
+    }
+
+    /// An attribute's value as `get-html` would show it, if that is not as it is.
+    pub fn attribute(&self, attribute: &TestedAttribute) -> Option<String> {
+        let escaped = |value: &str| value.replace('&', "&amp;").replace('"', "&quot;");
+        let others = attribute.others.iter().map(|(name, value)| format!(" {name}=\"{}\"", escaped(value)));
+        let lead = format!("<{}{} {}=\"", attribute.tag, others.collect::<String>(), attribute.name);
+        let value = escaped(&attribute.value);
+        let masked = self.text(&format!("{lead}{value}\">")).into_owned();
+        // Every other quote is escaped, so the value stands between the last two.
+        let shown =
+            masked.strip_suffix("\">").and_then(|it| it.rsplit_once('"')).map_or(MASK, |(_, shown)| shown);
+        (shown != value).then(|| shown.replace("&quot;", "\"").replace("&amp;", "&"))
+    }
+
+    /// Masks every string of a result, its notices or an error.
+    pub fn outcome(&self, outcome: &mut Outcome) {
+        if let Ok(answer) = outcome
+            && let Some(value) = answer.result.get_mut(PAGE_DATA_FIELD)
+        {
+            self.page_data(value);
+        }
+        rewrite(outcome, &|text| {
+            if let Cow::Owned(masked) = self.text(text) {
+                *text = masked;
+            }
+        });
+    }
+
+    /// In a script's value a key can mark a secret, and a secret can be a key, a number or a very short string.
+    fn page_data(&self, value: &mut Value) {
+        let is_known = |text: &str| self.needles.iter().any(|needle| needle.is(text));
+        match value {
+            Value::String(text) if is_known(text) => *value = MASK.into(),
+            Value::Number(number) => {
+                let digits = number.to_string();
+                if is_known(&digits) || numbers::card(&digits, 0).is_some() {
+                    *value = MASK.into();
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.page_data(item)),
+            Value::Object(fields) => {
+                for (key, mut field) in std::mem::take(fields) {
+                    match field.as_str() {
+                        Some(text) if names::is_secret(&key, text, Place::Data) => field = MASK.into(),
+                        _ => self.page_data(&mut field),
+                    }
+                    fields.insert(self.text(&key).into(), field);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Applies `change` to all the text of an outcome, and to none of its binary payload.
+pub fn rewrite(outcome: &mut Outcome, change: &dyn Fn(&mut String)) {
+    match outcome {
+        Ok(answer) => {
+            match &mut answer.result {
+                Value::Object(fields) => {
+                    let texts = fields.iter_mut().filter(|(key, _)| *key != BINARY_FIELD);
+                    texts.for_each(|(_, field)| each_string(field, change));
+                }
+                other => each_string(other, change),
+            }
+            // Going through JSON covers whichever fields the notices have. Damaged ones are dropped.
+            let mut notices = serde_json::json!(answer.notices);
+            each_string(&mut notices, change);
+            answer.notices = Deserialize::deserialize(&notices).unwrap_or_default();
+        }
+        Err(error) => {
+            change(&mut error.message);
+            error.hint = error.hint.take().map(|hint| {
+                let mut hint = hint.into();
+                change(&mut hint);
+                hint.into()
+            });
+            error.data.values_mut().for_each(|field| each_string(field, change));
+        }
+    }
+}
+
+fn each_string(value: &mut Value, change: &dyn Fn(&mut String)) {
+    match value {
+        Value::String(text) => change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, change)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| each_string(field, change)),
+        _ => {}
+    }
+}

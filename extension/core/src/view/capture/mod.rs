@@ -1,0 +1,4 @@
+//! What the probe sends of one frame.
+
+mod masking;
+pub(super) mod messages;

@@ -1,0 +1,70 @@
+//! What the names in a `class` attribute say about an element that has no role or name.
+
+use crate::view::text::tidy::words;
+
+const ACTIONS: [&str; 22] = [
+    "close", "dismiss", "delete", "trash", "remove", "clear", "edit", "star", "like", "reply", "forward",
+    "share", "more", "menu", "toggle", "toggler", "expand", "collapse", "next", "prev", "send", "hitarea",
+];
+const ICON_SETS: [&str; 8] = ["icon", "fa", "bi", "mdi", "lucide", "glyphicon", "codicon", "octicon"];
+/// An icon's class that ends in one of these says how it is laid out, not what it shows.
+const ICON_LAYOUTS: [&str; 8] = ["icon", "space", "only", "wrapper", "fw", "sm", "lg", "solid"];
+/// These come and go, or are the same on everything.
+const STATES_AND_TRIM: [&str; 8] =
+    ["state", "active", "visible", "hover", "focus", "focused", "corner", "clearfix"];
+
+/// The words that name something a button does.
+pub(crate) fn actions(class: &str) -> impl Iterator<Item = &str> {
+    words(class).filter(|word| ACTIONS.contains(word))
+}
+
+/// Whether it marks what a drag library moves. Those set no cursor until the drag has begun, if then.
+pub(crate) fn marks_drag_handle(class: &str) -> bool {
+    let marks = |name: &str| {
+        let mut last = name.rsplit(['-', '_']).filter(|word| !word.is_empty());
+        match (last.next(), last.next()) {
+            (Some("handle"), Some(kind)) => matches!(kind, "drag" | "draggable" | "sortable" | "slider"),
+            (Some("draggable"), before) => !matches!(before, Some("no" | "non" | "not")),
+            _ => false,
+        }
+    };
+    (class.contains("handle") || class.contains("draggable")) && class.split_ascii_whitespace().any(marks)
+}
+
+/// The name that says which icon is shown.
+pub(crate) fn icon_name(class: &str) -> Option<&str> {
+    class.split_ascii_whitespace().rfind(|name| {
+        words(name).any(|word| ICON_SETS.contains(&word))
+            && words(name).skip(1).last().is_some_and(|last| !ICON_LAYOUTS.contains(&last))
+    })
+}
+
+/// The name most likely to say what the element is: not generated, abbreviated or about its state.
+pub(crate) fn telling_name(class: &str) -> Option<&str> {
+    let is_word = |word: &str| word.len() >= 4 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let mut names = class.split_ascii_whitespace().rev().filter(|name| words(name).any(is_word));
+    names.clone().find(|name| !words(name).any(|word| STATES_AND_TRIM.contains(&word))).or(names.next())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_handle_is_told_from_its_list_and_from_other_handles() {
+        for class in ["row ui-sortable-handle", "drag-handle", "react-draggable", "rc-slider__handle"] {
+            assert!(marks_drag_handle(class), "{class}");
+        }
+        for class in ["ui-sortable", "user-handle", "handle", "not-draggable", "draggable-list"] {
+            assert!(!marks_drag_handle(class), "{class}");
+        }
+    }
+
+    #[test]
+    fn a_hint_says_what_a_thing_is() {
+        assert_eq!(icon_name("fa fa-trash fa-fw"), Some("fa-trash"));
+        assert_eq!(icon_name("button-icon-space"), None);
+        assert_eq!(telling_name("volume-knob corner-all state-default"), Some("volume-knob"));
+        assert_eq!(telling_name("x1 active"), Some("active"));
+    }
+}

@@ -1,0 +1,254 @@
+//! How an element is described: role, name, context, states and value.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use lendtab_protocol::RefId;
+use lendtab_protocol::text::quote;
+
+use super::class_names;
+use crate::view::capture::messages::Facts;
+use crate::view::text::tidy::{excerpt, tidy};
+use crate::view::tree::label::{Label, push_note};
+use crate::view::tree::page::{Control, NodeId, Page};
+use crate::view::tree::role::{Role, Traits};
+
+/// A longer name is cut to [`SHORT_NAME`], and the text is given in full under it.
+const LONG_NAME: usize = 300;
+const SHORT_NAME: usize = 60;
+/// A longer value is cut, and given in full under its field.
+pub(crate) const LONG_VALUE: usize = 200;
+
+/// The host of an http or https URL, without `www.`.
+fn host_of(url: &str) -> Option<&str> {
+    let rest = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://"))?;
+    let host = rest.split(['/', '?', '#']).next()?.rsplit('@').next()?;
+    Some(host.strip_prefix("www.").unwrap_or(host))
+}
+
+impl Page {
+    /// The label of everything that has a ref.
+    pub fn labels(&self) -> impl Iterator<Item = (RefId, Cow<'_, Label>)> {
+        self.nodes().filter_map(|id| Some((self.ref_of(id)?, self.label(id))))
+    }
+
+    /// The one control that has most likely taken the place of an element with this label.
+    pub fn successor(&self, label: &Label) -> Option<NodeId> {
+        let only = |fits: &dyn Fn(&Label) -> bool| {
+            let mut found = self.control_labels().iter().filter(|(_, other)| fits(other));
+            found.next().filter(|_| found.next().is_none()).map(|&(id, _)| id)
+        };
+        let same =
+            |other: &Label| (other.role, &other.name, &other.hint) == (label.role, &label.name, &label.hint);
+        // A lone survivor of several twins is not the one that went, unless its surroundings say so.
+        let lone = only(&same).filter(|&id| {
+            let near = |outer| self.text(outer).contains(label.context.trim_end_matches('…'));
+            label.context.is_empty() || self.ancestors(id).take(3).any(near)
+        });
+        only(&|other| other == label).or(lone)
+    }
+
+    /// One line that introduces an element, as `observe` would.
+    pub fn describe(&self, id: NodeId) -> String {
+        let mut label = self.label(id).into_owned();
+        if label.name.is_empty() && !self.is_control(id) {
+            label.name = excerpt(self.text(id), SHORT_NAME);
+        }
+        if matches!(label.role, "generic" | "none") {
+            label.hint = self.selector_hint(id);
+        }
+        let mut line = self.ref_of(id).map(|reference| format!("@e{reference} ")).unwrap_or_default();
+        line.push_str(&label.to_string());
+        self.write_details(&mut line, id, &label);
+        if !self.is_visible(id) {
+            line.push_str(" [hidden]");
+        }
+        line
+    }
+
+    pub fn label(&self, id: NodeId) -> Cow<'_, Label> {
+        let labels = self.is_control(id).then(|| self.control_labels()).map_or(&[][..], |labels| labels);
+        match labels.binary_search_by_key(&id, |&(control, _)| control) {
+            Ok(index) => Cow::Borrowed(&labels[index].1),
+            Err(_) => Cow::Owned(self.bare_label(id)),
+        }
+    }
+
+    /// Every control's label, in reading order.
+    pub(crate) fn control_labels(&self) -> &[(NodeId, Label)] {
+        self.control_labels.get_or_init(|| {
+            let controls = self.nodes().filter(|&id| self.is_control(id));
+            let mut labels: Vec<_> = controls.map(|id| (id, self.bare_label(id))).collect();
+            self.tell_twins_apart(&mut labels);
+            labels
+        })
+    }
+
+    /// The role as printed, which for a control without one says what it does.
+    pub(crate) fn shown_role(&self, id: NodeId) -> &'static str {
+        let role = self.role_of(self.subject(id));
+        let tells = role.is(Traits::all()) || role == Role::Img;
+        match self.node(id).control {
+            Some(Control::Surface) => {
+                ["canvas", "video", "audio"].into_iter().find(|&tag| tag == self.tag(id)).unwrap_or("embed")
+            }
+            Some(Control::Clickable) if !tells => "clickable",
+            Some(Control::Draggable) if !tells => "draggable",
+            Some(Control::Scrollable) if !tells => "scrollable",
+            _ => role.name(),
+        }
+    }
+
+    fn bare_label(&self, id: NodeId) -> Label {
+        let (control, role) = (self.node(id).control, self.role_of(id));
+        let is_box = role.is(Traits::GROUP | Traits::GROUP_IF_NAMED) && self.node(id).holds_control;
+        let mut name = tidy(&match control {
+            // A row's cells are given one by one.
+            _ if role == Role::Row => self.compute_name(id, false),
+            Some(Control::Clickable | Control::Draggable | Control::Proxy) => self.compute_name(id, !is_box),
+            _ => self.name_if_shown(id),
+        });
+        if name.is_empty() && role.is(Traits::NAME_FROM_CONTENT) && role != Role::Row && control.is_some() {
+            name = excerpt(self.text(id), LONG_NAME);
+        }
+        if name.len() > LONG_NAME && name.chars().count() > LONG_NAME {
+            name = excerpt(&name, if self.text(id).len() > LONG_NAME { SHORT_NAME } else { LONG_NAME });
+        }
+        let needs_hint = name.is_empty() && role != Role::Row && control.is_some();
+        let hint = needs_hint.then(|| self.hint(id)).flatten().unwrap_or_default();
+        Label { role: self.shown_role(id), name, hint, context: String::new() }
+    }
+
+    /// The best clue to what an unnamed control is for.
+    fn hint(&self, id: NodeId) -> Option<String> {
+        let is_field =
+            self.role_of(id).is(Traits::WIDGET) && !matches!(self.role_of(id), Role::Link | Role::Button);
+        let near = if self.takes_clicks(id) && !is_field { 8 } else { 1 };
+        let inner = |name: &str| self.subtree(id).take(near).find_map(|inner| self.filled(inner, name));
+        let stated = ["aria-label", "title", "alt", "data-tooltip", "data-placeholder", "data-icon"];
+        let icon = || {
+            let parts = self.subtree(id).take(near).rev();
+            parts.filter_map(|inner| self.attribute(inner, "class")).find_map(class_names::icon_name)
+        };
+        let sprite = || {
+            let sprite = self.subtree(id).take(near).find(|&inner| self.tag(inner) == "use")?;
+            self.filled(sprite, "href").or_else(|| self.filled(sprite, "xlink:href"))?.rsplit('#').next()
+        };
+        let own =
+            || ["data-testid", "name", "id", "data-value"].iter().find_map(|name| self.filled(id, name));
+        let hint = (stated.iter().find_map(|name| inner(name)))
+            .or_else(|| is_field.then(|| self.text_beside(id))?)
+            .or_else(sprite)
+            .or_else(icon)
+            .or_else(own)
+            .or_else(|| self.link_target(id).and_then(last_segment))
+            .or_else(|| inner("src").and_then(last_segment))
+            .or_else(|| class_names::telling_name(inner("class")?))?;
+        Some(excerpt(hint, 32))
+    }
+
+    /// The text that a sighted person would take for a field's label.
+    pub(crate) fn text_beside(&self, id: NodeId) -> Option<&str> {
+        let search = |nearby: &mut dyn Iterator<Item = u32>| {
+            let nearby = nearby.take(10).map(NodeId).filter(|&other| !self.contains(other, id));
+            let mut texts =
+                nearby.take_while(|&other| !self.is_control(other)).filter(|&other| self.is_text(other));
+            let text = texts.find(|&text| self.text(text).contains(char::is_alphanumeric))?;
+            let is_free = !self.ancestors(text).take(4).any(|outer| self.takes_clicks(outer));
+            is_free.then(|| self.text(text))
+        };
+        let block = self.ancestors(id).find(|&outer| self.has(outer, Facts::BLOCK)).unwrap_or(NodeId::ROOT);
+        let follows = self.role_of(id).is(Traits::CHECKABLE) || self.is_captioned_below(id, block);
+        let after = follows.then(|| search(&mut (self.node(id).end..self.node(block).end)));
+        after.unwrap_or_else(|| search(&mut (0..id.0).rev()))
+    }
+
+    /// Whether its block is one of a series that each have a field first and text after it. The text
+    /// before such a field belongs to the one before.
+    fn is_captioned_below(&self, field: NodeId, block: NodeId) -> bool {
+        let has_that_shape = |block: NodeId| {
+            let says = |&id: &NodeId| self.is_control(id) || (self.is_text(id) && !self.text(id).is_empty());
+            let mut parts = self.subtree(block).take(12).filter(says);
+            let first = parts.next().filter(|&first| self.tag(first) == self.tag(field));
+            first.is_some() && parts.next().is_some_and(|second| self.is_text(second))
+        };
+        let is_series = |series: NodeId| {
+            let blocks = self.children(series).take(24).filter(|&other| !self.is_text(other));
+            // Labels between the blocks would make the text in them help, or a unit.
+            let mut blocks = blocks.skip_while(|&other| !self.node(other).holds_control);
+            blocks.next().is_some_and(has_that_shape) && blocks.next().is_some_and(has_that_shape)
+        };
+        has_that_shape(block) && self.parent(block).is_some_and(is_series)
+    }
+
+    /// The host that a link leads to, if it is not the page's own.
+    pub(crate) fn outside_host(&self, id: NodeId) -> Option<&str> {
+        host_of(self.link_target(id)?).filter(|&host| Some(host) != host_of(self.url()))
+    }
+
+    /// Such as `div#id` or `div.class`.
+    pub(crate) fn selector_hint(&self, id: NodeId) -> String {
+        let class = || Some(format!(".{}", self.attribute(id, "class")?.split_ascii_whitespace().next()?));
+        let mark = self.filled(id, "id").map(|id| format!("#{id}")).or_else(class);
+        excerpt(&format!("{}{}", self.tag(id), mark.unwrap_or_default()), 40)
+    }
+
+    /// Everything after the label that a change to the page could alter.
+    pub(crate) fn write_details(&self, out: &mut String, id: NodeId, label: &Label) {
+        if let Some(target) = self.link_target(id) {
+            let scheme =
+                || ["mailto", "tel"].into_iter().find(|&scheme| target.split(':').next() == Some(scheme));
+            push_note(out, "→ ", self.outside_host(id).or_else(scheme).unwrap_or_default());
+        }
+        let subject = self.subject(id);
+        let value = self.value(id).filter(|value| !value.is_empty());
+        if self.is_text_field(subject) {
+            out.push_str(match value {
+                Some(_) => " [filled]",
+                None if self.only_takes_keys(subject) => " [text drawn nearby]",
+                None => " [empty]",
+            });
+        }
+        // These take a value in a set form.
+        let kinds = ["password", "file", "color", "date", "time", "datetime-local", "month", "week"];
+        push_note(
+            out,
+            "type=",
+            self.input_type(subject).filter(|kind| kinds.contains(kind)).unwrap_or_default(),
+        );
+        self.states(id).into_iter().for_each(|state| push_note(out, "", state));
+        match self.node(id).control {
+            Some(Control::Surface) if label.role != "audio" => out.push_str(" [visual:screenshot]"),
+            Some(Control::Draggable) if label.role != "draggable" => out.push_str(" [draggable]"),
+            _ => {}
+        }
+        if self.role_of(subject).is(Traits::RANGE) || self.tag(subject) == "input" {
+            let limits = self.limits(subject);
+            if limits != [None, None] {
+                let [least, most] = limits.map(|limit| excerpt(limit.unwrap_or_default(), 24));
+                push_note(out, "range ", &format!("{least}..{most}"));
+            }
+        }
+        let placeholder = self.filled(subject, "placeholder").map(|text| excerpt(text, LONG_VALUE));
+        if let Some(placeholder) = placeholder.filter(|text| *text != label.name && value.is_none()) {
+            _ = write!(out, " placeholder={}", quote(&placeholder));
+        }
+        // A list's options say for themselves which are selected.
+        if let Some(value) = value.filter(|_| self.role_of(subject) != Role::Listbox) {
+            let shown = if is_long_value(&value) { excerpt(&value, SHORT_NAME) } else { value };
+            _ = write!(out, " ={}", quote(&shown));
+        }
+        out.extend(self.hover_markers.get(&id).map(String::as_str));
+    }
+}
+
+pub(crate) fn is_long_value(value: &str) -> bool {
+    value.chars().nth(LONG_VALUE).is_some() || value.contains('\n')
+}
+
+/// The last part of a URL's path, or its fragment.
+fn last_segment(url: &str) -> Option<&str> {
+    let host = host_of(url)?;
+    let path = url.split('?').next()?;
+    path.rsplit(['/', '#']).find(|part| !part.is_empty()).filter(|part| !part.ends_with(host))
+}

@@ -1,0 +1,204 @@
+//! Turns the tree into the fewest lines that lose nothing an agent could read or use.
+
+use super::outline::{Front, Kind, Outline, count};
+use super::writer::Writer;
+use crate::view::capture::messages::{Facts, MAX_CHARACTERS, MAX_ELEMENTS};
+use crate::view::text::tidy::excerpt;
+use crate::view::tree::label::Label;
+use crate::view::tree::page::{NodeId, Page, Step};
+use crate::view::tree::role::{Role, Traits};
+
+impl Page {
+    pub fn outline(&self) -> Outline {
+        let mut distiller = Distiller::new(self);
+        let overlay = self.overlay();
+        let front = overlay.map(|overlay| {
+            distiller.run(overlay.root, None);
+            Front { lines: distiller.out.lines.len(), is_modal: overlay.is_modal, cover: overlay.cover }
+        });
+        distiller.run(NodeId::ROOT, overlay.map(|overlay| overlay.root));
+        distiller.finish(front)
+    }
+
+    /// The outline of one element and what is inside it.
+    pub fn outline_of(&self, root: NodeId) -> Outline {
+        let mut distiller = Distiller::new(self);
+        distiller.run(root, None);
+        distiller.finish(None)
+    }
+
+    /// What is missing from this reading of the page.
+    pub fn warnings(&self) -> Vec<String> {
+        let limit = || {
+            format!("partial: a frame is read up to {MAX_ELEMENTS} elements and {MAX_CHARACTERS} characters")
+        };
+        let silent = self
+            .owners
+            .keys()
+            .filter(|&&id| {
+                self.shows_frame(id) && self.frame_root(id).is_none() && self.why_withheld(id).is_none()
+            })
+            .count();
+        let frames = || format!("{} did not answer in time", count(silent, "frame"));
+        // The browser takes a frame that it has stopped out of the layout, so no line may stand for it.
+        let withheld = self.withheld.values().map(|why| format!("a frame is left out ({why})"));
+        let withheld = std::collections::BTreeSet::from_iter(withheld);
+        self.partial.then(limit).into_iter().chain((silent > 0).then(frames)).chain(withheld).collect()
+    }
+
+    pub(super) fn why_withheld(&self, owner: NodeId) -> Option<&str> {
+        self.withheld.get(&(*self.owners.get(&owner)?)?).map(String::as_str)
+    }
+
+    /// Frames of a single pixel are there for scripts.
+    pub(super) fn shows_frame(&self, owner: NodeId) -> bool {
+        self.is_visible(owner) && self.node(owner).rect.width.min(self.node(owner).rect.height) > 1
+    }
+
+    pub(super) fn frame_root(&self, owner: NodeId) -> Option<NodeId> {
+        self.children(owner).find(|&child| self.node(child).document != self.node(owner).document)
+    }
+}
+
+/// What must be undone on leaving an element.
+#[derive(Default)]
+pub(super) struct Opened {
+    pub line: bool,
+    /// Its text is said by a name.
+    pub name: bool,
+    row: bool,
+    cell: bool,
+    code: bool,
+}
+
+pub(super) struct Distiller<'a> {
+    pub page: &'a Page,
+    pub out: Writer,
+    pub root: NodeId,
+    open: Vec<Opened>,
+    /// Text before this node has been given as a value.
+    pub silent_until: u32,
+}
+
+impl<'a> Distiller<'a> {
+    fn new(page: &'a Page) -> Self {
+        Self { page, out: Writer::default(), root: NodeId::ROOT, open: Vec::new(), silent_until: 0 }
+    }
+
+    fn finish(self, front: Option<Front>) -> Outline {
+        let page = self.page;
+        Outline {
+            lines: self.out.lines,
+            front,
+            url: page.url().into(),
+            title: excerpt(page.title(), 200),
+            viewport: [page.viewport.width, page.viewport.height],
+            scroll: page.documents[0].scroll,
+            warnings: page.warnings(),
+            partial: page.partial,
+        }
+    }
+
+    fn run(&mut self, root: NodeId, except: Option<NodeId>) {
+        let page = self.page;
+        (self.root, self.silent_until) = (root, 0);
+        let mut walk = page.walk(root);
+        while let Some(step) = walk.next() {
+            match step {
+                Step::Enter(id) if page.is_text(id) => {
+                    if page.is_visible(id) && id.0 >= self.silent_until {
+                        self.out.text(&page.drawn_text(id), page.node(id));
+                    }
+                }
+                Step::Enter(id) => {
+                    let mut opened = Opened::default();
+                    if page.has(id, Facts::UNRENDERED) || Some(id) == except || !self.enter(id, &mut opened) {
+                        walk.skip_children();
+                    }
+                    self.open.push(opened);
+                }
+                Step::Leave(id) => self.leave(id),
+            }
+        }
+        self.out.end_run();
+    }
+
+    /// Returns whether to go on to the element's children.
+    fn enter(&mut self, id: NodeId, opened: &mut Opened) -> bool {
+        let page = self.page;
+        let (role, tag) = (page.role_of(id), page.tag(id));
+        if tag == "br" {
+            self.out.line_break();
+        } else if page.has(id, Facts::BLOCK) {
+            self.out.block_edge();
+        }
+        if !page.is_visible(id) {
+            return true;
+        }
+        if role.is(Traits::CELL) {
+            opened.cell = self.out.open_cell();
+        }
+        let is_silent = id.0 < self.silent_until;
+        if page.is_control(id) {
+            self.control(id, opened);
+        } else if is_silent {
+            return page.node(id).holds_control;
+        } else if page.owners.contains_key(&id) {
+            return self.frame(id, opened);
+        } else if role == Role::Heading {
+            self.heading(id, opened);
+        } else if role == Role::Img {
+            self.picture(id, opened);
+        } else if role.is(Traits::RANGE) && role != Role::Separator {
+            self.introduce(id, &page.label(id), Kind::Text, opened);
+        } else if role.is(Traits::GROUP | Traits::GROUP_IF_NAMED) || role == Role::Tooltip {
+            self.group(id, opened);
+        } else if role == Role::Deletion {
+            self.out.text("~~", page.node(id));
+        } else if !self.out.is_named() {
+            self.labelling_text(id, opened);
+        }
+        if role == Role::Row && (opened.line || self.is_data_row(id)) {
+            if !opened.line {
+                self.introduce(id, &Label { role: "row", ..Default::default() }, Kind::Group, opened);
+            }
+            self.out.open_row();
+            opened.row = true;
+        }
+        if tag == "pre" {
+            self.out.open_code();
+            opened.code = true;
+        }
+        !(tag == "select" && role == Role::Combobox)
+    }
+
+    fn leave(&mut self, id: NodeId) {
+        let (page, opened) = (self.page, self.open.pop().unwrap_or_default());
+        if page.role_of(id) == Role::Deletion
+            && page.is_visible(id)
+            && !opened.line
+            && id.0 >= self.silent_until
+        {
+            self.out.text("~~", page.node(id));
+        }
+        if opened.code {
+            self.out.close_code();
+        }
+        if opened.name {
+            self.out.close_name();
+        }
+        if opened.row {
+            self.out.close_row();
+        }
+        if opened.line {
+            let level = (page.role_of(id) == Role::Heading).then(|| page.heading_level(id));
+            self.out.close_line(level);
+        }
+        if opened.cell {
+            self.out.close_cell();
+        }
+        if page.has(id, Facts::BLOCK) {
+            self.out.block_edge();
+        }
+    }
+}

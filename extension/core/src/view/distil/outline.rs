@@ -1,0 +1,88 @@
+//! A page as lines, free of the tree they came from.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use lendtab_protocol::RefId;
+
+/// A token is reckoned as this many characters.
+pub(crate) const CHARACTERS_PER_TOKEN: usize = 4;
+/// Deeper lines are indented no further, so that output grows with content and not with nesting.
+const DEEPEST_INDENT: usize = 24;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    #[default]
+    Text,
+    Heading,
+    /// It introduces the lines under it.
+    Group,
+    Control,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Line {
+    pub text: String,
+    pub kind: Kind,
+    pub reference: Option<RefId>,
+    /// The part of `text` that names a link's host.
+    pub host: std::ops::Range<usize>,
+    pub depth: usize,
+    /// The line it stands under.
+    pub parent: Option<usize>,
+    /// A hash of what it says, apart from focus, scrolling and context.
+    pub key: u64,
+    pub on_screen: bool,
+    pub pinned: bool,
+}
+
+impl Line {
+    pub fn indent(&self) -> usize {
+        2 * self.depth.min(DEEPEST_INDENT)
+    }
+}
+
+pub(crate) fn key_of(parts: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    parts.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The layer in front of the page.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Front {
+    /// How many of the first lines are its own.
+    pub lines: usize,
+    pub is_modal: bool,
+    pub cover: i64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Outline {
+    pub(crate) lines: Vec<Line>,
+    pub(crate) front: Option<Front>,
+    pub(crate) url: String,
+    pub(crate) title: String,
+    pub(crate) viewport: [i32; 2],
+    pub(crate) scroll: [i32; 4],
+    pub(crate) warnings: Vec<String>,
+    /// The capture stopped at a limit.
+    pub(crate) partial: bool,
+}
+
+impl Outline {
+    /// A line's ancestors, from the nearest.
+    pub(crate) fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.lines[index].parent, |&inner| self.lines[inner].parent)
+    }
+}
+
+/// Such as `y=120/900`: how far it is scrolled and how far it can be, on each axis that scrolls.
+pub(crate) fn scroll_position([left, top, most_left, most_top]: [i32; 4]) -> String {
+    let axes = [("x", left, most_left), ("y", top, most_top)].into_iter().filter(|&(.., most)| most > 0);
+    axes.map(|(axis, at, most)| format!("{axis}={at}/{most}")).collect::<Vec<_>>().join(" ")
+}
+
+/// Such as `1 line` or `3 refs`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

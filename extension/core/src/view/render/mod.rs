@@ -1,0 +1,7 @@
+//! Printing an outline: whole, a page at a time, or as changes.
+
+mod diff;
+mod first_screen;
+mod observe;
+pub(super) mod options;
+mod paging;

@@ -1,0 +1,154 @@
+//! Finds the one element that a target names.
+
+use lendtab_protocol::{Query, Semantic};
+
+use crate::view::capture::messages::{Facts, Relation};
+use crate::view::text::matching::{fold, places, plain};
+use crate::view::tree::page::{NodeId, Page};
+use crate::view::tree::role::{Role, Traits};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Miss {
+    None,
+    Several(Vec<NodeId>),
+    BadSelector(String),
+}
+
+/// How well a text answers to what was asked for, from worst to best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Part,
+    OtherCase,
+    Exact,
+}
+
+struct Wanted {
+    exact: String,
+    folded: String,
+}
+
+impl Wanted {
+    fn new(text: &str) -> Self {
+        let exact = plain(text);
+        Self { folded: fold(&exact), exact }
+    }
+
+    fn fit(&self, text: &str) -> Option<Fit> {
+        let text = plain(text);
+        // A label's colon or asterisk is not part of what it says.
+        let bare = text.trim_end_matches([':', '*', ' ', '：']);
+        if text == self.exact || bare == self.exact {
+            Some(Fit::Exact)
+        } else if fold(bare) == self.folded {
+            Some(Fit::OtherCase)
+        } else {
+            (!self.folded.is_empty() && fold(&text).contains(&self.folded)).then_some(Fit::Part)
+        }
+    }
+}
+
+impl Page {
+    pub fn locate(&self, query: &Query) -> Result<NodeId, Miss> {
+        let matches = match query {
+            Query::Ref(reference) => return self.node_of(*reference).ok_or(Miss::None),
+            Query::Selector(_) => match &self.selector_error {
+                Some(error) => return Err(Miss::BadSelector(error.clone())),
+                None => {
+                    let marked = self.nodes().filter(|&id| self.has(id, Facts::MARKED));
+                    best(marked.map(|id| (self.is_visible(id), id)))
+                }
+            },
+            Query::Semantic(semantic) => self.semantic_matches(semantic),
+        };
+        match matches[..] {
+            [] => Err(Miss::None),
+            [only] => Ok(only),
+            _ => Err(Miss::Several(matches)),
+        }
+    }
+
+    /// Whether it has this role, as ARIA names it or as we print it.
+    pub(crate) fn has_role(&self, id: NodeId, role: &str) -> bool {
+        self.shown_role(id) == role || Role::parse(role) == Some(self.role_of(id))
+    }
+
+    fn semantic_matches(&self, semantic: &Semantic) -> Vec<NodeId> {
+        let role = semantic.role.as_deref().map(|role| role.trim().to_ascii_lowercase());
+        let [name, label, text] =
+            [&semantic.name, &semantic.label, &semantic.text].map(|part| part.as_deref().map(Wanted::new));
+        let candidates = match (&text, &role) {
+            (Some(text), None) => self.showing(text),
+            _ => self.nodes().collect(),
+        };
+        let modal = self.overlay().filter(|overlay| overlay.is_modal);
+        let ranked = candidates.into_iter().filter_map(|id| {
+            if role.as_ref().is_some_and(|role| !self.has_role(id, role)) {
+                return None;
+            }
+            let fits = [
+                name.as_ref().map_or(Some(Fit::Exact), |name| self.name_fit(id, name, role.is_some()))?,
+                label.as_ref().map_or(Some(Fit::Exact), |label| self.label_fit(id, label))?,
+                text.as_ref().map_or(Some(Fit::Exact), |text| text.fit(self.face(id)))?,
+            ];
+            let reachable = modal.is_none_or(|modal| self.contains(modal.root, id));
+            // Asked for by name alone, a button is meant rather than the cell or heading round it.
+            let is_control = text.is_none() && self.is_control(id);
+            Some(((self.is_visible(id), fits.into_iter().min(), reachable, is_control), id))
+        });
+        best(ranked)
+    }
+
+    fn name_fit(&self, id: NodeId, wanted: &Wanted, role_given: bool) -> Option<Fit> {
+        let named_by_content = self.role_of(id).is(Traits::CELL) || self.role_of(id) == Role::Row;
+        if named_by_content && !role_given && !self.is_control(id) {
+            return None;
+        }
+        let as_printed = self.is_control(id).then(|| {
+            let label = self.label(id);
+            wanted.fit(&label.name).or_else(|| wanted.fit(&label.hint).map(|_| Fit::Part))
+        });
+        wanted.fit(&self.name_if_shown(id)).max(as_printed.flatten())
+    }
+
+    fn label_fit(&self, id: NodeId, wanted: &Wanted) -> Option<Fit> {
+        let field = self.subject(id);
+        let role = self.role_of(field);
+        let is_field = role.is(Traits::RANGE | Traits::CHECKABLE)
+            || (role.is(Traits::WIDGET) && !role.is(Traits::NAME_FROM_CONTENT));
+        let is_labelled = self.related(field, Relation::Label).next().is_some()
+            || (self.is_control(id) && self.has_aria_name(field));
+        if !(is_field || is_labelled) {
+            return None;
+        }
+        let name = self.name_if_shown(field);
+        wanted.fit(if name.is_empty() { self.text_beside(id)? } else { &name })
+    }
+
+    /// The text on an element, which for an `input` button is its value.
+    pub(crate) fn face(&self, id: NodeId) -> &str {
+        let is_button = self.tag(id) == "input" && self.role_of(id) == Role::Button;
+        if is_button { self.attribute(id, "value").unwrap_or_default() } else { self.text(id) }
+    }
+
+    /// The innermost elements that show this text, or the controls whose whole text it is.
+    fn showing(&self, wanted: &Wanted) -> Vec<NodeId> {
+        let around = places(&self.prose().text, &wanted.folded).into_iter().map(|place| {
+            let inner = self.element_around(&place);
+            let mut same_text =
+                self.lineage(inner).take_while(|&outer| self.text(outer).len() == self.text(inner).len());
+            same_text.find(|&outer| self.takes_clicks(outer)).unwrap_or(inner)
+        });
+        let buttons = self.nodes().filter(|&id| self.tag(id) == "input" && self.is_visible(id));
+        let mut found: Vec<_> = around.chain(buttons).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+}
+
+/// The elements that share the highest rank.
+fn best<R: Ord + Copy>(ranked: impl Iterator<Item = (R, NodeId)>) -> Vec<NodeId> {
+    let ranked: Vec<_> = ranked.collect();
+    let top = ranked.iter().map(|&(rank, _)| rank).max();
+    ranked.into_iter().filter(|&(rank, _)| Some(rank) == top).map(|(_, id)| id).collect()
+}

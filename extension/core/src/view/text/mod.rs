@@ -1,0 +1,4 @@
+//! Helpers for strings, which know nothing of a page.
+
+pub(super) mod matching;
+pub(super) mod tidy;

@@ -1,0 +1,292 @@
+//! All of a tab's frames as one tree, stored in reading order.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use lendtab_protocol::RefId;
+
+use super::label::Label;
+use super::page_text::Prose;
+use super::role::Role;
+use crate::view::capture::messages::{Facts, Relation};
+
+/// A node of one [`Page`]. Ids rise in reading order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(crate) u32);
+
+impl NodeId {
+    pub(crate) const ROOT: Self = Self(0);
+
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A box in CSS pixels, from the corner of the tab's viewport.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Rect {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+impl Rect {
+    pub(crate) fn area(self) -> i64 {
+        i64::from(self.width) * i64::from(self.height)
+    }
+
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let right = (self.x + self.width).min(other.x + other.width);
+        let bottom = (self.y + self.height).min(other.y + other.height);
+        Self { x, y, width: (right - x).max(0), height: (bottom - y).max(0) }
+    }
+}
+
+/// Why an element is a control.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Control {
+    Widget,
+    /// A label whose control is hidden, as with styled checkboxes.
+    Proxy,
+    Clickable,
+    Draggable,
+    Scrollable,
+    /// A canvas or player, which only a screenshot shows.
+    Surface,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Node {
+    pub parent: Option<NodeId>,
+    /// The first node after its descendants.
+    pub end: u32,
+    /// Which of the page's documents it is in, and its number in that capture.
+    pub document: u32,
+    pub source: u32,
+    /// Its tag or text.
+    pub string: u32,
+    pub attributes: Range<u32>,
+    pub facts: Facts,
+    pub rect: Rect,
+    pub on_screen: bool,
+    /// It stays in view as the page scrolls.
+    pub pinned: bool,
+    pub reference: Option<RefId>,
+    pub role: Role,
+    pub control: Option<Control>,
+    /// It has a control inside it.
+    pub holds_control: bool,
+}
+
+/// A frame that answered.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Document {
+    pub frame_id: i32,
+    pub capture_id: u32,
+    pub url: String,
+    pub title: String,
+    pub scroll: [i32; 4],
+}
+
+#[derive(Debug, Default)]
+pub struct Page {
+    pub(crate) tree: Vec<Node>,
+    pub(crate) strings: Vec<String>,
+    pub(crate) attributes: Vec<(u32, u32)>,
+    /// The top document comes first.
+    pub(crate) documents: Vec<Document>,
+    /// Sorted by their first two parts.
+    pub(crate) relations: Vec<(NodeId, Relation, NodeId)>,
+    /// The same, turned round.
+    pub(crate) referrers: Vec<(NodeId, Relation, NodeId)>,
+    pub(crate) scrollers: BTreeMap<NodeId, [i32; 4]>,
+    /// Elements that hold a frame, with the frame if it is known.
+    pub(crate) owners: BTreeMap<NodeId, Option<i32>>,
+    /// Why each frame that may not be read is missing.
+    pub withheld: BTreeMap<i32, String>,
+    pub(crate) hover_markers: BTreeMap<NodeId, String>,
+    pub(crate) hits: Vec<NodeId>,
+    pub(crate) viewport: Rect,
+    pub(crate) partial: bool,
+    pub(crate) selector_error: Option<String>,
+    pub(crate) prose: OnceCell<Prose>,
+    pub(crate) control_labels: OnceCell<Vec<(NodeId, Label)>>,
+}
+
+/// A step of [`Walk`].
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Step {
+    Enter(NodeId),
+    /// Elements only.
+    Leave(NodeId),
+}
+
+/// Goes through a subtree without recursion, since pages nest without limit.
+pub(crate) struct Walk<'a> {
+    page: &'a Page,
+    rest: Range<u32>,
+    open: Vec<NodeId>,
+}
+
+impl Walk<'_> {
+    /// Passes over what is inside the element just entered.
+    pub fn skip_children(&mut self) {
+        if let Some(&entered) = self.open.last() {
+            self.rest.start = self.page.node(entered).end;
+        }
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Step;
+
+    fn next(&mut self) -> Option<Step> {
+        if let Some(done) = self.open.pop_if(|open| self.page.node(*open).end <= self.rest.start) {
+            return Some(Step::Leave(done));
+        }
+        let id = NodeId(self.rest.next()?);
+        if !self.page.is_text(id) {
+            self.open.push(id);
+        }
+        Some(Step::Enter(id))
+    }
+}
+
+impl Page {
+    pub fn url(&self) -> &str {
+        &self.documents[0].url
+    }
+
+    pub fn title(&self) -> &str {
+        &self.documents[0].title
+    }
+
+    /// The elements, in reading order.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.subtree(NodeId::ROOT).filter(|&id| !self.is_text(id))
+    }
+
+    pub fn parent(&self, id: NodeId) -> Option<NodeId> {
+        self.node(id).parent
+    }
+
+    pub fn frame_of(&self, id: NodeId) -> i32 {
+        self.document_of(id).frame_id
+    }
+
+    /// The element that holds a frame.
+    pub fn frame_owner(&self, frame_id: i32) -> Option<NodeId> {
+        self.owners.iter().find_map(|(&owner, &frame)| (frame == Some(frame_id)).then_some(owner))
+    }
+
+    /// The frame that an element holds.
+    pub fn frame_inside(&self, id: NodeId) -> Option<i32> {
+        *self.owners.get(&id)?
+    }
+
+    /// The element's tag; empty for text.
+    pub fn tag(&self, id: NodeId) -> &str {
+        if self.is_text(id) { "" } else { self.string(id) }
+    }
+
+    /// One of the attributes that the probe keeps. `value` is the live value, and URLs are absolute.
+    pub fn attribute(&self, id: NodeId, name: &str) -> Option<&str> {
+        self.attributes_of(id).find_map(|(key, value)| (key == name).then_some(value))
+    }
+
+    /// Whether it is drawn, on screen or not.
+    pub fn is_visible(&self, id: NodeId) -> bool {
+        !self.has(id, Facts::UNRENDERED | Facts::INVISIBLE)
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> &Node {
+        &self.tree[id.index()]
+    }
+
+    pub(crate) fn document_of(&self, id: NodeId) -> &Document {
+        &self.documents[self.node(id).document as usize]
+    }
+
+    pub(crate) fn string(&self, id: NodeId) -> &str {
+        &self.strings[self.node(id).string as usize]
+    }
+
+    /// Whether it has any of these facts.
+    pub(crate) fn has(&self, id: NodeId, facts: Facts) -> bool {
+        self.node(id).facts.intersects(facts)
+    }
+
+    pub(crate) fn is_text(&self, id: NodeId) -> bool {
+        self.has(id, Facts::TEXT)
+    }
+
+    pub(crate) fn attributes_of(&self, id: NodeId) -> impl Iterator<Item = (&str, &str)> {
+        let Range { start, end } = self.node(id).attributes;
+        let text = |index: u32| self.strings[index as usize].as_str();
+        self.attributes[start as usize..end as usize]
+            .iter()
+            .map(move |&(key, value)| (text(key), text(value)))
+    }
+
+    /// An attribute that holds more than white space.
+    pub(crate) fn filled(&self, id: NodeId, name: &str) -> Option<&str> {
+        self.attribute(id, name).filter(|value| !value.trim_ascii().is_empty())
+    }
+
+    pub(crate) fn is_true(&self, id: NodeId, name: &str) -> bool {
+        self.attribute(id, name).is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+
+    /// The node and all inside it.
+    pub(crate) fn subtree(
+        &self,
+        id: NodeId,
+    ) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+        (id.0..self.node(id).end).map(NodeId)
+    }
+
+    pub(crate) fn contains(&self, outer: NodeId, inner: NodeId) -> bool {
+        (outer.0..self.node(outer).end).contains(&inner.0)
+    }
+
+    pub(crate) fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        let within = move |next: u32| (next < self.node(id).end).then_some(NodeId(next));
+        std::iter::successors(within(id.0 + 1), move |&child| within(self.node(child).end))
+    }
+
+    /// From its parent outwards.
+    pub(crate) fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        self.lineage(id).skip(1)
+    }
+
+    /// From the node itself outwards.
+    pub(crate) fn lineage(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(id), |&inner| self.parent(inner))
+    }
+
+    pub(crate) fn walk(&self, root: NodeId) -> Walk<'_> {
+        Walk { page: self, rest: root.0..self.node(root).end, open: Vec::new() }
+    }
+
+    /// What `id` refers to in this way.
+    pub(crate) fn related(&self, id: NodeId, relation: Relation) -> impl Iterator<Item = NodeId> {
+        look_up(&self.relations, id, relation)
+    }
+
+    /// What refers to `id` in this way.
+    pub(crate) fn referring(&self, id: NodeId, relation: Relation) -> impl Iterator<Item = NodeId> {
+        look_up(&self.referrers, id, relation)
+    }
+}
+
+fn look_up(
+    rows: &[(NodeId, Relation, NodeId)],
+    id: NodeId,
+    relation: Relation,
+) -> impl Iterator<Item = NodeId> {
+    let first = rows.partition_point(|row| (row.0, row.1) < (id, relation));
+    rows[first..].iter().take_while(move |row| (row.0, row.1) == (id, relation)).map(|row| row.2)
+}

@@ -1,0 +1,136 @@
+//! The text that a person sees.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::page::{NodeId, Page, Step};
+use crate::view::capture::messages::Facts;
+use crate::view::text::tidy::{is_invisible, push_collapsed};
+
+/// All the page's visible text, a block to a line, so that any element's text is a slice of it.
+#[derive(Debug, Default)]
+pub(crate) struct Prose {
+    pub text: String,
+    /// By node.
+    spans: Vec<Range<u32>>,
+}
+
+impl Page {
+    /// The visible text inside a node, a block to a line.
+    pub fn text(&self, id: NodeId) -> &str {
+        let prose = self.prose();
+        prose.text[prose.span(id)].trim()
+    }
+
+    /// All that the page shows as text, names or addresses. The values of fields are not among it.
+    pub fn shown_texts(&self) -> impl Iterator<Item = &str> {
+        let of_node = move |node| {
+            let text = self.is_text(node).then(|| self.strings[self.node(node).string as usize].as_str());
+            let attributes = ["href", "src", "alt", "title", "aria-label", "placeholder"];
+            text.into_iter().chain(attributes.into_iter().filter_map(move |name| self.attribute(node, name)))
+        };
+        let documents = self.documents.iter().flat_map(|it| [it.url.as_str(), &it.title]);
+        self.subtree(NodeId::ROOT).filter(|&node| self.is_visible(node)).flat_map(of_node).chain(documents)
+    }
+
+    pub(crate) fn prose(&self) -> &Prose {
+        self.prose.get_or_init(|| {
+            let mut prose = Prose { text: String::new(), spans: vec![0..0; self.tree.len()] };
+            for step in self.walk(NodeId::ROOT) {
+                let (Step::Enter(id) | Step::Leave(id)) = step;
+                let start = prose.text.len() as u32;
+                if self.is_text(id) && self.is_visible(id) {
+                    push_collapsed(&mut prose.text, &self.drawn_text(id));
+                } else if self.breaks_line(id) && !prose.text.ends_with('\n') {
+                    // One byte for another, so that no span moves.
+                    if prose.text.ends_with(' ') {
+                        prose.text.pop();
+                    }
+                    prose.text.push('\n');
+                }
+                let span = &mut prose.spans[id.index()];
+                *span = if let Step::Enter(_) = step { start } else { span.start }..prose.text.len() as u32;
+            }
+            prose
+        })
+    }
+
+    /// The innermost element that holds all of this part of the prose.
+    pub(crate) fn element_around(&self, part: &Range<usize>) -> NodeId {
+        let prose = self.prose();
+        let after = prose.spans.partition_point(|span| span.start as usize <= part.start);
+        let holds = |&id: &NodeId| !self.is_text(id) && prose.span(id).end >= part.end;
+        self.lineage(NodeId(after.saturating_sub(1) as u32)).find(holds).unwrap_or(NodeId::ROOT)
+    }
+
+    pub(crate) fn breaks_line(&self, id: NodeId) -> bool {
+        self.has(id, Facts::BLOCK) || (self.tag(id) == "br" && self.is_visible(id))
+    }
+
+    /// A text node's text after `text-transform`.
+    pub(crate) fn drawn_text(&self, id: NodeId) -> Cow<'_, str> {
+        let text = self.string(id);
+        if self.has(id, Facts::UPPERCASE) {
+            text.to_uppercase().into()
+        } else if self.has(id, Facts::LOWERCASE) {
+            text.to_lowercase().into()
+        } else if self.has(id, Facts::CAPITALIZE) {
+            let mut in_word = self.continues_word(id);
+            let mut capitalized = String::with_capacity(text.len());
+            for c in text.chars() {
+                if in_word {
+                    capitalized.push(c)
+                } else {
+                    capitalized.extend(c.to_uppercase())
+                }
+                in_word = c.is_alphanumeric() || (in_word && matches!(c, '\'' | '’'));
+            }
+            capitalized.into()
+        } else {
+            text.into()
+        }
+    }
+
+    fn continues_word(&self, id: NodeId) -> bool {
+        let boxed = |id: NodeId| self.breaks_line(id) || self.has(id, Facts::INLINE_BOX);
+        let before = (0..id.0).rev().take(4).map(NodeId).find(|&id| self.is_text(id) || boxed(id));
+        before.filter(|&before| self.is_text(before)).is_some_and(|before| {
+            self.string(before).ends_with(char::is_alphanumeric)
+                && !self.ancestors(before).take_while(|&outer| !self.contains(outer, id)).any(boxed)
+        })
+    }
+
+    /// The text of a field or editor, with its line breaks and indentation.
+    pub(crate) fn verbatim_text(&self, root: NodeId) -> String {
+        let mut text = String::new();
+        for step in self.walk(root) {
+            match step {
+                Step::Enter(id) | Step::Leave(id) if !self.is_visible(id) => {}
+                Step::Enter(id) if self.has(id, Facts::KEEPS_SPACES) => text.push_str(self.string(id)),
+                Step::Enter(id) if self.is_text(id) => {
+                    for c in self.string(id).chars() {
+                        if !c.is_ascii_whitespace() {
+                            text.push(c);
+                        } else if !text.is_empty() && !text.ends_with([' ', '\n']) {
+                            text.push(' ');
+                        }
+                    }
+                }
+                Step::Enter(id) if self.tag(id) == "br" => text.push('\n'),
+                Step::Enter(id) | Step::Leave(id) => {
+                    if self.has(id, Facts::BLOCK) && !text.is_empty() && !text.ends_with('\n') {
+                        text.push('\n');
+                    }
+                }
+            }
+        }
+        text.trim_end_matches('\n').replace('\u{a0}', " ").replace(is_invisible, "")
+    }
+}
+
+impl Prose {
+    pub fn span(&self, id: NodeId) -> Range<usize> {
+        let Range { start, end } = self.spans[id.index()];
+        start as usize..end as usize
+    }
+}
