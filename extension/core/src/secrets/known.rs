@@ -8,19 +8,19 @@ use serde::{Deserialize, Serialize};
 
 use super::ordinary::{Neighbours, Ordinary};
 use super::patterns::markup::is_hidden_token;
-use super::patterns::names::{Place, is_secret};
+use super::patterns::names::{Source, is_secret};
 use super::spans::{Span, head, starts_word};
 
-const MOST_VALUES: usize = 400;
-const LONGEST_VALUE: usize = 4096;
+const MAX_VALUES: usize = 400;
+const MAX_VALUE_BYTES: usize = 4096;
 /// From this length on, a value is hidden even inside a longer word, or cut short.
 const DISTINCT_BYTES: usize = 8;
 /// Shorter values are everywhere by chance.
 const WORD_BYTES: usize = 4;
 /// A card's security code, which is hidden only when it is a whole value.
-const SHORTEST_BYTES: usize = 3;
+const MIN_BYTES: usize = 3;
 /// Hiding these wherever they stand would spoil the page, and so give them away.
-const EVERYDAY_WORDS: [&str; 9] =
+const COMMON_WORDS: [&str; 9] =
     ["admin", "demo", "guest", "login", "password", "root", "secret", "test", "user"];
 
 /// What a form escapes, and what `encodeURIComponent` does.
@@ -57,10 +57,10 @@ impl Known {
     }
 
     fn add_after(&mut self, lead: &str, value: &str) {
-        let value = head(value.trim(), LONGEST_VALUE);
+        let value = head(value.trim(), MAX_VALUE_BYTES);
         if !value.is_empty() {
             self.0.retain(|known| (known.0.as_str(), known.1.as_str()) != (lead, value));
-            self.0.truncate(MOST_VALUES - 1);
+            self.0.truncate(MAX_VALUES - 1);
             self.0.push_front((lead.into(), value.into()));
         }
     }
@@ -68,13 +68,13 @@ impl Known {
     /// Adds a page's cookies and tokens. A cookie such as `theme=dark` is hidden only behind its name.
     pub fn add_stored(&mut self, page: &PageSecrets) {
         let hidden = page.hidden.iter().filter(|(name, value)| is_hidden_token(name, value));
-        let named = page.named.iter().filter(|(name, value)| is_secret(name, value, Place::Data));
+        let named = page.named.iter().filter(|(name, value)| is_secret(name, value, Source::Data));
         hidden.chain(named).for_each(|(_, value)| self.add(value));
         for cookie in page.cookies.split("; ") {
             let (name, value) = cookie.split_once('=').unwrap_or(("", cookie));
             let is_wordlike =
                 value.len() < 12 && value.chars().all(|c| c.is_alphabetic() || "-_".contains(c));
-            if (value.len() < 6 || is_wordlike) && !is_secret(name, value, Place::Url) {
+            if (value.len() < 6 || is_wordlike) && !is_secret(name, value, Source::Url) {
                 self.add_after(&format!("{name}="), value);
             } else {
                 self.add(value);
@@ -93,11 +93,11 @@ impl Known {
 
     pub(super) fn needles(&self, ordinary: &Ordinary, in_page: bool) -> impl Iterator<Item = Needle> {
         self.0.iter().flat_map(move |(lead, value)| {
-            let spared = ordinary.places_of(value, in_page);
+            let exempt = ordinary.places_of(value, in_page);
             let needle = move |spelling| Needle {
                 text: format!("{lead}{spelling}"),
                 lead: lead.len(),
-                spared: spared.clone(),
+                exempt: exempt.clone(),
             };
             spellings(value).into_iter().map(needle)
         })
@@ -145,17 +145,17 @@ pub struct Needle {
     text: String,
     /// How much of it stays to be seen.
     lead: usize,
-    spared: Vec<Neighbours>,
+    exempt: Vec<Neighbours>,
 }
 
 impl Needle {
     pub fn is(&self, text: &str) -> bool {
-        self.lead == 0 && text.len() >= SHORTEST_BYTES && self.text == text
+        self.lead == 0 && text.len() >= MIN_BYTES && self.text == text
     }
 
     pub fn spans<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Span> + 'a {
-        let is_everyday = (self.lead == 0 && self.text.len() < WORD_BYTES)
-            || EVERYDAY_WORDS.iter().any(|word| word.eq_ignore_ascii_case(&self.text));
+        let is_common = (self.lead == 0 && self.text.len() < WORD_BYTES)
+            || COMMON_WORDS.iter().any(|word| word.eq_ignore_ascii_case(&self.text));
         let is_distinct = self.lead == 0 && self.text.len() >= DISTINCT_BYTES;
         let whole = text.match_indices(&self.text).map(|(at, found)| at..at + found.len());
         let whole = whole.filter(move |span| {
@@ -170,9 +170,8 @@ impl Needle {
                 starts.find(|&start| self.text.as_bytes().starts_with(&text.as_bytes()[start..end]))?;
             Some(start..end)
         });
-        let found =
-            (!is_everyday).then(|| whole.chain(is_distinct.then_some(cut_short).into_iter().flatten()));
-        let is_ordinary = move |span: &Span| self.spared.iter().any(|it| it.surround(text, span));
+        let found = (!is_common).then(|| whole.chain(is_distinct.then_some(cut_short).into_iter().flatten()));
+        let is_ordinary = move |span: &Span| self.exempt.iter().any(|it| it.surround(text, span));
         found
             .into_iter()
             .flatten()

@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::known::{Known, Needle};
 use super::ordinary::Ordinary;
-use super::patterns::names::Place;
+use super::patterns::names::Source;
 use super::patterns::{by_shape, names, numbers, split};
 use super::spans::{MASK, hide};
 
-/// The field of a result that holds a picture or a piece of a file.
+/// The field of a result that holds a screenshot or a piece of a file.
 const BINARY_FIELD: &str = "data";
 /// The field of a result whose keys and numbers come from the page.
 const PAGE_DATA_FIELD: &str = "value";
@@ -106,7 +106,7 @@ impl Masker {
             Value::Object(fields) => {
                 for (key, mut field) in std::mem::take(fields) {
                     match field.as_str() {
-                        Some(text) if names::is_secret(&key, text, Place::Data) => field = MASK.into(),
+                        Some(text) if names::is_secret(&key, text, Source::Data) => field = MASK.into(),
                         _ => self.page_data(&mut field),
                     }
                     fields.insert(self.text(&key).into(), field);

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::spans::{Span, head, tail};
 
-const MOST_PLACES: usize = 200;
-const MOST_VALUES: usize = 50;
+const MAX_PLACES: usize = 200;
+const MAX_VALUES: usize = 50;
 const NEIGHBOUR_BYTES: usize = 24;
-/// Our outputs set these round a page's words, or escape them.
+/// Our outputs set these around a page's words, or escape them.
 const MARKUP: &str = "\"'\\<>&*_`|[]()#";
 
 /// The word, or the rest of the word, on each side of a value. Empty at the edge of its text.
@@ -30,7 +30,7 @@ impl Ordinary {
     /// Notes each place of `value` in a page's texts.
     pub fn note<'a>(&mut self, value: &str, texts: impl Iterator<Item = &'a str>) {
         let value = value.trim();
-        if value.is_empty() || self.0.len() >= MOST_VALUES {
+        if value.is_empty() || self.0.len() >= MAX_VALUES {
             return;
         }
         let places = texts.flat_map(|text| {
@@ -43,7 +43,7 @@ impl Ordinary {
         });
         let places: BTreeSet<_> = places.collect();
         if !places.is_empty() {
-            self.0.insert(value.into(), places.into_iter().take(MOST_PLACES).collect());
+            self.0.insert(value.into(), places.into_iter().take(MAX_PLACES).collect());
         }
     }
 

@@ -11,7 +11,7 @@ use super::read::paging::Reading;
 use super::render::options::{RenderOptions, Rendered};
 
 /// Each can hold a whole page.
-const KEPT: usize = 3;
+const MAX_KEPT: usize = 3;
 
 /// Something that is given out a page at a time.
 #[derive(Debug)]
@@ -34,7 +34,7 @@ impl Paged {
 }
 
 #[derive(Debug)]
-struct Kept {
+struct KeptOutput {
     name: String,
     paged: Paged,
     max_tokens: usize,
@@ -42,7 +42,7 @@ struct Kept {
 
 #[derive(Debug, Default)]
 pub struct Cursors {
-    kept: VecDeque<Kept>,
+    kept: VecDeque<KeptOutput>,
     last_stamp: u64,
 }
 
@@ -53,8 +53,8 @@ impl Cursors {
         let name = format!("{:x}", self.last_stamp & 0xff_ffff);
         let first = paged.render(&name, 0, limit(max_tokens)).unwrap_or_default();
         if first.next_cursor.is_some() {
-            self.kept.truncate(KEPT - 1);
-            self.kept.push_front(Kept { name, paged, max_tokens });
+            self.kept.truncate(MAX_KEPT - 1);
+            self.kept.push_front(KeptOutput { name, paged, max_tokens });
         }
         first
     }

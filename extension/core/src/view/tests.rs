@@ -53,13 +53,13 @@ const TEXTS: [&str; 7] =
 
 /// Builds a capture node by node.
 #[derive(Default)]
-struct Draft(Capture);
+struct CaptureBuilder(Capture);
 
-impl Draft {
+impl CaptureBuilder {
     fn new() -> Self {
-        let mut draft = Self(Capture { viewport: [800, 600], ..Default::default() });
-        draft.add(-1, "html", Facts::BLOCK, &[]);
-        draft
+        let mut builder = Self(Capture { viewport: [800, 600], ..Default::default() });
+        builder.add(-1, "html", Facts::BLOCK, &[]);
+        builder
     }
 
     fn string(&mut self, text: &str) -> u32 {
@@ -115,12 +115,12 @@ fn any_capture() -> impl Strategy<Value = Capture> {
         (select(vec![Relation::Label, Relation::LabelledBy, Relation::Owns]), 0..60_u32, 0..60_u32);
     (prop::collection::vec(node, 0..50), prop::collection::vec(relation, 0..8)).prop_map(
         |(nodes, relations)| {
-            let (mut draft, mut last) = (Draft::new(), 0);
+            let (mut builder, mut last) = (CaptureBuilder::new(), 0);
             for (back, tag, facts, attributes, text) in nodes {
-                last = draft.add((last - 2 * back).max(0), tag, facts, &attributes);
-                draft.add(last, text, Facts::TEXT | (facts & Facts::KEEPS_SPACES), &[]);
+                last = builder.add((last - 2 * back).max(0), tag, facts, &attributes);
+                builder.add(last, text, Facts::TEXT | (facts & Facts::KEEPS_SPACES), &[]);
             }
-            Capture { relations, ..draft.0 }
+            Capture { relations, ..builder.0 }
         },
     )
 }
@@ -132,7 +132,7 @@ fn content(text: &str) -> Vec<String> {
     lines.filter(|line| !line.starts_with("  …") && !line.starts_with("  RootWebArea")).collect()
 }
 
-fn use_fully(page: &Page) {
+fn call_every_reader(page: &Page) {
     page.outline().glimpse(&page.outline(), None, 50);
     page.markdown(None);
     for id in page.nodes() {
@@ -202,17 +202,17 @@ proptest! {
                 _ => *at.get_mut(&mut capture.attributes) = value as u32,
             }
         }
-        use_fully(&page_of(capture));
+        call_every_reader(&page_of(capture));
     }
 }
 
 #[test]
 fn nesting_uses_no_stack() {
-    let mut draft = Draft::new();
-    let button = draft.add(0, "button", Facts::BLOCK, &[]);
-    let innermost = (0..100_000).fold(button, |parent, _| draft.add(parent, "span", Facts::empty(), &[]));
-    draft.add(innermost, "deep", Facts::TEXT, &[]);
-    let page = draft.page();
+    let mut builder = CaptureBuilder::new();
+    let button = builder.add(0, "button", Facts::BLOCK, &[]);
+    let innermost = (0..100_000).fold(button, |parent, _| builder.add(parent, "span", Facts::empty(), &[]));
+    builder.add(innermost, "deep", Facts::TEXT, &[]);
+    let page = builder.page();
     assert!(page.outline().render(&RenderOptions::default()).text.ends_with("@e1000 button \"deep\""));
     assert_eq!(page.markdown(None), "deep");
 }
@@ -220,11 +220,11 @@ fn nesting_uses_no_stack() {
 #[test]
 fn changes_name_what_is_new_altered_moved_and_gone() {
     let outline = |status: &str, buttons: &[(u32, &str)]| {
-        let mut draft = Draft::new();
-        draft.block(0, "p", status);
-        draft.block(0, "p", "unchanged");
-        buttons.iter().for_each(|&(reference, text)| draft.button(reference, text));
-        draft.page().outline()
+        let mut builder = CaptureBuilder::new();
+        builder.block(0, "p", status);
+        builder.block(0, "p", "unchanged");
+        buttons.iter().for_each(|&(reference, text)| builder.button(reference, text));
+        builder.page().outline()
     };
     let before = outline("Idle", &[(1, "A"), (2, "B"), (3, "C"), (4, "D")]);
     let after = outline("Saved", &[(2, "B"), (3, "C"), (1, "A"), (5, "E")]);
@@ -235,9 +235,9 @@ fn changes_name_what_is_new_altered_moved_and_gone() {
 
 #[test]
 fn changes_keep_to_their_budget() {
-    let mut draft = Draft::new();
-    (0..5000).for_each(|number| draft.button(number, &format!("Row {number}")));
-    let (empty, full) = (Draft::new().page().outline(), draft.page().outline());
+    let mut builder = CaptureBuilder::new();
+    (0..5000).for_each(|number| builder.button(number, &format!("Row {number}")));
+    let (empty, full) = (CaptureBuilder::new().page().outline(), builder.page().outline());
     for changes in [full.changes_since(&empty, 200).unwrap(), empty.changes_since(&full, 200).unwrap()] {
         assert!(changes.chars().count() <= 800 && changes.contains(" lines"), "{changes}");
     }
@@ -245,11 +245,11 @@ fn changes_keep_to_their_budget() {
 
 #[test]
 fn an_exact_name_wins_and_equals_are_all_listed() {
-    let mut draft = Draft::new();
+    let mut builder = CaptureBuilder::new();
     [(1, "Save as"), (2, "Save"), (3, "Open"), (4, "Open")]
         .iter()
-        .for_each(|&(id, text)| draft.button(id, text));
-    let page = draft.page();
+        .for_each(|&(id, text)| builder.button(id, text));
+    let page = builder.page();
     let named = |name: &str| {
         page.locate(&Query::Semantic(Semantic { name: Some(name.into()), ..Default::default() }))
     };
@@ -261,16 +261,16 @@ fn an_exact_name_wins_and_equals_are_all_listed() {
 
 #[test]
 fn frames_go_where_they_stand_and_a_silent_one_is_named() {
-    let mut top = Draft::new();
+    let mut top = CaptureBuilder::new();
     for (index, source) in [(Some(1), "http://b/"), (None, "http://c/"), (Some(0), "http://d/")] {
         let node = top.add(0, "iframe", Facts::BLOCK, &[("src", source)]) as u32;
         top.0.frames.push(FrameSlot { node, index, inset: [0, 0] });
     }
     let child = |frame_id, url: &str, index_in_parent, text: Option<&str>| {
         let capture = text.map(|text| {
-            let mut draft = Draft::new();
-            draft.block(0, "p", text);
-            Capture { index_in_parent, ..draft.0 }
+            let mut builder = CaptureBuilder::new();
+            builder.block(0, "p", text);
+            Capture { index_in_parent, ..builder.0 }
         });
         Frame { frame_id, parent_frame_id: Some(0), url: url.into(), capture }
     };
@@ -295,15 +295,15 @@ fn frames_go_where_they_stand_and_a_silent_one_is_named() {
 
 /// A list or a set of cards with a Dig button for each plant, under a line that names one of them.
 fn garden(item: &str, plants: &[&str]) -> (Page, Vec<NodeId>) {
-    let mut draft = Draft::new();
-    let list = draft.add(0, if item == "li" { "ul" } else { "div" }, Facts::BLOCK, &[]);
-    draft.block(list, "p", "Kale");
+    let mut builder = CaptureBuilder::new();
+    let list = builder.add(0, if item == "li" { "ul" } else { "div" }, Facts::BLOCK, &[]);
+    builder.block(list, "p", "Kale");
     for plant in plants {
-        let row = draft.add(list, item, Facts::BLOCK, &[]);
-        draft.block(row, "p", plant);
-        draft.block(row, "button", "Dig");
+        let row = builder.add(list, item, Facts::BLOCK, &[]);
+        builder.block(row, "p", plant);
+        builder.block(row, "button", "Dig");
     }
-    let page = draft.page();
+    let page = builder.page();
     let buttons = page.nodes().filter(|&id| page.tag(id) == "button").collect();
     (page, buttons)
 }

@@ -17,7 +17,7 @@ pub fn by_shape(text: &str) -> Vec<Span> {
             b':' => pairs::url_password(text, at).or_else(|| pairs::quoted(text, at)),
             b'%' => pairs::encoded_parameter(text, at),
             b'#' => pairs::fragment(text, at),
-            b'e' => pairs::web_token(text, at),
+            b'e' => pairs::json_web_token(text, at),
             b'B' => pairs::credentials(text, at),
             b'0'..=b'9' if starts_word(text, at) => numbers::secret_at(text, at),
             b'<' => {

@@ -25,11 +25,11 @@ const CODE_NAMES: [&str; 13] = [
     "otp",
 ];
 /// How far from its name a code may stand.
-const CODE_REACH: usize = 48;
+const MAX_CODE_DISTANCE: usize = 48;
 /// How far below it, if it has a line to itself.
-const HEADING_REACH: usize = 200;
+const MAX_HEADING_DISTANCE: usize = 200;
 /// Fewer digits on a line of their own are more often a year or an amount.
-const HEADED_DIGITS: usize = 6;
+const MIN_DIGITS_UNDER_HEADING: usize = 6;
 
 /// The card number or code that starts at `start`.
 pub fn secret_at(text: &str, start: usize) -> Option<Span> {
@@ -65,13 +65,13 @@ pub fn card(text: &str, start: usize) -> Option<Span> {
             digits.extend(text[group].bytes().map(|digit| u32::from(digit - b'0')));
         }
         let shown = DIGITS_SHOWN.min(groups[groups.len() - 1]);
-        (is_issued(&digits) && passes_luhn(&digits) && stands_alone(text, &(start..end)))
+        (has_issuer_prefix(&digits) && passes_luhn(&digits) && stands_alone(text, &(start..end)))
             .then(|| start..end - shown)
     })
 }
 
 /// One number in ten passes the checksum, so it must also begin as a card of its length does.
-fn is_issued(digits: &[u32]) -> bool {
+fn has_issuer_prefix(digits: &[u32]) -> bool {
     let prefix = digits[..4].iter().fold(0, |number, digit| number * 10 + digit);
     match digits.len() {
         14 => matches!(prefix, 3000..=3059 | 3600..=3699 | 3800..=3999),
@@ -88,13 +88,13 @@ fn passes_luhn(digits: &[u32]) -> bool {
 /// Where a code ends that is written whole, in two halves, or in a box for each digit, and its number of digits.
 fn code_end(text: &str, start: usize) -> (usize, usize) {
     let group = digits_end(text, start) - start;
-    let most_groups = match group {
+    let max_groups = match group {
         1 => 9,
         3 => 2,
         _ => 1,
     };
     let (mut end, mut groups) = (start + group, 1);
-    while groups < most_groups
+    while groups < max_groups
         && text[end..].starts_with([' ', '-', '\n'])
         && digits_end(text, end + 1) == end + 1 + group
     {
@@ -111,12 +111,12 @@ fn one_time_code(text: &str, start: usize) -> Option<Span> {
     }
     let preceding = |reach| tail(&text[..start], reach).to_ascii_lowercase().replace("\\n", "\n");
     let is_filler = |c: char| c.is_whitespace() || ":*\"|".contains(c);
-    let before = preceding(CODE_REACH);
+    let before = preceding(MAX_CODE_DISTANCE);
     let before = before.trim_end_matches(is_filler);
     let before = before.strip_suffix(" is").unwrap_or(before);
     let named_before = CODE_NAMES.iter().filter_map(|name| before.strip_suffix(name));
     let named_after = text[end..].strip_prefix(" is your ").is_some_and(|rest| {
-        let rest = head(rest, CODE_REACH).to_ascii_lowercase();
+        let rest = head(rest, MAX_CODE_DISTANCE).to_ascii_lowercase();
         CODE_NAMES.iter().any(|name| rest.contains(name))
     });
     let is_named = named_after || { named_before }.any(|rest| !rest.ends_with(char::is_alphabetic));
@@ -126,8 +126,11 @@ fn one_time_code(text: &str, start: usize) -> Option<Span> {
             [] | [b'\n', ..] | [b'\\', b'n', ..]
         )
     };
-    (is_named || (digits >= HEADED_DIGITS && ends_line() && is_heading(&preceding(HEADING_REACH))))
-        .then_some(start..end)
+    (is_named
+        || (digits >= MIN_DIGITS_UNDER_HEADING
+            && ends_line()
+            && is_heading(&preceding(MAX_HEADING_DISTANCE))))
+    .then_some(start..end)
 }
 
 /// Whether `above` ends at the start of a line, and names a code that it has not given yet.
@@ -138,7 +141,7 @@ fn is_heading(above: &str) -> bool {
     });
     let gives_code = |rest: &str| {
         let mut digits = rest.match_indices(|c: char| c.is_ascii_digit());
-        rest.contains(MASK) || digits.any(|(at, _)| code_end(rest, at).1 >= HEADED_DIGITS)
+        rest.contains(MASK) || digits.any(|(at, _)| code_end(rest, at).1 >= MIN_DIGITS_UNDER_HEADING)
     };
     above.trim_end_matches([' ', '*', '#']).ends_with('\n')
         && named.map(|(at, _)| at).max().is_some_and(|at| !gives_code(&above[at..]))

@@ -1,9 +1,9 @@
 //! Secrets that their surroundings name: in URLs, JSON, scripts and quoted headers.
 
-use super::names::{JUDGED_BYTES, Place, is_jumbled, is_opaque, is_secret};
+use super::names::{SAMPLE_BYTES, Source, is_opaque, is_secret, looks_random};
 use crate::secrets::spans::{Span, head, run_end, starts_word};
 
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_BYTES: usize = 64;
 /// As they are in plain text, in JSON inside JSON to two depths, and in an attribute.
 const QUOTES: [&str; 5] = [r#"\\\""#, "\\\"", "\"", "'", "&quot;"];
 
@@ -14,7 +14,7 @@ fn is_token_byte(byte: u8) -> bool {
 /// Splits off the name with which `text` ends.
 fn split_name(text: &str) -> (&str, &str) {
     let name =
-        text.bytes().rev().take(LONGEST_NAME).take_while(|&it| is_token_byte(it) || b"[]".contains(&it));
+        text.bytes().rev().take(MAX_NAME_BYTES).take_while(|&it| is_token_byte(it) || b"[]".contains(&it));
     text.split_at(text.len() - name.count())
 }
 
@@ -23,11 +23,11 @@ fn value_of(
     text: &str,
     name: &str,
     start: usize,
-    place: Place,
+    source: Source,
     length: impl Fn(&str) -> usize,
 ) -> Option<Span> {
-    let sample = head(&text[start..], JUDGED_BYTES);
-    let is_secret = !name.is_empty() && is_secret(name, &sample[..length(sample)], place);
+    let sample = head(&text[start..], SAMPLE_BYTES);
+    let is_secret = !name.is_empty() && is_secret(name, &sample[..length(sample)], source);
     is_secret.then(|| start..start + length(&text[start..]))
 }
 
@@ -50,7 +50,7 @@ pub fn parameter(text: &str, equals: usize) -> Option<Span> {
         None if before.ends_with('%') && name == "5D" => split_name(&before[..before.len() - 1]).1,
         None => return None,
     };
-    value_of(text, name, equals + 1, Place::Url, |rest| rest.find(ends_parameter).unwrap_or(rest.len()))
+    value_of(text, name, equals + 1, Source::Url, |rest| rest.find(ends_parameter).unwrap_or(rest.len()))
 }
 
 /// The same inside a URL that is itself a parameter: `%3Ftoken%3D…`.
@@ -62,7 +62,7 @@ pub fn encoded_parameter(text: &str, percent: usize) -> Option<Span> {
         let end = rest.char_indices().find(|&(at, c)| ends_parameter(c) || rest[at..].starts_with("%26"));
         end.map_or(rest.len(), |(at, _)| at)
     };
-    value_of(text, name, percent + 3, Place::Url, length)
+    value_of(text, name, percent + 3, Source::Url, length)
 }
 
 /// `"token": "…"`, `token = '…'` or `data-token="…"`.
@@ -75,11 +75,11 @@ pub fn quoted(text: &str, sign: usize) -> Option<Span> {
         return None;
     }
     let before = text[..sign].strip_suffix(' ').unwrap_or(&text[..sign]);
-    let (before, place) = match before.strip_suffix(quote) {
+    let (before, source) = match before.strip_suffix(quote) {
         // `observe` writes a field as `"Name" ="value"`, and the probe has judged those.
         Some(_) if text.as_bytes()[sign] == b'=' => return None,
-        Some(before) => (before, Place::Data),
-        None => (before, Place::Code),
+        Some(before) => (before, Source::Data),
+        None => (before, Source::Code),
     };
     let length = |rest: &str| {
         let mut ends = rest.match_indices(quote).map(|(at, _)| at);
@@ -90,12 +90,12 @@ pub fn quoted(text: &str, sign: usize) -> Option<Span> {
         let value = &rest[..end.unwrap_or(rest.len())];
         value.find('\n').unwrap_or(value.len())
     };
-    value_of(text, split_name(before).1, text.len() - after.len() + quote.len(), place, length)
+    value_of(text, split_name(before).1, text.len() - after.len() + quote.len(), source, length)
 }
 
 /// `https://name:…@host`
 pub fn url_password(text: &str, colon: usize) -> Option<Span> {
-    let rest = head(text[colon..].strip_prefix("://")?, JUDGED_BYTES);
+    let rest = head(text[colon..].strip_prefix("://")?, SAMPLE_BYTES);
     let authority = rest.split(|c: char| c.is_whitespace() || "/?#\"'<>\\,".contains(c)).next()?;
     let (user, _) = authority.rsplit_once('@')?;
     let start = colon + "://".len();
@@ -108,15 +108,15 @@ pub fn fragment(text: &str, hash: usize) -> Option<Span> {
     let key = &text[span.clone()];
     let follows_url = text[..hash].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/');
     let has_both_cases = || key.contains(char::is_uppercase) && key.contains(char::is_lowercase);
-    (follows_url && key.len() >= 20 && has_both_cases() && is_jumbled(key)).then_some(span)
+    (follows_url && key.len() >= 20 && has_both_cases() && looks_random(key)).then_some(span)
 }
 
 /// A JSON Web Token, wherever it stands.
-pub fn web_token(text: &str, at: usize) -> Option<Span> {
+pub fn json_web_token(text: &str, at: usize) -> Option<Span> {
     if !text[at..].starts_with("eyJ") || !starts_word(text, at) {
         return None;
     }
-    let sample = head(&text[at..], 8 * JUDGED_BYTES);
+    let sample = head(&text[at..], 8 * SAMPLE_BYTES);
     let header = run_end(sample, 0, |byte| is_token_byte(byte) && byte != b'.');
     sample[header..].starts_with(".eyJ").then(|| at..run_end(text, at, is_token_byte))
 }

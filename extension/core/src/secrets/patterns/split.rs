@@ -25,14 +25,14 @@ pub fn numbers_in(runs: &[Run]) -> Vec<(usize, Span)> {
     let mut found = Vec::new();
     // Digits on both sides of a tag may be one number or two.
     for joins_digits in [true, false] {
-        let reading = Reading::of(runs, joins_digits);
-        let text = &reading.text;
+        let joined = JoinedText::of(runs, joins_digits);
+        let text = &joined.text;
         let starts =
             text.match_indices(|c: char| c.is_ascii_digit()).filter(|&(at, _)| starts_word(text, at));
         for span in starts.filter_map(|(at, _)| numbers::secret_at(text, at)) {
-            found.extend(reading.sources(span));
+            found.extend(joined.sources(span));
         }
-        if !reading.has_joined {
+        if !joined.has_joined {
             break;
         }
     }
@@ -64,16 +64,16 @@ pub fn numbers_in_markup(html: &str) -> Vec<Span> {
 
 /// The words of the runs as a person reads them, with one space or line break between each two.
 #[derive(Default)]
-struct Reading {
+struct JoinedText {
     text: String,
     /// For each word with a digit: its place in the text, its run, and where it starts there.
     numbers: Vec<(Span, usize, usize)>,
     has_joined: bool,
 }
 
-impl Reading {
+impl JoinedText {
     fn of(runs: &[Run], joins_digits: bool) -> Self {
-        let (mut reading, mut gap) = (Self::default(), None);
+        let (mut joined, mut gap) = (Self::default(), None);
         for (index, run) in runs.iter().enumerate() {
             if run.starts_line {
                 gap = Some('\n');
@@ -85,11 +85,11 @@ impl Reading {
                 }
                 if !word.is_empty() {
                     let start = word.as_ptr().addr() - run.text.as_ptr().addr();
-                    reading.push(word, gap.take(), joins_digits, (index, start));
+                    joined.push(word, gap.take(), joins_digits, (index, start));
                 }
             }
         }
-        reading
+        joined
     }
 
     fn push(&mut self, word: &str, gap: Option<char>, joins_digits: bool, (run, start): (usize, usize)) {

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::generated_content::generated_text;
 use crate::view::capture::messages::{Facts, Relation};
-use crate::view::tree::page::{NodeId, Page, Step};
+use crate::view::tree::page::{NodeId, Page, WalkEvent};
 use crate::view::tree::role::{Role, Traits};
 
 /// A name stops growing here, which keeps nested controls from costing the square of their text.
-const LONGEST_NAME: usize = 4096;
+const MAX_NAME_BYTES: usize = 4096;
 /// How many references may be followed, one from another.
-const DEEPEST_REFERENCE: u8 = 8;
+const MAX_REFERENCE_DEPTH: u8 = 8;
 
 impl Page {
     /// The accessible name. A hidden element has none.
@@ -24,15 +24,15 @@ impl Page {
     }
 
     pub(crate) fn compute_name(&self, id: NodeId, from_content: bool) -> String {
-        let mut namer = Namer { page: self, root: id, out: String::new(), used: BTreeSet::new() };
-        let mode = Mode { with_hidden: !self.is_visible(id), ..Default::default() };
+        let mut namer = NameBuilder { page: self, root: id, out: String::new(), used: BTreeSet::new() };
+        let mode = NameMode { with_hidden: !self.is_visible(id), ..Default::default() };
         if !namer.own_name(id, mode) {
             if from_content {
                 namer.content(id, mode);
             }
             namer.out = namer.out.trim().into();
             if namer.out.is_empty() {
-                namer.last_resort(id);
+                namer.fallback_name(id);
             }
         }
         // A no-break space is part of a name.
@@ -50,7 +50,7 @@ impl Page {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-struct Mode {
+struct NameMode {
     /// Inside an `aria-labelledby` target, where further ones are not followed.
     in_reference: bool,
     /// The walk began at a hidden node, so hidden nodes count.
@@ -58,7 +58,7 @@ struct Mode {
     depth: u8,
 }
 
-struct Namer<'a> {
+struct NameBuilder<'a> {
     page: &'a Page,
     root: NodeId,
     out: String,
@@ -66,7 +66,7 @@ struct Namer<'a> {
     used: BTreeSet<NodeId>,
 }
 
-impl Namer<'_> {
+impl NameBuilder<'_> {
     fn grew_since(&self, start: usize) -> bool {
         !self.out[start..].trim_ascii().is_empty()
     }
@@ -76,10 +76,10 @@ impl Namer<'_> {
     }
 
     /// Writes the name that an element has apart from its content; true if that settles it.
-    fn own_name(&mut self, id: NodeId, mode: Mode) -> bool {
+    fn own_name(&mut self, id: NodeId, mode: NameMode) -> bool {
         let page = self.page;
         if !mode.in_reference
-            && self.follow(page.related(id, Relation::LabelledBy), Mode { in_reference: true, ..mode })
+            && self.follow(page.related(id, Relation::LabelledBy), NameMode { in_reference: true, ..mode })
         {
             return true;
         }
@@ -87,7 +87,7 @@ impl Namer<'_> {
             self.push_apart(&value);
             return true;
         }
-        if let Some(label) = page.filled(id, "aria-label").filter(|_| page.tag(id) != "slot") {
+        if let Some(label) = page.non_blank_attribute(id, "aria-label").filter(|_| page.tag(id) != "slot") {
             self.push_apart(label);
             return true;
         }
@@ -95,20 +95,20 @@ impl Namer<'_> {
     }
 
     /// Writes the text of other elements; true if there was any.
-    fn follow(&mut self, targets: impl Iterator<Item = NodeId>, mode: Mode) -> bool {
+    fn follow(&mut self, targets: impl Iterator<Item = NodeId>, mode: NameMode) -> bool {
         let (page, start) = (self.page, self.out.len());
-        for target in targets.filter(|_| mode.depth < DEEPEST_REFERENCE) {
-            if self.out.len() > LONGEST_NAME || !self.used.insert(target) {
+        for target in targets.filter(|_| mode.depth < MAX_REFERENCE_DEPTH) {
+            if self.out.len() > MAX_NAME_BYTES || !self.used.insert(target) {
                 continue;
             }
             let with_hidden = !page.is_visible(target) || page.is_aria_hidden(target);
-            let mode = Mode { with_hidden, depth: mode.depth + 1, ..mode };
+            let mode = NameMode { with_hidden, depth: mode.depth + 1, ..mode };
             self.out.push(' ');
             let before = self.out.len();
             if !self.own_name(target, mode) {
                 self.content(target, mode);
                 if !self.grew_since(before) {
-                    self.last_resort(target);
+                    self.fallback_name(target);
                 }
             }
             self.out.push(' ');
@@ -125,7 +125,7 @@ impl Namer<'_> {
     }
 
     /// The name that HTML or SVG gives.
-    fn host_name(&mut self, id: NodeId, mode: Mode) -> bool {
+    fn host_name(&mut self, id: NodeId, mode: NameMode) -> bool {
         let page = self.page;
         if self.follow(page.related(id, Relation::Label), mode) {
             return true;
@@ -134,16 +134,17 @@ impl Namer<'_> {
             |tag: &'static str| page.children(id).filter(move |&child| page.tag(child) == tag).take(1);
         let stated = match page.tag(id) {
             "input" => match page.input_type(id).unwrap_or_default() {
-                "button" => page.filled(id, "value"),
-                "submit" => page.filled(id, "value").or(Some("Submit")),
-                "reset" => page.filled(id, "value").or(Some("Reset")),
-                "image" => {
-                    ["alt", "value", "title"].iter().find_map(|name| page.filled(id, name)).or(Some("Submit"))
-                }
+                "button" => page.non_blank_attribute(id, "value"),
+                "submit" => page.non_blank_attribute(id, "value").or(Some("Submit")),
+                "reset" => page.non_blank_attribute(id, "value").or(Some("Reset")),
+                "image" => ["alt", "value", "title"]
+                    .iter()
+                    .find_map(|name| page.non_blank_attribute(id, name))
+                    .or(Some("Submit")),
                 _ => None,
             },
-            "img" | "area" => page.filled(id, "alt"),
-            "option" | "optgroup" => page.filled(id, "label"),
+            "img" | "area" => page.non_blank_attribute(id, "alt"),
+            "option" | "optgroup" => page.non_blank_attribute(id, "label"),
             "fieldset" => return self.follow(child("legend").filter(|&id| page.is_visible(id)), mode),
             "table" => return self.follow(child("caption").filter(|&id| page.is_visible(id)), mode),
             "figure" if id == self.root => return self.follow(child("figcaption"), mode),
@@ -153,9 +154,9 @@ impl Namer<'_> {
         stated.inspect(|name| self.push_apart(name)).is_some()
     }
 
-    fn last_resort(&mut self, id: NodeId) {
+    fn fallback_name(&mut self, id: NodeId) {
         let sources = ["title", "placeholder", "aria-placeholder"];
-        if let Some(name) = sources.iter().find_map(|source| self.page.filled(id, source)) {
+        if let Some(name) = sources.iter().find_map(|source| self.page.non_blank_attribute(id, source)) {
             self.push_apart(name);
         }
     }
@@ -169,13 +170,13 @@ impl Namer<'_> {
         if apart { self.push_apart(&text) } else { self.out.push_str(&text) }
     }
 
-    fn content(&mut self, root: NodeId, mode: Mode) {
+    fn content(&mut self, root: NodeId, mode: NameMode) {
         let page = self.page;
         let mut walk = page.walk(root);
         // Where the text of each open element began, or None if its content is not used.
         let mut starts = Vec::new();
-        while let Some(step) = walk.next().filter(|_| self.out.len() <= LONGEST_NAME) {
-            let (Step::Enter(id) | Step::Leave(id)) = step;
+        while let Some(step) = walk.next().filter(|_| self.out.len() <= MAX_NAME_BYTES) {
+            let (WalkEvent::Enter(id) | WalkEvent::Leave(id)) = step;
             let shown = mode.with_hidden || page.is_visible(id);
             if page.is_text(id) {
                 if shown {
@@ -187,11 +188,11 @@ impl Namer<'_> {
                 mode.with_hidden && page.has(id, Facts::UNRENDERED) && !is_phrasing(page.tag(id));
             let stands_apart = page.breaks_line(id) || page.has(id, Facts::INLINE_BOX) || unknown_layout;
             let gap = if stands_apart { " " } else { "" };
-            if let Step::Leave(_) = step {
+            if let WalkEvent::Leave(_) = step {
                 if let Some(start) = starts.pop().flatten() {
                     self.generated(id, "::after", Facts::BOX_AFTER);
                     if id != root && shown && page.role_of(id) != Role::None && !self.grew_since(start) {
-                        self.last_resort(id);
+                        self.fallback_name(id);
                     }
                 }
                 self.out.push_str(gap);
@@ -208,7 +209,7 @@ impl Namer<'_> {
         }
     }
 
-    fn is_left_out(&self, id: NodeId, mode: Mode) -> bool {
+    fn is_left_out(&self, id: NodeId, mode: NameMode) -> bool {
         let page = self.page;
         // The items under a tree item or menu item are not part of its name.
         let nested_list = matches!(page.role_of(self.root), Role::TreeItem | Role::MenuItem)

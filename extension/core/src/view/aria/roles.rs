@@ -37,11 +37,12 @@ impl Page {
     }
 
     pub(crate) fn has_aria_name(&self, id: NodeId) -> bool {
-        self.filled(id, "aria-label").is_some() || self.related(id, Relation::LabelledBy).next().is_some()
+        self.non_blank_attribute(id, "aria-label").is_some()
+            || self.related(id, Relation::LabelledBy).next().is_some()
     }
 
     fn has_author_name(&self, id: NodeId) -> bool {
-        self.has_aria_name(id) || self.filled(id, "title").is_some()
+        self.has_aria_name(id) || self.non_blank_attribute(id, "title").is_some()
     }
 
     /// The root of an editable region.
@@ -133,7 +134,7 @@ impl Page {
             "button" | "submit" | "reset" | "image" | "file" => Role::Button,
             "range" => Role::Slider,
             "number" => Role::SpinButton,
-            "text" | "search" | "email" | "tel" | "url" if self.filled(id, "list").is_some() => {
+            "text" | "search" | "email" | "tel" | "url" if self.non_blank_attribute(id, "list").is_some() => {
                 Role::Combobox
             }
             "search" => Role::Searchbox,

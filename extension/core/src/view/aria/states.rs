@@ -2,25 +2,26 @@
 
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::text::tidy::tidy;
-use crate::view::tree::page::{Control, NodeId, Page};
+use crate::view::tree::page::{ControlKind, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 impl Page {
     /// The element whose state `id` shows: itself, or the hidden control that a label stands for.
-    pub(crate) fn subject(&self, id: NodeId) -> NodeId {
+    pub(crate) fn represented_control(&self, id: NodeId) -> NodeId {
         match self.node(id).control {
-            Some(Control::Proxy) => self.referring(id, Relation::Label).next().unwrap_or(id),
+            Some(ControlKind::Proxy) => self.referring(id, Relation::Label).next().unwrap_or(id),
             _ => id,
         }
     }
 
     /// None if it cannot be checked. Mixed counts as unchecked.
     pub fn checked(&self, id: NodeId) -> Option<bool> {
-        let id = self.subject(id);
+        let id = self.represented_control(id);
         if matches!(self.input_type(id), Some("checkbox" | "radio")) {
             return Some(self.has(id, Facts::CHECKED) && !self.is_mixed(id));
         }
-        let checkable = self.role_of(id).is(Traits::CHECKABLE) || self.filled(id, "aria-checked").is_some();
+        let checkable =
+            self.role_of(id).is(Traits::CHECKABLE) || self.non_blank_attribute(id, "aria-checked").is_some();
         checkable.then(|| self.is_true(id, "aria-checked"))
     }
 
@@ -51,16 +52,16 @@ impl Page {
 
     /// The states that hold, apart from focus.
     pub(crate) fn states(&self, id: NodeId) -> Vec<&'static str> {
-        let id = self.subject(id);
+        let id = self.represented_control(id);
         // Most controls are plain links, with none to look for.
         if self.tag(id) == "a" && self.attributes_of(id).all(|(name, _)| !name.starts_with("aria-")) {
             let active = self.referring(id, Relation::Active).next();
             return active.map(|_| "active").into_iter().collect();
         }
-        let stated = |name| self.filled(id, name).is_some_and(|value| value != "false");
+        let stated = |name| self.non_blank_attribute(id, name).is_some_and(|value| value != "false");
         let either = |native, aria| self.attribute(id, native).is_some() || self.is_true(id, aria);
         let disabled = self.has(id, Facts::DISABLED)
-            || self.lineage(id).take(4).any(|outer| self.is_true(outer, "aria-disabled"));
+            || self.self_and_ancestors(id).take(4).any(|outer| self.is_true(outer, "aria-disabled"));
         let sort = self.attribute(id, "aria-sort");
         let states = [
             ("checked", self.checked(id) == Some(true)),
@@ -97,7 +98,7 @@ impl Page {
 
     /// A field that stands in for an editor or terminal which draws its own text, so that it is empty
     /// whatever that holds.
-    pub(crate) fn only_takes_keys(&self, id: NodeId) -> bool {
+    pub(crate) fn is_key_proxy(&self, id: NodeId) -> bool {
         let rect = self.node(id).rect;
         match self.tag(id) {
             "textarea" => self.is_visible(id) && rect.width.min(rect.height) <= 1,
@@ -108,12 +109,12 @@ impl Page {
 
     /// What a field, list or range holds. A secret has been masked by the probe.
     pub(crate) fn value(&self, id: NodeId) -> Option<String> {
-        let id = self.subject(id);
+        let id = self.represented_control(id);
         let role = self.role_of(id);
         if role.is(Traits::RANGE) {
             let sources = ["aria-valuetext", "aria-valuenow", "value"];
             let sources = &sources[if self.has(id, Facts::SECRET) { 2 } else { 0 }..];
-            return sources.iter().find_map(|source| self.filled(id, source)).map(Into::into);
+            return sources.iter().find_map(|source| self.non_blank_attribute(id, source)).map(Into::into);
         }
         let native = || self.attribute(id, "value").map(Into::into);
         match self.tag(id) {
@@ -130,7 +131,7 @@ impl Page {
                 let list = self.subtree(id).find(|&inner| self.role_of(inner) == Role::Listbox);
                 let shown = (id.0..list.map_or(self.node(id).end, |list| list.0)).map(NodeId);
                 let shown = shown.filter(|&inner| self.is_text(inner) && self.is_visible(inner));
-                let typed = field.and_then(|field| self.filled(field, "value"));
+                let typed = field.and_then(|field| self.non_blank_attribute(field, "value"));
                 Some(typed.map_or_else(
                     || tidy(&shown.map(|text| self.string(text)).collect::<String>()),
                     Into::into,
@@ -143,7 +144,7 @@ impl Page {
     pub(crate) fn option_text(&self, option: NodeId) -> String {
         let texts =
             || self.subtree(option).filter(|&id| self.is_text(id)).map(|id| self.drawn_text(id)).collect();
-        tidy(&self.filled(option, "label").map_or_else(texts, String::from))
+        tidy(&self.non_blank_attribute(option, "label").map_or_else(texts, String::from))
     }
 
     /// The least and most of a range, where they are known.
@@ -153,7 +154,9 @@ impl Page {
             (_, Role::Slider) => [Some("0"), Some("100")],
             _ => [None, None],
         };
-        let limit = |aria, native| self.filled(id, aria).or_else(|| self.filled(id, native));
+        let limit = |aria, native| {
+            self.non_blank_attribute(id, aria).or_else(|| self.non_blank_attribute(id, native))
+        };
         [limit("aria-valuemin", "min").or(defaults[0]), limit("aria-valuemax", "max").or(defaults[1])]
     }
 }

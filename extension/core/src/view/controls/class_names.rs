@@ -10,7 +10,7 @@ const ICON_SETS: [&str; 8] = ["icon", "fa", "bi", "mdi", "lucide", "glyphicon", 
 /// An icon's class that ends in one of these says how it is laid out, not what it shows.
 const ICON_LAYOUTS: [&str; 8] = ["icon", "space", "only", "wrapper", "fw", "sm", "lg", "solid"];
 /// These come and go, or are the same on everything.
-const STATES_AND_TRIM: [&str; 8] =
+const STATES_AND_STYLES: [&str; 8] =
     ["state", "active", "visible", "hover", "focus", "focused", "corner", "clearfix"];
 
 /// The words that name something a button does.
@@ -19,7 +19,7 @@ pub(crate) fn actions(class: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether it marks what a drag library moves. Those set no cursor until the drag has begun, if then.
-pub(crate) fn marks_drag_handle(class: &str) -> bool {
+pub(crate) fn is_drag_handle(class: &str) -> bool {
     let marks = |name: &str| {
         let mut last = name.rsplit(['-', '_']).filter(|word| !word.is_empty());
         match (last.next(), last.next()) {
@@ -40,10 +40,10 @@ pub(crate) fn icon_name(class: &str) -> Option<&str> {
 }
 
 /// The name most likely to say what the element is: not generated, abbreviated or about its state.
-pub(crate) fn telling_name(class: &str) -> Option<&str> {
+pub(crate) fn descriptive_name(class: &str) -> Option<&str> {
     let is_word = |word: &str| word.len() >= 4 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
     let mut names = class.split_ascii_whitespace().rev().filter(|name| words(name).any(is_word));
-    names.clone().find(|name| !words(name).any(|word| STATES_AND_TRIM.contains(&word))).or(names.next())
+    names.clone().find(|name| !words(name).any(|word| STATES_AND_STYLES.contains(&word))).or(names.next())
 }
 
 #[cfg(test)]
@@ -53,10 +53,10 @@ mod tests {
     #[test]
     fn a_handle_is_told_from_its_list_and_from_other_handles() {
         for class in ["row ui-sortable-handle", "drag-handle", "react-draggable", "rc-slider__handle"] {
-            assert!(marks_drag_handle(class), "{class}");
+            assert!(is_drag_handle(class), "{class}");
         }
         for class in ["ui-sortable", "user-handle", "handle", "not-draggable", "draggable-list"] {
-            assert!(!marks_drag_handle(class), "{class}");
+            assert!(!is_drag_handle(class), "{class}");
         }
     }
 
@@ -64,7 +64,7 @@ mod tests {
     fn a_hint_says_what_a_thing_is() {
         assert_eq!(icon_name("fa fa-trash fa-fw"), Some("fa-trash"));
         assert_eq!(icon_name("button-icon-space"), None);
-        assert_eq!(telling_name("volume-knob corner-all state-default"), Some("volume-knob"));
-        assert_eq!(telling_name("x1 active"), Some("active"));
+        assert_eq!(descriptive_name("volume-knob corner-all state-default"), Some("volume-knob"));
+        assert_eq!(descriptive_name("x1 active"), Some("active"));
     }
 }

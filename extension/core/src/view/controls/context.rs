@@ -7,13 +7,13 @@ use crate::view::tree::label::Label;
 use crate::view::tree::page::{NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
-const LONGEST_CONTEXT: usize = 32;
+const MAX_CONTEXT_CHARS: usize = 32;
 /// How far to look, in nodes and in levels, which keeps the cost per control constant.
-const REACH: usize = 120;
-const LEVELS: usize = 12;
+const MAX_NODES: usize = 120;
+const MAX_LEVELS: usize = 12;
 
 impl Page {
-    pub(crate) fn tell_twins_apart(&self, labels: &mut [(NodeId, Label)]) {
+    pub(crate) fn add_contexts(&self, labels: &mut [(NodeId, Label)]) {
         let mut groups: HashMap<_, Vec<usize>> = HashMap::with_capacity(labels.len());
         for (index, (id, label)) in labels.iter().enumerate() {
             groups
@@ -91,9 +91,9 @@ impl Surroundings<'_> {
         let is_own =
             |&outer: &NodeId| !neighbours.iter().flatten().any(|&&other| page.contains(outer, other));
         let is_small =
-            |&outer: &NodeId| page.subtree(outer).len() <= 2 * REACH || page.role_of(outer) == Role::Row;
+            |&outer: &NodeId| page.subtree(outer).len() <= 2 * MAX_NODES || page.role_of(outer) == Role::Row;
         let mut widest = None;
-        for outer in page.ancestors(twin).take(LEVELS).take_while(is_own).take_while(is_small) {
+        for outer in page.ancestors(twin).take(MAX_LEVELS).take_while(is_own).take_while(is_small) {
             widest = Some(outer);
             let role = page.role_of(outer);
             let is_item = matches!(role, Role::Row | Role::ListItem | Role::Article | Role::Heading);
@@ -111,14 +111,14 @@ impl Surroundings<'_> {
 
     /// The named group or the heading that it stands under.
     fn wide(&self, twin: NodeId) -> String {
-        let named = self.page.ancestors(twin).take(LEVELS).find_map(|outer| self.title_of(outer));
-        let heading = || Some(excerpt(self.page.text(self.heading_before(twin)?), LONGEST_CONTEXT));
+        let named = self.page.ancestors(twin).take(MAX_LEVELS).find_map(|outer| self.title_of(outer));
+        let heading = || Some(excerpt(self.page.text(self.heading_before(twin)?), MAX_CONTEXT_CHARS));
         named.or_else(heading).unwrap_or_default()
     }
 
     fn title_of(&self, id: NodeId) -> Option<String> {
         let is_group = self.page.role_of(id).is(Traits::GROUP | Traits::GROUP_IF_NAMED);
-        is_group.then(|| excerpt(&self.page.name(id), LONGEST_CONTEXT)).filter(|name| !name.is_empty())
+        is_group.then(|| excerpt(&self.page.name(id), MAX_CONTEXT_CHARS)).filter(|name| !name.is_empty())
     }
 
     fn heading_before(&self, id: NodeId) -> Option<NodeId> {
@@ -137,7 +137,7 @@ impl Surroundings<'_> {
     fn first_text(&self, nodes: impl Iterator<Item = NodeId>) -> Option<String> {
         let page = self.page;
         let mut number = None;
-        for id in nodes.take(REACH).filter(|&id| page.is_text(id)) {
+        for id in nodes.take(MAX_NODES).filter(|&id| page.is_text(id)) {
             let text = page.text(id);
             if !text.contains(char::is_alphanumeric)
                 || page.ancestors(id).take(4).any(|up| self.is_twin[up.index()])
@@ -150,7 +150,7 @@ impl Surroundings<'_> {
                 .map(|phrase| page.text(phrase))
                 .filter(|whole| whole.starts_with(text))
                 .unwrap_or(text);
-            let text = excerpt(text, LONGEST_CONTEXT);
+            let text = excerpt(text, MAX_CONTEXT_CHARS);
             if text.contains(char::is_alphabetic) {
                 return Some(text);
             }

@@ -3,12 +3,12 @@
 
 use super::class_names;
 use crate::view::capture::messages::{Facts, Relation};
-use crate::view::tree::page::{Control, NodeId, Page};
+use crate::view::tree::page::{ControlKind, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 const ICON_SIDE: std::ops::RangeInclusive<i32> = 6..=64;
 /// Less than this much to scroll is rounding or a stray margin.
-const LEAST_SCROLL: i32 = 8;
+const MIN_SCROLL: i32 = 8;
 
 impl Page {
     pub(crate) fn is_control(&self, id: NodeId) -> bool {
@@ -17,72 +17,71 @@ impl Page {
 
     /// A control that a click on anything inside it would reach.
     pub(crate) fn takes_clicks(&self, id: NodeId) -> bool {
-        self.node(id).control.is_some_and(|control| control != Control::Scrollable)
+        self.node(id).control.is_some_and(|control| control != ControlKind::Scrollable)
             && !matches!(self.role_of(id), Role::Listbox)
     }
 
     pub(crate) fn find_controls(&mut self) {
         // Inside out, so that a wrapper knows what it wraps.
-        let mut inside = vec![Inside::default(); self.tree.len()];
+        let mut inside = vec![Descendants::default(); self.tree.len()];
         for id in self.subtree(NodeId::ROOT).rev() {
             let mut within = inside[id.index()];
             if self.is_text(id) {
                 within.text = self.is_visible(id) && !self.string(id).trim().is_empty();
             } else {
                 within.area |= within.text || self.node(id).rect.area() > 0;
-                within.picture |=
-                    self.role_of(id) == Role::Img && self.node(id).rect.height > *ICON_SIDE.end();
-                let control = self.is_visible(id).then(|| self.evidence(id, within)).flatten();
+                within.image |= self.role_of(id) == Role::Img && self.node(id).rect.height > *ICON_SIDE.end();
+                let control = self.is_visible(id).then(|| self.control_kind(id, within)).flatten();
                 let node = &mut self.tree[id.index()];
                 (node.control, node.holds_control) = (control, within.controls > 0);
                 if control.is_some() {
                     within.controls += 1;
-                    (within.text, within.picture) = (false, false);
+                    (within.text, within.image) = (false, false);
                 }
             }
             if let Some(parent) = self.parent(id) {
                 let outer = &mut inside[parent.index()];
                 outer.controls += within.controls;
                 outer.text |= within.text;
-                outer.picture |= within.picture;
+                outer.image |= within.image;
                 outer.area |= within.area;
             }
         }
     }
 
-    fn evidence(&self, id: NodeId, inside: Inside) -> Option<Control> {
+    fn control_kind(&self, id: NodeId, inside: Descendants) -> Option<ControlKind> {
         let (role, tag) = (self.role_of(id), self.tag(id));
-        if tag == "option" && self.drop_down_of(id).is_some() {
+        if tag == "option" && self.select_of(id).is_some() {
             return None;
         }
         if role.is(Traits::WIDGET) {
-            return Some(Control::Widget);
+            return Some(ControlKind::Widget);
         }
         if !inside.area || tag == "html" {
             return None;
         }
         if let Some(control) = (tag == "label").then(|| self.referring(id, Relation::Label).next()).flatten()
         {
-            return (!self.is_visible(control)).then_some(Control::Proxy);
+            return (!self.is_visible(control)).then_some(ControlKind::Proxy);
         }
         if matches!(tag, "canvas" | "video" | "audio" | "embed") {
-            return Some(Control::Surface);
+            return Some(ControlKind::Surface);
         }
-        let acts = (tag != "body").then(|| self.acts(id, inside)).flatten();
+        let acts = (tag != "body").then(|| self.interactive_kind(id, inside)).flatten();
         acts.or_else(|| {
             let range = self.has(id, Facts::CLIPS).then(|| self.scrollers.get(&id))??;
             // A body's overflow usually belongs to the viewport.
-            (tag != "body" && range[2].max(range[3]) >= LEAST_SCROLL).then_some(Control::Scrollable)
+            (tag != "body" && range[2].max(range[3]) >= MIN_SCROLL).then_some(ControlKind::Scrollable)
         })
     }
 
-    fn acts(&self, id: NodeId, inside: Inside) -> Option<Control> {
+    fn interactive_kind(&self, id: NodeId, inside: Descendants) -> Option<ControlKind> {
         let begins = |cursor| self.has(id, cursor) && !self.parent(id).is_some_and(|up| self.has(up, cursor));
         let (mut handler, mut focusable, mut stateful, mut class) = (false, false, false, "");
         for (name, value) in self.attributes_of(id) {
             match name {
                 "class" => class = value,
-                "draggable" if value == "true" => return Some(Control::Draggable),
+                "draggable" if value == "true" => return Some(ControlKind::Draggable),
                 "tabindex" => focusable = !value.starts_with('-') || self.role_of(id) == Role::GridCell,
                 "aria-selected" | "aria-expanded" | "aria-sort" | "aria-checked" | "aria-pressed" => {
                     stateful = true
@@ -98,15 +97,15 @@ impl Page {
         let role = self.role_of(id);
         let is_wrapper = inside.controls > 0 && !inside.text;
         let stateful = stateful && (role == Role::Row || (role.is(Traits::CELL) && inside.controls == 0));
-        // A handler round many controls is there to catch their clicks.
+        // A handler around many controls is there to catch their clicks.
         let handles = handler && !(is_wrapper && inside.controls > 1 && role != Role::Row);
-        // A cursor round nothing but controls is theirs.
-        let is_theirs = is_wrapper && (inside.controls == 1 || !(inside.picture || role == Role::Row));
+        // A cursor around nothing but controls is theirs.
+        let is_theirs = is_wrapper && (inside.controls == 1 || !(inside.image || role == Role::Row));
         let points = (begins(Facts::POINTER) || self.is_menu_entry(id)) && !is_theirs;
-        let control = if begins(Facts::GRAB) || (!is_wrapper && class_names::marks_drag_handle(class)) {
-            Control::Draggable
+        let control = if begins(Facts::GRAB) || (!is_wrapper && class_names::is_drag_handle(class)) {
+            ControlKind::Draggable
         } else if handles || stateful || points {
-            Control::Clickable
+            ControlKind::Clickable
         } else if inside.controls > 0
             || role.is(Traits::GROUP | Traits::GROUP_IF_NAMED)
             || self.tag(id) == "pre"
@@ -115,7 +114,7 @@ impl Page {
         } else if (focusable && !self.scrollers.contains_key(&id))
             || self.looks_like_button(id, class, inside)
         {
-            Control::Clickable
+            ControlKind::Clickable
         } else {
             return None;
         };
@@ -129,7 +128,7 @@ impl Page {
         (handles || !self.ancestors(id).take(6).any(whole)).then_some(control)
     }
 
-    fn looks_like_button(&self, id: NodeId, class: &str, inside: Inside) -> bool {
+    fn looks_like_button(&self, id: NodeId, class: &str, inside: Descendants) -> bool {
         let rect = self.node(id).rect;
         if class.is_empty() || rect.height > *ICON_SIDE.end() {
             return false;
@@ -154,18 +153,19 @@ impl Page {
     fn is_icon_button(&self, id: NodeId, class: &str) -> bool {
         let Some(parent) = self.parent(id) else { return false };
         let names_action = |class: &str| class_names::actions(class).next().is_some();
-        let fellows = self.children(parent).take(16).filter(|&other| {
+        let siblings = self.children(parent).take(16).filter(|&other| {
             other != id
                 && self.is_icon_sized(other)
                 && self.attribute(other, "class").is_some_and(names_action)
                 && self.text(other).is_empty()
         });
-        // An icon that fills a clickable parent is that parent's picture, unless it is one of a row.
-        let is_picture = self.has(id, Facts::POINTER) && self.node(parent).rect.width <= *ICON_SIDE.end();
+        // An icon that fills a clickable parent is that parent's image, unless it is one of a row.
+        let is_parents_icon =
+            self.has(id, Facts::POINTER) && self.node(parent).rect.width <= *ICON_SIDE.end();
         let verb = self.attribute(id, "title").and_then(|title| title.split(' ').next());
         let acts = names_action(class) || verb.is_some_and(|verb| names_action(&verb.to_ascii_lowercase()));
-        let needed = if acts { usize::from(is_picture) } else { 2 };
-        fellows.take(needed).count() == needed
+        let needed = if acts { usize::from(is_parents_icon) } else { 2 };
+        siblings.take(needed).count() == needed
     }
 
     /// An item of a menu or a tree that has one pointer cursor for all its items.
@@ -179,7 +179,7 @@ impl Page {
     }
 
     /// The closed `select` that an option belongs to.
-    fn drop_down_of(&self, option: NodeId) -> Option<NodeId> {
+    fn select_of(&self, option: NodeId) -> Option<NodeId> {
         let select = self.ancestors(option).take(3).find(|&outer| self.tag(outer) == "select")?;
         (self.role_of(select) == Role::Combobox).then_some(select)
     }
@@ -187,11 +187,11 @@ impl Page {
 
 /// What lies inside an element.
 #[derive(Debug, Clone, Copy, Default)]
-struct Inside {
+struct Descendants {
     controls: u32,
     /// Text that belongs to none of those controls.
     text: bool,
-    /// Likewise a picture larger than an icon.
-    picture: bool,
+    /// Likewise an image larger than an icon.
+    image: bool,
     area: bool,
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use lendtab_protocol::RefId;
 use lendtab_protocol::text::{one_line, shorten};
 
-use crate::view::tree::page::{Control, NodeId, Page};
+use crate::view::tree::page::{ControlKind, NodeId, Page};
 
-const ITEMS_LISTED: usize = 12;
-const LONGEST_ITEM: usize = 40;
+const MAX_ITEMS: usize = 12;
+const MAX_ITEM_CHARS: usize = 40;
 
 #[derive(Debug, Clone)]
 pub struct HoverMenu {
@@ -34,7 +34,7 @@ impl Page {
     pub fn show_hover_menus(&mut self, menus: &[HoverMenu]) {
         for HoverMenu { trigger, items } in menus {
             let Some(id) = self.node_of(*trigger) else { continue };
-            self.tree[id.index()].control.get_or_insert(Control::Clickable);
+            self.tree[id.index()].control.get_or_insert(ControlKind::Clickable);
             for outer in self.ancestors(id).collect::<Vec<_>>() {
                 self.tree[outer.index()].holds_control = true;
             }
@@ -46,10 +46,11 @@ impl Page {
 
 /// The items are not quoted, so they lose whatever could end the marker or pass for a ref.
 fn marker(items: &[String]) -> String {
-    let plain =
-        |item: &String| shorten(one_line(item).replace(['[', ']', '|', '"', '@'], " ").trim(), LONGEST_ITEM);
-    let mut listed: Vec<_> = items.iter().take(ITEMS_LISTED).map(plain).collect();
-    listed.extend((items.len() > ITEMS_LISTED).then(|| "…".into()));
+    let plain = |item: &String| {
+        shorten(one_line(item).replace(['[', ']', '|', '"', '@'], " ").trim(), MAX_ITEM_CHARS)
+    };
+    let mut listed: Vec<_> = items.iter().take(MAX_ITEMS).map(plain).collect();
+    listed.extend((items.len() > MAX_ITEMS).then(|| "…".into()));
     format!(" [hover first: {}]", listed.join(" | "))
 }
 

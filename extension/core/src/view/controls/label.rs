@@ -10,7 +10,7 @@ use super::class_names;
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{excerpt, tidy};
 use crate::view::tree::label::{Label, push_note};
-use crate::view::tree::page::{Control, NodeId, Page};
+use crate::view::tree::page::{ControlKind, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 /// A longer name is cut to [`SHORT_NAME`], and the text is given in full under it.
@@ -79,22 +79,22 @@ impl Page {
         self.control_labels.get_or_init(|| {
             let controls = self.nodes().filter(|&id| self.is_control(id));
             let mut labels: Vec<_> = controls.map(|id| (id, self.bare_label(id))).collect();
-            self.tell_twins_apart(&mut labels);
+            self.add_contexts(&mut labels);
             labels
         })
     }
 
     /// The role as printed, which for a control without one says what it does.
     pub(crate) fn shown_role(&self, id: NodeId) -> &'static str {
-        let role = self.role_of(self.subject(id));
+        let role = self.role_of(self.represented_control(id));
         let tells = role.is(Traits::all()) || role == Role::Img;
         match self.node(id).control {
-            Some(Control::Surface) => {
+            Some(ControlKind::Surface) => {
                 ["canvas", "video", "audio"].into_iter().find(|&tag| tag == self.tag(id)).unwrap_or("embed")
             }
-            Some(Control::Clickable) if !tells => "clickable",
-            Some(Control::Draggable) if !tells => "draggable",
-            Some(Control::Scrollable) if !tells => "scrollable",
+            Some(ControlKind::Clickable) if !tells => "clickable",
+            Some(ControlKind::Draggable) if !tells => "draggable",
+            Some(ControlKind::Scrollable) if !tells => "scrollable",
             _ => role.name(),
         }
     }
@@ -105,7 +105,9 @@ impl Page {
         let mut name = tidy(&match control {
             // A row's cells are given one by one.
             _ if role == Role::Row => self.compute_name(id, false),
-            Some(Control::Clickable | Control::Draggable | Control::Proxy) => self.compute_name(id, !is_box),
+            Some(ControlKind::Clickable | ControlKind::Draggable | ControlKind::Proxy) => {
+                self.compute_name(id, !is_box)
+            }
             _ => self.name_if_shown(id),
         });
         if name.is_empty() && role.is(Traits::NAME_FROM_CONTENT) && role != Role::Row && control.is_some() {
@@ -124,7 +126,8 @@ impl Page {
         let is_field =
             self.role_of(id).is(Traits::WIDGET) && !matches!(self.role_of(id), Role::Link | Role::Button);
         let near = if self.takes_clicks(id) && !is_field { 8 } else { 1 };
-        let inner = |name: &str| self.subtree(id).take(near).find_map(|inner| self.filled(inner, name));
+        let inner =
+            |name: &str| self.subtree(id).take(near).find_map(|inner| self.non_blank_attribute(inner, name));
         let stated = ["aria-label", "title", "alt", "data-tooltip", "data-placeholder", "data-icon"];
         let icon = || {
             let parts = self.subtree(id).take(near).rev();
@@ -132,10 +135,16 @@ impl Page {
         };
         let sprite = || {
             let sprite = self.subtree(id).take(near).find(|&inner| self.tag(inner) == "use")?;
-            self.filled(sprite, "href").or_else(|| self.filled(sprite, "xlink:href"))?.rsplit('#').next()
+            self.non_blank_attribute(sprite, "href")
+                .or_else(|| self.non_blank_attribute(sprite, "xlink:href"))?
+                .rsplit('#')
+                .next()
         };
-        let own =
-            || ["data-testid", "name", "id", "data-value"].iter().find_map(|name| self.filled(id, name));
+        let own = || {
+            ["data-testid", "name", "id", "data-value"]
+                .iter()
+                .find_map(|name| self.non_blank_attribute(id, name))
+        };
         let hint = (stated.iter().find_map(|name| inner(name)))
             .or_else(|| is_field.then(|| self.text_beside(id))?)
             .or_else(sprite)
@@ -143,7 +152,7 @@ impl Page {
             .or_else(own)
             .or_else(|| self.link_target(id).and_then(last_segment))
             .or_else(|| inner("src").and_then(last_segment))
-            .or_else(|| class_names::telling_name(inner("class")?))?;
+            .or_else(|| class_names::descriptive_name(inner("class")?))?;
         Some(excerpt(hint, 32))
     }
 
@@ -189,7 +198,7 @@ impl Page {
     /// Such as `div#id` or `div.class`.
     pub(crate) fn selector_hint(&self, id: NodeId) -> String {
         let class = || Some(format!(".{}", self.attribute(id, "class")?.split_ascii_whitespace().next()?));
-        let mark = self.filled(id, "id").map(|id| format!("#{id}")).or_else(class);
+        let mark = self.non_blank_attribute(id, "id").map(|id| format!("#{id}")).or_else(class);
         excerpt(&format!("{}{}", self.tag(id), mark.unwrap_or_default()), 40)
     }
 
@@ -200,12 +209,12 @@ impl Page {
                 || ["mailto", "tel"].into_iter().find(|&scheme| target.split(':').next() == Some(scheme));
             push_note(out, "→ ", self.outside_host(id).or_else(scheme).unwrap_or_default());
         }
-        let subject = self.subject(id);
+        let subject = self.represented_control(id);
         let value = self.value(id).filter(|value| !value.is_empty());
         if self.is_text_field(subject) {
             out.push_str(match value {
                 Some(_) => " [filled]",
-                None if self.only_takes_keys(subject) => " [text drawn nearby]",
+                None if self.is_key_proxy(subject) => " [text drawn nearby]",
                 None => " [empty]",
             });
         }
@@ -218,8 +227,8 @@ impl Page {
         );
         self.states(id).into_iter().for_each(|state| push_note(out, "", state));
         match self.node(id).control {
-            Some(Control::Surface) if label.role != "audio" => out.push_str(" [visual:screenshot]"),
-            Some(Control::Draggable) if label.role != "draggable" => out.push_str(" [draggable]"),
+            Some(ControlKind::Surface) if label.role != "audio" => out.push_str(" [visual:screenshot]"),
+            Some(ControlKind::Draggable) if label.role != "draggable" => out.push_str(" [draggable]"),
             _ => {}
         }
         if self.role_of(subject).is(Traits::RANGE) || self.tag(subject) == "input" {
@@ -229,7 +238,8 @@ impl Page {
                 push_note(out, "range ", &format!("{least}..{most}"));
             }
         }
-        let placeholder = self.filled(subject, "placeholder").map(|text| excerpt(text, LONG_VALUE));
+        let placeholder =
+            self.non_blank_attribute(subject, "placeholder").map(|text| excerpt(text, LONG_VALUE));
         if let Some(placeholder) = placeholder.filter(|text| *text != label.name && value.is_none()) {
             _ = write!(out, " placeholder={}", quote(&placeholder));
         }

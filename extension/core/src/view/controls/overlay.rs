@@ -37,7 +37,7 @@ impl Page {
         if let Some(root) = topmost(dialogs.filter(|&id| self.blocks(id)).collect()) {
             return Some(overlay(root, true));
         }
-        let root = self.lineage(centre).filter(|&id| self.has(id, Facts::FIXED)).last()?;
+        let root = self.self_and_ancestors(centre).filter(|&id| self.has(id, Facts::FIXED)).last()?;
         let hides = |id| self.node(id).on_screen && !self.contains(root, id) && self.is_control(id);
         (self.blocks(root) && self.nodes().any(hides)).then(|| overlay(root, false))
     }
@@ -53,7 +53,10 @@ impl Page {
                 self.is_control(inner) || (self.is_text(inner) && !self.text(inner).is_empty())
             };
             self.cover(id) >= BACKDROP_COVER
-                && self.lineage(id).take(3).any(|outer| self.has(outer, Facts::FIXED | Facts::ABSOLUTE))
+                && self
+                    .self_and_ancestors(id)
+                    .take(3)
+                    .any(|outer| self.has(outer, Facts::FIXED | Facts::ABSOLUTE))
                 && !self.subtree(id).skip(1).any(|inner| !self.contains(front, inner) && is_content(inner))
         };
         self.hits.iter().all(|&hit| self.contains(front, hit) || is_backdrop(hit))

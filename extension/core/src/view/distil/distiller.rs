@@ -1,11 +1,11 @@
 //! Turns the tree into the fewest lines that lose nothing an agent could read or use.
 
-use super::outline::{Front, Kind, Outline, count};
+use super::outline::{FrontLayer, LineKind, Outline, count};
 use super::writer::Writer;
 use crate::view::capture::messages::{Facts, MAX_CHARACTERS, MAX_ELEMENTS};
 use crate::view::text::tidy::excerpt;
 use crate::view::tree::label::Label;
-use crate::view::tree::page::{NodeId, Page, Step};
+use crate::view::tree::page::{NodeId, Page, WalkEvent};
 use crate::view::tree::role::{Role, Traits};
 
 impl Page {
@@ -14,7 +14,7 @@ impl Page {
         let overlay = self.overlay();
         let front = overlay.map(|overlay| {
             distiller.run(overlay.root, None);
-            Front { lines: distiller.out.lines.len(), is_modal: overlay.is_modal, cover: overlay.cover }
+            FrontLayer { lines: distiller.out.lines.len(), is_modal: overlay.is_modal, cover: overlay.cover }
         });
         distiller.run(NodeId::ROOT, overlay.map(|overlay| overlay.root));
         distiller.finish(front)
@@ -36,7 +36,7 @@ impl Page {
             .owners
             .keys()
             .filter(|&&id| {
-                self.shows_frame(id) && self.frame_root(id).is_none() && self.why_withheld(id).is_none()
+                self.shows_frame(id) && self.frame_root(id).is_none() && self.withheld_reason(id).is_none()
             })
             .count();
         let frames = || format!("{} did not answer in time", count(silent, "frame"));
@@ -46,7 +46,7 @@ impl Page {
         self.partial.then(limit).into_iter().chain((silent > 0).then(frames)).chain(withheld).collect()
     }
 
-    pub(super) fn why_withheld(&self, owner: NodeId) -> Option<&str> {
+    pub(super) fn withheld_reason(&self, owner: NodeId) -> Option<&str> {
         self.withheld.get(&(*self.owners.get(&owner)?)?).map(String::as_str)
     }
 
@@ -85,7 +85,7 @@ impl<'a> Distiller<'a> {
         Self { page, out: Writer::default(), root: NodeId::ROOT, open: Vec::new(), silent_until: 0 }
     }
 
-    fn finish(self, front: Option<Front>) -> Outline {
+    fn finish(self, front: Option<FrontLayer>) -> Outline {
         let page = self.page;
         Outline {
             lines: self.out.lines,
@@ -105,19 +105,19 @@ impl<'a> Distiller<'a> {
         let mut walk = page.walk(root);
         while let Some(step) = walk.next() {
             match step {
-                Step::Enter(id) if page.is_text(id) => {
+                WalkEvent::Enter(id) if page.is_text(id) => {
                     if page.is_visible(id) && id.0 >= self.silent_until {
                         self.out.text(&page.drawn_text(id), page.node(id));
                     }
                 }
-                Step::Enter(id) => {
+                WalkEvent::Enter(id) => {
                     let mut opened = Opened::default();
                     if page.has(id, Facts::UNRENDERED) || Some(id) == except || !self.enter(id, &mut opened) {
                         walk.skip_children();
                     }
                     self.open.push(opened);
                 }
-                Step::Leave(id) => self.leave(id),
+                WalkEvent::Leave(id) => self.leave(id),
             }
         }
         self.out.end_run();
@@ -148,9 +148,9 @@ impl<'a> Distiller<'a> {
         } else if role == Role::Heading {
             self.heading(id, opened);
         } else if role == Role::Img {
-            self.picture(id, opened);
+            self.image(id, opened);
         } else if role.is(Traits::RANGE) && role != Role::Separator {
-            self.introduce(id, &page.label(id), Kind::Text, opened);
+            self.open_element_line(id, &page.label(id), LineKind::Text, opened);
         } else if role.is(Traits::GROUP | Traits::GROUP_IF_NAMED) || role == Role::Tooltip {
             self.group(id, opened);
         } else if role == Role::Deletion {
@@ -160,7 +160,12 @@ impl<'a> Distiller<'a> {
         }
         if role == Role::Row && (opened.line || self.is_data_row(id)) {
             if !opened.line {
-                self.introduce(id, &Label { role: "row", ..Default::default() }, Kind::Group, opened);
+                self.open_element_line(
+                    id,
+                    &Label { role: "row", ..Default::default() },
+                    LineKind::Group,
+                    opened,
+                );
             }
             self.out.open_row();
             opened.row = true;

@@ -5,25 +5,31 @@ use std::borrow::Cow;
 use lendtab_protocol::text::{push_quoted, quote};
 
 use super::distiller::{Distiller, Opened};
-use super::outline::{Kind, Line, key_of, scroll_position};
+use super::outline::{Line, LineKind, key_of, scroll_position};
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::controls::label::is_long_value;
 use crate::view::text::tidy::{excerpt, tidy};
 use crate::view::tree::label::{Label, push_note};
-use crate::view::tree::page::{Control, NodeId};
+use crate::view::tree::page::{ControlKind, NodeId};
 use crate::view::tree::role::{Role, Traits};
 
 /// A drop-down with more options than this has them run together.
 const OPTIONS_ON_OWN_LINES: usize = 20;
-/// An unnamed picture with a shorter side is decoration.
-const LEAST_PICTURE: i32 = 100;
+/// An unnamed image with a shorter side is decoration.
+const MIN_IMAGE_SIDE: i32 = 100;
 
 impl Distiller<'_> {
     /// Writes an element's own line, under which its content goes.
-    pub(super) fn introduce(&mut self, id: NodeId, label: &Label, kind: Kind, opened: &mut Opened) {
+    pub(super) fn open_element_line(
+        &mut self,
+        id: NodeId,
+        label: &Label,
+        kind: LineKind,
+        opened: &mut Opened,
+    ) {
         let page = self.page;
         let node = page.node(id);
-        let reference = node.reference.filter(|_| kind == Kind::Control);
+        let reference = node.reference.filter(|_| kind == LineKind::Control);
         let mut text = String::with_capacity(label.name.len() + 32);
         if let Some(reference) = reference {
             text.extend(["@e", &reference.to_string(), " "]);
@@ -39,10 +45,10 @@ impl Distiller<'_> {
         });
         let host = host.unwrap_or_default();
         let key = key_of((&text[..identity], &text[details..]));
-        if let Some(&range) = page.scrollers.get(&id).filter(|_| kind == Kind::Control) {
+        if let Some(&range) = page.scrollers.get(&id).filter(|_| kind == LineKind::Control) {
             push_note(&mut text, "scroll ", &scroll_position(range));
         }
-        if page.is_focused(page.subject(id)) {
+        if page.is_focused(page.represented_control(id)) {
             text.push_str(" [focused]");
         }
         let (on_screen, pinned) = (node.on_screen, node.pinned);
@@ -57,7 +63,7 @@ impl Distiller<'_> {
             ..Default::default()
         });
         opened.line = true;
-        if !label.name.is_empty() && kind != Kind::Group && page.role_of(id) != Role::Row {
+        if !label.name.is_empty() && kind != LineKind::Group && page.role_of(id) != Role::Row {
             self.out.open_name(&label.name);
             opened.name = true;
         }
@@ -66,9 +72,9 @@ impl Distiller<'_> {
     pub(super) fn control(&mut self, id: NodeId, opened: &mut Opened) {
         let page = self.page;
         let label = page.label(id);
-        self.introduce(id, &label, Kind::Control, opened);
+        self.open_element_line(id, &label, LineKind::Control, opened);
         // A box's name does not say what is written in it.
-        if opened.name && page.node(id).control == Some(Control::Scrollable) {
+        if opened.name && page.node(id).control == Some(ControlKind::Scrollable) {
             self.out.close_name();
             opened.name = false;
         }
@@ -117,11 +123,11 @@ impl Distiller<'_> {
                 if label.name.is_empty() {
                     label.name = excerpt(&page.document_of(inner).title, 80);
                 }
-                self.introduce(id, &label, Kind::Group, opened);
+                self.open_element_line(id, &label, LineKind::Group, opened);
             }
             None => {
-                let mut text = format!("{label} [{}]", page.why_withheld(id).unwrap_or("no answer"));
-                if let Some(source) = page.filled(id, "src") {
+                let mut text = format!("{label} [{}]", page.withheld_reason(id).unwrap_or("no answer"));
+                if let Some(source) = page.non_blank_attribute(id, "src") {
                     text.push_str(" src=");
                     push_quoted(&mut text, &excerpt(source, 120));
                 }
@@ -133,30 +139,35 @@ impl Distiller<'_> {
 
     pub(super) fn heading(&mut self, id: NodeId, opened: &mut Opened) {
         let page = self.page;
-        if self.out.is_named() && self.out.is_said(&tidy(page.text(id))) {
+        if self.out.is_named() && self.out.is_in_name(&tidy(page.text(id))) {
             return;
         }
         // With controls inside, its text is taken as it comes, between their lines.
         let name = if page.node(id).holds_control { String::new() } else { page.label(id).into_owned().name };
-        self.introduce(id, &Label { role: "heading", name, ..Default::default() }, Kind::Heading, opened);
+        self.open_element_line(
+            id,
+            &Label { role: "heading", name, ..Default::default() },
+            LineKind::Heading,
+            opened,
+        );
     }
 
-    pub(super) fn picture(&mut self, id: NodeId, opened: &mut Opened) {
+    pub(super) fn image(&mut self, id: NodeId, opened: &mut Opened) {
         let page = self.page;
         let (label, node) = (page.label(id), page.node(id));
-        let is_large = node.rect.width.min(node.rect.height) >= LEAST_PICTURE;
+        let is_large = node.rect.width.min(node.rect.height) >= MIN_IMAGE_SIDE;
         if label.name.is_empty() {
             if is_large && !self.out.is_in_control() && !page.is_true(id, "aria-hidden") {
                 self.out.plain_line("img [visual:screenshot]".into(), Some(node));
             }
-        } else if !(self.out.is_said(&label.name) || page.is_true(id, "aria-hidden")) {
+        } else if !(self.out.is_in_name(&label.name) || page.is_true(id, "aria-hidden")) {
             if self.out.is_in_cell()
                 || (node.rect.height <= 32 && !label.name.contains(char::is_alphanumeric))
             {
                 // An emoji, or a status icon in a table, reads best where it stands.
                 self.out.text(&format!(" {} ", label.name), node);
             } else {
-                self.introduce(id, &label, Kind::Text, opened);
+                self.open_element_line(id, &label, LineKind::Text, opened);
             }
         }
     }
@@ -173,7 +184,7 @@ impl Distiller<'_> {
         let is_layout = page.role_of(id) == Role::Table
             && !page.subtree(id).take(200).any(|inner| page.role_of(inner) == Role::ColumnHeader);
         if !label.name.is_empty() || !(page.role_of(id).is(Traits::GROUP_IF_NAMED) || is_layout) {
-            self.introduce(id, &label, Kind::Group, opened);
+            self.open_element_line(id, &label, LineKind::Group, opened);
         }
     }
 
@@ -193,7 +204,7 @@ impl Distiller<'_> {
         {
             self.out.open_name(&page.label(named).name);
             opened.name = true;
-        } else if let Some(name) = page.filled(id, "aria-label")
+        } else if let Some(name) = page.non_blank_attribute(id, "aria-label")
             && page.text(id).is_empty()
             && !page.node(id).holds_control
         {
@@ -203,10 +214,10 @@ impl Distiller<'_> {
 
     /// A row of cells side by side, rather than a frame for the page's layout.
     pub(super) fn is_data_row(&self, row: NodeId) -> bool {
-        const MOST_NODES: usize = 2000;
+        const MAX_NODES: usize = 2000;
         let page = self.page;
         let (mut cells, mut inner) = (0, page.subtree(row).skip(1));
-        for id in inner.by_ref().take(MOST_NODES).filter(|&id| page.is_visible(id)) {
+        for id in inner.by_ref().take(MAX_NODES).filter(|&id| page.is_visible(id)) {
             let role = page.role_of(id);
             if role.is_table() || (role == Role::Heading && page.tag(row) == "tr") {
                 return false;

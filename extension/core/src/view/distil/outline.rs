@@ -7,10 +7,10 @@ use lendtab_protocol::RefId;
 /// A token is reckoned as this many characters.
 pub(crate) const CHARACTERS_PER_TOKEN: usize = 4;
 /// Deeper lines are indented no further, so that output grows with content and not with nesting.
-const DEEPEST_INDENT: usize = 24;
+const MAX_INDENT: usize = 24;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum LineKind {
     #[default]
     Text,
     Heading,
@@ -22,7 +22,7 @@ pub(crate) enum Kind {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Line {
     pub text: String,
-    pub kind: Kind,
+    pub kind: LineKind,
     pub reference: Option<RefId>,
     /// The part of `text` that names a link's host.
     pub host: std::ops::Range<usize>,
@@ -37,7 +37,7 @@ pub(crate) struct Line {
 
 impl Line {
     pub fn indent(&self) -> usize {
-        2 * self.depth.min(DEEPEST_INDENT)
+        2 * self.depth.min(MAX_INDENT)
     }
 }
 
@@ -49,7 +49,7 @@ pub(crate) fn key_of(parts: impl Hash) -> u64 {
 
 /// The layer in front of the page.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Front {
+pub(crate) struct FrontLayer {
     /// How many of the first lines are its own.
     pub lines: usize,
     pub is_modal: bool,
@@ -59,7 +59,7 @@ pub(crate) struct Front {
 #[derive(Debug, Clone, Default)]
 pub struct Outline {
     pub(crate) lines: Vec<Line>,
-    pub(crate) front: Option<Front>,
+    pub(crate) front: Option<FrontLayer>,
     pub(crate) url: String,
     pub(crate) title: String,
     pub(crate) viewport: [i32; 2],
@@ -77,8 +77,8 @@ impl Outline {
 }
 
 /// Such as `y=120/900`: how far it is scrolled and how far it can be, on each axis that scrolls.
-pub(crate) fn scroll_position([left, top, most_left, most_top]: [i32; 4]) -> String {
-    let axes = [("x", left, most_left), ("y", top, most_top)].into_iter().filter(|&(.., most)| most > 0);
+pub(crate) fn scroll_position([left, top, max_left, max_top]: [i32; 4]) -> String {
+    let axes = [("x", left, max_left), ("y", top, max_top)].into_iter().filter(|&(.., most)| most > 0);
     axes.map(|(axis, at, most)| format!("{axis}={at}/{most}")).collect::<Vec<_>>().join(" ")
 }
 

@@ -2,13 +2,13 @@
 
 use lendtab_protocol::text::{printable, push_quoted};
 
-use super::outline::{Kind, Line, key_of};
+use super::outline::{Line, LineKind, key_of};
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{is_invisible, pieces, push_collapsed, tidy, words};
 use crate::view::tree::page::Node;
 
 /// Longer text goes on over several lines, so that a page of output can end anywhere.
-const LONGEST_LINE: usize = 1000;
+const MAX_LINE_BYTES: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Writer {
@@ -22,18 +22,18 @@ pub(super) struct Writer {
     preformatted: bool,
     /// The run follows an element's line within the same block.
     beside_line: bool,
-    place: Place,
+    place: Placement,
     rows: Vec<Row>,
     code_depth: usize,
 }
 
 #[derive(Default, Clone, Copy)]
-struct Place {
+struct Placement {
     on_screen: bool,
     pinned: bool,
 }
 
-impl From<&Node> for Place {
+impl From<&Node> for Placement {
     fn from(node: &Node) -> Self {
         Self { on_screen: node.on_screen, pinned: node.pinned }
     }
@@ -55,7 +55,7 @@ impl Writer {
     }
 
     pub fn is_in_control(&self) -> bool {
-        self.parents.last().is_some_and(|&line| self.lines[line].kind == Kind::Control)
+        self.parents.last().is_some_and(|&line| self.lines[line].kind == LineKind::Control)
     }
 
     /// Directly in a row's cell, not under a line of something within it.
@@ -64,7 +64,7 @@ impl Writer {
     }
 
     /// Whether the name just printed already has all the words of `text`.
-    pub fn is_said(&self, text: &str) -> bool {
+    pub fn is_in_name(&self, text: &str) -> bool {
         self.names.last().is_some_and(|name| {
             let mut said = words(name);
             name == text || words(text).all(|word| said.any(|other| other == word))
@@ -120,11 +120,11 @@ impl Writer {
         let is_code = self.code_depth > 0 || (preformatted && (is_indented || run.trim().contains('\n')));
         let tidied = (preformatted || is_code).then(|| tidy(&run));
         let text = tidied.as_deref().unwrap_or(run.trim_end());
-        // The brackets round a link, as in `[edit]`, are of no use apart from it.
+        // The brackets around a link, as in `[edit]`, are of no use apart from it.
         let text =
             if self.beside_line { text.trim_start_matches(']').trim_end_matches('[').trim() } else { text };
         let is_separator = self.beside_line && text.chars().all(is_punctuation) && self.code_depth == 0;
-        if !(text.is_empty() || is_separator || self.is_said(text)) {
+        if !(text.is_empty() || is_separator || self.is_in_name(text)) {
             if self.is_in_cell() && !(is_code && run.trim().contains('\n')) {
                 self.rows.last_mut().into_iter().for_each(|row| row.cells.push(text.into()));
             } else if is_code {
@@ -132,7 +132,7 @@ impl Writer {
                 let first_line = run[..run.len() - run.trim_start().len()].rfind('\n').map_or(0, |at| at + 1);
                 self.code_lines(run[first_line..].trim_end());
             } else {
-                for piece in pieces(text, LONGEST_LINE) {
+                for piece in pieces(text, MAX_LINE_BYTES) {
                     let mut line = String::with_capacity(piece.len() + 2);
                     push_quoted(&mut line, piece.trim_end());
                     self.push_text(line);
@@ -155,7 +155,7 @@ impl Writer {
             if line.is_empty() {
                 self.push_text("|".into());
             }
-            for (index, piece) in pieces(line, LONGEST_LINE).enumerate() {
+            for (index, piece) in pieces(line, MAX_LINE_BYTES).enumerate() {
                 self.push_text(format!("{} {piece}", if index == 0 { "|" } else { "|+" }));
             }
         }
@@ -163,8 +163,8 @@ impl Writer {
 
     /// Writes a line that has nothing under it. Without a node it counts as off screen.
     pub fn plain_line(&mut self, text: String, node: Option<&Node>) {
-        self.settle();
-        self.place = node.map(Place::from).unwrap_or_default();
+        self.flush();
+        self.place = node.map(Placement::from).unwrap_or_default();
         self.push_text(text);
     }
 
@@ -176,7 +176,7 @@ impl Writer {
     }
 
     fn push_text(&mut self, text: String) {
-        let Place { on_screen, pinned } = self.place;
+        let Placement { on_screen, pinned } = self.place;
         self.push(Line { key: key_of(&text), text, on_screen, pinned, ..Default::default() });
     }
 
@@ -185,14 +185,14 @@ impl Writer {
     }
 
     /// Writes all that is waiting, since an element's line comes next.
-    fn settle(&mut self) {
+    fn flush(&mut self) {
         self.beside_line = true;
         self.end_run();
         self.write_cells();
     }
 
     pub fn open_line(&mut self, line: Line) {
-        self.settle();
+        self.flush();
         self.push(line);
         self.parents.push(self.lines.len() - 1);
         self.beside_line = false;
@@ -205,15 +205,17 @@ impl Writer {
         let under = self.lines.len() - index - 1;
         let is_bare = !self.lines[index].text.contains(' ');
         match (self.lines[index].kind, heading_level) {
-            (Kind::Group, _) if under == 0 && is_bare => _ = self.lines.pop(),
-            (Kind::Group | Kind::Heading, _) if is_bare && under > 0 && self.is_lone_text(index, under) => {
+            (LineKind::Group, _) if under == 0 && is_bare => _ = self.lines.pop(),
+            (LineKind::Group | LineKind::Heading, _)
+                if is_bare && under > 0 && self.is_lone_text(index, under) =>
+            {
                 let text = self.lines.remove(index + 1).text;
                 self.lines[index + 1..].iter_mut().for_each(|line| {
                     line.parent = line.parent.map(|parent| parent - usize::from(parent > index));
                 });
                 self.extend_line(index, &text);
             }
-            (Kind::Heading, _) if is_bare && under <= 1 => {
+            (LineKind::Heading, _) if is_bare && under <= 1 => {
                 // A heading that is all one link needs only the link's line.
                 let heading = self.lines.remove(index);
                 let Some(only) = self.lines.get_mut(index) else { return };
@@ -312,7 +314,7 @@ impl Writer {
         if cells.iter().all(String::is_empty) {
             return;
         }
-        self.place = Place { on_screen: self.lines[index].on_screen, pinned: self.lines[index].pinned };
+        self.place = Placement { on_screen: self.lines[index].on_screen, pinned: self.lines[index].pinned };
         for (number, text) in pack(&cells).into_iter().enumerate() {
             if number == 0 && index + 1 == self.lines.len() {
                 self.extend_line(index, &text)
@@ -326,11 +328,12 @@ impl Writer {
 /// Texts quoted and side by side, on as few lines as will hold them.
 fn pack(texts: &[String]) -> Vec<String> {
     let mut lines = vec![String::new()];
-    let parts = texts.iter().flat_map(|text| pieces(text, LONGEST_LINE).chain(text.is_empty().then_some("")));
+    let parts =
+        texts.iter().flat_map(|text| pieces(text, MAX_LINE_BYTES).chain(text.is_empty().then_some("")));
     for part in parts {
         match lines.last_mut() {
             Some(line) if line.is_empty() => {}
-            Some(line) if line.len() + part.len() <= LONGEST_LINE => line.push(' '),
+            Some(line) if line.len() + part.len() <= MAX_LINE_BYTES => line.push(' '),
             _ => lines.push(String::new()),
         }
         lines.last_mut().into_iter().for_each(|line| push_quoted(line, part));

@@ -6,17 +6,17 @@ use lendtab_protocol::text::{is_unsafe, printable};
 
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{push_collapsed, tidy};
-use crate::view::tree::page::{NodeId, Page, Step};
+use crate::view::tree::page::{NodeId, Page, WalkEvent};
 use crate::view::tree::role::Role;
 
 /// Lists and quotations nested deeper than this are indented no further.
-const DEEPEST_NESTING: usize = 12;
+const MAX_NESTING: usize = 12;
 
 impl Page {
     /// Markdown of `target`, or of the main content without the site's own menus.
     pub fn markdown(&self, target: Option<NodeId>) -> String {
         let root = target.unwrap_or_else(|| self.main_content());
-        Composer { skips_furniture: target.is_none(), ..Composer::new(self) }.compose(root)
+        MarkdownWriter { skips_boilerplate: target.is_none(), ..MarkdownWriter::new(self) }.compose(root)
     }
 
     fn main_content(&self) -> NodeId {
@@ -38,9 +38,9 @@ struct Margin {
     lead: String,
 }
 
-struct Composer<'a> {
+struct MarkdownWriter<'a> {
     page: &'a Page,
-    skips_furniture: bool,
+    skips_boilerplate: bool,
     /// Inside a table cell, where everything is on one line.
     in_cell: bool,
     out: String,
@@ -55,11 +55,11 @@ struct Composer<'a> {
     wants_gap: bool,
 }
 
-impl<'a> Composer<'a> {
+impl<'a> MarkdownWriter<'a> {
     fn new(page: &'a Page) -> Self {
         Self {
             page,
-            skips_furniture: false,
+            skips_boilerplate: false,
             in_cell: false,
             out: String::new(),
             line: String::new(),
@@ -76,10 +76,10 @@ impl<'a> Composer<'a> {
         let mut walk = page.walk(root);
         while let Some(step) = walk.next() {
             match step {
-                Step::Enter(id) if page.is_text(id) => self.text(id),
-                Step::Enter(id) if !self.enter(id) => walk.skip_children(),
-                Step::Enter(_) => {}
-                Step::Leave(id) => self.leave(id),
+                WalkEvent::Enter(id) if page.is_text(id) => self.text(id),
+                WalkEvent::Enter(id) if !self.enter(id) => walk.skip_children(),
+                WalkEvent::Enter(_) => {}
+                WalkEvent::Leave(id) => self.leave(id),
             }
         }
         self.end_line();
@@ -105,11 +105,11 @@ impl<'a> Composer<'a> {
     fn enter(&mut self, id: NodeId) -> bool {
         let page = self.page;
         let (role, tag) = (page.role_of(id), page.tag(id));
-        let is_furniture = matches!(
+        let is_boilerplate = matches!(
             role,
             Role::Navigation | Role::Banner | Role::ContentInfo | Role::Complementary | Role::Search
         );
-        if page.has(id, Facts::UNRENDERED) || tag == "select" || (self.skips_furniture && is_furniture) {
+        if page.has(id, Facts::UNRENDERED) || tag == "select" || (self.skips_boilerplate && is_boilerplate) {
             return false;
         }
         if page.breaks_line(id) {
@@ -234,8 +234,9 @@ impl<'a> Composer<'a> {
 
     fn table(&mut self, id: NodeId) -> bool {
         let page = self.page;
-        let one_line =
-            |cell| Composer { in_cell: true, ..Composer::new(page) }.compose(cell).replace('|', "\\|");
+        let one_line = |cell| {
+            MarkdownWriter { in_cell: true, ..MarkdownWriter::new(page) }.compose(cell).replace('|', "\\|")
+        };
         if let Some(caption) = page.children(id).find(|&child| page.tag(child) == "caption") {
             self.write_line(&one_line(caption));
             self.wants_gap = true;
@@ -272,7 +273,7 @@ impl<'a> Composer<'a> {
         if std::mem::take(&mut self.wants_gap) && !self.out.is_empty() {
             self.out.push('\n');
         }
-        let hidden = self.margins.len().saturating_sub(DEEPEST_NESTING);
+        let hidden = self.margins.len().saturating_sub(MAX_NESTING);
         for margin in &mut self.margins[hidden..] {
             self.out.push_str(&margin.lead);
             if margin.lead != "> " {

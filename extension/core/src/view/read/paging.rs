@@ -11,7 +11,7 @@ use crate::view::text::tidy::excerpt;
 use crate::view::tree::page::Page;
 
 /// The words that begin our own lines after an `@`.
-const OUR_WORDS: [&str; 10] =
+const DIRECTIVES: [&str; 10] =
     ["vom", "view", "layers", "url", "untrusted", "warning", "continued", "more", "changes", "page"];
 
 #[derive(Debug, Clone, Default)]
@@ -29,7 +29,7 @@ impl Reading {
         page.warnings().iter().for_each(|warning| _ = writeln!(header, "@warning {warning}"));
         Self {
             header,
-            text: markdown.lines().map(defuse).collect::<Vec<_>>().join("\n"),
+            text: markdown.lines().map(escape_directive).collect::<Vec<_>>().join("\n"),
             partial: page.partial,
         }
     }
@@ -60,7 +60,7 @@ impl Reading {
         let shown = rest[..end].trim_end_matches('\n');
         // A cut inside a line puts new text at the start of one.
         let (first, others) = shown.split_at(shown.find('\n').unwrap_or(shown.len()));
-        text.extend([&defuse(first), others]);
+        text.extend([&escape_directive(first), others]);
         let next_cursor = (end < rest.len()).then(|| format!("{cursor_name}-{}", offset + end));
         if let Some(cursor) = &next_cursor {
             let tokens = rest[end..].chars().count().div_ceil(CHARACTERS_PER_TOKEN);
@@ -71,10 +71,10 @@ impl Reading {
 }
 
 /// Escapes a line that would pass for one of ours. Others, such as a decorator in code, stay as they are.
-fn defuse(line: &str) -> String {
+fn escape_directive(line: &str) -> String {
     let (lead, rest) = line.split_at(line.len() - line.trim_start_matches([' ', '\t', '-', '+', '~']).len());
     let word = rest.strip_prefix('@').and_then(|rest| rest.split(|c: char| !c.is_alphanumeric()).next());
     let is_ref = |word: &str| word.strip_prefix('e').is_some_and(|digits| digits.parse::<u64>().is_ok());
-    let poses = word.is_some_and(|word| is_ref(word) || OUR_WORDS.contains(&word));
+    let poses = word.is_some_and(|word| is_ref(word) || DIRECTIVES.contains(&word));
     format!("{lead}{}{rest}", if poses { "\\" } else { "" })
 }

@@ -2,13 +2,13 @@
 
 use crate::view::search::locate::Miss;
 use crate::view::text::tidy::tidy;
-use crate::view::tree::page::{NodeId, Page, Step};
+use crate::view::tree::page::{NodeId, Page, WalkEvent};
 use crate::view::tree::role::{Role, Traits};
 
 /// HTML's own limit on `colspan`.
-const WIDEST_SPAN: usize = 1000;
+const MAX_COLSPAN: usize = 1000;
 /// Spans repeat their text, so a small page could otherwise ask for any amount.
-const MOST_BYTES: usize = 24_000_000;
+const MAX_BYTES: usize = 24_000_000;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Table {
@@ -59,12 +59,12 @@ impl Page {
                 let span = |names: [&str; 2]| {
                     names.iter().find_map(|name| self.attribute(cell, name)?.trim().parse().ok())
                 };
-                let columns = span(["colspan", "aria-colspan"]).unwrap_or(1_usize).clamp(1, WIDEST_SPAN);
+                let columns = span(["colspan", "aria-colspan"]).unwrap_or(1_usize).clamp(1, MAX_COLSPAN);
                 let rows = span(["rowspan", "aria-rowspan"])
                     .map_or(1, |rows| if rows == 0 { usize::MAX } else { rows });
                 let text = text_of(cell);
                 if (text.len() + size_of::<String>()).saturating_mul(columns) + column * size_of::<String>()
-                    > MOST_BYTES
+                    > MAX_BYTES
                 {
                     out.partial = true;
                     break;
@@ -74,7 +74,7 @@ impl Page {
                 column += columns;
             }
             bytes += hanging.iter().filter(|(_, rows)| *rows > 0).map(|(text, _)| text.len()).sum::<usize>();
-            out.partial |= bytes + (out.rows.len() + 1) * hanging.len() * 4 > MOST_BYTES;
+            out.partial |= bytes + (out.rows.len() + 1) * hanging.len() * 4 > MAX_BYTES;
             if out.partial {
                 break;
             }
@@ -95,7 +95,7 @@ impl Page {
     fn outermost(&self, root: NodeId, test: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
         let (mut walk, mut found) = (self.walk(root), Vec::new());
         while let Some(step) = walk.next() {
-            if let Step::Enter(id) = step
+            if let WalkEvent::Enter(id) = step
                 && id != root
                 && self.is_visible(id)
                 && test(id)
@@ -107,7 +107,7 @@ impl Page {
         found
     }
 
-    /// Its text, with the values of its fields; failing that, the names of its pictures.
+    /// Its text, with the values of its fields; failing that, the names of its images.
     fn cell_text(&self, cell: NodeId) -> String {
         let is_field =
             |&id: &NodeId| matches!(self.tag(id), "input" | "select" | "textarea") && self.is_visible(id);

@@ -7,11 +7,11 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use lendtab_protocol::text::quote;
 
 use super::options::Rendered;
-use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Kind, Line, Outline, count};
+use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Line, LineKind, Outline, count};
 
 /// How many removed lines are quoted; the rest are counted.
-const REMOVALS_QUOTED: usize = 4;
-const LONGEST_REMOVAL: usize = 120;
+const MAX_QUOTED_REMOVALS: usize = 4;
+const MAX_REMOVAL_CHARS: usize = 120;
 /// Room kept for the lines that say what was left out.
 const FOOTER_COST: usize = 70;
 
@@ -110,12 +110,12 @@ fn summarise(before: &Outline, removed: &[usize]) -> String {
     let is_outermost = |&&index: &&usize| {
         let parent = before.lines[index].parent.filter(|parent| removed.binary_search(parent).is_ok());
         // A bare `row` says nothing of what went.
-        let is_bare = |line: &Line| line.kind == Kind::Group && !line.text.contains(' ');
+        let is_bare = |line: &Line| line.kind == LineKind::Group && !line.text.contains(' ');
         !is_bare(&before.lines[index]) && parent.is_none_or(|parent| is_bare(&before.lines[parent]))
     };
     let mut text = String::new();
     let mut quoted = 0;
-    for &index in removed.iter().filter(is_outermost).take(REMOVALS_QUOTED) {
+    for &index in removed.iter().filter(is_outermost).take(MAX_QUOTED_REMOVALS) {
         let line = &before.lines[index];
         let said =
             line.reference.and_then(|_| line.text.split_once(' ')).map_or(&*line.text, |(_, rest)| rest);
@@ -137,7 +137,7 @@ fn summarise(before: &Outline, removed: &[usize]) -> String {
 fn cut(line: &str) -> String {
     let (mut in_quotes, mut escaped) = (false, false);
     for (number, (at, c)) in line.char_indices().enumerate() {
-        if number >= LONGEST_REMOVAL && !escaped {
+        if number >= MAX_REMOVAL_CHARS && !escaped {
             return format!("{}…{}", &line[..at], if in_quotes { "\"" } else { "" });
         }
         in_quotes ^= c == '"' && !escaped;

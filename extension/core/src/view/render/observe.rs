@@ -12,20 +12,20 @@ const HOST_REPEATS: usize = 2;
 
 impl Outline {
     pub fn render(&self, options: &RenderOptions) -> Rendered {
-        let chosen = self.chosen(options);
+        let chosen = self.selected_lines(options);
         let mut text = self.header(options);
         let (mut shown, mut rest) = (chosen.clone(), Vec::new());
         let budget =
             options.max_tokens.map_or(usize::MAX, |tokens| tokens.saturating_mul(CHARACTERS_PER_TOKEN));
         if options.max_tokens.is_some() || options.offset > 0 {
-            shown = self.by_urgency(&chosen).split_off(options.offset.min(chosen.len()));
+            shown = self.by_priority(&chosen).split_off(options.offset.min(chosen.len()));
             let frame = text.chars().count() + self.layer_cost() + FOOTER_COST;
-            rest = shown.split_off(self.fitting(&shown, &chosen, budget.saturating_sub(frame)));
+            rest = shown.split_off(self.count_fitting(&shown, &chosen, budget.saturating_sub(frame)));
             shown.sort_unstable();
         }
         self.write_layers(&mut text, &shown, &chosen, options);
 
-        let deeper = self.chosen_depth_cut(options, chosen.len());
+        let deeper = self.lines_below_max_depth(options, chosen.len());
         if deeper > 0 {
             _ = writeln!(text, "@warning {} deeper than --max-depth", count(deeper, "line"));
         }
@@ -47,8 +47,8 @@ impl Outline {
         }
     }
 
-    fn chosen_depth_cut(&self, options: &RenderOptions, chosen: usize) -> usize {
-        let unlimited = || self.chosen(&RenderOptions { max_depth: None, ..options.clone() }).len();
+    fn lines_below_max_depth(&self, options: &RenderOptions, chosen: usize) -> usize {
+        let unlimited = || self.selected_lines(&RenderOptions { max_depth: None, ..options.clone() }).len();
         options.max_depth.map_or(0, |_| unlimited() - chosen)
     }
 

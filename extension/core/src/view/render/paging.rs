@@ -1,19 +1,19 @@
 //! Which lines go on which page of output.
 
 use super::options::{MARGIN, RenderOptions};
-use crate::view::distil::outline::{Kind, Outline};
+use crate::view::distil::outline::{LineKind, Outline};
 
 /// What a marker for skipped lines may take.
 const GAP_COST: usize = 28;
 
 impl Outline {
     /// The lines that these options show, in reading order.
-    pub(crate) fn chosen(&self, options: &RenderOptions) -> Vec<usize> {
+    pub(crate) fn selected_lines(&self, options: &RenderOptions) -> Vec<usize> {
         let end = self.front.filter(|front| front.is_modal && !options.behind_modal);
         let end = end.map_or(self.lines.len(), |front| front.lines);
         let wanted = (0..end).filter(|&index| {
             let line = &self.lines[index];
-            (!options.interactive || matches!(line.kind, Kind::Control | Kind::Heading))
+            (!options.interactive || matches!(line.kind, LineKind::Control | LineKind::Heading))
                 && (!options.viewport || line.on_screen)
         });
         let mut chosen = self.with_ancestors(wanted);
@@ -36,7 +36,7 @@ impl Outline {
 
     /// The order in which lines are handed out: the front layer, what is on screen, what follows that,
     /// and last what has been scrolled past.
-    pub(crate) fn by_urgency(&self, chosen: &[usize]) -> Vec<usize> {
+    pub(crate) fn by_priority(&self, chosen: &[usize]) -> Vec<usize> {
         let in_front = chosen.partition_point(|&index| self.front.is_some_and(|front| index < front.lines));
         let (front, page) = chosen.split_at(in_front);
         let first_in_view = |&index: &usize| {
@@ -52,7 +52,7 @@ impl Outline {
     }
 
     /// How many of these lines fit in `room` characters. At least one does.
-    pub(crate) fn fitting(&self, lines: &[usize], chosen: &[usize], room: usize) -> usize {
+    pub(crate) fn count_fitting(&self, lines: &[usize], chosen: &[usize], room: usize) -> usize {
         let mut taken = vec![false; chosen.len() + 2];
         let mut used = 0;
         let fits = |&&index: &&usize| {

@@ -1,4 +1,4 @@
-//! What a condition, or the question before an action, may ask of a page.
+//! What a condition, or the confirmation before an action, may ask of a page.
 
 use lendtab_protocol::RefId;
 
@@ -7,16 +7,16 @@ use crate::view::tree::page::{NodeId, Page};
 impl Page {
     /// All the visible text, with that of `input` buttons.
     pub fn shown_text(&self) -> String {
-        let mut text = self.prose().text.clone();
+        let mut text = self.page_text().text.clone();
         for input in self.nodes().filter(|&id| self.tag(id) == "input" && self.is_visible(id)) {
-            text.extend(["\n", self.face(input)]);
+            text.extend(["\n", self.display_text(input)]);
         }
         text
     }
 
     /// A field's value, or else the element's text, which a hidden one does not have.
     pub fn content(&self, id: NodeId) -> Option<String> {
-        self.value(id).or_else(|| self.is_visible(id).then(|| self.face(id).into()))
+        self.value(id).or_else(|| self.is_visible(id).then(|| self.display_text(id).into()))
     }
 
     pub fn is_in_state(&self, id: NodeId, state: &str) -> bool {
@@ -41,7 +41,13 @@ impl Page {
     /// Every text by which a query could have found the element.
     pub fn words_for(&self, id: NodeId) -> String {
         let label = self.label(id);
-        [&self.name(id), &label.name, &label.hint, self.face(id), self.text_beside(id).unwrap_or_default()]
-            .join("\n")
+        [
+            &self.name(id),
+            &label.name,
+            &label.hint,
+            self.display_text(id),
+            self.text_beside(id).unwrap_or_default(),
+        ]
+        .join("\n")
     }
 }

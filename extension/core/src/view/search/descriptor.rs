@@ -12,11 +12,11 @@ use crate::view::tree::page::{NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 /// As in the `[ctx: …]` of `observe`.
-const LONGEST_CONTEXT: usize = 32;
-const LONGEST_TEXT: usize = 60;
+const MAX_CONTEXT_CHARS: usize = 32;
+const MAX_TEXT_CHARS: usize = 60;
 /// How far to look, in nodes and in levels.
-const REACH: usize = 240;
-const LEVELS: usize = 8;
+const MAX_NODES: usize = 240;
+const MAX_LEVELS: usize = 8;
 
 /// Whether two texts say the same. A label's case and colon are style, and a mask may stand for anything.
 fn same(recorded: &str, seen: &str) -> bool {
@@ -37,14 +37,15 @@ fn prefer(nodes: &mut Vec<NodeId>, passes: &dyn Fn(NodeId) -> bool) {
 
 impl Page {
     pub fn descriptor(&self, id: NodeId) -> Descriptor {
-        let (label, field) = (self.label(id), self.subject(id));
-        let name = self.lasting_name(id);
-        let attribute = |name| excerpt(self.filled(field, name).unwrap_or_default(), LONGEST_TEXT);
+        let (label, field) = (self.label(id), self.represented_control(id));
+        let name = self.stable_name(id);
+        let attribute =
+            |name| excerpt(self.non_blank_attribute(field, name).unwrap_or_default(), MAX_TEXT_CHARS);
         let is_generated =
             self.attribute(id, "id") == Some(&label.hint) && label.hint.contains(char::is_numeric);
         let ctx = match &label.context {
             twins if !twins.is_empty() => twins.clone(),
-            _ => self.subject_of_item(id).filter(|subject| !name.contains(subject)).unwrap_or_default(),
+            _ => self.item_title(id).filter(|subject| !name.contains(subject)).unwrap_or_default(),
         };
         Descriptor {
             tag: self.tag(id).into(),
@@ -70,24 +71,25 @@ impl Page {
 
     /// The one element that fits. Its role, name and context must; its other parts only choose among several.
     pub fn relocate(&self, wanted: &Descriptor) -> Result<NodeId, Miss> {
-        let mut nodes = self.namesakes(wanted);
+        let mut nodes = self.with_same_name(wanted);
         if !wanted.ctx.is_empty() {
             prefer(&mut nodes, &|id| same(&wanted.ctx, &self.label(id).context));
-            nodes.retain(|&id| self.stands_in(id, &wanted.ctx));
+            nodes.retain(|&id| self.is_in_context(id, &wanted.ctx));
         }
         if let Some(modal) = self.overlay().filter(|overlay| overlay.is_modal) {
             prefer(&mut nodes, &|id| self.contains(modal.root, id));
         }
-        let attribute = |id, name| self.filled(self.subject(id), name).unwrap_or_default();
+        let attribute =
+            |id, name| self.non_blank_attribute(self.represented_control(id), name).unwrap_or_default();
         let frame = |id| {
             if self.frame_of(id) == 0 { String::new() } else { without_details(&self.document_of(id).url) }
         };
         prefer(&mut nodes, &|id| frame(id) == wanted.frame);
-        prefer(&mut nodes, &|id| self.lasting_name(id) == wanted.name);
+        prefer(&mut nodes, &|id| self.stable_name(id) == wanted.name);
         let clues: [(&String, &dyn Fn(NodeId) -> String); 5] = [
             (&wanted.section, &|id| self.section(id)),
             (&wanted.name_attr, &|id| attribute(id, "name").into()),
-            (&wanted.placeholder, &|id| excerpt(attribute(id, "placeholder"), LONGEST_TEXT)),
+            (&wanted.placeholder, &|id| excerpt(attribute(id, "placeholder"), MAX_TEXT_CHARS)),
             (&wanted.nearby_label, &|id| self.nearby_label(id)),
             (&wanted.hint, &|id| self.label(id).hint.clone()),
         ];
@@ -108,7 +110,7 @@ impl Page {
 
     /// What to show when nothing fits: those of its name in another context, or else those of its role.
     pub fn near_misses(&self, wanted: &Descriptor) -> Vec<NodeId> {
-        let mut nodes = self.namesakes(wanted);
+        let mut nodes = self.with_same_name(wanted);
         if nodes.is_empty() {
             nodes.extend(self.nodes().filter(|&id| self.is_control(id) && self.is_of_kind(id, wanted)));
             let name = fold(&wanted.name);
@@ -127,7 +129,7 @@ impl Page {
         }
     }
 
-    fn namesakes(&self, wanted: &Descriptor) -> Vec<NodeId> {
+    fn with_same_name(&self, wanted: &Descriptor) -> Vec<NodeId> {
         // What was entered on one site must not go to another's frame.
         let site = origin(if wanted.frame.starts_with("http") { &wanted.frame } else { self.url() });
         let is_on_site = |id| {
@@ -137,7 +139,7 @@ impl Page {
         let fits = |&id: &NodeId| {
             (wanted.hidden || self.is_visible(id))
                 && self.is_of_kind(id, wanted)
-                && self.answers_to(id, wanted)
+                && self.matches_name(id, wanted)
                 && is_on_site(id)
         };
         let mut nodes: Vec<_> = self.nodes().filter(fits).collect();
@@ -152,12 +154,17 @@ impl Page {
         nodes
     }
 
-    fn answers_to(&self, id: NodeId, wanted: &Descriptor) -> bool {
-        let name = self.lasting_name(id);
+    fn matches_name(&self, id: NodeId, wanted: &Descriptor) -> bool {
+        let name = self.stable_name(id);
         if !wanted.name.is_empty() {
             return same(&wanted.name, &name);
         }
-        let attribute = |name| excerpt(self.filled(self.subject(id), name).unwrap_or_default(), LONGEST_TEXT);
+        let attribute = |name| {
+            excerpt(
+                self.non_blank_attribute(self.represented_control(id), name).unwrap_or_default(),
+                MAX_TEXT_CHARS,
+            )
+        };
         let hint = if self.is_control(id) { self.label(id).hint.clone() } else { self.selector_hint(id) };
         let clues = [
             (&wanted.name_attr, attribute("name")),
@@ -173,49 +180,49 @@ impl Page {
     }
 
     /// Its name, or the text of something that has none and is no control.
-    fn lasting_name(&self, id: NodeId) -> String {
+    fn stable_name(&self, id: NodeId) -> String {
         let name = self.label(id).name.clone();
         // The text of a box full of things changes with them.
         let by_text = name.is_empty() && !self.is_control(id) && !self.node(id).holds_control;
-        if by_text { excerpt(self.text(id), LONGEST_TEXT) } else { name }
+        if by_text { excerpt(self.text(id), MAX_TEXT_CHARS) } else { name }
     }
 
     fn nearby_label(&self, id: NodeId) -> String {
         let role = self.role_of(id);
         let is_field = role.is(Traits::WIDGET) && !matches!(role, Role::Link | Role::Button);
-        excerpt(is_field.then(|| self.text_beside(id)).flatten().unwrap_or_default(), LONGEST_CONTEXT)
+        excerpt(is_field.then(|| self.text_beside(id)).flatten().unwrap_or_default(), MAX_CONTEXT_CHARS)
     }
 
-    fn item_round(&self, id: NodeId) -> Option<NodeId> {
+    fn enclosing_item(&self, id: NodeId) -> Option<NodeId> {
         let is_item =
             |&outer: &NodeId| matches!(self.role_of(outer), Role::Row | Role::ListItem | Role::Article);
-        self.ancestors(id).take(LEVELS).find(is_item)
+        self.ancestors(id).take(MAX_LEVELS).find(is_item)
     }
 
     /// The first words of its row or list item, unless they are its own. Today's only row may have company tomorrow.
-    fn subject_of_item(&self, id: NodeId) -> Option<String> {
-        let item = self.item_round(id)?;
+    fn item_title(&self, id: NodeId) -> Option<String> {
+        let item = self.enclosing_item(id)?;
         let in_button =
             |text| self.ancestors(text).take(3).any(|up| up != id && self.role_of(up) == Role::Button);
         let first = self.words_in(item).find(|&text| !in_button(text))?;
-        (!self.contains(id, first)).then(|| excerpt(self.text(first), LONGEST_CONTEXT))
+        (!self.contains(id, first)).then(|| excerpt(self.text(first), MAX_CONTEXT_CHARS))
     }
 
     fn words_in(&self, outer: NodeId) -> impl Iterator<Item = NodeId> {
         self.subtree(outer)
-            .take(REACH)
+            .take(MAX_NODES)
             .filter(|&id| self.is_text(id) && self.text(id).contains(char::is_alphabetic))
     }
 
     fn group_title(&self, id: NodeId) -> Option<String> {
         let is_group = self.role_of(id).is(Traits::GROUP | Traits::GROUP_IF_NAMED);
-        is_group.then(|| excerpt(&self.name(id), LONGEST_CONTEXT)).filter(|name| !name.is_empty())
+        is_group.then(|| excerpt(&self.name(id), MAX_CONTEXT_CHARS)).filter(|name| !name.is_empty())
     }
 
     fn section(&self, id: NodeId) -> String {
         let heading = || {
             let is_heading = |&other: &NodeId| self.role_of(other) == Role::Heading && self.is_visible(other);
-            Some(excerpt(self.text((0..id.0).rev().map(NodeId).find(is_heading)?), LONGEST_CONTEXT))
+            Some(excerpt(self.text((0..id.0).rev().map(NodeId).find(is_heading)?), MAX_CONTEXT_CHARS))
         };
         self.ancestors(id)
             .take(12)
@@ -225,17 +232,17 @@ impl Page {
     }
 
     /// Whether `context` describes where it is, though it may have more twins or fewer than it had.
-    fn stands_in(&self, id: NodeId, context: &str) -> bool {
+    fn is_in_context(&self, id: NodeId, context: &str) -> bool {
         let own = self.label(id).context.clone();
         if same(context, &own) {
             return true;
         }
         let (wide, near) = context.rsplit_once(" > ").unwrap_or(("", context));
         let is_plain = |text| !self.ancestors(text).take(4).any(|outer| self.takes_clicks(outer));
-        let card = || self.ancestors(id).take(LEVELS).find(|&outer| self.words_in(outer).any(is_plain));
+        let card = || self.ancestors(id).take(MAX_LEVELS).find(|&outer| self.words_in(outer).any(is_plain));
         let says = |text: NodeId| {
             let phrases = [Some(text), self.parent(text)].into_iter().flatten();
-            phrases.into_iter().any(|it| same(near, &excerpt(self.text(it), LONGEST_CONTEXT)))
+            phrases.into_iter().any(|it| same(near, &excerpt(self.text(it), MAX_CONTEXT_CHARS)))
         };
         // A box is known by its first words. Later ones may be about its neighbour.
         let opens_with = |outer| {
@@ -243,8 +250,8 @@ impl Page {
             others().next().is_some_and(says) || others().find(|&text| is_plain(text)).is_some_and(says)
         };
         let is_near = own.rsplit(" > ").next().is_some_and(|own| same(near, own))
-            || self.subject_of_item(id).is_some_and(|subject| same(near, &subject))
-            || self.item_round(id).or_else(card).is_some_and(opens_with)
+            || self.item_title(id).is_some_and(|subject| same(near, &subject))
+            || self.enclosing_item(id).or_else(card).is_some_and(opens_with)
             || self
                 .ancestors(id)
                 .take(12)
@@ -259,13 +266,14 @@ impl Page {
     /// What input on the capture's node of this number is meant for.
     pub fn meant_by(&self, number: u32) -> Option<NodeId> {
         let hit = self.nodes().find(|&id| self.node(id).source == number)?;
-        let stand_in = self.related(hit, Relation::Label).find(|&label| self.subject(label) == hit);
+        let stand_in =
+            self.related(hit, Relation::Label).find(|&label| self.represented_control(label) == hit);
         if self.is_control(hit) || self.tag(hit) == "input" {
             return stand_in.or(Some(hit));
         }
         let labelled =
             |id| self.referring(id, Relation::Label).next().filter(|&field| self.is_control(field));
-        self.lineage(hit)
+        self.self_and_ancestors(hit)
             .find_map(|id| if self.takes_clicks(id) { Some(id) } else { labelled(id) })
             .or(Some(hit))
     }
@@ -273,7 +281,7 @@ impl Page {
     /// A click on a margin or a paragraph only gives the window focus. One on a few words may reach a script.
     pub fn is_worth_a_click(&self, id: NodeId) -> bool {
         let is_small =
-            !self.node(id).holds_control && (1..=LONGEST_TEXT).contains(&self.text(id).chars().count());
+            !self.node(id).holds_control && (1..=MAX_TEXT_CHARS).contains(&self.text(id).chars().count());
         let is_page = matches!(self.tag(id), "html" | "body") || self.role_of(id) == Role::Heading;
         self.takes_clicks(id) || (!is_page && (is_small || self.role_of(id) == Role::Img))
     }

@@ -60,17 +60,19 @@ impl Page {
     pub fn find(&self, pattern: &Pattern, role: Option<&str>) -> Vec<Found> {
         let role = role.map(|role| role.trim().to_ascii_lowercase());
         let holder = |inner: NodeId| match &role {
-            Some(role) => self.lineage(inner).find(|&outer| self.has_role(outer, role)),
-            None => self.lineage(inner).take(8).find(|&outer| self.takes_clicks(outer)).or(Some(inner)),
+            Some(role) => self.self_and_ancestors(inner).find(|&outer| self.has_role(outer, role)),
+            None => {
+                self.self_and_ancestors(inner).take(8).find(|&outer| self.takes_clicks(outer)).or(Some(inner))
+            }
         };
-        let in_text = pattern.places(&self.prose().text).into_iter().filter_map(|place| {
+        let in_text = pattern.places(&self.page_text().text).into_iter().filter_map(|place| {
             Some(Found { node: holder(self.element_around(&place))?, place: Some(place) })
         });
         let wants_all = role.is_some() && matches!(pattern, Pattern::Text(text) if text.is_empty());
         let in_label = self.nodes().filter(|&id| {
             self.is_visible(id)
                 && role.as_ref().is_none_or(|role| self.has_role(id, role))
-                && (wants_all || self.unwritten_texts(id).any(|text| !pattern.places(&text).is_empty()))
+                && (wants_all || self.label_texts(id).any(|text| !pattern.places(&text).is_empty()))
         });
         let mut found: Vec<_> = in_text.chain(in_label.map(|node| Found { node, place: None })).collect();
         found.sort_by_key(|found| found.node);
@@ -78,18 +80,19 @@ impl Page {
         // A field says more than the label that names it.
         let nodes: Vec<_> = found.iter().map(|found| found.node).collect();
         found.retain(|found| {
-            let field = self.lineage(found.node).take(3).find_map(|outer| self.field_labelled_by(outer));
+            let field =
+                self.self_and_ancestors(found.node).take(3).find_map(|outer| self.labelled_field(outer));
             field.is_none_or(|field| field == found.node || nodes.binary_search(&field).is_err())
         });
         found
     }
 
-    fn field_labelled_by(&self, label: NodeId) -> Option<NodeId> {
+    fn labelled_field(&self, label: NodeId) -> Option<NodeId> {
         self.referring(label, Relation::Label).next()
     }
 
     /// What `observe` says of an element that is not in the page's text.
-    fn unwritten_texts(&self, id: NodeId) -> impl Iterator<Item = String> {
+    fn label_texts(&self, id: NodeId) -> impl Iterator<Item = String> {
         let role = self.role_of(id);
         let is_named =
             self.is_control(id) || role == Role::Img || role.is(Traits::GROUP | Traits::GROUP_IF_NAMED);
@@ -98,7 +101,7 @@ impl Page {
             let is_option = |&inner: &NodeId| self.tag(inner) == "option";
             let is_drop_down = self.tag(id) == "select" && role == Role::Combobox;
             let options = self.subtree(id).take_while(move |_| is_drop_down).filter(is_option);
-            let placeholder = self.filled(id, "placeholder").map(String::from);
+            let placeholder = self.non_blank_attribute(id, "placeholder").map(String::from);
             let own = [label.name, label.hint].into_iter().chain(self.value(id)).chain(placeholder);
             own.chain(options.map(|option| self.option_text(option)))
         });
@@ -124,10 +127,10 @@ impl Page {
 
     /// The match with the rest of its line or table row, as far as that is short.
     fn text_around(&self, id: NodeId, place: &Range<usize>) -> String {
-        let prose = self.prose();
-        let text = &prose.text;
-        let row = self.lineage(id).take(6).find(|&outer| self.role_of(outer) == Role::Row);
-        let bounds = row.map(|row| prose.span(row)).unwrap_or_else(|| {
+        let page_text = self.page_text();
+        let text = &page_text.text;
+        let row = self.self_and_ancestors(id).take(6).find(|&outer| self.role_of(outer) == Role::Row);
+        let bounds = row.map(|row| page_text.span(row)).unwrap_or_else(|| {
             let start = text[..place.start].rfind('\n').map_or(0, |at| at + 1);
             start..text[place.end..].find('\n').map_or(text.len(), |at| place.end + at)
         });

@@ -4,13 +4,13 @@ use lendtab_protocol::TabId;
 use lendtab_protocol::commands::{Bounds, Inspected};
 
 use crate::view::text::tidy::excerpt;
-use crate::view::tree::page::{NodeId, Page, Rect};
+use crate::view::tree::page::{NodeId, Page, PixelRect};
 
-const LONGEST_TEXT: usize = 500;
+const MAX_TEXT_CHARS: usize = 500;
 
 impl Page {
     pub fn inspect(&self, id: NodeId, tab_id: TabId) -> Inspected {
-        let Rect { x, y, width, height } = self.node(id).rect;
+        let PixelRect { x, y, width, height } = self.node(id).rect;
         let focused = self.is_focused(id).then_some("focused");
         let visible = self.is_visible(id);
         let hidden_text = || self.compute_name(id, true);
@@ -21,9 +21,9 @@ impl Page {
             role: self.role(id).into(),
             name: self.name(id),
             text: if visible {
-                excerpt(self.text(id), LONGEST_TEXT)
+                excerpt(self.text(id), MAX_TEXT_CHARS)
             } else {
-                excerpt(&hidden_text(), LONGEST_TEXT)
+                excerpt(&hidden_text(), MAX_TEXT_CHARS)
             },
             value: self.value(id),
             states: self.states(id).into_iter().chain(focused).map(Into::into).collect(),

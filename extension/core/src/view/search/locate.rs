@@ -16,33 +16,33 @@ pub enum Miss {
 
 /// How well a text answers to what was asked for, from worst to best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum MatchQuality {
     Part,
     OtherCase,
     Exact,
 }
 
-struct Wanted {
+struct WantedText {
     exact: String,
     folded: String,
 }
 
-impl Wanted {
+impl WantedText {
     fn new(text: &str) -> Self {
         let exact = plain(text);
         Self { folded: fold(&exact), exact }
     }
 
-    fn fit(&self, text: &str) -> Option<Fit> {
+    fn fit(&self, text: &str) -> Option<MatchQuality> {
         let text = plain(text);
         // A label's colon or asterisk is not part of what it says.
         let bare = text.trim_end_matches([':', '*', ' ', '：']);
         if text == self.exact || bare == self.exact {
-            Some(Fit::Exact)
+            Some(MatchQuality::Exact)
         } else if fold(bare) == self.folded {
-            Some(Fit::OtherCase)
+            Some(MatchQuality::OtherCase)
         } else {
-            (!self.folded.is_empty() && fold(&text).contains(&self.folded)).then_some(Fit::Part)
+            (!self.folded.is_empty() && fold(&text).contains(&self.folded)).then_some(MatchQuality::Part)
         }
     }
 }
@@ -74,10 +74,10 @@ impl Page {
 
     fn semantic_matches(&self, semantic: &Semantic) -> Vec<NodeId> {
         let role = semantic.role.as_deref().map(|role| role.trim().to_ascii_lowercase());
-        let [name, label, text] =
-            [&semantic.name, &semantic.label, &semantic.text].map(|part| part.as_deref().map(Wanted::new));
+        let [name, label, text] = [&semantic.name, &semantic.label, &semantic.text]
+            .map(|part| part.as_deref().map(WantedText::new));
         let candidates = match (&text, &role) {
-            (Some(text), None) => self.showing(text),
+            (Some(text), None) => self.elements_with_text(text),
             _ => self.nodes().collect(),
         };
         let modal = self.overlay().filter(|overlay| overlay.is_modal);
@@ -86,32 +86,33 @@ impl Page {
                 return None;
             }
             let fits = [
-                name.as_ref().map_or(Some(Fit::Exact), |name| self.name_fit(id, name, role.is_some()))?,
-                label.as_ref().map_or(Some(Fit::Exact), |label| self.label_fit(id, label))?,
-                text.as_ref().map_or(Some(Fit::Exact), |text| text.fit(self.face(id)))?,
+                name.as_ref()
+                    .map_or(Some(MatchQuality::Exact), |name| self.name_fit(id, name, role.is_some()))?,
+                label.as_ref().map_or(Some(MatchQuality::Exact), |label| self.label_fit(id, label))?,
+                text.as_ref().map_or(Some(MatchQuality::Exact), |text| text.fit(self.display_text(id)))?,
             ];
             let reachable = modal.is_none_or(|modal| self.contains(modal.root, id));
-            // Asked for by name alone, a button is meant rather than the cell or heading round it.
+            // Asked for by name alone, a button is meant rather than the cell or heading around it.
             let is_control = text.is_none() && self.is_control(id);
             Some(((self.is_visible(id), fits.into_iter().min(), reachable, is_control), id))
         });
         best(ranked)
     }
 
-    fn name_fit(&self, id: NodeId, wanted: &Wanted, role_given: bool) -> Option<Fit> {
+    fn name_fit(&self, id: NodeId, wanted: &WantedText, role_given: bool) -> Option<MatchQuality> {
         let named_by_content = self.role_of(id).is(Traits::CELL) || self.role_of(id) == Role::Row;
         if named_by_content && !role_given && !self.is_control(id) {
             return None;
         }
         let as_printed = self.is_control(id).then(|| {
             let label = self.label(id);
-            wanted.fit(&label.name).or_else(|| wanted.fit(&label.hint).map(|_| Fit::Part))
+            wanted.fit(&label.name).or_else(|| wanted.fit(&label.hint).map(|_| MatchQuality::Part))
         });
         wanted.fit(&self.name_if_shown(id)).max(as_printed.flatten())
     }
 
-    fn label_fit(&self, id: NodeId, wanted: &Wanted) -> Option<Fit> {
-        let field = self.subject(id);
+    fn label_fit(&self, id: NodeId, wanted: &WantedText) -> Option<MatchQuality> {
+        let field = self.represented_control(id);
         let role = self.role_of(field);
         let is_field = role.is(Traits::RANGE | Traits::CHECKABLE)
             || (role.is(Traits::WIDGET) && !role.is(Traits::NAME_FROM_CONTENT));
@@ -125,17 +126,18 @@ impl Page {
     }
 
     /// The text on an element, which for an `input` button is its value.
-    pub(crate) fn face(&self, id: NodeId) -> &str {
+    pub(crate) fn display_text(&self, id: NodeId) -> &str {
         let is_button = self.tag(id) == "input" && self.role_of(id) == Role::Button;
         if is_button { self.attribute(id, "value").unwrap_or_default() } else { self.text(id) }
     }
 
     /// The innermost elements that show this text, or the controls whose whole text it is.
-    fn showing(&self, wanted: &Wanted) -> Vec<NodeId> {
-        let around = places(&self.prose().text, &wanted.folded).into_iter().map(|place| {
+    fn elements_with_text(&self, wanted: &WantedText) -> Vec<NodeId> {
+        let around = places(&self.page_text().text, &wanted.folded).into_iter().map(|place| {
             let inner = self.element_around(&place);
-            let mut same_text =
-                self.lineage(inner).take_while(|&outer| self.text(outer).len() == self.text(inner).len());
+            let mut same_text = self
+                .self_and_ancestors(inner)
+                .take_while(|&outer| self.text(outer).len() == self.text(inner).len());
             same_text.find(|&outer| self.takes_clicks(outer)).unwrap_or(inner)
         });
         let buttons = self.nodes().filter(|&id| self.tag(id) == "input" && self.is_visible(id));

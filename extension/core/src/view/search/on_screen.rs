@@ -1,4 +1,4 @@
-//! Where the controls are, for drawing their refs on a picture.
+//! Where the controls are, for drawing their refs on a screenshot.
 
 use lendtab_protocol::RefId;
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use lendtab_protocol::RefId;
 
 use super::label::Label;
-use super::page_text::Prose;
+use super::page_text::PageText;
 use super::role::Role;
 use crate::view::capture::messages::{Facts, Relation};
 
@@ -25,14 +25,14 @@ impl NodeId {
 
 /// A box in CSS pixels, from the corner of the tab's viewport.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Rect {
+pub(crate) struct PixelRect {
     pub x: i32,
     pub y: i32,
     pub width: i32,
     pub height: i32,
 }
 
-impl Rect {
+impl PixelRect {
     pub(crate) fn area(self) -> i64 {
         i64::from(self.width) * i64::from(self.height)
     }
@@ -47,7 +47,7 @@ impl Rect {
 
 /// Why an element is a control.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Control {
+pub(crate) enum ControlKind {
     Widget,
     /// A label whose control is hidden, as with styled checkboxes.
     Proxy,
@@ -70,13 +70,13 @@ pub(crate) struct Node {
     pub string: u32,
     pub attributes: Range<u32>,
     pub facts: Facts,
-    pub rect: Rect,
+    pub rect: PixelRect,
     pub on_screen: bool,
     /// It stays in view as the page scrolls.
     pub pinned: bool,
     pub reference: Option<RefId>,
     pub role: Role,
-    pub control: Option<Control>,
+    pub control: Option<ControlKind>,
     /// It has a control inside it.
     pub holds_control: bool,
 }
@@ -100,7 +100,7 @@ pub struct Page {
     pub(crate) documents: Vec<Document>,
     /// Sorted by their first two parts.
     pub(crate) relations: Vec<(NodeId, Relation, NodeId)>,
-    /// The same, turned round.
+    /// The same, reversed.
     pub(crate) referrers: Vec<(NodeId, Relation, NodeId)>,
     pub(crate) scrollers: BTreeMap<NodeId, [i32; 4]>,
     /// Elements that hold a frame, with the frame if it is known.
@@ -109,16 +109,16 @@ pub struct Page {
     pub withheld: BTreeMap<i32, String>,
     pub(crate) hover_markers: BTreeMap<NodeId, String>,
     pub(crate) hits: Vec<NodeId>,
-    pub(crate) viewport: Rect,
+    pub(crate) viewport: PixelRect,
     pub(crate) partial: bool,
     pub(crate) selector_error: Option<String>,
-    pub(crate) prose: OnceCell<Prose>,
+    pub(crate) page_text: OnceCell<PageText>,
     pub(crate) control_labels: OnceCell<Vec<(NodeId, Label)>>,
 }
 
 /// A step of [`Walk`].
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Step {
+pub(crate) enum WalkEvent {
     Enter(NodeId),
     /// Elements only.
     Leave(NodeId),
@@ -141,17 +141,17 @@ impl Walk<'_> {
 }
 
 impl Iterator for Walk<'_> {
-    type Item = Step;
+    type Item = WalkEvent;
 
-    fn next(&mut self) -> Option<Step> {
+    fn next(&mut self) -> Option<WalkEvent> {
         if let Some(done) = self.open.pop_if(|open| self.page.node(*open).end <= self.rest.start) {
-            return Some(Step::Leave(done));
+            return Some(WalkEvent::Leave(done));
         }
         let id = NodeId(self.rest.next()?);
         if !self.page.is_text(id) {
             self.open.push(id);
         }
-        Some(Step::Enter(id))
+        Some(WalkEvent::Enter(id))
     }
 }
 
@@ -232,7 +232,7 @@ impl Page {
     }
 
     /// An attribute that holds more than white space.
-    pub(crate) fn filled(&self, id: NodeId, name: &str) -> Option<&str> {
+    pub(crate) fn non_blank_attribute(&self, id: NodeId, name: &str) -> Option<&str> {
         self.attribute(id, name).filter(|value| !value.trim_ascii().is_empty())
     }
 
@@ -259,11 +259,11 @@ impl Page {
 
     /// From its parent outwards.
     pub(crate) fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        self.lineage(id).skip(1)
+        self.self_and_ancestors(id).skip(1)
     }
 
     /// From the node itself outwards.
-    pub(crate) fn lineage(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+    pub(crate) fn self_and_ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), |&inner| self.parent(inner))
     }
 

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::page::{NodeId, Page, Step};
+use super::page::{NodeId, Page, WalkEvent};
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{is_invisible, push_collapsed};
 
 /// All the page's visible text, a block to a line, so that any element's text is a slice of it.
 #[derive(Debug, Default)]
-pub(crate) struct Prose {
+pub(crate) struct PageText {
     pub text: String,
     /// By node.
     spans: Vec<Range<u32>>,
@@ -18,8 +18,8 @@ pub(crate) struct Prose {
 impl Page {
     /// The visible text inside a node, a block to a line.
     pub fn text(&self, id: NodeId) -> &str {
-        let prose = self.prose();
-        prose.text[prose.span(id)].trim()
+        let page_text = self.page_text();
+        page_text.text[page_text.span(id)].trim()
     }
 
     /// All that the page shows as text, names or addresses. The values of fields are not among it.
@@ -33,34 +33,35 @@ impl Page {
         self.subtree(NodeId::ROOT).filter(|&node| self.is_visible(node)).flat_map(of_node).chain(documents)
     }
 
-    pub(crate) fn prose(&self) -> &Prose {
-        self.prose.get_or_init(|| {
-            let mut prose = Prose { text: String::new(), spans: vec![0..0; self.tree.len()] };
+    pub(crate) fn page_text(&self) -> &PageText {
+        self.page_text.get_or_init(|| {
+            let mut page_text = PageText { text: String::new(), spans: vec![0..0; self.tree.len()] };
             for step in self.walk(NodeId::ROOT) {
-                let (Step::Enter(id) | Step::Leave(id)) = step;
-                let start = prose.text.len() as u32;
+                let (WalkEvent::Enter(id) | WalkEvent::Leave(id)) = step;
+                let start = page_text.text.len() as u32;
                 if self.is_text(id) && self.is_visible(id) {
-                    push_collapsed(&mut prose.text, &self.drawn_text(id));
-                } else if self.breaks_line(id) && !prose.text.ends_with('\n') {
+                    push_collapsed(&mut page_text.text, &self.drawn_text(id));
+                } else if self.breaks_line(id) && !page_text.text.ends_with('\n') {
                     // One byte for another, so that no span moves.
-                    if prose.text.ends_with(' ') {
-                        prose.text.pop();
+                    if page_text.text.ends_with(' ') {
+                        page_text.text.pop();
                     }
-                    prose.text.push('\n');
+                    page_text.text.push('\n');
                 }
-                let span = &mut prose.spans[id.index()];
-                *span = if let Step::Enter(_) = step { start } else { span.start }..prose.text.len() as u32;
+                let span = &mut page_text.spans[id.index()];
+                *span = if let WalkEvent::Enter(_) = step { start } else { span.start }
+                    ..page_text.text.len() as u32;
             }
-            prose
+            page_text
         })
     }
 
-    /// The innermost element that holds all of this part of the prose.
+    /// The innermost element that holds all of this part of the page's text.
     pub(crate) fn element_around(&self, part: &Range<usize>) -> NodeId {
-        let prose = self.prose();
-        let after = prose.spans.partition_point(|span| span.start as usize <= part.start);
-        let holds = |&id: &NodeId| !self.is_text(id) && prose.span(id).end >= part.end;
-        self.lineage(NodeId(after.saturating_sub(1) as u32)).find(holds).unwrap_or(NodeId::ROOT)
+        let page_text = self.page_text();
+        let after = page_text.spans.partition_point(|span| span.start as usize <= part.start);
+        let holds = |&id: &NodeId| !self.is_text(id) && page_text.span(id).end >= part.end;
+        self.self_and_ancestors(NodeId(after.saturating_sub(1) as u32)).find(holds).unwrap_or(NodeId::ROOT)
     }
 
     pub(crate) fn breaks_line(&self, id: NodeId) -> bool {
@@ -105,9 +106,9 @@ impl Page {
         let mut text = String::new();
         for step in self.walk(root) {
             match step {
-                Step::Enter(id) | Step::Leave(id) if !self.is_visible(id) => {}
-                Step::Enter(id) if self.has(id, Facts::KEEPS_SPACES) => text.push_str(self.string(id)),
-                Step::Enter(id) if self.is_text(id) => {
+                WalkEvent::Enter(id) | WalkEvent::Leave(id) if !self.is_visible(id) => {}
+                WalkEvent::Enter(id) if self.has(id, Facts::KEEPS_SPACES) => text.push_str(self.string(id)),
+                WalkEvent::Enter(id) if self.is_text(id) => {
                     for c in self.string(id).chars() {
                         if !c.is_ascii_whitespace() {
                             text.push(c);
@@ -116,8 +117,8 @@ impl Page {
                         }
                     }
                 }
-                Step::Enter(id) if self.tag(id) == "br" => text.push('\n'),
-                Step::Enter(id) | Step::Leave(id) => {
+                WalkEvent::Enter(id) if self.tag(id) == "br" => text.push('\n'),
+                WalkEvent::Enter(id) | WalkEvent::Leave(id) => {
                     if self.has(id, Facts::BLOCK) && !text.is_empty() && !text.ends_with('\n') {
                         text.push('\n');
                     }
@@ -128,7 +129,7 @@ impl Page {
     }
 }
 
-impl Prose {
+impl PageText {
     pub fn span(&self, id: NodeId) -> Range<usize> {
         let Range { start, end } = self.spans[id.index()];
         start as usize..end as usize

@@ -1,11 +1,11 @@
 //! Joins the frames' captures into one tree. A capture comes from a page's process, so every number
 //! in it is checked.
 
-use super::page::{Document, Node, NodeId, Page, Rect};
+use super::page::{Document, Node, NodeId, Page, PixelRect};
 use crate::view::capture::messages::{Capture, Facts, Frame, FrameSlot, Relation};
 
 /// Keeps sums of coordinates from overflowing.
-const FARTHEST: i64 = 1 << 28;
+const MAX_COORDINATE: i64 = 1 << 28;
 
 /// The nodes in the order they arrived; `page` refers to them by that order until they are sorted.
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(crate) fn stitch(mut frames: Vec<Frame>) -> Page {
     }
     let mut stitcher = Stitcher::default();
     let [width, height] = capture.viewport.map(|side| clamp(side.into()));
-    stitcher.page.viewport = Rect { x: 0, y: 0, width, height };
+    stitcher.page.viewport = PixelRect { x: 0, y: 0, width, height };
 
     let mut pending = vec![(top, None, [0, 0])];
     while let Some((frame, owner, origin)) = pending.pop() {
@@ -34,7 +34,7 @@ pub(crate) fn stitch(mut frames: Vec<Frame>) -> Page {
         for (slot, child) in stitcher.pair(slots, children) {
             let owner = NodeId(slot.node);
             stitcher.page.owners.insert(owner, child.as_ref().map(|child| child.frame_id));
-            let Rect { x, y, .. } = stitcher.page.node(owner).rect;
+            let PixelRect { x, y, .. } = stitcher.page.node(owner).rect;
             let origin = [i64::from(x) + i64::from(slot.inset[0]), i64::from(y) + i64::from(slot.inset[1])];
             pending.extend(child.map(|child| (child, Some(owner), origin)));
         }
@@ -46,7 +46,7 @@ pub(crate) fn stitch(mut frames: Vec<Frame>) -> Page {
 }
 
 fn clamp(coordinate: i64) -> i32 {
-    coordinate.clamp(-FARTHEST, FARTHEST) as i32
+    coordinate.clamp(-MAX_COORDINATE, MAX_COORDINATE) as i32
 }
 
 impl Stitcher {
@@ -90,7 +90,7 @@ impl Stitcher {
         for row in capture.boxes.chunks_exact(5) {
             let Some(id) = id(row[0] as u32) else { continue };
             let (x, y) = (clamp(row[1].saturating_add(origin[0])), clamp(row[2].saturating_add(origin[1])));
-            page.tree[id.index()].rect = Rect { x, y, width: clamp(row[3]), height: clamp(row[4]) };
+            page.tree[id.index()].rect = PixelRect { x, y, width: clamp(row[3]), height: clamp(row[4]) };
         }
         for row in capture.attributes.chunks_exact(3) {
             let Some(id) = id(row[0]) else { continue };
@@ -126,12 +126,13 @@ impl Stitcher {
         // A frame that knows its index is not in a shadow root, and one that answered without is.
         let possible =
             |slot: &FrameSlot, frame: &Frame| frame.capture.is_none() || index(frame) == slot.index;
-        let same_url = |slot: &FrameSlot, frame: &Frame| match self.page.filled(NodeId(slot.node), "src") {
-            Some(source) => source == frame.url,
-            None => frame.url.starts_with("about:"),
-        };
+        let same_url =
+            |slot: &FrameSlot, frame: &Frame| match self.page.non_blank_attribute(NodeId(slot.node), "src") {
+                Some(source) => source == frame.url,
+                None => frame.url.starts_with("about:"),
+            };
         let same_size = |slot: &FrameSlot, frame: &Frame| {
-            let Rect { width, height, .. } = self.page.node(NodeId(slot.node)).rect;
+            let PixelRect { width, height, .. } = self.page.node(NodeId(slot.node)).rect;
             let inner = |outer: i32, inset: i32| outer.saturating_sub(inset.saturating_mul(2));
             let size = [inner(width, slot.inset[0]), inner(height, slot.inset[1])];
             frame.capture.as_ref().is_some_and(|capture| capture.viewport == size)
@@ -166,7 +167,7 @@ impl Stitcher {
             let adopts = page.is_visible(owner)
                 && !page.is_true(owner, "aria-hidden")
                 && !matches!(page.tag(owner), "input" | "textarea" | "img")
-                && page.lineage(owner).all(|outer| outer != owned)
+                && page.self_and_ancestors(owner).all(|outer| outer != owned)
                 && moved.insert(owned);
             if adopts {
                 page.tree[owned.index()].parent = Some(owner);
@@ -240,7 +241,7 @@ fn mark_on_screen(page: &mut Page) {
         }
         let shown = rect.intersection(clip);
         // Text, and elements without a box, are where their parent is.
-        page.tree[index].on_screen = if rect == Rect::default() { on_screen } else { shown.area() > 0 };
+        page.tree[index].on_screen = if rect == PixelRect::default() { on_screen } else { shown.area() > 0 };
         page.tree[index].pinned = pinned || facts.intersects(Facts::FIXED | Facts::STICKY);
         if end == id.0 + 1 {
             continue;
