@@ -1,6 +1,6 @@
 //! Letting a caller into a session, or handing it over.
 
-use lendtab_core::ownership::{Admission, check_owner};
+use lendtab_core::session::ownership::{Admission, check_owner};
 use lendtab_protocol::Result;
 use lendtab_protocol::text::quote;
 

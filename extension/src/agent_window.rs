@@ -1,8 +1,8 @@
 //! A session's own window: opened without focus, and marked by a tab group.
 
-use lendtab_core::account::Kind;
 use lendtab_core::address::BLANK;
-use lendtab_core::placement::place;
+use lendtab_core::session::placement::place;
+use lendtab_core::session::receipt::Kind;
 use lendtab_protocol::{Error, Reason, Result, TabId, WindowId};
 use serde_json::json;
 

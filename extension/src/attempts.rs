@@ -2,8 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
-use lendtab_core::feed;
-use lendtab_core::once::{self, Attempts};
+use lendtab_core::session::idempotency::{self, IdempotencyKeys};
+use lendtab_core::user::feed;
 use lendtab_protocol::commands::Doubt;
 use lendtab_protocol::wire::Outcome;
 use lendtab_protocol::{Effect, EffectState, Error, Level, Query, Reason, Result, Spec, TabId, Target, Tool};
@@ -36,7 +36,7 @@ impl<'a> Attempt<'a> {
         self.call.scope.session.as_deref().unwrap_or_default()
     }
 
-    /// Records the start, or gives the result of the first attempt with the call's key.
+    /// PageLogs the start, or gives the result of the first attempt with the call's key.
     pub async fn begin(&self, spec: &Spec, tab: Option<TabId>, params: &Value) -> Result<Option<Value>> {
         let (session, scope) = (self.session(), &self.call.scope);
         let acts = spec.effect != Effect::Read
@@ -47,10 +47,10 @@ impl<'a> Attempt<'a> {
             return Ok(None);
         }
         if let Some(key) = &scope.once {
-            self.call.on_timeout(once::still_running(key));
+            self.call.on_timeout(idempotency::still_running(key));
             state::until(|state| (!state.attempts.is_running(session, key)).then_some(())).await;
             self.call.on_timeout(None);
-            let command = once::fingerprint(spec.name, params, scope);
+            let command = idempotency::fingerprint(spec.name, params, scope);
             if let Some(first) = state::update(|state| state.attempts.begin(session, key, command))? {
                 self.call.notices.borrow_mut().first_attempt = true;
                 return Ok(Some(first));
@@ -124,9 +124,11 @@ pub fn forget(session: &str) {
 
 /// Reads the keys back. Whatever the worker before this one had under way is in doubt.
 pub async fn restore() -> Result<()> {
-    state::update_registry(|registry| registry.accounts().for_each(|account| account.interrupt(RESTARTED)));
+    state::update_registry(|registry| {
+        registry.receipt_logs().for_each(|account| account.interrupt(RESTARTED))
+    });
     let stored: Value = chrome::call("storage.session.get", json!(["attempts"])).await?;
-    let mut attempts = Attempts::deserialize(&stored["attempts"]).unwrap_or_default();
+    let mut attempts = IdempotencyKeys::deserialize(&stored["attempts"]).unwrap_or_default();
     attempts.interrupt(RESTARTED);
     state::update(|state| state.attempts = attempts);
     Ok(())

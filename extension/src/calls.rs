@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use futures_util::future::{OptionFuture, join};
-use lendtab_core::registry;
+use lendtab_core::session::registry;
 use lendtab_protocol::commands::{dispatch_browser, dispatch_session, dispatch_tab, spec_of};
 use lendtab_protocol::wire::{Answer, Call, Outcome};
 use lendtab_protocol::{Effect, Error, Level, Reason, Result, Spec, Tool};

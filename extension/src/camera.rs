@@ -1,6 +1,6 @@
 //! Taking one fresh capture of a leased tab, and never of another.
 
-use lendtab_core::picture::Viewport;
+use lendtab_core::tab::screenshot::Viewport;
 use lendtab_protocol::{Error, Reason, Result, WindowId};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
@@ -13,9 +13,9 @@ use crate::{agent_window, live, state};
 
 /// Chrome allows two captures in a second, whichever tabs they are of.
 const QUOTA_PERIOD_MS: u64 = 1050;
-const CAPTURE_PATIENCE_MS: u64 = 10_000;
+const CAPTURE_TIMEOUT_MS: u64 = 10_000;
 /// How long a tab that has just been brought to the front may take to show.
-const SHOW_PATIENCE_MS: u64 = 2000;
+const SHOW_TIMEOUT_MS: u64 = 2000;
 
 /// The use of a window for pictures of one tab, until it is dropped.
 pub struct Camera {
@@ -53,7 +53,7 @@ impl Camera {
 
     /// Waits for a real frame. Of a hidden page Chrome would give an old picture, with no error.
     pub async fn drawn_viewport(&self) -> Result<Viewport> {
-        let give_up_at = clock::now() + SHOW_PATIENCE_MS;
+        let give_up_at = clock::now() + SHOW_TIMEOUT_MS;
         loop {
             self.tab.probe::<()>(TOP_FRAME, "nextFrame", ()).await?;
             match self.viewport().await {
@@ -85,7 +85,7 @@ impl Camera {
         let capture = async {
             if self.from_stream { live::photograph(self.tab.id).await } else { self.capture_window().await }
         };
-        let captured = within(CAPTURE_PATIENCE_MS, capture).await;
+        let captured = within(CAPTURE_TIMEOUT_MS, capture).await;
         // A window that was covered meanwhile explains a failure, and spoils a success.
         self.viewport().await?;
         let captured = captured.ok_or_else(|| failed("the browser did not answer"))?;

@@ -1,7 +1,7 @@
 //! What must hold before an action, and after it.
 
 use lendtab_core::condition;
-use lendtab_core::input::aim::PATIENCE_MS;
+use lendtab_core::input::aim::AIM_TIMEOUT_MS;
 use lendtab_protocol::contract::{Check, Contract};
 use lendtab_protocol::text::one_line;
 use lendtab_protocol::{Effect, EffectState, Error, Query, Reason, Result, Spec};
@@ -12,7 +12,7 @@ use crate::conditions::Manner;
 use crate::context::OnTab;
 
 /// How long `--expect` waits, unless the command has its own timeout.
-const EXPECT_PATIENCE_MS: u64 = 5000;
+const EXPECT_TIMEOUT_MS: u64 = 5000;
 
 impl OnTab {
     /// Runs a page command between its `--require` and its `--expect`, with the person's consent if it needs it.
@@ -30,12 +30,12 @@ impl OnTab {
         }
         Box::pin(self.require()).await?;
         Box::pin(self.confirm(spec, &mut params)).await?;
-        let since = self.update(|tab| tab.records.begin_action());
+        let since = self.update(|tab| tab.logs.begin_action());
         let result = Box::pin(run_on_tab(self, spec, params)).await?;
         let Some(expected) = expected else { return Ok(result) };
 
         self.call.effect.set(EffectState::Committed);
-        let patience = self.call.scope.timeout.map_or(EXPECT_PATIENCE_MS, |_| u64::MAX);
+        let patience = self.call.scope.timeout.map_or(EXPECT_TIMEOUT_MS, |_| u64::MAX);
         match Box::pin(self.insist(&expected, since, patience, "what was expected did not follow")).await {
             Ok(_) => {
                 self.call.notices.borrow_mut().expected = Some(expected.to_string());
@@ -50,7 +50,7 @@ impl OnTab {
         let Some(contract) = &Contract::parse_all(&self.call.scope.require)? else { return Ok(()) };
         self.check_refs(contract)?;
         let headline = format!("{} was not done, as what it requires does not hold", self.call.name);
-        self.insist(contract, None, PATIENCE_MS, &headline).await?;
+        self.insist(contract, None, AIM_TIMEOUT_MS, &headline).await?;
         let checks = self.call.jotted.borrow_mut()["checks"].take();
         self.call.jot("required_checks", checks);
         Ok(())

@@ -1,7 +1,7 @@
 //! Gathering what a contract is judged by, and waiting for it to hold.
 
-use lendtab_core::condition::{self, Evidence, Judgement, Seen, needs_page};
-use lendtab_core::records::Position;
+use lendtab_core::condition::{self, Evidence, Judgement, Observation, needs_page};
+use lendtab_core::tab::page_logs::Position;
 use lendtab_core::view::{CaptureRequest, Page};
 use lendtab_protocol::contract::{Check, Contract};
 use lendtab_protocol::{Error, Query, Reason, Result, Tool};
@@ -53,7 +53,7 @@ impl OnTab {
         if selectors.is_empty() {
             selectors.push(None);
         }
-        let mut seen = vec![Seen::unknown(""); checks.len()];
+        let mut seen = vec![Observation::unknown(""); checks.len()];
         let (mut unreadable, mut gaps) = (None, Vec::new());
         for (round, selector) in selectors.into_iter().enumerate() {
             request.selector = selector.cloned();
@@ -76,7 +76,7 @@ impl OnTab {
                 };
                 if is_due {
                     *seen = match unreadable.as_ref().filter(|_| needs_page(check)) {
-                        Some(error) => Seen::unknown(&error.message),
+                        Some(error) => Observation::unknown(&error.message),
                         None => self.see(check, page.as_ref(), manner, logs_collected)?,
                     };
                 }
@@ -85,16 +85,22 @@ impl OnTab {
         Ok(Examined { judgement: Judgement::of(contract, seen), unreadable, gaps })
     }
 
-    fn see(&self, check: &Check, page: Option<&Page>, manner: Manner, logs_collected: bool) -> Result<Seen> {
+    fn see(
+        &self,
+        check: &Check,
+        page: Option<&Page>,
+        manner: Manner,
+        logs_collected: bool,
+    ) -> Result<Observation> {
         if let Some(barrier) = state::read(|state| state.barrier(self.id)) {
-            return Ok(Seen::unknown(barrier.error().message));
+            return Ok(Observation::unknown(barrier.error().message));
         }
         let is_log = matches!(check, Check::NoConsoleErrors | Check::Response(_));
         let masker = &secrets::masker(&self.session, if is_log { Tool::Console } else { Tool::Observe });
         self.read(|tab| {
             let (url, network_idle) = (&tab.loading.url, tab.loading.is_network_idle(clock::now()));
             let Manner { lenient, since } = manner;
-            Evidence { masker, url, network_idle, records: &tab.records, since, logs_collected, lenient }
+            Evidence { masker, url, network_idle, logs: &tab.logs, since, logs_collected, lenient }
                 .see(check, page)
         })?
     }
@@ -140,7 +146,7 @@ impl OnTab {
     ) -> Result<Judgement> {
         let examined = self.await_contract(contract, Manner { lenient: false, since }, patience_ms).await?;
         let judgement = examined.map(|it| it.judgement).unwrap_or_else(|| {
-            let unread = Seen::unknown(format!("the page was not read within {}", self.call.timeout));
+            let unread = Observation::unknown(format!("the page was not read within {}", self.call.timeout));
             Judgement::of(contract, vec![unread; contract.checks().len()])
         });
         self.call.jot("checks", serde_json::json!(judgement.findings));

@@ -1,11 +1,11 @@
 //! What the person's controls do: Show, Pause, Stop, Take back, a message, and lending a tab unasked.
 
 use lendtab_core::address::origin;
-use lendtab_core::feed::{Kind, Status};
-use lendtab_core::interventions::LONGEST_MESSAGE;
-use lendtab_core::panel::{Control, SessionSummary};
-use lendtab_core::pause::Pauses;
-use lendtab_core::settings::Grant;
+use lendtab_core::user::feed::{Kind, Status};
+use lendtab_core::user::interventions::MAX_MESSAGE_CHARS;
+use lendtab_core::user::panel::{PanelCommand, SessionSummary};
+use lendtab_core::user::pause::Pauses;
+use lendtab_core::user::settings::Grant;
 use lendtab_protocol::commands::SessionsStopped;
 use lendtab_protocol::text::shorten;
 use lendtab_protocol::{Error, FromPerson, Reason, Result, TabId};
@@ -18,17 +18,17 @@ use crate::idle::Busy;
 use crate::oversight::{change_pauses, record};
 use crate::{agent_window, feed, foreground, key_shield, live, loans, sessions, state};
 
-pub fn operate(control: Control) {
+pub fn operate(control: PanelCommand) {
     match control {
-        Control::Pause(session) => pause(session),
-        Control::Resume(session) => resume(session),
-        Control::Say { session, text } => say(&session, shorten(text.trim(), LONGEST_MESSAGE)),
-        Control::Stop(session) => chosen(&session).into_iter().for_each(|id| attempt("stop", stop(id))),
-        Control::Show(tab) => attempt("show the tab", show(tab)),
-        Control::TakeBack(tab) => attempt("take the tab back", take_back(tab)),
-        Control::KeepLive(tab) => attempt("keep the tab live", live::start(tab)),
-        Control::StopLive(tab) => live::stop(tab),
-        Control::Offer { session, tab, origin } => attempt("lend the tab", offer(session, tab, origin)),
+        PanelCommand::Pause(session) => pause(session),
+        PanelCommand::Resume(session) => resume(session),
+        PanelCommand::Say { session, text } => say(&session, shorten(text.trim(), MAX_MESSAGE_CHARS)),
+        PanelCommand::Stop(session) => chosen(&session).into_iter().for_each(|id| attempt("stop", stop(id))),
+        PanelCommand::Show(tab) => attempt("show the tab", show(tab)),
+        PanelCommand::TakeBack(tab) => attempt("take the tab back", take_back(tab)),
+        PanelCommand::KeepLive(tab) => attempt("keep the tab live", live::start(tab)),
+        PanelCommand::StopLive(tab) => live::stop(tab),
+        PanelCommand::Offer { session, tab, origin } => attempt("lend the tab", offer(session, tab, origin)),
     }
 }
 
@@ -156,5 +156,5 @@ pub fn list_in_menu(sessions: &[SessionSummary]) {
 }
 
 pub fn on_menu_clicked(session: String, tab: TabId, url: &str) {
-    operate(Control::Offer { session, tab, origin: origin(url) });
+    operate(PanelCommand::Offer { session, tab, origin: origin(url) });
 }

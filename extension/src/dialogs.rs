@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use futures_util::future::join_all;
-use lendtab_core::dialogs::{guard_error, kept_page};
+use lendtab_core::tab::dialogs::{guard_error, kept_page};
 use lendtab_protocol::{DialogAnswer, Error, Reason, Result, TabId};
 use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
@@ -13,8 +13,8 @@ use crate::context::OnTab;
 use crate::{early_hooks, probe, state};
 
 /// A page that cannot answer cannot object either.
-const FRAME_PATIENCE_MS: u64 = 700;
-const LONGEST_TEXT_BYTES: usize = 4096;
+const FRAME_TIMEOUT_MS: u64 = 700;
+const MAX_TEXT_BYTES: usize = 4096;
 
 /// Dialogs are accepted while this lives, in the tab's present documents and in those that it loads.
 pub struct DialogAnswers {
@@ -28,10 +28,10 @@ impl DialogAnswers {
         if scope.dialog == DialogAnswer::Dismiss {
             return Ok(None);
         }
-        if scope.dialog_text.as_ref().is_some_and(|text| text.len() > LONGEST_TEXT_BYTES) {
+        if scope.dialog_text.as_ref().is_some_and(|text| text.len() > MAX_TEXT_BYTES) {
             return Err(Error::new(
                 Reason::InvalidArgument,
-                format!("--dialog-text may have {LONGEST_TEXT_BYTES} bytes at most"),
+                format!("--dialog-text may have {MAX_TEXT_BYTES} bytes at most"),
             ));
         }
         let guard = Self { tab: tab.id, session: tab.session.clone() };
@@ -79,5 +79,5 @@ pub async fn waive_guard(tab: TabId, session: &str) {
 pub async fn in_every_frame(tab: TabId, session: &str, operation: &str, request: Value) {
     let (frames, request) = (tabs::frames(tab).await.unwrap_or_default(), request.to_string());
     let calls = frames.iter().map(|frame| probe::run(tab, frame.frame_id, session, operation, &request));
-    within(FRAME_PATIENCE_MS, join_all(calls)).await;
+    within(FRAME_TIMEOUT_MS, join_all(calls)).await;
 }

@@ -1,8 +1,8 @@
 //! What the browser tells the worker. `static/worker.js` names each event.
 
-use lendtab_core::focus::{Interruption, PageMode};
-use lendtab_core::loading::{LoadEvent, OpenRequest};
-use lendtab_core::panel::Intent;
+use lendtab_core::tab::loading::{LoadEvent, OpenRequest};
+use lendtab_core::user::focus::{Interruption, PageMode};
+use lendtab_core::user::panel::Intent;
 use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Dialog, TabId, WindowId};
 use serde::Deserialize;
@@ -106,7 +106,7 @@ enum PageReport {
     Input,
     /// The same, while the key shield was up.
     Shielded(Interruption),
-    /// What they did during a recording, as the JSON of a `Deed`.
+    /// What they did during a recording, as the JSON of a `Access`.
     Did(String),
 }
 
@@ -236,7 +236,7 @@ impl Navigation {
 
 fn load_event(tab: TabId, event: LoadEvent) {
     state::update_tab(tab, |tab| {
-        tab.records.follow(&event);
+        tab.logs.follow(&event);
         tab.loading.apply(event, clock::now())
     });
 }

@@ -1,8 +1,8 @@
 //! Writing the feed, and keeping it stored and on show.
 
-use lendtab_core::feed::{self, Entry, EntryId, Kind, Status};
-use lendtab_core::panel::Update;
 use lendtab_core::secrets::{Known, Masker};
+use lendtab_core::user::feed::{self, Entry, EntryId, Kind, Status};
+use lendtab_core::user::panel::Update;
 use lendtab_core::view::Label;
 use lendtab_protocol::wire::{Outcome, Scope};
 use lendtab_protocol::{Spec, TabId, Tool};

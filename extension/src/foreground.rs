@@ -1,6 +1,6 @@
 //! Taking focus for a stated reason, and giving it back.
 
-use lendtab_core::focus::{Interruption, check_reason};
+use lendtab_core::user::focus::{Interruption, check_reason};
 use lendtab_protocol::{Result, TabId, WindowId};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
@@ -13,9 +13,9 @@ use crate::key_shield::{self, Purpose, Shield};
 use crate::state::{self, State};
 
 /// The window manager moves focus in its own time.
-const FOCUS_PATIENCE_MS: u64 = 1500;
+const FOCUS_TIMEOUT_MS: u64 = 1500;
 /// Less, since the person is losing keys meanwhile.
-const YIELD_PATIENCE_MS: u64 = 300;
+const YIELD_TIMEOUT_MS: u64 = 300;
 
 /// The Agent Window is in front for the length of one command, unless the person types.
 pub struct Foreground {
@@ -39,7 +39,7 @@ impl Foreground {
         let front = front.await?;
         let shown =
             tab.until(|tab| (tab.page.is_none_or(|page| !page.hidden) || front.has_ended()).then_some(()));
-        within(FOCUS_PATIENCE_MS, shown).await;
+        within(FOCUS_TIMEOUT_MS, shown).await;
         Ok(Some(front))
     }
 
@@ -102,11 +102,11 @@ pub async fn has_focus(window: WindowId) -> bool {
 
 /// Whether `window` has focus, or gets it soon.
 pub async fn gains_focus(window: WindowId) -> bool {
-    focus_becomes(window, true, FOCUS_PATIENCE_MS).await
+    focus_becomes(window, true, FOCUS_TIMEOUT_MS).await
 }
 
 pub async fn loses_focus(window: WindowId) -> bool {
-    focus_becomes(window, false, YIELD_PATIENCE_MS).await
+    focus_becomes(window, false, YIELD_TIMEOUT_MS).await
 }
 
 async fn focus_becomes(window: WindowId, wanted: bool, patience_ms: u64) -> bool {

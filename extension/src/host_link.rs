@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use lendtab_core::panel::explain_disconnection;
+use lendtab_core::user::panel::explain_disconnection;
 use lendtab_protocol::wire::{self, FromExtension, JournalId, Outcome, Side, ToExtension, Version};
 use lendtab_protocol::{Error, Reason};
 use serde_json::value::to_raw_value;
@@ -17,7 +17,7 @@ thread_local! {
     static UNSENT: RefCell<Option<Vec<FromExtension>>> = RefCell::default();
 }
 
-const MOST_UNSENT: usize = 1000;
+const MAX_UNSENT: usize = 1000;
 
 #[wasm_bindgen]
 pub fn host_name() -> String {
@@ -79,7 +79,7 @@ pub fn journal(id: JournalId, entry: &serde_json::Value) {
     let Ok(entry) = to_raw_value(entry) else { return };
     let message = FromExtension::Journal { id, entry };
     UNSENT.with_borrow_mut(|unsent| match unsent {
-        Some(unsent) => unsent.extend((unsent.len() < MOST_UNSENT).then_some(message)),
+        Some(unsent) => unsent.extend((unsent.len() < MAX_UNSENT).then_some(message)),
         None => post(&message),
     });
 }

@@ -1,6 +1,6 @@
 //! Ending the loans and sessions of agents that have gone quiet.
 
-use lendtab_core::idle::{Expiry, expiry};
+use lendtab_core::session::idle::{Expiry, expiry};
 use lendtab_protocol::Millis;
 use lendtab_protocol::commands::SessionsStopped;
 

@@ -14,7 +14,7 @@ use crate::context::{InSession, Running};
 use crate::{clock, guard, host_link, recording, secrets, state};
 
 /// A longer value is left out, as a secret is.
-const LONGEST_VALUE: usize = 64 * 1024;
+const MAX_VALUE_CHARS: usize = 64 * 1024;
 const CHECKS: [&str; 2] = [Assert::SPEC.name, Wait::SPEC.name];
 /// All that a trace needs of a result.
 const RESULT_FIELDS: [&str; 7] =
@@ -36,7 +36,7 @@ pub fn write(session: &str, mut entry: Value) {
     for pointer in ["/params/text/value", "/params/expression", "/params/key"] {
         let is_secret = entry["secret"] == true;
         let is_left_out =
-            |it: &&mut Value| is_secret || it.as_str().is_some_and(|it| it.len() > LONGEST_VALUE);
+            |it: &&mut Value| is_secret || it.as_str().is_some_and(|it| it.len() > MAX_VALUE_CHARS);
         if entry.pointer_mut(pointer).filter(is_left_out).map(Value::take).is_some() {
             entry["secret"] = true.into();
         }

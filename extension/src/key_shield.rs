@@ -5,9 +5,9 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use futures_util::future::{join, join_all};
-use lendtab_core::access::{HEADER_PRIORITY, MOST_NETWORK_RULES};
-use lendtab_core::focus::Interruption;
-use lendtab_core::registry::Lease;
+use lendtab_core::access::{HEADER_PRIORITY, MAX_NETWORK_RULES};
+use lendtab_core::session::registry::Lease;
+use lendtab_core::user::focus::Interruption;
 use lendtab_protocol::{Result, TabId, WindowId};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
@@ -17,7 +17,7 @@ use crate::dialogs::in_every_frame;
 use crate::state::{self, State};
 use crate::{attention, clock, foreground, probe};
 
-const RULE_ID: usize = MOST_NETWORK_RULES + 1;
+const RULE_ID: usize = MAX_NETWORK_RULES + 1;
 const POLL_MS: u64 = 100;
 /// Someone who is in the midst of typing presses another key within this time.
 const TYPING_PAUSE_MS: u64 = 1000;

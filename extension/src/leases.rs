@@ -1,8 +1,8 @@
 //! What begins and ends with a lease, whichever way the tab came.
 
-use lendtab_core::account::Kind;
-use lendtab_core::ledger::LostTab;
-use lendtab_core::loading::Loading;
+use lendtab_core::session::receipt::Kind;
+use lendtab_core::session::stored_leases::LostTab;
+use lendtab_core::tab::loading::Loading;
 use lendtab_protocol::commands::Fate;
 use lendtab_protocol::{Result, TabId, WindowId};
 use serde_json::json;

@@ -9,7 +9,7 @@ use crate::clock::within;
 use crate::{chrome, state};
 
 /// How long a tab that the person has just lent may take to arrive.
-const ARRIVAL_PATIENCE_MS: u64 = 15_000;
+const ARRIVAL_TIMEOUT_MS: u64 = 15_000;
 
 async fn ask_offscreen<T: DeserializeOwned>(request: Value) -> Result<T> {
     let answer: Result<T, String> = chrome::call("runtime.sendMessage", json!([request])).await?;
@@ -24,7 +24,7 @@ pub async fn stream_id(tab: TabId) -> Result<String> {
 /// Captures a leased tab, at the person's wish.
 pub async fn start(tab: TabId) -> Result<()> {
     let arrived = state::until(|state| state.registry.lease(tab).filter(|it| !it.in_transit).map(drop));
-    if within(ARRIVAL_PATIENCE_MS, arrived).await.is_some() && !is_live(tab) {
+    if within(ARRIVAL_TIMEOUT_MS, arrived).await.is_some() && !is_live(tab) {
         ask_offscreen::<()>(json!({ "streams": "hold", "tab": tab, "stream": stream_id(tab).await? }))
             .await?;
         note_stream(tab);

@@ -1,7 +1,7 @@
 //! Moving a lent tab to the Agent Window, and back to exactly where it was.
 
-use lendtab_core::home::{Group, Home};
-use lendtab_core::settings::Grant;
+use lendtab_core::session::return_place::{Group, ReturnPlace};
+use lendtab_core::user::settings::Grant;
 use lendtab_protocol::commands::TabReturned;
 use lendtab_protocol::{Error, Reason, Result, TabId, WindowId};
 use serde_json::json;
@@ -14,7 +14,7 @@ use crate::{agent_window, attention, clock, feed, leases, receipts, state};
 const PLACEHOLDER: &str = "placeholder.html";
 
 /// A move that takes longer holds up no other.
-const MOVE_PATIENCE_MS: u64 = 10_000;
+const MOVE_TIMEOUT_MS: u64 = 10_000;
 
 /// Tabs move one at a time, since each move changes the places of the others.
 struct Moving;
@@ -22,7 +22,7 @@ struct Moving;
 impl Moving {
     async fn begin() -> Self {
         // Checked and claimed in one poll, so two that wake together cannot both pass.
-        clock::within(MOVE_PATIENCE_MS, state::until(|state| (state.tabs_moving == 0).then_some(()))).await;
+        clock::within(MOVE_TIMEOUT_MS, state::until(|state| (state.tabs_moving == 0).then_some(()))).await;
         state::update(|state| state.tabs_moving += 1);
         Self
     }
@@ -50,7 +50,7 @@ pub async fn take(session: String, tab: Tab, window: WindowId, grant: Grant) -> 
     };
     let split_with =
         tabs::query(json!({ "windowId": window_id })).await?.into_iter().find(shares_split).map(|it| it.id);
-    let home = Home { window: window_id, index, pinned, active, auto_discardable, group, split_with };
+    let home = ReturnPlace { window: window_id, index, pinned, active, auto_discardable, group, split_with };
     state::update_registry(|registry| registry.begin_loan(&session, tab.id, home))?;
     state::update_with_settings(|registry, settings| registry.lend(settings, tab.id, &tab.url, grant));
     let moved = move_in(&session, &tab, window, moving).await;
@@ -120,7 +120,7 @@ pub async fn end_all(session: &str, how: &str) {
 }
 
 /// Puts a tab where `home` says.
-pub async fn restore(tab: TabId, home: &Home) -> Result<Tab> {
+pub async fn restore(tab: TabId, home: &ReturnPlace) -> Result<Tab> {
     tabs::ungroup(tab).await?;
     let window = move_out(tab, home.window).await?;
     tabs::update(tab, json!({ "pinned": home.pinned })).await?;

@@ -16,9 +16,9 @@ use crate::probe::TOP_FRAME;
 use crate::state;
 
 /// A frame that takes longer is named as silent.
-const FRAME_PATIENCE_MS: u64 = 3000;
+const FRAME_TIMEOUT_MS: u64 = 3000;
 /// A document that is still arriving after this long is read as far as it has come.
-const PARSE_PATIENCE_MS: u64 = 5000;
+const PARSE_TIMEOUT_MS: u64 = 5000;
 const LABELS_KEPT: usize = 20_000;
 /// A page with fewer nodes is captured in a small fraction of a second.
 const LIGHT_NODES: usize = 10_000;
@@ -82,7 +82,7 @@ impl OnTab {
         self.call.on_timeout(Error::new(Reason::NavigationTimeout, message));
         self.until(|tab| (!tab.loading.is_pending()).then_some(())).await?;
         let parsed = self.until(|tab| tab.loading.has_reached(Phase::DomContentLoaded).then_some(()));
-        if within(PARSE_PATIENCE_MS, parsed).await.is_none() {
+        if within(PARSE_TIMEOUT_MS, parsed).await.is_none() {
             self.call.note("the page is still loading");
         }
         self.call.on_timeout(None);
@@ -96,7 +96,7 @@ impl OnTab {
     async fn capture(&self, request: &CaptureRequest, capture_top: TopCapture<'_>) -> Result<Page> {
         let child = |FrameInfo { frame_id, parent_frame_id, url, .. }| async move {
             let capture =
-                within(FRAME_PATIENCE_MS, self.capture_frame(frame_id, request)).await.and_then(Result::ok);
+                within(FRAME_TIMEOUT_MS, self.capture_frame(frame_id, request)).await.and_then(Result::ok);
             Frame { frame_id, parent_frame_id: Some(parent_frame_id), url, capture }
         };
         let children = async || {

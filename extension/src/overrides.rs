@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use futures_util::future::join_all;
-use lendtab_core::emulation::{Overrides, Resized, rule_id};
+use lendtab_core::tab::emulation::{Overrides, Resized, rule_id};
 use lendtab_protocol::{Result, TabId, WindowId};
 use serde::Deserialize;
 use serde_json::json;
@@ -15,7 +15,7 @@ use crate::{probe, state};
 
 const FORMAT_VERSION: u32 = 1;
 /// A frame that is slower still gets the word, but is not waited for.
-const FRAME_PATIENCE_MS: u64 = 2000;
+const FRAME_TIMEOUT_MS: u64 = 2000;
 
 pub fn of(tab: TabId) -> Overrides {
     state::read(|state| state.overrides.get(&tab).cloned().unwrap_or_default())
@@ -39,7 +39,7 @@ pub async fn change(tab: TabId, edit: impl FnOnce(&mut Overrides)) -> Result<()>
         restore_window(resized).await;
     }
     let frames = tabs::frames(tab).await.unwrap_or_default();
-    within(FRAME_PATIENCE_MS, join_all(frames.iter().map(|frame| tell_frame(tab, frame.frame_id)))).await;
+    within(FRAME_TIMEOUT_MS, join_all(frames.iter().map(|frame| tell_frame(tab, frame.frame_id)))).await;
     Ok(())
 }
 

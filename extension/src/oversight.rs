@@ -1,9 +1,9 @@
 //! How the person's interventions bear on a call: what they refuse, hold off, and add to its outcome.
 
-use lendtab_core::feed::{Entry, Feed, Kind, Status};
-use lendtab_core::interventions::{Interventions, QUIET_MS};
-use lendtab_core::pause::Pauses;
-use lendtab_core::registry::Registry;
+use lendtab_core::session::registry::Registry;
+use lendtab_core::user::feed::{Entry, Feed, Kind, Status};
+use lendtab_core::user::interventions::{Interventions, QUIET_MS};
+use lendtab_core::user::pause::Pauses;
 use lendtab_protocol::commands::{SessionStart, TabBorrow, TabCreate, TabReturn, TabSelect};
 use lendtab_protocol::wire::{Answer, Outcome, Scope};
 use lendtab_protocol::{Effect, Error, FromPerson, Level, Reason, Request, Result, Spec, TabId, Tool};

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use lendtab_core::consent::{ALLOW_DELAY_MS, Prompt, Verdict};
-use lendtab_core::help::HelpPrompt;
-use lendtab_core::panel::{HeldTab, Intent, Panel, SessionSummary, Update};
-use lendtab_core::registry::Session;
+use lendtab_core::session::registry::Session;
+use lendtab_core::user::consent::{ALLOW_DELAY_MS, Decision, Prompt};
+use lendtab_core::user::help::HelpPrompt;
+use lendtab_core::user::panel::{HeldTab, Intent, Panel, SessionSummary, Update};
 use lendtab_protocol::text::{one_line, shorten};
 use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
@@ -156,13 +156,13 @@ pub fn on_intent(intent: Intent) {
     match intent {
         Intent::Shown(id) => state::update(|state| state.consent.shown(id, clock::now())),
         Intent::Choose(id, choices) => state::update(|state| state.consent.choose(id, choices)),
-        Intent::Allow(id) => answer(id, Verdict::Allowed),
-        Intent::Deny(id) => answer(id, Verdict::Denied),
+        Intent::Allow(id) => answer(id, Decision::Allowed),
+        Intent::Deny(id) => answer(id, Decision::Denied),
         Intent::Helped(id, given) => {
             state::update(|state| _ = state.help.get_mut(&id).map(|(_, answer)| answer.get_or_insert(given)));
         }
         Intent::Change(change) => crate::settings::change(change),
-        Intent::Control(control) => controls::operate(control),
+        Intent::Command(control) => controls::operate(control),
     }
 }
 

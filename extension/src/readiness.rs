@@ -1,7 +1,7 @@
 //! Whether a tab's page is there to be worked on: awake, answering, and kept going while hidden.
 
 use futures_util::future::join;
-use lendtab_core::focus::PageMode;
+use lendtab_core::user::focus::PageMode;
 use lendtab_protocol::{Error, Liveness, Reason, Result, TabId, Tool};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
@@ -14,8 +14,8 @@ use crate::probe::{self, TOP_FRAME};
 use crate::state::{self, TabState};
 
 /// A page that says nothing for this long is hung, unless the command allows longer.
-const ANSWER_PATIENCE_MS: u64 = 8000;
-const GREETING_PATIENCE_MS: u64 = 1000;
+const ANSWER_TIMEOUT_MS: u64 = 8000;
+const GREETING_TIMEOUT_MS: u64 = 1000;
 
 /// Puts the probe into a leased tab's new document. It relays the worker's clock and the page's dialogs.
 pub fn on_new_document(tab: TabId, frame: i32) {
@@ -88,7 +88,7 @@ impl OnTab {
             self.until(|tab| tab.dialogs.blocked.then_some(())).await?;
             Err(Error::new(Reason::DialogOpen, format!("a dialog is open in tab {}", self.id)))
         };
-        let patience = self.call.scope.timeout.map_or(ANSWER_PATIENCE_MS, |_| u64::MAX);
+        let patience = self.call.scope.timeout.map_or(ANSWER_TIMEOUT_MS, |_| u64::MAX);
         let usual = self.call.swap_timeout_error(Some(unresponsive()));
         let answer = within(patience, race(answer, blocked)).await;
         self.call.on_timeout(usual);
@@ -103,7 +103,7 @@ impl OnTab {
     /// Has a new page and its frames pass on what they have to report.
     pub async fn greet(&self) {
         let frames = self.until(|tab| tab.awaiting_probe.is_empty().then_some(()));
-        within(GREETING_PATIENCE_MS, join(self.probe::<PageMode>(TOP_FRAME, "pageMode", ()), frames)).await;
+        within(GREETING_TIMEOUT_MS, join(self.probe::<PageMode>(TOP_FRAME, "pageMode", ()), frames)).await;
     }
 
     pub fn report_rung(&self, brought_forward: bool) {

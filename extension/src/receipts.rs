@@ -1,7 +1,7 @@
 //! Keeping each session's account, and checking it against the browser for a receipt.
 
-use lendtab_core::account::{Account, Kind, Thing};
-use lendtab_core::feed::remark;
+use lendtab_core::session::receipt::{Kind, ReceiptLog, Resource};
+use lendtab_core::user::feed::remark;
 use lendtab_protocol::commands::{DownloadState, Fate, Piece, Receipt, SessionReceipt, SessionWrote};
 use lendtab_protocol::text::shorten;
 use lendtab_protocol::{Handle, Result, TabId};
@@ -12,17 +12,23 @@ use crate::context::InSession;
 use crate::files::downloads;
 use crate::{clock, secrets, state};
 
-const LONGEST_PATH: usize = 1024;
+const MAX_PATH_CHARS: usize = 1024;
 
 /// Changes a session's account, if the session is still there.
-pub fn enter<T>(session: &str, change: impl FnOnce(&mut Account) -> T) -> Option<T> {
-    state::update_registry(|registry| registry.session_mut(session).ok().map(|it| change(&mut it.account)))
+pub fn enter<T>(session: &str, change: impl FnOnce(&mut ReceiptLog) -> T) -> Option<T> {
+    state::update_registry(|registry| {
+        registry.session_mut(session).ok().map(|it| change(&mut it.receipt_log))
+    })
 }
 
 /// Counts a thing for whichever session has it open.
-pub fn settle(thing: Thing, fate: Fate, detail: &str) {
-    if state::read(|state| state.registry.sessions().any(|it| it.account.open_things().contains(&thing))) {
-        state::update_registry(|registry| registry.accounts().for_each(|it| it.settle(thing, fate, detail)));
+pub fn settle(thing: Resource, fate: Fate, detail: &str) {
+    if state::read(|state| {
+        state.registry.sessions().any(|it| it.receipt_log.open_resources().contains(&thing))
+    }) {
+        state::update_registry(|registry| {
+            registry.receipt_logs().for_each(|it| it.settle(thing, fate, detail))
+        });
     }
 }
 
@@ -42,8 +48,9 @@ pub async fn note_new_window(session: &str, tab: TabId) {
 
 /// The receipt, after a look at what is really there. For a session that has `ended`, nothing stays open.
 pub async fn draw_up(session: &str, ended: bool) -> Result<Receipt> {
-    let things =
-        state::read(|state| state.registry.session(session).map(|it| it.account.open_things().to_vec()))?;
+    let things = state::read(|state| {
+        state.registry.session(session).map(|it| it.receipt_log.open_resources().to_vec())
+    })?;
     let open_tabs = tabs::query(json!({})).await?;
     let mut fates = Vec::new();
     for &thing in &things {
@@ -54,7 +61,7 @@ pub async fn draw_up(session: &str, ended: bool) -> Result<Receipt> {
         fates.extend(fate.map(|(fate, detail)| (thing, fate, detail)));
     }
     state::update_registry(|registry| {
-        let account = &mut registry.session_mut(session)?.account;
+        let account = &mut registry.session_mut(session)?.receipt_log;
         fates.iter().for_each(|(thing, fate, detail)| account.settle(*thing, *fate, detail));
         if ended {
             account.close();
@@ -64,7 +71,12 @@ pub async fn draw_up(session: &str, ended: bool) -> Result<Receipt> {
 }
 
 /// A window or a group lasts as long as it has a tab.
-fn fate_among(open_tabs: &[Tab], (kind, id): Thing, own: &[Thing], ended: bool) -> Option<(Fate, String)> {
+fn fate_among(
+    open_tabs: &[Tab],
+    (kind, id): Resource,
+    own: &[Resource],
+    ended: bool,
+) -> Option<(Fate, String)> {
     let holds = |tab: &&Tab| match kind {
         Kind::Window => tab.window_id == id,
         Kind::Group => tab.group() == Some(id),
@@ -102,7 +114,7 @@ impl Handle<SessionReceipt> for InSession {
 
 impl Handle<SessionWrote> for InSession {
     async fn handle(&self, request: SessionWrote) -> Result<Piece> {
-        enter(&self.id, |account| account.wrote(&shorten(&request.written, LONGEST_PATH)));
+        enter(&self.id, |account| account.wrote(&shorten(&request.written, MAX_PATH_CHARS)));
         Ok(Piece::default())
     }
 }

@@ -1,7 +1,7 @@
 //! Recording the person in a session's tabs.
 
 use lendtab_core::address::{is_web_page, origin};
-use lendtab_core::recording::{Deed, Recording};
+use lendtab_core::session::recording::{RecordedInput, Recording};
 use lendtab_core::view::CaptureRequest;
 use lendtab_protocol::commands::{JournalName, RecordPerson, SessionsStopped};
 use lendtab_protocol::text::{one_line, shorten};
@@ -15,7 +15,7 @@ use crate::key_shield::Purpose;
 use crate::probe::TOP_FRAME;
 use crate::{agent_window, chrome, feed, foreground, guard, journal, probe, sessions, state};
 
-const LONGEST_PURPOSE: usize = 300;
+const MAX_PURPOSE_CHARS: usize = 300;
 const OPERATION: &str = "recordPerson";
 
 impl Handle<RecordPerson> for InSession {
@@ -23,7 +23,7 @@ impl Handle<RecordPerson> for InSession {
         if request.wait {
             return std::future::pending().await;
         }
-        let purpose = shorten(one_line(&request.purpose).trim(), LONGEST_PURPOSE);
+        let purpose = shorten(one_line(&request.purpose).trim(), MAX_PURPOSE_CHARS);
         let window = agent_window::ensure(&self.id).await?;
         let (is_new, group, title) = state::update_registry(|registry| {
             let session = registry.session_mut(&self.id)?;
@@ -73,7 +73,8 @@ pub async fn listen_in(tab: TabId, frame: i32, session: &str) {
 }
 
 pub fn on_deed(tab: TabId, frame: i32, json: &str) {
-    let (Some(session), Ok(deed)) = (recorder_of(tab), lendtab_core::json::parse::<Deed>(json)) else {
+    let (Some(session), Ok(deed)) = (recorder_of(tab), lendtab_core::json::parse::<RecordedInput>(json))
+    else {
         return;
     };
     drop(Busy::begin(&session));

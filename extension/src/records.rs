@@ -34,12 +34,12 @@ impl Traffic {
             timestamp: clock::now(),
             ..Default::default()
         };
-        state::update_tab(tab, |tab| tab.records.take_exchange(exchange));
+        state::update_tab(tab, |tab| tab.logs.take_exchange(exchange));
     }
 }
 
 /// Takes what a frame's hooks have recorded.
 pub fn on_batch(tab: TabId, json: &str) {
     let wants_bodies = overrides::of(tab).bodies;
-    state::update_tab(tab, |tab| tab.records.take_batch(json, wants_bodies, clock::now()));
+    state::update_tab(tab, |tab| tab.logs.take_batch(json, wants_bodies, clock::now()));
 }

@@ -1,6 +1,6 @@
 //! Picking up after a stopped worker, a reloaded extension or a restarted browser.
 
-use lendtab_core::ledger::{Ledger, Place};
+use lendtab_core::session::stored_leases::{Place, StoredLeases};
 use lendtab_protocol::Result;
 use lendtab_protocol::commands::SessionsStopped;
 use serde::Deserialize;
@@ -15,7 +15,7 @@ pub async fn resume() -> Result<()> {
     let open = tabs::query(json!({})).await?;
     #[derive(Default, Deserialize)]
     struct Stored {
-        ledger: Ledger,
+        ledger: StoredLeases,
     }
     let Stored { ledger } = chrome::call("storage.local.get", json!(["ledger"])).await.unwrap_or_default();
     let place = |tab: &Tab| Place { tab: tab.id, window: tab.window_id, group: tab.group().unwrap_or(-1) };
@@ -57,7 +57,7 @@ async fn keep_ledger() {
     loop {
         let changed = |state: &state::State| {
             let url_of = |tab| Some(state.tabs.get(&tab)?.loading.url.clone());
-            Some(Ledger::of(&state.registry, &state.lost_tabs, url_of))
+            Some(StoredLeases::of(&state.registry, &state.lost_tabs, url_of))
                 .filter(|now| written.as_ref() != Some(now))
         };
         let ledger = state::until(changed).await;

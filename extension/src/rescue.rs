@@ -1,8 +1,8 @@
 //! Bringing back borrowed tabs that went down with the Agent Window, or with the whole browser.
 
 use lendtab_core::address::BLANK;
-use lendtab_core::home::{Group, Home};
-use lendtab_core::ledger::LostTab;
+use lendtab_core::session::return_place::{Group, ReturnPlace};
+use lendtab_core::session::stored_leases::LostTab;
 use lendtab_protocol::{Result, TabId};
 use serde::Deserialize;
 use serde_json::json;
@@ -89,7 +89,7 @@ async fn after_restart(LostTab { url, home, mark, .. }: &LostTab) -> Result<()> 
     let (restored, open) = (restored.await, tabs::query(json!({ "windowType": "normal" })).await?);
     let is_elsewhere = |tab: &&Tab| restored.as_ref().is_none_or(|it| it.window_id != tab.window_id);
     let window = open.iter().find(is_elsewhere).or(open.first()).map_or(home.window, |tab| tab.window_id);
-    let home = Home { window, active: false, split_with: None, ..home.clone() };
+    let home = ReturnPlace { window, active: false, split_with: None, ..home.clone() };
     let is_home = home.pinned && open.iter().any(|tab| tab.pinned && is_it(tab));
     match restored {
         Some(tab) => {

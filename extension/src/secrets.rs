@@ -1,8 +1,8 @@
 //! Learning which values are secret, and masking all that goes to a client.
 
 use futures_util::future::join_all;
-use lendtab_core::registry::Lease;
 use lendtab_core::secrets::{Known, Masker, PageSecrets, TestedAttribute};
+use lendtab_core::session::registry::Lease;
 use lendtab_core::view::{Frame, Page};
 use lendtab_protocol::commands::GetHtml;
 use lendtab_protocol::wire::Outcome;
@@ -17,7 +17,7 @@ use crate::probe::page_changed;
 use crate::state::{self, State};
 
 /// A hung frame's log is worth reading too, with what was learnt of the frame before.
-const FRAME_PATIENCE_MS: u64 = 1500;
+const FRAME_TIMEOUT_MS: u64 = 1500;
 
 /// What a tab's pages have held since its lease began. Logs outlive the page that wrote them.
 #[derive(Default)]
@@ -100,7 +100,7 @@ impl OnTab {
             }
         };
         let frames = tabs::frames(self.id).await.unwrap_or_default();
-        within(FRAME_PATIENCE_MS, join_all(frames.into_iter().map(learn))).await;
+        within(FRAME_TIMEOUT_MS, join_all(frames.into_iter().map(learn))).await;
     }
 
     /// Takes secrets out of fresh captures and learns them. If a selector has seen one, its answer is void, and

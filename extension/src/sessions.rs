@@ -9,8 +9,8 @@ use crate::clock::within;
 use crate::{agent_window, attempts, dialogs, leases, loans, receipts, state};
 
 /// A hung page or an open dialog delays its tab's closing. Stopping does not wait for that.
-const CLOSE_PATIENCE_MS: u64 = 1600;
-const WAIVER_PATIENCE_MS: u64 = 250;
+const CLOSE_TIMEOUT_MS: u64 = 1600;
+const WAIVER_TIMEOUT_MS: u64 = 250;
 
 /// Returns the session's borrowed tabs, closes its own, draws up its receipt, and forgets it.
 pub async fn stop(id: &str, report: &mut SessionsStopped) {
@@ -34,8 +34,8 @@ pub async fn stop(id: &str, report: &mut SessionsStopped) {
         }
     }
     let closing = own.iter().map(|lease| {
-        within(CLOSE_PATIENCE_MS, async {
-            within(WAIVER_PATIENCE_MS, dialogs::waive_guard(lease.tab, id)).await;
+        within(CLOSE_TIMEOUT_MS, async {
+            within(WAIVER_TIMEOUT_MS, dialogs::waive_guard(lease.tab, id)).await;
             agent_window::close_tab(id, lease.tab).await
         })
     });

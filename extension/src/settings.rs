@@ -1,6 +1,6 @@
 //! Loading and storing the settings. Only an intent from one of our own pages changes them.
 
-use lendtab_core::settings::{Change, Settings};
+use lendtab_core::user::settings::{Change, Settings};
 use lendtab_protocol::Result;
 use serde_json::{Map, Value, json};
 use wasm_bindgen_futures::spawn_local;

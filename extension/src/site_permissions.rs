@@ -4,8 +4,8 @@
 use std::cell::Cell;
 
 use futures_util::future::{join, join_all};
+use lendtab_core::access::popup_grants::{Change, GRACE_MS};
 use lendtab_core::address::{is_web_page, origin};
-use lendtab_core::permits::{Change, GRACE_MS};
 use lendtab_protocol::{Result, TabId};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;

@@ -4,25 +4,25 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::task::{Poll, Waker};
 
-use lendtab_core::consent::Consent;
-use lendtab_core::dialogs::DialogLog;
-use lendtab_core::emulation::Overrides;
-use lendtab_core::feed::Feed;
-use lendtab_core::files::ledger::Ledger;
-use lendtab_core::focus::PageMode;
-use lendtab_core::help::{HelpAnswer, HelpId, HelpPrompt};
+use lendtab_core::access::popup_grants::PopupGrants;
+use lendtab_core::files::download_attribution::Attribution;
 use lendtab_core::input::step::Clipping;
-use lendtab_core::interventions::Interventions;
-use lendtab_core::ledger::LostTab;
-use lendtab_core::loading::{Loading, Mark};
-use lendtab_core::once::Attempts;
-use lendtab_core::pause::Pauses;
-use lendtab_core::permits::Permits;
-use lendtab_core::queues::Queues;
-use lendtab_core::records::Records;
-use lendtab_core::registry::Registry;
 use lendtab_core::secrets::Known;
-use lendtab_core::settings::Settings;
+use lendtab_core::session::idempotency::IdempotencyKeys;
+use lendtab_core::session::registry::Registry;
+use lendtab_core::session::stored_leases::LostTab;
+use lendtab_core::tab::dialogs::DialogLog;
+use lendtab_core::tab::emulation::Overrides;
+use lendtab_core::tab::loading::{Loading, Mark};
+use lendtab_core::tab::page_logs::PageLogs;
+use lendtab_core::tab::queue::TabQueues;
+use lendtab_core::user::consent::Consent;
+use lendtab_core::user::feed::Feed;
+use lendtab_core::user::focus::PageMode;
+use lendtab_core::user::help::{HelpAnswer, HelpId, HelpPrompt};
+use lendtab_core::user::interventions::Interventions;
+use lendtab_core::user::pause::Pauses;
+use lendtab_core::user::settings::Settings;
 use lendtab_protocol::commands::QueueInfo;
 use lendtab_protocol::wire::Outcome;
 use lendtab_protocol::{Notices, Result, TabId, WindowId};
@@ -51,8 +51,8 @@ pub struct State {
     pub interventions: Interventions,
     pub feed: Feed,
     /// The `--once` keys. [`crate::attempts`] stores them.
-    pub attempts: Attempts,
-    pub queues: Queues,
+    pub attempts: IdempotencyKeys,
+    pub queues: TabQueues,
     /// One entry for each leased tab.
     pub tabs: BTreeMap<TabId, TabState>,
     /// Calls that run on without a client, by what they ask, with the outcome once there is one.
@@ -81,10 +81,10 @@ pub struct State {
     /// The windows that have the keyboard without the person having given it.
     pub shields: BTreeMap<WindowId, Shield>,
     pub notification_left_at_ms: u64,
-    pub permits: Permits,
+    pub permits: PopupGrants,
     /// For each session, what its next result must tell.
     pub untold: BTreeMap<String, Notices>,
-    pub downloads: Ledger,
+    pub downloads: Attribution,
     /// By session and the client's own id.
     pub transfers: BTreeMap<(String, String), Transfer>,
     pub activity: BTreeMap<String, Activity>,
@@ -122,7 +122,7 @@ pub struct TabState {
     pub closing: bool,
     /// Whether the person has it captured, so that it runs while hidden.
     pub live: bool,
-    pub records: Records,
+    pub logs: PageLogs,
     /// How many commands may have it open popups: the one that is running, and any that has just ended.
     pub actions: u32,
     /// The running command's site permissions are still on their way.

@@ -1,6 +1,6 @@
 //! A call's place in its tab's queue.
 
-use lendtab_core::queues::{self, Ticket};
+use lendtab_core::tab::queue::{self, Ticket};
 use lendtab_protocol::{Error, Reason, Result, TabId};
 
 use crate::context::OnTab;
@@ -32,7 +32,7 @@ impl Drop for Turn {
         state::update(|state| state.queues.leave(self.ticket));
         if let Some(began) = self.began_ms {
             let (waited, ran) = (began.saturating_sub(self.joined_ms), clock::now().saturating_sub(began));
-            state::update_tab(self.tab, |tab| queues::record(&mut tab.times, waited, ran));
+            state::update_tab(self.tab, |tab| queue::record(&mut tab.times, waited, ran));
         }
     }
 }

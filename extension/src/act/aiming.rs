@@ -1,6 +1,6 @@
 //! Waiting until a target can be reached, through every frame round it.
 
-use lendtab_core::input::aim::{self, Aim, AimRequest, Need, PATIENCE_MS, Rect, Spot};
+use lendtab_core::input::aim::{self, AIM_TIMEOUT_MS, Aim, AimRequest, Need, Rect, Spot};
 use lendtab_core::input::step::Point;
 use lendtab_core::view::Page;
 use lendtab_protocol::{Error, Reason, RefId, Result};
@@ -51,7 +51,7 @@ impl OnTab {
 impl Action<'_> {
     /// Waits until the element is ready for `need`, or says what stands in the way.
     pub async fn aim(&mut self, element: &Element, need: Need, offset: Option<Point>) -> Result<Reach> {
-        let (give_up_at, still_enough_at) = (patience_ends(self.tab), clock::now() + PATIENCE_MS);
+        let (give_up_at, still_enough_at) = (patience_ends(self.tab), clock::now() + AIM_TIMEOUT_MS);
         for attempts in 0.. {
             let request = AimRequest { target: element.reference, need, offset, thorough: attempts == 0 };
             match self.tab.reach(&mut self.page, element, request).await {

@@ -14,7 +14,7 @@ use crate::targets::Element;
 use crate::{clock, state};
 
 /// More frames than Tab could pass on any page without finding a stop.
-const MOST_FRAME_CROSSINGS: usize = 64;
+const MAX_FRAME_CROSSINGS: usize = 64;
 
 impl Action<'_> {
     /// Moves focus to an element, or with `field` to the field that it stands for.
@@ -101,7 +101,7 @@ impl Action<'_> {
         }
         self.name_frames().await?;
         let mut from_edge = false;
-        for _ in 0..MOST_FRAME_CROSSINGS {
+        for _ in 0..MAX_FRAME_CROSSINGS {
             self.watch.add(frame).await?;
             let moved: Moved = self
                 .tab

@@ -12,10 +12,10 @@ mod settling;
 mod watching;
 mod writing;
 
-use lendtab_core::input::aim::PATIENCE_MS;
+use lendtab_core::input::aim::AIM_TIMEOUT_MS;
 use lendtab_core::input::control::{Control, ControlRequest};
 use lendtab_core::input::step::{Performed, Plan, Planned};
-use lendtab_core::loading::Mark;
+use lendtab_core::tab::loading::Mark;
 use lendtab_core::view::{Outline, Page};
 use lendtab_protocol::commands::Acted;
 use lendtab_protocol::{EffectState, Error, Modifiers, Query, Reason, Result};
@@ -121,7 +121,7 @@ impl<'a> Action<'a> {
                 let (frame, _) = action.focused(TOP_FRAME).await?;
                 action.watch.add(frame).await
             };
-            _ = clock::within(settling::FRAME_PATIENCE_MS, watch_focus).await;
+            _ = clock::within(settling::FRAME_TIMEOUT_MS, watch_focus).await;
         }
         Ok(action)
     }
@@ -201,5 +201,5 @@ fn is_departure(error: &Error) -> bool {
 
 /// When to stop waiting for a target. With its own timeout, a command waits for all of it.
 fn patience_ends(tab: &OnTab) -> u64 {
-    if tab.call.scope.timeout.is_some() { u64::MAX } else { clock::now() + PATIENCE_MS }
+    if tab.call.scope.timeout.is_some() { u64::MAX } else { clock::now() + AIM_TIMEOUT_MS }
 }

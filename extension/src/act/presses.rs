@@ -1,11 +1,11 @@
 //! "Ask before paying, sending or deleting", at the one place where controls are pressed.
 
-use lendtab_core::feed;
+use lendtab_core::access::risk::{self, Trigger};
 use lendtab_core::input::control::{ControlRequest, Kind};
 use lendtab_core::input::key_defaults::after_keydown;
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::Planned;
-use lendtab_core::risk::{self, Trigger};
+use lendtab_core::user::feed;
 use lendtab_protocol::{RefId, Result};
 use serde_json::json;
 

@@ -13,7 +13,7 @@ use crate::probe::TOP_FRAME;
 
 /// Kept back from the deadline, for the last look.
 const REPORT_MARGIN_MS: u64 = 500;
-pub const FRAME_PATIENCE_MS: u64 = 1000;
+pub const FRAME_TIMEOUT_MS: u64 = 1000;
 
 impl Action<'_> {
     /// Waits for as long as the page reacts, following it to a new document if it goes to one.
@@ -89,7 +89,7 @@ impl Action<'_> {
                 }
                 (TOP_FRAME, None) => Some(pulse.await),
                 // A frame may have been removed, or may be too busy to answer.
-                _ => within(FRAME_PATIENCE_MS, pulse).await.filter(Result::is_ok),
+                _ => within(FRAME_TIMEOUT_MS, pulse).await.filter(Result::is_ok),
             }
         };
         let answers = join_all(self.watch.frames.iter().map(pulse)).await.into_iter().flatten();

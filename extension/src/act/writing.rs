@@ -1,7 +1,7 @@
 //! Putting a whole text into a field or an editor, and reading it back.
 
 use lendtab_core::input::control::{Control, Kind};
-use lendtab_core::input::fill::{self, Verdict};
+use lendtab_core::input::fill::{self, ReadBack};
 use lendtab_core::input::key_defaults::{edit, insert};
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::{Clipping, Step};
@@ -100,7 +100,7 @@ impl Action<'_> {
         let Some(drawn) = self.contents(element).await?.map(|field| field.value) else {
             return Ok(wanted.into());
         };
-        let is_right = |text: &str| fill::judge(Kind::Editor, wanted, text) == Verdict::Exact;
+        let is_right = |text: &str| fill::judge(Kind::Editor, wanted, text) == ReadBack::Exact;
         if is_right(&drawn) && field.kind() == Kind::Editor && (!drawn.is_empty() || wanted.is_empty()) {
             return Ok(wanted.into());
         }

@@ -116,12 +116,12 @@ pub async fn frames(tab: TabId) -> Result<Vec<FrameInfo>> {
 
 /// Changes a tab strip. Chrome refuses that while the person drags a tab, so this waits for the drop.
 async fn edit<T: serde::de::DeserializeOwned>(path: &str, arguments: Value) -> Result<T> {
-    const PATIENCE_MS: u64 = 10_000;
+    const TIMEOUT_MS: u64 = 10_000;
     let started = clock::now();
     loop {
         match call(path, arguments.clone()).await {
             Err(error)
-                if error.message.contains("cannot be edited") && clock::now() < started + PATIENCE_MS =>
+                if error.message.contains("cannot be edited") && clock::now() < started + TIMEOUT_MS =>
             {
                 clock::sleep(50).await;
             }

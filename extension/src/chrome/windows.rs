@@ -1,4 +1,4 @@
-use lendtab_core::placement::Bounds;
+use lendtab_core::session::placement::Bounds;
 use lendtab_protocol::{Result, WindowId};
 use serde::Deserialize;
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
-use lendtab_core::access::{Barrier, Deed};
+use lendtab_core::access::{Access, Barrier};
 use lendtab_core::address::{is_web_page, origin};
-use lendtab_core::consent::{Prompt, Question};
-use lendtab_core::settings::Grant;
+use lendtab_core::user::consent::{Prompt, Question};
+use lendtab_core::user::settings::Grant;
 use lendtab_protocol::commands::{LoanTerms, TabBorrow, TabBorrowed, TabReturn, TabReturned};
 use lendtab_protocol::{EffectState, Error, Handle, Reason, Result, TabId};
 
@@ -74,7 +74,7 @@ impl InSession {
         }
         tab.clear_page().await?;
         let url = tab.read(|tab| tab.loading.url.clone())?;
-        match state::read(|state| state.gate(tab.id).permit(Deed::Script, &url)) {
+        match state::read(|state| state.gate(tab.id).permit(Access::Script, &url)) {
             Err(refusal) if request.scripts && refusal.reason == Reason::ScriptsNotLent => {
                 tab.renew_loan(&url, Prompt { question: Question::Scripts, ..prompt_for(request) }).await
             }

@@ -1,6 +1,6 @@
 use lendtab_core::address::is_web_page;
-use lendtab_core::emulation::{self, Resized};
-use lendtab_core::picture::Viewport;
+use lendtab_core::tab::emulation::{self, Resized};
+use lendtab_core::tab::screenshot::Viewport;
 use lendtab_protocol::commands::{Emulate, Emulated, Emulation};
 use lendtab_protocol::{EffectState, Handle, Reason, Result};
 use serde_json::json;
@@ -14,7 +14,7 @@ use crate::overrides;
 use crate::probe::TOP_FRAME;
 
 /// A window manager resizes in its own time, and may not at all.
-const RESIZE_PATIENCE_MS: u64 = 1500;
+const RESIZE_TIMEOUT_MS: u64 = 1500;
 const SMALLEST_WINDOW_SIDE: i32 = 100;
 
 impl Handle<Emulate> for OnTab {
@@ -92,7 +92,7 @@ impl OnTab {
                     clock::sleep(20).await;
                 }
             };
-            within(RESIZE_PATIENCE_MS, resized).await;
+            within(RESIZE_TIMEOUT_MS, resized).await;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 use lendtab_core::input::aim::Need;
 use lendtab_core::input::control::{Control, ControlRequest, Kind};
-use lendtab_core::input::fill::{self, MAX_VALUE_BYTES, Verdict};
+use lendtab_core::input::fill::{self, MAX_VALUE_BYTES, ReadBack};
 use lendtab_protocol::commands::{Fill, Filled};
 use lendtab_protocol::{Error, Handle, Reason, Result};
 
@@ -33,9 +33,11 @@ impl Handle<Fill> for OnTab {
         let settled = if kind == Kind::Editor { None } else { read_back(&mut action, &element).await? };
         let field = Control { value: settled.map_or(held, |field| field.value), ..field };
         let reformatted = match fill::judge(kind, &wanted, &field.value) {
-            Verdict::Exact => None,
-            Verdict::Reformatted => Some(if field.secret { "•••".into() } else { field.value.clone() }),
-            Verdict::Mismatch => return Err(fill::mismatch(&field, &element.description, &wanted)),
+            ReadBack::Exact => None,
+            ReadBack::Reformatted => {
+                Some(if field.secret { "•••".into() } else { field.value.clone() })
+            }
+            ReadBack::Mismatch => return Err(fill::mismatch(&field, &element.description, &wanted)),
         };
         Ok(Filled {
             acted: action.into_report(readable).await?,

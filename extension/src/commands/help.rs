@@ -1,5 +1,5 @@
-use lendtab_core::help::{Criteria, HelpAnswer, HelpId, HelpPrompt};
-use lendtab_core::interventions::LONGEST_MESSAGE;
+use lendtab_core::user::help::{Criteria, HelpAnswer, HelpId, HelpPrompt};
+use lendtab_core::user::interventions::MAX_MESSAGE_CHARS;
 use lendtab_protocol::commands::{HelpOutcome, Helped, RequestHelp};
 use lendtab_protocol::text::shorten;
 use lendtab_protocol::{Handle, Reason, Result, WindowId};
@@ -16,7 +16,7 @@ use crate::{attention, foreground, oversight, state};
 
 const POLL_MS: u64 = 500;
 /// A page that is slow to answer is no reason to keep the person uninformed.
-const FIRST_LOOK_PATIENCE_MS: u64 = 5000;
+const FIRST_LOOK_TIMEOUT_MS: u64 = 5000;
 /// Silence is an outcome, so it must come just before the call's deadline makes it an error.
 const DEADLINE_MARGIN_MS: u64 = 25;
 
@@ -59,12 +59,12 @@ impl OnTab {
             self.is_met(&criteria).await?;
             highlights.draw(true).await
         };
-        within(FIRST_LOOK_PATIENCE_MS, first_look).await.transpose()?;
+        within(FIRST_LOOK_TIMEOUT_MS, first_look).await.transpose()?;
 
         let mut asking = Asking::begin(self, prompt).await?;
         let answered = self.until_state(|state, _| {
             let HelpAnswer { done, note } = state.help.get(&asking.id)?.1.as_ref()?;
-            let note = Some(shorten(note.trim(), LONGEST_MESSAGE)).filter(|note| !note.is_empty());
+            let note = Some(shorten(note.trim(), MAX_MESSAGE_CHARS)).filter(|note| !note.is_empty());
             Some((if *done { HelpOutcome::Continued } else { HelpOutcome::Cancelled }, note))
         });
         let ending = race(answered, race(self.completion(criteria), highlights.keep_drawn())).await;

@@ -1,8 +1,8 @@
+use lendtab_core::access::risk::Trigger;
 use lendtab_core::input::aim::Need;
 use lendtab_core::input::control::Kind;
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::Step;
-use lendtab_core::risk::Trigger;
 use lendtab_protocol::commands::{Filled, Press, Pressed, Type};
 use lendtab_protocol::{Error, Handle, Reason, Result};
 
@@ -11,7 +11,7 @@ use crate::context::OnTab;
 use crate::probe::TOP_FRAME;
 use crate::state;
 
-const MOST_TYPED_CHARACTERS: usize = 2000;
+const MAX_TYPED_CHARACTERS: usize = 2000;
 
 impl Handle<Press> for OnTab {
     async fn handle(&self, request: Press) -> Result<Pressed> {
@@ -66,10 +66,10 @@ impl Handle<Type> for OnTab {
     async fn handle(&self, request: Type) -> Result<Filled> {
         let text = request.text.value.unwrap_or_default().replace("\r\n", "\n");
         let length = text.chars().count();
-        if length > MOST_TYPED_CHARACTERS {
+        if length > MAX_TYPED_CHARACTERS {
             return Err(Error::new(
                 Reason::InvalidArgument,
-                format!("type takes {MOST_TYPED_CHARACTERS} characters at most"),
+                format!("type takes {MAX_TYPED_CHARACTERS} characters at most"),
             )
             .with_hint("Use `bsk fill` for a long text."));
         }

@@ -8,7 +8,7 @@ use crate::context::OnTab;
 
 const POLL_MS: u64 = 100;
 /// For a moment, what is leaving a page may stand beside what replaces it.
-const TWINS_PATIENCE_MS: u64 = 1000;
+const TWINS_TIMEOUT_MS: u64 = 1000;
 const MISSES_LISTED: usize = 10;
 
 impl Handle<Locate> for OnTab {
@@ -42,7 +42,7 @@ impl Handle<Locate> for OnTab {
                 }
                 Err(Miss::Several(nodes)) => {
                     let error = self.ambiguous(&mut page, wanted, &nodes).await?;
-                    if started >= *twins_since.get_or_insert(started) + TWINS_PATIENCE_MS {
+                    if started >= *twins_since.get_or_insert(started) + TWINS_TIMEOUT_MS {
                         return Err(error);
                     }
                     error

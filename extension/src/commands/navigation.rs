@@ -1,5 +1,5 @@
 use lendtab_core::address;
-use lendtab_core::loading::Mark;
+use lendtab_core::tab::loading::Mark;
 use lendtab_protocol::commands::{
     Navigate, NavigateBack, NavigateForward, Navigated, Phase, Reload, WaitForNavigation,
 };
@@ -13,7 +13,7 @@ use crate::context::OnTab;
 use crate::probe::TOP_FRAME;
 
 /// A page cannot tell whether there is a history entry on another site, so we see whether anything starts.
-const HISTORY_PATIENCE_MS: u64 = 2000;
+const HISTORY_TIMEOUT_MS: u64 = 2000;
 
 /// The URL to load, in the browser's own spelling.
 pub fn checked_url(typed: &str) -> Result<String> {
@@ -111,7 +111,7 @@ impl OnTab {
             asked => asked?,
         };
         let started = self.until(|tab| tab.loading.navigated_since(mark).then_some(()));
-        if asked && let Some(started) = within(HISTORY_PATIENCE_MS, started).await {
+        if asked && let Some(started) = within(HISTORY_TIMEOUT_MS, started).await {
             return started;
         }
         let message = format!("there is no page to go {} to", if delta < 0 { "back" } else { "forward" });

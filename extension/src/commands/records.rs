@@ -10,13 +10,13 @@ use crate::probe::TOP_FRAME;
 use crate::{overrides, records};
 
 /// The log of a hung page is worth reading too.
-const FRAME_PATIENCE_MS: u64 = 1500;
+const FRAME_TIMEOUT_MS: u64 = 1500;
 
 impl Handle<Console> for OnTab {
     async fn handle(&self, Console { excerpt, include_stack }: Console) -> Result<Entries<Message>> {
         self.collect_records().await?;
         let trim = |message: &mut Message| message.stack_trace.retain(|_| include_stack);
-        let (entries, note) = self.read(|tab| tab.records.console.read(self.id, &excerpt, trim))?;
+        let (entries, note) = self.read(|tab| tab.logs.console.read(self.id, &excerpt, trim))?;
         note.into_iter().for_each(|note| self.call.note(note));
         Ok(entries)
     }
@@ -35,7 +35,7 @@ impl Handle<Network> for OnTab {
                 (exchange.request_body, exchange.response_body) = (None, None);
             }
         };
-        let (entries, note) = self.read(|tab| tab.records.network.read(self.id, &excerpt, trim))?;
+        let (entries, note) = self.read(|tab| tab.logs.network.read(self.id, &excerpt, trim))?;
         note.into_iter().for_each(|note| self.call.note(note));
         Ok(entries)
     }
@@ -58,7 +58,7 @@ impl OnTab {
             batch.is_ok() || frame.error_occurred || !is_web_page(&frame.url)
         };
         let frames = tabs::frames(self.id).await?;
-        let answers = within(FRAME_PATIENCE_MS, join_all(frames.into_iter().map(collect))).await;
+        let answers = within(FRAME_TIMEOUT_MS, join_all(frames.into_iter().map(collect))).await;
         if answers.is_none() {
             self.call.note("part of the page is not answering, so its latest entries may be missing");
         }

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::join_all;
 use lendtab_core::input::aim::{AimRequest, Need, Rect};
-use lendtab_core::picture::{Collage, MAX_HEIGHT, Pose, PoseRequest, Viewport};
+use lendtab_core::tab::screenshot::{Collage, MAX_HEIGHT, Pose, PoseRequest, Viewport};
 use lendtab_protocol::commands::{PageScope, Picture, PictureFormat, Screenshot};
 use lendtab_protocol::{Error, Handle, Query, Reason, RefId, Result};
 use serde_json::json;
@@ -18,7 +18,7 @@ use crate::probe::TOP_FRAME;
 const DEFAULT_QUALITY: u8 = 80;
 /// After a scroll: how long a page has to start loading what came into view, and then to finish.
 const REACTION_MS: u64 = 150;
-const LOADING_PATIENCE_MS: u64 = 2000;
+const LOADING_TIMEOUT_MS: u64 = 2000;
 /// How often one strip is taken again because the page moved meanwhile.
 const RETAKES: u32 = 2;
 
@@ -177,7 +177,7 @@ impl Shoot<'_> {
         clock::sleep(REACTION_MS).await;
         let since = scrolled_at.saturating_sub(REACTION_MS);
         let quiet = self.tab.until(|tab| (!tab.loading.is_fetching_content(since, true)).then_some(()));
-        within(LOADING_PATIENCE_MS, quiet).await;
+        within(LOADING_TIMEOUT_MS, quiet).await;
     }
 
     /// A capture, with where the subject was both before and after it.

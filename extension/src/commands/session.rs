@@ -1,6 +1,6 @@
-use lendtab_core::focus::check_reason;
-use lendtab_core::ownership::{check_name, check_owner};
-use lendtab_core::registry::Session;
+use lendtab_core::session::ownership::{check_name, check_owner};
+use lendtab_core::session::registry::Session;
+use lendtab_core::user::focus::check_reason;
 use lendtab_protocol::commands::{
     Interaction, SessionStart, SessionStarted, SessionStop, SessionsStopped, StopFailure,
 };

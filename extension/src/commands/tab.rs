@@ -1,5 +1,5 @@
-use lendtab_core::account::Kind;
 use lendtab_core::address::{self, BLANK};
+use lendtab_core::session::receipt::Kind;
 use lendtab_protocol::commands::{
     Fate, Phase, TabClose, TabClosed, TabCreate, TabCreated, TabInfo, TabKeep, TabKept, TabList, TabScope,
     TabSelect, TabSelected, Tabs,

@@ -1,4 +1,4 @@
-use lendtab_core::focus::check_reason;
+use lendtab_core::user::focus::check_reason;
 use lendtab_protocol::commands::{
     WindowAlert, WindowChanged, WindowLower, WindowMove, WindowMoved, WindowRaise, WindowResize,
     WindowResized,

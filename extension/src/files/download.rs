@@ -1,8 +1,8 @@
 //! `download`: Chrome fetches and judges the file as it does any other, and the client then takes it over.
 
-use lendtab_core::account::Kind;
 use lendtab_core::address::is_web_page;
-use lendtab_core::files::ledger::Claim;
+use lendtab_core::files::download_attribution::Claim;
+use lendtab_core::session::receipt::Kind;
 use lendtab_protocol::commands::{
     Acted, Arriving, Download, DownloadInfo, DownloadState, Downloaded, check_transfer_size,
 };
@@ -20,11 +20,11 @@ use crate::probe::TOP_FRAME;
 use crate::{chrome, clock, receipts, state};
 
 /// How long a page with no request open has to start a download, unless the command sets its own timeout.
-const QUIET_PATIENCE_MS: u64 = 5000;
+const QUIET_TIMEOUT_MS: u64 = 5000;
 /// Chrome chooses a place at once, unless it is asking the person for one.
-const PLACING_PATIENCE_MS: u64 = 5000;
+const PLACING_TIMEOUT_MS: u64 = 5000;
 /// A file that has all arrived and is not released by then awaits the person, as one from plain HTTP does.
-const RELEASE_PATIENCE_MS: u64 = 10_000;
+const RELEASE_TIMEOUT_MS: u64 = 10_000;
 
 impl Handle<Download> for OnTab {
     async fn handle(&self, request: Download) -> Result<Downloaded> {
@@ -169,7 +169,7 @@ impl OnTab {
                 self.read(|tab| tab.loading.is_pending() || tab.loading.is_fetching_content(since_ms, true))?;
             if fetching || self.call.scope.timeout.is_some() || self.expects_download(since_ms) {
                 busy_at_ms = clock::now();
-            } else if clock::now() > busy_at_ms + QUIET_PATIENCE_MS {
+            } else if clock::now() > busy_at_ms + QUIET_TIMEOUT_MS {
                 return Err(failure);
             }
             clock::sleep(POLL_MS).await;
@@ -183,7 +183,7 @@ impl OnTab {
         open: &Open<'_>,
         unfinished: &mut Unfinished,
     ) -> Result<DownloadInfo> {
-        let placed_by_ms = clock::now() + PLACING_PATIENCE_MS;
+        let placed_by_ms = clock::now() + PLACING_TIMEOUT_MS;
         let mut arriving_at_ms = clock::now();
         loop {
             self.read(|_| ())?;
@@ -213,7 +213,7 @@ impl OnTab {
                     Reason::DownloadNeedsPerson,
                     "the browser is asking the person where to save the file".into(),
                 )),
-                _ if clock::now() > arriving_at_ms + RELEASE_PATIENCE_MS => {
+                _ if clock::now() > arriving_at_ms + RELEASE_TIMEOUT_MS => {
                     let name = quote(&file.suggested_filename);
                     let message =
                         format!("the browser has all of {name} and holds it back, probably as insecure");

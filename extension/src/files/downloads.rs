@@ -1,9 +1,9 @@
 //! Following the downloads that leased tabs start, and reporting them.
 
-use lendtab_core::account::Kind;
 use lendtab_core::address::BLANK;
+use lendtab_core::files::download_attribution::{Appearance, Attribution, Claim, Lead, Sign};
 use lendtab_core::files::item::Item;
-use lendtab_core::files::ledger::{Appearance, Claim, Lead, Ledger, Sign};
+use lendtab_core::session::receipt::Kind;
 use lendtab_protocol::commands::{Acted, DownloadInfo, DownloadState};
 use lendtab_protocol::{Reason, Result, TabId};
 use serde::Deserialize;
@@ -16,7 +16,7 @@ use crate::{agent_window, chrome, clock, receipts};
 
 pub const POLL_MS: u64 = 25;
 /// The longest that a result waits to learn of a download, and again to learn its name and size.
-const REPORT_PATIENCE_MS: u64 = 1500;
+const REPORT_TIMEOUT_MS: u64 = 1500;
 /// Kept back from a command's deadline, so that waiting for a download never fails it.
 const DEADLINE_MARGIN_MS: u64 = 250;
 
@@ -60,7 +60,7 @@ async fn enter_in_account(Claim { session, id, sure_at_ms, .. }: Claim) {
     }
 }
 
-pub fn ledger<T>(change: impl FnOnce(&mut Ledger) -> T) -> T {
+pub fn ledger<T>(change: impl FnOnce(&mut Attribution) -> T) -> T {
     state::update(|state| change(&mut state.downloads))
 }
 
@@ -115,7 +115,7 @@ impl OnTab {
     }
 
     fn patience_ends(&self) -> u64 {
-        (clock::now() + REPORT_PATIENCE_MS).min(self.call.deadline_ms.saturating_sub(DEADLINE_MARGIN_MS))
+        (clock::now() + REPORT_TIMEOUT_MS).min(self.call.deadline_ms.saturating_sub(DEADLINE_MARGIN_MS))
     }
 
     async fn await_downloads(&self, since_ms: u64) {

@@ -1,9 +1,9 @@
 //! Putting a question to the person, and recording what they grant.
 
+use lendtab_core::access::sites::{Site, web_origin};
 use lendtab_core::access::{Barrier, Cause};
-use lendtab_core::consent::{Prompt, PromptId, Question, Verdict};
-use lendtab_core::settings::{Change, Grant};
-use lendtab_core::sites::{Site, web_origin};
+use lendtab_core::user::consent::{Decision, Prompt, PromptId, Question};
+use lendtab_core::user::settings::{Change, Grant};
 use lendtab_protocol::{Result, TabId};
 
 use super::network;
@@ -27,7 +27,7 @@ impl InSession {
             state::until(|state| Some((state.consent.verdict(waiting.0)?, state.consent.choices(waiting.0))))
                 .await;
         self.call.on_timeout(earlier);
-        if verdict == Verdict::Denied {
+        if verdict == Decision::Denied {
             if prompt.question != Question::Act {
                 state::update_registry(|registry| registry.refuse_site(&self.id, &prompt.origin));
                 network::update().await;

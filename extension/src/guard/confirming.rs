@@ -1,10 +1,10 @@
 //! Asking the person before an action that may not be undone.
 
+use lendtab_core::access::risk::Trigger;
 use lendtab_core::address::origin;
-use lendtab_core::consent::{Prompt, Question};
-use lendtab_core::feed;
 use lendtab_core::input::aim::Need;
-use lendtab_core::risk::Trigger;
+use lendtab_core::user::consent::{Prompt, Question};
+use lendtab_core::user::feed;
 use lendtab_core::view::{Label, Page};
 use lendtab_protocol::{EffectState, Error, Reason, RefId, Result, Spec, Target};
 use serde::Deserialize;
@@ -16,7 +16,7 @@ use crate::context::OnTab;
 use crate::probe::TOP_FRAME;
 use crate::{site_permissions, state};
 
-const LONGEST_TEXT: usize = 300;
+const MAX_TEXT_CHARS: usize = 300;
 /// Allow lapses this long before the call does, so that what is allowed has time to be done.
 const TIME_TO_ACT_MS: u64 = 5000;
 
@@ -90,10 +90,10 @@ impl OnTab {
     /// Asks if `--confirm` says to, and then ties the action to the element that was allowed.
     pub async fn confirm(&self, spec: &Spec, params: &mut Value) -> Result<()> {
         let Some(text) = self.call.scope.confirm.as_deref().map(str::trim) else { return Ok(()) };
-        if text.is_empty() || text.chars().count() > LONGEST_TEXT {
+        if text.is_empty() || text.chars().count() > MAX_TEXT_CHARS {
             return Err(Error::new(
                 Reason::InvalidArgument,
-                format!("--confirm takes 1 to {LONGEST_TEXT} characters"),
+                format!("--confirm takes 1 to {MAX_TEXT_CHARS} characters"),
             )
             .with_hint("Say what will happen, as in --confirm \"Pay invoice 41\"."));
         }

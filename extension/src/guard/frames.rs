@@ -1,7 +1,7 @@
 //! The check before each use of a frame. Network rules miss what a service worker or the back/forward cache
 //! supplies, a popup's first request, and whatever loaded before the rule was made.
 
-use lendtab_core::access::{Barrier, Deed};
+use lendtab_core::access::{Access, Barrier};
 use lendtab_core::address::is_web_page;
 use lendtab_core::view::Frame;
 use lendtab_protocol::{Error, Reason, Result, TabId, Tool};
@@ -14,7 +14,7 @@ use crate::state;
 
 /// The probe's operation that goes back or forward, and reads nothing.
 const WAY_OUT: &str = "traverse";
-const FRAME_PATIENCE_MS: u64 = 8000;
+const FRAME_TIMEOUT_MS: u64 = 8000;
 
 /// Refuses a frame that is on a closed site, or inside one that is. Otherwise names the document that was
 /// judged, so that the operation cannot land in its successor; none where there is nothing to judge by.
@@ -36,7 +36,7 @@ pub async fn open_document(tab: TabId, frame: i32, operation: &str, request: &st
         (Some(barrier), _) => Err(barrier.error()),
         (None, Some(frame)) => {
             // The tab may have reached a site with other terms since the command began.
-            let deed = Deed::of_operation(operation, request);
+            let deed = Access::of_operation(operation, request);
             state::read(|state| state.gate(tab).permit(deed, &lineage[lineage.len() - 1].url))?;
             Ok(Some(frame.document_id.clone()))
         }
@@ -57,7 +57,7 @@ impl OnTab {
         let listed = tabs::frames(self.id).await?.into_iter().filter(|frame| !frame.error_occurred);
         // Chrome lists no frames of a page that has come back from the back/forward cache.
         let answered =
-            within(FRAME_PATIENCE_MS, bridge::frame_addresses(self.id)).await.ok_or_else(unresponsive)?;
+            within(FRAME_TIMEOUT_MS, bridge::frame_addresses(self.id)).await.ok_or_else(unresponsive)?;
         let mut loaded = listed.map(|frame| frame.url).chain(answered.unwrap_or_default());
         match loaded.find_map(|url| self.site_barrier(&url)) {
             Some(barrier) => Err(barrier.error().with_hint(

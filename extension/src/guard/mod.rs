@@ -5,7 +5,7 @@ mod confirming;
 mod frames;
 pub mod network;
 
-use lendtab_core::access::{Barrier, Cause, Deed, Gate};
+use lendtab_core::access::{Access, Barrier, Cause, Gate};
 use lendtab_core::address::{origin, without_details};
 use lendtab_core::secrets::rewrite;
 use lendtab_protocol::commands::{
@@ -103,14 +103,15 @@ impl OnTab {
 
     /// False under a read-only loan, which allows no scrolling either.
     pub fn may_write(&self) -> bool {
-        self.url().is_ok_and(|url| state::read(|state| state.gate(self.id).permit(Deed::Write, &url).is_ok()))
+        self.url()
+            .is_ok_and(|url| state::read(|state| state.gate(self.id).permit(Access::Write, &url).is_ok()))
     }
 
     /// Runs a page command, if the person's rules and terms allow it before and after.
     pub async fn guarded(
         &self,
         spec: &Spec,
-        deed: Deed,
+        deed: Access,
         command: impl Future<Output = Result<Value>>,
     ) -> Result<Value> {
         let stays = spec.effect != Effect::Person && !WAYS_OUT.contains(&spec.name);
@@ -130,7 +131,7 @@ impl OnTab {
         let Some(refusal) = state::read(|state| state.barrier(self.id)).as_ref().map(Barrier::error) else {
             return Ok(result);
         };
-        if stays && deed != Deed::Write {
+        if stays && deed != Access::Write {
             return Err(refusal);
         }
         self.call.note(format!("{}. {}", refusal.message, refusal.hint()));
@@ -172,13 +173,13 @@ impl OnTab {
     }
 }
 
-pub fn deed_of(spec: &Spec, params: &Value) -> Deed {
+pub fn deed_of(spec: &Spec, params: &Value) -> Access {
     match spec.effect {
-        _ if spec.tool == Tool::Evaluate => Deed::Script,
-        Effect::Write => Deed::Write,
+        _ if spec.tool == Tool::Evaluate => Access::Script,
+        Effect::Write => Access::Write,
         // Looking for hover menus moves the mouse.
-        _ if params["probe_hover"] == true => Deed::Write,
-        _ => Deed::Read,
+        _ if params["probe_hover"] == true => Access::Write,
+        _ => Access::Read,
     }
 }
 

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use futures_util::future::OptionFuture;
-use lendtab_core::access::{MOST_NETWORK_RULES, network_rules};
+use lendtab_core::access::sites::Site;
+use lendtab_core::access::{MAX_NETWORK_RULES, network_rules};
 use lendtab_core::address::is_web_page;
-use lendtab_core::sites::Site;
 use lendtab_protocol::TabId;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
@@ -14,7 +14,7 @@ use wasm_bindgen_futures::spawn_local;
 use crate::{chrome, host_link, state};
 
 /// For each tab.
-const MOST_HOSTS: usize = 500;
+const MAX_HOSTS: usize = 500;
 
 thread_local! {
     /// A worker before this one may have left some.
@@ -30,7 +30,7 @@ pub fn update() -> impl Future<Output = ()> + use<> {
         network_rules(&state.settings, &state.registry, &Vec::from_iter(initiators))
     });
     let updated = (MAY_HAVE_RULES.replace(!rules.is_empty()) || !rules.is_empty()).then(|| {
-        let change = json!([{ "removeRuleIds": Vec::from_iter(1..=MOST_NETWORK_RULES), "addRules": rules }]);
+        let change = json!([{ "removeRuleIds": Vec::from_iter(1..=MAX_NETWORK_RULES), "addRules": rules }]);
         chrome::run("declarativeNetRequest.updateSessionRules", change)
     });
     async {
@@ -51,7 +51,7 @@ pub fn bind_workers_of(tab: TabId, url: &str) -> impl Future<Output = ()> + use<
     let host = Site::parse(url).filter(|_| is_web_page(url)).map(|site| site.host().to_owned());
     let is_new = state::read(|state| {
         let known = &state.tabs.get(&tab)?.hosts;
-        Some(known.len() < MOST_HOSTS && !known.contains(host.as_ref()?))
+        Some(known.len() < MAX_HOSTS && !known.contains(host.as_ref()?))
     });
     let updated = (is_new == Some(true)).then(|| {
         state::update_tab(tab, |tab| tab.hosts.extend(host));

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use js_sys::Date;
-use lendtab_core::feed::{Entry, Feed, Kind, Status};
-use lendtab_core::panel::{Control, Intent, SessionSummary};
+use lendtab_core::user::feed::{Entry, Feed, Kind, Status};
+use lendtab_core::user::panel::{Intent, PanelCommand, SessionSummary};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlSelectElement, KeyboardEvent};
 
@@ -56,7 +56,7 @@ pub fn start_composer(popup: &Rc<Popup>) -> Option<()> {
     let send = move || {
         let (session, text) = (recipient.value(), draft.text());
         let is_whole = !session.is_empty() && !text.trim().is_empty();
-        if is_whole && popup.try_send(Intent::Control(Control::Say { session, text })) {
+        if is_whole && popup.try_send(Intent::Command(PanelCommand::Say { session, text })) {
             draft.clear();
         }
     };

@@ -1,6 +1,6 @@
 //! Building elements. Text only ever enters as text.
 
-use lendtab_core::panel::Intent;
+use lendtab_core::user::panel::Intent;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_sys::{Document, Element, Event, EventTarget};

@@ -16,7 +16,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(field: Element, name: &str) -> Self {
-        let limit = lendtab_core::interventions::LONGEST_MESSAGE.to_string();
+        let limit = lendtab_core::user::interventions::MAX_MESSAGE_CHARS.to_string();
         let field = with(field, &[("maxlength", &limit)]).unchecked_into();
         let draft = Self { field, key: format!("draft {name}") };
         let (typed, restored) = (draft.clone(), draft.clone());

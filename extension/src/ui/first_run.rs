@@ -1,6 +1,6 @@
 //! What the popup advises until the person puts it away.
 
-use lendtab_core::settings::{Change, Settings};
+use lendtab_core::user::settings::{Change, Settings};
 use serde_json::{Value, json};
 use web_sys::Element;
 

@@ -1,13 +1,13 @@
 //! What the person has granted for good, where they will come across it.
 
-use lendtab_core::settings::{Change, Settings};
+use lendtab_core::user::settings::{Change, Settings};
 use web_sys::Element;
 
 use super::dom::{element, group, sends, text, with};
 use super::sessions::{self, site};
 
 /// The settings page has them all.
-const MOST_ROWS: usize = 5;
+const MAX_ROWS: usize = 5;
 
 pub fn section(settings: &Settings) -> Option<Element> {
     let any_tab = (!settings.borrow_confirmation)
@@ -19,9 +19,9 @@ pub fn section(settings: &Settings) -> Option<Element> {
         (site.to_string(), "Open to agents’ own tabs".into(), Change::AllowSite(site.clone(), false))
     });
     let grants: Vec<_> = any_tab.into_iter().chain(lent).chain(allowed).collect();
-    let more = grants.len().checked_sub(MOST_ROWS).filter(|&more| more > 0);
+    let more = grants.len().checked_sub(MAX_ROWS).filter(|&more| more > 0);
     let more = more.map(|more| text("p.muted", &format!("{more} more in Settings.")));
-    let list = group("ul.tabs card", grants.iter().take(MOST_ROWS).map(row));
+    let list = group("ul.tabs card", grants.iter().take(MAX_ROWS).map(row));
     (!grants.is_empty())
         .then(|| sessions::section("grants", "Allowed without asking", [list].into_iter().chain(more)))
 }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use lendtab_core::help::{HelpAnswer, HelpId, HelpPrompt};
-use lendtab_core::panel::{Control, Intent};
+use lendtab_core::user::help::{HelpAnswer, HelpId, HelpPrompt};
+use lendtab_core::user::panel::{Intent, PanelCommand};
 use web_sys::Element;
 
 use super::dom::{button, element, group, on_press, sends, text, with};
@@ -38,7 +38,7 @@ impl HelpCard {
         }
         let (place, countdown) =
             (element("div.grow", &[]), with(element("p.muted", &[]), &[("role", "timer")]));
-        let show = sends(button("button.small", "Show tab", "Alt+T"), Control::Show(prompt.tab));
+        let show = sends(button("button.small", "Show tab", "Alt+T"), PanelCommand::Show(prompt.tab));
         let root = element(
             "section",
             &[

@@ -1,6 +1,6 @@
 //! The Keep live controls: a section for the agent's tab that the person is on, and an option when they lend one.
 
-use lendtab_core::panel::{Control, Panel};
+use lendtab_core::user::panel::{Panel, PanelCommand};
 use lendtab_protocol::TabId;
 use serde_json::json;
 use web_sys::Element;
@@ -37,8 +37,8 @@ impl FrontTab {
         let toggle =
             |label, control| element("div.buttons", &[&sends(button("button", label, KEYS), control)]);
         let control = match (held.live, self.may_capture) {
-            (true, _) => toggle("Stop keeping live", Control::StopLive(self.id)),
-            (false, true) => toggle("Keep live", Control::KeepLive(self.id)),
+            (true, _) => toggle("Stop keeping live", PanelCommand::StopLive(self.id)),
+            (false, true) => toggle("Keep live", PanelCommand::KeepLive(self.id)),
             (false, false) => text("p.trouble", HOW_TO_GRANT),
         };
         let heading = if held.live { "This tab is live" } else { "This tab" };

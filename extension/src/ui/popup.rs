@@ -4,8 +4,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use lendtab_core::arming::{Arrival, Press};
-use lendtab_core::panel::{Intent, Panel, Update};
+use lendtab_core::user::arming::{Arrival, Press};
+use lendtab_core::user::panel::{Intent, Panel, Update};
 use lendtab_protocol::WindowId;
 use serde_json::json;
 use wasm_bindgen::prelude::*;

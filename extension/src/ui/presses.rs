@@ -1,8 +1,8 @@
-//! Following where the buttons are and what the person's hands do, for [`lendtab_core::arming`] to judge.
+//! Following where the buttons are and what the person's hands do, for [`lendtab_core::user::arming`] to judge.
 
 use std::cell::{Cell, RefCell};
 
-use lendtab_core::arming::{Arrival, Button, Press};
+use lendtab_core::user::arming::{Arrival, Button, Press};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlElement, KeyboardEvent, UiEvent};

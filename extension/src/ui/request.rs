@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use lendtab_core::consent::{Prompt, PromptId, Question};
-use lendtab_core::panel::{Control, Intent};
+use lendtab_core::user::consent::{Prompt, PromptId, Question};
+use lendtab_core::user::panel::{Intent, PanelCommand};
 use lendtab_protocol::TabId;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
@@ -96,7 +96,7 @@ impl RequestCard {
         self.popup.send(Intent::Choose(self.id, self.ticks.choices()));
         self.popup.send(Intent::Allow(self.id));
         if live::is_ticked(&self.root) {
-            self.popup.send(Control::KeepLive(self.tab).into());
+            self.popup.send(PanelCommand::KeepLive(self.tab).into());
         }
     }
 

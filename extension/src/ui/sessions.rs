@@ -1,7 +1,7 @@
 //! The sessions, their tabs, and the person's controls over them.
 
 use lendtab_core::address::{BLANK, is_web_page, origin};
-use lendtab_core::panel::{Control, HeldTab, Panel, SessionSummary, age};
+use lendtab_core::user::panel::{HeldTab, Panel, PanelCommand, SessionSummary, age};
 use web_sys::Element;
 
 use super::dom::{button, element, group, sends, text, with};
@@ -15,8 +15,8 @@ pub fn site(url: &str) -> String {
 
 /// The controls over every session, which no request ever hides.
 pub fn master_controls(panel: &Panel) -> Vec<Element> {
-    let pause = sends(button("button.small", "Pause all", "Alt+P"), Control::Pause(None));
-    let stop = sends(button("button.small danger", "Stop all", "Alt+X"), Control::Stop(None));
+    let pause = sends(button("button.small", "Pause all", "Alt+P"), PanelCommand::Pause(None));
+    let stop = sends(button("button.small danger", "Stop all", "Alt+X"), PanelCommand::Stop(None));
     let offered = [(!panel.pauses.all && panel.trouble.is_none(), pause), (!panel.sessions.is_empty(), stop)];
     offered.into_iter().filter_map(|(wanted, control)| wanted.then_some(control)).collect()
 }
@@ -49,8 +49,9 @@ pub fn overview(panel: &Panel, open: &[Tab], front: Option<&Tab>) -> Vec<Element
 
 fn recording(session: &SessionSummary, open: &[Tab]) -> Option<Element> {
     let purpose = session.recording.as_ref()?;
-    let show = session.current_tab.map(|tab| sends(text("button", "Show"), Control::Show(tab)));
-    let finish = sends(button("button.primary", "Finish", "Alt+F"), Control::Stop(Some(session.id.clone())));
+    let show = session.current_tab.map(|tab| sends(text("button", "Show"), PanelCommand::Show(tab)));
+    let finish =
+        sends(button("button.primary", "Finish", "Alt+F"), PanelCommand::Stop(Some(session.id.clone())));
     let parts = [
         (!purpose.is_empty()).then(|| text("blockquote", purpose)),
         Some(text(
@@ -104,7 +105,7 @@ fn paused(panel: &Panel) -> Option<Element> {
         true => ("All agents are paused", "None can read, act or start a session until you resume.".into()),
         false => ("Paused", format!("No new session can start until you resume {}.", names.join(" and "))),
     };
-    let resume = sends(button("button.small", "Resume all", "Alt+R"), Control::Resume(None));
+    let resume = sends(button("button.small", "Resume all", "Alt+R"), PanelCommand::Resume(None));
     let notice = element("div.trouble row", &[&text("p.grow", &effect), &resume]);
     panel.pauses.any().then(|| section("paused", heading, [notice]))
 }
@@ -119,14 +120,14 @@ fn session_card(panel: &Panel, session: &SessionSummary, open: &[Tab]) -> Elemen
     let age = text("span.muted", &age(clock::now().saturating_sub(session.created_at_ms)));
     let title = [Some(name), is_paused.then(|| text("span.tag warn", "Paused")), Some(age)];
     let pause = match is_paused {
-        false => Some(control("button.small", "Pause", Control::Pause(Some(id.clone())))),
+        false => Some(control("button.small", "Pause", PanelCommand::Pause(Some(id.clone())))),
         true if panel.pauses.all => None,
-        true => Some(control("button.small", "Resume", Control::Resume(Some(id.clone())))),
+        true => Some(control("button.small", "Resume", PanelCommand::Resume(Some(id.clone())))),
     };
     let controls = [
-        session.current_tab.map(|tab| control("button.small", "Show", Control::Show(tab))),
+        session.current_tab.map(|tab| control("button.small", "Show", PanelCommand::Show(tab))),
         pause,
-        Some(control("button.small danger", "Stop", Control::Stop(Some(id.clone())))),
+        Some(control("button.small danger", "Stop", PanelCommand::Stop(Some(id.clone())))),
     ];
     let parts = [
         Some(group("div.row", title.into_iter().flatten())),
@@ -157,7 +158,10 @@ fn tab_row(held: &HeldTab, tab: &Tab) -> Element {
     ];
     let take_back = held.borrowed.then(|| {
         let label = format!("Take back {}", tab.title);
-        with(sends(text("button.small", "Take back"), Control::TakeBack(tab.id)), &[("aria-label", &label)])
+        with(
+            sends(text("button.small", "Take back"), PanelCommand::TakeBack(tab.id)),
+            &[("aria-label", &label)],
+        )
     });
     let row =
         group("li.row", std::iter::once(group("div.grow", lines.into_iter().flatten())).chain(take_back));
@@ -177,7 +181,7 @@ fn offer(panel: &Panel, tab: &Tab) -> Option<Element> {
         } else {
             text("button", &label)
         };
-        sends(control, Control::Offer { session: id.clone(), tab: tab.id, origin: origin(&tab.url) })
+        sends(control, PanelCommand::Offer { session: id.clone(), tab: tab.id, origin: origin(&tab.url) })
     });
     let terms = format!("It could read this tab on {} and act in it as you.", site(&tab.url));
     let parts = [

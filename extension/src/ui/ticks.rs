@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use lendtab_core::consent::{Choices, Prompt, Question};
-use lendtab_core::settings::Grant;
+use lendtab_core::user::consent::{Choices, Prompt, Question};
+use lendtab_core::user::settings::Grant;
 use web_sys::Element;
 
 use super::dom::{button, element, on_press, tick, with};

@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         masker: &Default::default(),
         url: "https://example.com/cart?item=kale#top",
         network_idle: true,
-        records: &Default::default(),
+        logs: &Default::default(),
         since: None,
         logs_collected: true,
         lenient: false,

@@ -3,12 +3,12 @@
 use lendtab_protocol::TabId;
 use serde_json::{Value, json};
 
-use crate::registry::{Registry, Session};
-use crate::settings::{MOST_RULES, Rule, Settings};
-use crate::sites::Site;
+use crate::access::sites::Site;
+use crate::session::registry::{Registry, Session};
+use crate::user::settings::{MAX_RULES, Rule, Settings};
 
 /// The rules are numbered from 1, far below the tab ids by which other rules go.
-pub const MOST_NETWORK_RULES: usize = MOST_RULES + 400;
+pub const MAX_NETWORK_RULES: usize = MAX_RULES + 400;
 
 const UNKNOWN_PRIORITY: u8 = 1;
 const LOOPBACK_PRIORITY: u8 = 2;
@@ -87,7 +87,7 @@ pub fn network_rules(settings: &Settings, registry: &Registry, initiators: &[Str
             add("block", SITE_PRIORITY, condition, vec![NO_TAB]);
         }
     }
-    rules.truncate(MOST_NETWORK_RULES);
+    rules.truncate(MAX_NETWORK_RULES);
     rules
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Deed;
+use super::Access;
 
 /// These change nothing that the page can act on, or only undo what we did. Any other operation writes.
 const READS: [&str; 26] = [
@@ -34,7 +34,7 @@ const READS: [&str; 26] = [
     "watchReaction",
 ];
 
-impl Deed {
+impl Access {
     /// Scrolling writes: a list may mark as read whatever comes into view.
     pub fn of_operation(operation: &str, request: &str) -> Self {
         let request = || crate::json::parse::<Value>(request).unwrap_or_default();
@@ -56,16 +56,16 @@ mod tests {
     #[test]
     fn whatever_scrolls_or_is_unknown_writes() {
         for (operation, request, deed) in [
-            ("aim", r#"{"need":"Position"}"#, Deed::Read),
-            ("aim", r#"{"need":"Sight"}"#, Deed::Write),
-            ("pose", r#"{"row":null}"#, Deed::Read),
-            ("pose", r#"{"row":0}"#, Deed::Write),
-            ("pose", "", Deed::Write),
-            ("highlight", r#"{"reveal":true}"#, Deed::Write),
-            ("capture", "{}", Deed::Read),
-            ("addedTomorrow", "null", Deed::Write),
+            ("aim", r#"{"need":"Position"}"#, Access::Read),
+            ("aim", r#"{"need":"Sight"}"#, Access::Write),
+            ("pose", r#"{"row":null}"#, Access::Read),
+            ("pose", r#"{"row":0}"#, Access::Write),
+            ("pose", "", Access::Write),
+            ("highlight", r#"{"reveal":true}"#, Access::Write),
+            ("capture", "{}", Access::Read),
+            ("addedTomorrow", "null", Access::Write),
         ] {
-            assert_eq!(Deed::of_operation(operation, request), deed, "{operation} {request}");
+            assert_eq!(Access::of_operation(operation, request), deed, "{operation} {request}");
         }
     }
 }

@@ -1,9 +1,13 @@
+use lendtab_protocol::Reason;
 use proptest::prelude::*;
 use serde_json::json;
 
+use super::sites::Site;
 use super::*;
-use crate::registry::Session;
-use crate::settings::Change;
+use crate::session::registry::Registry;
+use crate::session::registry::Session;
+use crate::user::settings::Change;
+use crate::user::settings::{Grant, Rule, Settings};
 
 const URLS: [&str; 3] = ["https://a.test/x", "https://pay.a.test/", "https://b.test/"];
 
@@ -28,12 +32,12 @@ fn a_loan_covers_the_origin_that_was_shown_and_a_child_has_the_same_limits() {
         let gate = Gate::of_tab(&settings, &registry, tab);
         assert_eq!(gate.page_barrier("https://a.test/y"), None);
         assert_eq!(gate.page_barrier(URLS[1]), Some(Barrier::Unlent("https://pay.a.test".into())));
-        assert_eq!(gate.permit(Deed::Script, URLS[0]), Ok(()));
+        assert_eq!(gate.permit(Access::Script, URLS[0]), Ok(()));
     }
     settings.apply(Change::BorrowConfirmation(false));
     let gate = Gate::of_tab(&settings, &registry, 1);
     assert_eq!(gate.page_barrier(URLS[1]), None);
-    assert_eq!(gate.permit(Deed::Script, URLS[1]).unwrap_err().reason, Reason::ScriptsNotLent);
+    assert_eq!(gate.permit(Access::Script, URLS[1]).unwrap_err().reason, Reason::ScriptsNotLent);
 }
 
 #[test]
@@ -138,8 +142,8 @@ proptest! {
                 let gate = |tab| Gate::of_tab(&settings, &registry, tab);
                 let is_blocked = matches!(gate(1).page_barrier(url), Some(Barrier::Blocked(_)));
                 prop_assert_eq!(is_blocked, rules.iter().any(|(_, rule)| **rule == Rule::Blocked));
-                prop_assert_eq!(gate(1).permit(Deed::Write, url).is_err(), read_only);
-                prop_assert!(!read_only || gate(1).permit(Deed::Script, url).is_err());
+                prop_assert_eq!(gate(1).permit(Access::Write, url).is_err(), read_only);
+                prop_assert!(!read_only || gate(1).permit(Access::Script, url).is_err());
                 // One session's answers are not another's.
                 prop_assert_eq!(gate(3).site_barrier(url).is_some(), !rules.is_empty());
                 // Tab 4 is the person's.

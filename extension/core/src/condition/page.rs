@@ -5,18 +5,18 @@ use std::cmp::Reverse;
 use lendtab_protocol::contract::Quality;
 use lendtab_protocol::{Error, Query, Reason, Result};
 
-use super::{Evidence, Seen, quoted};
+use super::{Evidence, Observation, quoted};
 use crate::secrets::MASK;
 use crate::view::{Miss, NodeId, Page, comparable, composed, fold, plain, tidy};
 
 impl Evidence<'_> {
-    pub(super) fn text(&self, page: &Page, wanted: &str) -> Seen {
+    pub(super) fn text(&self, page: &Page, wanted: &str) -> Observation {
         let whole = page.shown_text();
         let masked = self.masker.text(&whole);
         let shown = composed(&masked);
         let (folded, sought) = (fold(&shown), comparable(wanted));
         if let Some(at) = folded.find(&sought) {
-            return Seen::known(true, format!("the page says {}", line_at(&shown, at)));
+            return Observation::known(true, format!("the page says {}", line_at(&shown, at)));
         }
         let actual = match nearest(&shown, &folded, &sought) {
             Some(at) => format!("it does not show; the nearest is {}", line_at(&shown, at)),
@@ -25,15 +25,17 @@ impl Evidence<'_> {
         self.gap(page).unwrap_or_else(|| self.unless_secret(wanted, false, actual))
     }
 
-    pub(super) fn title(&self, page: &Page, wanted: &str) -> Seen {
+    pub(super) fn title(&self, page: &Page, wanted: &str) -> Observation {
         let title = self.masker.text(page.title());
         self.unless_secret(wanted, has(&title, wanted), format!("the title is {}", quoted(&title)))
     }
 
-    pub(super) fn element(&self, page: &Page, query: &Query, quality: &Quality) -> Result<Seen> {
+    pub(super) fn element(&self, page: &Page, query: &Query, quality: &Quality) -> Result<Observation> {
         let matches = self.matches(page, query)?;
         if !self.lenient && matches!(query, Query::Selector(css) if spells_out_a_value(css)) {
-            return Ok(Seen::unknown("a selector that tests part of a value could spell out a secret"));
+            return Ok(Observation::unknown(
+                "a selector that tests part of a value could spell out a secret",
+            ));
         }
         let visible: Vec<_> = matches.iter().copied().filter(|&node| page.is_visible(node)).collect();
         let (count, gap) = (visible.len() as u32, self.gap(page));
@@ -41,23 +43,23 @@ impl Evidence<'_> {
         let only = match (quality, &matches[..]) {
             (Quality::Shows, _) => {
                 return Ok(match visible.first() {
-                    Some(&node) => Seen::known(true, format!("{} shows", page.describe(node))),
-                    None => gap.unwrap_or_else(|| Seen::known(false, none)),
+                    Some(&node) => Observation::known(true, format!("{} shows", page.describe(node))),
+                    None => gap.unwrap_or_else(|| Observation::known(false, none)),
                 });
             }
             (Quality::Count(least, most), _) => {
                 let holds = count >= *least && most.is_none_or(|most| count <= most);
                 // What was not read could only add to the count.
                 let is_sure = most.map_or(holds, |most| count > most);
-                let counted = Seen::known(holds, format!("the count is {count}"));
+                let counted = Observation::known(holds, format!("the count is {count}"));
                 return Ok(gap.filter(|_| !is_sure).unwrap_or(counted));
             }
             (_, &[only]) => only,
-            (_, []) => return Ok(gap.unwrap_or_else(|| Seen::unknown(none))),
-            _ => return Ok(Seen::unknown(format!("{} elements match; name one", matches.len()))),
+            (_, []) => return Ok(gap.unwrap_or_else(|| Observation::unknown(none))),
+            _ => return Ok(Observation::unknown(format!("{} elements match; name one", matches.len()))),
         };
         Ok(match quality {
-            Quality::State(state) => Seen::known(page.is_in_state(only, state), page.describe(only)),
+            Quality::State(state) => Observation::known(page.is_in_state(only, state), page.describe(only)),
             Quality::Value(wanted) => {
                 self.content(page, only, |content| plain(content) == plain(wanted), wanted)
             }
@@ -66,15 +68,18 @@ impl Evidence<'_> {
         })
     }
 
-    fn content(&self, page: &Page, node: NodeId, test: impl Fn(&str) -> bool, wanted: &str) -> Seen {
-        let Some(whole) = page.content(node) else { return Seen::unknown("it is hidden") };
+    fn content(&self, page: &Page, node: NodeId, test: impl Fn(&str) -> bool, wanted: &str) -> Observation {
+        let Some(whole) = page.content(node) else { return Observation::unknown("it is hidden") };
         let content = self.masker.text(&whole);
         let holds = test(&content);
         // Whether a secret field is empty is no secret.
         if content.contains(MASK) && !wanted.is_empty() && (!holds || wanted.contains(MASK)) {
-            return Seen::unknown(format!("it is {}, and a secret is never compared", quoted(&content)));
+            return Observation::unknown(format!(
+                "it is {}, and a secret is never compared",
+                quoted(&content)
+            ));
         }
-        Seen::known(holds, format!("it is {}", quoted(&content)))
+        Observation::known(holds, format!("it is {}", quoted(&content)))
     }
 
     /// The elements that answer to `query`, except by way of a secret in their words.
@@ -95,9 +100,9 @@ impl Evidence<'_> {
     }
 
     /// Why something that was not found may be there all the same.
-    fn gap(&self, page: &Page) -> Option<Seen> {
+    fn gap(&self, page: &Page) -> Option<Observation> {
         let gaps = if self.lenient { Vec::new() } else { page.warnings() };
-        (!gaps.is_empty()).then(|| Seen::unknown(gaps.join("; ")))
+        (!gaps.is_empty()).then(|| Observation::unknown(gaps.join("; ")))
     }
 }
 

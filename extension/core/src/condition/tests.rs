@@ -4,17 +4,17 @@ use proptest::sample::select;
 use serde_json::json;
 
 use super::*;
-use crate::loading::LoadEvent;
 use crate::secrets::Known;
+use crate::tab::loading::LoadEvent;
 
-fn verdict(records: &Records, source: &str) -> Verdict {
+fn verdict(records: &PageLogs, source: &str) -> Verdict {
     let mut known = Known::default();
     known.add("hunter2-hunter3");
     let evidence = Evidence {
         masker: &Masker::new([&known]),
         url: "http://a.test/orders/12/done?from=hunter2-hunter3",
         network_idle: true,
-        records,
+        logs: records,
         since: None,
         logs_collected: true,
         lenient: false,
@@ -24,12 +24,12 @@ fn verdict(records: &Records, source: &str) -> Verdict {
     Judgement::of(&contract, seen).verdict
 }
 
-fn load(records: &mut Records) {
+fn load(records: &mut PageLogs) {
     records.follow(&LoadEvent::Started { url: String::new() });
     records.follow(&LoadEvent::Committed { url: String::new() });
 }
 
-fn answer(records: &mut Records, url: &str, status: u16) {
+fn answer(records: &mut PageLogs, url: &str, status: u16) {
     let (method, url, status) = ("POST".into(), url.into(), Some(status));
     records.take_exchange(Exchange { method, url, status, ..Default::default() });
 }
@@ -44,15 +44,15 @@ fn a_url_is_compared_without_its_secrets() {
         ("url_matches=from=[a-m]", Verdict::Failed),
         (r#"{"not":"url=hunter2-hunter3"}"#, Verdict::Unknown),
     ] {
-        assert_eq!(verdict(&Records::default(), source), expected, "{source}");
+        assert_eq!(verdict(&PageLogs::default(), source), expected, "{source}");
     }
 }
 
 #[test]
 fn a_log_that_is_not_whole_proves_no_absence() {
-    let mut records = Records::default();
+    let mut records = PageLogs::default();
     let absences =
-        |records: &Records| ["no_console_errors", r#"{"not":"response=/a"}"#].map(|it| verdict(records, it));
+        |records: &PageLogs| ["no_console_errors", r#"{"not":"response=/a"}"#].map(|it| verdict(records, it));
     assert_eq!(absences(&records), [Verdict::Unknown; 2]);
     load(&mut records);
     assert_eq!(absences(&records), [Verdict::Passed; 2]);
@@ -65,7 +65,7 @@ fn a_log_that_is_not_whole_proves_no_absence() {
 
 #[test]
 fn without_a_status_the_latest_response_decides() {
-    let mut records = Records::default();
+    let mut records = PageLogs::default();
     load(&mut records);
     answer(&mut records, "/save", 201);
     assert_eq!(verdict(&records, "response=POST /save"), Verdict::Passed);
@@ -104,7 +104,7 @@ proptest! {
         contract in contracts(),
         facts in prop::collection::vec((any::<bool>(), select(vec![true, true, false])), 8),
     ) {
-        let see = |&(holds, seen): &(bool, bool)| if seen { Seen::known(holds, "") } else { Seen::unknown("") };
+        let see = |&(holds, seen): &(bool, bool)| if seen { Observation::known(holds, "") } else { Observation::unknown("") };
         let judgement = Judgement::of(&contract, facts.iter().map(see).collect());
         if judgement.verdict == Verdict::Unknown {
             prop_assert!(facts.iter().any(|fact| !fact.1));

@@ -1,5 +1,5 @@
 //! Whose a download is, how it stands, and which files an input takes.
 
+pub mod download_attribution;
 pub mod item;
-pub mod ledger;
 pub mod picker;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::step::Point;
 
 /// How long a target may take to become ready, unless the command sets its own timeout.
-pub const PATIENCE_MS: u64 = 2500;
+pub const AIM_TIMEOUT_MS: u64 = 2500;
 
 /// How much an action asks of its target, least first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

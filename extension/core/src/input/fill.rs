@@ -30,7 +30,7 @@ pub fn check(field: &Control, description: &str, value: &str) -> Result<()> {
     let format = match (field.input_type.as_str(), field.trial.as_deref()) {
         _ if kind == Kind::TextInput && value.contains('\n') => "one line",
         (_, None) => return Ok(()),
-        (_, Some(kept)) if kind == Kind::TextInput || judge(kind, value, kept) != Verdict::Mismatch => {
+        (_, Some(kept)) if kind == Kind::TextInput || judge(kind, value, kept) != ReadBack::Mismatch => {
             return Ok(());
         }
         ("date", _) => "YYYY-MM-DD",
@@ -46,19 +46,19 @@ pub fn check(field: &Control, description: &str, value: &str) -> Result<()> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum ReadBack {
     Exact,
     /// The same value, as a mask or the browser writes it.
     Reformatted,
     Mismatch,
 }
 
-pub fn judge(kind: Kind, wanted: &str, held: &str) -> Verdict {
+pub fn judge(kind: Kind, wanted: &str, held: &str) -> ReadBack {
     let same = match kind {
-        _ if wanted == held => return Verdict::Exact,
+        _ if wanted == held => return ReadBack::Exact,
         // Editors keep runs of spaces as no-break spaces.
         Kind::Editor if wanted.replace('\u{a0}', " ") == held.replace('\u{a0}', " ") => {
-            return Verdict::Exact;
+            return ReadBack::Exact;
         }
         Kind::Editor | Kind::TextArea => false,
         Kind::Picker => {
@@ -67,7 +67,7 @@ pub fn judge(kind: Kind, wanted: &str, held: &str) -> Verdict {
         Kind::Number | Kind::Range => wanted.parse::<f64>().is_ok_and(|number| held.parse() == Ok(number)),
         _ => is_masked(wanted, held),
     };
-    if same { Verdict::Reformatted } else { Verdict::Mismatch }
+    if same { ReadBack::Reformatted } else { ReadBack::Mismatch }
 }
 
 fn is_masked(wanted: &str, held: &str) -> bool {
@@ -121,7 +121,7 @@ mod tests {
             ("ab1", "AB1"),
             ("", "(___)"),
         ] {
-            assert_eq!(judged(pair), Verdict::Reformatted, "{pair:?}");
+            assert_eq!(judged(pair), ReadBack::Reformatted, "{pair:?}");
         }
         for pair in [
             ("abcdef", "abc"),
@@ -132,14 +132,14 @@ mod tests {
             ("?!", ""),
             ("x", ""),
         ] {
-            assert_eq!(judged(pair), Verdict::Mismatch, "{pair:?}");
+            assert_eq!(judged(pair), ReadBack::Mismatch, "{pair:?}");
         }
     }
 
     #[test]
     fn indentation_counts_in_an_editor() {
-        assert_eq!(judge(Kind::Editor, "a\n  b", "a\n\u{a0} b"), Verdict::Exact);
-        assert_eq!(judge(Kind::Editor, "a\n  b", "a\n    b"), Verdict::Mismatch);
+        assert_eq!(judge(Kind::Editor, "a\n  b", "a\n\u{a0} b"), ReadBack::Exact);
+        assert_eq!(judge(Kind::Editor, "a\n  b", "a\n    b"), ReadBack::Mismatch);
     }
 
     #[test]

@@ -4,8 +4,8 @@ mod sites;
 
 use std::rc::Rc;
 
-use lendtab_core::panel::{Intent, Update};
-use lendtab_core::settings::{Change, LONGEST_LABEL, Settings};
+use lendtab_core::user::panel::{Intent, Update};
+use lendtab_core::user::settings::{Change, MAX_LABEL_CHARS, Settings};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlInputElement};
@@ -54,7 +54,7 @@ impl LabelField {
         let input = input(&[
             ("type", "text"),
             ("id", "profile-label"),
-            ("maxlength", &LONGEST_LABEL.to_string()),
+            ("maxlength", &MAX_LABEL_CHARS.to_string()),
             ("placeholder", "Work, Personal…"),
             ("autocomplete", "off"),
             ("aria-describedby", "profile-label-purpose"),

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lendtab_core::settings::{Change, Grant, MOST_RULES, Rule, Settings};
-use lendtab_core::sites::Site;
+use lendtab_core::access::sites::Site;
+use lendtab_core::user::settings::{Change, Grant, MAX_RULES, Rule, Settings};
 use web_sys::{Element, HtmlInputElement, Url};
 
 use super::{Sender, input};
@@ -170,7 +170,7 @@ impl SiteForm {
         let problem = match typed_site(&self.input.value()) {
             None => Some("Enter a host, such as bank.example, with a port if only one is meant.".into()),
             Some(site) if !self.settings.borrow().has_room_for(&change(site.clone())) => {
-                Some(format!("There can be {MOST_RULES} sites at most. Remove one first."))
+                Some(format!("There can be {MAX_RULES} sites at most. Remove one first."))
             }
             Some(site) => {
                 self.status.set_text_content(Some(&format!("{label}: {site}")));

@@ -12,8 +12,8 @@ fn registry() -> Registry {
     registry
 }
 
-fn home(index: usize) -> Home {
-    Home { window: 1, index: index as u32, ..Default::default() }
+fn home(index: usize) -> ReturnPlace {
+    ReturnPlace { window: 1, index: index as u32, ..Default::default() }
 }
 
 #[test]

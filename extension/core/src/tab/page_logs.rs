@@ -9,8 +9,8 @@ use lendtab_protocol::commands::{
 use lendtab_protocol::text::shorten;
 use serde::Deserialize;
 
-use crate::loading::LoadEvent;
 use crate::secrets::mask;
+use crate::tab::loading::LoadEvent;
 
 const ENTRIES_KEPT: usize = 500;
 const FRAMES_KEPT: usize = 10;
@@ -121,7 +121,7 @@ pub struct Position {
 }
 
 #[derive(Debug, Default)]
-pub struct Records {
+pub struct PageLogs {
     pub console: Log<Message>,
     pub network: Log<Exchange>,
     /// Where the current page began to load; none if that was before the logs did.
@@ -130,7 +130,7 @@ pub struct Records {
     navigation_start: Option<Position>,
 }
 
-impl Records {
+impl PageLogs {
     fn position(&self) -> Position {
         Position { console: self.console.last_sequence, network: self.network.last_sequence }
     }
@@ -246,7 +246,7 @@ mod tests {
         let frame = json!({ "function_name": long, "url": long, "line": 1, "column": 1 });
         let message = json!({ "level": long, "text": long, "url": long, "stack_trace": vec![frame; 20] });
         let batch = json!({ "messages": [message], "bodies": [{ "url": "https://bank.example/" }] });
-        let mut records = Records::default();
+        let mut records = PageLogs::default();
         records.take_batch(&batch.to_string(), true, 0);
         records.take_batch("[not json", true, 0);
         assert!(json!(records.console.entries).to_string().len() < 12_000);

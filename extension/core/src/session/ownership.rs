@@ -4,10 +4,10 @@ use lendtab_protocol::text::{age, quote, shorten};
 use lendtab_protocol::wire::Scope;
 use lendtab_protocol::{Error, Reason, Result};
 
-use crate::registry::{Registry, Session, no_session};
+use crate::session::registry::{Registry, Session, no_session};
 
-const LONGEST_NAME: usize = 40;
-const LONGEST_OWNER: usize = 80;
+const MAX_NAME_CHARS: usize = 40;
+const MAX_OWNER_CHARS: usize = 80;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Admission {
@@ -46,18 +46,18 @@ impl Registry {
 /// A name becomes an id in shells, URLs and file names, so it is kept plain.
 pub fn check_name(name: &str) -> Result<()> {
     let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    if plain && name.len() <= LONGEST_NAME && name.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+    if plain && name.len() <= MAX_NAME_CHARS && name.starts_with(|c: char| c.is_ascii_alphanumeric()) {
         return Ok(());
     }
     Err(Error::new(Reason::InvalidArgument, format!("{} cannot name a session", quote(&shorten(name, 60))))
-        .with_hint(format!("Use up to {LONGEST_NAME} letters, digits, - _ and ., such as wiki-fix.")))
+        .with_hint(format!("Use up to {MAX_NAME_CHARS} letters, digits, - _ and ., such as wiki-fix.")))
 }
 
 pub fn check_owner(owner: Option<&str>) -> Result<()> {
-    match owner.filter(|owner| owner.chars().count() > LONGEST_OWNER) {
+    match owner.filter(|owner| owner.chars().count() > MAX_OWNER_CHARS) {
         Some(_) => Err(Error::new(
             Reason::InvalidArgument,
-            format!("an owner may have {LONGEST_OWNER} characters at most"),
+            format!("an owner may have {MAX_OWNER_CHARS} characters at most"),
         )),
         None => Ok(()),
     }

@@ -4,7 +4,7 @@ use lendtab_protocol::{TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Home {
+pub struct ReturnPlace {
     pub window: WindowId,
     /// While on loan, this counts the window's other lent tabs as present, so that any order of return works.
     pub index: u32,
@@ -27,7 +27,7 @@ pub struct Group {
     pub collapsed: bool,
 }
 
-impl Home {
+impl ReturnPlace {
     /// Turns a position in the tab strip into one that counts the `lent` tabs.
     pub(crate) fn count_in<'a>(&mut self, lent: impl Iterator<Item = &'a Self>) {
         let mut gaps: Vec<_> =

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 
 use super::*;
-use crate::ledger::{Ledger, Place};
+use crate::session::stored_leases::{Place, StoredLeases};
 
 const SESSIONS: [&str; 2] = ["aaaa", "bbbb"];
 const PERSONS_WINDOW: WindowId = 1;
@@ -79,8 +79,8 @@ impl World {
         );
     }
 
-    fn recover_from(&mut self, ledger: &Ledger) {
-        let stored: Ledger = serde_json::from_str(&serde_json::to_string(ledger).unwrap()).unwrap();
+    fn recover_from(&mut self, ledger: &StoredLeases) {
+        let stored: StoredLeases = serde_json::from_str(&serde_json::to_string(ledger).unwrap()).unwrap();
         self.registry = stored.into_registry(&self.tabs.values().map(|tab| tab.1).collect::<Vec<_>>());
         SESSIONS.iter().for_each(|session| self.stop(session));
     }
@@ -98,7 +98,7 @@ impl World {
             // A loan, which may be cut short before it arrives.
             (2 | 3, Some(Truth::Persons)) => {
                 let place = self.place(session, tab);
-                self.registry.begin_loan(session, tab, Home::default()).unwrap();
+                self.registry.begin_loan(session, tab, ReturnPlace::default()).unwrap();
                 self.tabs.insert(tab, (Truth::Lent(session), place));
                 if event == 2 {
                     self.registry.arrive(tab);
@@ -130,12 +130,12 @@ impl World {
                     self.registry.leases().filter(|it| it.in_transit).map(|it| it.tab).collect();
                 halfway.into_iter().for_each(|tab| self.send_home(tab));
             }
-            (11, _) => self.recover_from(&Ledger::of(&self.registry, &[], |_| None)),
+            (11, _) => self.recover_from(&StoredLeases::of(&self.registry, &[], |_| None)),
             (12, _) => {
                 for (truth, place) in self.tabs.values_mut() {
                     (*truth, place.group) = (Truth::Persons, -1);
                 }
-                self.recover_from(&Ledger::of(&self.registry, &[], |_| None));
+                self.recover_from(&StoredLeases::of(&self.registry, &[], |_| None));
             }
             _ => {}
         }

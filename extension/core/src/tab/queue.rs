@@ -14,12 +14,12 @@ pub struct Ticket {
 }
 
 #[derive(Debug, Default)]
-pub struct Queues {
+pub struct TabQueues {
     waiting: BTreeMap<TabId, VecDeque<Ticket>>,
     issued: u64,
 }
 
-impl Queues {
+impl TabQueues {
     pub fn join(&mut self, tab: TabId) -> Result<Ticket> {
         let queue = self.waiting.entry(tab).or_default();
         if queue.len() >= CAPACITY {
@@ -63,7 +63,7 @@ mod tests {
 
     #[test]
     fn a_tab_serves_in_order_and_holds_up_no_other() {
-        let mut queues = Queues::default();
+        let mut queues = TabQueues::default();
         let tickets: Vec<_> = (0..CAPACITY).map(|_| queues.join(1).unwrap()).collect();
         assert_eq!(queues.join(1).unwrap_err().reason, Reason::QueueFull);
         let elsewhere = queues.join(2).unwrap();

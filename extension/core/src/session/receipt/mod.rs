@@ -22,12 +22,12 @@ pub enum Kind {
 }
 
 /// Something that the browser knows by an id.
-pub type Thing = (Kind, i32);
+pub type Resource = (Kind, i32);
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Account {
+pub struct ReceiptLog {
     counted: Receipt,
-    open: Vec<Thing>,
+    open: Vec<Resource>,
     /// The actions under way, by their numbers.
     acting: Vec<(u32, Doubt)>,
     actions_begun: u32,
@@ -50,24 +50,24 @@ fn push<T>(list: &mut Vec<T>, omitted: &mut u32, entry: T) {
     list.push(entry);
 }
 
-impl Account {
-    pub fn open_things(&self) -> &[Thing] {
+impl ReceiptLog {
+    pub fn open_resources(&self) -> &[Resource] {
         &self.open
     }
 
-    pub fn create(&mut self, thing: Thing) {
+    pub fn create(&mut self, thing: Resource) {
         if !self.open.contains(&thing) {
             self.open.push(thing);
         }
     }
 
     /// Takes out a thing that goes on as another, and says whether it was open.
-    pub fn withdraw(&mut self, thing: Thing) -> bool {
+    pub fn withdraw(&mut self, thing: Resource) -> bool {
         self.open.iter().position(|it| *it == thing).map(|index| self.open.remove(index)).is_some()
     }
 
     /// Counts an open thing. What becomes of it afterwards is not the session's doing.
-    pub fn settle(&mut self, thing @ (kind, id): Thing, fate: Fate, detail: &str) {
+    pub fn settle(&mut self, thing @ (kind, id): Resource, fate: Fate, detail: &str) {
         if !self.withdraw(thing) {
             return;
         }

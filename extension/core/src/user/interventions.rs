@@ -6,13 +6,13 @@ use lendtab_protocol::wire::Scope;
 use lendtab_protocol::{Error, FromPerson, Reason, Result, TabId};
 use serde::{Deserialize, Serialize};
 
-use crate::registry::Registry;
+use crate::session::registry::Registry;
 
 /// The longest message, or note on a request for help, in characters.
-pub const LONGEST_MESSAGE: usize = 2000;
+pub const MAX_MESSAGE_CHARS: usize = 2000;
 /// How long the person must leave mouse and keyboard alone before actions go on.
 pub const QUIET_MS: u64 = 2000;
-const MOST_WAITING: usize = 50;
+const MAX_WAITING: usize = 50;
 const ENDINGS_KEPT: usize = 50;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ impl Interventions {
     pub fn post(&mut self, session: &str, item: FromPerson) -> bool {
         let waiting = self.waiting.entry(session.into()).or_default();
         let fits = match item {
-            FromPerson::Message { .. } => waiting.len() < MOST_WAITING,
+            FromPerson::Message { .. } => waiting.len() < MAX_WAITING,
             _ => !waiting.contains(&item),
         };
         waiting.extend(fits.then_some(item));
@@ -137,7 +137,7 @@ impl Interventions {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::registry::Session;
+    use crate::session::registry::Session;
 
     fn two_tabs() -> Registry {
         let mut registry = Registry::default();
@@ -197,6 +197,6 @@ mod tests {
         let mut done = Interventions::default();
         let mut post = |item: FromPerson| (0..99).filter(|_| done.post("aaaa", item.clone())).count();
         assert_eq!(post(FromPerson::TookOver { tab_id: 1 }), 1);
-        assert_eq!(post(FromPerson::Message { text: "again".into() }), MOST_WAITING - 1);
+        assert_eq!(post(FromPerson::Message { text: "again".into() }), MAX_WAITING - 1);
     }
 }

@@ -13,20 +13,20 @@ use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::{Error, Reason, Result};
 
 pub use self::page::visible_match;
-use crate::records::{Position, Records};
 use crate::secrets::Masker;
+use crate::tab::page_logs::{PageLogs, Position};
 use crate::view::Page;
 
-const LONGEST_QUOTE: usize = 200;
+const MAX_QUOTE_CHARS: usize = 200;
 
 /// What became of one check, before any negation.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Seen {
+pub struct Observation {
     pub verdict: Verdict,
     pub actual: String,
 }
 
-impl Seen {
+impl Observation {
     fn known(holds: bool, actual: impl Into<String>) -> Self {
         Self { verdict: if holds { Verdict::Passed } else { Verdict::Failed }, actual: actual.into() }
     }
@@ -41,7 +41,7 @@ pub struct Evidence<'a> {
     pub masker: &'a Masker,
     pub url: &'a str,
     pub network_idle: bool,
-    pub records: &'a Records,
+    pub logs: &'a PageLogs,
     /// Where the logs stood when the action began, if only what followed it counts.
     pub since: Option<Position>,
     /// Whether every frame has handed over what it logged.
@@ -65,7 +65,7 @@ pub fn validate(contract: &Contract) -> Result<()> {
 
 impl Evidence<'_> {
     /// `page` must have been captured for the check's element.
-    pub fn see(&self, check: &Check, page: Option<&Page>) -> Result<Seen> {
+    pub fn see(&self, check: &Check, page: Option<&Page>) -> Result<Observation> {
         let url = self.masker.text(self.url);
         let of_url =
             |holds, wanted| self.unless_secret(wanted, holds, format!("the URL is {}", quoted(&url)));
@@ -73,29 +73,29 @@ impl Evidence<'_> {
             (Check::Url(pattern), _) => of_url(url_matches(&url, pattern), pattern),
             (Check::UrlContains(part), _) => of_url(url.contains(part), part),
             (Check::UrlMatches(pattern), _) => of_url(url_regex(pattern)?.is_match(&url), pattern),
-            (Check::NetworkIdle, _) if self.network_idle => Seen::known(true, "no request is open"),
-            (Check::NetworkIdle, _) => Seen::known(false, "the network is still busy"),
+            (Check::NetworkIdle, _) if self.network_idle => Observation::known(true, "no request is open"),
+            (Check::NetworkIdle, _) => Observation::known(false, "the network is still busy"),
             (Check::Response(wanted), _) => self.response(wanted),
             (Check::NoConsoleErrors, _) => self.console(),
             (Check::Text(wanted), Some(page)) => self.text(page, wanted),
             (Check::Title(wanted), Some(page)) => self.title(page, wanted),
             (Check::Element(query, quality), Some(page)) => self.element(page, query, quality)?,
-            (_, None) => Seen::unknown("the page was not read"),
+            (_, None) => Observation::unknown("the page was not read"),
         })
     }
 
     /// A secret would not have been found even if it were there.
-    fn unless_secret(&self, wanted: &str, holds: bool, actual: String) -> Seen {
+    fn unless_secret(&self, wanted: &str, holds: bool, actual: String) -> Observation {
         let echo = quote(wanted);
         if !holds && self.masker.text(&echo) != echo {
-            return Seen::unknown("that is a secret, and secrets are masked before they are compared");
+            return Observation::unknown("that is a secret, and secrets are masked before they are compared");
         }
-        Seen::known(holds, actual)
+        Observation::known(holds, actual)
     }
 }
 
 fn quoted(text: &str) -> String {
-    quote(&shorten(text, LONGEST_QUOTE))
+    quote(&shorten(text, MAX_QUOTE_CHARS))
 }
 
 /// A contract's verdict, with the facts that decided it.
@@ -107,7 +107,7 @@ pub struct Judgement {
 
 impl Judgement {
     /// `seen` has one item for each of the contract's checks, in order.
-    pub fn of(contract: &Contract, seen: Vec<Seen>) -> Self {
+    pub fn of(contract: &Contract, seen: Vec<Observation>) -> Self {
         judge(contract, true, &mut seen.into_iter())
     }
 
@@ -131,13 +131,14 @@ impl Judgement {
     }
 }
 
-fn judge(contract: &Contract, holds: bool, seen: &mut std::vec::IntoIter<Seen>) -> Judgement {
+fn judge(contract: &Contract, holds: bool, seen: &mut std::vec::IntoIter<Observation>) -> Judgement {
     let (parts, needs_all) = match contract {
         Contract::Not(inner) => return judge(inner, !holds, seen),
         Contract::All(parts) => (parts, holds),
         Contract::Any(parts) => (parts, !holds),
         Contract::Check(check) => {
-            let Seen { verdict, actual } = seen.next().unwrap_or_else(|| Seen::unknown("it was not checked"));
+            let Observation { verdict, actual } =
+                seen.next().unwrap_or_else(|| Observation::unknown("it was not checked"));
             let verdict = match verdict {
                 Verdict::Passed if !holds => Verdict::Failed,
                 Verdict::Failed if !holds => Verdict::Passed,
@@ -165,8 +166,8 @@ fn url_matches(url: &str, pattern: &str) -> bool {
 
 /// The engine never backtracks, so with its size bounded a match takes time in proportion to the URL.
 fn url_regex(pattern: &str) -> Result<regex_lite::Regex> {
-    const MOST_BYTES: usize = 64 * 1024;
-    regex_lite::RegexBuilder::new(pattern).size_limit(MOST_BYTES).build().map_err(|cause| {
+    const MAX_BYTES: usize = 64 * 1024;
+    regex_lite::RegexBuilder::new(pattern).size_limit(MAX_BYTES).build().map_err(|cause| {
         let message = format!("{} is not a usable pattern: {cause}", quote(&shorten(pattern, 80)));
         Error::new(Reason::InvalidArgument, message)
     })

@@ -10,7 +10,7 @@ use crate::input::step::{Planned, Point, Step};
 use crate::view::{NodeId, Page};
 
 /// A longer name is a sentence, which counts by its first word only.
-const MOST_WORDS: usize = 6;
+const MAX_WORDS: usize = 6;
 /// These count anywhere in a button's name.
 const VERBS: &str = "pay buy purchase checkout donate send resend publish delete remove erase destroy discard trash \
     bezahlen kaufen bestellen senden absenden löschen entfernen payer acheter envoyer supprimer pagar comprar \
@@ -126,7 +126,7 @@ pub fn looks_irreversible(caption: &str, is_link: bool) -> bool {
     let words: Vec<_> = lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     let among = |list: &str, word: &&str| list.split(' ').any(|known| known == *word);
     let Some((first, rest)) = words.split_first() else { return false };
-    let is_short = words.len() <= MOST_WORDS;
+    let is_short = words.len() <= MAX_WORDS;
     among(VERBS, first)
         || (among(OPENERS, first) && (!is_link || rest == ["now"]))
         || (among(CLOSERS, first) && rest.iter().take(3).any(|word| among(DEALS, word)))

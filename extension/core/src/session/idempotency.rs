@@ -9,9 +9,9 @@ use lendtab_protocol::{EffectState, Error, Reason, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-const LONGEST_KEY: usize = 100;
+const MAX_KEY_CHARS: usize = 100;
 /// A key is never forgotten while its session lasts, so a session's next one is refused instead.
-const MOST_KEYS: usize = 1000;
+const MAX_KEYS: usize = 1000;
 const LARGEST_VALUE_BYTES: usize = 2048;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ struct Record {
 
 /// By session and key.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Attempts(BTreeMap<String, BTreeMap<String, Record>>);
+pub struct IdempotencyKeys(BTreeMap<String, BTreeMap<String, Record>>);
 
 /// What makes two calls the same command. How long each may take does not.
 pub fn fingerprint(command: &str, params: &Value, scope: &Scope) -> String {
@@ -37,7 +37,7 @@ pub fn fingerprint(command: &str, params: &Value, scope: &Scope) -> String {
     format!("{:x}", hasher.finish())
 }
 
-impl Attempts {
+impl IdempotencyKeys {
     pub fn is_running(&self, session: &str, key: &str) -> bool {
         self.0.get(session).and_then(|keys| keys.get(key)).is_some_and(|record| record.ending.is_none())
     }
@@ -46,8 +46,8 @@ impl Attempts {
     pub fn begin(&mut self, session: &str, key: &str, command: String) -> Result<Option<Value>> {
         let invalid =
             |message: String, hint| Err(Error::new(Reason::InvalidArgument, message).with_hint(hint));
-        if key.trim().is_empty() || key.chars().count() > LONGEST_KEY || key.contains(is_unsafe) {
-            let message = format!("--once takes one line of 1 to {LONGEST_KEY} characters");
+        if key.trim().is_empty() || key.chars().count() > MAX_KEY_CHARS || key.contains(is_unsafe) {
+            let message = format!("--once takes one line of 1 to {MAX_KEY_CHARS} characters");
             return invalid(message, "Name the deed, as in --once pay-invoice-41.");
         }
         let keys = self.0.entry(session.into()).or_default();
@@ -59,8 +59,8 @@ impl Attempts {
             Some(Record { ending: Some(Ok(result)), .. }) => Ok(Some(result.clone())),
             Some(Record { ending: Some(Err(error)), .. }) => Err(not_repeated(key, error)),
             Some(_) => Err(still_running(key)),
-            None if keys.len() == MOST_KEYS => {
-                invalid(format!("a session takes {MOST_KEYS} keys at most"), "Go on in a new session.")
+            None if keys.len() == MAX_KEYS => {
+                invalid(format!("a session takes {MAX_KEYS} keys at most"), "Go on in a new session.")
             }
             None => {
                 keys.insert(key.into(), Record { command, ending: None });
@@ -69,7 +69,7 @@ impl Attempts {
         }
     }
 
-    /// Records how the first attempt ended. One that did nothing frees its key.
+    /// PageLogs how the first attempt ended. One that did nothing frees its key.
     pub fn end(&mut self, session: &str, key: &str, outcome: &Outcome) {
         let Some(keys) = self.0.get_mut(session) else { return };
         let ending = match outcome {
@@ -136,7 +136,7 @@ mod tests {
         let click = |target, transfer| {
             fingerprint("click", &json!({ "target": target, "transfer": transfer }), &Scope::default())
         };
-        let mut attempts = Attempts::default();
+        let mut attempts = IdempotencyKeys::default();
         assert_eq!(attempts.begin("aaaa", "k", click("e1", 1)), Ok(None));
         let result = json!({ "changed": true, "changes": "+ Paid" });
         attempts.end("aaaa", "k", &Ok(Answer { result, ..Default::default() }));
@@ -150,7 +150,7 @@ mod tests {
 
         #[test]
         fn an_attempt_starts_only_if_none_before_can_have_acted(events in prop::collection::vec(0..6u8, 0..30)) {
-            let (mut attempts, mut running, mut may_have_acted) = (Attempts::default(), false, false);
+            let (mut attempts, mut running, mut may_have_acted) = (IdempotencyKeys::default(), false, false);
             let failure = |effect| Err(Error::new(Reason::DeadlineExceeded, "").with_effect(effect));
             for event in events {
                 let outcome = match event {

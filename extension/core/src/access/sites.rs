@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::address::origin;
 
-const LONGEST_HOST: usize = 253;
+const MAX_HOST_CHARS: usize = 253;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -32,7 +32,7 @@ impl Site {
         let is_address = |inner: &str| inner.parse::<std::net::Ipv6Addr>().is_ok();
         let bracketed = host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         let is_host = bracketed.map_or_else(|| host.split('.').all(is_label), is_address);
-        (is_host && host.len() <= LONGEST_HOST).then(|| Self { host: host.into(), port })
+        (is_host && host.len() <= MAX_HOST_CHARS).then(|| Self { host: host.into(), port })
     }
 
     /// The host and port that a URL, as the browser spells it, reaches. None if it reaches no server.

@@ -6,12 +6,12 @@ use lendtab_protocol::text::one_line;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::sites::Site;
+use crate::access::sites::Site;
 
 const VERSION: u64 = 1;
-pub const LONGEST_LABEL: usize = 40;
+pub const MAX_LABEL_CHARS: usize = 40;
 /// Each may cost one of the browser's 1,000 network rules with a pattern.
-pub const MOST_RULES: usize = 500;
+pub const MAX_RULES: usize = 500;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
@@ -120,7 +120,7 @@ impl Settings {
             confirm_risky: stored["confirm_risky"] == true,
             ask_unlisted: stored["ask_unlisted"] == true,
             label: tidy_label(stored["label"].as_str().unwrap_or_default()),
-            site_rules: rules.filter_map(rule).take(MOST_RULES).collect(),
+            site_rules: rules.filter_map(rule).take(MAX_RULES).collect(),
             unreadable: true,
             ..Self::default()
         }
@@ -135,9 +135,9 @@ impl Settings {
     pub fn has_room_for(&self, change: &Change) -> bool {
         match change {
             Change::SiteRule(site, Some(_)) => {
-                self.site_rules.len() < MOST_RULES || self.site_rules.contains_key(site)
+                self.site_rules.len() < MAX_RULES || self.site_rules.contains_key(site)
             }
-            Change::AllowSite(_, true) => self.allowed_sites.len() < MOST_RULES,
+            Change::AllowSite(_, true) => self.allowed_sites.len() < MAX_RULES,
             _ => true,
         }
     }
@@ -174,7 +174,7 @@ impl Settings {
 }
 
 fn tidy_label(label: &str) -> String {
-    one_line(label).trim().chars().take(LONGEST_LABEL).collect::<String>().trim_end().into()
+    one_line(label).trim().chars().take(MAX_LABEL_CHARS).collect::<String>().trim_end().into()
 }
 
 #[cfg(test)]
@@ -238,13 +238,13 @@ mod tests {
     #[test]
     fn a_full_list_takes_no_new_rule_but_changes_an_old_one() {
         let mut settings = Settings::default();
-        for number in 0..=MOST_RULES {
+        for number in 0..=MAX_RULES {
             settings.apply(Change::SiteRule(site(&format!("s{number}.test")), Some(Rule::AskFirst)));
         }
         settings.apply(Change::SiteRule(site("s0.test"), Some(Rule::Blocked)));
         assert_eq!(
             (settings.site_rules.len(), settings.site_rules[&site("s0.test")]),
-            (MOST_RULES, Rule::Blocked)
+            (MAX_RULES, Rule::Blocked)
         );
     }
 }

@@ -14,9 +14,9 @@ proptest! {
     fn each_thing_is_counted_once_under_its_first_fate(
         events in prop::collection::vec((0..9u8, 0..4usize, 0..4i32, 0..3usize), 0..80),
     ) {
-        let mut account = Account::default();
+        let mut account = ReceiptLog::default();
         // Everything ever made, with its fate once it has one.
-        let mut made: Vec<(Thing, Option<Fate>)> = Vec::new();
+        let mut made: Vec<(Resource, Option<Fate>)> = Vec::new();
         let mut files = BTreeSet::new();
         for (event, kind, id, fate) in events {
             let (thing, fate) = ((KINDS[kind], id), FATES[fate]);
@@ -54,7 +54,7 @@ proptest! {
 
     #[test]
     fn an_action_is_in_doubt_unless_it_was_seen_to_end(events in prop::collection::vec((0..4u8, 1..8u32), 0..40)) {
-        let (mut account, mut doubted) = (Account::default(), BTreeMap::new());
+        let (mut account, mut doubted) = (ReceiptLog::default(), BTreeMap::new());
         for (event, number) in events {
             match event {
                 0 => _ = doubted.insert(account.begin(Doubt::default()), None),
@@ -76,7 +76,7 @@ proptest! {
 
 #[test]
 fn a_long_session_keeps_its_counts_and_says_what_it_dropped() {
-    let mut account = Account::default();
+    let mut account = ReceiptLog::default();
     (0..LIST_LENGTH + 5).for_each(|number| account.wrote(&number.to_string()));
     let receipt = account.receipt("aaaa");
     assert_eq!((receipt.files.created, receipt.left.len(), receipt.omitted), (205, LIST_LENGTH, 5));

@@ -4,13 +4,13 @@
 use lendtab_protocol::{TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
-use crate::home::Home;
-use crate::registry::{Registry, Session};
+use crate::session::registry::{Registry, Session};
+use crate::session::return_place::ReturnPlace;
 
 const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Ledger {
+pub struct StoredLeases {
     version: u32,
     entries: Vec<Entry>,
     #[serde(default)]
@@ -21,7 +21,7 @@ pub struct Ledger {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LostTab {
     pub url: String,
-    pub home: Home,
+    pub home: ReturnPlace,
     /// The title of the group that it was in.
     pub mark: String,
     /// The browser has started again since, so every id in `home` is void.
@@ -33,7 +33,7 @@ pub struct LostTab {
 struct Entry {
     session: String,
     place: Place,
-    home: Option<Home>,
+    home: Option<ReturnPlace>,
     /// For a borrowed tab: its address, and the title of its group.
     #[serde(default)]
     signs: Option<(String, String)>,
@@ -47,7 +47,7 @@ pub struct Place {
     pub group: i32,
 }
 
-impl Ledger {
+impl StoredLeases {
     pub fn of(registry: &Registry, lost: &[LostTab], url_of: impl Fn(TabId) -> Option<String>) -> Self {
         let entries = registry.leases().filter_map(|lease| {
             let session = registry.session(&lease.session).ok()?;
@@ -104,7 +104,7 @@ mod tests {
 
     #[test]
     fn the_first_releases_ledger_opens_whole() {
-        let ledger = Ledger::deserialize(first_release()).unwrap();
+        let ledger = StoredLeases::deserialize(first_release()).unwrap();
         let registry = ledger.into_registry(&[Place { tab: 5, window: 2, group: 9 }]);
         assert!(registry.lease(5).unwrap().home.as_ref().unwrap().pinned);
     }
@@ -113,7 +113,7 @@ mod tests {
     fn a_loan_is_lost_with_the_browser_unless_its_group_or_its_tab_is_there() {
         let mut stored = first_release();
         stored["entries"][0]["signs"] = json!(["https://a.test/", "Agent · abcd"]);
-        let ledger = Ledger::deserialize(stored).unwrap();
+        let ledger = StoredLeases::deserialize(stored).unwrap();
         let open = [(6, 9, ""), (5, -1, "https://a.test/"), (5, -1, "about:blank")];
         let lost =
             |(tab, group, url)| ledger.lost_with_browser(&[(Place { tab, window: 2, group }, url)]).len();

@@ -7,9 +7,9 @@ use lendtab_protocol::{Error, Reason, Result, TabId};
 use serde::{Deserialize, Serialize};
 
 use crate::condition;
-use crate::interventions::LONGEST_MESSAGE;
+use crate::user::interventions::MAX_MESSAGE_CHARS;
 
-const MOST_TARGETS: usize = 20;
+const MAX_TARGETS: usize = 20;
 const STABLE_FOR_MS: u64 = 1000;
 
 pub type HelpId = u64;
@@ -37,11 +37,11 @@ impl HelpPrompt {
     /// The agent's part of a prompt.
     pub fn of(request: &RequestHelp) -> Result<Self> {
         let prompt = request.prompt.trim();
-        if prompt.is_empty() || prompt.chars().count() > LONGEST_MESSAGE {
-            return Err(invalid(format!("--prompt takes 1 to {LONGEST_MESSAGE} characters")));
+        if prompt.is_empty() || prompt.chars().count() > MAX_MESSAGE_CHARS {
+            return Err(invalid(format!("--prompt takes 1 to {MAX_MESSAGE_CHARS} characters")));
         }
-        if request.targets.len() > MOST_TARGETS {
-            return Err(invalid(format!("at most {MOST_TARGETS} targets can be highlighted")));
+        if request.targets.len() > MAX_TARGETS {
+            return Err(invalid(format!("at most {MAX_TARGETS} targets can be highlighted")));
         }
         let title = request.title.as_deref().map(|title| shorten(one_line(title).trim(), 120));
         Ok(Self { title: title.filter(|it| !it.is_empty()), prompt: printable(prompt), ..Default::default() })

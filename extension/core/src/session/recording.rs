@@ -16,7 +16,7 @@ pub struct Recording {
 /// One report from `page/demonstration.js`.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Deed {
+pub struct RecordedInput {
     pub command: String,
     /// Absent from the later reports about one field.
     pub capture: Option<Capture>,
@@ -35,7 +35,7 @@ impl Recording {
     }
 
     /// The entries that are ready to be written after a deed in this frame, at this place.
-    pub fn note(&mut self, mut deed: Deed, frame_id: i32, place: Value) -> Vec<Value> {
+    pub fn note(&mut self, mut deed: RecordedInput, frame_id: i32, place: Value) -> Vec<Value> {
         let mut entry =
             json!({ "command": deed.command, "place": place, "by_person": true, "field": deed.field });
         let is_fill = deed.command == "fill";
@@ -91,7 +91,7 @@ impl Recording {
         ready
     }
 
-    fn type_on(&mut self, deed: Deed) {
+    fn type_on(&mut self, deed: RecordedInput) {
         self.typing["params"] = json!({ "text": { "value": deed.text } });
         self.typing["secret"] = deed.secret.into();
         self.is_unwritten = true;

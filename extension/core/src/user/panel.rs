@@ -3,11 +3,11 @@
 use lendtab_protocol::TabId;
 use serde::{Deserialize, Serialize};
 
-use crate::consent::{Choices, Prompt, PromptId};
-use crate::feed::Feed;
-use crate::help::{HelpAnswer, HelpId, HelpPrompt};
-use crate::pause::Pauses;
-use crate::settings::{Change, Grant, Settings};
+use crate::user::consent::{Choices, Prompt, PromptId};
+use crate::user::feed::Feed;
+use crate::user::help::{HelpAnswer, HelpId, HelpPrompt};
+use crate::user::pause::Pauses;
+use crate::user::settings::{Change, Grant, Settings};
 
 /// What the worker sends.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -63,12 +63,12 @@ pub enum Intent {
     Deny(PromptId),
     Change(Change),
     Helped(HelpId, HelpAnswer),
-    Control(Control),
+    Command(PanelCommand),
 }
 
 /// Something that the person did unasked. No session means all of them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Control {
+pub enum PanelCommand {
     Show(TabId),
     TakeBack(TabId),
     KeepLive(TabId),
@@ -94,9 +94,9 @@ impl From<Change> for Intent {
     }
 }
 
-impl From<Control> for Intent {
-    fn from(control: Control) -> Self {
-        Self::Control(control)
+impl From<PanelCommand> for Intent {
+    fn from(control: PanelCommand) -> Self {
+        Self::Command(control)
     }
 }
 

@@ -8,8 +8,8 @@ use lendtab_protocol::TabId;
 use serde::{Deserialize, Serialize};
 
 pub use self::words::{deed, describe, failure, remark, success, with_option};
-use crate::registry::Registry;
 use crate::secrets::mask;
+use crate::session::registry::Registry;
 
 const ENTRIES_KEPT: usize = 200;
 

@@ -1,6 +1,6 @@
 //! Whether a press in the popup was meant for the control that it landed on.
 
-use crate::consent::ALLOW_DELAY_MS;
+use crate::user::consent::ALLOW_DELAY_MS;
 
 /// A hand that is on its way to a button needs about this long to notice that the button has moved.
 const SHIFT_DELAY_MS: u64 = 500;

@@ -5,7 +5,7 @@ use lendtab_protocol::{Error, Millis, Reason, Result, TabId};
 use serde::{Deserialize, Serialize};
 
 use crate::access::Cause;
-use crate::settings::Grant;
+use crate::user::settings::Grant;
 
 /// How long Allow stays inert after a request appears, so that a key meant for something else cannot approve.
 pub const ALLOW_DELAY_MS: u64 = 500;
@@ -139,7 +139,7 @@ impl Prompt {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Decision {
     Allowed,
     Denied,
 }
@@ -150,7 +150,7 @@ struct Entry {
     waiters: u32,
     shown_at_ms: Option<u64>,
     choices: Choices,
-    verdict: Option<Verdict>,
+    verdict: Option<Decision>,
 }
 
 #[derive(Debug, Default)]
@@ -215,15 +215,15 @@ impl Consent {
         self.entries.iter().find(|entry| entry.prompt.id == id).map(|entry| entry.choices).unwrap_or_default()
     }
 
-    pub fn answer(&mut self, id: PromptId, verdict: Verdict, now_ms: u64) {
+    pub fn answer(&mut self, id: PromptId, verdict: Decision, now_ms: u64) {
         let Some(entry) = self.entry(id).filter(|entry| entry.verdict.is_none()) else { return };
         let armed = entry.shown_at_ms.is_some_and(|shown| now_ms >= shown + ALLOW_DELAY_MS);
-        if verdict == Verdict::Denied || (armed && now_ms < entry.prompt.expires_at_ms) {
+        if verdict == Decision::Denied || (armed && now_ms < entry.prompt.expires_at_ms) {
             entry.verdict = Some(verdict);
         }
     }
 
-    pub fn verdict(&self, id: PromptId) -> Option<Verdict> {
+    pub fn verdict(&self, id: PromptId) -> Option<Decision> {
         self.entries.iter().find(|entry| entry.prompt.id == id)?.verdict
     }
 
@@ -283,12 +283,12 @@ mod tests {
                     consent.shown(id, now);
                     shown = Some(now);
                 } else if event == 1 {
-                    consent.answer(id, Verdict::Denied, now);
-                    expected = expected.or(Some(Verdict::Denied));
+                    consent.answer(id, Decision::Denied, now);
+                    expected = expected.or(Some(Decision::Denied));
                 } else {
-                    consent.answer(id, Verdict::Allowed, now);
+                    consent.answer(id, Decision::Allowed, now);
                     let timely = shown.is_some_and(|at| now - at >= 500) && now < 5000;
-                    expected = expected.or(timely.then_some(Verdict::Allowed));
+                    expected = expected.or(timely.then_some(Decision::Allowed));
                 }
                 prop_assert_eq!(consent.verdict(id), expected);
             }

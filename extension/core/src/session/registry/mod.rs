@@ -7,12 +7,12 @@ use lendtab_protocol::{Error, Millis, Reason, RefId, Result, TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
 use crate::access::Terms;
-use crate::account::{Account, Kind};
-use crate::home::Home;
-use crate::idle;
-use crate::recording::Recording;
+use crate::access::sites::Site;
 use crate::secrets::{Known, Ordinary};
-use crate::sites::Site;
+use crate::session::idle;
+use crate::session::receipt::{Kind, ReceiptLog};
+use crate::session::recording::Recording;
+use crate::session::return_place::ReturnPlace;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Registry {
@@ -55,7 +55,7 @@ pub struct Session {
     pub ordinary_text: Ordinary,
     /// Set if what the person does in its tabs is journalled.
     pub recording: Option<Recording>,
-    pub account: Account,
+    pub receipt_log: ReceiptLog,
     /// Tabs in the order in which they were last current.
     history: Vec<TabId>,
 }
@@ -65,7 +65,7 @@ pub struct Lease {
     pub tab: TabId,
     pub session: String,
     /// Where a borrowed tab belongs. The session's own tabs have none.
-    pub home: Option<Home>,
+    pub home: Option<ReturnPlace>,
     /// Set while a borrowed tab is on its way in or out, when no command may reach it.
     pub in_transit: bool,
     /// The limits of a borrowed tab, or of one that came from it.
@@ -97,7 +97,7 @@ impl Session {
             filled_secrets: Known::default(),
             ordinary_text: Ordinary::default(),
             recording: None,
-            account: Account::default(),
+            receipt_log: ReceiptLog::default(),
             history,
         }
     }
@@ -156,8 +156,8 @@ impl Registry {
         Ok(if has_namesake { Some(session.mark()) } else { session.who() })
     }
 
-    pub fn accounts(&mut self) -> impl Iterator<Item = &mut Account> {
-        self.sessions.values_mut().map(|session| &mut session.account)
+    pub fn receipt_logs(&mut self) -> impl Iterator<Item = &mut ReceiptLog> {
+        self.sessions.values_mut().map(|session| &mut session.receipt_log)
     }
 
     pub fn session(&self, id: &str) -> Result<&Session> {
@@ -226,11 +226,11 @@ impl Registry {
     /// Leases a tab that the session, or one of its tabs, opened.
     pub fn adopt(&mut self, session: &str, tab: TabId) -> Result<()> {
         self.grant(Lease { tab, session: session.into(), home: None, in_transit: false, terms: None })?;
-        self.session_mut(session).map(|session| session.account.create((Kind::Tab, tab)))
+        self.session_mut(session).map(|session| session.receipt_log.create((Kind::Tab, tab)))
     }
 
     /// Leases a tab that the person lent, from the place where it is now. It is in transit until [`Self::arrive`].
-    pub fn begin_loan(&mut self, session: &str, tab: TabId, mut home: Home) -> Result<()> {
+    pub fn begin_loan(&mut self, session: &str, tab: TabId, mut home: ReturnPlace) -> Result<()> {
         home.count_in(self.homes());
         // Lending its other half has undone the split already.
         let is_partner = |lease: &&Lease| lease.home.as_ref().is_some_and(|it| it.split_with == Some(tab));
@@ -250,7 +250,7 @@ impl Registry {
     }
 
     /// Closes a borrowed tab to commands, and says where it goes.
-    pub fn begin_return(&mut self, tab: TabId) -> Option<Home> {
+    pub fn begin_return(&mut self, tab: TabId) -> Option<ReturnPlace> {
         let lease = self.lease_mut(tab)?;
         let mut home = lease.home.clone()?;
         lease.in_transit = true;
@@ -264,7 +264,7 @@ impl Registry {
         groups.filter(|group| group.id == old).for_each(|group| group.id = new);
     }
 
-    fn homes(&self) -> impl Iterator<Item = &Home> {
+    fn homes(&self) -> impl Iterator<Item = &ReturnPlace> {
         self.leases.iter().filter_map(|lease| lease.home.as_ref())
     }
 
@@ -282,14 +282,14 @@ impl Registry {
     pub fn note_loss(&mut self, tab: TabId, how: &str) -> Option<(String, String)> {
         let session = self.sessions.get_mut(&self.lease(tab)?.session.clone())?;
         let loss = format!("tab {tab} {how}");
-        session.account.loan_ended(tab, how);
+        session.receipt_log.loan_ended(tab, how);
         if session.current_tab() == Some(tab) {
             session.lost_current = Some(loss.clone());
         }
         Some((session.id.clone(), loss))
     }
 
-    pub(crate) fn reinstate(&mut self, session: Session, tab: TabId, home: Option<Home>) {
+    pub(crate) fn reinstate(&mut self, session: Session, tab: TabId, home: Option<ReturnPlace>) {
         self.leases.push(Lease { tab, session: session.id.clone(), home, in_transit: false, terms: None });
         self.add_session(session);
     }
@@ -311,7 +311,7 @@ impl Registry {
         let leased = self.leases.iter_mut().map(|lease| &mut lease.tab);
         let remembered = self.sessions.values_mut().flat_map(|session| &mut session.history);
         leased.chain(remembered).filter(|tab| **tab == old).for_each(|tab| *tab = new);
-        self.accounts().for_each(|account| account.rename_tab(old, new));
+        self.receipt_logs().for_each(|account| account.rename_tab(old, new));
     }
 
     pub fn window_closed(&mut self, window: WindowId) {

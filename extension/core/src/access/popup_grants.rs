@@ -13,18 +13,18 @@ pub struct Change {
 }
 
 #[derive(Debug, Default)]
-struct Permit {
+struct OriginGrant {
     running: u32,
     last_ending: u64,
 }
 
 #[derive(Debug, Default)]
-pub struct Permits {
-    by_origin: BTreeMap<String, Permit>,
+pub struct PopupGrants {
+    by_origin: BTreeMap<String, OriginGrant>,
     endings: u64,
 }
 
-impl Permits {
+impl PopupGrants {
     pub fn begin(&mut self, origin: &str) -> Change {
         let mut change = Change::default();
         if !self.by_origin.contains_key(origin) {
@@ -40,7 +40,7 @@ impl Permits {
     pub fn end(&mut self, origin: &str) -> u64 {
         self.endings += 1;
         if let Some(permit) = self.by_origin.get_mut(origin) {
-            *permit = Permit { running: permit.running.saturating_sub(1), last_ending: self.endings };
+            *permit = OriginGrant { running: permit.running.saturating_sub(1), last_ending: self.endings };
         }
         self.endings
     }
@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn the_next_step_on_a_site_needs_no_change_and_one_elsewhere_is_not_disturbed() {
-        let mut permits = Permits::default();
+        let mut permits = PopupGrants::default();
         permits.begin("a");
         let first = permits.end("a");
         assert_eq!(permits.begin("a"), Change::default());
@@ -90,7 +90,7 @@ mod tests {
         fn a_site_is_allowed_while_it_acts_and_none_is_afterwards(
             steps in prop::collection::vec((0..3, 0..3_usize), 0..40)
         ) {
-            let (mut permits, mut allowed) = (Permits::default(), BTreeSet::new());
+            let (mut permits, mut allowed) = (PopupGrants::default(), BTreeSet::new());
             let (mut running, mut timers) = (Vec::new(), VecDeque::new());
             for (step, choice) in steps {
                 match step {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 /// How long after its proof a download may appear.
 const PROOF_LIFE_MS: u64 = 3000;
 /// How long a result waits for the download that a proof suggests. An empty response looks the same.
-const PROOF_PATIENCE_MS: u64 = 500;
+const PROOF_TIMEOUT_MS: u64 = 500;
 /// Two downloads of one URL that appear this close together cannot be told apart.
 const RIVALRY_MS: u64 = 150;
 /// How long a slow server may take over a link or a new tab.
@@ -91,7 +91,7 @@ struct Opening {
 }
 
 #[derive(Debug, Default)]
-pub struct Ledger {
+pub struct Attribution {
     leads: Vec<Lead>,
     /// Blob and data downloads without a proof yet: the page's word of them can come second.
     unproven: Vec<Appearance>,
@@ -104,7 +104,7 @@ fn push_bounded<T>(list: &mut Vec<T>, entry: T) {
     list.push(entry);
 }
 
-impl Ledger {
+impl Attribution {
     /// Notes a lead, and gives the download that it proves, if that came first.
     pub fn lead(&mut self, lead: Lead) -> Option<Claim> {
         self.expire(lead.at_ms);
@@ -149,7 +149,7 @@ impl Ledger {
         Some(claim)
     }
 
-    /// Records a download that the session asked the browser for.
+    /// PageLogs a download that the session asked the browser for.
     pub fn add(&mut self, claim: Claim) {
         push_bounded(&mut self.claims, claim);
     }
@@ -184,7 +184,7 @@ impl Ledger {
         let mut leads = self.leads.iter().filter(|lead| family.contains(&lead.tab) && lead.at_ms >= since_ms);
         leads.any(|lead| match lead.sign {
             Sign::Link => !lead.is_proof() || now_ms < lead.at_ms + PROOF_LIFE_MS,
-            Sign::NavigationDropped => now_ms < lead.at_ms + PROOF_PATIENCE_MS,
+            Sign::NavigationDropped => now_ms < lead.at_ms + PROOF_TIMEOUT_MS,
             Sign::LinkAnswered | Sign::NavigationAnswered => false,
         })
     }
@@ -230,7 +230,7 @@ mod tests {
 
     #[test]
     fn the_persons_download_of_a_url_that_the_tab_still_waits_for_is_theirs() {
-        let mut ledger = Ledger::default();
+        let mut ledger = Attribution::default();
         ledger.lead(lead(1, Sign::Link, FILE, 0));
         assert!(ledger.appeared(download(7, FILE, 10)).is_none());
         ledger.lead(lead(1, Sign::LinkAnswered, FILE, 9000));
@@ -241,7 +241,7 @@ mod tests {
 
     #[test]
     fn two_downloads_for_one_proof_are_both_left_alone() {
-        let mut ledger = Ledger::default();
+        let mut ledger = Attribution::default();
         ledger.lead(lead(1, Sign::NavigationDropped, FILE, 0));
         ledger.appeared(download(7, FILE, 5));
         assert!(ledger.appeared(download(8, FILE, 9)).is_none());
@@ -250,7 +250,7 @@ mod tests {
 
     #[test]
     fn a_blob_may_appear_before_its_proof_in_a_tab_that_the_action_opened() {
-        let mut ledger = Ledger::default();
+        let mut ledger = Attribution::default();
         ledger.opened(1, 2, 100);
         assert!(ledger.appeared(download(7, "blob:x", 110)).is_none());
         assert_eq!(ledger.lead(lead(2, Sign::Link, "blob:x", 120)).unwrap().id, 7);
@@ -264,7 +264,7 @@ mod tests {
         fn no_url_has_more_claims_than_proofs(steps in prop::collection::vec((0..6usize, 0..3usize, 0..2000u64), 0..60)) {
             let urls = [FILE, "http://a.test/other", "blob:x"];
             let signs = [Sign::Link, Sign::LinkAnswered, Sign::NavigationAnswered, Sign::NavigationDropped];
-            let (mut ledger, mut spare, mut now) = (Ledger::default(), [0; 3], 0);
+            let (mut ledger, mut spare, mut now) = (Attribution::default(), [0; 3], 0);
             for (id, (what, url, wait)) in (0..).zip(steps) {
                 now += wait;
                 let claim = match signs.get(what).map(|&sign| lead(1, sign, urls[url], now)) {

@@ -1,0 +1,8 @@
+//! What is known of one leased tab.
+
+pub mod dialogs;
+pub mod emulation;
+pub mod loading;
+pub mod page_logs;
+pub mod queue;
+pub mod screenshot;
