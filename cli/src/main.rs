@@ -1,40 +1,25 @@
 //! `bsk`: the command line, the MCP server and, when the browser starts it, the host.
+//!
+//! Each folder imports only from those after it: `shell` and `mcp`, `commands`, `args`, `client`, `fs`.
 
-mod batch;
-mod contracts;
-mod errand;
-mod evidence;
-mod execute;
-mod files;
-mod harness;
-mod local;
+mod args;
+mod client;
+mod commands;
+mod fs;
 mod mcp;
-mod memory;
-mod output;
-mod parse;
-mod portable;
-mod route;
-mod scope;
-mod session_context;
-mod setup;
-mod survey;
-mod tenant;
-mod text_file;
-mod traces;
-mod transfer;
+mod shell;
 
 use std::process::ExitCode;
 
 use lendtab_host::Home;
-use lendtab_installers::ExtensionFiles;
-use lendtab_protocol::{Error, Reason, Result};
+use lendtab_protocol::Result;
 
-use crate::execute::{Caller, execute};
-use crate::output::Output;
-use crate::parse::Action;
-
-/// A constant would be copied into each module that uses it.
-static EXTENSION: ExtensionFiles = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
+use crate::args::Action;
+use crate::args::mcp::{McpArgs, McpCommand};
+use crate::commands::{Caller, execute, tokens};
+use crate::shell::output::Output;
+use crate::shell::runtime::{block_on, termination};
+use crate::shell::setup;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -45,7 +30,7 @@ fn main() -> ExitCode {
     if first == Some(lendtab_host::memory::ONE_CALL_HOST) {
         return Output::default().finish(lendtab_host::memory::serve_one_call().map(|()| 0));
     }
-    let invocation = match parse::parse(arguments) {
+    let invocation = match args::parse(arguments) {
         Ok(invocation) => invocation,
         Err(usage) => {
             _ = usage.print();
@@ -55,7 +40,7 @@ fn main() -> ExitCode {
     if invocation.verbosity > 0 {
         lendtab_host::log::to_stderr(invocation.verbosity);
     }
-    let output = invocation.output;
+    let output = Output { json: invocation.json, quiet: invocation.quiet };
     for flag in invocation.ignored {
         output.warn(&format!("--{flag} changes nothing: only the person decides, in the extension"));
     }
@@ -68,24 +53,13 @@ fn act(action: Action, output: Output) -> Result<u8> {
         Action::Call(definition, call) => {
             let answer = block_on(execute(call, Caller::Shell))?;
             output.answer(definition, &answer)?;
-            Ok(execute::exit_code(&definition.spec, &answer))
+            Ok(commands::exit_code(&definition.spec, &answer))
         }
-        Action::Mcp(mcp::Options { command: Some(mcp::Command::Token(command)), .. }) => {
-            output.report(&command.run(&Home::from_env()?)?).map(|()| 0)
+        Action::Mcp(McpArgs { command: Some(McpCommand::Token(command)), .. }) => {
+            output.report(&tokens::run(command, &Home::from_env()?)?).map(|()| 0)
         }
-        Action::Harness(command) => command.run(output),
-        Action::Mcp(options) => block_on(mcp::serve(options)).map(|()| 0),
+        Action::Mcp(args) => block_on(async { mcp::serve(args, termination()?).await }).map(|()| 0),
         Action::Relay => block_on(lendtab_host::relay::serve(Home::from_env()?)).map(|()| 0),
-        Action::Setup(command) => command.run(output),
+        Action::Setup(command) => setup::run(command, output),
     }
-}
-
-fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime =
-        runtime.map_err(|cause| Error::new(Reason::LocalFailure, format!("cannot start: {cause}")))?;
-    let outcome = runtime.block_on(work);
-    // A read of standard input cannot be interrupted, so do not wait for one.
-    runtime.shutdown_background();
-    outcome
 }

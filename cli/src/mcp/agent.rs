@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
@@ -14,27 +14,30 @@ use lendtab_protocol::{Definition, Effect, Error, Millis, Request, Result};
 use rmcp::model::CallToolResult;
 use serde_json::json;
 
-use super::tools::{self, Tool};
-use super::unfinished::Unfinished;
-use super::{Options, results};
-use crate::execute::{Caller, call_of, execute, typed};
+use super::lock::lock;
+use super::results;
+use super::resumable_calls::ResumableCalls;
+use super::tools::{self, McpTool};
+use crate::args::mcp::McpArgs;
+use crate::client::{call_of, typed};
+use crate::commands::{Caller, execute};
 
 /// The extension answers `still_waiting` for a prompt by itself, and is given this long to.
-const LINGER_GRACE: Duration = Duration::from_secs(5);
+const STILL_WAITING_GRACE: Duration = Duration::from_secs(5);
 
 pub struct Agent {
-    pub tools: Vec<Tool>,
+    pub tools: Vec<McpTool>,
     tenant: Option<String>,
     answer_within: Millis,
     browser: Option<String>,
-    unfinished: Unfinished,
-    started: Mutex<HashMap<String, Started>>,
+    resumable: ResumableCalls,
+    started: Mutex<HashMap<String, OwnSession>>,
     usage: Mutex<Usage>,
 }
 
 /// A session that this agent started.
 #[derive(Clone)]
-struct Started {
+struct OwnSession {
     owner: Option<String>,
     /// Tells it from a later session of the same name.
     created_at_ms: Option<u64>,
@@ -55,13 +58,13 @@ pub struct ToolUsage {
 }
 
 impl Agent {
-    pub fn new(tenant: Option<String>, options: &Options) -> Self {
+    pub fn new(tenant: Option<String>, options: &McpArgs) -> Self {
         Self {
             tools: tools::all(tenant.is_some()),
             tenant,
             answer_within: options.answer_within,
             browser: options.browser.clone(),
-            unfinished: Unfinished::default(),
+            resumable: ResumableCalls::default(),
             started: Mutex::default(),
             usage: Mutex::default(),
         }
@@ -70,7 +73,7 @@ impl Agent {
     /// Runs a call, or goes on waiting for it. Dropping the future cancels it.
     pub async fn call(self: &Arc<Self>, definition: &'static Definition, mut call: Call) -> CallToolResult {
         let spec = &definition.spec;
-        let mut visit = Visit::begin(self, spec.tool.describe().0);
+        let mut counted = CountedCall::begin(self, spec.tool.describe().0);
         call.scope.tenant.clone_from(&self.tenant);
         if call.method == SessionStop::SPEC.name && call.params["id"].is_string() {
             call.scope.session = call.params["id"].as_str().map(String::from);
@@ -80,15 +83,15 @@ impl Agent {
         let started = call.scope.session.as_ref().and_then(|id| lock(&self.started).get(id).cloned());
         call.scope.owner = call.scope.owner.or(started.and_then(|it| it.owner));
 
-        let mut patience = Duration::from_millis(self.answer_within.0);
+        let mut timeout = Duration::from_millis(self.answer_within.0);
         if spec.effect == Effect::Person && spec.name != Inbox::SPEC.name {
             call.scope.linger = Some(self.answer_within);
-            patience += LINGER_GRACE;
+            timeout += STILL_WAITING_GRACE;
         }
         let (agent, sent) = (Arc::clone(self), call.clone());
         let work = async move { results::of(&agent.tools, definition, agent.execute(sent).await) };
-        let result = self.unfinished.attend(spec, &call, patience, work).await;
-        visit.failed = result.is_error == Some(true);
+        let result = self.resumable.run_or_resume(spec, &call, timeout, work).await;
+        counted.failed = result.is_error == Some(true);
         result
     }
 
@@ -96,7 +99,7 @@ impl Agent {
         let (starts, owner) = (call.method == SessionStart::SPEC.name, call.scope.owner.clone());
         let answer = execute(call, Caller::Mcp).await?;
         if starts && let SessionStarted { session_id: id, reused: false, .. } = typed(&answer.result)? {
-            lock(&self.started).insert(id.clone(), Started { owner, created_at_ms: None });
+            lock(&self.started).insert(id.clone(), OwnSession { owner, created_at_ms: None });
             let sessions = self.sessions().await.unwrap_or_default();
             if let Some(started) = lock(&self.started).get_mut(&id) {
                 started.created_at_ms =
@@ -114,7 +117,7 @@ impl Agent {
         typed(&listed.result).map(|Sessions(sessions)| sessions)
     }
 
-    /// Stops the sessions that this agent started and still owns, which sends their borrowed tabs home.
+    /// Stops the sessions that this agent started and still owns, which returns their borrowed tabs.
     pub async fn stop_own_sessions(&self) {
         let started = lock(&self.started).clone();
         if started.is_empty() {
@@ -129,7 +132,7 @@ impl Agent {
     }
 
     pub async fn stop_sessions(&self, is_chosen: impl FnMut(&SessionInfo) -> bool) {
-        self.unfinished.cancel_all();
+        self.resumable.cancel_all();
         lock(&self.started).clear();
         let complain = |error: Error| _ = writeln!(std::io::stderr(), "a session was left running\n{error}");
         let sessions = self.sessions().await.map_err(complain).unwrap_or_default();
@@ -153,21 +156,21 @@ impl Agent {
 }
 
 /// One tool call, which is counted however it ends.
-struct Visit<'a> {
+struct CountedCall<'a> {
     agent: &'a Agent,
     tool: &'static str,
     began: Instant,
     failed: bool,
 }
 
-impl<'a> Visit<'a> {
+impl<'a> CountedCall<'a> {
     fn begin(agent: &'a Agent, tool: &'static str) -> Self {
         lock(&agent.usage).running += 1;
         Self { agent, tool, began: Instant::now(), failed: true }
     }
 }
 
-impl Drop for Visit<'_> {
+impl Drop for CountedCall<'_> {
     fn drop(&mut self) {
         let mut usage = lock(&self.agent.usage);
         usage.running -= 1;
@@ -177,8 +180,4 @@ impl Drop for Visit<'_> {
         tool.errors += u64::from(self.failed);
         tool.time += self.began.elapsed();
     }
-}
-
-pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

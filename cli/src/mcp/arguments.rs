@@ -6,22 +6,22 @@ use lendtab_protocol::{Definition, Error, Reason, Result};
 use serde_json::{Map, Value};
 
 use super::parameter::Parameter;
-use super::tools::{Action, Tool};
-use crate::parse;
+use super::tools::{McpTool, ToolAction};
+use crate::args;
 
-pub fn to_call(tool: &Tool, mut arguments: Map<String, Value>) -> Result<(&'static Definition, Call)> {
+pub fn to_call(tool: &McpTool, mut arguments: Map<String, Value>) -> Result<(&'static Definition, Call)> {
     // Some clients send null for whatever the model left out.
     arguments.retain(|_, value| !value.is_null());
     let action = choose(tool, arguments.remove("action"))?;
     let invalid = |problem: String| Error::new(Reason::InvalidArgument, problem).with_hint(help(action));
     let words = words(action, arguments).map_err(invalid)?;
-    match parse::parse(words).map_err(|usage| invalid(parse::complaint(&usage)))?.action? {
-        parse::Action::Call(definition, call) => Ok((definition, call)),
+    match args::parse(words).map_err(|usage| invalid(args::complaint(&usage)))?.action? {
+        args::Action::Call(definition, call) => Ok((definition, call)),
         _ => Err(invalid(format!("{} is not a tool's command", action.name))),
     }
 }
 
-fn choose(tool: &Tool, named: Option<Value>) -> Result<&Action> {
+fn choose(tool: &McpTool, named: Option<Value>) -> Result<&ToolAction> {
     let chosen = match named.as_ref().map(text) {
         Some(name) => tool.actions.iter().find(|it| it.name == name || it.definition.spec.name == name),
         None => tool.default_action(),
@@ -35,8 +35,8 @@ fn choose(tool: &Tool, named: Option<Value>) -> Result<&Action> {
     })
 }
 
-/// Options as `--name=value` and positionals after `--`, so that no value can be read as a flag.
-fn words(action: &Action, mut arguments: Map<String, Value>) -> Result<Vec<String>, String> {
+/// McpArgs as `--name=value` and positionals after `--`, so that no value can be read as a flag.
+fn words(action: &ToolAction, mut arguments: Map<String, Value>) -> Result<Vec<String>, String> {
     let mut words: Vec<String> = action.definition.spec.name.split(' ').map(String::from).collect();
     let mut positionals = vec!["--".to_owned()];
     let mut skipped: Option<&Parameter> = None;
@@ -87,7 +87,7 @@ fn shown(name: &str) -> String {
     quote(&shorten(name, 60))
 }
 
-fn help(action: &Action) -> String {
+fn help(action: &ToolAction) -> String {
     let line =
         |it: &Parameter| format!("\n{}: {}", it.name(), it.argument.get_help().cloned().unwrap_or_default());
     let lines: String = action.listed().map(line).collect();

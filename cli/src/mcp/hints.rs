@@ -1,10 +1,10 @@
 //! Hints are written for the command line. This says them in terms of tools and arguments.
 
-use super::tools::Tool;
+use super::tools::McpTool;
 
 /// `` `bsk tab create --url URL` `` becomes `` `tab action=create url=URL` ``, and `--tab-id` becomes `` `tab_id` ``.
 /// A command that is no tool, such as `bsk install`, is the person's to run and stays as it is.
-pub fn in_tool_terms(tools: &[Tool], hint: &str) -> String {
+pub fn in_tool_terms(tools: &[McpTool], hint: &str) -> String {
     let part = |(index, text): (usize, &str)| match index % 2 {
         0 => prose(text),
         _ => tool_call(tools, text).unwrap_or_else(|| text.into()),
@@ -25,7 +25,7 @@ fn prose(text: &str) -> String {
     text.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }
 
-fn tool_call(tools: &[Tool], command: &str) -> Option<String> {
+fn tool_call(tools: &[McpTool], command: &str) -> Option<String> {
     let line = format!("{} ", command.strip_prefix("bsk ")?);
     let mut actions = tools.iter().flat_map(|tool| tool.actions.iter().map(move |action| (tool, action)));
     let (tool, action, rest) = actions.find_map(|(tool, action)| {

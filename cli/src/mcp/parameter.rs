@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction};
 use lendtab_protocol::{Effect, Spec, Tool};
 use serde_json::{Value, json};
 
-use crate::tenant::PATH_ARGUMENTS;
+use crate::commands::tenant::PATH_ARGUMENTS;
 
 pub struct Parameter {
     pub argument: Arg,

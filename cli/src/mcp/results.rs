@@ -7,12 +7,11 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::Value;
 
 use super::hints::in_tool_terms;
-use super::tools::Tool;
-use crate::execute::exit_code;
-use crate::output::plain;
+use super::tools::McpTool;
+use crate::commands::{exit_code, plain};
 
 /// There is never structured content: several clients would show the model that instead of text and pictures.
-pub fn of(tools: &[Tool], definition: &Definition, outcome: Outcome) -> CallToolResult {
+pub fn of(tools: &[McpTool], definition: &Definition, outcome: Outcome) -> CallToolResult {
     let result = outcome.and_then(|mut answer| {
         answer.notices.notes.iter_mut().for_each(|note| *note = in_tool_terms(tools, note));
         let content = [ContentBlock::text(plain(definition, &answer)?)]

@@ -17,7 +17,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::agent::Agent;
 use super::results::failure;
-use super::tools::Tool;
+use super::tools::McpTool;
 use super::{arguments, resources};
 
 /// What would otherwise be repeated in every tool's schema.
@@ -39,7 +39,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 /// How long a client may keep the lists that change only with the release.
 const FIXED_LIST_MS: u64 = 3_600_000;
 
-type Context = RequestContext<RoleServer>;
+type ServerContext = RequestContext<RoleServer>;
 
 #[derive(Clone)]
 pub struct Server(pub Arc<Agent>);
@@ -54,16 +54,16 @@ impl ServerHandler for Server {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        _: ServerContext,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = ListToolsResult::with_all_items(self.0.tools.iter().map(Tool::listing).collect());
+        let tools = ListToolsResult::with_all_items(self.0.tools.iter().map(McpTool::listing).collect());
         Ok(tools.with_ttl_ms(FIXED_LIST_MS).with_cache_scope(CacheScope::Private))
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: Context,
+        context: ServerContext,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = self.0.tools.iter().find(|tool| tool.name == request.name);
         let tool = tool
@@ -89,7 +89,7 @@ impl ServerHandler for Server {
     async fn list_resources(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        _: ServerContext,
     ) -> Result<ListResourcesResult, ErrorData> {
         let resources = ListResourcesResult::with_all_items(resources::list(&self.0).await?);
         Ok(resources.with_ttl_ms(0).with_cache_scope(CacheScope::Private))
@@ -98,7 +98,7 @@ impl ServerHandler for Server {
     async fn list_resource_templates(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        _: ServerContext,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
         let templates = ListResourceTemplatesResult::with_all_items(resources::templates());
         Ok(templates.with_ttl_ms(FIXED_LIST_MS).with_cache_scope(CacheScope::Private))
@@ -107,7 +107,7 @@ impl ServerHandler for Server {
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: Context,
+        _: ServerContext,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let read = ReadResourceResult::new(vec![resources::read(&self.0, &request.uri).await?]);
         Ok(read.with_ttl_ms(0).with_cache_scope(CacheScope::Private).into())
@@ -115,7 +115,7 @@ impl ServerHandler for Server {
 }
 
 /// Counts the seconds, for a client that has asked for progress.
-async fn report_progress(context: &Context, awaited: &str) -> Infallible {
+async fn report_progress(context: &ServerContext, awaited: &str) -> Infallible {
     let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
     let began = Instant::now();
     loop {

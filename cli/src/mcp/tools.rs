@@ -4,24 +4,24 @@
 //! A call that gets an action's arguments wrong is answered with their help.
 
 use lendtab_protocol::commands::{DEFINITIONS, Logs};
-use lendtab_protocol::{Definition, Effect, Level, Request, Tool as Kind};
+use lendtab_protocol::{Definition, Effect, Level, Request, Tool};
 use rmcp::model::ToolAnnotations;
 use serde_json::{Map, Value, json};
 
 use super::parameter::Parameter;
-use crate::parse;
+use crate::args;
 
 /// Left out of descriptions: the first two go wherever `target` does, and the rest with any call on a tab.
 const IMPLIED: [&str; 5] = ["label", "by_text", "session", "tab_id", "timeout"];
 
-pub struct Tool {
+pub struct McpTool {
     pub name: &'static str,
     purpose: &'static str,
-    pub actions: Vec<Action>,
+    pub actions: Vec<ToolAction>,
 }
 
 /// One command of a tool.
-pub struct Action {
+pub struct ToolAction {
     pub name: String,
     pub definition: &'static Definition,
     pub about: String,
@@ -30,11 +30,11 @@ pub struct Action {
 }
 
 /// A tenant is not shown what it would be refused.
-pub fn all(for_tenant: bool) -> Vec<Tool> {
-    let mut tools: Vec<Tool> = Vec::new();
-    for definition in DEFINITIONS.iter().filter(|it| it.spec.tool != Kind::Internal) {
+pub fn all(for_tenant: bool) -> Vec<McpTool> {
+    let mut tools: Vec<McpTool> = Vec::new();
+    for definition in DEFINITIONS.iter().filter(|it| it.spec.tool != Tool::Internal) {
         let (name, purpose) = definition.spec.tool.describe();
-        let action = Action::new(name, definition, for_tenant);
+        let action = ToolAction::new(name, definition, for_tenant);
         let needs_path = |it: &Parameter| it.is_path() && it.argument.is_required_set();
         if for_tenant && (definition.spec.name == Logs::SPEC.name || action.parameters.iter().any(needs_path))
         {
@@ -42,16 +42,16 @@ pub fn all(for_tenant: bool) -> Vec<Tool> {
         }
         match tools.iter_mut().find(|tool| tool.name == name) {
             Some(tool) => tool.actions.push(action),
-            None => tools.push(Tool { name, purpose, actions: vec![action] }),
+            None => tools.push(McpTool { name, purpose, actions: vec![action] }),
         }
     }
     tools
 }
 
-impl Action {
+impl ToolAction {
     fn new(tool: &str, definition: &'static Definition, for_tenant: bool) -> Self {
         let spec = &definition.spec;
-        let command = parse::command(definition);
+        let command = args::command(definition);
         let name = spec.name.replace([' ', '-'], "_");
         Self {
             name: name.strip_prefix(&format!("{tool}_")).unwrap_or(&name).into(),
@@ -74,7 +74,7 @@ impl Action {
 
     fn requires(&self, name: &str) -> bool {
         let spec = &self.definition.spec;
-        let is_batch = spec.tool == Kind::Batch;
+        let is_batch = spec.tool == Tool::Batch;
         let in_session = is_batch || matches!(spec.level, Level::Session | Level::Tab);
         (name == "session" && in_session)
             || (name == "steps" && is_batch)
@@ -82,9 +82,9 @@ impl Action {
     }
 }
 
-impl Tool {
+impl McpTool {
     /// The action taken when none is named: the only one, or the tool's namesake.
-    pub fn default_action(&self) -> Option<&Action> {
+    pub fn default_action(&self) -> Option<&ToolAction> {
         self.actions.iter().find(|action| self.actions.len() == 1 || action.name == self.name)
     }
 
@@ -99,7 +99,7 @@ impl Tool {
         if self
             .actions
             .iter()
-            .all(|action| matches!(action.definition.spec.tool, Kind::Status | Kind::Session))
+            .all(|action| matches!(action.definition.spec.tool, Tool::Status | Tool::Session))
         {
             annotations = annotations.open_world(false);
         }
@@ -127,7 +127,7 @@ impl Tool {
 
     fn schema(&self) -> Map<String, Value> {
         let mut properties = Map::new();
-        for parameter in self.actions.iter().flat_map(Action::listed) {
+        for parameter in self.actions.iter().flat_map(ToolAction::listed) {
             let schema = parameter.schema();
             // Where two actions differ, a string serves both, since every value becomes text for the parser.
             let known = properties.entry(parameter.name()).or_insert_with(|| schema.clone());
@@ -161,7 +161,7 @@ mod tests {
     use super::*;
 
     fn listing() -> Value {
-        json!(all(false).iter().map(Tool::listing).collect::<Vec<_>>())
+        json!(all(false).iter().map(McpTool::listing).collect::<Vec<_>>())
     }
 
     #[test]

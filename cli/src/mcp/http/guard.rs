@@ -73,13 +73,13 @@ fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
 }
 
 /// The requests that a tenant may still make.
-pub struct Allowance {
+pub struct RateLimiter {
     per_second: f64,
     left: f64,
     counted_at: Instant,
 }
 
-impl Allowance {
+impl RateLimiter {
     pub fn new(per_second: u32, now: Instant) -> Self {
         Self { per_second: per_second.into(), left: f64::from(per_second) * BURST_SECONDS, counted_at: now }
     }
@@ -102,11 +102,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_allowance_comes_back_with_time_but_cannot_be_saved_up() {
+    fn the_rate_limit_comes_back_with_time_but_cannot_be_saved_up() {
         let start = Instant::now();
-        let mut allowance = Allowance::new(10, start);
+        let mut rate_limiter = RateLimiter::new(10, start);
         let mut granted =
-            |ms| (0..100).filter(|_| allowance.spend(start + Duration::from_millis(ms)).is_ok()).count();
+            |ms| (0..100).filter(|_| rate_limiter.spend(start + Duration::from_millis(ms)).is_ok()).count();
         assert_eq!([0, 500, 500, 3_600_000].map(&mut granted), [20, 5, 0, 20]);
     }
 }

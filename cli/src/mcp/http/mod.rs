@@ -22,19 +22,19 @@ use tokio::net::TcpListener;
 
 use self::guard::Refusal;
 use self::tenant::Tenant;
-use super::Options;
-use super::agent::lock;
-use super::tokens::{FIRST_NAME, Tokens};
-use crate::output::print;
+use super::lock::lock;
+use crate::args::mcp::{FIRST_TOKEN, McpArgs};
+use crate::commands::tokens::Tokens;
+use crate::fs::print;
 
 struct Service {
     home: Home,
-    options: Options,
+    options: McpArgs,
     tenants: Mutex<HashMap<String, Arc<Tenant>>>,
     refusals: Mutex<HashMap<Refusal, u64>>,
 }
 
-pub async fn serve(options: Options, told_to_end: impl Future<Output = ()>) -> Result<()> {
+pub async fn serve(options: McpArgs, shutdown: impl Future<Output = ()>) -> Result<()> {
     let (home, port) = (Home::from_env()?, options.port);
     let cannot_listen = |cause| {
         Error::new(Reason::LocalFailure, format!("cannot listen on 127.0.0.1:{port}: {cause}"))
@@ -42,7 +42,7 @@ pub async fn serve(options: Options, told_to_end: impl Future<Output = ()>) -> R
     };
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(cannot_listen)?;
     if Tokens::ensure_one(&home)? {
-        _ = writeln!(std::io::stderr(), "Made the token {FIRST_NAME}. `bsk mcp token show` prints it.");
+        _ = writeln!(std::io::stderr(), "Made the token {FIRST_TOKEN}. `bsk mcp token show` prints it.");
     }
     print(&format!("http://{}/mcp", listener.local_addr().map_err(cannot_listen)?))?;
 
@@ -56,7 +56,7 @@ pub async fn serve(options: Options, told_to_end: impl Future<Output = ()>) -> R
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let ended = tokio::select! {
         ended = axum::serve(listener, routes).into_future() => ended.map_err(cannot_listen),
-        () = told_to_end => Ok(()),
+        () = shutdown => Ok(()),
     };
     let tenants: Vec<_> = lock(&service.tenants).values().cloned().collect();
     join_all(tenants.iter().map(|tenant| tenant.agent.stop_own_sessions())).await;
@@ -95,7 +95,7 @@ impl Service {
         let id = tokens.tenant_of(presented).ok_or(Refusal::Token)?;
         let mut tenants = lock(&self.tenants);
         let tenant = tenants.entry(id.clone()).or_insert_with(|| Tenant::start(id, &self.options));
-        lock(&tenant.allowance).spend(std::time::Instant::now())?;
+        lock(&tenant.rate_limiter).spend(std::time::Instant::now())?;
         guard::check_length(request.headers())?;
         Ok(Arc::clone(tenant))
     }

@@ -9,20 +9,20 @@ use axum::response::Response;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::guard::{Allowance, MAX_BODY_BYTES};
-use crate::mcp::Options;
+use super::guard::{MAX_BODY_BYTES, RateLimiter};
+use crate::args::mcp::McpArgs;
 use crate::mcp::agent::Agent;
 use crate::mcp::server::Server;
 
 pub struct Tenant {
     pub agent: Arc<Agent>,
-    pub allowance: Mutex<Allowance>,
+    pub rate_limiter: Mutex<RateLimiter>,
     /// Its own, so that another tenant's `Mcp-Session-Id` means nothing here.
     transport: StreamableHttpService<Server, LocalSessionManager>,
 }
 
 impl Tenant {
-    pub fn start(id: String, options: &Options) -> Arc<Self> {
+    pub fn start(id: String, options: &McpArgs) -> Arc<Self> {
         let agent = Arc::new(Agent::new(Some(id), options));
         let idle_timeout = Duration::from_millis(options.idle_timeout.0);
         tokio::spawn(stop_sessions_when_idle(Arc::clone(&agent), idle_timeout));
@@ -33,7 +33,7 @@ impl Tenant {
         let server = Server(Arc::clone(&agent));
         Arc::new(Self {
             agent,
-            allowance: Mutex::new(Allowance::new(options.rate_limit, Instant::now())),
+            rate_limiter: Mutex::new(RateLimiter::new(options.rate_limit, Instant::now())),
             transport: StreamableHttpService::new(move || Ok(server.clone()), Arc::new(connections), config),
         })
     }

@@ -1,0 +1,11 @@
+//! The command line: every command's flags, and the parser that the shell, MCP and a batch share.
+
+pub mod harness;
+pub mod mcp;
+mod parse;
+pub mod scope;
+pub mod setup;
+mod tree;
+
+pub use self::parse::{Action, complaint, parse};
+pub use self::tree::{command, tree};

@@ -1,0 +1,99 @@
+//! Turning the words of a command line into what they ask for.
+
+use std::ffi::OsString;
+
+use clap::{ArgMatches, FromArgMatches, Subcommand};
+use lendtab_protocol::commands::DEFINITIONS;
+use lendtab_protocol::wire::Call;
+use lendtab_protocol::{Definition, Error, Reason, Result};
+
+use super::mcp::McpArgs;
+use super::scope;
+use super::setup::SetupCommand;
+use super::tree::{IGNORED, tree_for};
+
+pub struct Invocation {
+    pub json: bool,
+    pub quiet: bool,
+    pub verbosity: u8,
+    /// The flags given that have no effect.
+    pub ignored: Vec<&'static str>,
+    /// Whether --session was given, as opposed to the variable.
+    pub names_session: bool,
+    /// The same for --owner.
+    pub names_owner: bool,
+    pub action: Result<Action>,
+}
+
+#[allow(clippy::large_enum_variant, reason = "there is one for each command line")]
+pub enum Action {
+    Call(&'static Definition, Call),
+    Setup(SetupCommand),
+    Mcp(McpArgs),
+    Relay,
+}
+
+/// Parses the words after `bsk`. Help and the version come back as errors, as clap has it.
+pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Invocation, clap::Error> {
+    let words = std::iter::once("bsk".into()).chain(words.into_iter().map(Into::<OsString>::into));
+    let words: Vec<_> = words.collect();
+    let root = tree_for(&words[1..]).try_get_matches_from(words)?;
+    let (mut name, mut matches) = (Vec::new(), &root);
+    while let Some((word, inner)) = matches.subcommand() {
+        name.push(word);
+        matches = inner;
+    }
+    Ok(Invocation {
+        json: root.get_flag("json"),
+        quiet: root.get_flag("quiet"),
+        verbosity: root.get_count("verbose"),
+        ignored: IGNORED.into_iter().filter(|flag| root.get_flag(flag)).collect(),
+        names_session: scope::given::<String>(matches, "session").is_some(),
+        names_owner: scope::given::<String>(matches, "owner").is_some(),
+        action: match root.subcommand_matches("mcp") {
+            Some(matches) => Ok(Action::Mcp(McpArgs::from_arg_matches(matches)?)),
+            None if root.subcommand_name().is_some_and(SetupCommand::has_subcommand) => {
+                Ok(Action::Setup(SetupCommand::from_arg_matches(&root)?))
+            }
+            None => action(&name.join(" "), matches),
+        },
+    })
+}
+
+/// The parser's complaint, without its advice about the command line.
+pub fn complaint(usage: &clap::Error) -> String {
+    let text = usage.to_string();
+    text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().trim().into()
+}
+
+fn action(name: &str, matches: &ArgMatches) -> Result<Action> {
+    match name {
+        "relay" => Ok(Action::Relay),
+        _ => {
+            let definition = DEFINITIONS.iter().find(|definition| definition.spec.name == name);
+            let definition =
+                definition.ok_or_else(|| Error::new(Reason::InvalidArgument, "no command was given"))?;
+            let scope = scope::read(&definition.spec, matches);
+            Ok(Action::Call(
+                definition,
+                Call { method: name.into(), scope, params: (definition.params)(matches)? },
+            ))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn global_flags_go_anywhere() {
+        for line in ["--json --unattended -v tab borrow 7", "tab --json borrow -v 7 --unattended"] {
+            let invocation = parse(line.split(' ')).unwrap();
+            assert!(invocation.json);
+            assert_eq!((invocation.verbosity, invocation.ignored), (1, vec!["unattended"]));
+            let Ok(Action::Call(_, call)) = invocation.action else { panic!("{line}") };
+            assert_eq!((call.method.as_str(), &call.params["tab"]), ("tab borrow", &7.into()));
+        }
+    }
+}

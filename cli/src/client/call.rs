@@ -1,0 +1,27 @@
+//! Making a call of a request, and a reply of a result.
+
+use lendtab_protocol::wire::{Call, Scope};
+use lendtab_protocol::{Effect, EffectState, Error, Reason, Request, Result, Spec};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+/// Says what a failed command did, unless it is a read or the error already says.
+pub fn failed(spec: &Spec, error: Error, state: EffectState) -> Error {
+    if spec.effect == Effect::Read || error.effect_state.is_some() { error } else { error.with_effect(state) }
+}
+
+pub fn call_of<R: Request>(request: &R, scope: Scope) -> Call {
+    Call { method: R::SPEC.name.into(), scope, params: json!(request) }
+}
+
+pub fn session_of(scope: &Scope) -> Result<&str> {
+    scope.session.as_deref().ok_or_else(|| Error::new(Reason::SessionRequired, "no session was given"))
+}
+
+/// A call's parameters or result as their own type.
+pub fn typed<T: DeserializeOwned>(value: &Value) -> Result<T> {
+    T::deserialize(value).map_err(|cause| {
+        Error::new(Reason::MalformedFrame, format!("the message is not what this bsk expects: {cause}"))
+            .with_hint(Reason::UnknownMethod.hint())
+    })
+}

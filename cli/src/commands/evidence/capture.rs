@@ -1,0 +1,126 @@
+//! Gathering a bundle's parts with ordinary reads, none of which takes focus.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use jiff::Timestamp;
+use lendtab_protocol::commands::{
+    Console, Entries, Entry, Excerpt, Exchange, MAX_RECORD_CHARS, Message, Network, PageTimings, Screenshot,
+    Snapshot, TabInfo, TabList, TabScope, Timings,
+};
+use lendtab_protocol::trace::Trace;
+use lendtab_protocol::{Code, Error, Millis, Reason, Request, Result};
+
+use super::assessment::Assessment;
+use crate::commands::subcalls::Subcalls;
+use crate::commands::traces;
+
+const PART_TIMEOUT: Millis = Millis::seconds(15);
+const ENTRIES_PER_READ: usize = 200;
+/// Enough for all that a tab keeps, and an end to a page that never stops logging.
+const READS_PER_LOG: usize = 4;
+
+/// Each part, or why it is missing.
+pub struct Capture {
+    pub at: Timestamp,
+    pub session: String,
+    pub tab: Option<TabInfo>,
+    /// The failure for which the bundle is saved.
+    pub failure: Option<Error>,
+    pub trace: Result<Trace>,
+    pub snapshot: Result<String>,
+    /// A PNG.
+    pub screenshot: Result<Vec<u8>>,
+    pub timings: Result<PageTimings>,
+    pub console: Result<Vec<Entry<Message>>>,
+    pub network: Result<Vec<Entry<Exchange>>>,
+    /// What the reads said of their own limits.
+    pub notes: Vec<String>,
+}
+
+impl Capture {
+    /// Fails only if there is nothing to show.
+    pub async fn take(subcalls: &Subcalls, failure: Option<Error>) -> Result<Self> {
+        let (at, session) = (Timestamp::now(), subcalls.session()?.to_owned());
+        let trace = traces::fetch_with(subcalls).await;
+        if let Err(error) = &trace
+            && ends_everything(error)
+        {
+            return Err(error.clone());
+        }
+        let mut reader = PartReader { subcalls, tab: None, obstacle: None };
+        reader.tab = reader.find_tab().await;
+        let snapshot = reader.read(Snapshot::default()).await.map(|page| page.text);
+        let screenshot = reader.read(Screenshot::default()).await.and_then(|picture| {
+            let png = picture.data.and_then(|data| STANDARD.decode(data).ok());
+            png.ok_or_else(|| Error::new(Reason::ScreenshotCaptureFailed, "no picture came back"))
+        });
+        let timings = reader.read(Timings {}).await;
+        // The logs of a hung page are kept outside it.
+        reader.obstacle.take_if(|error| error.reason == Reason::PageUnresponsive);
+        let console = reader.log(|excerpt| Console { excerpt, include_stack: true }).await;
+        let network = reader.log(|excerpt| Network { excerpt, bodies: false }).await;
+        if let (Err(_), Err(error), Err(_)) = (&trace, &snapshot, &network) {
+            return Err(error.clone());
+        }
+        subcalls.forget_notes(|note| note.contains("--since"));
+        let (tab, notes) = (reader.tab, subcalls.notes());
+        Ok(Self { at, session, tab, failure, trace, snapshot, screenshot, timings, console, network, notes })
+    }
+
+    pub fn assessment(&self) -> Assessment {
+        Assessment::of(self.trace.as_ref().ok(), self.failure.is_some())
+    }
+}
+
+/// Whether the caller has no such session to read from.
+pub fn ends_everything(error: &Error) -> bool {
+    use Reason::*;
+    matches!(error.reason, SessionRequired | SessionNotFound | SessionOwnedByAnotherThread | NoBrowser)
+}
+
+struct PartReader<'a> {
+    subcalls: &'a Subcalls,
+    /// Chosen once, so that every part is of the same tab.
+    tab: Option<TabInfo>,
+    /// A failure that the next read would only repeat, after another wait or another question to the person.
+    obstacle: Option<Error>,
+}
+
+impl PartReader<'_> {
+    async fn find_tab(&mut self) -> Option<TabInfo> {
+        let wanted = self.subcalls.scope().tab_id;
+        let tabs = self.read(TabList { scope: TabScope::Agent }).await.ok()?.tabs;
+        tabs.into_iter().find(|tab| wanted.map_or(tab.current, |id| id == tab.tab_id))
+    }
+
+    async fn read<R: Request>(&mut self, request: R) -> Result<R::Reply> {
+        self.obstacle.clone().map_or(Ok(()), Err)?;
+        let mut scope = self.subcalls.scope();
+        scope.tab_id = self.tab.as_ref().map(|tab| tab.tab_id).or(scope.tab_id);
+        scope.timeout = Some(PART_TIMEOUT);
+        self.subcalls.ask_in(scope, request).await.inspect_err(|error| {
+            let stays = matches!(error.reason, Reason::PageUnresponsive | Reason::ConfirmationTimeout)
+                || matches!(error.reason.code(), Code::UserAborted | Code::Cancelled)
+                || ends_everything(error);
+            self.obstacle = stays.then(|| error.clone());
+        })
+    }
+
+    async fn log<T, R: Request<Reply = Entries<T>>>(
+        &mut self,
+        request: fn(Excerpt) -> R,
+    ) -> Result<Vec<Entry<T>>> {
+        let (mut entries, mut since) = (Vec::new(), 0);
+        let (limit, max_text_chars) = (Some(ENTRIES_PER_READ as u32), Some(MAX_RECORD_CHARS as u32));
+        for _ in 0..READS_PER_LOG {
+            let read = self.read(request(Excerpt { since: Some(since), limit, max_text_chars })).await?;
+            let is_last = read.entries.len() < ENTRIES_PER_READ;
+            since = read.next_since;
+            entries.extend(read.entries);
+            if is_last {
+                break;
+            }
+        }
+        Ok(entries)
+    }
+}

@@ -1,0 +1,98 @@
+//! The report's sections on the page's console, requests and timings.
+
+use lendtab_protocol::commands::{Entry, Exchange, ExchangeKind, Message, PageTimings};
+use lendtab_protocol::text::shorten;
+use maud::{Markup, html};
+
+use super::widgets::{duration, folded, remark, sentence, table};
+use crate::commands::evidence::assessment::counted;
+
+/// A longer list shows only what matters most until it is unfolded.
+const SHORT_LIST: usize = 12;
+
+pub fn console(entries: &[Entry<Message>]) -> Markup {
+    let row = |it: &Message| {
+        let tone = if is_error(it) {
+            "bad"
+        } else if it.level.starts_with("warn") {
+            "warn"
+        } else {
+            "plain"
+        };
+        html! {
+            tr.(tone) {
+                td.narrow.toned { (shorten(&it.level, 12)) }
+                td {
+                    code { (shorten(&it.text, 1000)) }
+                    small { (shorten(&it.url, 200)) @if let Some(line) = it.line { ":" (line) } }
+                }
+            }
+        }
+    };
+    log(entries, "message", is_error, row)
+}
+
+pub fn network(entries: &[Entry<Exchange>]) -> Markup {
+    let row = |it: &Exchange| {
+        html! {
+            tr.(if has_failed(it) { "bad" } else { "plain" }) {
+                td.narrow.toned { (it.status.map_or("failed".into(), |status| status.to_string())) }
+                td.narrow { code { (shorten(&it.method, 12)) } }
+                td { code { (shorten(&it.url, 300)) } small { (it.error_text) } }
+                td.number { (it.resource_type.replace('_', " ")) }
+            }
+        }
+    };
+    log(entries, "request", has_failed, row)
+}
+
+fn log<T>(entries: &[Entry<T>], noun: &str, matters: fn(&T) -> bool, row: impl Fn(&T) -> Markup) -> Markup {
+    let all = || entries.iter().map(|entry| &entry.record);
+    if entries.is_empty() {
+        return remark(&format!("No {noun}s."));
+    } else if entries.len() <= SHORT_LIST {
+        return table(all().map(row));
+    }
+    let troubles: Vec<_> = all().filter(|it| matters(it)).collect();
+    let latest = troubles[troubles.len().saturating_sub(SHORT_LIST)..].iter().map(|it| row(it));
+    html! {
+        (table(latest))
+        (folded(&format!("All {}", counted(entries.len(), noun)), table(all().map(&row))))
+    }
+}
+
+pub fn timings(timings: &PageTimings) -> Markup {
+    let mut marks = timings.marks();
+    marks.sort_by_key(|(_, ms)| ms.unwrap_or(u64::MAX));
+    let longest = marks.iter().filter_map(|(_, ms)| *ms).max().unwrap_or(0).max(1);
+    let slowest = timings.slowest.iter().map(|it| {
+        html! { tr { td { code { (shorten(&it.url, 300)) } } td.number { (duration(it.duration_ms)) } } }
+    });
+    html! {
+        table {
+            @for (name, ms) in marks {
+                @let percent = ms.unwrap_or(0).saturating_mul(100) / longest;
+                tr {
+                    td.narrow { (sentence(name)) }
+                    td { svg.bar aria-hidden="true" { rect width={ (percent) "%" } height="8" rx="4" {} } }
+                    td.number { (ms.map_or("not reached".into(), duration)) }
+                }
+            }
+        }
+        @if !timings.slowest.is_empty() {
+            @let resources = counted(timings.resource_count as usize, "resource");
+            (folded(&format!("The slowest of {resources}"), table(slowest)))
+        }
+    }
+}
+
+pub fn is_error(message: &Message) -> bool {
+    message.level == "error"
+}
+
+pub fn has_failed(exchange: &Exchange) -> bool {
+    // The browser asks for an icon by itself.
+    let is_refused =
+        exchange.status.is_some_and(|status| status >= 400) && !exchange.url.ends_with("/favicon.ico");
+    exchange.kind == ExchangeKind::Failure || is_refused
+}

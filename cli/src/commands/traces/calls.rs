@@ -1,0 +1,117 @@
+//! A step as the call that does it.
+
+use lendtab_protocol::commands::{self, spec_of};
+use lendtab_protocol::trace::{Failure, Op, Step};
+use lendtab_protocol::wire::{Call, Scope};
+use lendtab_protocol::{EffectState, Error, Millis, Modifiers, Reason, Result};
+use serde_json::{Value, json};
+
+use super::assertions;
+
+/// The option that holds the `--timeout` that a step was given.
+pub const TIMEOUT: &str = "timeout_ms";
+
+/// The arguments that a step's `options` may hold. None names a file, so a trace cannot.
+pub fn option_names(op: Op) -> &'static [&'static str] {
+    match op {
+        Op::Navigate | Op::NavigateBack | Op::NavigateForward => &["until"],
+        Op::Reload => &["until", "hard"],
+        Op::Click => &["offset", "button", "count"],
+        Op::Hover => &["offset", "settle"],
+        Op::Drag => &["offset", "delta"],
+        Op::Wheel => &["delta"],
+        Op::Scroll => &["direction", "pages"],
+        Op::Fill => &["no_clear"],
+        Op::Press => &["hold_ms"],
+        Op::Upload => &["mode"],
+        Op::Evaluate => &["await_promise"],
+        Op::RequestHelp => &["title", "completion_criteria"],
+        Op::Emulate => EMULATE,
+        _ => &[],
+    }
+}
+
+const EMULATE: &[&str] = &[
+    "device",
+    "width",
+    "height",
+    "mobile",
+    "no_mobile",
+    "ua",
+    "accept_language",
+    "touch",
+    "no_touch",
+    "max_touch_points",
+    "off",
+];
+
+/// The command's arguments when none is given.
+pub fn defaults(op: Op) -> Value {
+    match op {
+        Op::Navigate | Op::NavigateBack | Op::NavigateForward | Op::Reload => {
+            json!(commands::Reload::default())
+        }
+        Op::Click | Op::Hover => json!(commands::Click { count: 1, ..Default::default() }),
+        Op::Drag | Op::Wheel => json!(commands::Drag::default()),
+        Op::Scroll => json!(commands::Scroll { pages: 1.0, ..Default::default() }),
+        Op::Fill => json!(commands::Fill::default()),
+        Op::Upload => json!(commands::Upload::default()),
+        Op::Emulate => json!(commands::Emulate::default()),
+        _ => json!({}),
+    }
+}
+
+pub fn was_helped(result: &Value) -> bool {
+    result["outcome"] == "continued" || result["outcome"] == "completed"
+}
+
+/// How a step records that its script threw.
+pub fn thrown() -> Failure {
+    Failure { reason: "script_threw".into(), effect_state: EffectState::Committed }
+}
+
+/// `refs` are those of the step's target and its `onto`, or else of its subjects.
+pub fn call(step: &Step, refs: &[Option<String>], replay: &Scope) -> Result<Call> {
+    let method = step.op.to_string().replace("tab_", "tab ").replace('_', "-");
+    let mut params = defaults(step.op);
+    for &name in option_names(step.op) {
+        step.options.get(name).into_iter().for_each(|value| params[name] = value.clone());
+    }
+    let [target, onto] = [0, 1].map(|index| refs.get(index).cloned().flatten());
+    // A trace's labels outlast its values, which are often ids.
+    let chosen: Vec<_> = step.selection.iter().map(|it| it.label.as_ref().unwrap_or(&it.value)).collect();
+    match step.op {
+        Op::Assert | Op::Wait => params = assertions::params(step, refs)?,
+        Op::Navigate | Op::TabCreate => params["url"] = json!(step.to),
+        Op::TabClose => params["tab"] = json!(replay.tab_id),
+        Op::Drag => params["to"] = json!(onto),
+        Op::Fill | Op::Type => params["text"] = json!({ "value": step.value }),
+        Op::Select => params["values"] = json!(chosen),
+        Op::Press => params["key"] = json!(step.key),
+        Op::Upload => params["file"] = json!(chosen),
+        Op::Download => (params["url"], params["out"]) = (json!(step.to), json!(step.value)),
+        Op::Evaluate => params["expression"] = json!(step.value),
+        Op::RequestHelp => params["prompt"] = json!(step.value),
+        _ => {}
+    }
+    let is_check = matches!(step.op, Op::Assert | Op::Wait);
+    if let Some(reference) = target.filter(|_| !is_check) {
+        params["target"] = json!({ "ref": reference });
+    }
+    if !step.modifiers.is_empty() {
+        let held = step.modifiers.join(",").parse::<Modifiers>();
+        params["held"] =
+            json!({ "modifiers": held.map_err(|problem| Error::new(Reason::InvalidArgument, problem))? });
+    }
+    let usual = spec_of(&method)?.default_timeout;
+    let recorded =
+        step.options.get(TIMEOUT).and_then(Value::as_u64).map(|ms| Millis(ms).min(Millis::minutes(60)));
+    let scope = Scope {
+        timeout: replay.timeout.filter(|_| is_check).or(recorded.filter(|&recorded| recorded > usual)),
+        dialog: step.dialog,
+        dialog_text: step.dialog_text.clone(),
+        confirm: step.confirm.clone(),
+        ..replay.clone()
+    };
+    Ok(Call { method, scope, params })
+}

@@ -1,0 +1,7 @@
+//! Locking state that stays usable after a call has panicked.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,7 @@
+//! The front end for a shell: it prints results and errors, and sets Lendtab up.
+
+pub mod output;
+#[cfg(test)]
+mod reference;
+pub mod runtime;
+pub mod setup;

@@ -1,0 +1,100 @@
+//! Printing results and errors.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use lendtab_protocol::commands::{Download, Evaluate, Screenshot};
+use lendtab_protocol::text::is_unsafe;
+use lendtab_protocol::wire::Answer;
+use lendtab_protocol::{Definition, Error, Reason, Request, Result};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::commands::plain;
+use crate::fs::print;
+
+/// The commands whose plain output scripts capture.
+const BARE_VALUES: [&str; 3] = [Download::SPEC.name, Evaluate::SPEC.name, Screenshot::SPEC.name];
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Output {
+    pub json: bool,
+    pub quiet: bool,
+}
+
+impl Output {
+    pub fn answer(self, definition: &Definition, answer: &Answer) -> Result<()> {
+        if !self.json && BARE_VALUES.contains(&definition.spec.name) {
+            return self.bare_value(definition, answer);
+        } else if !self.json {
+            return print(&plain(definition, answer)?).map(drop);
+        }
+        let mut result = answer.result.clone();
+        match (&mut result, json!(answer.notices)) {
+            (Value::Object(fields), Value::Object(notices)) => fields.extend(notices),
+            // A list has no place for them.
+            _ => answer.notices.lines().iter().for_each(|line| self.aside(line)),
+        }
+        // Scripts written for BrowserSkill read a recording's result as one line.
+        if definition.spec.name.starts_with("record ") {
+            print_safely(&result.to_string())
+        } else {
+            print_json(&result)
+        }
+    }
+
+    /// Prints a path or a value, and keeps all else off standard output.
+    fn bare_value(self, definition: &Definition, answer: &Answer) -> Result<()> {
+        let text = (definition.plain)(&answer.result)?;
+        if answer.result["ok"] == false {
+            _ = writeln!(io::stderr(), "{text}");
+        } else {
+            print(&text)?;
+        }
+        answer.notices.lines().iter().for_each(|line| self.aside(line));
+        Ok(())
+    }
+
+    pub fn report(self, report: &(impl Display + Serialize)) -> Result<()> {
+        if self.json { print_json(report) } else { print(&report.to_string()).map(drop) }
+    }
+
+    pub fn warn(self, warning: &str) {
+        self.aside(&format!("warning: {warning}"));
+    }
+
+    /// Prints the error, if there is one, and gives the process's exit code.
+    pub fn finish(self, outcome: Result<u8>) -> ExitCode {
+        ExitCode::from(outcome.unwrap_or_else(|error| {
+            if !self.json || print_json(&error.to_json()).is_err() {
+                _ = writeln!(io::stderr(), "{error}");
+            }
+            error.exit_code()
+        }))
+    }
+
+    fn aside(self, line: &str) {
+        if !self.quiet {
+            _ = writeln!(io::stderr(), "{line}");
+        }
+    }
+}
+
+fn print_json(value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value)
+        .map_err(|cause| Error::new(Reason::LocalFailure, format!("cannot print the result: {cause}")))?;
+    print_safely(&json)
+}
+
+fn print_safely(json: &str) -> Result<()> {
+    // JSON allows characters in strings that a terminal would obey.
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            c if c != '\n' && is_unsafe(c) => _ = write!(safe, "\\u{:04x}", c as u32),
+            c => safe.push(c),
+        }
+    }
+    print(&safe).map(drop)
+}

@@ -1,0 +1,128 @@
+//! `bsk browser launch`: starting the browser, or finding it running, and opening a first page.
+
+use std::time::Duration;
+
+use lendtab_installers::launch::{Executable, Profile};
+use lendtab_installers::{Browsers, Layout, Plan};
+use lendtab_protocol::commands::{Navigate, SessionStart, SessionStop};
+use lendtab_protocol::text::{is_unsafe, quote};
+use lendtab_protocol::{Error, Reason, Result};
+
+use super::profile::{BrowserReport, RECONNECT_TIMEOUT, mode_of, wait_for_browser};
+use crate::args::setup::LaunchArgs;
+use crate::client::discovery::Browser;
+use crate::shell::output::Output;
+use crate::shell::setup::extension::EXTENSION;
+use crate::shell::setup::hosts;
+
+/// An extension that was loaded by hand connects at once, and Google Chrome will load no other.
+const BRANDED_CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub async fn run(args: LaunchArgs, layout: &Layout, output: Output) -> Result<BrowserReport> {
+    args.url.as_deref().map_or(Ok(()), check_url)?;
+    let executable = Executable::find(args.executable.as_deref())?;
+    let profile = Profile::named(layout, &args.profile);
+    let _lock = profile.take_turn()?;
+    let (status, browser) = match profile.is_in_use() {
+        true => ("running", rejoin(&args, layout, &profile).await?),
+        false => ("launched", start(&args, layout, &profile, &executable, output).await?),
+    };
+    let mut report = BrowserReport::new(status, &profile, Some(&browser));
+    match &args.url {
+        // Nobody could lend a headless browser's own tab to an agent.
+        Some(url) if args.headless => report.session_id = Some(open_in_session(&browser, url).await?),
+        Some(url) => profile.open(&executable, url)?,
+        None => {}
+    }
+    Ok(report)
+}
+
+async fn rejoin(args: &LaunchArgs, layout: &Layout, profile: &Profile) -> Result<Browser> {
+    let in_use = |how: &str| {
+        Error::new(Reason::ProfileInUse, format!("a browser is running on profile {} {how}", profile.name))
+            .with_hint(format!(
+                "Run `bsk browser stop --profile {}`, or pass another --profile.",
+                profile.name
+            ))
+    };
+    let timeout = RECONNECT_TIMEOUT.min(Duration::from_millis(args.timeout.0));
+    let browser = wait_for_browser(layout, profile, timeout, None).await?;
+    let browser = browser.ok_or_else(|| in_use("without Lendtab connected"))?;
+    if (mode_of(&browser) == "headless") != args.headless {
+        return Err(in_use(&format!("already, {}", mode_of(&browser))));
+    }
+    Ok(browser)
+}
+
+async fn start(
+    args: &LaunchArgs,
+    layout: &Layout,
+    profile: &Profile,
+    executable: &Executable,
+    output: Output,
+) -> Result<Browser> {
+    let has_display =
+        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|it| std::env::var(it).is_ok_and(|it| !it.is_empty()));
+    if cfg!(target_os = "linux") && !args.headless && !has_display {
+        return Err(Error::new(Reason::LaunchFailed, "there is no display to show a window on")
+            .with_hint("Pass --headless, or set DISPLAY."));
+    }
+    let browsers = Browsers::Profile(profile.folder.clone());
+    lendtab_installers::install(layout, &Plan { extension: EXTENSION, browsers, ..Default::default() })?;
+    if profile.clear_dead_lock() {
+        output.warn("cleared the lock of a browser that had not closed its profile");
+    }
+    let is_branded = executable.is_branded();
+    let limit = if is_branded { BRANDED_CONNECT_TIMEOUT } else { Duration::MAX };
+    let mut child = profile.start(executable, layout, args.headless)?;
+    let timeout = limit.min(Duration::from_millis(args.timeout.0));
+    let connected = wait_for_browser(layout, profile, timeout, Some(&mut child)).await;
+    let failure = match (connected, child.try_wait().ok().flatten()) {
+        (Ok(Some(browser)), _) => return Ok(browser),
+        (Err(error), _) => error,
+        // The window stays, for the person to load the extension in.
+        (Ok(None), None) if is_branded && !args.headless => {
+            return Err(executable.ignores_extension(layout));
+        }
+        (Ok(None), None) if is_branded => executable.ignores_extension(layout),
+        (Ok(None), None) => {
+            Error::new(Reason::LaunchFailed, format!("the extension did not connect in {}", args.timeout))
+                .with_hint(
+                    "Run `bsk doctor` to look for a policy in the way, or allow longer with --timeout.",
+                )
+        }
+        (Ok(None), Some(status)) => Error::new(
+            Reason::LaunchFailed,
+            format!("the browser ended ({status}): {}", profile.last_words()),
+        ),
+    };
+    _ = profile.signal(true);
+    _ = child.kill();
+    _ = child.wait();
+    Err(failure)
+}
+
+/// Nothing that the browser could take for a flag, a script or a file.
+fn check_url(url: &str) -> Result<()> {
+    let after_colon = url.split('/').next().and_then(|start| start.split_once(':')).map(|(_, rest)| rest);
+    let is_web = ["http://", "https://"].iter().any(|scheme| url.starts_with(scheme))
+        || url == "about:blank"
+        || (url.starts_with(char::is_alphanumeric)
+            && after_colon.is_none_or(|port| port.parse::<u16>().is_ok()));
+    match is_web && !url.contains(is_unsafe) {
+        true => Ok(()),
+        false => Err(Error::new(Reason::InvalidUrl, format!("{} is not a web page", quote(url)))),
+    }
+}
+
+async fn open_in_session(browser: &Browser, url: &str) -> Result<String> {
+    let start = SessionStart { agent: std::env::var("BSK_AGENT").ok(), ..Default::default() };
+    let id = hosts::ask_in(browser, hosts::silently(None), start).await?.session_id;
+    let scope = hosts::silently(Some(&id));
+    let navigate = Navigate { url: Some(url.into()), ..Default::default() };
+    if let Err(error) = hosts::ask_in(browser, scope.clone(), navigate).await {
+        _ = hosts::ask_in(browser, scope, SessionStop::default()).await;
+        return Err(Error { message: format!("the browser is running, but {}", error.message), ..error });
+    }
+    Ok(id)
+}

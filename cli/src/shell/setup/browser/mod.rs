@@ -1,0 +1,19 @@
+//! `bsk browser`: a browser on a profile of Lendtab's own.
+
+mod launch;
+mod profile;
+
+use lendtab_installers::Layout;
+use lendtab_protocol::Result;
+
+use self::profile::BrowserReport;
+use crate::args::setup::BrowserCommand;
+use crate::shell::output::Output;
+
+pub async fn run(command: BrowserCommand, layout: &Layout, output: Output) -> Result<BrowserReport> {
+    match command {
+        BrowserCommand::Launch(args) => launch::run(args, layout, output).await,
+        BrowserCommand::Focus(args) => profile::focus(layout, &profile::choose(args, layout)?).await,
+        BrowserCommand::Stop(args) => profile::stop(layout, &profile::choose(args, layout)?, output).await,
+    }
+}
