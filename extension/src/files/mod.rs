@@ -1,4 +1,4 @@
-//! Files into pages and out of them. `docs/files.md` describes the whole.
+//! Files into pages and out of them. `docs/reference/files.md` describes the whole.
 
 mod download;
 pub mod downloads;

@@ -1,4 +1,4 @@
-//! The format that `trace` and `record` write and `replay` reads. docs/traces.md describes it.
+//! The format that `trace` and `record` write and `replay` reads. docs/reference/traces.md describes it.
 
 use std::fmt;
 

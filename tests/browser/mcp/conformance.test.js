@@ -1,4 +1,4 @@
-// The official conformance suite, against `bsk mcp --http`. docs/mcp.md says which scenarios do not apply.
+// The official conformance suite, against `bsk mcp --http`. docs/internals/compatibility.md says which scenarios do not apply.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";

@@ -1,4 +1,4 @@
-// The figures in docs/observe.md: names against web-platform-tests, completeness and size on real pages.
+// The figures in docs/internals/benchmarks.md: names against web-platform-tests, completeness and size on real pages.
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-// Very large pages. Memory is reported for docs/observe.md; of it and of time, only the growth is checked.
+// Very large pages. Memory is reported for docs/internals/benchmarks.md; of it and of time, only the growth is checked.
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-//! The files of a bundle. docs/evidence.md describes them.
+//! The files of a bundle. docs/reference/assertions.md describes them.
 
 use lendtab_protocol::Result;
 use lendtab_protocol::commands::MissingPart;
