@@ -2,6 +2,7 @@
 
 use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::{Error, Reason, Result};
+use url::{Position, Url};
 
 use crate::secrets::MASK;
 
@@ -12,6 +13,8 @@ const STORE_PREFIXES: [&str; 2] =
     ["https://chromewebstore.google.com/", "https://chrome.google.com/webstore"];
 
 /// The URL to load for what an agent typed. Only web pages and the blank page pass.
+///
+/// This completes text that may not be a URL yet. The browser parses the result.
 pub fn to_load(typed: &str) -> Result<String> {
     // Browsers drop these characters, so "java\nscript:" must not pass as a host name.
     let url = typed.trim_matches(|c| c <= ' ').replace(['\t', '\n', '\r'], "");
@@ -66,22 +69,33 @@ fn likely_scheme(authority: &str) -> &'static str {
     if local || own_port { "http" } else { "https" }
 }
 
+/// A URL's scheme, and a `Url` that holds its host and port as they are written.
+///
+/// Under `http`, `url` would refuse hosts that Chrome takes, such as `a%20b.test`, and no site rule would then
+/// cover them. It would also drop the port from a rule for `a.test:80`. An unknown scheme has neither effect.
+pub(crate) fn parse_origin(url: &str) -> Option<(&str, Url)> {
+    let (scheme, rest) = url.split_once("://")?;
+    Some((scheme, Url::parse(&format!("site://{}/", authority(rest))).ok()?))
+}
+
 /// Scheme, host and port of a URL that the browser has normalised.
 pub fn origin(url: &str) -> String {
-    match url.split_once("://") {
-        Some((scheme, rest)) => {
-            format!("{scheme}://{}", authority(rest).rsplit('@').next().unwrap_or_default())
+    match parse_origin(url) {
+        Some((scheme, parsed)) => {
+            format!("{scheme}://{}", &parsed[Position::BeforeHost..Position::AfterPort])
         }
         None => without_details(url),
     }
 }
 
-/// A URL without the credentials, query and fragment, where secrets live.
+/// A URL without the credentials, query and fragment, where secrets live. It need not be a valid one.
 pub fn without_details(url: &str) -> String {
     let url = url.split(['?', '#']).next().unwrap_or_default();
     match url.split_once("://") {
         _ if url.starts_with("data:") => "data:".into(),
-        Some((_, rest)) => format!("{}{}", origin(url), &rest[authority(rest).len()..]),
+        Some((scheme, rest)) => {
+            format!("{scheme}://{}", &rest[authority(rest).rfind('@').map_or(0, |at| at + 1)..])
+        }
         None => url.into(),
     }
 }

@@ -5,8 +5,9 @@ use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use url::{Host, Url};
 
-use crate::address::origin;
+use crate::address::{origin, parse_origin};
 
 const MAX_HOST_CHARS: usize = 253;
 
@@ -22,25 +23,22 @@ impl Site {
     pub fn parse(typed: &str) -> Option<Self> {
         let typed = typed.trim().to_ascii_lowercase();
         let url = if typed.contains("://") { typed } else { format!("http://{typed}") };
-        let origin = origin(&url);
-        let (host, port) = split_port(origin.split_once("://")?.1)?;
+        let (_, url) = parse_origin(&url)?;
+        let host = host_of(&url);
         let host = host.strip_prefix("*.").unwrap_or(host);
         let is_label = |label: &str| {
             !label.is_empty()
                 && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         };
-        let is_address = |inner: &str| inner.parse::<std::net::Ipv6Addr>().is_ok();
-        let bracketed = host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-        let is_host = bracketed.map_or_else(|| host.split('.').all(is_label), is_address);
-        (is_host && host.len() <= MAX_HOST_CHARS).then(|| Self { host: host.into(), port })
+        let is_host = matches!(url.host(), Some(Host::Ipv6(_))) || host.split('.').all(is_label);
+        (is_host && host.len() <= MAX_HOST_CHARS).then(|| Self { host: host.into(), port: url.port() })
     }
 
     /// The host and port that a URL, as the browser spells it, reaches. None if it reaches no server.
     pub fn of(url: &str) -> Option<Self> {
-        let origin = web_origin(url)?;
-        let (scheme, authority) = origin.split_once("://")?;
-        let (host, port) = split_port(authority)?;
-        Some(Self { host: host.into(), port: port.or(Some(if scheme == "https" { 443 } else { 80 })) })
+        let (scheme, url) = parse_origin(web_url(url)?)?;
+        let port = url.port().unwrap_or(if scheme == "https" { 443 } else { 80 });
+        Some(Self { host: host_of(&url).into(), port: Some(port) })
     }
 
     pub fn host(&self) -> &str {
@@ -94,17 +92,17 @@ impl Site {
 
 /// The origin of a web page, or of the one that made a `blob:` or `filesystem:` URL.
 pub fn web_origin(url: &str) -> Option<String> {
+    web_url(url).map(origin)
+}
+
+fn web_url(url: &str) -> Option<&str> {
     let url = ["blob:", "filesystem:"].iter().find_map(|wrapper| url.strip_prefix(wrapper)).unwrap_or(url);
-    (url.starts_with("http://") || url.starts_with("https://")).then(|| origin(url))
+    (url.starts_with("http://") || url.starts_with("https://")).then_some(url)
 }
 
 /// A final dot names the same host.
-fn split_port(authority: &str) -> Option<(&str, Option<u16>)> {
-    let (host, port) = match authority.rsplit_once(':') {
-        Some((host, port)) if !authority.ends_with(']') => (host, Some(port.parse().ok()?)),
-        _ => (authority, None),
-    };
-    Some((host.trim_end_matches('.'), port))
+fn host_of(url: &Url) -> &str {
+    url.host_str().unwrap_or_default().trim_end_matches('.')
 }
 
 impl fmt::Display for Site {
@@ -161,6 +159,23 @@ mod tests {
             ["https://mybank.test/", "https://bank.test.a.test/", "https://bank.test@a.test/", "about:blank"]
         {
             assert!(!covers(url), "{url}");
+        }
+    }
+
+    #[test]
+    fn a_host_that_the_url_standard_refuses_is_still_covered() {
+        let rule = Site::parse("bank.test").unwrap();
+        for url in ["https://a%20b.bank.test/", "https://xn--0.bank.test/"] {
+            assert!(rule.covers(&Site::of(url).unwrap()), "{url}");
+        }
+    }
+
+    #[test]
+    fn a_stored_rule_is_not_respelled() {
+        for rule in
+            ["a.test:80", "a.test:443", "xn--mnchen-3ya.test", "xn--0.test", "a_b.test", "10.1", "a.1"]
+        {
+            assert_eq!(Site::parse(rule).map(String::from).as_deref(), Some(rule));
         }
     }
 
