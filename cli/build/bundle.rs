@@ -2,6 +2,8 @@
 //!
 //! It reads formatted source, where a top-level statement starts in the first column, and takes only
 //! `import { a, b } from "./x.js";` and `export` before a declaration.
+//!
+//! A real bundler would slow every first build: `swc_bundler` compiles about 130 crates.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;

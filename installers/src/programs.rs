@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, io, thread};
+use std::{fs, io, thread};
 
 use lendtab_protocol::text::{one_line, shorten};
 use lendtab_protocol::wire::HOST_NAME;
@@ -22,9 +22,12 @@ pub fn is_executable(path: &Path) -> bool {
 
 /// What the shell would run by this name.
 pub fn on_path(name: &str) -> Option<PathBuf> {
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".bat", ".cmd"] } else { &[""] };
-    let named = |folder: PathBuf| endings.iter().map(move |ending| folder.join(format!("{name}{ending}")));
-    env::split_paths(&env::var_os("PATH")?).flat_map(named).find(|path| is_executable(path))
+    which::which_global(name).ok()
+}
+
+/// Each program of this name on PATH, but for those that depend on the current folder.
+pub fn all_on_path(name: &str) -> impl Iterator<Item = PathBuf> {
+    which::which_all_global(name).into_iter().flatten().filter(|path| path.is_absolute())
 }
 
 /// Whether this is some release of ours, as other tools have a `bsk` too. It is read, not run.

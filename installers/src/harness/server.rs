@@ -13,9 +13,9 @@ use super::config::{Config, Slot};
 pub use super::entry::Transport;
 use super::entry::{NAME, Server};
 use super::receipts::{AddedServer, Receipt, Written, digest_of};
-use super::table::on_path;
 use super::{Harness, in_place};
 use crate::files::failed;
+use crate::programs::all_on_path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -159,7 +159,7 @@ pub(super) fn lost_program(server: Server<'_>) -> Option<&str> {
     let program = *server.words().first()?;
     // Clients expand variables, each in its own way.
     let is_literal = !program.contains(['$', '%', '{']) && !program.starts_with('~');
-    (is_literal && !Path::new(program).is_file() && on_path(program).next().is_none()).then_some(program)
+    (is_literal && !Path::new(program).is_file() && all_on_path(program).next().is_none()).then_some(program)
 }
 
 pub(super) fn refresh(receipt: &Receipt, added: &AddedServer) -> Result<bool> {
@@ -197,7 +197,7 @@ fn program(home: &Home) -> Result<String> {
     }
     let this = env::current_exe().and_then(fs::canonicalize).map_err(failed("find", Path::new("bsk")))?;
     // A package manager's link on PATH outlasts the versioned folder that it leads to.
-    let link = on_path("bsk").find(|it| fs::canonicalize(it).is_ok_and(|real| real == this));
+    let link = all_on_path("bsk").find(|it| fs::canonicalize(it).is_ok_and(|real| real == this));
     text(&link.map_or_else(env::current_exe, Ok).unwrap_or(this))
 }
 

@@ -1,13 +1,14 @@
 //! The harnesses, and where each keeps its skills and its MCP servers.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use directories::BaseDirs;
 use lendtab_protocol::{Error, Reason, Result};
 
 use super::config::Format;
 use super::entry::Dialect;
+use crate::programs::all_on_path;
 
 #[derive(Debug)]
 pub struct Harness {
@@ -207,7 +208,7 @@ impl Harness {
     /// What shows that it is installed: its folder, or its program.
     pub fn evidence(&self) -> Option<PathBuf> {
         let root = self.expand("$ROOT").ok().filter(|root| root.is_dir());
-        root.or_else(|| on_path(self.command).next())
+        root.or_else(|| all_on_path(self.command).next())
     }
 
     fn moved_root(&self) -> Option<PathBuf> {
@@ -237,12 +238,4 @@ fn folder_in(variable: &str) -> Option<PathBuf> {
         Ok(rest) => Some(BaseDirs::new()?.home_dir().join(rest)),
         Err(_) => std::path::absolute(folder).ok(),
     }
-}
-
-/// Each program of this name on PATH.
-pub fn on_path(command: &str) -> impl Iterator<Item = PathBuf> {
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
-    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    let within = move |folder: PathBuf| endings.iter().map(move |it| folder.join(format!("{command}{it}")));
-    folders.into_iter().filter(|it| it.is_absolute()).flat_map(within).filter(|it| Path::is_file(it))
 }

@@ -1,36 +1,33 @@
 //! A release archive whose checksum is right. It is never unpacked: members are read by name, so no path in it
 //! decides where anything is written.
 
-use std::io::Write;
-use std::process::Command;
+use std::io;
 
+use flate2::bufread::MultiGzDecoder;
 use lendtab_protocol::Result;
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 
-use super::location::output_of;
-use super::{Location, numbers, refusal};
+use super::location::at_most;
+use super::{Location, parse_version, refusal};
 use crate::layout::program_name;
 
 const MAX_BYTES: u64 = 256 * 1024 * 1024;
 
-pub struct Archive(NamedTempFile);
+pub struct Archive(Vec<u8>);
 
 impl Archive {
     pub fn fetch(location: &Location, sha256: &str) -> Result<Self> {
         let content = location.read(MAX_BYTES)?;
-        let found: String = Sha256::digest(&content).iter().map(|byte| format!("{byte:02x}")).collect();
+        let found = hex::encode(Sha256::digest(&content));
         if !found.eq_ignore_ascii_case(sha256) {
             return Err(refusal(format!("{location} does not match its checksum: its SHA-256 is {found}")));
         }
-        // A copy of our own, so that what is read is what was verified.
-        let copy = NamedTempFile::new().and_then(|mut copy| copy.write_all(&content).map(|()| copy));
-        copy.map(Self).map_err(|cause| refusal(format!("cannot keep a copy of {location}: {cause}")))
+        Ok(Self(content))
     }
 
     pub fn version(&self) -> Result<String> {
         let version = String::from_utf8_lossy(&self.member("VERSION")?).trim().to_owned();
-        numbers(&version).map(|_| version)
+        parse_version(&version).map(|_| version)
     }
 
     pub fn program(&self) -> Result<Vec<u8>> {
@@ -39,10 +36,16 @@ impl Archive {
 
     fn member(&self, name: &str) -> Result<Vec<u8>> {
         let member = format!("lendtab/{name}");
-        let mut tar = Command::new("tar");
-        let content = (self.0.reopen())
-            .and_then(|archive| output_of(tar.args(["-xzOf", "-", &member]).stdin(archive), MAX_BYTES));
-        match content {
+        let read = || {
+            for entry in tar::Archive::new(MultiGzDecoder::new(self.0.as_slice())).entries()? {
+                let entry = entry?;
+                if entry.path_bytes() == member.as_bytes() {
+                    return at_most(MAX_BYTES, entry);
+                }
+            }
+            Err(io::Error::other("it is not there"))
+        };
+        match read() {
             Ok(content) if !content.is_empty() => Ok(content),
             Ok(_) => Err(refusal(format!("the archive's {member} is empty, or a link"))),
             Err(cause) => Err(refusal(format!("cannot take {member} from the archive: {cause}"))),

@@ -3,12 +3,12 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
-use std::net::IpAddr;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use lendtab_protocol::text::{is_unsafe, quote};
 use lendtab_protocol::{Error, Reason, Result};
+use url::{Host, Url};
 
 use super::refusal;
 use crate::files::shown;
@@ -19,6 +19,7 @@ const MAX_SMALL_BYTES: u64 = 1024 * 1024;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Location {
     File(PathBuf),
+    /// As it was typed, since our `url` has no tables for a host name outside ASCII.
     Url(String),
 }
 
@@ -91,7 +92,7 @@ fn curl(url: &str) -> Command {
 }
 
 /// What a command prints. It is ended as soon as that is too much.
-pub(super) fn output_of(command: &mut Command, limit: u64) -> io::Result<Vec<u8>> {
+fn output_of(command: &mut Command, limit: u64) -> io::Result<Vec<u8>> {
     let spawned = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.map_err(|cause| {
         io::Error::other(format!("{} did not start: {cause}", command.get_program().display()))
@@ -108,7 +109,7 @@ pub(super) fn output_of(command: &mut Command, limit: u64) -> io::Result<Vec<u8>
     }
 }
 
-fn at_most(limit: u64, source: impl Read) -> io::Result<Vec<u8>> {
+pub(super) fn at_most(limit: u64, source: impl Read) -> io::Result<Vec<u8>> {
     let mut content = Vec::new();
     match source.take(limit + 1).read_to_end(&mut content)? as u64 > limit {
         true => Err(io::Error::other(format!("it is over {} MiB", limit >> 20))),
@@ -122,10 +123,14 @@ fn bare(url: &str) -> &str {
 }
 
 fn is_loopback(after_scheme: &str) -> bool {
-    let authority = bare(after_scheme).split('/').next().unwrap_or_default();
-    let host = authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
-    let host = host.map_or(authority, |(host, _)| host);
-    host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    let Ok(url) = Url::parse(&format!("http://{after_scheme}")) else { return false };
+    let is_local = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    // Credentials are where two parsers could disagree about the host.
+    is_local && !url.authority().contains('@')
 }
 
 impl fmt::Display for Location {

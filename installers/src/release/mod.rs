@@ -13,6 +13,7 @@ use lendtab_protocol::text::quote;
 use lendtab_protocol::wire::PRODUCT_VERSION;
 use lendtab_protocol::{Error, Reason, Result};
 pub use location::Location;
+use semver::Version;
 use serde::Deserialize;
 pub use snapshot::Snapshot;
 use tempfile::TempDir;
@@ -84,7 +85,7 @@ impl Release {
                 .with_hint("Download the archive yourself, and pass it as --from."));
         }
         let Manifest { release, mut assets } = Manifest::deserialize(json).map_err(unreadable)?;
-        let is_wanted = numbers(&release)? > numbers(PRODUCT_VERSION)?;
+        let is_wanted = parse_version(&release)? > parse_version(PRODUCT_VERSION)?;
         let system = format!("{}-{}", env::consts::ARCH, env::consts::OS);
         let Asset { file, sha256 } = assets.remove(&system).ok_or_else(|| {
             refusal(format!("release {release} has no archive for {system}"))
@@ -165,8 +166,8 @@ fn usual_source(layout: &Layout) -> Result<Location> {
     })?)
 }
 
-/// A version such as `1.12.0`, in a form that sorts.
-fn numbers(version: &str) -> Result<Vec<u32>> {
-    let parts: Option<Vec<_>> = version.split('.').map(|part| part.parse().ok()).collect();
-    parts.filter(|it| it.len() == 3).ok_or_else(|| refusal(format!("{} is not a version", quote(version))))
+/// Three numbers, such as `1.12.0`. A release has no suffix.
+fn parse_version(text: &str) -> Result<Version> {
+    let version = Version::parse(text).ok().filter(|it| it.pre.is_empty() && it.build.is_empty());
+    version.ok_or_else(|| refusal(format!("{} is not a version", quote(text))))
 }

@@ -1,56 +1,41 @@
-//! A file's bytes as text, and back in the same encoding.
+//! A file's bytes as text, and back as the same bytes.
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::Result;
 
-const BOM: char = '\u{feff}';
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Encoding {
-    Utf8 {
-        bom: bool,
-    },
-    /// As Windows PowerShell writes.
-    Utf16 {
-        bom: bool,
-        big_endian: bool,
-    },
-    /// Some code page. Each byte stands for the character of that number, so all come back unchanged.
-    Unknown,
+#[derive(Debug, Clone, Copy)]
+pub struct Encoding {
+    charset: &'static encoding_rs::Encoding,
+    has_bom: bool,
 }
 
 impl Encoding {
     pub fn decode(bytes: &[u8]) -> Result<(Self, String)> {
-        let big_endian = match bytes {
-            [0xfe, 0xff, ..] | [0, _, ..] => true,
-            [0xff, 0xfe, ..] | [_, 0, ..] => false,
-            _ => {
-                return Ok(match std::str::from_utf8(bytes) {
-                    Ok(text) => (Self::Utf8 { bom: text.starts_with(BOM) }, without_bom(text)),
-                    Err(_) => (Self::Unknown, bytes.iter().copied().map(char::from).collect()),
-                });
-            }
+        // Windows-1252 stands for any code page, since it gives every byte back.
+        let unmarked = match bytes {
+            [0, _, ..] => UTF_16BE,
+            [_, 0, ..] => UTF_16LE,
+            _ => str::from_utf8(bytes).map_or(WINDOWS_1252, |_| UTF_8),
         };
-        let (pairs, odd) = bytes.as_chunks();
-        let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-        let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok();
-        let text = text.filter(|text| odd.is_empty() && !text.contains('\0'));
-        let text = text.ok_or("it is neither UTF-8 nor UTF-16 text")?;
-        Ok((Self::Utf16 { bom: text.starts_with(BOM), big_endian }, without_bom(&text)))
+        let (text, charset, is_damaged) = unmarked.decode(bytes);
+        if is_damaged || ([UTF_16LE, UTF_16BE].contains(&charset) && text.contains('\0')) {
+            return Err("it is neither UTF-8 nor UTF-16 text".into());
+        }
+        Ok((Self { charset, has_bom: encoding_rs::Encoding::for_bom(bytes).is_some() }, text.into()))
+    }
+
+    pub fn is_unicode(self) -> bool {
+        self.charset != WINDOWS_1252
     }
 
     pub fn encode(self, text: &str) -> Vec<u8> {
-        let marked = |bom: bool| bom.then_some(BOM).into_iter().chain(text.chars()).collect::<String>();
-        match self {
-            Self::Utf8 { bom } => marked(bom).into_bytes(),
-            Self::Utf16 { bom, big_endian } => {
-                let pair = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-                marked(bom).encode_utf16().flat_map(pair).collect()
-            }
-            Self::Unknown => text.chars().map(|c| c as u8).collect(),
+        let text = [if self.has_bom { "\u{feff}" } else { "" }, text].concat();
+        // `encoding_rs` writes no UTF-16.
+        match self.charset {
+            it if it == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            it if it == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            other => other.encode(&text).0.into(),
         }
     }
-}
-
-fn without_bom(text: &str) -> String {
-    text.strip_prefix(BOM).unwrap_or(text).into()
 }

@@ -97,7 +97,7 @@ impl Config {
 
     /// The file with this entry in the slot.
     pub fn with(&self, slot: Slot, entry: &Value) -> Result<Self> {
-        if self.encoding == Encoding::Unknown && !entry.to_string().is_ascii() {
+        if !self.encoding.is_unicode() && !entry.to_string().is_ascii() {
             return Err("it is not UTF-8, and the new entry is not ASCII".into());
         }
         let cleared = self.without(slot, 0)?;

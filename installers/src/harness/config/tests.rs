@@ -117,6 +117,16 @@ fn the_encoding_and_its_mark_are_kept() {
 }
 
 #[test]
+fn every_byte_of_a_code_page_is_kept() {
+    let before: Vec<u8> = b"# ".iter().copied().chain(0x80..=0xff).chain(*b"\n").collect();
+    for format in [Format::Toml, Format::Yaml] {
+        let added = Config::parse(format, &before).unwrap().with(SERVER, &entry()).unwrap();
+        assert!(added.bytes().starts_with(&before));
+        assert!(added.with(SERVER, &json!({ "command": "é" })).is_err());
+    }
+}
+
+#[test]
 fn what_cannot_be_edited_is_refused_with_its_cause_and_never_quoted() {
     for (format, file, cause) in [
         (Format::Json, "{\n\"key\": \"secret\" \"b\": 1}", "line 2"),

@@ -1,4 +1,7 @@
-//! TOML, edited at the places that its parser reports. Printing its tree would regroup dotted keys.
+//! TOML, edited at the places that its parser reports.
+//!
+//! Printing a `toml_edit::DocumentMut` would change lines that are not ours: it regroups dotted keys, and gives a
+//! repeated key the quotes and spacing of its first use.
 
 use std::ops::Range;
 

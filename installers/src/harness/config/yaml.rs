@@ -1,4 +1,7 @@
 //! YAML, edited at the places that its parser reports.
+//!
+//! `yaml-edit` keeps comments, but removing what it added does not give the file back: it leaves `{}` for an
+//! emptied table, and respaces an inline one.
 
 use std::ops::Range;
 
