@@ -7,7 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsE
 use std::path::{Path, PathBuf};
 
 /// Where a folder is, or will be.
-pub struct Place(PathBuf);
+pub struct FolderPath(PathBuf);
 
 /// An open folder.
 pub struct Folder {
@@ -18,7 +18,7 @@ pub struct Folder {
     pub handle: File,
 }
 
-impl Place {
+impl FolderPath {
     pub fn new(path: PathBuf) -> Self {
         Self(path)
     }

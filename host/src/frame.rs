@@ -1,4 +1,7 @@
 //! Frames of a 32-bit native-endian length and that many bytes of JSON, as both links carry them.
+//!
+//! `tokio-util`'s `LengthDelimitedCodec` does not fit. It fails on an oversized frame without giving its length,
+//! which the port needs to skip it, and it reads ahead, which [`Frame::read`] on a caller's stream must not.
 
 use std::io;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use directories::ProjectDirs;
 use lendtab_protocol::{Error, Reason, Result};
 
-use crate::folder::Place;
+use crate::folder::FolderPath;
 
 /// The user's folder for Lendtab, which holds the default home and, beside it, the installed code.
 pub fn data_dir() -> Result<PathBuf> {
@@ -45,24 +45,24 @@ impl Home {
         self.run_folder().create().map(drop)
     }
 
-    pub(crate) fn run_folder(&self) -> Place {
-        Place::new(self.0.join("run"))
+    pub(crate) fn run_folder(&self) -> FolderPath {
+        FolderPath::new(self.0.join("run"))
     }
 
-    pub(crate) fn journal_folder(&self) -> Place {
-        Place::new(self.0.join("journals"))
+    pub(crate) fn journal_folder(&self) -> FolderPath {
+        FolderPath::new(self.0.join("journals"))
     }
 
-    pub(crate) fn secrets_folder(&self) -> Place {
-        Place::new(self.0.join("secrets"))
+    pub(crate) fn secrets_folder(&self) -> FolderPath {
+        FolderPath::new(self.0.join("secrets"))
     }
 
     /// Directly in the home, so that there is no folder on the way that could be a link.
-    pub(crate) fn memory_folder(&self, tenant: Option<&str>) -> Place {
-        Place::new(self.0.join(tenant.map_or("memory".into(), |tenant| format!("memory-{tenant}"))))
+    pub(crate) fn memory_folder(&self, tenant: Option<&str>) -> FolderPath {
+        FolderPath::new(self.0.join(tenant.map_or("memory".into(), |tenant| format!("memory-{tenant}"))))
     }
 
-    pub(crate) fn log_folder(&self) -> Place {
-        Place::new(self.0.join("logs"))
+    pub(crate) fn log_folder(&self) -> FolderPath {
+        FolderPath::new(self.0.join("logs"))
     }
 }

@@ -17,10 +17,10 @@ use crate::folder::Folder;
 const VERSION: u64 = 1;
 const SUFFIX: &str = ".jsonl";
 /// A journal takes no more once it is this long.
-const MOST_BYTES: u64 = 8 * 1024 * 1024;
-const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
-const KEPT_JOURNALS: usize = 500;
-const KEPT_BYTES: u64 = 128 * 1024 * 1024;
+const MAX_FILE_BYTES: u64 = 8 * 1024 * 1024;
+const MAX_AGE: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+const MAX_JOURNALS: usize = 500;
+const MAX_TOTAL_BYTES: u64 = 128 * 1024 * 1024;
 
 fn file_name(session: &str, created_at_ms: u64) -> io::Result<String> {
     if !session.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) {
@@ -36,14 +36,14 @@ pub(crate) fn append(home: &Home, id: &JournalId, entry: &str) -> io::Result<()>
     let length = file.metadata()?.len();
     let lead = match length {
         0 => format!("{}\n", json!({ "version": VERSION, "session": id.session, "tenant": id.tenant })),
-        MOST_BYTES.. => return Ok(()),
+        MAX_FILE_BYTES.. => return Ok(()),
         _ if ends_a_line(&mut file)? => String::new(),
         // A kill cut the line before short. It must not take this one with it.
         _ => "\n".into(),
     };
-    let full = json!({ "command": "gap", "why": format!("the journal reached its limit of {} MiB", MOST_BYTES >> 20) });
+    let full = json!({ "command": "gap", "why": format!("the journal reached its limit of {} MiB", MAX_FILE_BYTES >> 20) });
     let mut text = format!("{lead}{}\n", entry.replace('\n', " "));
-    if length + text.len() as u64 >= MOST_BYTES {
+    if length + text.len() as u64 >= MAX_FILE_BYTES {
         text.push_str(&format!("{full}\n"));
     }
     file.write_all(text.as_bytes())?;
@@ -69,7 +69,7 @@ pub(crate) fn prune(home: &Home) -> io::Result<()> {
     let mut total = 0;
     for (index, (age, bytes, name)) in journals.into_iter().enumerate() {
         total += bytes;
-        if age > KEPT_FOR || index >= KEPT_JOURNALS || total > KEPT_BYTES {
+        if age > MAX_AGE || index >= MAX_JOURNALS || total > MAX_TOTAL_BYTES {
             _ = fs::remove_file(folder.entry(&name));
         }
     }
@@ -78,11 +78,11 @@ pub(crate) fn prune(home: &Home) -> io::Result<()> {
 
 /// The entries of the tenant's latest session of that name, or of the one created at the given time.
 pub(crate) fn entries(home: &Home, id: &JournalId) -> Result<Vec<String>> {
-    let place = home.journal_folder();
+    let folder_path = home.journal_folder();
     let unreadable = |name: &str, cause: &dyn std::fmt::Display| {
         Error::new(
             Reason::LocalFailure,
-            format!("cannot read {}: {cause}", place.path().join(name).display()),
+            format!("cannot read {}: {cause}", folder_path.path().join(name).display()),
         )
     };
     let missing = || {
@@ -90,7 +90,7 @@ pub(crate) fn entries(home: &Home, id: &JournalId) -> Result<Vec<String>> {
             format!("there is no session {}, nor a journal of one", quote(&shorten(&id.session, 80)));
         Error::new(Reason::SessionNotFound, message)
     };
-    let folder = match place.open() {
+    let folder = match folder_path.open() {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(missing()),
         folder => folder.map_err(|cause| unreadable("", &cause))?,
     };
@@ -120,7 +120,7 @@ pub(crate) fn entries(home: &Home, id: &JournalId) -> Result<Vec<String>> {
 
 fn read(folder: &Folder, name: &str) -> io::Result<String> {
     let mut bytes = Vec::new();
-    folder.file(name, OpenOptions::new().read(true))?.take(3 * MOST_BYTES).read_to_end(&mut bytes)?;
+    folder.file(name, OpenOptions::new().read(true))?.take(3 * MAX_FILE_BYTES).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 
@@ -202,14 +202,14 @@ mod tests {
     fn old_journals_go_and_a_full_one_says_so() {
         let (_dir, home, path) = scratch();
         append(&home, &id(Some(1), None), "{}").unwrap();
-        let long_ago = SystemTime::now() - KEPT_FOR - Duration::from_secs(60);
+        let long_ago = SystemTime::now() - MAX_AGE - Duration::from_secs(60);
         File::options().write(true).open(path(1)).unwrap().set_modified(long_ago).unwrap();
         for _ in 0..10 {
             append(&home, &id(Some(2), None), &format!("\"{}\"", "x".repeat(1 << 20))).unwrap();
         }
         let kept = entries(&home, &id(None, None)).unwrap();
         assert!(!path(1).exists() && kept.len() == 9 && kept[8].contains("limit"));
-        File::options().write(true).open(path(2)).unwrap().set_len(KEPT_BYTES).unwrap();
+        File::options().write(true).open(path(2)).unwrap().set_len(MAX_TOTAL_BYTES).unwrap();
         File::open(path(2)).unwrap().set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
         append(&home, &id(Some(3), None), "{}").unwrap();
         assert!(!path(2).exists() && path(3).exists());

@@ -9,7 +9,8 @@ use lendtab_protocol::text::one_line;
 use lendtab_protocol::{Error, Reason, Result};
 use serde::Serialize;
 
-use crate::ExtensionFiles;
+/// Each of the extension's files: its path inside the extension, and its content.
+pub type ExtensionFiles<'a> = &'a [(&'a str, &'a [u8])];
 
 /// A path as one line of a message.
 pub fn shown(path: &Path) -> String {
@@ -30,11 +31,21 @@ pub fn this_program() -> Result<PathBuf> {
 }
 
 pub fn copy_program(source: &Path, path: &Path) -> Result<()> {
-    if same_content(source, path) && crate::programs::is_executable(path) {
+    if same_content(source, path) && is_executable(path) {
         return Ok(());
     }
     let program = File::open(source).map_err(failed("read", source))?;
     replace(path, program, true).map_err(failed("write", path))
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| {
+        #[cfg(unix)]
+        if std::os::unix::fs::MetadataExt::mode(&file) & 0o111 == 0 {
+            return false;
+        }
+        file.is_file()
+    })
 }
 
 pub fn same_content(one: &Path, other: &Path) -> bool {
@@ -126,7 +137,7 @@ pub fn set_aside_name(program: &Path) -> PathBuf {
 }
 
 /// Waits until no other `bsk` works on this folder, and keeps them waiting while the result lives.
-pub fn take_turn(folder: &Path) -> Option<File> {
+pub fn lock(folder: &Path) -> Option<File> {
     let handle = File::open(folder).ok()?;
     #[cfg(unix)]
     rustix::fs::flock(&handle, rustix::fs::FlockOperation::LockExclusive).ok()?;

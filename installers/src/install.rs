@@ -89,7 +89,7 @@ pub fn install(layout: &Layout, plan: &Plan) -> Result<Installed> {
     new.will_make(layout.home.path());
     new.will_make(&layout.code);
     fs::create_dir_all(&layout.code).map_err(failed("create", &layout.code))?;
-    let _turn = files::take_turn(&layout.code);
+    let _lock = files::lock(&layout.code);
     layout.home.create().map_err(failed("create", layout.home.path()))?;
 
     let mut record = Record::read(layout)?;
@@ -187,7 +187,7 @@ impl fmt::Display for Installed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some(command) = &self.command {
             writeln!(f, "Installed the command at {}", shown(command))?;
-            if let Some(hint) = crate::doctor::path_trouble(command) {
+            if let Some(hint) = programs::path_hint(command) {
                 writeln!(f, "  {hint}")?;
             }
         }

@@ -16,12 +16,10 @@ pub mod release;
 mod store;
 mod uninstall;
 
+pub use files::ExtensionFiles;
 pub use install::{Browsers, Installed, Plan, Prefix, extension_id, install};
 pub use layout::Layout;
 pub use manifest::Registration;
 pub use record::Record;
 pub use store::export_for_store;
 pub use uninstall::{Uninstalled, uninstall, unregister};
-
-/// Each of the extension's files: its path inside the extension, and its content.
-pub type ExtensionFiles<'a> = &'a [(&'a str, &'a [u8])];

@@ -6,19 +6,13 @@ use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
 use lendtab_protocol::text::{one_line, shorten};
-use lendtab_protocol::wire::HOST_NAME;
+use lendtab_protocol::wire::{EXTENSION_ID, HOST_NAME};
 
-const PATIENCE: Duration = Duration::from_secs(20);
+use crate::files::{self, shown};
+use crate::layout::Layout;
+use crate::manifest::origin;
 
-pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| {
-        #[cfg(unix)]
-        if std::os::unix::fs::MetadataExt::mode(&file) & 0o111 == 0 {
-            return false;
-        }
-        file.is_file()
-    })
-}
+const RUN_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// What the shell would run by this name.
 pub fn on_path(name: &str) -> Option<PathBuf> {
@@ -35,14 +29,19 @@ pub fn is_lendtab(path: &Path) -> bool {
     fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(HOST_NAME))
 }
 
+/// Starts the host as a browser does, and hangs up.
+pub fn check_host_starts(layout: &Layout) -> io::Result<()> {
+    run(&layout.host(), &origin(EXTENSION_ID)).map(drop)
+}
+
 /// What a program that should end at once prints, or why it failed.
-pub fn ask(program: &Path, argument: &str) -> io::Result<String> {
+pub fn run(program: &Path, argument: &str) -> io::Result<String> {
     let mut command = Command::new(program);
     let mut child =
         command.arg(argument).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let started = Instant::now();
     while child.try_wait()?.is_none() {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > RUN_TIMEOUT {
             child.kill()?;
             child.wait()?;
             return Err(io::Error::other("it does not answer"));
@@ -51,12 +50,22 @@ pub fn ask(program: &Path, argument: &str) -> io::Result<String> {
     }
     let output = child.wait_with_output()?;
     match output.status.success() {
-        true => Ok(complaint(&output.stdout)),
-        false => Err(io::Error::other(format!("{}: {}", output.status, complaint(&output.stderr)))),
+        true => Ok(output_summary(&output.stdout)),
+        false => Err(io::Error::other(format!("{}: {}", output.status, output_summary(&output.stderr)))),
     }
 }
 
 /// A program's output as one short line.
-pub fn complaint(output: &[u8]) -> String {
+pub fn output_summary(output: &[u8]) -> String {
     one_line(&shorten(String::from_utf8_lossy(output).trim(), 400))
+}
+
+/// What to do, if typing `bsk` would not run this program.
+pub fn path_hint(program: &Path) -> Option<String> {
+    let folder = shown(program.parent().unwrap_or(program));
+    match on_path("bsk") {
+        Some(first) if files::same_content(&first, program) => None,
+        Some(first) => Some(format!("Put {folder} first on PATH, or remove {}.", shown(&first))),
+        None => Some(format!("Add {folder} to PATH.")),
+    }
 }

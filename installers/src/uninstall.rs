@@ -57,7 +57,7 @@ pub fn unregister(layout: &Layout, user_data_dir: &Path) -> Result<Uninstalled> 
     let folder = std::path::absolute(user_data_dir).map_err(failed("use", user_data_dir))?;
     let registration = Registration::in_folder(browsers::PROFILE, &folder);
     let mut report = Uninstalled::default();
-    let _turn = files::take_turn(&layout.code);
+    let _lock = files::lock(&layout.code);
     let mut record = Record::read(layout)?;
     report.remove_manifest(layout, &registration)?;
     if record.forget(&registration.path) {

@@ -10,19 +10,22 @@ use serde_json::json;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
-use super::{Ask, METHOD, ONE_CALL_HOST};
+use super::request::{Ask, METHOD, ONE_CALL_HOST};
 use crate::Home;
+use crate::client::relay::Link;
 use crate::client::{Failure, discover};
-use crate::relay::Link;
 
 /// A writer that has been suspended keeps its lock.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Each tenant has a memory of its own, and the person's is the one without a tenant.
 pub async fn ask<T: DeserializeOwned>(home: &Home, tenant: Option<&str>, ask: Ask) -> Result<T> {
     let writes = ask.writes();
-    let outcome = tokio::time::timeout(PATIENCE, deliver(home, tenant, ask)).await.unwrap_or_else(|_| {
-        Err(unsure(Error::new(Reason::DeadlineExceeded, "site memory did not answer within 30s")))
+    let outcome = tokio::time::timeout(TIMEOUT, deliver(home, tenant, ask)).await.unwrap_or_else(|_| {
+        Err(with_unknown_effect(Error::new(
+            Reason::DeadlineExceeded,
+            "site memory did not answer within 30s",
+        )))
     });
     let answer = outcome.map_err(|error| {
         let state = error.effect_state.unwrap_or(EffectState::None);
@@ -38,7 +41,7 @@ async fn deliver(home: &Home, tenant: Option<&str>, ask: Ask) -> Outcome {
     // Behind a relay the memory is the other machine's.
     let is_here = Link::from_env().await?.is_none();
     if is_here && !ask.writes() {
-        return super::carry_out(home, tenant, ask);
+        return super::server::execute(home, tenant, ask);
     }
     let scope = Scope { tenant: tenant.map(String::from), ..Scope::default() };
     let call = Call { method: METHOD.into(), scope, params: json!(ask) };
@@ -47,7 +50,7 @@ async fn deliver(home: &Home, tenant: Option<&str>, ask: Ask) -> Outcome {
             Ok((_, outcome)) => return outcome,
             Err(Failure::Absent) => {}
             Err(Failure::Refused(error)) => return Err(error),
-            Err(Failure::Lost(error)) => return Err(unsure(error)),
+            Err(Failure::Lost(error)) => return Err(with_unknown_effect(error)),
         }
     }
     if !is_here {
@@ -64,12 +67,15 @@ async fn through_one_call_host(home: &Home, call: &Call) -> Outcome {
     if let Some(mut input) = host.stdin.take() {
         input.write_all(json!(call).to_string().as_bytes()).await.map_err(failed)?;
     }
-    let output = host.wait_with_output().await.map_err(failed).map_err(unsure)?;
+    let output = host.wait_with_output().await.map_err(failed).map_err(with_unknown_effect)?;
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| {
-        Err(unsure(Error::new(Reason::ConnectionLost, format!("the host ended with {}", output.status))))
+        Err(with_unknown_effect(Error::new(
+            Reason::ConnectionLost,
+            format!("the host ended with {}", output.status),
+        )))
     })
 }
 
-fn unsure(error: Error) -> Error {
+fn with_unknown_effect(error: Error) -> Error {
     error.with_effect(EffectState::Unknown).with_hint("Run `bsk memory list` to see where things stand.")
 }

@@ -1,10 +1,14 @@
 use std::fs;
 
-use lendtab_protocol::flow::{MAX_FLOW_BYTES, MAX_FLOWS};
-use serde_json::Value;
+use lendtab_protocol::commands::Flows;
+use lendtab_protocol::flow::{Flow, MAX_FLOW_BYTES, MAX_FLOWS};
+use lendtab_protocol::{Reason, Result};
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::server::execute;
 use super::*;
+use crate::Home;
 
 struct Memory(TempDir);
 
@@ -14,7 +18,7 @@ impl Memory {
     }
 
     fn ask(&self, ask: Ask) -> Result<Value> {
-        carry_out(&Home::at(self.0.path()), None, ask).map(|answer| answer.result)
+        execute(&Home::at(self.0.path()), None, ask).map(|answer| answer.result)
     }
 
     fn save(&self, flow: Flow) -> Result<Value> {
@@ -123,7 +127,7 @@ fn a_damaged_or_newer_file_is_named_and_hides_no_other() {
 fn tenants_share_nothing() {
     let memory = Memory::new();
     memory.save(flow("a", "")).unwrap();
-    let get = |tenant| carry_out(&Home::at(memory.0.path()), Some(tenant), Ask::Get("a".parse().unwrap()));
+    let get = |tenant| execute(&Home::at(memory.0.path()), Some(tenant), Ask::Get("a".parse().unwrap()));
     assert_eq!(get("other").unwrap_err().reason, Reason::FlowNotFound);
     assert_eq!(get("").unwrap_err().reason, Reason::FlowNotFound);
     assert_eq!(get("x/../memory").unwrap_err().reason, Reason::InvalidArgument);

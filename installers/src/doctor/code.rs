@@ -3,20 +3,14 @@
 use std::io;
 
 use lendtab_host::Installation;
-use lendtab_protocol::wire::{EXTENSION_ID, PRODUCT_VERSION};
+use lendtab_protocol::wire::PRODUCT_VERSION;
 
-use super::{Finding, Repair, Status};
+use super::finding::{Finding, Repair, Status};
 use crate::files::{self, shown};
 use crate::layout::resolve;
-use crate::manifest::origin;
 use crate::{ExtensionFiles, Layout, Record, programs};
 
 const NAME: &str = "binary";
-
-/// Starts the host as a browser does, and hangs up.
-pub fn greet_host(layout: &Layout) -> io::Result<()> {
-    programs::ask(&layout.host(), &origin(EXTENSION_ID)).map(drop)
-}
 
 pub fn binary(layout: &Layout, extension: ExtensionFiles) -> Finding {
     let host = shown(&layout.host());
@@ -24,7 +18,7 @@ pub fn binary(layout: &Layout, extension: ExtensionFiles) -> Finding {
     if let Err(error) = Record::read(layout) {
         return Finding::fail(NAME, &error.message, error.hint());
     }
-    match programs::ask(&layout.host(), "--version") {
+    match programs::run(&layout.host(), "--version") {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
             return broken(format!("the host {host} is missing"));
         }
@@ -40,7 +34,7 @@ pub fn binary(layout: &Layout, extension: ExtensionFiles) -> Finding {
         }
         Ok(_) => {}
     }
-    if let Err(cause) = greet_host(layout) {
+    if let Err(cause) = programs::check_host_starts(layout) {
         return broken(format!("the host {host} refuses to serve: {cause}"));
     }
     if let Ok(Installation { home, .. }) = Installation::read(&layout.installation())

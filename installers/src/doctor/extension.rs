@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use lendtab_protocol::wire::EXTENSION_ID;
 use serde_json::Value;
 
-use super::Finding;
+use super::finding::Finding;
 use crate::files::shown;
 use crate::{Layout, Record};
 

@@ -4,11 +4,11 @@ use std::io;
 
 use lendtab_protocol::Result;
 
-use super::{Finding, Repair, Status, obstacle};
+use super::finding::{Finding, Repair, Status, blocker_status};
 use crate::files::{self, shown};
 use crate::install::origins;
 use crate::manifest::Manifest;
-use crate::{Layout, Record, Registration, browsers, confinement as confined, programs, registry};
+use crate::{Layout, Record, Registration, browsers, confinement as confined, registry};
 
 const NAME: &str = "manifest";
 
@@ -24,13 +24,14 @@ pub fn manifests(layout: &Layout, connected: bool) -> Vec<Finding> {
         for registration in browsers::found(layout).into_iter().filter(is_new) {
             let detail =
                 format!("{} is not registered: no {}", registration.browser, shown(&registration.path));
-            let status = obstacle(connected || !record.manifests.is_empty());
+            let status = blocker_status(connected || !record.manifests.is_empty());
             findings.push(Finding::repairable(NAME, status, detail, Repair::Register(registration)));
         }
     }
     if findings.is_empty() {
         let hint = "Open your browser once and run `bsk install`, or pass it --user-data-dir.";
-        findings.push(Finding::new(NAME, obstacle(connected), "no browser is registered").with_hint(hint));
+        findings
+            .push(Finding::new(NAME, blocker_status(connected), "no browser is registered").with_hint(hint));
     }
     findings
 }
@@ -55,7 +56,7 @@ fn check(registration: &Registration, wanted: &Manifest, record: &Record) -> Fin
         }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => broken("is missing".into()),
         Err(cause) => broken(format!("cannot be read: {cause}")),
-        Ok(found) if found.path != wanted.path && programs::is_executable(&found.path) => {
+        Ok(found) if found.path != wanted.path && files::is_executable(&found.path) => {
             let detail = format!("{path} names another install's host, {}", shown(&found.path));
             let flag = match registration.browser == browsers::PROFILE {
                 true => format!(" --user-data-dir \"{}\"", shown(folder)),
@@ -67,7 +68,7 @@ fn check(registration: &Registration, wanted: &Manifest, record: &Record) -> Fin
                 format!("Set BSK_HOME to that install's, or run `bsk install{flag}`."),
             )
         }
-        Ok(found) if !programs::is_executable(&found.path) => {
+        Ok(found) if !files::is_executable(&found.path) => {
             broken(format!("names {}, which is not there or cannot run", shown(&found.path)))
         }
         Ok(found) if wanted.allowed_origins.iter().any(|it| !found.allowed_origins.contains(it)) => {
@@ -87,7 +88,7 @@ fn check(registration: &Registration, wanted: &Manifest, record: &Record) -> Fin
 }
 
 pub fn register(layout: &Layout, registration: &Registration) -> Result<()> {
-    let _turn = files::take_turn(&layout.code);
+    let _lock = files::lock(&layout.code);
     let mut record = Record::read(layout)?;
     record.forget(&registration.path);
     record.manifests.push(registration.clone());
@@ -100,7 +101,7 @@ pub fn register(layout: &Layout, registration: &Registration) -> Result<()> {
 
 pub fn confinement(connected: bool) -> Vec<Finding> {
     let finding = |it: confined::Confined| {
-        Finding::new("confinement", obstacle(connected), it.to_string()).with_hint(confined::FIX)
+        Finding::new("confinement", blocker_status(connected), it.to_string()).with_hint(confined::FIX)
     };
     confined::found().into_iter().map(finding).collect()
 }

@@ -3,7 +3,7 @@
 use lendtab_protocol::wire::{EXTENSION_ID, HOST_NAME};
 use serde_json::Value;
 
-use super::{Finding, obstacle};
+use super::finding::{Finding, blocker_status};
 
 const NAME: &str = "policy";
 
@@ -14,8 +14,8 @@ pub fn policy(connected: bool) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (place, policies) in sources() {
         match policies {
-            Ok(policies) => findings.extend(obstacles(&policies).into_iter().map(|(problem, remedy)| {
-                Finding::new(NAME, obstacle(connected), format!("{problem}, in {place}"))
+            Ok(policies) => findings.extend(blockers(&policies).into_iter().map(|(problem, remedy)| {
+                Finding::new(NAME, blocker_status(connected), format!("{problem}, in {place}"))
                     .with_hint(format!("Ask your administrator to {remedy}."))
             })),
             Err(cause) => {
@@ -31,7 +31,7 @@ pub fn policy(connected: bool) -> Vec<Finding> {
 }
 
 /// Each problem, with its remedy.
-fn obstacles(policies: &Value) -> Vec<(&'static str, String)> {
+fn blockers(policies: &Value) -> Vec<(&'static str, String)> {
     let has =
         |list: &Value, item: &str| list.as_array().is_some_and(|it| it.iter().any(|entry| entry == item));
     let (ours, any) = (&policies["ExtensionSettings"][EXTENSION_ID], &policies["ExtensionSettings"]["*"]);
@@ -170,7 +170,7 @@ mod tests {
             ),
             (json!([]), None),
         ] {
-            let found: Vec<_> = obstacles(&policies).iter().filter_map(|it| it.0.split(' ').next()).collect();
+            let found: Vec<_> = blockers(&policies).iter().filter_map(|it| it.0.split(' ').next()).collect();
             assert_eq!(found, Vec::from_iter(named), "{policies}");
         }
     }

@@ -7,10 +7,11 @@ use lendtab_protocol::text::quote;
 use lendtab_protocol::{Error, Result};
 
 use super::entry::NAME;
-use super::receipts::{self, Receipt, Written};
-use super::server::{self, ClientFile, lost_program};
+use super::in_place;
+use super::server::{self, ClientFile, missing_program};
+use super::setup_record::{self, SetupRecord, Written};
 use super::skill::{self, Skill, State};
-use super::{HARNESSES, Harness, in_place};
+use super::table::{HARNESSES, Harness};
 
 const SKILLS: &str = "skills";
 const MCP: &str = "mcp";
@@ -41,9 +42,9 @@ impl Repair {
     pub fn apply(&self) -> Result<()> {
         match &self.0 {
             Job::RefreshSkill(home, folder) => Skill::BUILT_IN.install(home, folder, false).map(drop),
-            Job::RepointServer(file) => match &Receipt::of(file)? {
-                Some(receipt @ Receipt { written: Written::Server(added), .. }) => {
-                    server::refresh(receipt, added).map(drop)
+            Job::RepointServer(file) => match &SetupRecord::of(file)? {
+                Some(record @ SetupRecord { written: Written::Server(added), .. }) => {
+                    server::refresh(record, added).map(drop)
                 }
                 _ => Ok(()),
             },
@@ -63,15 +64,16 @@ impl Finding {
 
 /// At least one finding for each name.
 pub fn findings(home: &Home) -> Vec<Finding> {
-    let (mut warnings, mut skilled, mut served, mut bare) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut warnings, mut with_skill, mut with_server, mut without_skill) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     warnings.extend(
-        receipts::all().iter().filter_map(|it| it.as_ref().err()).map(|it| Finding::failure(SKILLS, it)),
+        setup_record::all().iter().filter_map(|it| it.as_ref().err()).map(|it| Finding::failure(SKILLS, it)),
     );
     for harness in HARNESSES {
         match ClientFile::of(harness) {
             Ok(file) if file.lendtabs().is_empty() => {}
             Ok(file) => {
-                served.push(harness.name);
+                with_server.push(harness.name);
                 warnings.extend(server_warnings(harness, &file));
             }
             Err(error) => warnings.push(Finding::failure(MCP, &error)),
@@ -81,9 +83,9 @@ pub fn findings(home: &Home) -> Vec<Finding> {
         let warning = |what, hint| Finding::warning(SKILLS, format!("{} {what}", folder.display()), hint);
         match Skill::BUILT_IN.state(&folder) {
             // A harness that has the server needs no skill.
-            Ok(State::Missing) if served.contains(&harness.name) || harness.evidence().is_none() => {}
-            Ok(State::Missing) => bare.push(harness),
-            Ok(State::Current | State::Custom) => skilled.push(harness.name),
+            Ok(State::Missing) if with_server.contains(&harness.name) || harness.evidence().is_none() => {}
+            Ok(State::Missing) => without_skill.push(harness),
+            Ok(State::Current | State::Custom) => with_skill.push(harness.name),
             Ok(State::Outdated) => warnings.push(Finding {
                 repair: Some(Repair(Job::RefreshSkill(home.clone(), folder.clone()))),
                 ..warning("is outdated", format!("Run `{command}`."))
@@ -95,9 +97,9 @@ pub fn findings(home: &Home) -> Vec<Finding> {
             Err(error) => warnings.push(Finding::failure(SKILLS, &error)),
         }
     }
-    if !bare.is_empty() {
-        let names: Vec<_> = bare.iter().map(|it| it.name).collect();
-        let flags: Vec<_> = bare.iter().map(|it| format!("-H {}", it.id)).collect();
+    if !without_skill.is_empty() {
+        let names: Vec<_> = without_skill.iter().map(|it| it.name).collect();
+        let flags: Vec<_> = without_skill.iter().map(|it| format!("-H {}", it.id)).collect();
         let hint = format!("Run `bsk install-skill {}`.", flags.join(" "));
         warnings.push(Finding::warning(
             SKILLS,
@@ -109,7 +111,7 @@ pub fn findings(home: &Home) -> Vec<Finding> {
     warnings.sort_by(|one, other| (other.name, &one.detail).cmp(&(one.name, &other.detail)));
     warnings.dedup_by(|one, other| one.detail == other.detail);
     for (name, those, none) in
-        [(SKILLS, skilled, "no harness needs the skill"), (MCP, served, "no client has the server")]
+        [(SKILLS, with_skill, "no harness needs the skill"), (MCP, with_server, "no client has the server")]
     {
         if !warnings.iter().any(|it| it.name == name) {
             let detail =
@@ -126,7 +128,7 @@ fn server_warnings(client: &Harness, file: &ClientFile) -> Vec<Finding> {
     for (index, &(name, server)) in servers.iter().enumerate() {
         let warning =
             |what: String, hint| Finding::warning(MCP, format!("{} in {path} {what}", quote(name)), hint);
-        if let Some(program) = lost_program(server) {
+        if let Some(program) = missing_program(server) {
             let is_ours = name == NAME && file.ours().is_ok_and(|it| it.is_some());
             let force = if is_ours { "" } else { " --force" };
             let hint = match name {

@@ -4,8 +4,8 @@ mod checks;
 pub mod config;
 mod entry;
 mod in_place;
-mod receipts;
 pub mod server;
+mod setup_record;
 pub mod skill;
 mod table;
 
@@ -19,7 +19,7 @@ use lendtab_protocol::text::one_line;
 use serde::Serialize;
 pub use table::{HARNESSES, Harness};
 
-use self::receipts::{Receipt, Written};
+use self::setup_record::{SetupRecord, Written};
 use crate::files::shown;
 
 /// What [`refresh`] or [`remove`] did. It prints as one line for each path, and as nothing if there are none.
@@ -41,9 +41,9 @@ pub struct Kept {
 /// After an update it must run in the new program, which holds the new skill.
 pub fn refresh(home: &Home) -> Changes {
     let mut changes = Changes::default();
-    changes.refreshed = changes.each(home, |receipt| match &receipt.written {
-        Written::Skill(copy) => skill::refresh(receipt, copy),
-        Written::Server(added) => server::refresh(receipt, added),
+    changes.refreshed = changes.each(home, |record| match &record.written {
+        Written::Skill(copy) => skill::refresh(record, copy),
+        Written::Server(added) => server::refresh(record, added),
     });
     changes
 }
@@ -51,12 +51,12 @@ pub fn refresh(home: &Home) -> Changes {
 /// Removes the skills and MCP entries that were written for `home` and have not been edited since.
 pub fn remove(home: &Home) -> Changes {
     let mut changes = Changes::default();
-    changes.removed = changes.each(home, |receipt| {
-        let removed = match &receipt.written {
-            Written::Skill(copy) => skill::remove(receipt, copy),
-            Written::Server(added) => server::remove(receipt, added),
+    changes.removed = changes.each(home, |record| {
+        let removed = match &record.written {
+            Written::Skill(copy) => skill::remove(record, copy),
+            Written::Server(added) => server::remove(record, added),
         }?;
-        receipt.discard();
+        record.discard();
         Ok(removed)
     });
     changes
@@ -64,13 +64,13 @@ pub fn remove(home: &Home) -> Changes {
 
 impl Changes {
     /// The paths that `change` changed. A failure does not stop the rest.
-    fn each(&mut self, home: &Home, change: impl Fn(&Receipt) -> Result<bool>) -> Vec<PathBuf> {
+    fn each(&mut self, home: &Home, change: impl Fn(&SetupRecord) -> Result<bool>) -> Vec<PathBuf> {
         let mut changed = Vec::new();
-        for receipt in receipts::all().into_iter().flatten().filter(|it| it.is_for(home)) {
-            match change(&receipt) {
-                Ok(true) => changed.push(receipt.path),
+        for record in setup_record::all().into_iter().flatten().filter(|it| it.is_for(home)) {
+            match change(&record) {
+                Ok(true) => changed.push(record.path),
                 Ok(false) => {}
-                Err(error) => self.kept.push(Kept { path: receipt.path, why: error.message }),
+                Err(error) => self.kept.push(Kept { path: record.path, why: error.message }),
             }
         }
         changed

@@ -12,8 +12,9 @@ use serde_json::Value;
 use super::config::{Config, Slot};
 pub use super::entry::Transport;
 use super::entry::{NAME, Server};
-use super::receipts::{AddedServer, Receipt, Written, digest_of};
-use super::{Harness, in_place};
+use super::in_place;
+use super::setup_record::{AddedServer, SetupRecord, Written, digest_of};
+use super::table::Harness;
 use crate::files::failed;
 use crate::programs::all_on_path;
 
@@ -109,14 +110,14 @@ impl ClientFile {
             made_file: ours.map_or(self.bytes.is_none(), |it| it.made_file),
         };
         self.write(&edited)?;
-        Receipt::new(home, &self.path, Written::Server(added)).save()?;
+        SetupRecord::new(home, &self.path, Written::Server(added)).save()?;
         Ok(if present.is_some() { Status::Updated } else { Status::Added })
     }
 
     /// The record of the entry, if bsk wrote it and nobody has changed it.
     pub(super) fn ours(&self) -> Result<Option<AddedServer>> {
         let present = self.config.get(self.slot()).map(digest_of);
-        Ok(Receipt::of(&self.path)?.and_then(|receipt| match receipt.written {
+        Ok(SetupRecord::of(&self.path)?.and_then(|record| match record.written {
             Written::Server(added) if Some(&added.digest) == present.as_ref() => Some(added),
             _ => None,
         }))
@@ -142,37 +143,37 @@ impl ClientFile {
         left_alone(self.client, &self.path, cause)
     }
 
-    /// The file of a receipt, if it has an entry. An edited entry is an error.
-    fn unedited(receipt: &Receipt, added: &AddedServer) -> Result<Option<Self>> {
+    /// The file of a record, if it has an entry. An edited entry is an error.
+    fn unedited(record: &SetupRecord, added: &AddedServer) -> Result<Option<Self>> {
         let Some(client) = Harness::named(&added.client) else { return Ok(None) };
-        let file = Self::at(client, receipt.path.clone())?;
+        let file = Self::at(client, record.path.clone())?;
         if file.config.get(file.slot()).is_none() {
             return Ok(None);
         }
-        let edited = || format!("the lendtab server in {} was edited", receipt.path.display());
+        let edited = || format!("the lendtab server in {} was edited", record.path.display());
         file.ours()?.map(|_| Some(file)).ok_or_else(|| Error::new(Reason::FileExists, edited()))
     }
 }
 
 /// The server's program, if there is no such program.
-pub(super) fn lost_program(server: Server<'_>) -> Option<&str> {
+pub(super) fn missing_program(server: Server<'_>) -> Option<&str> {
     let program = *server.words().first()?;
     // Clients expand variables, each in its own way.
     let is_literal = !program.contains(['$', '%', '{']) && !program.starts_with('~');
     (is_literal && !Path::new(program).is_file() && all_on_path(program).next().is_none()).then_some(program)
 }
 
-pub(super) fn refresh(receipt: &Receipt, added: &AddedServer) -> Result<bool> {
-    let Some(file) = ClientFile::unedited(receipt, added)? else { return Ok(false) };
+pub(super) fn refresh(record: &SetupRecord, added: &AddedServer) -> Result<bool> {
+    let Some(file) = ClientFile::unedited(record, added)? else { return Ok(false) };
     let ours = file.lendtabs().into_iter().find(|(name, _)| *name == NAME);
-    let Some(lost) = ours.and_then(|(_, server)| lost_program(server)) else { return Ok(false) };
+    let Some(missing) = ours.and_then(|(_, server)| missing_program(server)) else { return Ok(false) };
     let mut entry = file.config.get(file.slot()).cloned().unwrap_or_default();
-    swap(&mut entry, lost, &program(&receipt.home())?);
-    Ok(file.put(&receipt.home(), &entry, false)? == Status::Updated)
+    swap(&mut entry, missing, &program(&record.home())?);
+    Ok(file.put(&record.home(), &entry, false)? == Status::Updated)
 }
 
-pub(super) fn remove(receipt: &Receipt, added: &AddedServer) -> Result<bool> {
-    let Some(file) = ClientFile::unedited(receipt, added)? else { return Ok(false) };
+pub(super) fn remove(record: &SetupRecord, added: &AddedServer) -> Result<bool> {
+    let Some(file) = ClientFile::unedited(record, added)? else { return Ok(false) };
     let rest = file.config.without(file.slot(), added.made_parents).map_err(|cause| file.refusal(cause))?;
     if added.made_file && rest.is_blank() && !file.path.is_symlink() {
         fs::remove_file(&file.path).map_err(failed("remove", &file.path))?;

@@ -8,8 +8,9 @@ use lendtab_host::Home;
 use lendtab_protocol::{Error, Reason, Result};
 use serde::Serialize;
 
-use super::receipts::{self, Receipt, SkillCopy, Written, digest};
-use super::{Harness, in_place};
+use super::in_place;
+use super::setup_record::{self, SetupRecord, SkillCopy, Written, digest};
+use super::table::Harness;
 use crate::files::failed;
 
 pub const MAIN_FILE: &str = "SKILL.md";
@@ -81,7 +82,7 @@ impl Skill {
         {
             _ = fs::remove_file(folder.join(dropped));
         }
-        Receipt::new(home, folder, Written::Skill(copy)).save()?;
+        SetupRecord::new(home, folder, Written::Skill(copy)).save()?;
         Ok(outcome)
     }
 
@@ -137,29 +138,29 @@ pub fn folder(harness: &Harness) -> Result<PathBuf> {
     Ok(harness.skills_dir()?.join("lendtab"))
 }
 
-/// Refreshes unedited copies and never fails. It reads only the receipts of those that are current.
+/// Refreshes unedited copies and never fails. It reads only the records of those that are current.
 pub fn refresh_quietly(home: &Home) {
-    for receipt in receipts::all().into_iter().flatten().filter(|it| it.is_for(home)) {
-        if let Written::Skill(copy) = &receipt.written {
-            _ = refresh(&receipt, copy);
+    for record in setup_record::all().into_iter().flatten().filter(|it| it.is_for(home)) {
+        if let Written::Skill(copy) = &record.written {
+            _ = refresh(&record, copy);
         }
     }
 }
 
-pub(super) fn refresh(receipt: &Receipt, copy: &SkillCopy) -> Result<bool> {
+pub(super) fn refresh(record: &SetupRecord, copy: &SkillCopy) -> Result<bool> {
     static CURRENT: std::sync::LazyLock<SkillCopy> = std::sync::LazyLock::new(|| Skill::BUILT_IN.copy());
     // A copy that the person deleted stays deleted.
-    if copy.custom || *copy == *CURRENT || !receipt.path.join(MAIN_FILE).exists() {
+    if copy.custom || *copy == *CURRENT || !record.path.join(MAIN_FILE).exists() {
         return Ok(false);
     }
-    match Skill::BUILT_IN.install(&receipt.home(), &receipt.path, false)? {
-        Outcome { found: State::Edited, .. } => Err(was_edited(&receipt.path)),
+    match Skill::BUILT_IN.install(&record.home(), &record.path, false)? {
+        Outcome { found: State::Edited, .. } => Err(was_edited(&record.path)),
         outcome => Ok(outcome.written),
     }
 }
 
-pub(super) fn remove(receipt: &Receipt, copy: &SkillCopy) -> Result<bool> {
-    let folder = &receipt.path;
+pub(super) fn remove(record: &SetupRecord, copy: &SkillCopy) -> Result<bool> {
+    let folder = &record.path;
     if !Skill::BUILT_IN.edited(folder, Some(copy))?.is_empty() {
         return Err(was_edited(folder));
     }
@@ -176,7 +177,7 @@ pub(super) fn remove(receipt: &Receipt, copy: &SkillCopy) -> Result<bool> {
 }
 
 fn recorded(folder: &Path) -> Result<Option<SkillCopy>> {
-    Ok(Receipt::of(folder)?.and_then(|receipt| match receipt.written {
+    Ok(SetupRecord::of(folder)?.and_then(|record| match record.written {
         Written::Skill(copy) => Some(copy),
         Written::Server(_) => None,
     }))

@@ -29,7 +29,7 @@ pub struct Harness {
     pub(super) dialect: Dialect,
 }
 
-const USUAL: Harness = Harness {
+const DEFAULTS: Harness = Harness {
     id: "",
     name: "",
     aliases: &[],
@@ -52,7 +52,7 @@ pub const HARNESSES: &[Harness] = &[
         variable: Some("CLAUDE_CONFIG_DIR"),
         configs: &["~/.claude.json"],
         dialect: Dialect::Typed,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "codex",
@@ -64,9 +64,9 @@ pub const HARNESSES: &[Harness] = &[
         configs: &["$ROOT/config.toml"],
         format: Format::Toml,
         dialect: Dialect::Codex,
-        ..USUAL
+        ..DEFAULTS
     },
-    Harness { id: "cursor", name: "Cursor", command: "cursor", root: "~/.cursor", ..USUAL },
+    Harness { id: "cursor", name: "Cursor", command: "cursor", root: "~/.cursor", ..DEFAULTS },
     Harness {
         id: "openclaw",
         name: "OpenClaw",
@@ -75,7 +75,7 @@ pub const HARNESSES: &[Harness] = &[
         configs: &["$ROOT/openclaw.json"],
         format: Format::Json5,
         dialect: Dialect::OpenClaw,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "codebuddy",
@@ -84,7 +84,7 @@ pub const HARNESSES: &[Harness] = &[
         root: "~/.codebuddy",
         configs: &["$ROOT/.mcp.json", "$ROOT/mcp.json", "~/.codebuddy.json"],
         dialect: Dialect::Typed,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "workbuddy",
@@ -92,7 +92,7 @@ pub const HARNESSES: &[Harness] = &[
         command: "workbuddy",
         root: "~/.workbuddy",
         dialect: Dialect::StdioOnly,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "pi",
@@ -102,7 +102,7 @@ pub const HARNESSES: &[Harness] = &[
         root: "~/.pi/agent",
         variable: Some("PI_CODING_AGENT_DIR"),
         dialect: Dialect::Pi,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "hermes",
@@ -114,7 +114,7 @@ pub const HARNESSES: &[Harness] = &[
         configs: &["$ROOT/config.yaml"],
         format: Format::Yaml,
         dialect: Dialect::Hermes,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "deepseek",
@@ -126,7 +126,7 @@ pub const HARNESSES: &[Harness] = &[
         configs: &["$ROOT/cordis.patch.yml"],
         format: Format::Yaml,
         dialect: Dialect::DeepSeek,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "kimi-code",
@@ -135,7 +135,7 @@ pub const HARNESSES: &[Harness] = &[
         command: "kimi",
         root: "~/.kimi-code",
         variable: Some("KIMI_CODE_HOME"),
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "opencode",
@@ -144,7 +144,7 @@ pub const HARNESSES: &[Harness] = &[
         root: "$XDG/opencode",
         configs: &["$ROOT/opencode.json", "$ROOT/opencode.jsonc"],
         dialect: Dialect::OpenCode,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "gemini-cli",
@@ -154,7 +154,7 @@ pub const HARNESSES: &[Harness] = &[
         root: "~/.gemini",
         configs: &["$ROOT/settings.json"],
         dialect: Dialect::Gemini,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "windsurf",
@@ -163,7 +163,7 @@ pub const HARNESSES: &[Harness] = &[
         root: "~/.codeium/windsurf",
         configs: &["$ROOT/mcp_config.json"],
         dialect: Dialect::Windsurf,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "copilot",
@@ -173,7 +173,7 @@ pub const HARNESSES: &[Harness] = &[
         root: "~/.copilot",
         configs: &["$ROOT/mcp-config.json"],
         dialect: Dialect::Copilot,
-        ..USUAL
+        ..DEFAULTS
     },
     Harness {
         id: "vscode",
@@ -182,7 +182,7 @@ pub const HARNESSES: &[Harness] = &[
         root: "$CONFIG/Code/User",
         skills: "~/.copilot/skills",
         dialect: Dialect::VsCode,
-        ..USUAL
+        ..DEFAULTS
     },
 ];
 

@@ -5,11 +5,11 @@ use std::{env, fs, io};
 
 use lendtab_protocol::{Error, Reason, Result};
 
-use crate::files::shown;
-use crate::programs::{self, is_executable, on_path};
+use crate::files::{is_executable, shown};
+use crate::programs::{self, on_path};
 use crate::{Layout, confinement};
 
-const GET_ONE: &str = "Install Chromium, or Chrome for Testing with `npx @puppeteer/browsers install \
+const INSTALL_HINT: &str = "Install Chromium, or Chrome for Testing with `npx @puppeteer/browsers install \
                        chrome@stable`, and name it with --executable or BSK_CHROMIUM.";
 
 /// Inside a folder of Puppeteer's or Playwright's downloads.
@@ -29,7 +29,7 @@ pub struct Executable {
 impl Executable {
     /// The one that was named, or else the best on this machine.
     pub fn find(named: Option<&Path>) -> Result<Self> {
-        let missing = |message| Error::new(Reason::LaunchFailed, message).with_hint(GET_ONE);
+        let missing = |message| Error::new(Reason::LaunchFailed, message).with_hint(INSTALL_HINT);
         let path = match named {
             Some(name) => (name.to_str().filter(|it| !it.contains(['/', '\\'])).and_then(on_path))
                 .or_else(|| std::path::absolute(name).ok().filter(|path| is_executable(path)))
@@ -53,14 +53,14 @@ impl Executable {
         if cfg!(windows) {
             return self.path.to_string_lossy().contains(r"Google\Chrome\");
         }
-        let version = programs::ask(&self.path, "--version").unwrap_or_default();
+        let version = programs::run(&self.path, "--version").unwrap_or_default();
         version.contains("Google Chrome") && !version.contains("for Testing")
     }
 
     pub fn ignores_extension(&self, layout: &Layout) -> Error {
         let message = format!("{} is Google Chrome, which ignores --load-extension", shown(&self.path));
         Error::new(Reason::LaunchFailed, message).with_hint(format!(
-            "{GET_ONE} Or, in a headed launch, choose \"Load unpacked\" at chrome://extensions once and pick {}",
+            "{INSTALL_HINT} Or, in a headed launch, choose \"Load unpacked\" at chrome://extensions once and pick {}",
             shown(&layout.extension())
         ))
     }

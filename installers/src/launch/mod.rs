@@ -50,9 +50,9 @@ impl Profile {
     }
 
     /// Makes the folder for its owner alone, and keeps other launches out of it while the result lives.
-    pub fn take_turn(&self) -> Result<Option<File>> {
+    pub fn lock(&self) -> Result<Option<File>> {
         system::create_private(&self.folder).map_err(failed("create", &self.folder))?;
-        Ok(files::take_turn(&self.folder))
+        Ok(files::lock(&self.folder))
     }
 
     pub fn is_in_use(&self) -> bool {
@@ -125,9 +125,9 @@ impl Profile {
     }
 
     /// The end of what the browser printed.
-    pub fn last_words(&self) -> String {
+    pub fn stderr_tail(&self) -> String {
         let log = fs::read(self.folder.join(LOG)).unwrap_or_default();
-        programs::complaint(&log[log.len().saturating_sub(380)..])
+        programs::output_summary(&log[log.len().saturating_sub(380)..])
     }
 }
 

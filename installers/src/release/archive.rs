@@ -7,8 +7,9 @@ use flate2::bufread::MultiGzDecoder;
 use lendtab_protocol::Result;
 use sha2::{Digest, Sha256};
 
-use super::location::at_most;
-use super::{Location, parse_version, refusal};
+use super::error::update_error;
+use super::location::{Location, read_limited};
+use super::version::parse_version;
 use crate::layout::program_name;
 
 const MAX_BYTES: u64 = 256 * 1024 * 1024;
@@ -20,7 +21,9 @@ impl Archive {
         let content = location.read(MAX_BYTES)?;
         let found = hex::encode(Sha256::digest(&content));
         if !found.eq_ignore_ascii_case(sha256) {
-            return Err(refusal(format!("{location} does not match its checksum: its SHA-256 is {found}")));
+            return Err(update_error(format!(
+                "{location} does not match its checksum: its SHA-256 is {found}"
+            )));
         }
         Ok(Self(content))
     }
@@ -40,15 +43,15 @@ impl Archive {
             for entry in tar::Archive::new(MultiGzDecoder::new(self.0.as_slice())).entries()? {
                 let entry = entry?;
                 if entry.path_bytes() == member.as_bytes() {
-                    return at_most(MAX_BYTES, entry);
+                    return read_limited(MAX_BYTES, entry);
                 }
             }
             Err(io::Error::other("it is not there"))
         };
         match read() {
             Ok(content) if !content.is_empty() => Ok(content),
-            Ok(_) => Err(refusal(format!("the archive's {member} is empty, or a link"))),
-            Err(cause) => Err(refusal(format!("cannot take {member} from the archive: {cause}"))),
+            Ok(_) => Err(update_error(format!("the archive's {member} is empty, or a link"))),
+            Err(cause) => Err(update_error(format!("cannot take {member} from the archive: {cause}"))),
         }
     }
 }
@@ -62,5 +65,5 @@ pub fn published_checksum(archive: &Location) -> Result<String> {
     let mut lines = text.lines().filter_map(|line| line.split_once(' '));
     let line = lines.find(|(_, file)| file.trim_start_matches([' ', '*']) == name);
     line.map(|(sum, _)| sum.into())
-        .ok_or_else(|| refusal(format!("{list} has no checksum for {archive}")).with_hint(hint))
+        .ok_or_else(|| update_error(format!("{list} has no checksum for {archive}")).with_hint(hint))
 }

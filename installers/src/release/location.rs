@@ -10,9 +10,9 @@ use lendtab_protocol::text::{is_unsafe, quote};
 use lendtab_protocol::{Error, Reason, Result};
 use url::{Host, Url};
 
-use super::refusal;
+use super::error::update_error;
 use crate::files::shown;
-use crate::programs::complaint;
+use crate::programs::output_summary;
 
 const MAX_SMALL_BYTES: u64 = 1024 * 1024;
 
@@ -37,19 +37,19 @@ impl Location {
     pub(super) fn name(&self) -> String {
         match self {
             Self::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into(),
-            Self::Url(url) => bare(url).rsplit('/').next().unwrap_or_default().into(),
+            Self::Url(url) => without_query(url).rsplit('/').next().unwrap_or_default().into(),
         }
     }
 
     /// Another file of the same folder.
     pub(super) fn beside(&self, name: &str) -> Result<Self> {
         if name.starts_with('.') || name.contains(['/', '\\', ':']) {
-            return Err(refusal(format!("{} is not a file's name", quote(name))));
+            return Err(update_error(format!("{} is not a file's name", quote(name))));
         }
         match self {
             Self::File(path) => Ok(Self::File(path.with_file_name(name))),
             Self::Url(url) => {
-                Self::parse(&format!("{}/{name}", bare(url).rsplit_once('/').unwrap_or_default().0))
+                Self::parse(&format!("{}/{name}", without_query(url).rsplit_once('/').unwrap_or_default().0))
             }
         }
     }
@@ -60,11 +60,11 @@ impl Location {
 
     pub(super) fn read(&self, limit: u64) -> Result<Vec<u8>> {
         let content = match self {
-            Self::File(path) => File::open(path).and_then(|file| at_most(limit, file)),
+            Self::File(path) => File::open(path).and_then(|file| read_limited(limit, file)),
             Self::Url(url) => output_of(&mut curl(url), limit),
         };
         content.map_err(|cause| {
-            refusal(format!("cannot read {self}: {cause}"))
+            update_error(format!("cannot read {self}: {cause}"))
                 .with_hint("Nothing was changed. Check the path or URL.")
         })
     }
@@ -97,7 +97,7 @@ fn output_of(command: &mut Command, limit: u64) -> io::Result<Vec<u8>> {
     let mut child = spawned.map_err(|cause| {
         io::Error::other(format!("{} did not start: {cause}", command.get_program().display()))
     })?;
-    let content = child.stdout.take().map_or(Ok(Vec::new()), |stdout| at_most(limit, stdout));
+    let content = child.stdout.take().map_or(Ok(Vec::new()), |stdout| read_limited(limit, stdout));
     if content.is_err() {
         _ = child.kill();
     }
@@ -105,11 +105,11 @@ fn output_of(command: &mut Command, limit: u64) -> io::Result<Vec<u8>> {
     if content.is_err() || ended.status.success() {
         content
     } else {
-        Err(io::Error::other(complaint(&ended.stderr)))
+        Err(io::Error::other(output_summary(&ended.stderr)))
     }
 }
 
-pub(super) fn at_most(limit: u64, source: impl Read) -> io::Result<Vec<u8>> {
+pub(super) fn read_limited(limit: u64, source: impl Read) -> io::Result<Vec<u8>> {
     let mut content = Vec::new();
     match source.take(limit + 1).read_to_end(&mut content)? as u64 > limit {
         true => Err(io::Error::other(format!("it is over {} MiB", limit >> 20))),
@@ -118,7 +118,7 @@ pub(super) fn at_most(limit: u64, source: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// Without the query and the fragment, which may hold a secret.
-fn bare(url: &str) -> &str {
+fn without_query(url: &str) -> &str {
     url.split(['?', '#']).next().unwrap_or_default()
 }
 
@@ -138,7 +138,7 @@ impl fmt::Display for Location {
         match self {
             Self::File(path) => f.write_str(&shown(path)),
             Self::Url(url) => {
-                let (scheme, rest) = bare(url).split_once("://").unwrap_or_default();
+                let (scheme, rest) = without_query(url).split_once("://").unwrap_or_default();
                 let credentials = rest.split('/').next().and_then(|authority| authority.rfind('@'));
                 write!(f, "{scheme}://{}", &rest[credentials.map_or(0, |at| at + 1)..])
             }

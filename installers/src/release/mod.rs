@@ -1,8 +1,10 @@
 //! Finding, verifying and installing another release.
 
 mod archive;
+mod error;
 mod location;
 mod snapshot;
+mod version;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,12 +15,13 @@ use lendtab_protocol::text::quote;
 use lendtab_protocol::wire::PRODUCT_VERSION;
 use lendtab_protocol::{Error, Reason, Result};
 pub use location::Location;
-use semver::Version;
 use serde::Deserialize;
 pub use snapshot::Snapshot;
 use tempfile::TempDir;
 
 use self::archive::Archive;
+use self::error::update_error;
+use self::version::parse_version;
 use crate::files::{self, failed};
 use crate::layout::program_name;
 use crate::{Layout, Record, programs};
@@ -50,14 +53,10 @@ pub struct Release {
     archive: Option<Archive>,
 }
 
-fn refusal(message: String) -> Error {
-    Error::new(Reason::UpdateFailed, message)
-}
-
 impl Release {
     /// The release at `from`, which is an archive or a manifest, or else at the usual source.
     pub fn find(layout: &Layout, from: Option<&str>, sha256: Option<String>) -> Result<Self> {
-        let Some(from) = from else { return Self::listed(usual_source(layout)?) };
+        let Some(from) = from else { return Self::listed(default_source(layout)?) };
         let asset = Location::parse(from)?;
         if asset.name().ends_with(".json") {
             return Self::listed(asset);
@@ -78,17 +77,17 @@ impl Release {
     }
 
     fn listed(location: Location) -> Result<Self> {
-        let unreadable = |cause| refusal(format!("{location} is not a release manifest: {cause}"));
+        let unreadable = |cause| update_error(format!("{location} is not a release manifest: {cause}"));
         let json: serde_json::Value = serde_json::from_slice(&location.read_small()?).map_err(unreadable)?;
         if let Some(version) = json["version"].as_u64().filter(|it| *it != MANIFEST_VERSION) {
-            return Err(refusal(format!("{location} has version {version}, not {MANIFEST_VERSION}"))
+            return Err(update_error(format!("{location} has version {version}, not {MANIFEST_VERSION}"))
                 .with_hint("Download the archive yourself, and pass it as --from."));
         }
         let Manifest { release, mut assets } = Manifest::deserialize(json).map_err(unreadable)?;
         let is_wanted = parse_version(&release)? > parse_version(PRODUCT_VERSION)?;
         let system = format!("{}-{}", env::consts::ARCH, env::consts::OS);
         let Asset { file, sha256 } = assets.remove(&system).ok_or_else(|| {
-            refusal(format!("release {release} has no archive for {system}"))
+            update_error(format!("release {release} has no archive for {system}"))
                 .with_hint("Build it from source with `cargo install`.")
         })?;
         let asset = location.beside(&file)?;
@@ -103,14 +102,14 @@ impl Release {
         let folder = folder.map_err(failed("write to", &layout.code))?;
         let program = folder.path().join(program_name());
         files::replace(&program, archive.program()?.as_slice(), true).map_err(failed("write", &program))?;
-        match programs::ask(&program, "--version") {
+        match programs::run(&program, "--version") {
             Ok(answer) if answer == format!("bsk {}", self.version) => {
                 Ok(Staged { _folder: folder, program })
             }
             Ok(answer) => {
-                Err(refusal(format!("the new program is {}, not {}", quote(&answer), self.version)))
+                Err(update_error(format!("the new program is {}, not {}", quote(&answer), self.version)))
             }
-            Err(cause) => Err(refusal(format!("the new program does not run here: {cause}"))),
+            Err(cause) => Err(update_error(format!("the new program does not run here: {cause}"))),
         }
     }
 }
@@ -129,8 +128,8 @@ impl Staged {
         let snapshot = Snapshot::take(layout, &running)?;
         let swap = || {
             self.install(layout, &[])?;
-            crate::doctor::greet_host(layout)
-                .map_err(|cause| refusal(format!("the new host fails: {cause}")))?;
+            programs::check_host_starts(layout)
+                .map_err(|cause| update_error(format!("the new host fails: {cause}")))?;
             files::copy_program(&self.program, &running)
         };
         match swap() {
@@ -148,13 +147,13 @@ impl Staged {
         let mut install = Command::new(&self.program);
         install.args(["install", "--refresh"]).args(flags).env("BSK_HOME", layout.home.path());
         let output = install.stdin(Stdio::null()).output().map_err(failed("run", &self.program))?;
-        let why = programs::complaint(&output.stderr);
-        let failure = refusal(format!("the new program could not install itself: {why}"));
+        let why = programs::output_summary(&output.stderr);
+        let failure = update_error(format!("the new program could not install itself: {why}"));
         if output.status.success() { Ok(()) } else { Err(failure) }
     }
 }
 
-fn usual_source(layout: &Layout) -> Result<Location> {
+fn default_source(layout: &Layout) -> Result<Location> {
     let url = match env::var(URL_VARIABLE).ok().filter(|url| !url.is_empty()) {
         Some(url) => Some(url),
         None => Record::read(layout)?.update_url,
@@ -164,10 +163,4 @@ fn usual_source(layout: &Layout) -> Result<Location> {
             format!("Pass --from ARCHIVE or --from URL, or set {URL_VARIABLE} to the URL of a release.json."),
         )
     })?)
-}
-
-/// Three numbers, such as `1.12.0`. A release has no suffix.
-fn parse_version(text: &str) -> Result<Version> {
-    let version = Version::parse(text).ok().filter(|it| it.pre.is_empty() && it.build.is_empty());
-    version.ok_or_else(|| refusal(format!("{} is not a version", quote(text))))
 }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use lendtab_protocol::wire::PRODUCT_VERSION;
 use lendtab_protocol::{Error, Result};
 
-use super::refusal;
+use super::error::update_error;
 use crate::files::{self, failed};
-use crate::{Layout, Record, programs};
+use crate::{Layout, Record};
 
 pub struct Snapshot {
     /// Each file, its content, and whether it is a program.
@@ -26,7 +26,7 @@ impl Snapshot {
         paths.sort();
         paths.dedup();
         let read = |path: &Path| fs::read(path).map_err(failed("read", path));
-        let file = |path: PathBuf| Ok((path.clone(), read(&path)?, programs::is_executable(&path)));
+        let file = |path: PathBuf| Ok((path.clone(), read(&path)?, files::is_executable(&path)));
         let files = paths.into_iter().filter(|path| path.is_file()).map(file).collect::<Result<_>>()?;
         let extension_dir = layout.extension();
         let names = files::list(&extension_dir).unwrap_or_default().into_iter();
@@ -48,9 +48,9 @@ impl Snapshot {
             outcomes.push(files::mirror(&self.extension_dir, &extension));
         }
         match outcomes.into_iter().find_map(Result::err) {
-            None => refusal(failure.into())
+            None => update_error(failure.into())
                 .with_hint(format!("Version {PRODUCT_VERSION} is back in place. `bsk doctor` checks it.")),
-            Some(error) => refusal(format!("{failure}; and {}", error.message))
+            Some(error) => update_error(format!("{failure}; and {}", error.message))
                 .with_hint("Install a release again from its archive."),
         }
     }

@@ -2,7 +2,7 @@
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::Result;
+use super::format::Result;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Encoding {

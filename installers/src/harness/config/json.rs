@@ -4,7 +4,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
-use super::{Format, Result, ordered};
+use super::format::{Format, Result, ordered};
 
 pub fn parse(text: &str, format: Format) -> Result<Value> {
     Ok(tree(text, format)?.to_serde_value().unwrap_or_default())

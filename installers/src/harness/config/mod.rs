@@ -3,6 +3,7 @@
 //! Each edit is parsed again before it counts, and is refused unless every other value is as it was.
 
 mod encoding;
+mod format;
 mod json;
 mod splice;
 #[cfg(test)]
@@ -10,23 +11,13 @@ mod tests;
 mod toml;
 mod yaml;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use self::encoding::Encoding;
-
-/// A failure is its cause, in words that never quote the file, which may hold secrets.
-type Result<T> = std::result::Result<T, String>;
+pub use self::format::Format;
+use self::format::{Member, Result};
 
 const UNEDITABLE: &str = "it is laid out in a way that cannot be edited safely";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    /// With comments and trailing commas.
-    Json,
-    Json5,
-    Toml,
-    Yaml,
-}
 
 /// Where an entry goes.
 #[derive(Debug, Clone, Copy)]
@@ -37,13 +28,6 @@ pub enum Slot {
     },
     /// The item of the top-level list that passes this test.
     Item(fn(&Value) -> bool),
-}
-
-/// One member of a table or list.
-#[derive(Clone, Copy)]
-enum Member<'a> {
-    Key(&'a str),
-    Item(usize),
 }
 
 #[derive(Debug, Clone)]
@@ -193,12 +177,4 @@ fn rest(value: &Value, slot: Slot) -> Value {
         }
         _ => value.clone(),
     }
-}
-
-/// The members of a new table, in the order in which a person would write them.
-fn ordered(members: &Map<String, Value>) -> Vec<(&String, &Value)> {
-    let first = ["id", "name", "serverName", "type", "transport", "command", "url", "httpUrl", "serverUrl"];
-    let mut members: Vec<_> = members.iter().collect();
-    members.sort_by_key(|(key, _)| first.iter().position(|it| it == key).unwrap_or(first.len()));
-    members
 }

@@ -9,8 +9,8 @@ use lendtab_protocol::text::quote;
 use serde_json::Value;
 use toml_edit::{Document, Item, TableLike};
 
+use super::format::{Result, ordered};
 use super::splice::{insert_inline, line_end, line_number, line_start, remove_inline, replace};
-use super::{Result, ordered};
 
 pub fn parse(text: &str) -> Result<Value> {
     let document = Document::parse(text).map_err(|cause| {
@@ -42,11 +42,11 @@ pub fn remove(text: &str, path: &[&str], key: &str) -> Option<String> {
     if parent.is_inline_table() {
         return remove_inline(text, key.span()?.start..item.span()?.end);
     }
-    let mut doomed = Vec::new();
-    lines_of(text, item, &mut doomed);
-    doomed.sort_by_key(|lines| std::cmp::Reverse(lines.start));
-    doomed.dedup();
-    doomed.into_iter().try_fold(text.into(), |text: String, lines| replace(&text, lines, ""))
+    let mut to_remove = Vec::new();
+    lines_of(text, item, &mut to_remove);
+    to_remove.sort_by_key(|lines| std::cmp::Reverse(lines.start));
+    to_remove.dedup();
+    to_remove.into_iter().try_fold(text.into(), |text: String, lines| replace(&text, lines, ""))
 }
 
 /// The lines of an item's headers and values, with the blank line before each header.

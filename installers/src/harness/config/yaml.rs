@@ -9,8 +9,8 @@ use lendtab_protocol::text::quote;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Span};
 use serde_json::Value;
 
+use super::format::{Member, Result, ordered};
 use super::splice::{insert_inline, line_end, line_start, remove_inline, replace};
-use super::{Member, Result, ordered};
 
 const MAX_DEPTH: usize = 100;
 

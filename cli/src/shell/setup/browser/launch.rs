@@ -22,7 +22,7 @@ pub async fn run(args: LaunchArgs, layout: &Layout, output: Output) -> Result<Br
     args.url.as_deref().map_or(Ok(()), check_url)?;
     let executable = Executable::find(args.executable.as_deref())?;
     let profile = Profile::named(layout, &args.profile);
-    let _lock = profile.take_turn()?;
+    let _lock = profile.lock()?;
     let (status, browser) = match profile.is_in_use() {
         true => ("running", rejoin(&args, layout, &profile).await?),
         false => ("launched", start(&args, layout, &profile, &executable, output).await?),
@@ -93,7 +93,7 @@ async fn start(
         }
         (Ok(None), Some(status)) => Error::new(
             Reason::LaunchFailed,
-            format!("the browser ended ({status}): {}", profile.last_words()),
+            format!("the browser ended ({status}): {}", profile.stderr_tail()),
         ),
     };
     _ = profile.signal(true);

@@ -12,25 +12,27 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::{FromRelay, ToRelay, VARIABLE};
+use super::messages::{FromRelay, ToRelay};
 use crate::frame::{self, Frame};
 
+/// Holds the command line that starts the relay.
+pub const VARIABLE: &str = "BSK_RELAY";
 /// How long a relay may take over anything but a call.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a program that has closed its output is given to exit.
-const EXIT_PATIENCE: Duration = Duration::from_secs(2);
-const KEPT_COMPLAINT_BYTES: usize = 600;
-const MAX_GREETING_BYTES: u32 = 4096;
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
+const MAX_STDERR_BYTES: usize = 600;
+const MAX_HELLO_BYTES: u32 = 4096;
 
 /// A running relay, which is killed when this is dropped.
-pub struct Program {
+pub struct Process {
     child: Child,
     pub output: BufReader<ChildStdout>,
-    complaints: JoinHandle<String>,
+    stderr: JoinHandle<String>,
 }
 
-/// Runs `line` and exchanges greetings with it.
-pub async fn start(line: &str) -> Result<(Program, ChildStdin)> {
+/// Runs `line` and exchanges hellos with it.
+pub async fn start(line: &str) -> Result<(Process, ChildStdin)> {
     let words = shlex::split(line).unwrap_or_default();
     let (name, arguments) = words
         .split_first()
@@ -45,24 +47,25 @@ pub async fn start(line: &str) -> Result<(Program, ChildStdin)> {
         return Err(cannot_start(io::ErrorKind::BrokenPipe.into()));
     };
     let mut program =
-        Program { child, output: BufReader::new(output), complaints: tokio::spawn(last_words(errors)) };
+        Process { child, output: BufReader::new(output), stderr: tokio::spawn(stderr_tail(errors)) };
     // If the program has ended already, reading will show it.
     _ = frame::send(&mut input, &ToRelay::Hello(Version::current())).await;
-    match timeout(PATIENCE, program.greeting()).await {
-        Ok(Some(greeted)) => greeted.map(|()| (program, input)),
-        Ok(None) => Err(failed(format!("the relay ended before it answered ({})", program.ending().await))),
-        Err(_) => Err(silent()),
+    match timeout(TIMEOUT, program.read_hello()).await {
+        Ok(Some(hello)) => hello.map(|()| (program, input)),
+        Ok(None) => {
+            Err(failed(format!("the relay ended before it answered ({})", program.exit_report().await)))
+        }
+        Err(_) => Err(timed_out()),
     }
 }
 
-impl Program {
+impl Process {
     /// `None` if the program printed nothing.
-    async fn greeting(&mut self) -> Option<Result<()>> {
+    async fn read_hello(&mut self) -> Option<Result<()>> {
         // Text would be taken for a length, and then be waited for.
         let mut start = Vec::new();
         (&mut self.output).take(5).read_to_end(&mut start).await.ok().filter(|&count| count > 0)?;
-        if !matches!(start[..], [a, b, c, d, b'{'] if u32::from_ne_bytes([a, b, c, d]) <= MAX_GREETING_BYTES)
-        {
+        if !matches!(start[..], [a, b, c, d, b'{'] if u32::from_ne_bytes([a, b, c, d]) <= MAX_HELLO_BYTES) {
             return Some(Err(banner(&[&start, self.output.buffer()].concat())));
         }
         Some(Frame::read(&mut start.as_slice().chain(&mut self.output)).await?.decode().and_then(
@@ -75,20 +78,20 @@ impl Program {
     }
 
     /// Its exit status, and the end of what it wrote to standard error.
-    pub async fn ending(mut self) -> String {
-        let status = timeout(EXIT_PATIENCE, self.child.wait()).await.ok().and_then(io::Result::ok);
+    pub async fn exit_report(mut self) -> String {
+        let status = timeout(EXIT_TIMEOUT, self.child.wait()).await.ok().and_then(io::Result::ok);
         let status = status.map_or("it closed its output".into(), |status| status.to_string());
-        match timeout(EXIT_PATIENCE, self.complaints).await {
+        match timeout(EXIT_TIMEOUT, self.stderr).await {
             Ok(Ok(said)) if !said.is_empty() => format!("{status}; it said {}", quote(&said)),
             _ => status,
         }
     }
 }
 
-async fn last_words(mut errors: ChildStderr) -> String {
+async fn stderr_tail(mut errors: ChildStderr) -> String {
     let mut kept = Vec::new();
     while errors.read_buf(&mut kept).await.is_ok_and(|count| count > 0) {
-        kept.drain(..kept.len().saturating_sub(KEPT_COMPLAINT_BYTES));
+        kept.drain(..kept.len().saturating_sub(MAX_STDERR_BYTES));
     }
     String::from_utf8_lossy(&kept).trim().into()
 }
@@ -102,8 +105,8 @@ fn banner(printed: &[u8]) -> Error {
     )
 }
 
-pub fn silent() -> Error {
-    failed(format!("the relay did not answer within {}s", PATIENCE.as_secs()))
+pub fn timed_out() -> Error {
+    failed(format!("the relay did not answer within {}s", TIMEOUT.as_secs()))
 }
 
 pub fn failed(message: String) -> Error {

@@ -1,6 +1,6 @@
 //! A record of each skill and MCP entry that was written, which tells an untouched one from an edited one.
 //!
-//! Receipts name files to rewrite, so they lie outside `BSK_HOME`, where sandboxed agents can write. Each has a
+//! These records name files to rewrite, so they lie outside `BSK_HOME`, where sandboxed agents can write. Each has a
 //! file of its own, so that two commands at once lose none.
 
 use std::collections::BTreeMap;
@@ -17,7 +17,7 @@ use crate::files::write_json;
 const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Receipt {
+pub struct SetupRecord {
     version: u32,
     home: PathBuf,
     /// The skill's folder, or the client's file.
@@ -49,7 +49,7 @@ pub struct AddedServer {
     pub made_file: bool,
 }
 
-impl Receipt {
+impl SetupRecord {
     pub fn new(home: &Home, path: &Path, written: Written) -> Self {
         Self { version: VERSION, home: home.path().into(), path: path.into(), written }
     }
@@ -79,7 +79,7 @@ impl Receipt {
     }
 }
 
-pub fn all() -> Vec<Result<Receipt>> {
+pub fn all() -> Vec<Result<SetupRecord>> {
     let entries = folder().ok().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
     let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
     files.retain(|file| file.extension().is_some_and(|it| it == "json"));
@@ -107,8 +107,8 @@ fn file_for(path: &Path) -> Result<PathBuf> {
     Ok(folder()?.join(format!("{}.json", digest(path.as_os_str().as_encoded_bytes()))))
 }
 
-fn read(file: &Path) -> Result<Receipt> {
-    let parse = || -> std::io::Result<Receipt> {
+fn read(file: &Path) -> Result<SetupRecord> {
+    let parse = || -> std::io::Result<SetupRecord> {
         let value: Value = serde_json::from_slice(&fs::read(file)?)?;
         if value["version"] != VERSION {
             return Err(std::io::Error::other(format!("it has version {}, not {VERSION}", value["version"])));

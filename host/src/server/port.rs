@@ -10,7 +10,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 use tokio::sync::mpsc::Receiver;
 use tracing::{error, info, warn};
 
-use crate::broker::Broker;
+use super::broker::Broker;
 use crate::frame::{self, Frame};
 use crate::log::loggable;
 use crate::{Home, journal};
@@ -43,7 +43,7 @@ pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>, ho
         match message {
             Ok(FromExtension::Reply { id, outcome }) => broker.answer(id, outcome),
             Ok(FromExtension::ReplyFromFile { id, piece }) => {
-                broker.answer(id, to_raw_value(&crate::piece::answer(&piece)).unwrap_or_default());
+                broker.answer(id, to_raw_value(&super::download::read_piece(&piece)).unwrap_or_default());
             }
             Ok(FromExtension::Journal { id, entry }) => {
                 // The reply that came just before goes out first. A later one waits, so its client finds the entry.
@@ -56,8 +56,8 @@ pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>, ho
                 let message = format!("the extension's worker panicked: {}", loggable(&message));
                 broker.fail_all(&Error::new(Reason::WorkerPanicked, message));
             }
-            // A worker that has restarted on the same port greets again.
-            Ok(FromExtension::Hello { .. }) => broker.greet(),
+            // A worker that has restarted on the same port says hello again.
+            Ok(FromExtension::Hello { .. }) => broker.spawn_hello(),
             Ok(FromExtension::Dismiss) => return,
             Err(Unreadable { error, call: Some(id) }) => broker.fail(id, &error),
             Ok(FromExtension::Log { .. }) | Err(_) => {}

@@ -9,17 +9,17 @@ use tokio::io::{AsyncRead, BufReader};
 use tokio::sync::mpsc::{self, Sender};
 use tokio::task::AbortHandle;
 
-use super::{FromRelay, ToRelay};
 use crate::Home;
+use crate::client::relay::{FromRelay, ToRelay};
 use crate::client::{self, Failure};
 use crate::frame::{self, Frame};
 
 /// Replies that may wait for a slow link.
-const QUEUED_REPLIES: usize = 16;
+const MAX_QUEUED_REPLIES: usize = 16;
 
 /// Serves one client on standard input and output, until it closes either.
 pub async fn serve(home: Home) -> Result<()> {
-    let (replies, mut queued) = mpsc::channel(QUEUED_REPLIES);
+    let (replies, mut queued) = mpsc::channel(MAX_QUEUED_REPLIES);
     let writing = async {
         let mut output = tokio::io::stdout();
         while let Some(reply) = queued.recv().await
@@ -46,26 +46,26 @@ async fn read(
 ) -> Result<()> {
     while let Some(frame) = Frame::read(&mut input).await {
         let reply = match frame.decode()? {
-            ToRelay::Hello(version) => FromRelay::Hello(greet(&version)?),
+            ToRelay::Hello(version) => FromRelay::Hello(answer_hello(&version)?),
             ToRelay::Sockets { id } => {
                 let paths = |found: Vec<client::Endpoint>| found.into_iter().map(|it| it.path).collect();
-                FromRelay::Lines { id, lines: client::on_this_machine(home).map(paths) }
+                FromRelay::Lines { id, lines: client::local_endpoints(home).map(paths) }
             }
-            ToRelay::Log { id } => FromRelay::Lines { id, lines: client::log_on_this_machine(home) },
+            ToRelay::Log { id } => FromRelay::Lines { id, lines: client::local_log(home) },
             ToRelay::Journal { id, journal } => {
                 FromRelay::Lines { id, lines: crate::journal::entries(home, &journal) }
             }
             ToRelay::Call { id, browser, call } => {
                 let (home, replies) = (home.clone(), replies.clone());
-                let passing = tokio::spawn(async move {
-                    let reply = match pass_on(&home, browser, call).await {
+                let forwarding = tokio::spawn(async move {
+                    let reply = match forward(&home, browser, call).await {
                         Ok((host, outcome)) => FromRelay::Reply { id, outcome, host },
                         Err(failure) => FromRelay::Failed { id, failure },
                     };
                     _ = replies.send(reply).await;
                 });
                 calls.retain(|_, call| !call.is_finished());
-                calls.insert(id, passing.abort_handle());
+                calls.insert(id, forwarding.abort_handle());
                 continue;
             }
             ToRelay::Cancel { id } => {
@@ -78,22 +78,22 @@ async fn read(
     Ok(())
 }
 
-fn greet(client: &Version) -> Result<HostInfo> {
+fn answer_hello(client: &Version) -> Result<HostInfo> {
     let version = Version::current();
     if client.protocol != version.protocol {
         let message = format!("bsk is {} here and {} behind the relay", client.product, version.product);
         let hint = "Install the same release of bsk on both machines.";
         return Err(Error::new(Reason::VersionMismatch, message).with_hint(hint));
     }
-    Ok(HostInfo { version, pid: std::process::id(), started_at_ms: crate::now_ms(), launched: None })
+    Ok(HostInfo { version, pid: std::process::id(), started_at_ms: crate::clock::now_ms(), launched: None })
 }
 
-async fn pass_on(
+async fn forward(
     home: &Home,
     browser: Option<String>,
     call: Box<RawValue>,
 ) -> Result<(HostInfo, Box<RawValue>), Failure> {
-    let endpoints = client::on_this_machine(home).map_err(Failure::Refused)?;
+    let endpoints = client::local_endpoints(home).map_err(Failure::Refused)?;
     let endpoint = endpoints.iter().find(|it| browser.as_ref().is_none_or(|id| it.id() == id));
     endpoint.ok_or(Failure::Absent)?.exchange(call).await
 }

@@ -10,8 +10,11 @@ use serde_json::value::{RawValue, to_raw_value};
 use tokio::sync::mpsc::{self, OwnedPermit, Receiver, Sender};
 use tracing::info;
 
-/// Clients wait their turn once this many messages are queued for the browser.
-const OUTBOX_MESSAGES: usize = 64;
+/// `bsk browser launch` gives the browser its profile's name in this, and the host inherits it.
+pub const LAUNCHED_VARIABLE: &str = "BSK_LAUNCHED_PROFILE";
+
+/// Clients wait once this many messages are queued for the browser.
+const MAX_QUEUED_MESSAGES: usize = 64;
 
 /// Tells one connection from another.
 pub type ClientId = u64;
@@ -36,13 +39,13 @@ pub struct Broker {
 impl Broker {
     /// A broker for an extension of this version, and the queue of messages to send it.
     pub fn new(extension: Version) -> (Arc<Self>, Receiver<ToExtension>) {
-        let (outbox, queued) = mpsc::channel(OUTBOX_MESSAGES);
+        let (outbox, queued) = mpsc::channel(MAX_QUEUED_MESSAGES);
         let broker = Self {
             info: HostInfo {
                 version: Version::current(),
                 pid: std::process::id(),
-                started_at_ms: crate::now_ms(),
-                launched: std::env::var(crate::LAUNCHED_VARIABLE).ok(),
+                started_at_ms: crate::clock::now_ms(),
+                launched: std::env::var(LAUNCHED_VARIABLE).ok(),
             },
             extension,
             outbox,
@@ -67,12 +70,12 @@ impl Broker {
     }
 
     /// Answers the extension's hello, without holding up the reader of the port.
-    pub fn greet(self: &Arc<Self>) {
+    pub fn spawn_hello(self: &Arc<Self>) {
         let broker = Arc::clone(self);
-        tokio::spawn(async move { broker.introduce().await });
+        tokio::spawn(async move { broker.send_hello().await });
     }
 
-    pub async fn introduce(&self) {
+    pub async fn send_hello(&self) {
         self.send(ToExtension::Hello(Version::current())).await;
         if self.info.launched.is_some() {
             self.send(ToExtension::Launched).await;
@@ -102,7 +105,7 @@ impl Broker {
     }
 
     /// Cancels whatever a departed client was waiting for.
-    pub async fn dismiss(&self, client: ClientId) {
+    pub async fn cancel_calls_of(&self, client: ClientId) {
         let ids: Vec<_> =
             self.waiters().extract_if(|_, waiter| waiter.client == client).map(|(id, _)| id).collect();
         for id in ids {

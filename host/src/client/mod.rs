@@ -1,49 +1,41 @@
 //! The client's half: finding the hosts of a home, and making a call to one.
 
+mod failure;
+pub(crate) mod relay;
+mod sandbox;
+
 use std::io;
 use std::sync::Arc;
 
 use lendtab_protocol::wire::{Call, FromClient, HostInfo, JournalId, Outcome, ToClient, Version};
 use lendtab_protocol::{Error, Reason, Result};
-use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::io::{AsyncRead, AsyncWriteExt, BufReader};
 
+pub use self::failure::Failure;
+use self::relay::Link;
 use crate::folder::Folder;
 use crate::frame::{self, Frame};
-use crate::relay::Link;
-use crate::{Home, journal, log, sandbox, socket};
+use crate::{Home, journal, log, socket};
 
 /// A place where a host listens, or once did.
 #[derive(Clone)]
 pub struct Endpoint {
-    way: Way,
+    transport: Transport,
     /// As the host's own machine writes it.
     pub path: String,
 }
 
 #[derive(Clone)]
-enum Way {
+enum Transport {
     Socket(Arc<Folder>),
     Relay(Arc<Link>),
 }
 
-/// Why a call has no outcome.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Failure {
-    /// Nobody took the connection. The host may be restarting.
-    Absent,
-    /// The call never reached the extension.
-    Refused(Error),
-    /// The call was sent, and what became of it is unknown.
-    Lost(Error),
-}
-
 /// Every endpoint behind the relay or else in the home, in a stable order. Only a call can tell which are alive.
 pub async fn discover(home: &Home) -> Result<Vec<Endpoint>> {
-    let Some(link) = Link::from_env().await? else { return on_this_machine(home) };
-    let endpoint = |path| Endpoint { way: Way::Relay(Arc::clone(&link)), path };
+    let Some(link) = Link::from_env().await? else { return local_endpoints(home) };
+    let endpoint = |path| Endpoint { transport: Transport::Relay(Arc::clone(&link)), path };
     Ok(link.sockets().await?.into_iter().map(endpoint).collect())
 }
 
@@ -51,7 +43,7 @@ pub async fn discover(home: &Home) -> Result<Vec<Endpoint>> {
 pub async fn log_lines(home: &Home) -> Result<Vec<String>> {
     match Link::from_env().await? {
         Some(link) => link.log().await,
-        None => log_on_this_machine(home),
+        None => local_log(home),
     }
 }
 
@@ -63,23 +55,23 @@ pub async fn journal_entries(home: &Home, id: JournalId) -> Result<Vec<String>> 
     }
 }
 
-pub(crate) fn on_this_machine(home: &Home) -> Result<Vec<Endpoint>> {
-    let place = home.run_folder();
-    let found = place.open().and_then(|folder| Ok((folder.names(socket::SUFFIX)?, Arc::new(folder))));
+pub(crate) fn local_endpoints(home: &Home) -> Result<Vec<Endpoint>> {
+    let run_folder = home.run_folder();
+    let found = run_folder.open().and_then(|folder| Ok((folder.names(socket::SUFFIX)?, Arc::new(folder))));
     match found {
         Ok((names, folder)) => {
             let endpoint = |name| Endpoint {
-                way: Way::Socket(Arc::clone(&folder)),
-                path: place.path().join(name).display().to_string(),
+                transport: Transport::Socket(Arc::clone(&folder)),
+                path: run_folder.path().join(name).display().to_string(),
             };
             Ok(names.into_iter().map(endpoint).collect())
         }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        Err(cause) => Err(sandbox::explain(&format!("read {}", place.path().display()), &cause)),
+        Err(cause) => Err(sandbox::explain(&format!("read {}", run_folder.path().display()), &cause)),
     }
 }
 
-pub(crate) fn log_on_this_machine(home: &Home) -> Result<Vec<String>> {
+pub(crate) fn local_log(home: &Home) -> Result<Vec<String>> {
     log::lines(home).map_err(|cause| {
         Error::new(Reason::LocalFailure, format!("cannot read the log in {}: {cause}", home.path().display()))
     })
@@ -110,9 +102,9 @@ impl Endpoint {
 
     /// A call and its outcome as JSON, which a relay passes on unread.
     pub(crate) async fn exchange(&self, call: Box<RawValue>) -> Result<(HostInfo, Box<RawValue>), Failure> {
-        let folder = match &self.way {
-            Way::Socket(folder) => folder,
-            Way::Relay(link) => return link.call(self.id(), call).await,
+        let folder = match &self.transport {
+            Transport::Socket(folder) => folder,
+            Transport::Relay(link) => return link.call(self.id(), call).await,
         };
         let request = request(call).map_err(Failure::Refused)?;
         let stream = socket::connect(folder, self.name()).await.map_err(|cause| self.unreachable(&cause))?;

@@ -1,4 +1,4 @@
-//! What site memory takes in, what it lets go, and how it counts replays.
+//! Saving, importing and evicting flows, and counting their replays.
 
 use std::collections::BTreeSet;
 
@@ -10,40 +10,40 @@ use lendtab_protocol::text::shorten;
 use lendtab_protocol::trace::{TRACE_VERSION, Trace};
 use lendtab_protocol::{Error, Reason, Result};
 
-use super::Tally;
-use super::shelf::Locked;
+use super::request::Tally;
+use super::store::LockedStore;
 
 const MAX_SITES: usize = 8;
 
-pub fn save(locked: &Locked, mut flow: Flow, overwrite: bool) -> Result<FlowSaved> {
+pub fn save(locked: &LockedStore, mut flow: Flow, overwrite: bool) -> Result<FlowSaved> {
     flow.summary.provenance.saved_at = now();
     prepare(&mut flow)?;
-    let (name, mut others) = (&flow.summary.name, locked.shelf.names()?);
+    let (name, mut others) = (&flow.summary.name, locked.store.names()?);
     if others.contains(name) && !overwrite {
         return Err(Error::new(Reason::FlowExists, format!("there is a flow named {name} already")));
     }
     locked.put(&flow)?;
     others.retain(|other| other != name);
     let excess = (others.len() + 1).saturating_sub(MAX_FLOWS);
-    let retired = longest_unused(locked, others, excess);
+    let retired = least_recently_used(locked, others, excess);
     retired.iter().try_for_each(|name| locked.remove(name))?;
     let variables: BTreeSet<_> = flow.trace.steps.into_iter().filter_map(|step| step.variable).collect();
     Ok(FlowSaved { flow: flow.summary, variables: variables.into_iter().collect(), retired })
 }
 
 /// Never one that cannot be read, as it may be a newer release's.
-fn longest_unused(locked: &Locked, names: Vec<FlowName>, count: usize) -> Vec<FlowName> {
+fn least_recently_used(locked: &LockedStore, names: Vec<FlowName>, count: usize) -> Vec<FlowName> {
     if count == 0 {
         return Vec::new();
     }
-    let mut readable: Vec<_> = names.iter().filter_map(|name| locked.shelf.summary(name).ok()).collect();
+    let mut readable: Vec<_> = names.iter().filter_map(|name| locked.store.summary(name).ok()).collect();
     readable.sort_by(|one, other| one.last_used().cmp(other.last_used()));
     readable.into_iter().take(count).map(|summary| summary.name).collect()
 }
 
 /// Checks every flow before it writes any. Unlike a save, it removes nothing to make room.
-pub fn import(locked: &Locked, flows: Vec<Flow>, file: &str, overwrite: bool) -> Result<FlowsImported> {
-    let (present, mut seen) = (locked.shelf.names()?, BTreeSet::new());
+pub fn import(locked: &LockedStore, flows: Vec<Flow>, file: &str, overwrite: bool) -> Result<FlowsImported> {
+    let (present, mut seen) = (locked.store.names()?, BTreeSet::new());
     let (mut report, mut to_write) = (FlowsImported::default(), Vec::new());
     for mut flow in flows {
         let name = flow.summary.name.clone();
@@ -55,7 +55,7 @@ pub fn import(locked: &Locked, flows: Vec<Flow>, file: &str, overwrite: bool) ->
         prepare(&mut flow)?;
         if !present.contains(&name) {
             report.imported.push(name);
-        } else if locked.shelf.flow(&name).is_ok_and(|here| here.trace == flow.trace) {
+        } else if locked.store.flow(&name).is_ok_and(|here| here.trace == flow.trace) {
             report.unchanged.push(name);
             continue;
         } else {
@@ -79,9 +79,12 @@ pub fn import(locked: &Locked, flows: Vec<Flow>, file: &str, overwrite: bool) ->
     Ok(report)
 }
 
-pub fn count(locked: &Locked, Tally { name, mut trace, failed_step, targets }: Tally) -> Result<FlowSummary> {
-    let mut flow = locked.shelf.flow(&name)?;
-    super::shelf::number_steps(&mut trace);
+pub fn count(
+    locked: &LockedStore,
+    Tally { name, mut trace, failed_step, targets }: Tally,
+) -> Result<FlowSummary> {
+    let mut flow = locked.store.flow(&name)?;
+    super::store::number_steps(&mut trace);
     if flow.trace != trace {
         return Err(Error::new(Reason::FlowNotFound, format!("{name} was replaced during the replay")));
     }
@@ -114,7 +117,7 @@ fn prepare(flow: &mut Flow) -> Result<()> {
         let message = format!("{name} does not end in a passed assertion: {ending}");
         return Err(Error::new(Reason::FlowUnproven, message));
     }
-    super::shelf::number_steps(trace);
+    super::store::number_steps(trace);
     summary.step_count = trace.steps.len();
     summary.sites.clear();
     for site in urls(trace).filter_map(site_of) {

@@ -10,7 +10,7 @@ use lendtab_protocol::wire::{Answer, FilePiece, Outcome};
 use lendtab_protocol::{Error, Reason};
 use serde_json::json;
 
-pub fn answer(piece: &FilePiece) -> Outcome {
+pub fn read_piece(piece: &FilePiece) -> Outcome {
     let bytes = read(piece).map_err(|cause| {
         Error::new(Reason::DownloadFailed, format!("cannot read the browser's copy: {cause}"))
             .with_hint("It may have been moved or changed since it arrived. Download it again.")

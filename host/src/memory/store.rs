@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::atomic::Draft;
-use crate::folder::{Folder, Place};
+use crate::folder::{Folder, FolderPath};
 
 /// Keeps a flow called `con` or `nul` from being a device on Windows.
 const PREFIX: &str = "flow-";
@@ -35,32 +35,32 @@ struct Body<T, U> {
     trace: U,
 }
 
-pub struct Shelf {
+pub struct Store {
     path: PathBuf,
     /// None until the first flow is saved.
     folder: Option<Folder>,
 }
 
-/// A shelf that no other writer has, in this process or another. The system frees it if we are killed.
-pub struct Locked {
-    pub shelf: Shelf,
+/// A store that no other writer has, in this process or another. The system frees it if we are killed.
+pub struct LockedStore {
+    pub store: Store,
     _lock: File,
 }
 
-impl Shelf {
+impl Store {
     /// Readers need no lock, as a file is only ever replaced whole.
-    pub fn open(place: &Place) -> Result<Self> {
-        let folder = match place.open() {
+    pub fn open(folder_path: &FolderPath) -> Result<Self> {
+        let folder = match folder_path.open() {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
-            opened => Some(opened.map_err(|cause| unusable(place.path(), &cause))?),
+            opened => Some(opened.map_err(|cause| unusable(folder_path.path(), &cause))?),
         };
-        Ok(Self { path: place.path().into(), folder })
+        Ok(Self { path: folder_path.path().into(), folder })
     }
 
-    pub fn lock(place: &Place) -> Result<Locked> {
-        let locked = place.create().and_then(|folder| Ok((folder.lock(LOCK)?, folder)));
-        let (lock, folder) = locked.map_err(|cause| unusable(place.path(), &cause))?;
-        Ok(Locked { shelf: Self { path: place.path().into(), folder: Some(folder) }, _lock: lock })
+    pub fn lock(folder_path: &FolderPath) -> Result<LockedStore> {
+        let locked = folder_path.create().and_then(|folder| Ok((folder.lock(LOCK)?, folder)));
+        let (lock, folder) = locked.map_err(|cause| unusable(folder_path.path(), &cause))?;
+        Ok(LockedStore { store: Self { path: folder_path.path().into(), folder: Some(folder) }, _lock: lock })
     }
 
     pub fn names(&self) -> Result<Vec<FlowName>> {
@@ -128,7 +128,7 @@ impl Shelf {
     }
 }
 
-impl Locked {
+impl LockedStore {
     /// Replaces the flow's file all at once. It is on disk when this returns.
     pub fn put(&self, Flow { summary, targets, trace }: &Flow) -> Result<()> {
         self.change(|folder| {
@@ -141,16 +141,16 @@ impl Locked {
     }
 
     pub fn remove(&self, name: &FlowName) -> Result<()> {
-        if !self.shelf.names()?.contains(name) {
+        if !self.store.names()?.contains(name) {
             return Err(not_found(name));
         }
         self.change(|folder| fs::remove_file(folder.entry(&file_name(name))))
     }
 
     fn change(&self, change: impl FnOnce(&Folder) -> io::Result<()>) -> Result<()> {
-        let folder = self.shelf.folder.as_ref().ok_or(io::ErrorKind::NotFound.into());
+        let folder = self.store.folder.as_ref().ok_or(io::ErrorKind::NotFound.into());
         let changed = folder.and_then(|folder| change(folder).map(|()| folder.sync()));
-        changed.map_err(|cause| unusable(&self.shelf.path, &cause))
+        changed.map_err(|cause| unusable(&self.store.path, &cause))
     }
 }
 

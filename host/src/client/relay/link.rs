@@ -11,9 +11,9 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
 use tokio::sync::{Notify, mpsc, oneshot};
 
-use super::start::{PATIENCE, Program, failed, silent, start};
-use super::{FromRelay, ToRelay, VARIABLE};
-use crate::client::Failure;
+use super::messages::{FromRelay, ToRelay};
+use super::process::{Process, TIMEOUT, VARIABLE, failed, start, timed_out};
+use crate::client::failure::Failure;
 use crate::frame::{self, Frame};
 
 static CURRENT: tokio::sync::Mutex<Option<Arc<Link>>> = tokio::sync::Mutex::const_new(None);
@@ -63,50 +63,50 @@ impl Link {
         browser: &str,
         call: Box<RawValue>,
     ) -> Result<(HostInfo, Box<RawValue>), Failure> {
-        let asked = self.ask(|id| ToRelay::Call { id, browser: Some(browser.into()), call });
-        match (&mut asked.map_err(Failure::Refused)?.answer).await {
+        let pending = self.send(|id| ToRelay::Call { id, browser: Some(browser.into()), call });
+        match (&mut pending.map_err(Failure::Refused)?.answer).await {
             Ok(FromRelay::Reply { outcome, host, .. }) => Ok((host, outcome)),
             Ok(FromRelay::Failed { failure, .. }) => Err(failure),
-            _ => Err(Failure::Lost(Error::new(Reason::ConnectionLost, self.trouble()).with_hint(
+            _ => Err(Failure::Lost(Error::new(Reason::ConnectionLost, self.why_down()).with_hint(
                 "The next command starts the relay again. Observe the page before repeating an action.",
             ))),
         }
     }
 
-    async fn lines(&self, question: impl FnOnce(u64) -> ToRelay) -> Result<Vec<String>> {
-        match tokio::time::timeout(PATIENCE, &mut self.ask(question)?.answer).await {
+    async fn lines(&self, request: impl FnOnce(u64) -> ToRelay) -> Result<Vec<String>> {
+        match tokio::time::timeout(TIMEOUT, &mut self.send(request)?.answer).await {
             Ok(Ok(FromRelay::Lines { lines, .. })) => lines,
-            Ok(_) => Err(failed(self.trouble())),
+            Ok(_) => Err(failed(self.why_down())),
             Err(_) => {
                 // A network that has gone away closes nothing.
                 self.abandoned.notify_one();
-                Err(silent())
+                Err(timed_out())
             }
         }
     }
 
-    fn ask(&self, question: impl FnOnce(u64) -> ToRelay) -> Result<Asked<'_>> {
+    fn send(&self, request: impl FnOnce(u64) -> ToRelay) -> Result<Pending<'_>> {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
-        let frame = frame::encode(&question(id))?;
+        let frame = frame::encode(&request(id))?;
         let (waiter, answer) = oneshot::channel();
         self.waiters().as_mut().map_err(|why| failed(why.clone()))?.insert(id, waiter);
         _ = self.frames.send(frame);
-        Ok(Asked { link: self, id, answer })
+        Ok(Pending { link: self, id, answer })
     }
 
-    async fn read(self: Arc<Self>, mut program: Program) {
+    async fn read(self: Arc<Self>, mut program: Process) {
         let problem = tokio::select! {
             ended = self.deliver(&mut program) => ended.err(),
-            () = self.abandoned.notified() => Some(silent()),
+            () = self.abandoned.notified() => Some(timed_out()),
         };
         let why = match problem {
             Some(error) => error.message,
-            None => program.ending().await,
+            None => program.exit_report().await,
         };
         *self.waiters() = Err(format!("the relay ended before it answered ({why})"));
     }
 
-    async fn deliver(&self, program: &mut Program) -> Result<()> {
+    async fn deliver(&self, program: &mut Process) -> Result<()> {
         while let Some(frame) = Frame::read(&mut program.output).await {
             let message = frame.decode()?;
             let id = match message {
@@ -123,7 +123,7 @@ impl Link {
         Ok(())
     }
 
-    fn trouble(&self) -> String {
+    fn why_down(&self) -> String {
         self.waiters().as_ref().err().map_or("the relay spoke out of turn".into(), String::clone)
     }
 
@@ -143,14 +143,14 @@ async fn write(mut input: ChildStdin, mut queued: mpsc::UnboundedReceiver<Vec<u8
     {}
 }
 
-/// A question on its way. Dropping it unanswered cancels it.
-struct Asked<'a> {
+/// A request in flight. Dropping it unanswered cancels it.
+struct Pending<'a> {
     link: &'a Link,
     id: u64,
     answer: oneshot::Receiver<FromRelay>,
 }
 
-impl Drop for Asked<'_> {
+impl Drop for Pending<'_> {
     fn drop(&mut self) {
         if self.link.take_waiter(self.id).is_some()
             && let Ok(frame) = frame::encode(&ToRelay::Cancel { id: self.id })

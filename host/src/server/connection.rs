@@ -10,14 +10,14 @@ use tokio::sync::mpsc::{self, Receiver};
 use tokio::time::timeout;
 use tracing::warn;
 
-use crate::broker::{Broker, ClientId, Waiter};
+use super::broker::{Broker, ClientId, Waiter};
 use crate::frame::{self, Frame};
 use crate::{Home, memory};
 
 /// Calls on one connection that are unanswered, or answered and not yet sent.
 const MAX_CALLS: usize = 256;
 /// How long a refused client has to read why.
-const FAREWELL: Duration = Duration::from_secs(5);
+const REFUSAL_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub async fn serve(stream: impl AsyncRead + AsyncWrite, broker: Arc<Broker>, home: Home) {
     let (input, mut output) = tokio::io::split(stream);
@@ -38,10 +38,10 @@ pub async fn serve(stream: impl AsyncRead + AsyncWrite, broker: Arc<Broker>, hom
             ended = read(&mut input, &broker, &home, client, replies) => ended.err(),
             () = &mut writing => None,
         };
-        broker.dismiss(client).await;
+        broker.cancel_calls_of(client).await;
         // A refusal must not land in the middle of a reply.
         match refusal {
-            Some(error) => timeout(FAREWELL, writing).await.ok().map(|()| error),
+            Some(error) => timeout(REFUSAL_TIMEOUT, writing).await.ok().map(|()| error),
             None => None,
         }
     };
@@ -73,7 +73,7 @@ async fn read(
             Error::new(Reason::QueueFull, format!("one connection may have {MAX_CALLS} calls in flight"))
                 .with_hint("Read the replies before sending more calls.")
         })?;
-        if memory::is_asked(&call) {
+        if memory::is_memory_call(&call) {
             let home = home.clone();
             tokio::task::spawn_blocking(move || {
                 slot.send(ToClient::Reply { id, outcome: memory::answer(&home, call.get()) });
@@ -93,5 +93,5 @@ async fn write(output: &mut (impl AsyncWrite + Unpin), mut queued: Receiver<ToCl
 
 async fn refuse(output: &mut (impl AsyncWrite + Unpin), error: Error) {
     warn!(reason = ?error.reason, "refused a client: {}", crate::log::loggable(&error.message));
-    _ = timeout(FAREWELL, frame::send(output, &ToClient::Refused(error))).await;
+    _ = timeout(REFUSAL_TIMEOUT, frame::send(output, &ToClient::Refused(error))).await;
 }

@@ -1,26 +1,16 @@
-//! Reaching the hosts of another machine through one program's standard input and output.
-//!
-//! The messages are those between a client and a host, and a few more, as one relay stands for every browser.
-
-mod link;
-mod server;
-mod start;
+//! What crosses a relay: the messages between a client and a host, and a few more, as one relay stands for every
+//! browser.
 
 use lendtab_protocol::wire::{HostInfo, JournalId, Version};
 use lendtab_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-pub(crate) use self::link::Link;
-pub use self::server::serve;
-use crate::client::Failure;
-
-/// Holds the command line that starts the relay.
-const VARIABLE: &str = "BSK_RELAY";
+use crate::client::failure::Failure;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum ToRelay {
+pub enum ToRelay {
     Hello(Version),
     /// Without `browser`, the call goes to the first one.
     Call {
@@ -46,7 +36,7 @@ enum ToRelay {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum FromRelay {
+pub enum FromRelay {
     Hello(HostInfo),
     Refused(Error),
     Reply {
