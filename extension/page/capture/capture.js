@@ -42,6 +42,8 @@ const PART_TAGS = wordSet("span b i u em strong small sub sup code cite abbr tim
 const TEXT_BLOCK_TAGS = wordSet("div p li ul ol dd dt tr th h1 h2 h3 h4 h5 h6");
 /** Core takes an element with such a class for a button if it is low enough. */
 const BUTTON_CLASS = /btn|button|clickable/;
+/** Where a tree puts the icon that expands an item. Core cannot tell: a collapsed list is not captured. */
+const BEFORE_SUBLIST = "li > :first-child:has(~ :is(ul, ol))";
 const NOT_BLANK = /[^ \t\n\r\f]/;
 /** White space that `white-space` decides the fate of. */
 const COLLAPSIBLE = /^\s|[\n\t]|\s\s/;
@@ -227,6 +229,8 @@ class CaptureWalk {
           this.textless.set(builder.nodes.length, element);
         else below = builder.addBox(element, facts, style);
       }
+      if (facts & FACT.POINTER && !element.firstChild && element.matches(BEFORE_SUBLIST))
+        facts |= FACT.LEADS_SUBLIST;
     }
     const index = builder.nodes.length;
     builder.addNode(element, outer.index, builder.intern(tag), facts);

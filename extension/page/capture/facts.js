@@ -28,4 +28,5 @@ export const FACT = Object.freeze({
   MARKED: 16777216,
   BOX_BEFORE: 33554432,
   BOX_AFTER: 67108864,
+  LEADS_SUBLIST: 134217728,
 });

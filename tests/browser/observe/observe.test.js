@@ -200,6 +200,21 @@ test("controls that only a class, a neighbour or a shared cursor gives away get 
   );
 });
 
+test("the icon that expands a tree item gets a ref by its place, and other icons in the tree do not", async () => {
+  await shows(
+    `<style>i { display: inline-block; width: 16px; height: 16px } li { cursor: pointer }</style>
+    <ul><li><i class=twisty></i>Roots<ul hidden><li>Beet</ul>
+    <li><i class=twisty></i><i class=folder></i>Leaves<ul><li><i class=file></i>Kale</ul></ul>`,
+    [
+      '@e clickable "Roots"',
+      "  @e clickable [ctx: Roots] [hint: twisty]",
+      '@e clickable "Leaves Kale"',
+      "  @e clickable [ctx: Leaves] [hint: twisty]",
+      '  @e clickable "Kale"',
+    ],
+  );
+});
+
 test("a list, an editor's keyboard, a caption and a hidden copy are not taken for something else", async () => {
   await shows(
     `<style>a::before { content: "Code"; display: block; height: 0; visibility: hidden }</style>

@@ -47,7 +47,9 @@ export default {
     for (let shown = page; ; shown = await agent("observe")) {
       const file = named(shown, quoted(goal));
       if (file) return agent("click", file);
-      const toggle = refs(shown).find(({ ref, line }) => line.includes("hitarea") && !opened.has(ref));
+      const toggle = refs(shown).find(
+        ({ ref, role, name }) => role === "clickable" && !name && !opened.has(ref),
+      );
       opened.add(toggle.ref);
       await agent("click", toggle.ref);
     }

@@ -156,5 +156,7 @@ bitflags::bitflags! {
         /// Its `::before` content is not inline.
         const BOX_BEFORE = 1 << 25;
         const BOX_AFTER = 1 << 26;
+        /// It is empty, has a pointer cursor, and comes first in a list item that has a list of its own.
+        const LEADS_SUBLIST = 1 << 27;
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::view::text::tidy::words;
 
-const ACTIONS: [&str; 22] = [
+const ACTIONS: [&str; 21] = [
     "close", "dismiss", "delete", "trash", "remove", "clear", "edit", "star", "like", "reply", "forward",
-    "share", "more", "menu", "toggle", "toggler", "expand", "collapse", "next", "prev", "send", "hitarea",
+    "share", "more", "menu", "toggle", "toggler", "expand", "collapse", "next", "prev", "send",
 ];
 const ICON_SETS: [&str; 8] = ["icon", "fa", "bi", "mdi", "lucide", "glyphicon", "codicon", "octicon"];
 /// An icon's class that ends in one of these says how it is laid out, not what it shows.

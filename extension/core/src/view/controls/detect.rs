@@ -163,7 +163,9 @@ impl Page {
         let is_parents_icon =
             self.has(id, Facts::POINTER) && self.node(parent).rect.width <= *ICON_SIDE.end();
         let verb = self.attribute(id, "title").and_then(|title| title.split(' ').next());
-        let acts = names_action(class) || verb.is_some_and(|verb| names_action(&verb.to_ascii_lowercase()));
+        let acts = self.has(id, Facts::LEADS_SUBLIST)
+            || names_action(class)
+            || verb.is_some_and(|verb| names_action(&verb.to_ascii_lowercase()));
         let needed = if acts { usize::from(is_parents_icon) } else { 2 };
         siblings.take(needed).count() == needed
     }
