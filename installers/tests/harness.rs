@@ -59,8 +59,8 @@ fn only_what_bsk_wrote_and_nobody_edited_is_repaired_or_removed() {
         folder
     });
     // As an earlier release would have left them.
-    for receipt in fs::read_dir(data_dir().unwrap().join("harnesses")).unwrap() {
-        edit(&receipt.unwrap().path(), "\"custom\": true", "\"custom\": false");
+    for record in fs::read_dir(data_dir().unwrap().join("harnesses")).unwrap() {
+        edit(&record.unwrap().path(), "\"custom\": true", "\"custom\": false");
     }
     edit(&edited.join("SKILL.md"), "older", "mine");
 

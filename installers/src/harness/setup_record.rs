@@ -1,6 +1,6 @@
 //! A record of each skill and MCP entry that was written, which tells an untouched one from an edited one.
 //!
-//! These records name files to rewrite, so they lie outside `BSK_HOME`, where sandboxed agents can write. Each has a
+//! Records name files to rewrite, so they lie outside `BSK_HOME`, where sandboxed agents can write. Each has a
 //! file of its own, so that two commands at once lose none.
 
 use std::collections::BTreeMap;

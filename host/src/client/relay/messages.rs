@@ -1,5 +1,4 @@
-//! What crosses a relay: the messages between a client and a host, and a few more, as one relay stands for every
-//! browser.
+//! The messages between a client and a host, and a few more, as one relay stands for every browser.
 
 use lendtab_protocol::wire::{HostInfo, JournalId, Version};
 use lendtab_protocol::{Error, Result};
