@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{env, fs, io, thread};
 
 use lendtab_protocol::text::{one_line, shorten};
 use lendtab_protocol::wire::{EXTENSION_ID, HOST_NAME};
@@ -19,9 +19,12 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
     which::which_global(name).ok()
 }
 
-/// Each program of this name on PATH, but for those that depend on the current folder.
+/// Each file of this name on PATH. Unlike `which`, it counts one that this user cannot run.
 pub fn all_on_path(name: &str) -> impl Iterator<Item = PathBuf> {
-    which::which_all_global(name).into_iter().flatten().filter(|path| path.is_absolute())
+    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let within = move |folder: PathBuf| endings.iter().map(move |it| folder.join(format!("{name}{it}")));
+    folders.into_iter().filter(|it| it.is_absolute()).flat_map(within).filter(|it| it.is_file())
 }
 
 /// Whether this is some release of ours, as other tools have a `bsk` too. It is read, not run.
