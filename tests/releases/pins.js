@@ -36,8 +36,9 @@ assert.ok(RELEASES.length > 0);
 /** The release that record/run is recording. */
 export const recording = () => new Release(process.env.PINS_RELEASE);
 
-/** Fields whose values a program would compare with a constant. */
-const ENUM_FIELD = /\.(action|code|effect_state|exit_code|kind|op|outcome|reached|reason|verdict)$/;
+/** Fields whose values a program would compare with a constant. A receipt's `reason` is a sentence instead. */
+const ENUM_FIELD =
+  /(?<!foreground\[\])\.(action|code|effect_state|exit_code|kind|op|outcome|reached|reason|verdict)$/;
 /** These are null until the browser happens to paint, so only their presence is pinned. */
 const PAINT_FIELD = /_paint_ms$/;
 
