@@ -1,4 +1,4 @@
-// Runs the agent's code in the page's own world. static/bridge-evaluate.js takes it from the global at once.
+// Runs the agent's code in the page's own world. static/bridge/evaluate.js takes it from the global at once.
 
 import { toData, toText } from "./shared/serialize.js";
 

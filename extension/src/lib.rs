@@ -1,55 +1,17 @@
 //! The extension: its worker and its own pages. The decisions are in `lendtab-core`.
+//!
+//! Each layer imports only from those below it: worker, pipeline, commands, act, session, page, access, user,
+//! state, browser, runtime. `ui` stands apart, on the last two.
 
+mod access;
 mod act;
-mod admission;
-mod agent_window;
-mod arrival;
-mod attempts;
-mod attention;
-mod calls;
-mod camera;
-mod chrome;
-mod claims;
-mod clock;
+mod browser;
 mod commands;
-mod conditions;
-mod context;
-mod controls;
-mod dialogs;
-mod early_hooks;
-mod events;
-mod feed;
-mod files;
-mod foreground;
-mod guard;
-mod highlights;
-mod host_link;
-mod idle;
-mod journal;
-mod key_shield;
-mod leases;
-mod lingering;
-mod live;
-mod loans;
-mod look;
-mod overrides;
-mod oversight;
-mod popups;
-mod probe;
-mod prompts;
-mod readiness;
-mod receipts;
-mod recording;
-mod records;
-mod recovery;
-mod rescue;
-mod secrets;
-mod sessions;
-mod settings;
-mod site_permissions;
+mod page;
+mod pipeline;
+mod runtime;
+mod session;
 mod state;
-mod targets;
-mod turn;
 mod ui;
-mod whereabouts;
+mod user;
 mod worker;

@@ -1,11 +1,11 @@
 // Starts the Rust worker, and holds what must outlive it: listeners and ports. A panic costs only a new instance.
 importScripts(
   "lendtab.js",
-  "host-port.js",
-  "bridge.js",
-  "bridge-downloads.js",
-  "bridge-evaluate.js",
-  "bridge-pictures.js",
+  "bridge/host-port.js",
+  "bridge/calls.js",
+  "bridge/downloads.js",
+  "bridge/evaluate.js",
+  "bridge/pictures.js",
 );
 
 /** @type {Bindings | null} */
@@ -112,7 +112,7 @@ runtime.onMessage.addListener((message, { tab, origin, url, frameId, documentLif
   if (typeof message?.records !== "string" || !tab) return false;
   // A page that has just entered the back/forward cache is no longer frame 0.
   const isTop = frameId === 0 || documentLifecycle !== "active";
-  emit("Recorded", [tab.id, [isTop, url ?? ""], message.records.toWellFormed()]);
+  emit("Logged", [tab.id, [isTop, url ?? ""], message.records.toWellFormed()]);
   // A probe sends its next batch only when answered, so a logging loop cannot flood us.
   setTimeout(respond, 100);
   return true;

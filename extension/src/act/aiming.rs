@@ -2,14 +2,15 @@
 
 use lendtab_core::input::aim::{self, AIM_TIMEOUT_MS, Aim, AimRequest, Need, Rect, Spot};
 use lendtab_core::input::step::Point;
+use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::view::Page;
-use lendtab_protocol::{Error, Reason, RefId, Result};
+use lendtab_protocol::{Error, Query, Reason, Result};
 
-use super::{Action, patience_ends};
-use crate::clock;
-use crate::context::OnTab;
-use crate::probe::TOP_FRAME;
-use crate::targets::Element;
+use super::action::{Action, target_deadline};
+use crate::page::targets::{self, Element};
+use crate::page::{capture, probe};
+use crate::runtime::clock;
+use crate::state::handles::OnTab;
 
 /// Where to act.
 #[derive(Debug, Clone, Copy)]
@@ -24,44 +25,40 @@ pub struct Reach {
     pub moving: bool,
 }
 
-impl OnTab {
-    /// One attempt to reach an element.
-    pub async fn reach(&self, page: &mut Page, element: &Element, request: AimRequest) -> Result<Reach> {
-        let aim: Aim = self.probe(element.frame, "aim", &request).await?;
-        aim.check_offset(request.offset, &element.description)?;
-        let point = aim.point_for(request.need, &element.description)?;
-        let mut reach =
-            Reach { frame: element.frame, point, on_screen: point, rect: None, moving: aim.moving };
-        let mut frame = element.frame;
-        while let Some(owner) = page.frame_owner(frame) {
-            let owner = self.element(page, owner).await?;
-            let need = request.need.min(Need::Hover);
-            let outer =
-                AimRequest { target: owner.reference, need, offset: Some(reach.on_screen), ..request };
-            let aim: Aim = self.probe(owner.frame, "aim", outer).await?;
-            reach.on_screen = aim.point_for(need, &element.description)?;
-            reach.moving |= aim.moving;
-            frame = owner.frame;
-        }
-        let (x, y) = (aim.rect.x + reach.on_screen.x - point.x, aim.rect.y + reach.on_screen.y - point.y);
-        Ok(Reach { rect: Some(Rect { x, y, ..aim.rect }), ..reach })
+/// One attempt to reach an element.
+pub async fn reach(tab: &OnTab, page: &mut Page, element: &Element, request: AimRequest) -> Result<Reach> {
+    let aim: Aim = probe::call(tab, element.frame, operations::AIM, &request).await?;
+    aim.check_offset(request.offset, &element.description)?;
+    let point = aim.point_for(request.need, &element.description)?;
+    let mut reach = Reach { frame: element.frame, point, on_screen: point, rect: None, moving: aim.moving };
+    let mut frame = element.frame;
+    while let Some(owner) = page.frame_owner(frame) {
+        let owner = targets::element(tab, page, owner).await?;
+        let need = request.need.min(Need::Hover);
+        let outer = AimRequest { target: owner.reference, need, offset: Some(reach.on_screen), ..request };
+        let aim: Aim = probe::call(tab, owner.frame, operations::AIM, &outer).await?;
+        reach.on_screen = aim.point_for(need, &element.description)?;
+        reach.moving |= aim.moving;
+        frame = owner.frame;
     }
+    let (x, y) = (aim.rect.x + reach.on_screen.x - point.x, aim.rect.y + reach.on_screen.y - point.y);
+    Ok(Reach { rect: Some(Rect { x, y, ..aim.rect }), ..reach })
 }
 
 impl Action<'_> {
     /// Waits until the element is ready for `need`, or says what stands in the way.
     pub async fn aim(&mut self, element: &Element, need: Need, offset: Option<Point>) -> Result<Reach> {
-        let (give_up_at, still_enough_at) = (patience_ends(self.tab), clock::now() + AIM_TIMEOUT_MS);
+        let (give_up_at, still_enough_at) = (target_deadline(self.tab), clock::now() + AIM_TIMEOUT_MS);
         for attempts in 0.. {
             let request = AimRequest { target: element.reference, need, offset, thorough: attempts == 0 };
-            match self.tab.reach(&mut self.page, element, request).await {
+            match reach(self.tab, &mut self.page, element, request).await {
                 Ok(reach) if !reach.moving || clock::now() > still_enough_at => {
-                    self.tab.call.on_timeout(None);
+                    self.tab.call().on_timeout(None);
                     return Ok(reach);
                 }
                 Ok(_) => {}
                 Err(error) if is_passing(&error) && clock::now() < give_up_at => {
-                    self.tab.call.on_timeout(error)
+                    self.tab.call().on_timeout(error)
                 }
                 Err(error) if error.reason == Reason::RefNotFound => {
                     return Err(self.with_successor(element, error).await);
@@ -75,15 +72,15 @@ impl Action<'_> {
 
     /// The usual error for a stale ref, which offers its successor.
     async fn with_successor(&self, element: &Element, error: Error) -> Error {
-        let query = lendtab_protocol::Query::Ref(element.reference);
-        let Ok(mut page) = self.tab.look(Some(&query)).await else { return error };
-        self.tab.resolve(&mut page, &query).await.err().unwrap_or(error)
+        let query = Query::Ref(element.reference);
+        let Ok(mut page) = capture::page(self.tab, Some(&query)).await else { return error };
+        targets::resolve(self.tab, &mut page, &query).await.err().unwrap_or(error)
     }
 
     /// Follows a point of the viewport, or its middle, into the frame that lies there.
     pub async fn spot(&mut self, at: Option<Point>) -> Result<Reach> {
         self.name_frames().await?;
-        let mut spot: Spot = self.tab.probe(TOP_FRAME, "spotAt", at).await?;
+        let mut spot: Spot = probe::call(self.tab, TOP_FRAME, operations::SPOT_AT, &at).await?;
         let on_screen = spot.point.ok_or_else(|| {
             Error::new(Reason::InvalidArgument, "that point is outside the viewport")
                 .with_hint("`bsk observe` gives its size on the @view line.")
@@ -92,21 +89,10 @@ impl Action<'_> {
         while let Some((owner, point)) = spot.frame
             && let Some(frame) = self.frame_behind(owner)
         {
-            spot = self.tab.probe(frame, "spotAt", point).await?;
+            spot = probe::call(self.tab, frame, operations::SPOT_AT, &Some(point)).await?;
             (reach.frame, reach.point) = (frame, point);
         }
         Ok(reach)
-    }
-
-    /// Gives each frame's element a ref, by which the probe can say that the way leads into it.
-    pub(super) async fn name_frames(&mut self) -> Result<()> {
-        let owners: Vec<_> =
-            self.page.nodes().filter(|&node| self.page.frame_inside(node).is_some()).collect();
-        self.tab.give_refs(&mut self.page, &owners).await
-    }
-
-    pub(super) fn frame_behind(&self, owner: RefId) -> Option<i32> {
-        self.page.frame_inside(self.page.node_of(owner)?)
     }
 }
 

@@ -3,10 +3,13 @@
 use lendtab_core::input::aim::{AimRequest, Need, Rect};
 use lendtab_core::input::mouse::{self, Drag};
 use lendtab_core::input::step::Point;
+use lendtab_core::tab::operations;
 use lendtab_protocol::Result;
 
-use super::{Action, Reach};
-use crate::targets::Element;
+use super::action::Action;
+use super::aiming::{self, Reach};
+use crate::page::probe;
+use crate::page::targets::Element;
 
 impl Action<'_> {
     /// Carries what has been pressed at `start` to `by` beyond the goal, or beyond `start`, and lets go.
@@ -27,7 +30,7 @@ impl Action<'_> {
         // A distance is followed exactly, as it may draw a line.
         let beyond = (goal.is_some() && end == base).then(|| mouse::overshoot(start.point, end));
         for point in mouse::drag_path(start.point, end).into_iter().chain(beyond) {
-            self.tab.probe::<()>(frame, "nextFrame", ()).await?;
+            probe::call(self.tab, frame, operations::NEXT_FRAME, &()).await?;
             accepted = self.perform(frame, kind.move_to(point)).await?.cancelled("dragover");
         }
         // Lists ignore the pointer while their rows slide aside.
@@ -35,7 +38,7 @@ impl Action<'_> {
         accepted |= self.perform(frame, kind.move_to(end)).await?.cancelled("dragover");
         self.perform(frame, kind.end(accepted)).await?;
         if native && !accepted {
-            self.tab.call.note("nothing there accepted the drop");
+            self.tab.call().note("nothing there accepted the drop");
         }
         Ok(end)
     }
@@ -47,12 +50,13 @@ impl Action<'_> {
         }
         let request =
             AimRequest { target: dragged.reference, need: Need::Position, offset: None, thorough: false };
-        let end = self.tab.reach(&mut self.page, dragged, request).await.ok().and_then(|end| end.rect);
+        let end =
+            aiming::reach(self.tab, &mut self.page, dragged, request).await.ok().and_then(|end| end.rect);
         let moved = start
             .rect
             .zip(end)
             .map(|(from, to)| ((to.x - from.x).round() as i32, (to.y - from.y).round() as i32));
-        self.unseen.moved = moved.filter(|&moved| moved != (0, 0));
+        self.reaction.moved = moved.filter(|&moved| moved != (0, 0));
     }
 }
 

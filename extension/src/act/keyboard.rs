@@ -1,17 +1,18 @@
 //! Pressing keys wherever focus is, in whichever frame.
 
 use lendtab_core::input::aim::Need;
-use lendtab_core::input::control::{Control, ControlRequest, Kind};
+use lendtab_core::input::control::ControlRequest;
 use lendtab_core::input::key_defaults::{after_keydown, after_keyup};
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::{Performed, Planned, Step};
-use lendtab_protocol::{Error, Modifiers, Reason, RefId, Result};
-use serde::Deserialize;
-use serde_json::json;
+use lendtab_core::tab::operations::{self, FocusMove};
+use lendtab_protocol::{Error, Modifiers, Reason, Result};
 
-use super::Action;
-use crate::targets::Element;
-use crate::{clock, state};
+use super::action::Action;
+use crate::page::probe;
+use crate::page::targets::Element;
+use crate::runtime::clock;
+use crate::state::clipboard;
 
 /// More frames than Tab could pass on any page without finding a stop.
 const MAX_FRAME_CROSSINGS: usize = 64;
@@ -33,28 +34,6 @@ impl Action<'_> {
         Ok(self.control(element.frame, request).await?.is_some_and(|control| control.focused))
     }
 
-    /// The frame and control that have focus, looking from `frame` inwards.
-    pub async fn focused(&mut self, mut frame: i32) -> Result<(i32, Control)> {
-        loop {
-            let control = self.control(frame, ControlRequest::default()).await?.unwrap_or_default();
-            if control.kind() != Kind::Frame {
-                return Ok((frame, control));
-            }
-            match control.reference.map(|owner| self.frame_behind(owner)) {
-                Some(Some(inner)) => frame = inner,
-                None if self.named_new_frames().await? => {}
-                _ => return Ok((frame, control)),
-            }
-        }
-    }
-
-    async fn named_new_frames(&mut self) -> Result<bool> {
-        let page = &self.page;
-        let unnamed =
-            page.nodes().any(|node| page.frame_inside(node).is_some() && page.ref_of(node).is_none());
-        self.name_frames().await.map(|()| unnamed)
-    }
-
     /// Presses and releases a key with its default action. Gives what came of the `keydown` and of the default,
     /// and the frame that has focus afterwards.
     pub async fn press(&mut self, frame: i32, chord: &Chord, hold_ms: u64) -> Result<(i32, Performed)> {
@@ -69,7 +48,7 @@ impl Action<'_> {
             if chord.key == "Tab" && !chord.is_shortcut() && !chord.modifiers.alt {
                 frame = self.tab_from(frame, chord.modifiers.shift).await?;
             }
-            let clipboard = state::read(|state| state.clipboards.get(&self.tab.session).cloned());
+            let clipboard = clipboard::get(self.tab.session());
             let default =
                 self.perform(frame, after_keydown(chord, &focus, &clipboard.unwrap_or_default())).await?;
             outcome.copied = default.copied;
@@ -94,19 +73,13 @@ impl Action<'_> {
 
     /// Moves focus to the next tab stop, into and out of frames, and gives its frame.
     async fn tab_from(&mut self, mut frame: i32, backward: bool) -> Result<i32> {
-        #[derive(Deserialize)]
-        struct Moved {
-            left: bool,
-            frame: Option<RefId>,
-        }
         self.name_frames().await?;
         let mut from_edge = false;
         for _ in 0..MAX_FRAME_CROSSINGS {
             self.watch.add(frame).await?;
-            let moved: Moved = self
-                .tab
-                .probe(frame, "moveFocus", json!({ "backward": backward, "from_edge": from_edge }))
-                .await?;
+            let moved =
+                probe::call(self.tab, frame, operations::MOVE_FOCUS, &FocusMove { backward, from_edge })
+                    .await?;
             if let Some(inner) = moved.frame.and_then(|owner| self.frame_behind(owner)) {
                 (frame, from_edge) = (inner, true);
             } else if !moved.left {

@@ -6,8 +6,10 @@ use lendtab_core::input::step::{Planned, Point};
 use lendtab_protocol::commands::Button;
 use lendtab_protocol::{Error, Reason, Result};
 
-use super::{Action, Reach};
-use crate::targets::Element;
+use super::action::Action;
+use super::aiming::Reach;
+use crate::page::capture;
+use crate::page::targets::{self, Element};
 
 /// A miss presses nothing, so aiming again repeats nothing.
 const AIM_ATTEMPTS: usize = 5;
@@ -22,7 +24,7 @@ impl Action<'_> {
         plan: impl Fn(Point, bool) -> Vec<Planned>,
     ) -> Result<Reach> {
         let is_canvas = |node| self.page.tag(node) == "canvas";
-        self.unseen.drawn = match element {
+        self.reaction.drawn = match element {
             Some(element) => self.page.node_of(element.reference).is_some_and(is_canvas),
             None => self.page.nodes().any(is_canvas),
         };
@@ -41,7 +43,7 @@ impl Action<'_> {
             self.enter_frame(reach.frame).await;
             let performed = self.perform(reach.frame, plan(reach.point, element.is_some())).await?;
             if performed.slipped {
-                self.tab.call.note("the page removed the target while it was pressed, so it got no click");
+                self.tab.call().note("the page removed the target while it was pressed, so it got no click");
             }
             if !performed.missed {
                 return Ok(reach);
@@ -62,8 +64,8 @@ impl Action<'_> {
     async fn find_again(&mut self, gone: &Element) -> Option<Element> {
         let is_target = self.report.used_ref == Some(format!("e{}", gone.reference));
         let query = self.locator.clone().filter(|_| is_target && !self.has_left())?;
-        self.page = self.tab.look(Some(&query)).await.ok()?;
-        let element = self.tab.resolve(&mut self.page, &query).await.ok()?;
+        self.page = capture::page(self.tab, Some(&query)).await.ok()?;
+        let element = targets::resolve(self.tab, &mut self.page, &query).await.ok()?;
         self.report.used_ref = Some(format!("e{}", element.reference));
         Some(element)
     }
@@ -71,11 +73,11 @@ impl Action<'_> {
     async fn enter_frame(&mut self, frame: i32) {
         let previous = self.tab.update(|tab| tab.pointer_frame.replace(frame)).flatten();
         if let Some(previous) = previous.filter(|&previous| previous != frame) {
-            let effect = self.tab.call.effect.get();
+            let effect = self.tab.call().effect.get();
             // That frame may be long gone.
             _ = self.perform(previous, mouse::leave_frame()).await;
             self.document_gone = false;
-            self.tab.call.effect.set(effect);
+            self.tab.call().effect.set(effect);
         }
     }
 }

@@ -4,16 +4,16 @@ use std::cell::Cell;
 
 use futures_util::future::join_all;
 use lendtab_core::input::settle::{Next, Pulse, Settling};
+use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::view::{Capture, CaptureRequest};
 use lendtab_protocol::{EffectState, Query, Reason, Result};
 
-use super::Action;
-use crate::clock::{self, within};
-use crate::probe::TOP_FRAME;
+use super::action::{Action, FRAME_TIMEOUT_MS};
+use crate::page::{capture, probe};
+use crate::runtime::clock::{self, within};
 
-/// Kept back from the deadline, for the last look.
+/// Kept back from the deadline, for the last capture.
 const REPORT_MARGIN_MS: u64 = 500;
-pub const FRAME_TIMEOUT_MS: u64 = 1000;
 
 impl Action<'_> {
     /// Waits for as long as the page reacts, following it to a new document if it goes to one.
@@ -24,24 +24,24 @@ impl Action<'_> {
     /// [`Self::settle`], with the `wanted` capture of the top frame if the last pulse could bring it.
     async fn settle_for(&mut self, wanted: Option<&CaptureRequest>) -> Result<Option<Capture>> {
         // A failure from here on leaves open what the input led to.
-        let effect = self.tab.call.effect.get();
-        self.tab.call.effect.set(if effect == EffectState::None { effect } else { EffectState::Unknown });
+        let effect = self.tab.call().effect.get();
+        self.tab.call().effect.set(if effect == EffectState::None { effect } else { EffectState::Unknown });
         match self.follow_reaction(wanted).await {
             Err(error) if error.reason != Reason::TabNotFound => Err(error),
             capture => {
-                self.tab.call.effect.set(effect);
+                self.tab.call().effect.set(effect);
                 Ok(capture.unwrap_or_default())
             }
         }
     }
 
     async fn follow_reaction(&mut self, mut wanted: Option<&CaptureRequest>) -> Result<Option<Capture>> {
-        let deadline = self.tab.call.deadline_ms.saturating_sub(REPORT_MARGIN_MS);
+        let deadline = self.tab.call().deadline_ms.saturating_sub(REPORT_MARGIN_MS);
         let mut settling = Settling::new(clock::now(), deadline);
         let mut mark = self.mark;
         loop {
             if self.tab.read(|tab| tab.loading.is_pending() || tab.loading.replaced_since(mark))? {
-                self.tab.await_document().await?;
+                capture::await_document(self.tab).await?;
                 mark = self.tab.read(|tab| tab.loading.mark())?;
                 settling = Settling::new(clock::now(), deadline);
             }
@@ -54,11 +54,7 @@ impl Action<'_> {
                 let loading = tab.loading.is_fetching_content(self.started_ms, !sees_fetches);
                 (tab.loading.is_pending() || tab.loading.replaced_since(mark), loading)
             })?;
-            self.unseen.requests = pulses.iter().map(|pulse| pulse.requests).fold(0, u32::saturating_add);
-            self.unseen.restyled = pulses.iter().any(|pulse| pulse.mutations > 0);
-            self.unseen.edited = pulses.iter().any(|pulse| pulse.edited);
-            self.unseen.scrolled = pulses.iter().any(|pulse| pulse.scrolled);
-            self.unseen.asks_for_file = pulses.iter().any(|pulse| pulse.asks_for_file);
+            self.reaction.note(&pulses);
             self.report.validation = pulses.iter().flat_map(|pulse| pulse.invalid.clone()).collect();
             match settling.next(&pulses, loading, clock::now()) {
                 _ if leaving && clock::now() < deadline => {}
@@ -75,13 +71,14 @@ impl Action<'_> {
 
     async fn pulses(&self, wanted: Option<&CaptureRequest>) -> Result<(Vec<Pulse>, Option<Capture>)> {
         // The top frame cannot tell when another has gone quiet.
-        let may_capture = self.watch.frames.len() == 1 && self.tab.read(|tab| tab.seen.light)?;
+        let may_capture = self.watch.frames.len() == 1 && self.tab.read(|tab| tab.shown.light)?;
         let (wanted, captured) = (wanted.filter(|_| may_capture), &Cell::new(None));
         let pulse = |&frame| async move {
-            let pulse = self.tab.probe::<Pulse>(frame, "pulse", ());
+            let pulse = probe::call(self.tab, frame, operations::ACTIVITY, &());
             match (frame, wanted) {
                 (TOP_FRAME, Some(request)) => {
-                    let answer = self.tab.probe(frame, "pulseAndCapture", request).await;
+                    let answer =
+                        probe::call(self.tab, frame, operations::ACTIVITY_AND_CAPTURE, request).await;
                     Some(answer.map(|(pulse, capture)| {
                         captured.set(capture);
                         pulse
@@ -103,25 +100,25 @@ impl Action<'_> {
         Ok((usable.collect::<Result<_>>()?, captured.take()))
     }
 
-    /// Settles, and looks at the page again. False if there is no page left to look at.
-    pub async fn look_again(&mut self, query: Option<&Query>) -> Result<bool> {
+    /// Settles, and captures the page again. False if there is no page left to capture.
+    pub async fn capture_again(&mut self, query: Option<&Query>) -> Result<bool> {
         let (tab, request) = (self.tab, CaptureRequest::including(query));
         let captured = Cell::new(self.settle_for(Some(&request)).await?);
         let capture_top = async || match captured.take() {
             Some(capture) => Ok(capture),
-            None => tab.capture_frame(TOP_FRAME, &request).await,
+            None => capture::one_frame(tab, TOP_FRAME, &request).await,
         };
-        let note = match tab.look_by(&request, &|| Box::pin(capture_top())).await {
+        let note = match capture::page_by(tab, &request, &|| Box::pin(capture_top())).await {
             Ok(page) => {
                 self.page = page;
                 return Ok(true);
             }
-            Err(error) if error.reason == Reason::TabNotFound => format!("tab {} has closed", self.tab.id),
+            Err(error) if error.reason == Reason::TabNotFound => format!("tab {} has closed", self.tab.id()),
             Err(error) if error.reason == Reason::PageNotScriptable => error.message,
             Err(error) if error.reason.is_off_limits() => "the new page was not read".into(),
             Err(error) => return Err(error),
         };
-        self.tab.call.note(note);
+        self.tab.call().note(note);
         self.report.changed = true;
         Ok(false)
     }

@@ -7,8 +7,8 @@ use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::{Clipping, Step};
 use lendtab_protocol::Result;
 
-use super::Action;
-use crate::targets::Element;
+use super::action::Action;
+use crate::page::targets::Element;
 
 impl Action<'_> {
     /// Puts `value` into the focused field. Gives what the field turned out to be, what it should hold, and what it does.

@@ -1,12 +1,14 @@
+use lendtab_core::access::Access;
+use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_protocol::commands::{Evaluate, Evaluated, MAX_RECORD_CHARS};
 use lendtab_protocol::text::shorten;
 use lendtab_protocol::{EffectState, Error, Handle, Reason, Result};
-use serde_json::json;
 
-use crate::chrome::bridge::{self, Evaluation};
-use crate::clock::race;
-use crate::context::OnTab;
-use crate::probe::TOP_FRAME;
+use crate::access::frames;
+use crate::browser::scripts::{self, EvaluateOptions, Evaluation};
+use crate::page::{capture, probe};
+use crate::runtime::clock::race;
+use crate::state::handles::OnTab;
 
 const DEFAULT_MAX_CHARS: u32 = 1_000_000;
 /// The most bytes of JSON that one character takes.
@@ -17,32 +19,32 @@ impl Handle<Evaluate> for OnTab {
         if request.expression.trim().is_empty() {
             return Err(Error::new(Reason::InvalidArgument, "there is no code to evaluate"));
         }
-        self.await_document().await?;
+        capture::await_document(self).await?;
         // The hooks must be there first, for the code's dialogs and messages.
-        self.probe::<serde::de::IgnoredAny>(TOP_FRAME, "viewport", ()).await?;
+        probe::call(self, TOP_FRAME, operations::VIEWPORT, &()).await?;
         let mark = self.read(|tab| tab.loading.mark())?;
         self.update(|tab| tab.before_action = Some(mark));
         let max_chars = request.max_chars.unwrap_or(DEFAULT_MAX_CHARS);
-        let wishes = json!({
-            "awaitPromise": request.await_promise.unwrap_or(true),
-            "byValue": request.return_by_value.unwrap_or(true),
-            "maxChars": max_chars,
-        });
-        let document = crate::guard::open_document(self.id, TOP_FRAME, "evaluate", "").await?;
-        self.call.effect.set(EffectState::Unknown);
-        self.call.on_timeout(
-            Error::new(Reason::DeadlineExceeded, format!("the code did not finish in {}", self.call.timeout))
-                .with_hint("Allow longer with --timeout. Only closing the tab stops an endless loop."),
+        let options = EvaluateOptions {
+            await_promise: request.await_promise.unwrap_or(true),
+            by_value: request.return_by_value.unwrap_or(true),
+            max_chars,
+        };
+        let document = frames::open_document(self.id(), TOP_FRAME, Access::Script, true).await?;
+        self.call().effect.set(EffectState::Unknown);
+        self.call().on_timeout(
+            Error::new(
+                Reason::DeadlineExceeded,
+                format!("the code did not finish in {}", self.call().timeout),
+            )
+            .with_hint("Allow longer with --timeout. Only closing the tab stops an endless loop."),
         );
-        let wishes = wishes.to_string();
+        let evaluated = async {
+            Ok(scripts::evaluate(self.id(), &request.expression, &options, document.as_deref()).await?)
+        };
         let replaced = self.until(|tab| tab.loading.replaced_since(mark).then_some(Evaluation::Interrupted));
-        let json = match race(
-            bridge::evaluate(self.id, &request.expression, &wishes, document.as_deref()),
-            replaced,
-        )
-        .await?
-        {
-            Evaluation::Finished(json) => json,
+        let answer = match race(evaluated, replaced).await? {
+            Evaluation::Finished(answer) => answer,
             Evaluation::Interrupted => {
                 return Err(Error::new(
                     Reason::PageChanged,
@@ -56,16 +58,16 @@ impl Handle<Evaluate> for OnTab {
             }
         };
         // The page can tamper with the answer, its length included.
-        let fits = json.len() <= (max_chars as usize + MAX_RECORD_CHARS) * BYTES_A_CHARACTER;
+        let fits = answer.len() <= (max_chars as usize + MAX_RECORD_CHARS) * BYTES_A_CHARACTER;
         let mut outcome: Evaluated =
-            fits.then(|| serde_json::from_str(&json).ok()).flatten().ok_or_else(|| {
+            fits.then(|| serde_json::from_str(&answer).ok()).flatten().ok_or_else(|| {
                 Error::new(Reason::BrowserError, "the code ran, but the page garbled its value")
                     .with_effect(EffectState::Committed)
             })?;
         outcome.error.iter_mut().for_each(|error| error.text = shorten(&error.text, MAX_RECORD_CHARS));
         if outcome.truncated {
-            self.call.note("the value was cut: return less, or raise --max-chars");
+            self.call().note("the value was cut: return less, or raise --max-chars");
         }
-        Ok(Evaluated { tab_id: self.id, ok: outcome.error.is_none(), ..outcome })
+        Ok(Evaluated { tab_id: self.id(), ok: outcome.error.is_none(), ..outcome })
     }
 }

@@ -1,29 +1,16 @@
 //! One handler for each command in `lendtab_protocol::commands`.
 
 mod borrow;
-mod check;
+mod describe;
 mod emulate;
 mod evaluate;
-mod fill;
-mod focus;
-mod help;
-mod inbox;
-mod keys;
-mod locate;
-mod management;
-mod navigation;
-mod pointer;
+mod files;
+mod input;
+mod navigate;
+pub mod person;
 mod read;
-mod records;
-mod screenshot;
-mod scroll;
-mod select;
+mod receipt;
 mod session;
 mod tab;
 mod upkeep;
-mod wait;
 mod window;
-
-pub use self::navigation::checked_url;
-
-pub use borrow::lendable;

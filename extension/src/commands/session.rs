@@ -1,29 +1,31 @@
 use lendtab_core::session::ownership::{check_name, check_owner};
 use lendtab_core::session::registry::Session;
 use lendtab_core::user::focus::check_reason;
+use lendtab_core::user::settings::Settings;
 use lendtab_protocol::commands::{
     Interaction, SessionStart, SessionStarted, SessionStop, SessionsStopped, StopFailure,
 };
 use lendtab_protocol::{EffectState, Error, Handle, Reason, Result};
 
-use crate::agent_window::Shape;
-use crate::clock::{self, uninterrupted};
-use crate::context::Running;
-use crate::idle::Busy;
-use crate::key_shield::Purpose;
-use crate::sessions::stop;
-use crate::{agent_window, foreground, state};
+use crate::page::key_shield::Purpose;
+use crate::runtime::clock::{self, uninterrupted};
+use crate::session::agent_window::{self, Shape};
+use crate::session::{admission, foreground, stopping};
+use crate::state::activity::Busy;
+use crate::state::call::CallContext;
+use crate::state::{connection, registry};
+use crate::user::settings;
 
-impl Handle<SessionStart> for Running {
+impl Handle<SessionStart> for CallContext {
     async fn handle(&self, request: SessionStart) -> Result<SessionStarted> {
         let reason = self.scope.foreground.as_deref().map(check_reason).transpose()?;
         let reused = match &request.name {
-            Some(name) => self.rejoin(name).await?,
+            Some(name) => rejoin(self, name).await?,
             None => false,
         };
         let id = match request.name.clone().filter(|_| reused) {
             Some(name) => name,
-            None => self.register(&request)?,
+            None => register(self, &request)?,
         };
         self.effect.set(EffectState::Unknown);
         let size = request.width.zip(request.height).map(|(width, height)| (width as i32, height as i32));
@@ -31,7 +33,7 @@ impl Handle<SessionStart> for Running {
         uninterrupted(async move {
             let opened = agent_window::ensure_shaped(&id, shape).await;
             if opened.is_err() && !reused {
-                stop(&id, &mut SessionsStopped::default()).await;
+                stopping::stop(&id, &mut SessionsStopped::default()).await;
             }
             let agent_window_id = opened?;
             if let Some(reason) = reason {
@@ -41,69 +43,60 @@ impl Handle<SessionStart> for Running {
                 agent_window_id,
                 session_id: id,
                 reused,
-                browser_label: state::read(|state| state.settings.label.clone()),
-                browser_instance_id: state::read(|state| state.instance_id.clone()),
-                interaction: Interaction {
-                    borrow_confirmation: state::read(|state| {
-                        if state.settings.borrow_confirmation { "always" } else { "never" }
-                    })
-                    .into(),
-                    request_help: state::read(
-                        |state| if state.settings.human_help { "enabled" } else { "disabled" },
-                    )
-                    .into(),
-                },
+                browser_label: settings::read(|settings| settings.label.clone()),
+                browser_instance_id: connection::instance_id(),
+                interaction: settings::read(interaction),
             })
         })
         .await
     }
 }
 
-impl Running {
-    /// Enters the session of this name, if there is one.
-    async fn rejoin(&self, name: &str) -> Result<bool> {
-        check_name(name)?;
-        // One that is stopping frees its name in a moment.
-        let visible = state::until(|state| match state.registry.session(name) {
-            Ok(session) => (!session.stopping).then(|| Some(session.is_visible_to(&self.scope))),
-            Err(_) => Some(None),
-        });
-        match visible.await {
-            None => Ok(false),
-            Some(true) => {
-                let _busy = Busy::begin(name);
-                self.enter(name).await.map(|()| true)
-            }
-            Some(false) => {
-                Err(Error::new(Reason::SessionNameTaken, format!("the name {name} is not available")))
-            }
-        }
-    }
-
-    fn register(&self, request: &SessionStart) -> Result<String> {
-        check_owner(self.scope.owner.as_deref())?;
-        Ok(state::update_registry(|registry| {
-            let id = request.name.clone().unwrap_or_else(|| registry.unused_id(js_sys::Math::random));
-            let mut session = Session::new(id.clone(), request.agent.as_deref(), clock::now());
-            session.idle_limit = request.idle.unwrap_or(session.idle_limit);
-            (session.owner, session.tenant) = (self.scope.owner.clone(), self.scope.tenant.clone());
-            session.silent = self.scope.silent;
-            registry.add_session(session);
-            id
-        }))
+fn interaction(settings: &Settings) -> Interaction {
+    Interaction {
+        borrow_confirmation: if settings.borrow_confirmation { "always" } else { "never" }.into(),
+        request_help: if settings.human_help { "enabled" } else { "disabled" }.into(),
     }
 }
 
-impl Handle<SessionStop> for Running {
+/// Enters the session of this name, if there is one.
+async fn rejoin(call: &CallContext, name: &str) -> Result<bool> {
+    check_name(name)?;
+    // One that is stopping frees its name in a moment.
+    let visible = registry::until(|registry| match registry.session(name) {
+        Ok(session) => (!session.stopping).then(|| Some(session.is_visible_to(&call.scope))),
+        Err(_) => Some(None),
+    });
+    match visible.await {
+        None => Ok(false),
+        Some(true) => {
+            let _busy = Busy::begin(name);
+            admission::enter(call, name).await.map(|()| true)
+        }
+        Some(false) => Err(Error::new(Reason::SessionNameTaken, format!("the name {name} is not available"))),
+    }
+}
+
+fn register(call: &CallContext, request: &SessionStart) -> Result<String> {
+    check_owner(call.scope.owner.as_deref())?;
+    Ok(registry::update(|registry| {
+        let id = request.name.clone().unwrap_or_else(|| registry.unused_id(js_sys::Math::random));
+        let mut session = Session::new(id.clone(), request.agent.as_deref(), clock::now());
+        session.idle_limit = request.idle.unwrap_or(session.idle_limit);
+        (session.owner, session.tenant) = (call.scope.owner.clone(), call.scope.tenant.clone());
+        session.silent = call.scope.silent;
+        registry.add_session(session);
+        id
+    }))
+}
+
+impl Handle<SessionStop> for CallContext {
     async fn handle(&self, request: SessionStop) -> Result<SessionsStopped> {
-        let admit = |id: &str| state::read(|state| state.registry.admit(id, &self.scope, clock::now()));
+        let admit = |id: &str| admission::check(self, id);
         let mut report = SessionsStopped::default();
         let ids = match request.id.or(self.scope.session.clone()) {
             _ if request.all => {
-                let mut ids = state::read(|state| {
-                    let visible = state.registry.sessions().filter(|it| it.is_visible_to(&self.scope));
-                    visible.map(|session| session.id.clone()).collect::<Vec<_>>()
-                });
+                let mut ids = registry::session_ids(|session| session.is_visible_to(&self.scope));
                 ids.retain(|id| {
                     let Err(Error { reason, message, .. }) = admit(id) else { return true };
                     report.failed.push(StopFailure { session_id: id.clone(), code: reason.code(), message });
@@ -117,7 +110,7 @@ impl Handle<SessionStop> for Running {
         self.effect.set(EffectState::Unknown);
         uninterrupted(async move {
             for id in ids {
-                stop(&id, &mut report).await;
+                stopping::stop(&id, &mut report).await;
             }
             Ok(report)
         })

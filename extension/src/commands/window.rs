@@ -4,17 +4,17 @@ use lendtab_protocol::commands::{
     WindowResized,
 };
 use lendtab_protocol::{Handle, Result};
-use serde_json::json;
 
-use crate::chrome::windows;
-use crate::context::InSession;
-use crate::key_shield::Purpose;
-use crate::{agent_window, foreground};
+use crate::browser::windows;
+use crate::page::key_shield::Purpose;
+use crate::session::{agent_window, foreground};
+use crate::state::handles::InSession;
+use crate::user::focus;
 
 impl Handle<WindowResize> for InSession {
     async fn handle(&self, WindowResize { width, height }: WindowResize) -> Result<WindowResized> {
-        let window_id = agent_window::ensure(&self.id).await?;
-        let bounds = windows::update(window_id, json!({ "width": width, "height": height })).await?.bounds;
+        let window_id = agent_window::ensure(self.id()).await?;
+        let bounds = windows::resize(window_id, width.into(), height.into()).await?.bounds;
         Ok(WindowResized {
             window_id,
             width: bounds.width.unsigned_abs(),
@@ -25,34 +25,34 @@ impl Handle<WindowResize> for InSession {
 
 impl Handle<WindowMove> for InSession {
     async fn handle(&self, WindowMove { x, y }: WindowMove) -> Result<WindowMoved> {
-        let window_id = agent_window::ensure(&self.id).await?;
-        let bounds = windows::update(window_id, json!({ "left": x, "top": y })).await?.bounds;
+        let window_id = agent_window::ensure(self.id()).await?;
+        let bounds = windows::move_to(window_id, x, y).await?.bounds;
         Ok(WindowMoved { window_id, x: bounds.left, y: bounds.top })
     }
 }
 
 impl Handle<WindowRaise> for InSession {
     async fn handle(&self, _: WindowRaise) -> Result<WindowChanged> {
-        let reason = check_reason(self.call.scope.foreground.as_deref().unwrap_or_default())?;
-        let window_id = agent_window::ensure(&self.id).await?;
-        foreground::raise(&self.id, window_id, None, reason, Purpose::Takeover).await?;
+        let reason = check_reason(self.call().scope.foreground.as_deref().unwrap_or_default())?;
+        let window_id = agent_window::ensure(self.id()).await?;
+        foreground::raise(self.id(), window_id, None, reason, Purpose::Takeover).await?;
         Ok(WindowChanged { window_id, state: "raised".into() })
     }
 }
 
 impl Handle<WindowLower> for InSession {
     async fn handle(&self, _: WindowLower) -> Result<WindowChanged> {
-        let window_id = agent_window::ensure(&self.id).await?;
-        let restored = foreground::give_back(window_id).await;
-        self.call.notices.borrow_mut().focus_restored = Some(restored);
+        let window_id = agent_window::ensure(self.id()).await?;
+        let restored = focus::give_back(window_id).await;
+        self.call().notices.borrow_mut().focus_restored = Some(restored);
         Ok(WindowChanged { window_id, state: "lowered".into() })
     }
 }
 
 impl Handle<WindowAlert> for InSession {
     async fn handle(&self, _: WindowAlert) -> Result<WindowChanged> {
-        let window_id = agent_window::ensure(&self.id).await?;
-        windows::update(window_id, json!({ "drawAttention": true })).await?;
+        let window_id = agent_window::ensure(self.id()).await?;
+        windows::flash(window_id).await?;
         Ok(WindowChanged { window_id, state: "alerted".into() })
     }
 }

@@ -1,17 +1,14 @@
 //! The side panel's feed, and its box for messages to an agent.
 
-use std::rc::Rc;
-
 use js_sys::Date;
 use lendtab_core::user::feed::{Entry, Feed, Kind, Status};
 use lendtab_core::user::panel::{Intent, PanelCommand, SessionSummary};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlSelectElement, KeyboardEvent};
 
-use super::dom::{by_id, element, group, listen, on_press, text, with};
+use super::dom::{Outlet, by_id, element, group, listen, on_press, text, with};
 use super::drafts::Draft;
 use super::patch::fill;
-use super::popup::Popup;
 
 pub fn show_feed(feed: &Feed) {
     let mut speaker = "";
@@ -50,13 +47,13 @@ fn line(entry: &Entry, names_session: bool) -> Element {
 }
 
 /// Makes the message box work, on a page that has one.
-pub fn start_composer(popup: &Rc<Popup>) -> Option<()> {
+pub fn start_composer(send: &Outlet) -> Option<()> {
     let (field, recipient) = (by_id("message")?, by_id("recipient")?.unchecked_into::<HtmlSelectElement>());
-    let (draft, popup) = (Draft::new(field.clone(), "message"), popup.clone());
+    let (draft, send) = (Draft::new(field.clone(), "message"), send.clone());
     let send = move || {
         let (session, text) = (recipient.value(), draft.text());
         let is_whole = !session.is_empty() && !text.trim().is_empty();
-        if is_whole && popup.try_send(Intent::Command(PanelCommand::Say { session, text })) {
+        if is_whole && send(Intent::Command(PanelCommand::Say { session, text })) {
             draft.clear();
         }
     };

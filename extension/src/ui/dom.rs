@@ -1,9 +1,16 @@
 //! Building elements. Text only ever enters as text.
 
+use std::rc::Rc;
+
 use lendtab_core::user::panel::Intent;
+use lendtab_core::user::settings::Change;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
-use web_sys::{Document, Element, Event, EventTarget};
+use web_sys::{Document, Element, Event, EventTarget, HtmlInputElement};
+
+/// Sends to the worker. False while it is away.
+pub type Outlet = Rc<dyn Fn(Intent) -> bool>;
+pub type Sender = Rc<dyn Fn(Change)>;
 
 pub fn document() -> Document {
     web_sys::window().and_then(|window| window.document()).expect("extension pages have a document")
@@ -93,4 +100,8 @@ pub fn is_text_field(element: &Element) -> bool {
 /// A button that acts as a checkbox.
 pub fn tick(button: Element, ticked: bool) -> Element {
     with(button, &[("role", "checkbox"), ("aria-checked", &ticked.to_string())])
+}
+
+pub fn input(attributes: &[(&str, &str)]) -> HtmlInputElement {
+    with(element("input", &[]), attributes).unchecked_into()
 }

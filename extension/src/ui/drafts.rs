@@ -1,12 +1,11 @@
 //! A text box whose draft outlives the popup or panel that it was typed in.
 
-use serde_json::{Value, json};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlTextAreaElement};
 
 use super::dom::{listen, with};
-use crate::chrome;
+use crate::browser::storage::Area;
 
 #[derive(Clone)]
 pub struct Draft {
@@ -21,12 +20,11 @@ impl Draft {
         let draft = Self { field, key: format!("draft {name}") };
         let (typed, restored) = (draft.clone(), draft.clone());
         listen(&draft.field, "input", move |_| {
-            chrome::send("storage.session.set", json!([{ &typed.key: typed.text() }]));
+            drop(Area::Session.set(&typed.key, typed.text().into()));
         });
         spawn_local(async move {
-            let stored: Value =
-                chrome::call("storage.session.get", json!([restored.key])).await.unwrap_or_default();
-            if let Some(text) = stored[&restored.key].as_str().filter(|_| restored.text().is_empty()) {
+            let stored = Area::Session.get::<String>(&restored.key).await.unwrap_or_default();
+            if let Some(text) = stored.as_ref().filter(|_| restored.text().is_empty()) {
                 restored.field.set_value(text);
             }
         });
@@ -39,6 +37,6 @@ impl Draft {
 
     pub fn clear(&self) {
         self.field.set_value("");
-        chrome::send("storage.session.remove", json!([self.key]));
+        Area::Session.remove(&self.key);
     }
 }

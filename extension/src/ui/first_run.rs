@@ -1,20 +1,14 @@
 //! What the popup advises until the person puts it away.
 
 use lendtab_core::user::settings::{Change, Settings};
-use serde_json::{Value, json};
 use web_sys::Element;
 
 use super::dom::{button, element, sends, text, tick, with};
 use super::sessions;
-use crate::chrome;
 
 const PIN: &str =
     "Pin Lendtab to the toolbar, from the puzzle-piece menu. Without it, no badge shows that an agent waits.";
 const OWN_TABS: &str = "Their own tabs are signed in as you too.";
-
-pub async fn is_pinned() -> bool {
-    chrome::call::<Value>("action.getUserSettings", json!([])).await.is_ok_and(|it| it["isOnToolbar"] == true)
-}
 
 pub fn section(settings: &Settings, is_pinned: bool) -> Option<Element> {
     if settings.first_run_done || settings.unreadable {

@@ -1,17 +1,14 @@
 //! One request for help, as the person sees it.
 
-use std::rc::Rc;
-
 use lendtab_core::user::help::{HelpAnswer, HelpId, HelpPrompt};
 use lendtab_core::user::panel::{Intent, PanelCommand};
 use web_sys::Element;
 
-use super::dom::{button, element, group, on_press, sends, text, with};
+use super::dom::{Outlet, button, element, group, on_press, sends, text, with};
 use super::drafts::Draft;
-use super::popup::Popup;
 use super::sessions::site;
-use crate::chrome::tabs::Tab;
-use crate::clock;
+use crate::browser::tabs::Tab;
+use crate::runtime::clock;
 
 pub struct HelpCard {
     pub id: HelpId,
@@ -21,7 +18,7 @@ pub struct HelpCard {
 }
 
 impl HelpCard {
-    pub fn new(popup: &Rc<Popup>, prompt: &HelpPrompt) -> Self {
+    pub fn new(send: &Outlet, prompt: &HelpPrompt) -> Self {
         let heading = format!("{} asks for your help", prompt.agent.as_deref().unwrap_or("An agent"));
         let words =
             prompt.title.iter().map(|title| text("strong", title)).chain([text("p.written", &prompt.prompt)]);
@@ -29,9 +26,9 @@ impl HelpCard {
         let draft = Draft::new(field.clone(), &format!("help {}", prompt.session));
         let (cancel, done) = (button("button", "Cancel", "Alt+N"), button("button.primary", "Done", "Alt+Y"));
         for (control, done) in [(&cancel, false), (&done, true)] {
-            let (popup, draft, id) = (popup.clone(), draft.clone(), prompt.id);
+            let (send, draft, id) = (send.clone(), draft.clone(), prompt.id);
             on_press(control, move || {
-                if popup.try_send(Intent::Helped(id, HelpAnswer { done, note: draft.text() })) {
+                if send(Intent::Helped(id, HelpAnswer { done, note: draft.text() })) {
                     draft.clear();
                 }
             });

@@ -1,14 +1,14 @@
 //! The Keep live controls: a section for the agent's tab that the person is on, and an option when they lend one.
 
 use lendtab_core::user::panel::{Panel, PanelCommand};
-use lendtab_protocol::TabId;
-use serde_json::json;
+use lendtab_protocol::{TabId, WindowId};
 use web_sys::Element;
 
 use super::dom::{button, element, on_press, sends, text, tick};
 use super::sessions::section;
-use crate::chrome::tabs;
-use crate::live;
+use crate::browser::capabilities::Capabilities;
+use crate::browser::pictures;
+use crate::browser::tabs::{self, TabFilter};
 
 const KEYS: &str = "Alt+K";
 const PURPOSE: &str = "A live tab keeps drawing while its window is covered, so the agent can take pictures.";
@@ -23,11 +23,9 @@ pub struct FrontTab {
 }
 
 impl FrontTab {
-    pub async fn find() -> Option<Self> {
-        let id = tabs::query(json!({ "active": true, "currentWindow": true })).await.ok()?.first()?.id;
-        // Chrome refuses a second stream of a tab, but that is no missing grant.
-        let refusal = live::stream_id(id).await.err();
-        Some(Self { id, may_capture: refusal.is_none_or(|it| it.message.contains("active stream")) })
+    pub async fn find(window: WindowId) -> Option<Self> {
+        let id = tabs::query(TabFilter::InFrontOf(window)).await.ok()?.first()?.id;
+        Capabilities::get().keep_live.then_some(Self { id, may_capture: pictures::may_stream(id).await })
     }
 
     /// If an agent holds this tab: whether it is live, and a button for the opposite.

@@ -7,12 +7,11 @@ use std::rc::Rc;
 use lendtab_core::user::arming::{Arrival, Press};
 use lendtab_core::user::panel::{Intent, Panel, Update};
 use lendtab_protocol::WindowId;
-use serde_json::json;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, KeyboardEvent};
 
-use super::dom::{by_id, document, focus, is_text_field, listen, on_press, press};
+use super::dom::{Outlet, by_id, document, focus, is_text_field, listen, on_press, press};
 use super::help::HelpCard;
 use super::live::FrontTab;
 use super::patch::fill;
@@ -20,20 +19,21 @@ use super::presses::{Presses, hold_inert};
 use super::request::RequestCard;
 use super::settings::LabelField;
 use super::{activity, first_run, grants, sessions};
-use crate::chrome::tabs::{self, Tab};
-use crate::chrome::windows::Window;
-use crate::chrome::{self, Port, to_js};
-use crate::clock;
+use crate::browser::capabilities::Capabilities;
+use crate::browser::extension::{self, WorkerPort};
+use crate::browser::tabs::{self, Tab, TabFilter};
+use crate::browser::{surfaces, windows};
+use crate::runtime::clock;
 
 /// How often titles, ages and the tab in front are looked up.
 const REFRESH_MS: u64 = 500;
 
-pub struct Popup {
+struct Popup {
     is_side_panel: bool,
     /// None in the side panel, which Chrome grants no capture.
-    pub front: Option<FrontTab>,
+    front: Option<FrontTab>,
     window: WindowId,
-    port: RefCell<Option<Port>>,
+    port: RefCell<Option<WorkerPort>>,
     panel: RefCell<Option<Panel>>,
     open_tabs: RefCell<Vec<Tab>>,
     card: RefCell<Option<Card>>,
@@ -53,11 +53,11 @@ enum Card {
 
 #[wasm_bindgen]
 pub async fn start_popup() {
-    let window: Window = chrome::call("windows.getCurrent", json!([])).await.unwrap_or_default();
+    let window = windows::current().await.unwrap_or_default();
     let is_side_panel = by_id("feed").is_some();
     let popup = Rc::new(Popup {
         is_side_panel,
-        front: if is_side_panel { None } else { FrontTab::find().await },
+        front: if is_side_panel { None } else { FrontTab::find(window.id).await },
         window: window.id,
         port: RefCell::default(),
         panel: RefCell::default(),
@@ -75,15 +75,15 @@ pub async fn start_popup() {
     by_id("main").iter().for_each(focus);
     popup.listen_to_person();
     let sender = popup.clone();
-    popup.label.on_edit(move |change| sender.send(Intent::Change(change)));
+    popup.label.on_edit(move |change| _ = sender.send(Intent::Change(change)));
     by_id("profile").inspect(|slot| slot.replace_children_with_node_1(&popup.label.root));
-    activity::start_composer(&popup);
+    activity::start_composer(&popup.outlet());
     spawn_local(async move {
         loop {
-            if let Ok(open) = tabs::query(json!({})).await {
+            if let Ok(open) = tabs::query(TabFilter::All).await {
                 popup.open_tabs.replace(open);
             }
-            popup.is_pinned.set(first_run::is_pinned().await);
+            popup.is_pinned.set(surfaces::is_button_pinned().await);
             if popup.port.borrow().is_none() {
                 popup.connect();
             }
@@ -94,36 +94,32 @@ pub async fn start_popup() {
 }
 
 impl Popup {
-    pub fn send(&self, intent: Intent) {
-        self.try_send(intent);
+    fn outlet(self: &Rc<Self>) -> Outlet {
+        let popup = self.clone();
+        Rc::new(move |intent| popup.send(intent))
     }
 
-    /// False while the worker is away.
-    pub fn try_send(&self, intent: Intent) -> bool {
-        self.port.borrow().as_ref().is_some_and(|port| port.post(&to_js(&json!(intent))).is_ok())
+    fn send(&self, intent: Intent) -> bool {
+        self.port.borrow().as_ref().is_some_and(|port| port.send(&intent))
     }
 
     fn connect(self: &Rc<Self>) {
-        let port = chrome::connect(&to_js(&json!({ "name": "panel" })));
-        let popup = self.clone();
-        let on_message =
-            Closure::<dyn Fn(String)>::new(move |json: String| match lendtab_core::json::parse(&json) {
-                Ok(Update::Panel(panel)) => {
-                    popup.panel.replace(Some(*panel));
-                    popup.show();
-                }
-                Ok(Update::Feed(feed)) if popup.is_side_panel => activity::show_feed(&feed),
-                _ => {}
-            });
-        port.on_message().add_listener(&on_message.into_js_value());
+        let (port, popup) = (WorkerPort::connect(), self.clone());
+        port.on_update(move |update| match update {
+            Update::Panel(panel) => {
+                popup.panel.replace(Some(*panel));
+                popup.show();
+            }
+            Update::Feed(feed) if popup.is_side_panel => activity::show_feed(&feed),
+            Update::Feed(_) => {}
+        });
         let popup = self.clone();
         // Requests die with the worker, so the one on show is stale.
-        let on_disconnect = Closure::<dyn Fn()>::new(move || {
+        port.on_disconnect(move || {
             popup.port.take();
             popup.panel.take();
             popup.put_card_away();
         });
-        port.on_disconnect().add_listener(&on_disconnect.into_js_value());
         self.port.replace(Some(port));
     }
 
@@ -171,8 +167,10 @@ impl Popup {
         };
         let card = match (still_open, panel.prompts.first(), panel.help.first()) {
             (Some(()), ..) => return,
-            (_, Some(prompt), _) => Card::Borrow(RequestCard::new(self, prompt, waiting)),
-            (_, _, Some(prompt)) => Card::Help(HelpCard::new(self, prompt)),
+            (_, Some(prompt), _) => {
+                Card::Borrow(RequestCard::new(&self.outlet(), self.front, prompt, waiting))
+            }
+            (_, _, Some(prompt)) => Card::Help(HelpCard::new(&self.outlet(), prompt)),
             _ => return self.put_card_away(),
         };
         let root = match &card {
@@ -220,13 +218,15 @@ impl Popup {
         let popup = self.clone();
         listen(&document(), "keydown", move |event| popup.on_key(event.unchecked_ref()));
         if let Some(button) = by_id("settings") {
-            on_press(&button, || chrome::send("runtime.openOptionsPage", json!([])));
+            on_press(&button, extension::open_settings);
         }
         let window = self.window;
         if let Some(button) = by_id("open-panel") {
+            if !Capabilities::get().side_panel {
+                button.remove();
+            }
             on_press(&button, move || {
-                // Chrome allows it only during the person's own click or key.
-                let opened = chrome::run("sidePanel.open", json!([{ "windowId": window }]));
+                let opened = surfaces::open_side_panel(window);
                 spawn_local(async { _ = opened.await.map(|()| close()) });
             });
         }
@@ -237,7 +237,7 @@ impl Popup {
             return;
         }
         match control.get_attribute("data-intent").and_then(|json| lendtab_core::json::parse(&json).ok()) {
-            Some(intent) => self.send(intent),
+            Some(intent) => _ = self.send(intent),
             None if control.tag_name() == "BUTTON" => press(control),
             None => focus(control),
         }

@@ -8,7 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlElement, KeyboardEvent, UiEvent};
 
 use super::dom::{descendants, document, is_inside, is_text_field};
-use crate::clock;
+use crate::runtime::clock;
 
 #[derive(Default)]
 pub struct Presses {

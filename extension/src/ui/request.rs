@@ -9,17 +9,16 @@ use lendtab_protocol::TabId;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 
-use super::dom::{button, element, on_press, text, with};
-use super::live;
-use super::popup::Popup;
+use super::dom::{Outlet, button, element, on_press, text, with};
+use super::live::{self, FrontTab};
 use super::ticks::Ticks;
-use crate::clock;
+use crate::runtime::clock;
 
 pub struct RequestCard {
     pub id: PromptId,
     pub root: Element,
     tab: TabId,
-    popup: Rc<Popup>,
+    send: Outlet,
     ticks: Rc<Ticks>,
     countdown: Element,
     expires_at_ms: Cell<u64>,
@@ -27,7 +26,7 @@ pub struct RequestCard {
 }
 
 impl RequestCard {
-    pub fn new(popup: &Rc<Popup>, prompt: &Prompt, waiting: usize) -> Rc<Self> {
+    pub fn new(send: &Outlet, front: Option<FrontTab>, prompt: &Prompt, waiting: usize) -> Rc<Self> {
         let says = format!("{} says:", prompt.agent.as_deref().unwrap_or("The agent"));
         let reason = match &prompt.reason {
             Some(reason) => {
@@ -54,8 +53,7 @@ impl RequestCard {
         );
         let ticks = Ticks::new(prompt);
         _ = terms.after_with_node_1(&ticks.root);
-        let in_front =
-            popup.front.filter(|front| prompt.question == Question::Borrow && front.id == prompt.tab);
+        let in_front = front.filter(|front| prompt.question == Question::Borrow && front.id == prompt.tab);
         if let Some(option) = in_front.and_then(|front| front.option()) {
             _ = ticks.root.append_child(&option);
         }
@@ -71,7 +69,7 @@ impl RequestCard {
                     ("tabindex", "-1"),
                 ],
             ),
-            popup: popup.clone(),
+            send: send.clone(),
             ticks,
             countdown,
             expires_at_ms: Cell::default(),
@@ -80,8 +78,8 @@ impl RequestCard {
         card.update(prompt, waiting);
         let (allowed, denied) = (card.clone(), card.clone());
         on_press(&allow, move || allowed.allow());
-        on_press(&deny, move || denied.popup.send(Intent::Deny(denied.id)));
-        popup.send(Intent::Shown(card.id));
+        on_press(&deny, move || _ = (denied.send)(Intent::Deny(denied.id)));
+        send(Intent::Shown(card.id));
         spawn_local(card.clone().run_clock());
         card
     }
@@ -93,10 +91,10 @@ impl RequestCard {
     }
 
     fn allow(&self) {
-        self.popup.send(Intent::Choose(self.id, self.ticks.choices()));
-        self.popup.send(Intent::Allow(self.id));
+        (self.send)(Intent::Choose(self.id, self.ticks.choices()));
+        (self.send)(Intent::Allow(self.id));
         if live::is_ticked(&self.root) {
-            self.popup.send(PanelCommand::KeepLive(self.tab).into());
+            (self.send)(PanelCommand::KeepLive(self.tab).into());
         }
     }
 

@@ -5,8 +5,8 @@ use lendtab_core::user::panel::{HeldTab, Panel, PanelCommand, SessionSummary, ag
 use web_sys::Element;
 
 use super::dom::{button, element, group, sends, text, with};
-use crate::chrome::tabs::Tab;
-use crate::clock;
+use crate::browser::tabs::Tab;
+use crate::runtime::clock;
 
 /// Where a page is, as short as is safe: only https goes without saying.
 pub fn site(url: &str) -> String {

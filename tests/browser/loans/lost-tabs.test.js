@@ -101,7 +101,7 @@ test("a worker that panics as it starts is started again", async () => {
       return new Promise(() => {});
     };
   }`;
-  await appendFile(path.join(rig.browser.extensionDir, "bridge.js"), saboteur);
+  await appendFile(path.join(rig.browser.extensionDir, "bridge/calls.js"), saboteur);
   for (const enabled of [false, true]) await rig.witness.management.setEnabled(EXTENSION_ID, enabled);
   await until(() => server.requests.filter(({ url }) => url === "/panicked").length === 2);
   await until(() => rig.session(MAIL));

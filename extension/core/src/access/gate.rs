@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use lendtab_protocol::{Error, Reason, Result, TabId};
+use lendtab_protocol::policy::{Input, Policy};
+use lendtab_protocol::{Effect, Error, Reason, Result, TabId};
 use serde::{Deserialize, Serialize};
 
 use crate::access::sites::{Site, web_origin};
+use crate::address::is_web_page;
 use crate::session::registry::{Registry, Session};
 use crate::user::settings::{Grant, Rule, Settings};
 
@@ -64,6 +66,16 @@ pub enum Access {
     Read,
     Write,
     Script,
+}
+
+impl Access {
+    pub fn of_call(effect: Effect, policy: &Policy, input: &Input) -> Self {
+        match (effect, input) {
+            _ if policy.runs_script => Self::Script,
+            (Effect::Read | Effect::Person, Input::None) => Self::Read,
+            _ => Self::Write,
+        }
+    }
 }
 
 /// All that limits one session, or one of its tabs.
@@ -171,12 +183,25 @@ impl<'a> Gate<'a> {
         Some(Grant { read_only, scripts: here.scripts && !read_only && self.settings.scripts })
     }
 
-    pub fn permit(&self, deed: Access, url: &str) -> Result<()> {
+    /// Refuses a tab of the person's that may never be lent.
+    pub fn check_lendable(&self, tab: TabId, url: &str, is_private: bool) -> Result<()> {
+        if is_private || !is_web_page(url) {
+            let message = format!("tab {tab} does not show an ordinary web page");
+            let hint = "Only http and https pages can be borrowed. Open one with `bsk tab create --url URL`.";
+            return Err(Error::new(Reason::RestrictedTabUrl, message).with_hint(hint));
+        }
+        match self.site_barrier(url) {
+            Some(blocked @ Barrier::Blocked(_)) => Err(blocked.error()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn permit(&self, access: Access, url: &str) -> Result<()> {
         let (reason, message) = match self.grant(url) {
-            Some(Grant { read_only: true, .. }) if deed != Access::Read => {
+            Some(Grant { read_only: true, .. }) if access != Access::Read => {
                 (Reason::LoanReadOnly, "this tab is lent for reading only")
             }
-            _ if deed != Access::Script => return Ok(()),
+            _ if access != Access::Script => return Ok(()),
             _ if !self.settings.scripts => (Reason::ScriptsDisabled, "the person has switched scripts off"),
             Some(Grant { scripts: false, .. }) => {
                 (Reason::ScriptsNotLent, "the loan does not include scripts")

@@ -1,8 +1,8 @@
 //! Within a lease: which sites a session may reach, and what it may do there.
 
+pub mod confirmation;
 mod gate;
 mod network;
-mod operations;
 pub mod popup_grants;
 pub mod risk;
 pub mod sites;
@@ -10,4 +10,6 @@ pub mod sites;
 mod tests;
 
 pub use self::gate::{Access, Barrier, Cause, Gate, Terms};
-pub use self::network::{HEADER_PRIORITY, MAX_NETWORK_RULES, network_rules};
+pub use self::network::{
+    HEADER_PRIORITY, MAX_NETWORK_RULES, NetworkRule, RequestFilter, RequestKinds, RuleAction, network_rules,
+};

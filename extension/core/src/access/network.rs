@@ -1,13 +1,11 @@
-//! Site rules as the browser's network layer enforces them, in leased tabs and for their pages' workers.
+//! What the browser's network layer is to do in leased tabs and for their pages' workers, in no browser's terms.
 
 use lendtab_protocol::TabId;
-use serde_json::{Value, json};
 
 use crate::access::sites::Site;
 use crate::session::registry::{Registry, Session};
 use crate::user::settings::{MAX_RULES, Rule, Settings};
 
-/// The rules are numbered from 1, far below the tab ids by which other rules go.
 pub const MAX_NETWORK_RULES: usize = MAX_RULES + 400;
 
 const UNKNOWN_PRIORITY: u8 = 1;
@@ -21,78 +19,123 @@ const LOOPBACK: &str = r"^https?://([^/]*@)?(127(\.\d+){3}|\[::1\]|([^/]*\.)?loc
 
 const NO_TAB: TabId = -1;
 
-const DOCUMENTS: [&str; 2] = ["main_frame", "sub_frame"];
-const OTHER_REQUESTS: [&str; 13] = [
-    "stylesheet",
-    "script",
-    "image",
-    "font",
-    "object",
-    "xmlhttprequest",
-    "ping",
-    "csp_report",
-    "media",
-    "websocket",
-    "webtransport",
-    "webbundle",
-    "other",
-];
+#[derive(Debug, Clone, PartialEq)]
+pub struct NetworkRule {
+    pub priority: u8,
+    pub action: RuleAction,
+    pub tabs: Vec<TabId>,
+    pub filter: RequestFilter,
+}
 
-/// Session rules for `declarativeNetRequest`. `initiators` are the hosts whose requests from outside any tab
-/// are bound too: the extension's own, and those of leased pages, for their shared and service workers.
-pub fn network_rules(settings: &Settings, registry: &Registry, initiators: &[String]) -> Vec<Value> {
+#[derive(Debug, Clone, PartialEq)]
+pub enum RuleAction {
+    Block,
+    Allow,
+    Headers {
+        /// Each request header to set, or with no value to remove.
+        request: Vec<(&'static str, Option<String>)>,
+        /// An entry for the response's `Server-Timing`, which a page's hooks can read before any script runs.
+        timing: String,
+    },
+}
+
+/// The requests that meet all of it. A list of hosts includes their subdomains, and an empty one says nothing.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct RequestFilter {
+    pub kinds: RequestKinds,
+    /// Only `http` and `https`.
+    pub web_only: bool,
+    /// A regular expression for the URL.
+    pub pattern: Option<String>,
+    pub hosts: Vec<String>,
+    pub except_hosts: Vec<String>,
+    pub initiators: Vec<String>,
+    pub except_initiators: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum RequestKinds {
+    /// Of pages and frames.
+    #[default]
+    Documents,
+    /// Documents, and what they load or fetch.
+    Content,
+    /// Reports and rare transports too.
+    All,
+    AllButPages,
+}
+
+impl NetworkRule {
+    /// Leaves word for the hooks of the documents that these tabs load.
+    pub fn telling_hooks(tabs: Vec<TabId>, timing: String) -> Self {
+        let action = RuleAction::Headers { request: Vec::new(), timing };
+        Self { priority: HEADER_PRIORITY, action, tabs, filter: RequestFilter::default() }
+    }
+}
+
+/// The site rules. `initiators` are the hosts whose requests from outside any tab are bound too: the extension's
+/// own, and those of leased pages, for their shared and service workers.
+pub fn network_rules(settings: &Settings, registry: &Registry, initiators: &[String]) -> Vec<NetworkRule> {
     let tabs_of = |session: &Session| Vec::from_iter(registry.leases_of(&session.id).map(|lease| lease.tab));
     let mut rules = Vec::new();
-    let mut add = |action: &str, priority: u8, mut condition: Value, tabs: Vec<TabId>| {
+    let mut add = |action, priority, filter, tabs: Vec<TabId>| {
         if !tabs.is_empty() {
-            condition["tabIds"] = tabs.into();
-            let id = rules.len() + 1;
-            rules.push(json!({ "id": id, "priority": priority, "condition": condition, "action": { "type": action } }));
+            rules.push(NetworkRule { priority, action, tabs, filter });
         }
     };
     for session in registry.sessions().filter(|_| settings.unreadable || settings.ask_unlisted) {
-        let allowed: Vec<_> =
-            session.allowed_sites.iter().chain(&settings.allowed_sites).map(Site::host).collect();
-        let condition =
-            json!({ "urlFilter": "|http", "excludedRequestDomains": allowed, "resourceTypes": DOCUMENTS });
-        add("block", UNKNOWN_PRIORITY, condition, tabs_of(session));
+        let except_hosts = hosts(session.allowed_sites.iter().chain(&settings.allowed_sites));
+        let filter = RequestFilter { web_only: true, except_hosts, ..Default::default() };
+        add(RuleAction::Block, UNKNOWN_PRIORITY, filter, tabs_of(session));
     }
     if settings.ask_unlisted && !settings.unreadable {
-        let condition = json!({ "regexFilter": LOOPBACK, "resourceTypes": DOCUMENTS });
-        add("allow", LOOPBACK_PRIORITY, condition, registry.sessions().flat_map(tabs_of).collect());
+        let filter = RequestFilter { pattern: Some(LOOPBACK.into()), ..Default::default() };
+        add(RuleAction::Allow, LOOPBACK_PRIORITY, filter, registry.sessions().flat_map(tabs_of).collect());
     }
     for (site, &rule) in &settings.site_rules {
         let bound =
             registry.sessions().filter(|it| rule == Rule::Blocked || !it.allowed_sites.contains(site));
-        add("block", SITE_PRIORITY, every_request_to(site), bound.flat_map(tabs_of).collect());
+        add(RuleAction::Block, SITE_PRIORITY, every_request_to(site), bound.flat_map(tabs_of).collect());
     }
     for session in registry.sessions() {
         let own = registry.leases_of(&session.id).filter(|lease| lease.terms.is_none());
         let own: Vec<_> = own.map(|lease| lease.tab).collect();
         for site in &session.refused_sites {
-            add("block", SITE_PRIORITY, every_request_to(site), own.clone());
+            add(RuleAction::Block, SITE_PRIORITY, every_request_to(site), own.clone());
         }
     }
     // Requests from outside any tab cannot be told apart by session, so only blocks apply.
     let blocked =
         settings.site_rules.iter().filter(|(_, rule)| **rule == Rule::Blocked).map(|(site, _)| site);
     if registry.leases().next().is_some() && !initiators.is_empty() {
-        let (on_ports, whole): (Vec<_>, Vec<_>) = blocked.partition(|site| site.has_port());
-        let hosts = Vec::from_iter(whole.into_iter().map(Site::host));
-        let together = (!hosts.is_empty()).then(|| json!({ "requestDomains": hosts }));
-        for mut condition in together.into_iter().chain(on_ports.into_iter().map(Site::network_condition)) {
-            condition["initiatorDomains"] = json!(initiators);
-            // The blocked site's own workers serve the person's tabs.
-            condition["excludedInitiatorDomains"] = json!(hosts);
-            add("block", SITE_PRIORITY, condition, vec![NO_TAB]);
+        let (on_ports, whole): (Vec<_>, Vec<_>) = blocked.partition(|site| site.port_pattern().is_some());
+        let whole = hosts(whole);
+        let together =
+            (!whole.is_empty()).then(|| RequestFilter { hosts: whole.clone(), ..Default::default() });
+        for filter in together.into_iter().chain(on_ports.into_iter().map(every_request_to)) {
+            let filter = RequestFilter {
+                kinds: RequestKinds::AllButPages,
+                initiators: initiators.into(),
+                // The blocked site's own workers serve the person's tabs.
+                except_initiators: whole.clone(),
+                ..filter
+            };
+            add(RuleAction::Block, SITE_PRIORITY, filter, vec![NO_TAB]);
         }
     }
     rules.truncate(MAX_NETWORK_RULES);
     rules
 }
 
-fn every_request_to(site: &Site) -> Value {
-    let mut condition = site.network_condition();
-    condition["resourceTypes"] = json!([&DOCUMENTS[..], &OTHER_REQUESTS].concat());
-    condition
+fn hosts<'a>(sites: impl IntoIterator<Item = &'a Site>) -> Vec<String> {
+    sites.into_iter().map(|site| site.host().into()).collect()
+}
+
+fn every_request_to(site: &Site) -> RequestFilter {
+    RequestFilter {
+        kinds: RequestKinds::All,
+        pattern: site.port_pattern(),
+        hosts: hosts([site]),
+        ..Default::default()
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! It goes by a control's words, so it catches an agent's haste and is no defence against a page.
 
-use serde_json::Value;
+use lendtab_protocol::policy::Input;
 
 use crate::input::control::Choice;
 use crate::input::keys::Chord;
@@ -69,15 +69,12 @@ impl Trigger {
     }
 
     /// What a command is about to do, to word its `--confirm`. No guard depends on this.
-    pub fn foreseen(command: &str, params: &Value) -> Option<Self> {
-        match command {
-            "click" | "drag" | "download" => {
-                let at = |axis| params["offset"][axis].as_f64();
-                Some(Self::Pointer(at("x").zip(at("y")).map(|(x, y)| Point { x, y })))
-            }
-            "press" => Self::of_key(&Chord::parse(params["key"].as_str()?, Default::default()).ok()?.key),
-            "type" => Self::of_text(params["text"]["value"].as_str()?),
-            _ => None,
+    pub fn foreseen(input: &Input) -> Option<Self> {
+        match input {
+            Input::Click(at) | Input::Drag(at) => Some(Self::Pointer(at.map(|(x, y)| Point { x, y }))),
+            Input::Key(chord) => Self::of_key(&Chord::parse(chord, Default::default()).ok()?.key),
+            Input::Typed(text) => Self::of_text(text),
+            Input::None | Input::Hover | Input::Filled(_) => None,
         }
     }
 
@@ -136,8 +133,6 @@ pub fn looks_irreversible(caption: &str, is_link: bool) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -174,12 +169,12 @@ mod tests {
 
     #[test]
     fn only_keys_that_activate_are_triggers() {
-        let press = |key| Trigger::foreseen("press", &json!({ "key": key }));
+        let press = |key: &str| Trigger::foreseen(&Input::Key(key.into()));
         assert_eq!(
             ["Ctrl+Enter", "Space", "Tab"].map(press),
             [Some(Trigger::Enter), Some(Trigger::Space), None]
         );
-        let typed = |text| Trigger::foreseen("type", &json!({ "text": { "value": text } }));
+        let typed = |text: &str| Trigger::foreseen(&Input::Typed(text.into()));
         assert_eq!(["hi\n", "hi"].map(typed), [Some(Trigger::Enter), None]);
     }
 }

@@ -4,7 +4,6 @@ use std::fmt;
 use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use url::{Host, Url};
 
 use crate::address::{origin, parse_origin};
@@ -45,10 +44,6 @@ impl Site {
         &self.host
     }
 
-    pub fn has_port(&self) -> bool {
-        self.port.is_some()
-    }
-
     pub fn on_any_port(self) -> Self {
         Self { port: None, ..self }
     }
@@ -74,19 +69,16 @@ impl Site {
             && (self.port.is_none() || self.port == other.port)
     }
 
-    /// The same test as [`Self::covers`], as a condition of `declarativeNetRequest`.
-    pub fn network_condition(&self) -> Value {
-        let mut condition = json!({ "requestDomains": [self.host] });
-        if let Some(port) = self.port {
-            let unwritten = |schemes| format!(r"|^({schemes})://([^/]*@)?([^/:]*|\[[^/]*\])/");
-            let by_default = match port {
-                80 => unwritten("http|ws"),
-                443 => unwritten("https|wss"),
-                _ => String::new(),
-            };
-            condition["regexFilter"] = format!("^[a-z]+://[^/]*:{port}/{by_default}").into();
-        }
-        condition
+    /// A regular expression for the URLs on its port, if it names one.
+    pub fn port_pattern(&self) -> Option<String> {
+        let port = self.port?;
+        let unwritten = |schemes| format!(r"|^({schemes})://([^/]*@)?([^/:]*|\[[^/]*\])/");
+        let by_default = match port {
+            80 => unwritten("http|ws"),
+            443 => unwritten("https|wss"),
+            _ => String::new(),
+        };
+        Some(format!("^[a-z]+://[^/]*:{port}/{by_default}"))
     }
 }
 
@@ -201,7 +193,7 @@ mod tests {
             url in "https?://(me:80@)?a\\.test(:(80|443|8080|18080))?/(x:80/)?",
         ) {
             let site = Site::parse(&format!("a.test:{port}")).unwrap();
-            let filter = regex_lite::Regex::new(site.network_condition()["regexFilter"].as_str().unwrap()).unwrap();
+            let filter = regex_lite::Regex::new(&site.port_pattern().unwrap()).unwrap();
             prop_assert_eq!(filter.is_match(&url), site.covers(&Site::of(&url).unwrap()));
         }
 

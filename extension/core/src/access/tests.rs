@@ -1,6 +1,5 @@
 use lendtab_protocol::Reason;
 use proptest::prelude::*;
-use serde_json::json;
 
 use super::sites::Site;
 use super::*;
@@ -49,10 +48,7 @@ fn unreadable_settings_ask_about_every_site() {
         URLS.map(|url| gate.page_barrier(url)),
         [None, None, Some(Barrier::AskFirst(site("b.test"), Cause::Rule))]
     );
-    assert_eq!(
-        network_rules(&settings, &registry, &[])[0]["condition"]["excludedRequestDomains"],
-        json!(["a.test"])
-    );
+    assert_eq!(network_rules(&settings, &registry, &[])[0].filter.except_hosts, ["a.test"]);
 }
 
 #[test]
@@ -68,7 +64,7 @@ fn a_refusal_binds_that_sessions_own_tabs_until_the_site_is_allowed() {
         [Some(Barrier::AskFirst(site("a.test"), Cause::Refused)), None, None]
     );
     assert_eq!(barriers(&registry, URLS[2])[0], None);
-    assert_eq!(network_rules(&settings, &registry, &[])[0]["condition"]["tabIds"], json!([1]));
+    assert_eq!(network_rules(&settings, &registry, &[])[0].tabs, [1]);
     registry.allow_site(&settings, "one", URLS[1]);
     assert_eq!(barriers(&registry, URLS[0]), [None, None, None]);
 }
@@ -98,7 +94,7 @@ fn the_allowed_list_spares_its_sites_and_loopback_and_lifts_no_rule() {
     assert_eq!(URLS.map(|url| gate.always_asks(url)), [false, true, false]);
 
     let rules = network_rules(&settings, &registry, &[]);
-    let spared = rules.iter().find_map(|rule| rule["condition"]["regexFilter"].as_str()).unwrap();
+    let spared = rules.iter().find_map(|rule| rule.filter.pattern.as_deref()).unwrap();
     let spared = regex_lite::Regex::new(spared).unwrap();
     for host in [
         "localhost:3000",
@@ -112,6 +108,32 @@ fn the_allowed_list_spares_its_sites_and_loopback_and_lifts_no_rule() {
         let url = format!("http://{host}/");
         assert_eq!(spared.is_match(&url), gate.site_barrier(&url).is_none(), "{url}");
     }
+}
+
+#[test]
+fn only_an_ordinary_page_on_an_open_site_may_be_lent() {
+    let (mut settings, registry) = (Settings::default(), registry());
+    settings.apply(Change::SiteRule(site("a.test"), Some(Rule::Blocked)));
+    settings.apply(Change::SiteRule(site("b.test"), Some(Rule::AskFirst)));
+    let gate = Gate::of_tab(&settings, &registry, 4);
+    let refusal = |url, is_private| gate.check_lendable(4, url, is_private).err().map(|it| it.reason);
+    assert_eq!(refusal("https://b.test/", false), None);
+    assert_eq!(refusal("https://www.a.test/", false), Some(Reason::SiteBlocked));
+    assert_eq!(refusal("https://b.test/", true), Some(Reason::RestrictedTabUrl));
+    assert_eq!(refusal("chrome://settings", false), Some(Reason::RestrictedTabUrl));
+}
+
+#[test]
+fn a_read_that_moves_the_pointer_writes() {
+    use lendtab_protocol::commands::{TabCommand, policy_of, spec_of};
+    let access = |name, params| {
+        let input = TabCommand::parse(name, &params).unwrap().info().input;
+        Access::of_call(spec_of(name).unwrap().effect, &policy_of(name).unwrap(), &input)
+    };
+    assert_eq!(access("observe", serde_json::json!({})), Access::Read);
+    assert_eq!(access("observe", serde_json::json!({ "probe_hover": true })), Access::Write);
+    assert_eq!(access("reload", serde_json::json!({})), Access::Write);
+    assert_eq!(access("evaluate", serde_json::json!({ "expression": "1" })), Access::Script);
 }
 
 proptest! {
@@ -148,10 +170,8 @@ proptest! {
                 prop_assert_eq!(gate(3).site_barrier(url).is_some(), !rules.is_empty());
                 // Tab 4 is the person's.
                 for tab in 1..=4 {
-                    let stopped = network.iter().map(|rule| &rule["condition"]).any(|condition| {
-                        site(condition["requestDomains"][0].as_str().unwrap()).covers(&reached)
-                            && condition["tabIds"].as_array().unwrap().contains(&json!(tab))
-                    });
+                    let stopped =
+                        network.iter().any(|rule| site(&rule.filter.hosts[0]).covers(&reached) && rule.tabs.contains(&tab));
                     prop_assert_eq!(stopped, tab < 4 && gate(tab).site_barrier(url).is_some());
                 }
             }

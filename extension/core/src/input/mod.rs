@@ -2,10 +2,12 @@
 
 pub mod aim;
 pub mod choose;
+pub mod combobox;
 pub mod control;
 pub mod fill;
 pub mod key_defaults;
 pub mod keys;
 pub mod mouse;
+pub mod reaction;
 pub mod settle;
 pub mod step;

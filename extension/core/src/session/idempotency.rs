@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hasher};
 
+use lendtab_protocol::policy::ResultInfo;
 use lendtab_protocol::text::{is_unsafe, quote, shorten};
 use lendtab_protocol::wire::{Outcome, Scope};
 use lendtab_protocol::{EffectState, Error, Reason, Result};
@@ -19,7 +20,7 @@ struct Record {
     /// A hash, as the command may hold a password.
     command: String,
     /// None while it runs.
-    ending: Option<Result<Value>>,
+    ending: Option<Result<(Value, ResultInfo)>>,
 }
 
 /// By session and key.
@@ -43,7 +44,12 @@ impl IdempotencyKeys {
     }
 
     /// Takes the key for a first attempt and gives `None`, or else reports the first attempt.
-    pub fn begin(&mut self, session: &str, key: &str, command: String) -> Result<Option<Value>> {
+    pub fn begin(
+        &mut self,
+        session: &str,
+        key: &str,
+        command: String,
+    ) -> Result<Option<(Value, ResultInfo)>> {
         let invalid =
             |message: String, hint| Err(Error::new(Reason::InvalidArgument, message).with_hint(hint));
         if key.trim().is_empty() || key.chars().count() > MAX_KEY_CHARS || key.contains(is_unsafe) {
@@ -70,14 +76,17 @@ impl IdempotencyKeys {
     }
 
     /// PageLogs how the first attempt ended. One that did nothing frees its key.
-    pub fn end(&mut self, session: &str, key: &str, outcome: &Outcome) {
+    pub fn end(&mut self, session: &str, key: &str, outcome: &Outcome, info: &ResultInfo) {
         let Some(keys) = self.0.get_mut(session) else { return };
         let ending = match outcome {
             Err(error) if error.effect_state == Some(EffectState::None) => return drop(keys.remove(key)),
             Err(Error { reason, message, effect_state, .. }) => {
                 Err(Error { effect_state: *effect_state, ..Error::new(*reason, shorten(message, 400)) })
             }
-            Ok(answer) => Ok(trimmed(answer.result.clone())),
+            Ok(answer) => {
+                let info = ResultInfo { tab: info.tab, ending: info.ending, ..Default::default() };
+                Ok((trimmed(answer.result.clone()), info))
+            }
         };
         keys.get_mut(key).into_iter().for_each(|record| record.ending = Some(ending.clone()));
     }
@@ -131,18 +140,25 @@ mod tests {
 
     use super::*;
 
+    fn begin(keys: &mut IdempotencyKeys, session: &str, key: &str, command: String) -> Result<Option<Value>> {
+        Ok(keys.begin(session, key, command)?.map(|(result, _)| result))
+    }
+
     #[test]
     fn a_key_belongs_to_one_command_of_one_session() {
         let click = |target, transfer| {
             fingerprint("click", &json!({ "target": target, "transfer": transfer }), &Scope::default())
         };
         let mut attempts = IdempotencyKeys::default();
-        assert_eq!(attempts.begin("aaaa", "k", click("e1", 1)), Ok(None));
+        assert_eq!(begin(&mut attempts, "aaaa", "k", click("e1", 1)), Ok(None));
         let result = json!({ "changed": true, "changes": "+ Paid" });
-        attempts.end("aaaa", "k", &Ok(Answer { result, ..Default::default() }));
-        assert_eq!(attempts.begin("aaaa", "k", click("e1", 2)), Ok(Some(json!({ "changed": true }))));
-        assert_eq!(attempts.begin("aaaa", "k", click("e2", 1)).unwrap_err().reason, Reason::InvalidArgument);
-        assert_eq!(attempts.begin("bbbb", "k", click("e2", 1)), Ok(None));
+        attempts.end("aaaa", "k", &Ok(Answer { result, ..Default::default() }), &ResultInfo::default());
+        assert_eq!(begin(&mut attempts, "aaaa", "k", click("e1", 2)), Ok(Some(json!({ "changed": true }))));
+        assert_eq!(
+            begin(&mut attempts, "aaaa", "k", click("e2", 1)).unwrap_err().reason,
+            Reason::InvalidArgument
+        );
+        assert_eq!(begin(&mut attempts, "bbbb", "k", click("e2", 1)), Ok(None));
     }
 
     proptest! {
@@ -155,7 +171,7 @@ mod tests {
             for event in events {
                 let outcome = match event {
                     0 => {
-                        let starts = attempts.begin("aaaa", "k", String::new()) == Ok(None);
+                        let starts = begin(&mut attempts, "aaaa", "k", String::new()) == Ok(None);
                         prop_assert_eq!(starts, !running && !may_have_acted);
                         running |= starts;
                         continue;
@@ -167,7 +183,7 @@ mod tests {
                     _ => None,
                 };
                 match outcome {
-                    Some(outcome) if running => attempts.end("aaaa", "k", &outcome),
+                    Some(outcome) if running => attempts.end("aaaa", "k", &outcome, &ResultInfo::default()),
                     Some(_) => {}
                     None => {
                         attempts = serde_json::from_value(json!(attempts)).unwrap();

@@ -2,6 +2,7 @@
 
 pub mod idempotency;
 pub mod idle;
+pub mod journal;
 pub mod ownership;
 pub mod placement;
 pub mod receipt;

@@ -13,7 +13,7 @@ pub struct Recording {
     is_unwritten: bool,
 }
 
-/// One report from `page/demonstration.js`.
+/// One report from the probe of what the person did.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct RecordedInput {
@@ -29,22 +29,44 @@ pub struct RecordedInput {
     pub secret: bool,
 }
 
+/// What took a tab to a new address.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NavigationCause {
+    /// A link, a form or a script.
+    Page,
+    /// The address bar, a bookmark, or going back or forward.
+    Person,
+    Reload,
+}
+
+impl NavigationCause {
+    /// A page's own navigation is no step to replay, only the result of one.
+    pub fn entry(self, url: &str, place: Value) -> Value {
+        let (command, params) = match self {
+            Self::Page => ("arrival", Value::Null),
+            Self::Person => ("navigate", json!({ "url": url })),
+            Self::Reload => ("reload", Value::Null),
+        };
+        json!({ "command": command, "params": params, "place": place })
+    }
+}
+
 impl Recording {
     pub fn new(purpose: String) -> Self {
         Self { purpose, ..Default::default() }
     }
 
-    /// The entries that are ready to be written after a deed in this frame, at this place.
-    pub fn note(&mut self, mut deed: RecordedInput, frame_id: i32, place: Value) -> Vec<Value> {
+    /// The entries that are ready to be written after an input in this frame, at this place.
+    pub fn note(&mut self, mut input: RecordedInput, frame_id: i32, place: Value) -> Vec<Value> {
         let mut entry =
-            json!({ "command": deed.command, "place": place, "by_person": true, "field": deed.field });
-        let is_fill = deed.command == "fill";
-        let Some(capture) = deed.capture.take() else {
+            json!({ "command": input.command, "place": place, "by_person": true, "field": input.field });
+        let is_fill = input.command == "fill";
+        let Some(capture) = input.capture.take() else {
             if !is_fill {
-                entry["dialog_text"] = json!(deed.text);
+                entry["dialog_text"] = json!(input.text);
                 return self.finish_typing().into_iter().chain([entry]).collect();
-            } else if self.typing["field"] == deed.field {
-                self.type_on(deed);
+            } else if self.typing["field"] == input.field {
+                self.type_on(input);
             }
             return Vec::new();
         };
@@ -54,11 +76,11 @@ impl Recording {
             (entry["place"]["url"], entry["title"]) = (page.url().into(), page.title().into());
         }
         let mut ready = Vec::from_iter(self.finish_typing());
-        let nodes: Vec<_> = deed.nodes.iter().filter_map(|&number| page.meant_by(number)).collect();
+        let nodes: Vec<_> = input.nodes.iter().filter_map(|&number| page.meant_by(number)).collect();
         let (target, others) =
             nodes.split_first().map_or((None, &[][..]), |(first, rest)| (Some(*first), rest));
         entry["target"] = json!(target.map(|node| page.descriptor(node)));
-        match (deed.command.as_str(), target) {
+        match (input.command.as_str(), target) {
             ("drop", _) => {
                 entry["command"] = "drag".into();
                 entry["onto"] = json!(others.first().map(|&node| page.descriptor(node)));
@@ -77,23 +99,23 @@ impl Recording {
         }
         // Anywhere else, one point is as good as another.
         if let Some(params) =
-            deed.params.as_object_mut().filter(|_| target.is_none_or(|it| page.tag(it) != "canvas"))
+            input.params.as_object_mut().filter(|_| target.is_none_or(|it| page.tag(it) != "canvas"))
         {
             params.remove("offset");
         }
-        (entry["params"], entry["result"]) = (deed.params.take(), deed.result.take());
+        (entry["params"], entry["result"]) = (input.params.take(), input.result.take());
         if is_fill {
             self.typing = entry;
-            self.type_on(deed);
+            self.type_on(input);
         } else {
             ready.push(entry);
         }
         ready
     }
 
-    fn type_on(&mut self, deed: RecordedInput) {
-        self.typing["params"] = json!({ "text": { "value": deed.text } });
-        self.typing["secret"] = deed.secret.into();
+    fn type_on(&mut self, input: RecordedInput) {
+        self.typing["params"] = json!({ "text": { "value": input.text } });
+        self.typing["secret"] = input.secret.into();
         self.is_unwritten = true;
     }
 

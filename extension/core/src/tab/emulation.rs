@@ -4,13 +4,12 @@ use lendtab_protocol::commands::{DEVICES, Device, Emulate, Emulation};
 use lendtab_protocol::text::quote;
 use lendtab_protocol::{Error, Reason, Result, TabId, WindowId};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
+
+use crate::access::{HEADER_PRIORITY, NetworkRule, RequestFilter, RequestKinds, RuleAction};
 
 const MAX_HEADER_CHARS: usize = 512;
 const DEFAULT_TOUCH_POINTS: u32 = 5;
-/// A rule that names no types would pass over the page itself.
-const RESOURCE_TYPES: &str =
-    "main_frame sub_frame stylesheet script image font object xmlhttprequest ping media websocket other";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -89,9 +88,15 @@ pub fn shortfalls(wanted: &Emulation, size: (u32, u32), density: f64) -> Vec<Str
     lines.into_iter().flatten().collect()
 }
 
-/// Tab ids are the ids of other rules, so these count down from the top.
-pub fn rule_id(tab: TabId) -> i32 {
-    i32::MAX - tab
+/// What the page's hooks are told.
+#[derive(Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HookOverrides {
+    user_agent: Option<String>,
+    languages: Option<Vec<String>>,
+    mobile: Option<bool>,
+    touch_points: Option<u32>,
+    bodies: bool,
 }
 
 impl Overrides {
@@ -110,49 +115,36 @@ impl Overrides {
         };
     }
 
-    /// What the page's hooks are told; see `page/hooks/overrides.js`.
-    pub fn for_hooks(&self) -> Value {
-        let Emulation { user_agent, accept_language, mobile, max_touch_points, .. } = &self.emulation;
-        let languages = accept_language.as_ref().map(|header| {
-            header.split(',').filter_map(|range| range.split(';').next()).map(str::trim).collect::<Vec<_>>()
+    pub fn for_hooks(&self) -> HookOverrides {
+        let Emulation { user_agent, accept_language, mobile, max_touch_points, .. } = self.emulation.clone();
+        let languages = accept_language.map(|header| {
+            header.split(',').filter_map(|range| range.split(';').next()).map(|it| it.trim().into()).collect()
         });
-        json!({
-            "userAgent": user_agent,
-            "languages": languages,
-            "mobile": mobile,
-            "touchPoints": max_touch_points,
-            "bodies": self.bodies,
-        })
+        HookOverrides { user_agent, languages, mobile, touch_points: max_touch_points, bodies: self.bodies }
     }
 
-    /// The tab's declarativeNetRequest rule. Its response header reaches the hooks before any script runs.
-    pub fn rule(&self, tab: TabId) -> Option<Value> {
-        if self.for_hooks() == Self::default().for_hooks() {
-            return None;
-        }
-        let Emulation { user_agent, accept_language, mobile, .. } = &self.emulation;
-        let set = |name: &str, value: &str| json!({ "header": name, "operation": "set", "value": value });
-        let mut headers = Vec::new();
-        if let Some(agent) = user_agent {
-            headers.push(set("user-agent", agent));
+    /// The headers of the tab's requests, and word for its hooks.
+    pub fn rule(&self, tab: TabId) -> Option<NetworkRule> {
+        let for_hooks = Some(self.for_hooks()).filter(|it| *it != HookOverrides::default())?;
+        let Emulation { user_agent, accept_language, mobile, .. } = self.emulation.clone();
+        let mut request = Vec::new();
+        if user_agent.is_some() {
+            request.push(("user-agent", user_agent));
             // These would contradict it.
-            let hints = ["sec-ch-ua", "sec-ch-ua-platform", "sec-ch-ua-full-version-list"];
-            headers.extend(hints.map(|name| json!({ "header": name, "operation": "remove" })));
+            request.extend(
+                ["sec-ch-ua", "sec-ch-ua-platform", "sec-ch-ua-full-version-list"].map(|it| (it, None)),
+            );
         }
-        headers.extend(accept_language.as_ref().map(|languages| set("accept-language", languages)));
-        headers.extend(mobile.map(|mobile| set("sec-ch-ua-mobile", if mobile { "?1" } else { "?0" })));
-        let timing = format!("lendtab-overrides;desc={}", quote(&self.for_hooks().to_string()));
-        let mut action = json!({
-            "type": "modifyHeaders",
-            "responseHeaders": [{ "header": "server-timing", "operation": "append", "value": timing }],
-        });
-        if !headers.is_empty() {
-            action["requestHeaders"] = headers.into();
-        }
-        let types: Vec<_> = RESOURCE_TYPES.split(' ').collect();
-        Some(
-            json!({ "id": rule_id(tab), "priority": crate::access::HEADER_PRIORITY, "action": action, "condition": { "tabIds": [tab], "resourceTypes": types } }),
-        )
+        request.extend(accept_language.map(|languages| ("accept-language", Some(languages))));
+        request
+            .extend(mobile.map(|mobile| ("sec-ch-ua-mobile", Some(if mobile { "?1" } else { "?0" }.into()))));
+        let timing = format!("lendtab-overrides;desc={}", quote(&json!(for_hooks).to_string()));
+        Some(NetworkRule {
+            priority: HEADER_PRIORITY,
+            action: RuleAction::Headers { request, timing },
+            tabs: vec![tab],
+            filter: RequestFilter { kinds: RequestKinds::Content, ..Default::default() },
+        })
     }
 }
 
@@ -182,8 +174,8 @@ mod tests {
         overrides.emulate(Emulation { width: Some(600), height: Some(400), ..Default::default() });
         assert_eq!(overrides.rule(7), None);
         overrides.emulate(Emulation { accept_language: Some("de, en;q=0.5".into()), ..Default::default() });
-        assert_eq!(overrides.rule(7).unwrap()["condition"]["tabIds"], json!([7]));
-        assert_eq!(overrides.for_hooks()["languages"], json!(["de", "en"]));
+        assert_eq!(overrides.rule(7).unwrap().tabs, [7]);
+        assert_eq!(json!(overrides.for_hooks())["languages"], json!(["de", "en"]));
         assert_eq!(overrides.emulation.width, Some(600));
     }
 }

@@ -9,8 +9,26 @@ use crate::address::{BLANK, without_details};
 
 /// How long no request may be open before the network counts as idle.
 pub const NETWORK_IDLE_MS: u64 = 500;
-/// Chrome's word for a navigation that was replaced or stopped, or became a download.
-const ABORTED: &str = "net::ERR_ABORTED";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum LoadError {
+    /// The navigation was replaced or stopped, or became a download.
+    Aborted,
+    Refused,
+    /// In the browser's words.
+    Other(String),
+}
+
+impl LoadError {
+    /// The `error_text` of a result.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Aborted => "net::ERR_ABORTED",
+            Self::Refused => "net::ERR_CONNECTION_REFUSED",
+            Self::Other(text) => text,
+        }
+    }
+}
 
 /// An event of one of a tab's frames.
 #[derive(Debug, Clone)]
@@ -28,7 +46,7 @@ pub enum LoadEvent {
     Reached(Phase),
     Failed {
         url: String,
-        error: String,
+        error: LoadError,
     },
     /// The tab's spinner stopped.
     Stopped,
@@ -106,7 +124,7 @@ impl Loading {
                 self.now.endings += 1;
             }
             LoadEvent::Reached(phase) => self.phase = self.phase.max(phase),
-            LoadEvent::Failed { url, error } if error != ABORTED && self.pending.is_some() => {
+            LoadEvent::Failed { url, error } if error != LoadError::Aborted && self.pending.is_some() => {
                 let failure = failure(&url, &error);
                 self.replace_document(url, Phase::Load, Some(failure));
             }
@@ -121,7 +139,7 @@ impl Loading {
                 self.unended = 0;
                 self.frames.retain(|_, load| !load.committed);
                 if let Some(url) = self.pending.take().or(self.aborted.take()) {
-                    self.failure = Some(failure(&url, ABORTED));
+                    self.failure = Some(failure(&url, &LoadError::Aborted));
                     self.now.endings += 1;
                 }
             }
@@ -227,17 +245,15 @@ impl Loading {
     }
 }
 
-fn failure(url: &str, error: &str) -> Error {
+fn failure(url: &str, error: &LoadError) -> Error {
     let url = without_details(url);
     let failure = match error {
-        "net::ERR_CONNECTION_REFUSED" => {
-            Error::new(Reason::ConnectionRefused, format!("{url} refused the connection"))
-        }
-        ABORTED => Error::new(Reason::NavigationFailed, format!("{url} gave no page"))
+        LoadError::Refused => Error::new(Reason::ConnectionRefused, format!("{url} refused the connection")),
+        LoadError::Aborted => Error::new(Reason::NavigationFailed, format!("{url} gave no page"))
             .with_hint("It may be a download or an empty response. The tab still shows the page before."),
-        _ => Error::new(Reason::NavigationFailed, format!("{url} did not load: {error}")),
+        LoadError::Other(text) => Error::new(Reason::NavigationFailed, format!("{url} did not load: {text}")),
     };
-    failure.with_data("error_text", error)
+    failure.with_data("error_text", error.text())
 }
 
 #[cfg(test)]
@@ -260,8 +276,8 @@ mod tests {
         Committed { url: "new".into() }
     }
 
-    fn failed(error: &str) -> LoadEvent {
-        Failed { url: "new".into(), error: error.into() }
+    fn failed(error: LoadError) -> LoadEvent {
+        Failed { url: "new".into(), error }
     }
 
     #[test]
@@ -273,16 +289,19 @@ mod tests {
 
     #[test]
     fn a_replaced_navigation_is_followed_to_its_successor() {
-        let events = vec![started(), started(), failed(ABORTED), committed(), Stopped];
+        let events = vec![started(), started(), failed(LoadError::Aborted), committed(), Stopped];
         assert_eq!(outcome(events, Phase::Load), Some(Ok(())));
     }
 
     #[test]
     fn a_link_that_gives_no_page_leaves_nothing_to_wait_for() {
         let mut loading = Loading::at("old".into(), true);
-        for (event, pending) in
-            [(started(), true), (started(), true), (failed(ABORTED), true), (failed(ABORTED), false)]
-        {
+        for (event, pending) in [
+            (started(), true),
+            (started(), true),
+            (failed(LoadError::Aborted), true),
+            (failed(LoadError::Aborted), false),
+        ] {
             loading.apply(event, 0);
             assert_eq!(loading.is_pending(), pending);
         }
@@ -299,9 +318,9 @@ mod tests {
 
     #[test]
     fn failures_have_their_reasons() {
-        let refused = vec![started(), failed("net::ERR_CONNECTION_REFUSED"), Stopped];
+        let refused = vec![started(), failed(LoadError::Refused), Stopped];
         assert_eq!(outcome(refused, Phase::Load), Some(Err(Reason::ConnectionRefused)));
-        let download = vec![started(), failed(ABORTED), Stopped];
+        let download = vec![started(), failed(LoadError::Aborted), Stopped];
         assert_eq!(outcome(download, Phase::Load), Some(Err(Reason::NavigationFailed)));
     }
 
@@ -313,10 +332,10 @@ mod tests {
             (vec![started()], true),
             (vec![started(), parsed()], true),
             (vec![started(), committed()], true),
-            (vec![started(), started(), failed(ABORTED)], true),
+            (vec![started(), started(), failed(LoadError::Aborted)], true),
             (vec![started(), committed(), parsed()], false),
             (vec![started(), started(), committed(), parsed()], false),
-            (vec![started(), failed(ABORTED)], false),
+            (vec![started(), failed(LoadError::Aborted)], false),
             (vec![blank, committed()], false),
         ] {
             let mut loading = Loading::default();

@@ -3,6 +3,8 @@
 pub mod dialogs;
 pub mod emulation;
 pub mod loading;
+pub mod operations;
 pub mod page_logs;
 pub mod queue;
 pub mod screenshot;
+pub mod shown;

@@ -10,7 +10,7 @@ use lendtab_protocol::text::shorten;
 use serde::Deserialize;
 
 use crate::secrets::mask;
-use crate::tab::loading::LoadEvent;
+use crate::tab::loading::{LoadError, LoadEvent};
 
 const ENTRIES_KEPT: usize = 500;
 const FRAMES_KEPT: usize = 10;
@@ -172,7 +172,7 @@ impl PageLogs {
             *name = shorten(name, MAX_NAME_CHARS);
         }
         let problem = match (exchange.kind, exchange.status) {
-            (ExchangeKind::Failure, _) if !exchange.error_text.ends_with("ERR_ABORTED") => {
+            (ExchangeKind::Failure, _) if exchange.error_text != LoadError::Aborted.text() => {
                 Some(exchange.error_text.clone())
             }
             (ExchangeKind::Response, Some(status @ 400..)) => Some(format!("status {status}")),

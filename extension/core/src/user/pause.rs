@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use lendtab_protocol::commands::{Inbox, SessionReceipt, SessionStart, TabReturn};
-use lendtab_protocol::{Error, Level, Reason, Request, Result, Spec};
+use lendtab_protocol::policy::WhilePaused;
+use lendtab_protocol::{Error, Reason, Result};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,17 +22,14 @@ impl Pauses {
         self.all || self.sessions.contains_key(session)
     }
 
-    /// Refuses all but what gives tabs back, tells the status or the receipt, or hears from the person.
-    pub fn check(&self, spec: &Spec, session: Option<&str>) -> Result<()> {
-        if spec.name == SessionStart::SPEC.name && self.any() {
+    pub fn check(&self, command: WhilePaused, session: Option<&str>) -> Result<()> {
+        if command == WhilePaused::RefusedForAll && self.any() {
             let hint =
                 "Only the person can resume, in the Lendtab popup (Alt+Shift+L). Tell them what you need.";
             let message = "the person has paused Lendtab, so no session can start";
             return Err(Error::new(Reason::Paused, message).with_hint(hint));
         }
-        let exempt = matches!(spec.level, Level::Local | Level::Browser)
-            || [TabReturn::SPEC.name, Inbox::SPEC.name, SessionReceipt::SPEC.name].contains(&spec.name);
-        match session.filter(|id| !exempt && self.holds(id)) {
+        match session.filter(|id| command == WhilePaused::Refused && self.holds(id)) {
             Some(_) => Err(Error::new(Reason::Paused, "the person has paused this session")),
             None => Ok(()),
         }
@@ -41,13 +38,15 @@ impl Pauses {
 
 #[cfg(test)]
 mod tests {
-    use lendtab_protocol::commands::DEFINITIONS;
+    use lendtab_protocol::commands::policies;
 
     use super::*;
 
     fn allowed(pauses: &Pauses, session: &str) -> Vec<&'static str> {
-        let specs = DEFINITIONS.iter().map(|it| it.spec).filter(|spec| spec.level != Level::Local);
-        specs.filter(|spec| pauses.check(spec, Some(session)).is_ok()).map(|spec| spec.name).collect()
+        policies()
+            .filter(|(_, it)| pauses.check(it.while_paused, Some(session)).is_ok())
+            .map(|it| it.0)
+            .collect()
     }
 
     #[test]

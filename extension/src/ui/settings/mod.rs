@@ -4,17 +4,14 @@ mod sites;
 
 use std::rc::Rc;
 
+use self::sites::{SiteForm, SiteList};
 use lendtab_core::user::panel::{Intent, Update};
 use lendtab_core::user::settings::{Change, MAX_LABEL_CHARS, Settings};
-use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlInputElement};
 
-use self::sites::{SiteForm, SiteList};
-use super::dom::{by_id, document, element, listen, text, with};
-use crate::chrome::{self, to_js};
-
-type Sender = Rc<dyn Fn(Change)>;
+use super::dom::{Sender, by_id, document, element, input, listen, text, with};
+use crate::browser::extension::WorkerPort;
 
 struct Switch {
     root: Element,
@@ -94,20 +91,17 @@ struct SettingsPage {
 
 #[wasm_bindgen]
 pub fn start_settings() {
-    let port = Rc::new(chrome::connect(&to_js(&json!({ "name": "panel" }))));
+    let port = Rc::new(WorkerPort::connect());
     let outlet = port.clone();
-    let page = SettingsPage::new(
-        &(Rc::new(move |change| _ = outlet.post(&to_js(&json!(Intent::Change(change))))) as Sender),
-    );
-    let on_message = Closure::<dyn Fn(String)>::new(move |json: String| {
-        if let Ok(Update::Panel(panel)) = lendtab_core::json::parse(&json) {
+    let page =
+        SettingsPage::new(&(Rc::new(move |change| _ = outlet.send(&Intent::Change(change))) as Sender));
+    port.on_update(move |update| {
+        if let Update::Panel(panel) = update {
             page.show(&panel.settings);
         }
     });
-    port.on_message().add_listener(&on_message.into_js_value());
     // A change sent to a stopped worker would be lost without a word.
-    let reconnect = || _ = document().location().map(|location| location.reload());
-    port.on_disconnect().add_listener(&Closure::<dyn Fn()>::new(reconnect).into_js_value());
+    port.on_disconnect(|| _ = document().location().map(|location| location.reload()));
 }
 
 impl SettingsPage {
@@ -199,8 +193,4 @@ fn unreadable_notice(send: &Sender) -> Element {
 
 fn section(heading: &str, parts: &[&Element]) -> Element {
     with(element("section", &[&[&text("h2", heading)], parts].concat()), &[("aria-label", heading)])
-}
-
-fn input(attributes: &[(&str, &str)]) -> HtmlInputElement {
-    with(element("input", &[]), attributes).unchecked_into()
 }

@@ -7,8 +7,7 @@ use lendtab_core::access::sites::Site;
 use lendtab_core::user::settings::{Change, Grant, MAX_RULES, Rule, Settings};
 use web_sys::{Element, HtmlInputElement, Url};
 
-use super::{Sender, input};
-use crate::ui::dom::{element, focus, listen, text, with};
+use crate::ui::dom::{Sender, element, focus, input, listen, text, with};
 
 #[derive(Clone, PartialEq)]
 pub struct Row {

@@ -72,6 +72,12 @@ pub struct Lease {
     pub terms: Option<Terms>,
 }
 
+impl Lease {
+    pub fn is_borrowed(&self) -> bool {
+        self.home.is_some()
+    }
+}
+
 impl Session {
     pub fn new(id: String, agent: Option<&str>, now_ms: u64) -> Self {
         let agent = agent.map(|name| shorten(one_line(name).trim(), 40)).filter(|name| !name.is_empty());

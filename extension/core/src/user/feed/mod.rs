@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 use lendtab_protocol::TabId;
 use serde::{Deserialize, Serialize};
 
-pub use self::words::{deed, describe, failure, remark, success, with_option};
+pub use self::words::{describe, describe_for_consent, failure, remark, success, with_option};
 use crate::secrets::mask;
 use crate::session::registry::Registry;
 

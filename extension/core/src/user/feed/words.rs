@@ -1,98 +1,51 @@
-//! Commands and their outcomes in plain words. Only the fields named here are ever read, so no value,
-//! script or query can reach the feed, whatever commands are added.
+//! Commands and their outcomes in plain words. No value, script or query gets into them.
 
+use lendtab_protocol::commands::HelpOutcome;
+use lendtab_protocol::policy::{CallInfo, Ending, Wording};
 use lendtab_protocol::text::{one_line, shorten};
 use lendtab_protocol::{EffectState, Error, Query, Reason, Target};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::address::{to_load, without_details};
 use crate::secrets::mask;
 use crate::view::Label;
 
 /// What a command does. `found` is its target on the page, once that is known.
-pub fn describe(command: &str, params: &Value, found: Option<&Label>) -> String {
-    let target = target(params, found);
-    let on = |verb: &str| format!("{verb} {}", target.as_deref().unwrap_or("the page"));
-    let address = || {
-        let url = without_details(&to_load(params["url"].as_str()?).ok()?);
-        Some(shorten(&one_line(url.split_once("://")?.1.trim_end_matches('/')), 100))
-    };
-    let fixed = match command {
-        "navigate" => return address().map_or("Go to another page".into(), |url| format!("Go to {url}")),
-        "tab create" => {
-            return address().map_or("Open a tab".into(), |url| format!("Open {url} in a new tab"));
+pub fn describe(call: &CallInfo, found: Option<&Label>) -> String {
+    match (&call.wording, target(&call.target, found)) {
+        (Wording::Verb(verb) | Wording::VerbOr(verb, _), Some(target)) => format!("{verb} {target}"),
+        (Wording::Verb(verb), None) => format!("{verb} the page"),
+        (Wording::Plain(words) | Wording::VerbOr(_, words), _) => (*words).into(),
+        (Wording::Key(chord), _) => format!("Press {}", key(chord)),
+        (Wording::Address { url, around: [before, after], otherwise }, _) => {
+            address(url).map_or((*otherwise).into(), |url| format!("{before}{url}{after}"))
         }
-        "press" => return format!("Press {}", key(params["key"].as_str().unwrap_or_default())),
-        "type" if target.is_none() => "Type text",
-        "type" => return on("Type into"),
-        "click" => return on("Click"),
-        "hover" => return on("Point at"),
-        "drag" => return on("Drag"),
-        "wheel" | "scroll" => return on("Scroll"),
-        "scroll-to" => return on("Scroll to"),
-        "fill" => return on("Fill in"),
-        "select" => return on("Choose from"),
-        "check" => return on("Tick"),
-        "uncheck" => return on("Untick"),
-        "focus" => return on("Move to"),
-        "blur" => return on("Leave"),
-        "observe" | "snapshot" | "inspect" => return on("Look at"),
-        "read" => return on("Read"),
-        "get-html" => return on("Read the HTML of"),
-        "screenshot" => return on("Take a picture of"),
-        "upload" => return on("Upload files to"),
-        "download" => return on("Download from"),
-        "find" => "Search the page",
-        "wait" | "wait-for-navigation" => "Wait for the page",
-        "assert" => "Check the page",
-        "navigate-back" => "Go back",
-        "navigate-forward" => "Go forward",
-        "reload" => "Reload the page",
-        "evaluate" => "Run a script in the page",
-        "console" => "Read the page’s console",
-        "network" => "List the page’s requests",
-        "emulate" => "Change the device that the page sees",
-        "session start" => "Start a session",
-        "session stop" => "End the session",
-        "session receipt" => "Account for what it has done",
-        "tab keep" => "Hand one of its tabs over to you",
-        "tab list" => "List the open tabs",
-        "tab select" => "Switch tabs",
-        "tab close" => "Close one of its tabs",
-        "tab borrow" => "Ask to borrow a tab",
-        "tab return" => "Give a tab back",
-        "window resize" => "Resize its window",
-        "window move" => "Move its window",
-        "window raise" => "Bring its window forward",
-        "window lower" => "Send its window back",
-        "window alert" => "Ask for your attention",
-        "request-help" => "Ask for your help",
-        "inbox" if params["wait"] == true => "Wait for a message from you",
-        "inbox" => "Check for messages",
-        other => return sentence(other),
-    };
-    fixed.into()
+    }
 }
 
 /// [`describe`], for a person who is to allow it: with where a key goes, and the button that it would press.
-pub fn deed(command: &str, params: &Value, found: Option<&Label>, submits: Option<&Label>) -> String {
-    let mut words = describe(command, params, found);
-    if let Some(place) = target(params, found).filter(|_| command == "press") {
+pub fn describe_for_consent(call: &CallInfo, found: Option<&Label>, submits: Option<&Label>) -> String {
+    let mut words = describe(call, found);
+    if let (Wording::Key(_), Some(place)) = (&call.wording, target(&call.target, found)) {
         words.push_str(&format!(" in {place}"));
     }
-    if let Some(button) = target(&Value::Null, submits) {
+    if let Some(button) = target(&Target::default(), submits) {
         words.push_str(&format!(", which sets off the {button}"));
     }
     words
 }
 
-/// A deed in a list, with the option that makes it worth asking about.
-pub fn with_option(deed: &str, option: &str) -> String {
-    format!("{deed}, which could choose “{}”", shorten(&one_line(&mask(option)), 60))
+/// The words for a choice in a list, with the option that makes it worth asking about.
+pub fn with_option(words: &str, option: &str) -> String {
+    format!("{words}, which could choose “{}”", shorten(&one_line(&mask(option)), 60))
 }
 
-fn target(params: &Value, found: Option<&Label>) -> Option<String> {
+fn address(typed: &str) -> Option<String> {
+    let url = without_details(&to_load(typed).ok()?);
+    Some(shorten(&one_line(url.split_once("://")?.1.trim_end_matches('/')), 100))
+}
+
+fn target(given: &Target, found: Option<&Label>) -> Option<String> {
     let named = |name: &str| format!("“{}”", shorten(&one_line(&mask(name)), 60));
     match found.filter(|label| !label.name.is_empty()) {
         Some(Label { role: role @ ("button" | "link" | "tab"), name, .. }) => {
@@ -101,9 +54,8 @@ fn target(params: &Value, found: Option<&Label>) -> Option<String> {
         Some(label) => return Some(named(&label.name)),
         None => {}
     }
-    let given = Target::deserialize(&params["target"]).ok()?.optional().ok()?;
     // A selector is no plain word, and may quote a value.
-    let name = match given? {
+    let name = match given.optional().ok()?? {
         Query::Semantic(semantic) => semantic.name.or(semantic.label),
         _ => None,
     };
@@ -132,15 +84,15 @@ pub fn remark(text: &str) -> Option<String> {
     Some(line.split_whitespace().map(bare).collect::<Vec<_>>().join(" ")).filter(|line| !line.is_empty())
 }
 
-pub fn success(result: &Value) -> &'static str {
-    match result["outcome"].as_str() {
-        Some("continued") => "You helped",
-        Some("cancelled") => "You declined",
-        Some("timed_out") => "No answer",
-        Some("disabled") => "Turned off",
-        _ if result["ok"] == false => "The script failed",
-        _ if result["changed"] == false => "Nothing changed",
-        _ => "Done",
+pub fn success(ending: Ending) -> &'static str {
+    match ending {
+        Ending::Help(HelpOutcome::Continued) => "You helped",
+        Ending::Help(HelpOutcome::Cancelled) => "You declined",
+        Ending::Help(HelpOutcome::TimedOut) => "No answer",
+        Ending::Help(HelpOutcome::Disabled) => "Turned off",
+        Ending::ScriptFailed => "The script failed",
+        Ending::NothingChanged => "Nothing changed",
+        Ending::Done | Ending::Help(HelpOutcome::Completed) => "Done",
     }
 }
 
@@ -174,9 +126,17 @@ fn sentence(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use lendtab_protocol::commands::DEFINITIONS;
+    use lendtab_protocol::commands::{BrowserCommand, SessionCommand, TabCommand, policies};
+    use serde_json::Value;
 
     use super::*;
+
+    fn describe(command: &str, params: &Value, found: Option<&Label>) -> String {
+        let info = (TabCommand::parse(command, params).map(|it| it.info()))
+            .or_else(|_| SessionCommand::parse(command, params).map(|it| it.info()))
+            .or_else(|_| BrowserCommand::parse(command, params).map(|it| it.info()));
+        super::describe(&info.expect(command), found)
+    }
 
     #[test]
     fn a_target_is_named_as_the_person_sees_it() {
@@ -197,9 +157,13 @@ mod tests {
             "values": ["hunter2"],
             "expression": "hunter2",
             "key": "hunter2",
+            "prompt": "hunter2",
+            "tab": 1,
         });
-        for definition in DEFINITIONS {
-            let line = describe(definition.spec.name, &params, None);
+        for (command, _) in policies().filter(|(_, policy)| !policy.is_internal) {
+            // `find` takes its text bare.
+            let bare = json!({ "text": "hunter2" });
+            let line = describe(command, if command == "find" { &bare } else { &params }, None);
             assert!(!line.contains("hunter2"), "{line}");
         }
         assert_eq!(describe("navigate", &params, None), "Go to a.test/in");

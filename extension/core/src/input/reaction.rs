@@ -1,0 +1,115 @@
+//! What counts as a change after an action, and what the agent is told if there was none.
+
+use lendtab_protocol::commands::Acted;
+
+use super::settle::Pulse;
+
+/// Signs of a reaction that the page's text does not show.
+#[derive(Debug, Default)]
+pub struct Reaction {
+    pub requests: u32,
+    restyled: bool,
+    edited: bool,
+    scrolled: bool,
+    asks_for_file: bool,
+    /// How far what was dragged has moved.
+    pub moved: Option<(i32, i32)>,
+    /// The pointer may have been on a canvas.
+    pub drawn: bool,
+    /// The input was meant to set something off, so no reaction calls for advice.
+    pub expected: bool,
+    /// If the page asks for a file, `upload` is the command that was meant.
+    pub suggests_upload: bool,
+}
+
+impl Reaction {
+    /// Takes what each watched frame has seen since the action began.
+    pub fn note(&mut self, frames: &[Pulse]) {
+        self.requests = frames.iter().map(|frame| frame.requests).fold(0, u32::saturating_add);
+        self.restyled = frames.iter().any(|frame| frame.mutations > 0);
+        self.edited = frames.iter().any(|frame| frame.edited);
+        self.scrolled = frames.iter().any(|frame| frame.scrolled);
+        self.asks_for_file = frames.iter().any(|frame| frame.asks_for_file);
+    }
+
+    /// Decides whether the action changed anything, and gives the notes that go with the result.
+    pub fn conclude(&self, report: &mut Acted, raised_dialog: bool) -> Vec<String> {
+        let mut notes = Vec::new();
+        let asked_for_file = self.asks_for_file && self.suggests_upload;
+        if asked_for_file {
+            let target = report.used_ref.as_deref().unwrap_or("TARGET");
+            notes.push(format!("this asks for a file: use `bsk upload {target} --file PATH`"));
+        }
+        report.changed |= self.edited
+            || report.changes.is_some()
+            || report.navigated_to.is_some()
+            || !report.new_tabs.is_empty();
+        if report.changed {
+            return notes;
+        }
+        let moved = self.moved.map(|(x, y)| format!("it moved by ({x}, {y})"));
+        if let Some(movement) = self.scrolled.then(|| "the page scrolled".into()).or(moved) {
+            report.changed = true;
+            notes.push(movement);
+        } else if self.expected && !asked_for_file && !raised_dialog && report.validation.is_empty() {
+            notes.push(self.advice());
+        }
+        notes
+    }
+
+    fn advice(&self) -> String {
+        let seen = match self {
+            Self { requests: 1.., .. } => {
+                format!("the page made {} request(s), so do not repeat this blindly. ", self.requests)
+            }
+            Self { drawn: true, .. } => "what a canvas draws shows only in `bsk screenshot`. ".into(),
+            Self { restyled: true, .. } => {
+                "only styles or hidden parts changed; `bsk screenshot` would show them. ".into()
+            }
+            _ => String::new(),
+        };
+        format!("{seen}If the site needs a real person for this, use `bsk request-help`.")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(frame: Pulse, mut report: Acted, raised_dialog: bool) -> (bool, String) {
+        let mut reaction = Reaction { expected: true, suggests_upload: true, ..Default::default() };
+        reaction.note(&[Pulse::default(), frame]);
+        let notes = reaction.conclude(&mut report, raised_dialog);
+        (report.changed, notes.join("|"))
+    }
+
+    #[test]
+    fn content_an_edit_or_a_scroll_is_a_change() {
+        let quiet = Pulse::default;
+        let shown = Acted { changes: Some("+ Saved".into()), ..Default::default() };
+        assert_eq!(after(Pulse { scrolled: true, ..quiet() }, shown, false), (true, "".into()));
+        assert_eq!(after(Pulse { edited: true, ..quiet() }, Acted::default(), false), (true, "".into()));
+        let scrolled = after(Pulse { scrolled: true, ..quiet() }, Acted::default(), false);
+        assert_eq!(scrolled, (true, "the page scrolled".into()));
+    }
+
+    #[test]
+    fn a_request_or_a_restyle_is_no_change_but_is_told() {
+        for (frame, told) in [
+            (Pulse { requests: 2, mutations: 1, ..Default::default() }, "the page made 2 request(s)"),
+            (Pulse { mutations: 1, ..Default::default() }, "only styles"),
+            (Pulse { asks_for_file: true, ..Default::default() }, "this asks for a file"),
+            (Pulse::default(), "If the site needs a real person"),
+        ] {
+            let (changed, notes) = after(frame, Acted::default(), false);
+            assert!(!changed && notes.starts_with(told) && !notes.contains('|'), "{notes}");
+        }
+    }
+
+    #[test]
+    fn a_dialog_or_a_refused_form_explains_itself() {
+        assert_eq!(after(Pulse::default(), Acted::default(), true), (false, "".into()));
+        let refused = Acted { validation: vec!["Fill this in".into()], ..Default::default() };
+        assert_eq!(after(Pulse::default(), refused, false), (false, "".into()));
+    }
+}

@@ -1,0 +1,198 @@
+//! The operations of `page/probe.js`. Each says what it does to the page, so a loan is enforced where that is done.
+
+use std::marker::PhantomData;
+
+use lendtab_protocol::RefId;
+use lendtab_protocol::commands::{OfferedFile, PageTimings, TransferPush};
+use serde::{Deserialize, Serialize};
+
+use super::emulation::HookOverrides;
+use super::screenshot::{Pose, PoseRequest, Viewport};
+use crate::access::Access::{self, Read, Write};
+use crate::files::picker::Picker;
+use crate::input::aim::{Aim, AimRequest, Need, Spot};
+use crate::input::control::{Control, ControlRequest};
+use crate::input::settle::Pulse;
+use crate::input::step::{Performed, Plan, Point};
+use crate::secrets::{PageSecrets, TestedAttribute};
+use crate::user::focus::PageMode;
+use crate::view::{Binding, Capture, CaptureRequest};
+
+pub const TOP_FRAME: i32 = 0;
+
+pub struct Operation<Request, Answer> {
+    name: &'static str,
+    access: fn(&Request) -> Access,
+    answer: PhantomData<Answer>,
+}
+
+/// An operation with its request, ready to be sent.
+#[derive(Debug, Clone)]
+pub struct ProbeMessage {
+    pub operation: &'static str,
+    pub request: String,
+    pub access: Access,
+}
+
+impl<Request: Serialize, Answer> Operation<Request, Answer> {
+    pub fn message(&self, request: &Request) -> ProbeMessage {
+        let json = serde_json::json!(request).to_string();
+        ProbeMessage { operation: self.name, request: json, access: (self.access)(request) }
+    }
+}
+
+impl ProbeMessage {
+    /// Going back or forward reads nothing, so it works on a page that the loan does not cover.
+    pub fn uses_page(&self) -> bool {
+        self.operation != TRAVERSE.name
+    }
+}
+
+macro_rules! operations {
+    ($($(#[$doc:meta])* $constant:ident = $name:ident($request:ty) -> $answer:ty, $access:expr;)*) => {
+        $($(#[$doc])* pub const $constant: Operation<$request, $answer> =
+            Operation { name: stringify!($name), access: $access, answer: PhantomData };)*
+
+        #[cfg(test)]
+        const NAMES: &[&str] = &[$(stringify!($name),)*];
+    };
+}
+
+// A read changes nothing that the page can act on, or only undoes what we did.
+// Scrolling writes: a list may mark as read whatever comes into view.
+operations! {
+    CAPTURE = capture(CaptureRequest) -> Capture, |_| Read;
+    BIND = bind(Binding) -> bool, |_| Read;
+    MASK_ATTRIBUTES = maskAttributes(Vec<TestedAttribute>) -> (), |_| Read;
+    OUTER_HTML = outerHtml(HtmlRequest) -> OuterHtml, |_| Read;
+    PAGE_SECRETS = pageSecrets(()) -> PageSecrets, |_| Read;
+    PAGE_TIMINGS = pageTimings(()) -> PageTimings, |_| Read;
+    PAGE_MODE = pageMode(()) -> PageMode, |_| Read;
+    TAKE_LOGS = takeRecords(()) -> String, |_| Read;
+    NEXT_FRAME = nextFrame(()) -> (), |_| Read;
+    OVERRIDE = override(HookOverrides) -> (), |_| Read;
+    /// Answers whether there is any history.
+    TRAVERSE = traverse(i32) -> bool, |_| Write;
+
+    AIM = aim(AimRequest) -> Aim, |it| if it.need == Need::Position { Read } else { Write };
+    SPOT_AT = spotAt(Option<Point>) -> Spot, |_| Write;
+    READ_CONTROL = readControl(ControlRequest) -> Option<Control>, |_| Read;
+    REACHED_BY = reachedBy((Option<Point>, Option<RefId>)) -> Reached, |_| Write;
+    PERFORM = perform(Plan) -> Performed, |_| Write;
+    MOVE_FOCUS = moveFocus(FocusMove) -> FocusMoved, |_| Write;
+    /// Answers with a selector for them, and with where the pointer rests.
+    MARK_HOVER_TRIGGERS = markHoverTriggers(()) -> (String, Option<Point>), |_| Write;
+    UNMARK_HOVER_TRIGGERS = unmarkHoverTriggers(()) -> (), |_| Write;
+
+    /// Answers with the addresses of the style sheets that the frame may not read.
+    WATCH_REACTION = watchReaction(()) -> Vec<String>, |_| Read;
+    CAPTURE_AND_WATCH = captureAndWatch(CaptureRequest) -> (Capture, Vec<String>), |_| Read;
+    /// Takes a sheet's address and text.
+    ADOPT_STYLE_SHEET = adoptStyleSheet((String, String)) -> (), |_| Read;
+    ACTIVITY = pulse(()) -> Pulse, |_| Read;
+    /// Captures only a page that is at rest.
+    ACTIVITY_AND_CAPTURE = pulseAndCapture(CaptureRequest) -> (Pulse, Option<Capture>), |_| Read;
+    STOP_WATCHING = stopWatching(()) -> (), |_| Read;
+
+    RECORD_PERSON = recordPerson(CaptureRequest) -> (), |_| Read;
+    SHIELD_KEYS = shieldKeys(bool) -> (), |_| Read;
+    /// Answers whether the element is still there.
+    HIGHLIGHT = highlight(Highlight) -> bool, |it| if it.reveal { Write } else { Read };
+    REMOVE_HIGHLIGHT = removeRing(RefId) -> (), |_| Read;
+    /// With none, dialogs are dismissed again.
+    ANSWER_DIALOGS = answerDialogs(Option<DialogReply>) -> (), |_| Read;
+    /// Takes whether to leave even if the page objects.
+    MAY_LEAVE = mayLeave(bool) -> (), |_| Read;
+
+    PICK_INPUT = pickInput(RefId) -> Option<Picker>, |_| Write;
+    OPENED_PICKER = openedPicker(()) -> Option<Picker>, |_| Write;
+    EXPECT_FILES = expectFiles(ExpectedFiles) -> (), |_| Write;
+    /// Answers with the bytes kept, or with none if the page expects no such transfer.
+    KEEP_PIECE = keepPiece(TransferPush) -> Option<u64>, |_| Write;
+    DISCARD_FILES = discardFiles(String) -> (), |_| Read;
+    FILL_PICKER = fillPicker(()) -> (), |_| Write;
+    /// Answers whether the page took them.
+    DROP_FILES = dropFiles(Point) -> bool, |_| Write;
+    FOLLOW_DOWNLOAD_LINK = followDownloadLink(String) -> (), |_| Write;
+
+    VIEWPORT = viewport(()) -> Viewport, |_| Read;
+    POSE = pose(PoseRequest) -> Option<Pose>, |it| if it.row.is_some() { Write } else { Read };
+    END_POSE = endPose(()) -> (), |_| Read;
+    IN_PLAIN_SIGHT = inPlainSight(Vec<RefId>) -> Vec<RefId>, |_| Read;
+}
+
+/// The elements round a press, innermost first, and the button of the form that Enter would submit.
+pub type Reached = (Vec<RefId>, Option<RefId>);
+
+#[derive(Serialize)]
+pub struct HtmlRequest {
+    pub target: Option<RefId>,
+    pub max_bytes: usize,
+}
+
+#[derive(Deserialize)]
+pub struct OuterHtml {
+    pub html: String,
+    pub truncated: bool,
+    pub byte_size: usize,
+}
+
+#[derive(Serialize)]
+pub struct FocusMove {
+    pub backward: bool,
+    pub from_edge: bool,
+}
+
+#[derive(Deserialize)]
+pub struct FocusMoved {
+    /// There was no further stop in the frame.
+    pub left: bool,
+    /// The next stop is this frame element.
+    pub frame: Option<RefId>,
+}
+
+#[derive(Serialize)]
+pub struct Highlight {
+    pub target: RefId,
+    /// Scroll it into view.
+    pub reveal: bool,
+}
+
+#[derive(Serialize)]
+pub struct DialogReply {
+    /// What to enter in a `prompt`.
+    pub text: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct ExpectedFiles {
+    pub transfer: String,
+    pub offer: Vec<OfferedFile>,
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn whatever_scrolls_writes() {
+        let aim = |need| AIM.message(&AimRequest { target: 1, need, offset: None, thorough: false }).access;
+        assert_eq!([Need::Position, Need::Sight].map(aim), [Read, Write]);
+        let pose = |row| POSE.message(&PoseRequest { target: None, through: false, row, end: 9.0 }).access;
+        assert_eq!([None, Some(0.0)].map(pose), [Read, Write]);
+        let highlight = |reveal| HIGHLIGHT.message(&Highlight { target: 1, reveal }).access;
+        assert_eq!([false, true].map(highlight), [Read, Write]);
+        assert_eq!(CAPTURE.message(&CaptureRequest::default()).access, Read);
+    }
+
+    #[test]
+    fn the_probe_has_these_operations_and_no_other() {
+        let script = include_str!("../../../page/probe.js");
+        let table = script.split_once("const OPERATIONS = {").unwrap().1.split_once("\n};").unwrap().0;
+        let key = regex_lite::Regex::new(r"(?m)^  (?:async )?(\w+)").unwrap();
+        let found: BTreeSet<_> = key.captures_iter(table).map(|it| it.get(1).unwrap().as_str()).collect();
+        assert_eq!(found, NAMES.iter().copied().collect());
+    }
+}

@@ -1,0 +1,63 @@
+//! Which browser this is, and what it can do.
+
+use serde::Deserialize;
+use serde_json::json;
+use wasm_bindgen::JsCast;
+
+use super::call::{from_js, look_up, run};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Capabilities {
+    /// A page that the person never sees, which wakes a stopped worker and holds streams.
+    pub offscreen_page: bool,
+    /// Capturing a tab as a stream, so that it runs while hidden.
+    pub keep_live: bool,
+    /// Allowing a site's popups and downloads.
+    pub popup_grants: bool,
+    pub side_panel: bool,
+}
+
+impl Capabilities {
+    pub fn get() -> Self {
+        thread_local!(static DETECTED: Capabilities = Capabilities::detect());
+        DETECTED.with(|detected| *detected)
+    }
+
+    fn detect() -> Self {
+        let has = |path| look_up("chrome", path).is_ok_and(|(_, member)| member.is_function());
+        let offscreen_page = has("offscreen.createDocument");
+        Self {
+            offscreen_page,
+            keep_live: offscreen_page && has("tabCapture.getMediaStreamId"),
+            popup_grants: has("contentSettings.popups.set"),
+            side_panel: has("sidePanel.open"),
+        }
+    }
+}
+
+/// The API is missing, or throws, until the person has switched it on.
+pub async fn has_user_scripts() -> bool {
+    run("userScripts.getScripts", json!([])).await.is_ok()
+}
+
+#[derive(Default, Deserialize)]
+pub struct Brand {
+    #[serde(rename = "brand")]
+    pub name: String,
+    pub version: String,
+}
+
+/// The most specific of the browser's brands: every one of them also calls itself Chromium.
+pub fn brand() -> Option<Brand> {
+    let brands: Vec<Brand> = from_js(&look_up("navigator", "userAgentData.brands").ok()?.1).ok()?;
+    brands.into_iter().filter(|it| !it.name.contains("Brand")).min_by_key(|it| it.name == "Chromium")
+}
+
+pub fn user_agent() -> String {
+    let worker = js_sys::global().unchecked_into::<web_sys::WorkerGlobalScope>();
+    worker.navigator().user_agent().unwrap_or_default()
+}
+
+pub fn is_headless() -> bool {
+    user_agent().contains("Headless")
+}

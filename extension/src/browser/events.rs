@@ -1,0 +1,161 @@
+//! What the browser tells the worker. `static/worker.js` names each event.
+
+use lendtab_core::files::download_attribution::Sign;
+use lendtab_core::session::recording::NavigationCause;
+use lendtab_core::tab::loading::LoadError;
+use lendtab_core::user::focus::{Interruption, PageMode};
+use lendtab_core::user::panel::Intent;
+use lendtab_protocol::commands::{Exchange, ExchangeKind};
+use lendtab_protocol::{Dialog, TabId, WindowId};
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use crate::runtime::clock;
+
+#[wasm_bindgen(js_namespace = bridge)]
+extern "C" {
+    /// Turns a tab's request and download events on or off. The person's tabs never pay for a listener.
+    #[wasm_bindgen(js_name = watchRequests)]
+    pub fn watch_requests(tab: TabId, wanted: bool);
+}
+
+#[derive(Deserialize)]
+pub enum Event {
+    HostConnected,
+    HostMessage(String),
+    HostDisconnected(String),
+
+    PanelOpened,
+    Intent(Intent),
+    StreamEnded(TabId),
+    /// A batch of log entries, after whether a top page sent it and the sender's URL.
+    Logged(TabId, (bool, String), String),
+    NotificationClicked(String, u8),
+    MenuClicked(String, TabId, String),
+
+    PageReport(TabId, i32, PageReport),
+
+    TabOpened(TabId, TabId, String),
+    TabReplaced(TabId, TabId),
+    TabAttached(TabId, WindowId),
+    TabActivated(WindowId),
+    TabStopped(TabId),
+    /// With whether its whole window is closing.
+    TabRemoved(TabId, bool),
+    WindowRemoved(WindowId),
+
+    Download(DownloadEvent),
+
+    NavigationStarted(NavigationEvent),
+    NavigationCommitted(NavigationEvent),
+    NavigationFailed(NavigationEvent),
+    DocumentParsed(NavigationEvent),
+    DocumentLoaded(NavigationEvent),
+    UrlChanged(NavigationEvent),
+
+    RequestStarted(RequestEvent),
+    RequestAnswered(RequestEvent),
+    RequestRedirected(RequestEvent),
+    RequestEnded(RequestEvent),
+    RequestFailed(RequestEvent),
+}
+
+/// What a probe says unasked.
+#[derive(Deserialize)]
+pub enum PageReport {
+    Mode(PageMode),
+    Dialog(Dialog),
+    /// Whether a dialog that was left to the person is open.
+    Blocked(bool),
+    /// The person used mouse or keyboard.
+    Input,
+    /// The same, while the key shield was up.
+    Shielded(Interruption),
+    /// What they did during a recording, as the JSON of a `RecordedInput`.
+    Did(String),
+}
+
+/// From `static/bridge/downloads.js`.
+#[derive(Deserialize)]
+pub enum DownloadEvent {
+    Lead(TabId, Sign, String, String),
+    Opened(TabId, TabId),
+    Appeared(i32, String, String),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NavigationEvent {
+    pub tab_id: TabId,
+    pub frame_id: i32,
+    pub url: String,
+    #[serde(default)]
+    error: String,
+    #[serde(default)]
+    transition_type: String,
+    #[serde(default)]
+    transition_qualifiers: Vec<String>,
+}
+
+impl NavigationEvent {
+    pub fn error(&self) -> LoadError {
+        match self.error.as_str() {
+            "net::ERR_ABORTED" => LoadError::Aborted,
+            "net::ERR_CONNECTION_REFUSED" => LoadError::Refused,
+            other => LoadError::Other(other.into()),
+        }
+    }
+
+    /// None for a script's change of address, which only inherits the kind of the load before it.
+    pub fn cause(&self, is_new_document: bool) -> Option<NavigationCause> {
+        let kind = is_new_document.then_some(&self.transition_type);
+        let says = |words: &[&str]| {
+            self.transition_qualifiers.iter().chain(kind).any(|it| words.contains(&it.as_str()))
+        };
+        (is_new_document || says(&["forward_back"])).then(|| match () {
+            () if says(&["client_redirect"]) => NavigationCause::Page,
+            () if says(&["forward_back"]) => NavigationCause::Person,
+            () if says(&["reload"]) => NavigationCause::Reload,
+            () if says(&["from_address_bar", "typed", "auto_bookmark"]) => NavigationCause::Person,
+            () => NavigationCause::Page,
+        })
+    }
+}
+
+/// Of all headers, only the content type comes this far.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RequestEvent {
+    pub tab_id: TabId,
+    pub request_id: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub url: String,
+    pub status_code: Option<u16>,
+    pub redirect_url: Option<String>,
+    method: String,
+    status_line: String,
+    content_type: String,
+    error: String,
+}
+
+impl RequestEvent {
+    pub fn is_for_page(&self) -> bool {
+        self.kind == "main_frame"
+    }
+
+    pub fn into_exchange(self) -> Exchange {
+        Exchange {
+            kind: if self.error.is_empty() { ExchangeKind::Response } else { ExchangeKind::Failure },
+            method: self.method,
+            url: self.url,
+            status: self.status_code,
+            status_text: self.status_line.splitn(3, ' ').nth(2).unwrap_or_default().into(),
+            mime_type: self.content_type.split(';').next().unwrap_or_default().trim().into(),
+            resource_type: self.kind,
+            error_text: self.error,
+            timestamp: clock::now(),
+            ..Default::default()
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Running our code in pages. `static/bridge/calls.js` makes the calls that take a function.
+
+use js_sys::Promise;
+use lendtab_core::tab::operations::ProbeMessage;
+use lendtab_protocol::TabId;
+use serde::Serialize;
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+use super::call::{run, send, settle};
+use super::error::BrowserResult;
+
+#[wasm_bindgen(js_namespace = bridge)]
+extern "C" {
+    fn runProbe(
+        tab: TabId,
+        frame: i32,
+        lease: &str,
+        operation: &str,
+        request: &str,
+        document: Option<&str>,
+    ) -> Promise;
+    fn injectProbe(tab: TabId, frame: i32, document: Option<&str>) -> Promise;
+    fn frameAddresses(tab: TabId) -> Promise;
+    fn fetchStyleSheet(url: &str) -> Promise;
+    fn runCode(tab: TabId, code: &str, options: &str, document: Option<&str>) -> Promise;
+}
+
+const HOOKS_ID: &str = "hooks";
+
+/// Has the hooks start in every new web page, before its own scripts. Fails if they do already.
+pub fn register_hooks() -> impl Future<Output = BrowserResult<()>> {
+    let script = json!({
+        "id": HOOKS_ID,
+        "js": ["hooks.js"],
+        "matches": ["http://*/*", "https://*/*"],
+        "allFrames": true,
+        "runAt": "document_start",
+        "world": "MAIN",
+        "persistAcrossSessions": false,
+    });
+    run("scripting.registerContentScripts", json!([[script]]))
+}
+
+pub fn unregister_hooks() {
+    send("scripting.unregisterContentScripts", json!([{ "ids": [HOOKS_ID] }]));
+}
+
+/// The probe's answer: empty if there is no probe, `None` if the document went away first.
+pub async fn run_probe(
+    tab: TabId,
+    frame: i32,
+    document: Option<&str>,
+    session: &str,
+    ProbeMessage { operation, request, .. }: &ProbeMessage,
+) -> BrowserResult<Option<String>> {
+    Ok(settle(|| Ok(runProbe(tab, frame, session, operation, request, document).into())).await?.as_string())
+}
+
+pub async fn inject_probe(tab: TabId, frame: i32, document: Option<&str>) -> BrowserResult<()> {
+    settle(|| Ok(injectProbe(tab, frame, document).into())).await.map(drop)
+}
+
+/// A probe that is called for no session undoes all that it did, and leaves.
+pub async fn withdraw_probe(tab: TabId, frame: i32) {
+    _ = settle(|| Ok(runProbe(tab, frame, "", "withdraw", "null", None).into())).await;
+}
+
+/// The address of each frame, as the frames themselves give it.
+pub async fn frame_addresses(tab: TabId) -> BrowserResult<Vec<String>> {
+    let addresses = settle(|| Ok(frameAddresses(tab).into())).await?;
+    Ok(js_sys::Array::from(&addresses).iter().filter_map(|it| it.as_string()).collect())
+}
+
+/// The text of a style sheet, fetched without the person's cookies.
+pub async fn fetch_style_sheet(url: &str) -> Option<String> {
+    settle(|| Ok(fetchStyleSheet(url).into())).await.ok()?.as_string()
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EvaluateOptions {
+    pub await_promise: bool,
+    pub by_value: bool,
+    pub max_chars: u32,
+}
+
+pub enum Evaluation {
+    /// With the JSON of the outcome.
+    Finished(String),
+    /// Nothing ran: the page forbids eval, and user scripts are off.
+    Forbidden,
+    /// The document went away first.
+    Interrupted,
+}
+
+pub async fn evaluate(
+    tab: TabId,
+    code: &str,
+    options: &EvaluateOptions,
+    document: Option<&str>,
+) -> BrowserResult<Evaluation> {
+    let answer = settle(|| Ok(runCode(tab, code, &json!(options).to_string(), document).into())).await?;
+    let otherwise = if answer == false { Evaluation::Forbidden } else { Evaluation::Interrupted };
+    Ok(answer.as_string().map_or(otherwise, Evaluation::Finished))
+}

@@ -1,0 +1,115 @@
+//! What the browser shows the person for us: the toolbar button, notifications, a menu and the side panel.
+
+use lendtab_protocol::WindowId;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+
+use super::call::{call, run, send};
+use super::error::BrowserResult;
+use super::windows;
+
+/// The shortest time that Chrome measures.
+const IDLE_SECONDS: u32 = 15;
+
+/// Whether the person has touched neither keyboard nor mouse for a while, in any application.
+pub async fn person_is_idle() -> bool {
+    call::<String>("idle.queryState", json!([IDLE_SECONDS])).await.is_ok_and(|state| state == "idle")
+}
+
+#[derive(PartialEq)]
+pub struct Badge {
+    pub text: String,
+    pub colour: &'static str,
+    /// The button's tooltip.
+    pub title: &'static str,
+}
+
+impl Badge {
+    pub fn show(&self) {
+        send("action.setBadgeBackgroundColor", json!([{ "color": self.colour }]));
+        send("action.setBadgeText", json!([{ "text": self.text }]));
+        send("action.setTitle", json!([{ "title": self.title }]));
+    }
+}
+
+pub async fn is_button_pinned() -> bool {
+    call::<Value>("action.getUserSettings", json!([])).await.is_ok_and(|it| it["isOnToolbar"] == true)
+}
+
+pub fn set_popup_page(page: &str) {
+    send("action.setPopup", json!([{ "popup": page }]));
+}
+
+pub async fn open_popup(window: WindowId) -> BrowserResult<()> {
+    run("action.openPopup", json!([{ "windowId": window }])).await
+}
+
+/// Whether this window's popup is open. Chrome then calls no window focused, and would close the popup if
+/// another tab came to the front.
+pub async fn is_popup_open_in(window: WindowId) -> bool {
+    let popups = call::<Vec<IgnoredAny>>("runtime.getContexts", json!([{ "contextTypes": ["POPUP"] }]));
+    let last = windows::last_focused();
+    popups.await.is_ok_and(|open| !open.is_empty()) && last.await.is_ok_and(|last| last.id == window)
+}
+
+/// Chrome allows it only during the person's own click or key.
+pub fn open_side_panel(window: WindowId) -> impl Future<Output = BrowserResult<()>> {
+    run("sidePanel.open", json!([{ "windowId": window }]))
+}
+
+/// Replaces our items in the context menu of web pages. Each has an id and a title.
+pub fn set_menu(items: impl Iterator<Item = (String, String)>) {
+    send("contextMenus.removeAll", json!([]));
+    for (id, title) in items {
+        // Chrome puts the selected text in the place of %s, and takes & for an access key.
+        let title = title.replace('%', "％").replace('&', "&&");
+        let pages = ["http://*/*", "https://*/*"];
+        let item =
+            json!({ "id": id, "title": title, "contexts": ["page", "frame"], "documentUrlPatterns": pages });
+        send("contextMenus.create", json!([item]));
+    }
+}
+
+#[derive(Default)]
+pub struct Notification {
+    pub title: String,
+    pub message: String,
+    /// With any, it stays until it is answered.
+    pub buttons: &'static [&'static str],
+    pub silent: bool,
+}
+
+impl Notification {
+    pub fn new(title: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { title: title.into(), message: message.into(), ..Default::default() }
+    }
+
+    /// Takes the place of one with the same id.
+    pub fn show(self, id: &str) {
+        drop(self.show_and_wait(id));
+    }
+
+    /// Chrome first loads the icon, and ignores a [`Self::clear`] that comes meanwhile.
+    pub fn show_and_wait(self, id: &str) -> impl Future<Output = BrowserResult<()>> + use<> {
+        let Self { title, message, buttons, silent } = self;
+        let mut options =
+            json!({ "type": "basic", "iconUrl": "icon-128.png", "title": title, "message": message });
+        if silent {
+            options["silent"] = true.into();
+        }
+        if !buttons.is_empty() {
+            options["buttons"] = buttons.iter().map(|title| json!({ "title": title })).collect();
+            options["requireInteraction"] = true.into();
+        }
+        run("notifications.create", json!([id, options]))
+    }
+
+    pub fn clear(id: &str) {
+        send("notifications.clear", json!([id]));
+    }
+
+    pub async fn clear_all() {
+        let shown: serde_json::Map<_, _> = call("notifications.getAll", json!([])).await.unwrap_or_default();
+        shown.keys().for_each(|id| Self::clear(id));
+    }
+}

@@ -1,0 +1,206 @@
+//! Tabs, their groups and their frames.
+
+use lendtab_core::session::return_place::Group;
+use lendtab_protocol::{TabId, WindowId};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+
+use super::call::{call, run, send};
+use super::error::{BrowserErrorKind, BrowserResult};
+use crate::runtime::clock;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Tab {
+    pub id: TabId,
+    pub window_id: WindowId,
+    pub index: u32,
+    pub url: String,
+    pub pending_url: Option<String>,
+    pub title: String,
+    status: String,
+    /// The size of its page on the screen.
+    pub width: u32,
+    pub height: u32,
+    pub active: bool,
+    pub pinned: bool,
+    pub incognito: bool,
+    pub discarded: bool,
+    pub frozen: bool,
+    pub auto_discardable: bool,
+    group_id: i32,
+    split_view_id: i64,
+}
+
+impl Tab {
+    /// A tab of which nothing else is known yet.
+    pub fn with_id(id: TabId) -> Self {
+        Self { id, ..Default::default() }
+    }
+
+    pub fn group(&self) -> Option<i32> {
+        (self.group_id > 0).then_some(self.group_id)
+    }
+
+    pub fn split_view(&self) -> Option<i64> {
+        (self.split_view_id > 0).then_some(self.split_view_id)
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.status == "complete"
+    }
+
+    pub fn has_crashed(&self) -> bool {
+        self.status == "unloaded" && !self.discarded
+    }
+
+    /// Where it is going, or else where it is.
+    pub fn destination(&self) -> &str {
+        self.pending_url.as_ref().unwrap_or(&self.url)
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FrameInfo {
+    pub frame_id: i32,
+    /// -1 for the top frame.
+    pub parent_frame_id: i32,
+    pub url: String,
+    #[serde(default)]
+    document_lifecycle: String,
+    #[serde(default)]
+    pub document_id: String,
+    #[serde(default)]
+    pub error_occurred: bool,
+}
+
+pub async fn get(tab: TabId) -> BrowserResult<Tab> {
+    call("tabs.get", json!([tab])).await
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum TabFilter {
+    All,
+    InWindow(WindowId),
+    /// In any window that has a tab strip.
+    InNormalWindow,
+    InGroup(i32),
+    InFrontOf(WindowId),
+}
+
+pub async fn query(filter: TabFilter) -> BrowserResult<Vec<Tab>> {
+    let filter = match filter {
+        TabFilter::All => json!({}),
+        TabFilter::InWindow(window) => json!({ "windowId": window }),
+        TabFilter::InNormalWindow => json!({ "windowType": "normal" }),
+        TabFilter::InGroup(group) => json!({ "groupId": group }),
+        TabFilter::InFrontOf(window) => json!({ "windowId": window, "active": true }),
+    };
+    call("tabs.query", json!([filter])).await
+}
+
+/// Brings a tab to the front of its window, and leaves the window where it is.
+pub async fn activate(tab: TabId) -> BrowserResult<()> {
+    run("tabs.update", json!([tab, { "active": true }])).await
+}
+
+pub async fn set_pinned(tab: TabId, pinned: bool) -> BrowserResult<()> {
+    run("tabs.update", json!([tab, { "pinned": pinned }])).await
+}
+
+pub fn set_discardable(tab: TabId, discardable: bool) {
+    send("tabs.update", json!([tab, { "autoDiscardable": discardable }]));
+}
+
+pub async fn load(tab: TabId, url: &str) -> BrowserResult<()> {
+    run("tabs.update", json!([tab, { "url": url }])).await
+}
+
+pub async fn reload(tab: TabId, bypass_cache: bool) -> BrowserResult<()> {
+    run("tabs.reload", json!([tab, { "bypassCache": bypass_cache }])).await
+}
+
+/// Goes back or forward as the browser's own buttons do.
+pub async fn traverse(tab: TabId, delta: i32) -> BrowserResult<()> {
+    run(if delta < 0 { "tabs.goBack" } else { "tabs.goForward" }, json!([tab])).await
+}
+
+pub async fn zoom(tab: TabId) -> BrowserResult<f64> {
+    call("tabs.getZoom", json!([tab])).await
+}
+
+/// Opens a tab in the background: an active one would focus its window. With no window, the browser chooses.
+pub async fn create(window: Option<WindowId>, url: &str, index: Option<u32>) -> BrowserResult<Tab> {
+    edit("tabs.create", json!([{ "windowId": window, "url": url, "active": false, "index": index }])).await
+}
+
+pub async fn remove(tab: TabId) -> BrowserResult<()> {
+    edit("tabs.remove", json!([tab])).await
+}
+
+/// Moves a tab to `index`, or else to the end.
+pub async fn move_to(tab: TabId, window: WindowId, index: Option<u32>) -> BrowserResult<Tab> {
+    edit("tabs.move", json!([tab, { "windowId": window, "index": index.map_or(-1, i64::from) }])).await
+}
+
+pub async fn split(left: TabId, right: TabId) -> BrowserResult<()> {
+    edit::<IgnoredAny>("tabs.createSplit", json!([[left, right]])).await.map(drop)
+}
+
+pub async fn group(id: i32) -> BrowserResult<Group> {
+    call("tabGroups.get", json!([id])).await
+}
+
+pub async fn groups() -> BrowserResult<Vec<Group>> {
+    call("tabGroups.query", json!([{}])).await
+}
+
+pub async fn join_group(tab: TabId, group: i32) -> BrowserResult<i32> {
+    edit("tabs.group", json!([{ "tabIds": tab, "groupId": group }])).await
+}
+
+/// Makes a group of one tab, and gives its id.
+pub async fn new_group(
+    tab: TabId,
+    window: WindowId,
+    title: &str,
+    color: &str,
+    collapsed: bool,
+) -> BrowserResult<i32> {
+    let group =
+        edit("tabs.group", json!([{ "tabIds": tab, "createProperties": { "windowId": window } }])).await?;
+    run("tabGroups.update", json!([group, { "title": title, "color": color, "collapsed": collapsed }]))
+        .await?;
+    Ok(group)
+}
+
+pub fn relabel_group(group: i32, title: &str, color: &str) {
+    send("tabGroups.update", json!([group, { "title": title, "color": color }]));
+}
+
+pub async fn ungroup(tab: TabId) -> BrowserResult<()> {
+    edit("tabs.ungroup", json!([tab])).await
+}
+
+/// The frames of the page that the tab shows, without prerendered or cached ones.
+pub async fn frames(tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
+    let frames: Option<Vec<FrameInfo>> =
+        call("webNavigation.getAllFrames", json!([{ "tabId": tab }])).await?;
+    Ok(frames.into_iter().flatten().filter(|frame| frame.document_lifecycle == "active").collect())
+}
+
+/// Changes a tab strip. Chrome refuses that while the person drags a tab, so this waits for the drop.
+async fn edit<T: DeserializeOwned>(path: &str, arguments: Value) -> BrowserResult<T> {
+    const DRAG_TIMEOUT_MS: u64 = 10_000;
+    let give_up_at = clock::now() + DRAG_TIMEOUT_MS;
+    loop {
+        match call(path, arguments.clone()).await {
+            Err(error) if error.kind == BrowserErrorKind::TabStripBusy && clock::now() < give_up_at => {
+                clock::sleep(50).await;
+            }
+            result => return result,
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Windows and screens, and tabs that have been closed.
+
+use lendtab_core::address::BLANK;
+use lendtab_core::session::placement::Bounds;
+use lendtab_protocol::{TabId, WindowId};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::call::call;
+use super::error::BrowserResult;
+use super::tabs::Tab;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WindowState {
+    Minimized,
+    Maximized,
+    #[default]
+    #[serde(other)]
+    Normal,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Window {
+    pub id: WindowId,
+    pub focused: bool,
+    pub state: WindowState,
+    #[serde(rename = "type")]
+    kind: String,
+    #[serde(flatten)]
+    pub bounds: Bounds,
+    /// Filled only for a window that has just been made.
+    pub tabs: Vec<Tab>,
+}
+
+impl Window {
+    /// Whether it has a tab strip, unlike a popup or an app.
+    pub fn is_normal(&self) -> bool {
+        self.kind == "normal"
+    }
+}
+
+pub async fn get(window: WindowId) -> BrowserResult<Window> {
+    call("windows.get", json!([window])).await
+}
+
+pub async fn all() -> BrowserResult<Vec<Window>> {
+    call("windows.getAll", json!([])).await
+}
+
+/// The window of the extension's page that asks.
+pub async fn current() -> BrowserResult<Window> {
+    call("windows.getCurrent", json!([])).await
+}
+
+pub fn last_focused() -> impl Future<Output = BrowserResult<Window>> {
+    call("windows.getLastFocused", json!([]))
+}
+
+/// Opens a window with a blank tab, without focus. `corner` overrules that of `bounds`.
+pub async fn create(bounds: Option<Bounds>, corner: Option<(i32, i32)>) -> BrowserResult<Window> {
+    let mut properties = bounds.map_or(json!({}), |bounds| json!(bounds));
+    if let Some((left, top)) = corner {
+        (properties["left"], properties["top"]) = (json!(left), json!(top));
+    }
+    (properties["url"], properties["focused"]) = (json!(BLANK), json!(false));
+    call("windows.create", json!([properties])).await
+}
+
+/// Moves a tab to a window of its own, without focus.
+pub async fn create_for(tab: TabId) -> BrowserResult<Window> {
+    call("windows.create", json!([{ "tabId": tab, "focused": false }])).await
+}
+
+pub async fn set_focused(window: WindowId, focused: bool) -> BrowserResult<Window> {
+    update(window, json!({ "focused": focused })).await
+}
+
+pub async fn set_state(window: WindowId, state: WindowState) -> BrowserResult<Window> {
+    update(window, json!({ "state": state })).await
+}
+
+pub async fn resize(window: WindowId, width: i64, height: i64) -> BrowserResult<Window> {
+    update(window, json!({ "width": width, "height": height })).await
+}
+
+pub async fn move_to(window: WindowId, left: i32, top: i32) -> BrowserResult<Window> {
+    update(window, json!({ "left": left, "top": top })).await
+}
+
+/// The flash is on its way whether or not it is awaited.
+pub fn flash(window: WindowId) -> impl Future<Output = BrowserResult<Window>> {
+    update(window, json!({ "drawAttention": true }))
+}
+
+fn update(window: WindowId, properties: Value) -> impl Future<Output = BrowserResult<Window>> {
+    call("windows.update", json!([window, properties]))
+}
+
+/// The part of each screen that windows may use.
+pub async fn screens() -> BrowserResult<Vec<Bounds>> {
+    #[derive(Deserialize)]
+    struct Display {
+        #[serde(rename = "workArea")]
+        work_area: Bounds,
+    }
+    let displays: Vec<Display> = call("system.display.getInfo", json!([])).await?;
+    Ok(displays.into_iter().map(|display| display.work_area).collect())
+}
+
+/// The id by which the latest closed tab at `url` can be reopened, with its history and form text.
+pub async fn recently_closed(url: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Closed {
+        tab: Option<ClosedTab>,
+        window: Option<ClosedWindow>,
+    }
+    #[derive(Deserialize)]
+    struct ClosedWindow {
+        tabs: Vec<ClosedTab>,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct ClosedTab {
+        session_id: Option<String>,
+        url: Option<String>,
+    }
+    let recent: Vec<Closed> = call("sessions.getRecentlyClosed", json!([{}])).await.ok()?;
+    // A window comes first: the spare copies that we have closed are listed as tabs.
+    let (windows, tabs): (Vec<_>, Vec<_>) = recent.into_iter().map(|it| (it.window, it.tab)).unzip();
+    let latest = windows.into_iter().flatten().take(1).flat_map(|window| window.tabs);
+    latest.chain(tabs.into_iter().flatten()).find(|tab| tab.url.as_deref() == Some(url))?.session_id
+}
+
+/// Reopens a tab by its id from [`recently_closed`]. Chrome may make a window for it, and focuses that.
+pub async fn reopen(closed: &str) -> BrowserResult<Tab> {
+    #[derive(Deserialize)]
+    struct Restored {
+        tab: Option<Tab>,
+        window: Option<Window>,
+    }
+    let Restored { tab, window } = call("sessions.restore", json!([closed])).await?;
+    Ok(tab.or_else(|| window?.tabs.into_iter().next()).unwrap_or_default())
+}

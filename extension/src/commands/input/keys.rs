@@ -1,0 +1,117 @@
+use lendtab_core::access::risk::Trigger;
+use lendtab_core::input::aim::Need;
+use lendtab_core::input::control::Kind;
+use lendtab_core::input::keys::Chord;
+use lendtab_core::input::step::Step;
+use lendtab_core::tab::operations::TOP_FRAME;
+use lendtab_protocol::commands::{Filled, Press, Pressed, Type};
+use lendtab_protocol::{Error, Handle, Reason, Result};
+
+use crate::act::action::Action;
+use crate::page::secrets;
+use crate::state::clipboard;
+use crate::state::handles::OnTab;
+
+const MAX_TYPED_CHARACTERS: usize = 2000;
+
+impl Handle<Press> for OnTab {
+    async fn handle(&self, request: Press) -> Result<Pressed> {
+        let chord = Chord::parse(&request.key, request.held.modifiers.unwrap_or_default())?;
+        let (mut action, element) = Action::maybe_on(self, request.target.optional()?).await?;
+        action.reaction.suggests_upload = true;
+        action.clear_key(Trigger::of_key(&chord.key), element.as_ref()).await?;
+        action.clear_choice(&chord, element.as_ref()).await?;
+        if let Some(element) = &element
+            && action.page.role(element.node) != "RootWebArea"
+        {
+            action.focus(element, Need::Sight, false).await?;
+        }
+        let (frame, before) = action.focused(element.map_or(TOP_FRAME, |element| element.frame)).await?;
+        if before.secret && !chord.is_shortcut() && chord.key.chars().count() == 1 {
+            self.call().record("secret", true.into());
+        }
+        let (frame, outcome) = action.press(frame, &chord, request.hold_ms.unwrap_or_default().0).await?;
+        if chord.key == "Enter" {
+            action.expect_reaction();
+        }
+        match outcome.copied {
+            Some(copied) if !copied.text.is_empty() => {
+                self.call().note(format!("copied {} characters", copied.text.chars().count()));
+                clipboard::set(self.session(), copied);
+                action.report.changed = true;
+            }
+            Some(_) => self.call().note("nothing was copied: select text first, and not in a password field"),
+            None if chord.is_shortcut()
+                && chord.key.eq_ignore_ascii_case("v")
+                && clipboard::get(self.session()).is_none() =>
+            {
+                self.call()
+                    .note("this session has copied nothing, and the system's clipboard is out of reach")
+            }
+            None => {}
+        }
+        let readable = action.capture_again(None).await?;
+        let (_, after) = action.focused(frame).await?;
+        if let Some(node) = after
+            .reference
+            .filter(|_| after.reference != before.reference)
+            .and_then(|id| action.page.node_of(id))
+        {
+            self.call().note(format!("focus is on {}", action.page.describe(node)));
+            action.report.changed = true;
+        }
+        let Chord { key, code, modifiers, .. } = chord;
+        Ok(Pressed { acted: action.into_report(readable).await?, key, code, modifiers: modifiers.names() })
+    }
+}
+
+impl Handle<Type> for OnTab {
+    async fn handle(&self, request: Type) -> Result<Filled> {
+        let text = request.text.value.unwrap_or_default().replace("\r\n", "\n");
+        let length = text.chars().count();
+        if length > MAX_TYPED_CHARACTERS {
+            return Err(Error::new(
+                Reason::InvalidArgument,
+                format!("type takes {MAX_TYPED_CHARACTERS} characters at most"),
+            )
+            .with_hint("Use `bsk fill` for a long text."));
+        }
+        let (mut action, element) = Action::maybe_on(self, request.target.optional()?).await?;
+        action.clear_key(Trigger::of_text(&text), element.as_ref()).await?;
+        if let Some(element) = &element {
+            let had_focus = action.has_focus(element).await?;
+            action.focus(element, Need::Typing, true).await?;
+            if !had_focus {
+                action.perform(element.frame, vec![Step::CARET_TO_END.into()]).await?;
+            }
+        }
+        let (mut frame, focus) = action.focused(element.map_or(TOP_FRAME, |element| element.frame)).await?;
+        if focus.kind() == Kind::Picker {
+            return Err(Error::new(
+                Reason::TargetNotFillable,
+                format!("a {} field takes no typing", focus.input_type),
+            )
+            .with_hint("Give it a whole value with `bsk fill`."));
+        }
+        if focus.read_only && focus.kind().takes_text() {
+            return Err(Error::new(Reason::TargetNotFillable, "the field is read-only")
+                .with_hint("Click it: it may open a picker."));
+        }
+        if !focus.kind().takes_text() && focus.kind() != Kind::Select {
+            self.call().note("no text field has focus, so the page got only the keys");
+        }
+        if focus.secret {
+            secrets::note_filled(self, &text, &action.page);
+        }
+        for (typed, c) in text.chars().enumerate() {
+            if action.has_left() {
+                return Err(Error::new(
+                    Reason::PageChanged,
+                    format!("the page was replaced after {typed} of {length} characters"),
+                ));
+            }
+            (frame, _) = action.press(frame, &Chord::typing(c), 0).await?;
+        }
+        Ok(Filled { acted: action.finish().await?, value_length: length, reformatted: None })
+    }
+}

@@ -1,0 +1,148 @@
+use lendtab_core::user::help::{Criteria, HelpAnswer, HelpPrompt};
+use lendtab_core::user::interventions::MAX_MESSAGE_CHARS;
+use lendtab_protocol::commands::{HelpOutcome, Helped, RequestHelp};
+use lendtab_protocol::text::shorten;
+use lendtab_protocol::{Handle, Reason, Result, WindowId};
+use wasm_bindgen_futures::spawn_local;
+
+use crate::browser::{surfaces, tabs};
+use crate::page::conditions::{self, CheckOptions};
+use crate::page::highlights::Highlights;
+use crate::page::key_shield::{Purpose, Shield};
+use crate::runtime::clock::{self, race, uninterrupted, within};
+use crate::runtime::watch;
+use crate::state::handles::OnTab;
+use crate::state::registry;
+use crate::user::prompts::{self, HelpRequest};
+use crate::user::{focus, interventions, popup, settings};
+
+const POLL_MS: u64 = 500;
+/// A page that is slow to answer is no reason to keep the person uninformed.
+const FIRST_CAPTURE_TIMEOUT_MS: u64 = 5000;
+/// Silence is an outcome, so it must come just before the call's deadline makes it an error.
+const DEADLINE_MARGIN_MS: u64 = 25;
+
+type HelpEnding = (HelpOutcome, Option<String>);
+
+impl Handle<RequestHelp> for OnTab {
+    async fn handle(&self, request: RequestHelp) -> Result<Helped> {
+        let prompt = HelpPrompt::of(&request)?;
+        let criteria = request.completion_criteria.as_deref().map(Criteria::parse).transpose()?;
+        let mut highlights = Highlights::new(self, &request.targets);
+        let time_left = self.call().deadline_ms.saturating_sub(clock::now() + DEADLINE_MARGIN_MS);
+        let disabled = watch::until(|| {
+            settings::read(|settings| !settings.human_help).then_some(Ok((HelpOutcome::Disabled, None)))
+        });
+        let asked = within(
+            time_left,
+            race(disabled, ask_for_help(self, prompt, criteria.unwrap_or_default(), &mut highlights)),
+        );
+        let (outcome, note) = asked.await.unwrap_or(Ok((HelpOutcome::TimedOut, None)))?;
+        // What the polling noticed along the way is of no use now.
+        self.call().notices.borrow_mut().notes.clear();
+        Ok(Helped {
+            outcome,
+            tab_id: self.id(),
+            completed_by: (outcome == HelpOutcome::Completed).then(|| "system".into()),
+            note,
+            resolved_targets: highlights.report(),
+        })
+    }
+}
+
+async fn ask_for_help(
+    tab: &OnTab,
+    prompt: HelpPrompt,
+    criteria: Criteria,
+    highlights: &mut Highlights,
+) -> Result<HelpEnding> {
+    // Bad CSS is refused before the person is disturbed.
+    let first_capture = async {
+        is_met(tab, &criteria).await?;
+        highlights.draw(true).await
+    };
+    within(FIRST_CAPTURE_TIMEOUT_MS, first_capture).await.transpose()?;
+
+    let mut asking = Asking::begin(tab, prompt).await?;
+    let answered = tab.until(|_| {
+        let HelpAnswer { done, note } = asking.request.answer()?;
+        let note = Some(shorten(note.trim(), MAX_MESSAGE_CHARS)).filter(|note| !note.is_empty());
+        Some((if done { HelpOutcome::Continued } else { HelpOutcome::Cancelled }, note))
+    });
+    let ending = race(answered, race(completion(tab, criteria), highlights.keep_drawn())).await;
+    asking.is_done = ending.is_ok();
+    ending
+}
+
+async fn completion(tab: &OnTab, mut criteria: Criteria) -> Result<HelpEnding> {
+    loop {
+        let started = clock::now();
+        let is_met = is_met(tab, &criteria).await?;
+        if criteria.observe(is_met, clock::now()) {
+            return Ok((HelpOutcome::Completed, None));
+        }
+        // A large page gets as much time for the person as we take to read it.
+        clock::sleep(POLL_MS.max(clock::now() - started)).await;
+    }
+}
+
+/// A page that cannot be read, such as an error page, is no reason to end the request.
+async fn is_met(tab: &OnTab, criteria: &Criteria) -> Result<bool> {
+    let Some(contract) = &criteria.contract else { return Ok(false) };
+    match conditions::examine(tab, contract, CheckOptions { lenient: true, since: None }).await {
+        Err(error) if error.reason == Reason::InvalidSelector => Err(error),
+        examined => Ok(examined.is_ok_and(|examined| examined.judgement.passed())),
+    }
+}
+
+/// A request that is before the person, who may have its window in front. However the call ends, both are undone.
+struct Asking {
+    request: HelpRequest,
+    session: String,
+    window: WindowId,
+    /// The person has answered, or done what was asked.
+    is_done: bool,
+}
+
+impl Asking {
+    async fn begin(tab: &OnTab, prompt: HelpPrompt) -> Result<Self> {
+        let window = tabs::get(tab.id()).await?.window_id;
+        focus::before_taking().await;
+        let about = format!("to ask for help: {}", prompt.title.as_ref().unwrap_or(&prompt.prompt));
+        let agent = registry::read(|registry| registry.name_in_requests(tab.session())).ok().flatten();
+        let (session, expires_at_ms, tab) = (tab.session().to_owned(), tab.call().deadline_ms, tab.id());
+        let request =
+            HelpRequest::new(HelpPrompt { session: session.clone(), agent, tab, expires_at_ms, ..prompt });
+        let asking = Self { request, session, window, is_done: false };
+        uninterrupted(async move {
+            if surfaces::person_is_idle().await {
+                focus::note_taken(&asking.session, &about);
+                Shield::bring_forward(&asking.session, window, Some(tab), Purpose::Help).await?;
+                spawn_local(popup::offer());
+            } else if !focus::has_focus(window).await && !surfaces::is_popup_open_in(window).await {
+                tabs::activate(tab).await?;
+            }
+            Ok(asking)
+        })
+        .await
+    }
+}
+
+impl Drop for Asking {
+    fn drop(&mut self) {
+        let window = self.window;
+        // What they are in the midst of typing there must not land in another window.
+        if !self.is_done && interventions::quiet_in_ms(&self.session) > 0 {
+            return;
+        }
+        spawn_local(async move {
+            // No window has focus while the popup is open or closing.
+            if focus::focused_window().await.is_none_or(|focused| focused == window)
+                && focus::gains_focus(window).await
+                && !prompts::has_help_requests()
+            {
+                focus::give_back(window).await;
+            }
+        });
+    }
+}

@@ -1,0 +1,5 @@
+//! Commands that involve the person.
+
+mod help;
+mod inbox;
+pub mod recording;

@@ -1,0 +1,7 @@
+//! Commands that only read the page.
+
+mod locate;
+mod observe;
+mod page_logs;
+mod screenshot;
+mod wait;

@@ -1,0 +1,178 @@
+use std::rc::Rc;
+
+use lendtab_core::tab::operations::{self, HtmlRequest, OuterHtml, TOP_FRAME};
+use lendtab_core::view::{
+    CaptureRequest, Miss, NodeId, Outline, Page, Paged, Pattern, Reading, RenderOptions, Rendered,
+};
+use lendtab_protocol::commands::{
+    Find, GetHtml, Html, Inspect, Inspected, Matches, Observe, PageText, Read, Snapshot,
+};
+use lendtab_protocol::{Error, Handle, Query, Reason, Result};
+
+use crate::act::hover_menus;
+use crate::page::{capture, probe, targets};
+use crate::runtime::clock;
+use crate::state::handles::OnTab;
+
+const PAGE_TOKENS: usize = 6000;
+const MATCHES_LISTED: usize = 30;
+
+impl Handle<Observe> for OnTab {
+    async fn handle(&self, request: Observe) -> Result<PageText> {
+        let Observe { interactive, viewport, diff, max_depth, .. } = request;
+        let query = request.target.optional()?;
+        let narrowed = query.is_some() || interactive || viewport || max_depth.is_some();
+        if let Some(cursor) = &request.cursor {
+            return resume(self, cursor, request.max_tokens, narrowed || diff || request.probe_hover);
+        }
+        if diff && narrowed {
+            return Err(Error::new(
+                Reason::InvalidArgument,
+                "--diff compares whole pages, and takes only --max-tokens",
+            ));
+        }
+        let max_tokens = request.max_tokens.unwrap_or(PAGE_TOKENS);
+        let menus = if request.probe_hover { hover_menus::find(self).await? } else { vec![] };
+        let (mut page, root) = capture_part(self, query.as_ref()).await?;
+        page.show_hover_menus(&menus);
+        let outline = Rc::new(root.map_or_else(|| page.outline(), |root| page.outline_of(root)));
+        let before = root.is_none().then(|| remember(self, &outline)).flatten();
+        if let Some(changes) =
+            before.filter(|_| diff).and_then(|before| outline.render_changes(&before, max_tokens))
+        {
+            return Ok(page_text(self, changes));
+        }
+        let options = RenderOptions { interactive, viewport, max_depth, ..Default::default() };
+        Ok(first_page(self, Paged::Outline(outline, options), max_tokens))
+    }
+}
+
+impl Handle<Snapshot> for OnTab {
+    async fn handle(&self, Snapshot { max_tokens, max_depth }: Snapshot) -> Result<PageText> {
+        let outline = Rc::new(capture::page(self, None).await?.outline());
+        remember(self, &outline);
+        let options = RenderOptions { max_depth, behind_modal: true, ..Default::default() };
+        Ok(first_page(self, Paged::Outline(outline, options), max_tokens.unwrap_or(0)))
+    }
+}
+
+impl Handle<Read> for OnTab {
+    async fn handle(&self, request: Read) -> Result<PageText> {
+        let query = request.target.optional()?;
+        if let Some(cursor) = &request.cursor {
+            return resume(self, cursor, request.max_tokens, query.is_some());
+        }
+        let (mut page, root) = capture_part(self, query.as_ref()).await?;
+        if !request.table {
+            let reading = Reading::of_markdown(&page, &page.markdown(root));
+            return Ok(first_page(self, Paged::Reading(reading), request.max_tokens.unwrap_or(PAGE_TOKENS)));
+        }
+        let table = match page.locate_table(root) {
+            Ok(table) => page.table(table),
+            Err(Miss::Several(tables)) => {
+                return Err(targets::ambiguous(self, &mut page, &"--table", &tables).await?);
+            }
+            Err(_) => {
+                let error = Error::new(Reason::TargetNotFound, "there is no table there");
+                return Err(error.with_hint("Read it as text with `bsk read` or `bsk observe`."));
+            }
+        };
+        // CSV has no room for a warning.
+        let too_large =
+            table.partial.then(|| "the table is too large: its last rows are left out".to_owned());
+        page.warnings().into_iter().chain(too_large).for_each(|warning| self.call().note(warning));
+        let csv = Paged::Reading(Reading::of_csv(&page, &table));
+        let first = first_page(self, csv, request.max_tokens.unwrap_or(0));
+        Ok(PageText { rows: first.next_cursor.is_none().then_some(table.rows), ..first })
+    }
+}
+
+impl Handle<Find> for OnTab {
+    async fn handle(&self, Find { text, role, regex, limit }: Find) -> Result<Matches> {
+        let text = text.unwrap_or_default();
+        if text.trim().is_empty() && role.is_none() {
+            return Err(Error::new(Reason::InvalidArgument, "find needs a text or a --role"));
+        }
+        let pattern = Pattern::new(&text, regex)?;
+        let mut page = capture::page(self, None).await?;
+        page.warnings().into_iter().for_each(|warning| self.call().note(warning));
+        let mut found = page.find(&pattern, role.as_deref());
+        let total = found.len();
+        found.truncate(if limit == Some(0) { total } else { limit.unwrap_or(MATCHES_LISTED) });
+        capture::give_refs(self, &mut page, &found.iter().map(|found| found.node).collect::<Vec<_>>())
+            .await?;
+        let matches = found.iter().map(|found| page.report(found)).collect();
+        Ok(Matches { tab_id: self.id(), matches, total, truncated: found.len() < total })
+    }
+}
+
+impl Handle<Inspect> for OnTab {
+    async fn handle(&self, request: Inspect) -> Result<Inspected> {
+        let query = request.target.required()?;
+        let mut page = match query {
+            Query::Semantic(_) => {
+                capture::page_with(self, &CaptureRequest { hidden: true, ..Default::default() }).await?
+            }
+            _ => capture::page(self, Some(&query)).await?,
+        };
+        let element = targets::resolve(self, &mut page, &query).await?;
+        Ok(page.inspect(element.node, self.id()))
+    }
+}
+
+impl Handle<GetHtml> for OnTab {
+    async fn handle(&self, request: GetHtml) -> Result<Html> {
+        let element = match request.target.optional()? {
+            Some(query) => {
+                Some(targets::resolve(self, &mut capture::page(self, Some(&query)).await?, &query).await?)
+            }
+            None => capture::await_document(self).await.map(|()| None)?,
+        };
+        let (frame, target) =
+            element.map_or((TOP_FRAME, None), |element| (element.frame, Some(element.reference)));
+        let OuterHtml { html, truncated, byte_size } = probe::call(
+            self,
+            frame,
+            operations::OUTER_HTML,
+            &HtmlRequest { target, max_bytes: request.max_bytes },
+        )
+        .await?;
+        Ok(Html { tab_id: self.id(), html, truncated, byte_size, path: None })
+    }
+}
+
+/// The page, and the visible element that is to be read in it.
+async fn capture_part(tab: &OnTab, query: Option<&Query>) -> Result<(Page, Option<NodeId>)> {
+    let mut page = capture::page(tab, query).await?;
+    let Some(query) = query else { return Ok((page, None)) };
+    let element = targets::resolve(tab, &mut page, query).await?;
+    if !page.is_visible(element.node) {
+        return Err(Error::new(Reason::ElementNotVisible, format!("{} is not shown", element.description))
+            .with_hint("Open whatever hides it, or read it with `bsk inspect` or `bsk get-html`."));
+    }
+    Ok((page, Some(element.node)))
+}
+
+/// Keeps an outline for `--diff`, and gives back the one before.
+fn remember(tab: &OnTab, outline: &Rc<Outline>) -> Option<Rc<Outline>> {
+    tab.update(|tab| tab.shown.last.replace(outline.clone()))?
+}
+
+fn first_page(tab: &OnTab, paged: Paged, max_tokens: usize) -> PageText {
+    let first = tab.update(|tab| tab.shown.cursors.begin(paged, max_tokens, clock::now()));
+    page_text(tab, first.unwrap_or_default())
+}
+
+fn resume(tab: &OnTab, cursor: &str, max_tokens: Option<usize>, has_other_options: bool) -> Result<PageText> {
+    if has_other_options {
+        return Err(Error::new(
+            Reason::InvalidArgument,
+            "--cursor goes on as it began, and takes only --max-tokens",
+        ));
+    }
+    Ok(page_text(tab, tab.read(|tab| tab.shown.cursors.resume(cursor, max_tokens))??))
+}
+
+fn page_text(tab: &OnTab, Rendered { text, ref_count, truncated, next_cursor }: Rendered) -> PageText {
+    PageText { tab_id: tab.id(), text, ref_count, truncated, next_cursor, rows: None }
+}

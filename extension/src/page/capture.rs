@@ -1,0 +1,130 @@
+//! Capturing every frame of a tab, and giving its controls their refs.
+
+use futures_util::future::{LocalBoxFuture, join, join_all, try_join_all};
+use lendtab_core::address::BLANK;
+use lendtab_core::tab::operations::{self, TOP_FRAME};
+use lendtab_core::view::{Binding, Capture, CaptureRequest, Frame, NodeId, Page};
+use lendtab_protocol::commands::Phase;
+use lendtab_protocol::{Error, Query, Reason, RefId, Result};
+
+use super::{probe, secrets};
+use crate::access::frames;
+use crate::browser::tabs::{self, FrameInfo};
+use crate::runtime::clock::{self, within};
+use crate::state::handles::OnTab;
+use crate::state::registry;
+
+/// A frame that takes longer is named as silent.
+const FRAME_TIMEOUT_MS: u64 = 3000;
+/// A document that is still arriving after this long is read as far as it has come.
+const PARSE_TIMEOUT_MS: u64 = 5000;
+
+/// A way to capture the top frame.
+pub type TopCapture<'a> = &'a dyn Fn() -> LocalBoxFuture<'a, Result<Capture>>;
+
+/// The page as it is now, with whatever `query` names in it even if hidden. Waits out a navigation.
+pub async fn page(tab: &OnTab, query: Option<&Query>) -> Result<Page> {
+    page_with(tab, &CaptureRequest::including(query)).await
+}
+
+pub async fn page_with(tab: &OnTab, request: &CaptureRequest) -> Result<Page> {
+    page_by(tab, request, &|| Box::pin(one_frame(tab, TOP_FRAME, request))).await
+}
+
+pub async fn page_by(tab: &OnTab, request: &CaptureRequest, capture_top: TopCapture<'_>) -> Result<Page> {
+    loop {
+        await_document(tab).await?;
+        match all_frames(tab, request, capture_top).await {
+            Err(error) if error.reason == Reason::PageChanged => clock::sleep(10).await,
+            page => return page,
+        }
+    }
+}
+
+pub async fn await_document(tab: &OnTab) -> Result<()> {
+    if tab.read(|tab| tab.loading.has_reached(Phase::DomContentLoaded))? {
+        return Ok(());
+    }
+    let message =
+        format!("tab {} was still waiting for its next page after {}", tab.id(), tab.call().timeout);
+    tab.call().on_timeout(Error::new(Reason::NavigationTimeout, message));
+    tab.until(|tab| (!tab.loading.is_pending()).then_some(())).await?;
+    let parsed = tab.until(|tab| tab.loading.has_reached(Phase::DomContentLoaded).then_some(()));
+    if within(PARSE_TIMEOUT_MS, parsed).await.is_none() {
+        tab.call().note("the page is still loading");
+    }
+    tab.call().on_timeout(None);
+    Ok(())
+}
+
+pub async fn one_frame(tab: &OnTab, frame_id: i32, request: &CaptureRequest) -> Result<Capture> {
+    probe::call(tab, frame_id, operations::CAPTURE, &CaptureRequest { frame_id, ..request.clone() }).await
+}
+
+async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCapture<'_>) -> Result<Page> {
+    let child = |FrameInfo { frame_id, parent_frame_id, url, .. }| async move {
+        let capture = within(FRAME_TIMEOUT_MS, one_frame(tab, frame_id, request)).await.and_then(Result::ok);
+        Frame { frame_id, parent_frame_id: Some(parent_frame_id), url, capture }
+    };
+    let children = async || {
+        let frames = tabs::frames(tab.id()).await.unwrap_or_default();
+        tab.update(|tab| tab.shown.frameless = frames.len() == 1);
+        join_all(frames.into_iter().filter(|frame| frame.frame_id != TOP_FRAME).map(child)).await
+    };
+    let (top, mut frames) = if tab.read(|tab| tab.shown.frameless)? {
+        let top = capture_top().await;
+        let has_frames = top.as_ref().is_ok_and(|top| !top.frames.is_empty());
+        (top, if has_frames { children().await } else { Vec::new() })
+    } else {
+        join(capture_top(), children()).await
+    };
+    let top = match top {
+        // Chrome lets no script into a blank tab, but there is nothing in it to miss.
+        Err(error)
+            if error.reason == Reason::PageNotScriptable && tab.read(|tab| tab.loading.url == BLANK)? =>
+        {
+            tab.call().note("the tab is blank; load a page with `bsk navigate URL`");
+            Capture { url: BLANK.into(), ..Default::default() }
+        }
+        top => top?,
+    };
+    if top.content_type == "application/pdf" {
+        let message = format!("tab {} shows a PDF, whose viewer the browser closes to extensions", tab.id());
+        return Err(Error::new(Reason::PageNotScriptable, message)
+            .with_hint("See it with `bsk screenshot`, or go elsewhere with `bsk navigate URL`."));
+    }
+    frames.insert(
+        0,
+        Frame { frame_id: TOP_FRAME, parent_frame_id: None, url: top.url.clone(), capture: Some(top) },
+    );
+    secrets::mask_captures(tab, &mut frames).await?;
+    let withheld = frames::withheld(tab.id(), &frames);
+    let mut page = Page::new(frames);
+    page.withheld.extend(withheld);
+    number(tab, |next_ref| page.assign_refs(next_ref)).await?;
+    tab.update(|tab| tab.shown.note(&page));
+    Ok(page)
+}
+
+/// Gives refs to elements that are not controls, so that the probe or the agent can name them.
+pub async fn give_refs(tab: &OnTab, page: &mut Page, nodes: &[NodeId]) -> Result<()> {
+    number(tab, |next_ref| page.ensure_refs(nodes.iter().copied(), next_ref)).await
+}
+
+/// Draws numbers from the session's counter, and has each frame's probe remember them.
+async fn number(tab: &OnTab, assign: impl FnOnce(&mut RefId) -> Vec<Binding>) -> Result<()> {
+    let mut next_ref = registry::session(tab.session(), |it| it.next_ref)?;
+    let bindings = assign(&mut next_ref);
+    if !bindings.is_empty() {
+        registry::update_session(tab.session(), |it| it.next_ref = next_ref)?;
+    }
+    let bind = |binding| async move {
+        let binding: &Binding = binding;
+        match probe::call(tab, binding.frame_id, operations::BIND, binding).await {
+            Err(error) if binding.frame_id == TOP_FRAME => Err(error),
+            // A frame that has just gone leaves stale refs, which fail as such.
+            _ => Ok(()),
+        }
+    };
+    try_join_all(bindings.iter().map(bind)).await.map(drop)
+}

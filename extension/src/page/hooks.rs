@@ -1,0 +1,28 @@
+//! Getting the hooks into a leased tab's documents before their first script.
+//!
+//! Chrome registers scripts by URL, not by tab. So the script is registered for all while any lease lasts,
+//! and leaves at once unless the response carries a header that a rule adds in leased tabs only.
+
+use futures_util::future::join;
+use lendtab_core::access::NetworkRule;
+use lendtab_protocol::TabId;
+
+use crate::browser::rules::{self, RuleSlot};
+use crate::browser::scripts;
+use crate::state::registry;
+
+/// Marks the tab's documents. `message` reaches their hooks, and must be a header token.
+pub fn mark(tab: TabId, message: Option<&str>) -> impl Future<Output = ()> + use<> {
+    let timing = message.map_or("lendtab".into(), |message| format!("lendtab;desc={message}"));
+    let marked = rules::set(RuleSlot::Hooks(tab), Some(NetworkRule::telling_hooks(vec![tab], timing)));
+    // Registering fails when another lease has done it already. Late hooks make up for any other failure.
+    let done = join(marked, scripts::register_hooks());
+    async { _ = done.await }
+}
+
+pub fn unmark(tab: TabId) {
+    rules::remove(RuleSlot::Hooks(tab));
+    if registry::read(|registry| registry.leases().next().is_none()) {
+        scripts::unregister_hooks();
+    }
+}

@@ -1,0 +1,96 @@
+//! Putting a tab's [`Overrides`] in force, and undoing them when its lease or the extension ends.
+
+use std::collections::BTreeMap;
+
+use futures_util::future::join_all;
+use lendtab_core::tab::emulation::{Overrides, Resized};
+use lendtab_core::tab::operations;
+use lendtab_protocol::{Result, TabId, WindowId};
+use serde::Deserialize;
+use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
+
+use super::probe;
+use crate::browser::rules::{self, RuleSlot};
+use crate::browser::tabs;
+use crate::browser::windows::{self, WindowState};
+use crate::runtime::clock::within;
+use crate::runtime::watch::watched;
+use crate::state::{keys, registry};
+
+const FORMAT_VERSION: u32 = 1;
+/// A frame that is slower still gets the word, but is not waited for.
+const FRAME_TIMEOUT_MS: u64 = 2000;
+
+watched! {
+    static OVERRIDES: BTreeMap<TabId, Overrides>;
+}
+
+pub fn of(tab: TabId) -> Overrides {
+    OVERRIDES.read(|all| all.get(&tab).cloned().unwrap_or_default())
+}
+
+/// Changes a tab's overrides, for the documents that it has now and for those to come.
+pub async fn change(tab: TabId, edit: impl FnOnce(&mut Overrides)) -> Result<()> {
+    let (before, mut overrides) = (of(tab), of(tab));
+    edit(&mut overrides);
+    let rule = overrides.rule(tab);
+    let left_behind = before.resized.filter(|_| overrides.resized.is_none());
+    OVERRIDES.update(|all| match overrides == Overrides::default() {
+        true => all.remove(&tab),
+        false => all.insert(tab, overrides),
+    });
+    keys::OVERRIDES.save(OVERRIDES.read(|all| json!({ "version": FORMAT_VERSION, "tabs": all })));
+    rules::set(RuleSlot::Overrides(tab), rule).await?;
+    if let Some(resized) = left_behind {
+        restore_window(resized).await;
+    }
+    let frames = tabs::frames(tab).await.unwrap_or_default();
+    within(FRAME_TIMEOUT_MS, join_all(frames.iter().map(|frame| tell_frame(tab, frame.frame_id)))).await;
+    Ok(())
+}
+
+/// Tells a document's hooks, which also starts the flow of its console messages.
+pub async fn tell_frame(tab: TabId, frame: i32) {
+    if let Some(session) = registry::holder(tab) {
+        probe::tell(tab, frame, &session, &operations::OVERRIDE.message(&of(tab).for_hooks())).await;
+    }
+}
+
+/// How the window was before any of its tabs had a viewport set.
+pub fn size_before(window: WindowId) -> Option<Resized> {
+    OVERRIDES.read(|all| all.values().filter_map(|it| it.resized).find(|it| it.window == window))
+}
+
+async fn restore_window(Resized { window, width, height, maximized }: Resized) {
+    if size_before(window).is_none() {
+        _ = match maximized {
+            true => windows::set_state(window, WindowState::Maximized).await,
+            false => windows::resize(window, width.into(), height.into()).await,
+        };
+    }
+}
+
+/// For a tab whose lease has ended.
+pub fn undo(tab: TabId) {
+    if OVERRIDES.read(|all| all.contains_key(&tab)) {
+        spawn_local(async move { _ = change(tab, |overrides| *overrides = Overrides::default()).await });
+    }
+}
+
+/// Takes up the overrides of an earlier worker, and undoes those whose leases are gone.
+pub async fn resume() -> Result<()> {
+    #[derive(Deserialize)]
+    struct Stored {
+        version: u32,
+        tabs: BTreeMap<TabId, Overrides>,
+    }
+    let Some(stored) = keys::OVERRIDES.load::<Stored>().await?.filter(|it| it.version == FORMAT_VERSION)
+    else {
+        return Ok(());
+    };
+    let tabs: Vec<_> = stored.tabs.keys().copied().collect();
+    OVERRIDES.set(stored.tabs);
+    tabs.into_iter().filter(|&tab| !registry::is_leased(tab)).for_each(undo);
+    Ok(())
+}

@@ -1,0 +1,4 @@
+//! Pictures of tabs.
+
+pub mod capturer;
+pub mod live;

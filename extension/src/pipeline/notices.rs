@@ -1,0 +1,65 @@
+//! What a result tells beside itself: where a change was made, a site that is new, and what happened meanwhile.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use lendtab_core::address::{is_web_page, origin};
+use lendtab_protocol::policy::{Ending, ResultInfo};
+use lendtab_protocol::{Effect, Level, Whereabouts, WindowId};
+
+use crate::access::gate;
+use crate::browser::windows;
+use crate::runtime::clock;
+use crate::state::handles::InSession;
+use crate::state::{connection, pending_notices, registry};
+use crate::user::settings;
+
+const FLASH_EVERY_MS: u64 = 5000;
+
+thread_local! {
+    static FLASHED_AT_MS: RefCell<BTreeMap<WindowId, u64>> = RefCell::default();
+}
+
+pub fn add(session: &InSession, info: &ResultInfo) {
+    let call = session.call();
+    if call.policy.is_internal {
+        return;
+    }
+    if call.spec.effect != Effect::Read {
+        announce_change(session, call.spec.level == Level::Tab && info.ending != Ending::NothingChanged);
+        announce_arrival(session, info.arrived_at.as_deref());
+    }
+    call.notices.borrow_mut().absorb(pending_notices::take(session.id()));
+}
+
+/// To the agent in its result, and to the person by a flash of the window.
+fn announce_change(session: &InSession, changed_page: bool) {
+    let Ok((window, silent)) = registry::session(session.id(), |it| (it.window, it.silent)) else { return };
+    session.call().notices.borrow_mut().whereabouts = Some(Whereabouts {
+        browser_instance_id: connection::instance_id(),
+        browser_label: settings::read(|settings| settings.label.clone()),
+        agent_window_id: window,
+        among_several: false,
+    });
+    let Some(window) = window.filter(|_| changed_page && !silent && !session.call().scope.silent) else {
+        return;
+    };
+    let now = clock::now();
+    FLASHED_AT_MS.with_borrow_mut(|flashed| {
+        flashed.retain(|_, at| now < *at + FLASH_EVERY_MS);
+        flashed.entry(window).or_insert_with(|| {
+            drop(windows::flash(window));
+            now
+        });
+    });
+}
+
+/// Tells the client when a session first reaches a site, so that it can name the flows known there.
+fn announce_arrival(session: &InSession, url: Option<&str>) {
+    let is_open = |url: &&str| is_web_page(url) && gate::session_barrier(session.id(), url).is_none();
+    let Some(site) = url.filter(is_open).map(origin) else { return };
+    if registry::session(session.id(), |it| it.sites.contains(&site)) == Ok(false) {
+        _ = registry::update_session(session.id(), |it| it.sites.push(site.clone()));
+        session.call().notices.borrow_mut().arrived_at = Some(site);
+    }
+}

@@ -1,0 +1,100 @@
+//! What begins and ends with a lease, whichever way the tab came.
+
+use lendtab_core::tab::loading::Loading;
+use lendtab_core::tab::operations::{self, TOP_FRAME};
+use lendtab_core::view::CaptureRequest;
+use lendtab_protocol::{Result, TabId};
+use wasm_bindgen_futures::spawn_local;
+
+use super::journal;
+use crate::access::network;
+use crate::browser::events::watch_requests;
+use crate::browser::tabs::{self, Tab};
+use crate::page::screenshots::live;
+use crate::page::{hooks, key_shield, overrides, probe};
+use crate::state::{masking, pending_notices, registry, tab_state};
+
+/// Starts following a tab that has just been leased. Once the future is done, its next document is hooked early.
+pub fn follow(tab: &Tab) -> impl Future<Output = ()> + use<> {
+    tab_state::begin(tab.id, Loading::at(tab.url.clone(), tab.is_loaded()));
+    watch_requests(tab.id, true);
+    tabs::set_discardable(tab.id, false);
+    on_new_document(tab.id, TOP_FRAME);
+    spawn_local(network::bind_workers_of(tab.id, &tab.url));
+    network::update_soon();
+    hooks::mark(tab.id, None)
+}
+
+/// Leases a tab as the session's own.
+pub fn adopt(session: &str, tab: &Tab) -> Result<impl Future<Output = ()> + use<>> {
+    registry::update(|registry| registry.adopt(session, tab.id))?;
+    Ok(follow(tab))
+}
+
+/// Gives a leased tab's new document the probe, and tells it what is in force in the tab.
+pub fn on_new_document(tab: TabId, frame: i32) {
+    let Some(session) = registry::holder(tab) else { return };
+    tab_state::update(tab, |tab| {
+        (tab.shown.frameless, tab.shown.light) = (false, false);
+        if frame == TOP_FRAME {
+            (tab.page, tab.dialogs.blocked) = (None, false);
+            tab.awaiting_probe.clear();
+        }
+        tab.awaiting_probe.insert(frame);
+    });
+    spawn_local(async move {
+        probe::inject(tab, frame, &session).await;
+        tab_state::update(tab, |tab| tab.awaiting_probe.remove(&frame));
+        key_shield::tell_frame(tab, frame, &session).await;
+        record_person(tab, frame).await;
+        overrides::tell_frame(tab, frame).await;
+    });
+}
+
+/// Has a document report what the person does, if its session is recording.
+pub async fn record_person(tab: TabId, frame: i32) {
+    let Some(session) = registry::holder(tab).filter(|session| journal::is_recording(session)) else {
+        return;
+    };
+    let message = operations::RECORD_PERSON.message(&CaptureRequest::default());
+    probe::tell(tab, frame, &session, &message).await;
+    // A lent tab comes with its frames, as does a page from the back/forward cache.
+    if frame == TOP_FRAME {
+        probe::tell_all_frames(tab, &session, message).await;
+    }
+}
+
+/// Ends the lease on `tab`, if there is one, and takes our code out of its pages.
+pub fn release(tab: TabId) {
+    let Some(lease) = registry::is_leased(tab).then(|| registry::update(|it| it.release(tab))).flatten()
+    else {
+        return;
+    };
+    if let Some(known) = tab_state::end(tab) {
+        masking::outlast_lease(&lease, &known.secrets.fields);
+    }
+    watch_requests(tab, false);
+    hooks::unmark(tab);
+    live::stop(tab);
+    overrides::undo(tab);
+    network::update_soon();
+    spawn_local(probe::withdraw(tab));
+    tabs::set_discardable(tab, lease.home.is_none_or(|home| home.auto_discardable));
+}
+
+/// The browser has put another tab in the place of one, as it does when it discards it.
+pub fn on_replaced(old: TabId, new: TabId) {
+    if tab_state::end(old).is_some() {
+        watch_requests(old, false);
+        hooks::unmark(old);
+        registry::update(|registry| registry.rename_tab(old, new));
+        drop(follow(&Tab::with_id(new)));
+    }
+}
+
+/// Has the session's next result say that it no longer holds `tab`. `how` finishes the sentence "tab N …".
+pub fn note_loss(tab: TabId, how: &str) {
+    if let Some((session, loss)) = registry::update(|registry| registry.note_loss(tab, how)) {
+        pending_notices::note(&session, loss);
+    }
+}

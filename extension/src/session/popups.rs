@@ -1,0 +1,80 @@
+//! Tabs and windows that a leased tab opens. They join its session.
+
+use lendtab_core::address::is_web_page;
+use lendtab_protocol::{ClosedTab, Notices, TabId, WindowId};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{agent_window, leases, receipts};
+use crate::access::gate;
+use crate::browser::tabs::{self, Tab};
+use crate::state::handles::OnTab;
+use crate::state::{pending_notices, registry, tab_state};
+use crate::user::focus;
+
+const MAX_CLOSED: usize = 10;
+
+pub fn on_opened(opener: TabId, id: TabId, url: String) {
+    let Some(session) = registry::holder(opener) else {
+        return;
+    };
+    if leases::adopt(&session, &Tab::with_id(id)).is_err() {
+        return;
+    }
+    registry::update(|registry| registry.inherit_terms(opener, id));
+    let holder = session.clone();
+    spawn_local(async move { receipts::note_new_window(&holder, id).await });
+    tab_state::update(id, |tab| {
+        tab.is_popup = true;
+        if is_web_page(&url) {
+            tab.loading.expect(url);
+        }
+    });
+    let ours = tab_state::update(opener, |opener| {
+        opener.popups.opened.push(id);
+        opener.popups.focus_grabs += u32::from(opener.popups.actions > 0);
+        opener.popups.actions > 0
+    });
+    // What the person opens by their own click keeps the focus that it gets.
+    if ours == Some(true) {
+        spawn_local(async move {
+            if let Ok(tab) = tabs::get(id).await {
+                hand_focus_back(&session, tab.window_id).await;
+                put_in_order(&session, &tab).await;
+            }
+            tab_state::update(opener, |opener| {
+                opener.popups.focus_grabs = opener.popups.focus_grabs.saturating_sub(1)
+            });
+        });
+    }
+}
+
+/// Chrome focuses whatever `window.open` makes, and no setting stops it.
+async fn hand_focus_back(session: &str, window: WindowId) {
+    if !focus::gains_focus(window).await {
+        return;
+    }
+    focus::note_taken(session, "Chrome gave a popup focus");
+    let restored = focus::give_back(window).await;
+    pending_notices::update(session, |notices| notices.focus_restored = Some(restored));
+    pending_notices::note(session, "Chrome gave the popup focus for a moment");
+}
+
+async fn put_in_order(session: &str, tab: &Tab) {
+    if registry::is_agent_window(tab.window_id) {
+        _ = agent_window::mark(session, tab.id, tab.window_id).await;
+        focus::show_current_tab(session).await;
+    }
+}
+
+/// Keeps a closed popup's last URL, which is how a sign-in often ends.
+pub fn on_closed(id: TabId) {
+    let Some((session, url)) = registry::holder(id).zip(gate::known_url(id)) else { return };
+    pending_notices::update(&session, |Notices { closed_tabs, .. }| {
+        closed_tabs.extend((closed_tabs.len() < MAX_CLOSED).then_some(ClosedTab { tab_id: id, url }))
+    });
+}
+
+/// Waits until the popups of this command have given up focus, so that its result can say so.
+pub async fn await_focus_handback(tab: &OnTab) {
+    _ = tab.until(|tab| (tab.popups.focus_grabs == 0).then_some(())).await;
+}

@@ -1,0 +1,108 @@
+//! What is known of each leased tab. It ends with the lease, and all of it can be lost without harm.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lendtab_core::secrets::Known;
+use lendtab_core::tab::dialogs::DialogLog;
+use lendtab_core::tab::loading::{Loading, Mark};
+use lendtab_core::tab::page_logs::PageLogs;
+use lendtab_core::tab::shown::Shown;
+use lendtab_core::user::focus::PageMode;
+use lendtab_core::view::Label;
+use lendtab_protocol::commands::QueueInfo;
+use lendtab_protocol::{RefId, TabId};
+
+use crate::runtime::watch::watched;
+
+#[derive(Default)]
+pub struct TabState {
+    pub loading: Loading,
+    pub times: QueueInfo,
+    /// Where navigation stood before the last action, until `wait-for-navigation` uses it.
+    pub before_action: Option<Mark>,
+    pub shown: Shown,
+    pub logs: PageLogs,
+    pub dialogs: DialogLog,
+    pub secrets: TabSecrets,
+    pub highlights: TabHighlights,
+    pub popups: TabPopups,
+    pub page: Option<PageMode>,
+    /// The frames whose new document is still being given the probe.
+    pub awaiting_probe: BTreeSet<i32>,
+    /// When the person last used mouse or keyboard in it.
+    pub person_input_at_ms: u64,
+    /// Whether another tab of the session opened it.
+    pub is_popup: bool,
+    /// The agent has been told what to do if the hidden page does not run.
+    pub told_partial: bool,
+    /// Its session has asked for it to close.
+    pub closing: bool,
+    /// Whether the person has it captured, so that it runs while hidden.
+    pub live: bool,
+    /// The hosts of its page and frames, whose workers the site rules bind.
+    pub hosts: BTreeSet<String>,
+    /// The frame that the pointer was last in.
+    pub pointer_frame: Option<i32>,
+}
+
+/// What its pages have held since the lease began. Logs outlive the page that wrote them.
+#[derive(Default)]
+pub struct TabSecrets {
+    pub fields: Known,
+    pub stored: Known,
+}
+
+/// What it shows for the person's eyes only.
+#[derive(Default)]
+pub struct TabHighlights {
+    /// Each frame, with a ref in it.
+    pub drawn: Vec<(i32, RefId)>,
+    /// How many screenshots need them away.
+    pub hidden_for: u32,
+}
+
+#[derive(Default)]
+pub struct TabPopups {
+    /// How many commands may have it open popups: the one that is running, and any that has just ended.
+    pub actions: u32,
+    /// The running command's grant is still on its way.
+    pub awaits_grant: bool,
+    pub granted_origin: Option<String>,
+    /// Tabs that it opened, until a result reports them.
+    pub opened: Vec<TabId>,
+    /// Popups whose grab of focus is still to be undone.
+    pub focus_grabs: u32,
+}
+
+watched! {
+    static TABS: BTreeMap<TabId, TabState>;
+}
+
+pub fn begin(tab: TabId, loading: Loading) {
+    TABS.update(|tabs| tabs.insert(tab, TabState { loading, ..Default::default() }));
+}
+
+pub fn end(tab: TabId) -> Option<TabState> {
+    TABS.update(|tabs| tabs.remove(&tab))
+}
+
+pub fn read<T>(tab: TabId, read: impl FnOnce(&TabState) -> T) -> Option<T> {
+    TABS.read(|tabs| tabs.get(&tab).map(read))
+}
+
+pub fn read_all<T>(read: impl FnOnce(&BTreeMap<TabId, TabState>) -> T) -> T {
+    TABS.read(read)
+}
+
+pub fn update<T>(tab: TabId, change: impl FnOnce(&mut TabState) -> T) -> Option<T> {
+    TABS.update(|tabs| tabs.get_mut(&tab).map(change))
+}
+
+pub fn url(tab: TabId) -> Option<String> {
+    read(tab, |tab| tab.loading.url.clone())
+}
+
+/// What a ref stood for when the session last saw it.
+pub fn label(tab: TabId, reference: RefId) -> Option<Label> {
+    read(tab, |tab| tab.shown.label(reference))?
+}

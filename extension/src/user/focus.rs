@@ -1,0 +1,99 @@
+//! Moving focus between windows, and giving it back.
+
+use std::cell::Cell;
+
+use lendtab_core::session::registry::Session;
+use lendtab_core::user::feed::remark;
+use lendtab_protocol::{Result, WindowId};
+
+use crate::browser::tabs;
+use crate::browser::windows::{self, WindowState};
+use crate::runtime::clock::{self, within};
+use crate::state::{masking, registry};
+
+/// The window manager moves focus in its own time.
+pub const FOCUS_TIMEOUT_MS: u64 = 1500;
+/// Less, since the person is losing keys meanwhile.
+const YIELD_TIMEOUT_MS: u64 = 300;
+
+thread_local! {
+    /// The window that had focus before one of ours took it; none for another application.
+    static OWED_TO: Cell<Option<WindowId>> = Cell::default();
+}
+
+/// Asked each time, since Chrome's focus events are not reliable on every window manager.
+pub async fn focused_window() -> Option<WindowId> {
+    windows::all().await.ok()?.into_iter().find(|window| window.focused).map(|window| window.id)
+}
+
+pub async fn has_focus(window: WindowId) -> bool {
+    focused_window().await == Some(window)
+}
+
+/// Whether `window` has focus, or gets it soon.
+pub async fn gains_focus(window: WindowId) -> bool {
+    focus_becomes(window, true, FOCUS_TIMEOUT_MS).await
+}
+
+pub async fn loses_focus(window: WindowId) -> bool {
+    focus_becomes(window, false, YIELD_TIMEOUT_MS).await
+}
+
+async fn focus_becomes(window: WindowId, wanted: bool, patience_ms: u64) -> bool {
+    let change = async {
+        while has_focus(window).await != wanted {
+            clock::sleep(5).await;
+        }
+    };
+    within(patience_ms, change).await.is_some()
+}
+
+/// Notes where focus is owed, unless one of our windows has it already.
+pub async fn before_taking() {
+    let focused = focused_window().await;
+    if !focused.is_some_and(registry::is_agent_window) {
+        OWED_TO.set(focused);
+    }
+}
+
+/// Focuses a window, and says whether it got focus.
+pub async fn take(window: WindowId) -> Result<bool> {
+    windows::set_focused(window, true).await?;
+    Ok(gains_focus(window).await)
+}
+
+/// Has the session's receipt say that it took focus, and why.
+pub fn note_taken(session: &str, reason: &str) {
+    let reason = remark(&masking::masked_words(session, reason)).unwrap_or_default();
+    registry::update_receipt(session, |receipt| receipt.took_focus(reason, clock::now()));
+}
+
+/// Returns focus from `window` to where the person had it, unless they have moved it since.
+pub async fn give_back(window: WindowId) -> bool {
+    match (has_focus(window).await, OWED_TO.get()) {
+        (false, _) => false,
+        (true, Some(owed)) if owed != window => take(owed).await.unwrap_or(false),
+        // Another application cannot be focused; stepping back at least uncovers it.
+        (true, _) => {
+            _ = windows::set_focused(window, false).await;
+            false
+        }
+    }
+}
+
+/// [`give_back`], for a person who may be typing. No call can focus another application, and an X11 window that
+/// only steps back keeps the keyboard. A minimised one lets it go.
+pub async fn step_back(window: WindowId) -> bool {
+    if OWED_TO.get().is_none() && has_focus(window).await {
+        _ = windows::set_state(window, WindowState::Minimized).await;
+        return false;
+    }
+    give_back(window).await
+}
+
+/// Shows a session's current tab after another has been in front, whichever neighbour the browser chose.
+pub async fn show_current_tab(session: &str) {
+    if let Ok(Some(tab)) = registry::session(session, Session::current_tab) {
+        _ = tabs::activate(tab).await;
+    }
+}

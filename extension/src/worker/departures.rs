@@ -1,0 +1,45 @@
+//! Leased tabs that leave without their session having asked.
+
+use lendtab_core::session::receipt::Kind;
+use lendtab_core::session::registry::Session;
+use lendtab_core::session::stored_leases::LostTab;
+use lendtab_protocol::commands::Fate;
+use lendtab_protocol::{TabId, WindowId};
+
+use crate::session::{leases, loans, lost_tabs, popups, receipts};
+use crate::state::{registry, tab_state};
+
+/// A tab that the person drags out of the Agent Window is theirs from then on.
+pub fn on_attached(tab: TabId, window: WindowId) {
+    let dragged_out = registry::read(|registry| {
+        let lease = registry.lease(tab).filter(|lease| !lease.in_transit)?;
+        Some(registry.session(&lease.session).ok()?.window != Some(window))
+    });
+    if dragged_out == Some(true) {
+        receipts::settle((Kind::Tab, tab), Fate::Retained, "the person dragged it out");
+        loans::lose(tab, "was dragged out by the person, and is theirs now");
+    }
+}
+
+pub fn on_removed(tab: TabId, with_window: bool) {
+    receipts::settle((Kind::Tab, tab), Fate::Closed, "");
+    let Some((is_popup, closing, url)) =
+        tab_state::read(tab, |it| (it.is_popup, it.closing, it.loading.url.clone()))
+    else {
+        return leases::release(tab);
+    };
+    if closing || is_popup {
+        if !closing {
+            popups::on_closed(tab);
+        }
+        return leases::release(tab);
+    }
+    let Some(home) = with_window.then(|| registry::update(|registry| registry.begin_return(tab))).flatten()
+    else {
+        return loans::lose(tab, "was closed");
+    };
+    leases::note_loss(tab, "was closed with the Agent Window, and is being restored for the person");
+    let mark = registry::holder(tab).and_then(|session| registry::session(&session, Session::mark).ok());
+    lost_tabs::add(mark.map(|mark| LostTab { url, home, mark, outlived_browser: false }));
+    leases::release(tab);
+}

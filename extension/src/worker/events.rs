@@ -1,0 +1,141 @@
+//! Handing each of the browser's events to whoever follows it.
+
+use lendtab_core::tab::loading::{LoadEvent, OpenRequest};
+use lendtab_core::tab::operations::TOP_FRAME;
+use lendtab_protocol::commands::Phase;
+use lendtab_protocol::{Dialog, TabId};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+use super::{departures, inbox, panel_commands};
+use crate::access::{gate, network};
+use crate::browser::events::{Event, NavigationEvent, PageReport, RequestEvent};
+use crate::commands::person::recording;
+use crate::page::screenshots::{capturer, live};
+use crate::page::{key_shield, logs};
+use crate::runtime::clock;
+use crate::session::{download_tracking, leases, popups};
+use crate::state::{masking, outbox, registry, tab_state};
+use crate::user::{feed, interventions, panel};
+
+#[wasm_bindgen]
+pub fn on_event(json: &str) {
+    match lendtab_core::json::parse(json) {
+        Ok(event) => handle(event),
+        Err(cause) => outbox::log(format!("unreadable browser event ({:?})", cause.classify())),
+    }
+}
+
+fn handle(event: Event) {
+    match event {
+        Event::HostConnected => outbox::open(),
+        Event::HostMessage(json) => inbox::on_message(&json),
+        Event::HostDisconnected(cause) => inbox::on_disconnected(&cause),
+
+        Event::PanelOpened => {
+            panel::refresh();
+            feed::show();
+        }
+        Event::Intent(intent) => panel_commands::on_intent(intent),
+        Event::MenuClicked(session, tab, url) => panel_commands::on_menu_clicked(session, tab, &url),
+        Event::NotificationClicked(id, button) => panel_commands::on_notification_clicked(&id, button),
+
+        Event::StreamEnded(tab) => live::on_stream_ended(tab),
+        Event::Logged(tab, (is_top, url), _) if gate::hides_report(tab, is_top, &url) => {}
+        Event::Logged(tab, _, batch) => logs::on_batch(tab, &batch),
+        Event::PageReport(tab, frame, report) => on_report(tab, frame, report),
+        Event::Download(event) => download_tracking::on_event(event),
+
+        Event::TabOpened(opener, tab, url) => popups::on_opened(opener, tab, url),
+        Event::TabReplaced(old, new) => leases::on_replaced(old, new),
+        Event::TabAttached(tab, window) => departures::on_attached(tab, window),
+        Event::TabActivated(window) => capturer::on_tab_activated(window),
+        Event::TabStopped(tab) => on_load(tab, TOP_FRAME, LoadEvent::Stopped),
+        Event::TabRemoved(tab, with_window) => {
+            departures::on_removed(tab, with_window);
+            masking::forget_tab(tab);
+        }
+        Event::WindowRemoved(window) => {
+            capturer::on_window_removed(window);
+            registry::update(|registry| registry.window_closed(window));
+        }
+
+        Event::NavigationStarted(at) => {
+            spawn_local(network::bind_workers_of(at.tab_id, &at.url));
+            on_load(at.tab_id, at.frame_id, LoadEvent::Started { url: at.url });
+        }
+        Event::NavigationCommitted(at) => {
+            spawn_local(network::bind_workers_of(at.tab_id, &at.url));
+            on_new_address(&at, true);
+            leases::on_new_document(at.tab_id, at.frame_id);
+        }
+        Event::UrlChanged(at) => on_new_address(&at, false),
+        Event::NavigationFailed(at) => {
+            on_load(at.tab_id, at.frame_id, LoadEvent::Failed { error: at.error(), url: at.url })
+        }
+        Event::DocumentParsed(at) => {
+            on_load(at.tab_id, at.frame_id, LoadEvent::Reached(Phase::DomContentLoaded))
+        }
+        Event::DocumentLoaded(at) => on_load(at.tab_id, at.frame_id, LoadEvent::Reached(Phase::Load)),
+
+        Event::RequestStarted(request) => {
+            let open = OpenRequest { kind: request.kind, started_at_ms: clock::now() };
+            tab_state::update(request.tab_id, |tab| tab.loading.request_started(request.request_id, open));
+        }
+        Event::RequestAnswered(request) if request.is_for_page() => {
+            tab_state::update(request.tab_id, |tab| tab.loading.status = request.status_code);
+            logs::on_request(request);
+        }
+        Event::RequestRedirected(request) if request.is_for_page() => {
+            tab_state::update(request.tab_id, |tab| tab.loading.asked_for.clone_from(&request.redirect_url));
+            logs::on_request(request);
+        }
+        Event::RequestAnswered(request) | Event::RequestRedirected(request) => logs::on_request(request),
+        Event::RequestEnded(request) => on_request_ended(&request),
+        Event::RequestFailed(request) => {
+            on_request_ended(&request);
+            logs::on_request(request);
+        }
+    }
+}
+
+fn on_report(tab: TabId, frame: i32, report: PageReport) {
+    match report {
+        PageReport::Mode(mode) if frame == TOP_FRAME => _ = tab_state::update(tab, |it| it.page = Some(mode)),
+        PageReport::Mode(_) => {}
+        PageReport::Dialog(dialog) if gate::hides_report(tab, frame == TOP_FRAME, &dialog.url) => {}
+        PageReport::Dialog(dialog) => {
+            _ = tab_state::update(tab, |it| it.dialogs.record(Dialog { tab_id: tab, ..dialog }))
+        }
+        PageReport::Blocked(blocked) => _ = tab_state::update(tab, |it| it.dialogs.blocked = blocked),
+        PageReport::Input => interventions::on_input(tab),
+        PageReport::Shielded(how) => key_shield::on_interruption(tab, how),
+        PageReport::Did(input) => recording::on_input(tab, frame, &input),
+    }
+}
+
+fn on_new_address(at: &NavigationEvent, is_new_document: bool) {
+    let url = at.url.clone();
+    on_load(
+        at.tab_id,
+        at.frame_id,
+        if is_new_document { LoadEvent::Committed { url } } else { LoadEvent::Moved { url } },
+    );
+    if let Some(cause) = at.cause(is_new_document).filter(|_| at.frame_id == TOP_FRAME) {
+        recording::on_navigated(at.tab_id, &at.url, cause);
+    }
+}
+
+fn on_load(tab: TabId, frame: i32, event: LoadEvent) {
+    tab_state::update(tab, |tab| {
+        if frame != TOP_FRAME {
+            return tab.loading.apply_in_frame(frame, &event, clock::now());
+        }
+        tab.logs.follow(&event);
+        tab.loading.apply(event, clock::now())
+    });
+}
+
+fn on_request_ended(request: &RequestEvent) {
+    tab_state::update(request.tab_id, |tab| tab.loading.request_ended(&request.request_id, clock::now()));
+}

@@ -1,0 +1,141 @@
+// What Rust cannot say in JSON: calls that take or keep a function. See src/browser/.
+
+/** Open popups. @type {Set<chrome.runtime.Port>} */
+globalThis.panels = new Set();
+
+/** How to stop watching each tab's requests. @type {Map<number, () => void>} */
+const requestWatchers = new Map();
+
+/**
+ * Runs in the page. The empty string means that the probe is not there yet.
+ * @param {string} lease
+ * @param {string} operation
+ * @param {string} request
+ */
+function callProbe(lease, operation, request) {
+  return globalThis.lendtabProbe?.(lease, operation, request) ?? "";
+}
+
+/** Runs in the page's own world. Unless hooks are there already, it tells those that follow of the lease. */
+function inviteHooks() {
+  const absent = dispatchEvent(new Event("lendtab:knock", { cancelable: true }));
+  return absent && Reflect.set(globalThis, Symbol.for("lendtab.invited"), true);
+}
+
+/**
+ * @param {number} tabId
+ * @param {number} frameId
+ * @param {string} [documentId] If given, no other document of the frame will do.
+ */
+function inFrame(tabId, frameId, documentId) {
+  const target = documentId ? { tabId, documentIds: [documentId] } : { tabId, frameIds: [frameId] };
+  return { target, injectImmediately: true };
+}
+
+globalThis.bridge = {
+  /** @param {string} json */
+  postToHost: (json) => hostPort.post(JSON.parse(json)),
+
+  /** @param {string} json */
+  postToPanels(json) {
+    for (const port of panels) port.postMessage(json);
+  },
+
+  hasPanels: () => panels.size > 0,
+
+  /** @param {string} message */
+  panicked: (message) => restart(message),
+
+  /**
+   * @param {number} tabId
+   * @param {number} frameId
+   * @param {string} lease
+   * @param {string} operation
+   * @param {string} request
+   * @param {string} [documentId]
+   */
+  async runProbe(tabId, frameId, lease, operation, request, documentId) {
+    const [frame] = await chrome.scripting.executeScript({
+      ...inFrame(tabId, frameId, documentId),
+      func: callProbe,
+      args: [lease, operation, request],
+    });
+    return frame?.result;
+  },
+
+  /**
+   * @param {number} tabId
+   * @param {number} frameId
+   * @param {string} [documentId]
+   */
+  async injectProbe(tabId, frameId, documentId) {
+    const where = inFrame(tabId, frameId, documentId);
+    const [invited] = await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
+    if (invited?.result)
+      await chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["hooks.js"] });
+    await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });
+  },
+
+  /** @param {number} tabId */
+  async frameAddresses(tabId) {
+    const target = { tabId, allFrames: true };
+    const frames = await chrome.scripting.executeScript({
+      target,
+      injectImmediately: true,
+      func: () => location.href,
+    });
+    return frames.flatMap(({ result }) => result ?? []);
+  },
+
+  async isOutdated() {
+    const onDisk = await (await fetch("manifest.json", { cache: "no-store" })).json();
+    return onDisk.version_name !== chrome.runtime.getManifest().version_name;
+  },
+
+  /** @param {string} url */
+  async fetchStyleSheet(url) {
+    const response = await fetch(url, {
+      credentials: "omit",
+      cache: "force-cache",
+      signal: AbortSignal.timeout(2000),
+    });
+    return response.ok && response.headers.get("content-type")?.startsWith("text/css")
+      ? response.text()
+      : null;
+  },
+
+  /**
+   * Listens to one tab's requests, so that the person's tabs never pay for a listener.
+   * @param {number} tabId
+   * @param {boolean} wanted
+   */
+  watchRequests(tabId, wanted) {
+    watchDownloads(tabId, wanted);
+    requestWatchers.get(tabId)?.();
+    requestWatchers.delete(tabId);
+    if (!wanted) return;
+    const { onSendHeaders, onResponseStarted, onBeforeRedirect, onCompleted, onErrorOccurred } =
+      chrome.webRequest;
+    const events = {
+      RequestStarted: onSendHeaders,
+      RequestAnswered: onResponseStarted,
+      RequestRedirected: onBeforeRedirect,
+      RequestEnded: onCompleted,
+      RequestFailed: onErrorOccurred,
+    };
+    const removers = Object.entries(events).map(([name, event]) => {
+      /** Of all headers, only the content type goes further. @param {any} details */
+      const listener = ({ responseHeaders = [], ...details }) => {
+        const type = responseHeaders.find((/** @type {any} */ it) => /^content-type$/i.test(it.name));
+        emit(name, { ...details, contentType: type?.value });
+      };
+      const filter = { urls: ["http://*/*", "https://*/*"], tabId };
+      if (event === onResponseStarted) onResponseStarted.addListener(listener, filter, ["responseHeaders"]);
+      else event.addListener(listener, filter);
+      return () => event.removeListener(listener);
+    });
+    requestWatchers.set(tabId, () => {
+      for (const remove of removers) remove();
+    });
+  },
+};
