@@ -16,7 +16,7 @@ hidden: boolean, max_elements: number, max_characters: number, };
 
 export type Capture = {
 /**
- * Names this capture in a `Binding`.
+ * Names this capture in a `RefBinding`.
  */
 id: number, url: string, title: string, content_type: string, viewport: [number, number],
 /**
@@ -76,7 +76,7 @@ index: number | null,
  */
 inset: [number, number], };
 
-export type Binding = { frame_id: number,
+export type RefBinding = { frame_id: number,
 /**
  * The id of the capture whose nodes these are.
  */
@@ -190,7 +190,7 @@ point: Point | null,
  */
 frame: [number, Point] | null, };
 
-export type PoseRequest = {
+export type FramingRequest = {
 /**
  * The page itself, if none.
  */
@@ -208,7 +208,7 @@ row: number | null,
  */
 end: number, };
 
-export type Pose = { subject: Rect,
+export type Framing = { subject: Rect,
 /**
  * The part of the viewport in which it can show.
  */
@@ -222,13 +222,13 @@ export type Work = { kind: WorkKind,
  */
 generation: number, delay: number, };
 
-export type Pulse = {
+export type Activity = {
 /**
  * How often the DOM has changed.
  */
 mutations: number,
 /**
- * Something ran during the pulse itself, as when a framework renders in slices.
+ * Something ran during the reading itself, as when a framework renders in slices.
  */
 stirring: boolean, leaving: boolean, pending: Array<Work>,
 /**

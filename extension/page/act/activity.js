@@ -1,6 +1,6 @@
 // Watches how the page reacts to an action.
 
-/** @import { Pulse } from "../messages.js" */
+/** @import { Activity } from "../messages.js" */
 
 import { allRoots } from "../dom/flat-tree.js";
 import { nextFrame, nextTask } from "../runtime/clock.js";
@@ -72,7 +72,7 @@ export function stopWatching() {
   watchPickers(false);
 }
 
-/** @returns {Promise<Pulse>} */
+/** @returns {Promise<Activity>} */
 export async function readActivity() {
   // Focus may have gone to another frame.
   dispatchFocusEvents();

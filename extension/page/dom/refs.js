@@ -1,6 +1,6 @@
 // This document's refs. The worker chooses the numbers; this table only remembers them.
 
-/** @import { Binding } from "../messages.js" */
+/** @import { RefBinding } from "../messages.js" */
 
 /** Enough for an action's before and after, with a read in between. */
 const MAX_KEPT_CAPTURES = 3;
@@ -44,7 +44,7 @@ export function indexInCapture(capture, elements) {
 
 /**
  * Gives captured elements their refs. False if the capture is not of this document, or too old.
- * @param {Binding} request
+ * @param {RefBinding} request
  */
 export function bind(request) {
   const nodes = keptCaptures.get(request.capture);

@@ -1,6 +1,6 @@
 // Scrolls the subject of a screenshot through the viewport, and restores the page afterwards.
 
-/** @import { Pose, PoseRequest } from "../messages.js" */
+/** @import { Framing, FramingRequest } from "../messages.js" */
 
 import { flatDescendants, pageScroller, selfAndAncestors } from "../dom/flat-tree.js";
 import { elementFor } from "../dom/refs.js";
@@ -19,8 +19,8 @@ let screenshotScroller = null;
 let restoreTimer = 0;
 
 /**
- * @param {PoseRequest} request
- * @returns {Pose | null} Null if the target has left the page.
+ * @param {FramingRequest} request
+ * @returns {Framing | null} Null if the target has left the page.
  */
 export function positionForScreenshot({ target, through, row, end }) {
   clearTimeout(restoreTimer);

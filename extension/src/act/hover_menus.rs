@@ -4,7 +4,7 @@ use lendtab_core::input::aim::{AimRequest, Need};
 use lendtab_core::input::mouse;
 use lendtab_core::input::step::Point;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_core::view::{HoverMenu, Miss};
+use lendtab_core::view::{HoverMenu, LocateError};
 use lendtab_protocol::{Query, Result};
 
 use super::action::Action;
@@ -50,7 +50,7 @@ impl Action<'_> {
         probe::call(self.tab, TOP_FRAME, operations::UNMARK_HOVER_TRIGGERS, &()).await?;
         let nodes = match self.page.locate(&marked) {
             Ok(only) => vec![only],
-            Err(Miss::Several(nodes)) => nodes,
+            Err(LocateError::Several(nodes)) => nodes,
             Err(_) => vec![],
         };
         capture::give_refs(self.tab, &mut self.page, &nodes).await?;

@@ -144,7 +144,7 @@ impl Action<'_> {
             Trigger::Enter => (None, Wording::Key("Enter".into())),
             Trigger::Space => (None, Wording::Key("Space".into())),
         };
-        let reached = probe::call(self.tab, frame, operations::REACHED_BY, &(point, target)).await?;
+        let reached = probe::call(self.tab, frame, operations::INPUT_RECEIVERS, &(point, target)).await?;
         pending.add_reached(&page, trigger, reached);
         Ok(pending.worded(&CallInfo::worded(wording)))
     }

@@ -32,8 +32,8 @@ impl Action<'_> {
             let changes = || after.changes_since(&self.before, CHANGES_TOKENS);
             let used =
                 self.report.used_ref.as_ref().and_then(|used| used.trim_start_matches('e').parse().ok());
-            let glimpse = || after.glimpse(&self.before, used, NEW_PAGE_TOKENS);
-            self.report.changes = if replaced { Some(glimpse()) } else { changes() };
+            let first_screen = || after.first_screen(&self.before, used, NEW_PAGE_TOKENS);
+            self.report.changes = if replaced { Some(first_screen()) } else { changes() };
         }
         let raised_dialog = self.tab.read(|tab| tab.dialogs.has_untold()).unwrap_or_default();
         self.reaction

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use futures_util::future::join_all;
-use lendtab_core::input::settle::{Next, Pulse, Settling};
+use lendtab_core::input::settle::{Activity, Next, Settling};
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::view::{Capture, CaptureRequest};
 use lendtab_protocol::{EffectState, Query, Reason, Result};
@@ -21,7 +21,7 @@ impl Action<'_> {
         self.settle_for(None).await.map(drop)
     }
 
-    /// [`Self::settle`], with the `wanted` capture of the top frame if the last pulse could bring it.
+    /// [`Self::settle`], with the `wanted` capture of the top frame if the last reading could bring it.
     async fn settle_for(&mut self, wanted: Option<&CaptureRequest>) -> Result<Option<Capture>> {
         // A failure from here on leaves open what the input led to.
         let effect = self.tab.call().effect.get();
@@ -46,17 +46,18 @@ impl Action<'_> {
                 settling = Settling::new(clock::now(), deadline);
             }
             let asked_at_ms = clock::now();
-            let (pulses, capture) = self.pulses(wanted).await?;
+            let (activities, capture) = self.activities(wanted).await?;
             // One capture at most is spent on a page that turns out to be busy still.
             wanted = wanted.filter(|_| capture.is_none());
-            let sees_fetches = pulses.iter().all(|pulse| pulse.hooked_early);
+            let sees_fetches = activities.iter().all(|activity| activity.hooked_early);
             let (leaving, loading) = self.tab.read(|tab| {
                 let loading = tab.loading.is_fetching_content(self.started_ms, !sees_fetches);
                 (tab.loading.is_pending() || tab.loading.replaced_since(mark), loading)
             })?;
-            self.reaction.note(&pulses);
-            self.report.validation = pulses.iter().flat_map(|pulse| pulse.invalid.clone()).collect();
-            match settling.next(&pulses, loading, clock::now()) {
+            self.reaction.note(&activities);
+            self.report.validation =
+                activities.iter().flat_map(|activity| activity.invalid.clone()).collect();
+            match settling.next(&activities, loading, clock::now()) {
                 _ if leaving && clock::now() < deadline => {}
                 Next::WaitMs(ms) => clock::sleep(ms).await,
                 end => {
@@ -69,30 +70,30 @@ impl Action<'_> {
         }
     }
 
-    async fn pulses(&self, wanted: Option<&CaptureRequest>) -> Result<(Vec<Pulse>, Option<Capture>)> {
+    async fn activities(&self, wanted: Option<&CaptureRequest>) -> Result<(Vec<Activity>, Option<Capture>)> {
         // The top frame cannot tell when another has gone quiet.
         let may_capture = self.watch.frames.len() == 1 && self.tab.read(|tab| tab.shown.light)?;
         let (wanted, captured) = (wanted.filter(|_| may_capture), &Cell::new(None));
-        let pulse = |&frame| async move {
-            let pulse = probe::call(self.tab, frame, operations::ACTIVITY, &());
+        let activity = |&frame| async move {
+            let activity = probe::call(self.tab, frame, operations::READ_ACTIVITY, &());
             match (frame, wanted) {
                 (TOP_FRAME, Some(request)) => {
                     let answer =
-                        probe::call(self.tab, frame, operations::ACTIVITY_AND_CAPTURE, request).await;
-                    Some(answer.map(|(pulse, capture)| {
+                        probe::call(self.tab, frame, operations::READ_ACTIVITY_AND_CAPTURE, request).await;
+                    Some(answer.map(|(activity, capture)| {
                         captured.set(capture);
-                        pulse
+                        activity
                     }))
                 }
-                (TOP_FRAME, None) => Some(pulse.await),
+                (TOP_FRAME, None) => Some(activity.await),
                 // A frame may have been removed, or may be too busy to answer.
-                _ => within(FRAME_TIMEOUT_MS, pulse).await.filter(Result::is_ok),
+                _ => within(FRAME_TIMEOUT_MS, activity).await.filter(Result::is_ok),
             }
         };
-        let answers = join_all(self.watch.frames.iter().map(pulse)).await.into_iter().flatten();
+        let answers = join_all(self.watch.frames.iter().map(activity)).await.into_iter().flatten();
         let usable = answers.filter_map(|answer| match answer {
             Err(error) if error.reason == Reason::PageChanged => {
-                Some(Ok(Pulse { stirring: true, ..Default::default() }))
+                Some(Ok(Activity { stirring: true, ..Default::default() }))
             }
             Err(error) if error.reason == Reason::PageNotScriptable || error.reason.is_off_limits() => None,
             answer => Some(answer),

@@ -49,7 +49,7 @@ impl<'a> Watch<'a> {
         if !self.frames.insert(frame) {
             return Ok(());
         }
-        let unreadable = probe::call(self.tab, frame, operations::WATCH_REACTION, &()).await?;
+        let unreadable = probe::call(self.tab, frame, operations::WATCH_ACTIVITY, &()).await?;
         self.supply_style_sheets(frame, &unreadable).await
     }
 

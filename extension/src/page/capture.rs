@@ -3,7 +3,7 @@
 use futures_util::future::{LocalBoxFuture, join, join_all, try_join_all};
 use lendtab_core::address::BLANK;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_core::view::{Binding, Capture, CaptureRequest, Frame, NodeId, Page};
+use lendtab_core::view::{Capture, CaptureRequest, Frame, NodeId, Page, RefBinding};
 use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Error, Query, Reason, RefId, Result};
 
@@ -112,14 +112,14 @@ pub async fn give_refs(tab: &OnTab, page: &mut Page, nodes: &[NodeId]) -> Result
 }
 
 /// Draws numbers from the session's counter, and has each frame's probe remember them.
-async fn number(tab: &OnTab, assign: impl FnOnce(&mut RefId) -> Vec<Binding>) -> Result<()> {
+async fn number(tab: &OnTab, assign: impl FnOnce(&mut RefId) -> Vec<RefBinding>) -> Result<()> {
     let mut next_ref = registry::session(tab.session(), |it| it.next_ref)?;
     let bindings = assign(&mut next_ref);
     if !bindings.is_empty() {
         registry::update_session(tab.session(), |it| it.next_ref = next_ref)?;
     }
     let bind = |binding| async move {
-        let binding: &Binding = binding;
+        let binding: &RefBinding = binding;
         match probe::call(tab, binding.frame_id, operations::BIND, binding).await {
             Err(error) if binding.frame_id == TOP_FRAME => Err(error),
             // A frame that has just gone leaves stale refs, which fail as such.

@@ -31,7 +31,7 @@ pub fn on_batch(tab: TabId, json: &str) {
 /// Fetches what the frames have recorded and not yet sent, and says whether all of them answered.
 pub async fn collect(tab: &OnTab) -> Result<bool> {
     let collect = async |frame: tabs::FrameInfo| {
-        let batch = probe::call(tab, frame.frame_id, operations::TAKE_LOGS, &()).await;
+        let batch = probe::call(tab, frame.frame_id, operations::TAKE_PAGE_LOGS, &()).await;
         batch.iter().for_each(|batch| on_batch(tab.id(), batch));
         // A frame that never loaded has logged nothing.
         batch.is_ok() || frame.error_occurred || !is_web_page(&frame.url)

@@ -53,7 +53,7 @@ pub async fn change(tab: TabId, edit: impl FnOnce(&mut Overrides)) -> Result<()>
 /// Tells a document's hooks, which also starts the flow of its console messages.
 pub async fn tell_frame(tab: TabId, frame: i32) {
     if let Some(session) = registry::holder(tab) {
-        probe::tell(tab, frame, &session, &operations::OVERRIDE.message(&of(tab).for_hooks())).await;
+        probe::tell(tab, frame, &session, &operations::SET_OVERRIDES.message(&of(tab).for_hooks())).await;
     }
 }
 

@@ -66,7 +66,7 @@ pub fn note_filled(tab: &OnTab, value: &str, page: &Page) {
     _ = registry::update_session(tab.session(), |session| {
         // Where a page has had it as a secret already, its text may be an echo.
         if !is_held && !session.filled_secrets.has(value) {
-            session.ordinary_text.note(value, page.shown_texts());
+            session.ordinary_text.note(value, page.visible_strings());
         }
         session.filled_secrets.add(value);
     });

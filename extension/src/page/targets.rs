@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use lendtab_core::view::{Miss, NodeId, Page};
+use lendtab_core::view::{LocateError, NodeId, Page};
 use lendtab_protocol::{Error, Query, Reason, RefId, Result};
 
 use super::capture;
@@ -28,15 +28,15 @@ pub async fn resolve(tab: &OnTab, page: &mut Page, query: &Query) -> Result<Elem
             tab.call().target.get_or_init(|| page.label(node).into_owned());
             element(tab, page, node).await
         }
-        (Err(Miss::Several(nodes)), _) => Err(ambiguous(tab, page, query, &nodes).await?),
-        (Err(Miss::BadSelector(_)), _) => {
+        (Err(LocateError::Several(nodes)), _) => Err(ambiguous(tab, page, query, &nodes).await?),
+        (Err(LocateError::BadSelector(_)), _) => {
             Err(Error::new(Reason::InvalidSelector, format!("{query} is not valid CSS")))
         }
-        (Err(Miss::None), Query::Ref(id)) => Err(stale(tab, page, *id)),
-        (Err(Miss::None), Query::Selector(_)) => {
+        (Err(LocateError::None), Query::Ref(id)) => Err(stale(tab, page, *id)),
+        (Err(LocateError::None), Query::Selector(_)) => {
             Err(Error::new(Reason::SelectorNotFound, format!("nothing matches {query}")))
         }
-        (Err(Miss::None), Query::Semantic(_)) => {
+        (Err(LocateError::None), Query::Semantic(_)) => {
             Err(Error::new(Reason::TargetNotFound, format!("nothing matches {query}")))
         }
     }

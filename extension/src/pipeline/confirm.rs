@@ -46,7 +46,7 @@ async fn foresee(tab: &OnTab) -> Result<PendingAction> {
                 (Trigger::Pointer(at), None) => action.spot(at).await.map(|it| (it.frame, Some(it.point)))?,
                 (_, None) => (action.focused(TOP_FRAME).await?.0, None),
             };
-            let reached = probe::call(tab, frame, operations::REACHED_BY, &(point, target)).await?;
+            let reached = probe::call(tab, frame, operations::INPUT_RECEIVERS, &(point, target)).await?;
             pending.add_reached(&action.page, trigger, reached);
         }
     }

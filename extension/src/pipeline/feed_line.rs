@@ -1,6 +1,6 @@
 //! A call's line in the person's feed.
 
-use lendtab_core::secrets::{Known, Masker};
+use lendtab_core::secrets::{KnownSecrets, Masker};
 use lendtab_core::user::feed::{Entry, EntryId, Status, describe, failure, remark, success};
 use lendtab_protocol::policy::{Input, ResultInfo};
 use lendtab_protocol::wire::Outcome;
@@ -21,7 +21,7 @@ impl<'a> FeedLine<'a> {
             return None;
         }
         // Until the field has been seen, whatever is entered may be a secret.
-        let mut entered = Known::default();
+        let mut entered = KnownSecrets::default();
         if let Input::Typed(text) | Input::Filled(text) = &call.info.input {
             entered.add(text);
         }

@@ -56,7 +56,7 @@ pub async fn record_person(tab: TabId, frame: i32) {
     let Some(session) = registry::holder(tab).filter(|session| journal::is_recording(session)) else {
         return;
     };
-    let message = operations::RECORD_PERSON.message(&CaptureRequest::default());
+    let message = operations::START_RECORDING.message(&CaptureRequest::default());
     probe::tell(tab, frame, &session, &message).await;
     // A lent tab comes with its frames, as does a page from the back/forward cache.
     if frame == TOP_FRAME {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lendtab_core::secrets::{Known, Masker};
+use lendtab_core::secrets::{KnownSecrets, Masker};
 use lendtab_core::session::registry::Lease;
 use lendtab_protocol::TabId;
 use lendtab_protocol::policy::Shows;
@@ -12,7 +12,7 @@ use crate::runtime::watch::watched;
 
 watched! {
     /// The secrets of open tabs whose lease has ended.
-    static FORMER: BTreeMap<TabId, Known>;
+    static FORMER: BTreeMap<TabId, KnownSecrets>;
 }
 
 pub fn masker(session: &str, shows: Shows) -> Masker {
@@ -26,7 +26,7 @@ pub fn masker(session: &str, shows: Shows) -> Masker {
                 secrets().map(|it| &it.fields).chain(session.map(|it| &it.filled_secrets)).chain(stored);
             let in_page = matches!(shows, Shows::Text | Shows::Markup | Shows::Picture);
             match session {
-                Some(session) => Masker::sparing(known, &session.ordinary_text, in_page),
+                Some(session) => Masker::with_exemptions(known, &session.ordinary_text, in_page),
                 None => Masker::new(known),
             }
         })
@@ -39,7 +39,7 @@ pub fn masked_words(session: &str, words: &str) -> String {
 }
 
 /// Keeps what a tab's title and address may go on showing after its lease.
-pub fn outlast_lease(lease: &Lease, fields: &Known) {
+pub fn outlast_lease(lease: &Lease, fields: &KnownSecrets) {
     FORMER.update(|former| {
         let known = former.entry(lease.tab).or_default();
         known.add_all(fields);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lendtab_core::secrets::Known;
+use lendtab_core::secrets::KnownSecrets;
 use lendtab_core::tab::dialogs::DialogLog;
 use lendtab_core::tab::loading::{Loading, Mark};
 use lendtab_core::tab::page_logs::PageLogs;
@@ -48,8 +48,8 @@ pub struct TabState {
 /// What its pages have held since the lease began. Logs outlive the page that wrote them.
 #[derive(Default)]
 pub struct TabSecrets {
-    pub fields: Known,
-    pub stored: Known,
+    pub fields: KnownSecrets,
+    pub stored: KnownSecrets,
 }
 
 /// What it shows for the person's eyes only.

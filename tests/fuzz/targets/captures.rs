@@ -9,7 +9,7 @@
 use std::rc::Rc;
 
 use lendtab_core::view::{
-    Capture, Cursors, Facts, Frame, FrameSlot, Page, Paged, Pattern, Reading, Relation, RenderOptions,
+    Capture, Cursors, Facts, Frame, FrameSlot, Page, Paged, Pattern, ReadOutput, Relation, RenderOptions,
 };
 use lendtab_protocol::text::is_unsafe;
 use lendtab_protocol::{Query, Semantic};
@@ -35,10 +35,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let paged = pages(Paged::Outline(Rc::clone(&outline), options));
         assert_eq!(paged.iter().map(|it| ref_lines(it)).sum::<usize>(), whole.ref_count);
     }
-    for part in pages(Paged::Reading(Reading::of_markdown(&page, &page.markdown(None)))) {
+    for part in pages(Paged::ReadOutput(ReadOutput::of_markdown(&page, &page.markdown(None)))) {
         assert_eq!(ref_lines(&part), 0, "{part}");
     }
-    ref_lines(&outline.glimpse(&before.outline(), None, 50));
+    ref_lines(&outline.first_screen(&before.outline(), None, 50));
     ref_lines(&outline.changes_since(&before.outline(), 100).unwrap_or_default());
     assert_eq!(page.outline().changes_since(&outline, 100), None);
     for id in page.nodes().take(12) {
@@ -50,7 +50,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     _ = page
         .locate_table(None)
-        .map(|table| pages(Paged::Reading(Reading::of_csv(&page, &page.table(table)))));
+        .map(|table| pages(Paged::ReadOutput(ReadOutput::of_csv(&page, &page.table(table)))));
     _ = page.locate(&Query::Semantic(Semantic { text: Some("kale".into()), ..Default::default() }));
     page.find(&Pattern::new("a", false).unwrap(), None).iter().for_each(|found| _ = page.report(found));
 });

@@ -2,14 +2,14 @@
 
 #![no_main]
 
-use lendtab_core::secrets::{Known, MASK, Masker, PageSecrets, mask};
+use lendtab_core::secrets::{KnownSecrets, MASK, Masker, PageSecrets, mask};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (secret, text) = input.split_once('\n').unwrap_or(("", input));
     let by_shape = mask(text);
     assert!(by_shape == text || by_shape.contains(MASK));
 
-    let mut known = Known::default();
+    let mut known = KnownSecrets::default();
     known.add_stored(&PageSecrets { cookies: secret.into(), ..Default::default() });
     known.add(secret);
     let masker = Masker::new([&known]);

@@ -41,7 +41,7 @@ fn a_loan_covers_the_origin_that_was_shown_and_a_child_has_the_same_limits() {
 
 #[test]
 fn unreadable_settings_ask_about_every_site() {
-    let (settings, mut registry) = (Settings::from_stored(&json!(7)), registry());
+    let (settings, mut registry) = (Settings::from_stored(&7.into()), registry());
     registry.allow_site(&settings, "one", URLS[0]);
     let gate = Gate::of_tab(&settings, &registry, 1);
     assert_eq!(

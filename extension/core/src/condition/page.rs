@@ -7,11 +7,11 @@ use lendtab_protocol::{Error, Query, Reason, Result};
 
 use super::{Evidence, Observation, quoted};
 use crate::secrets::MASK;
-use crate::view::{Miss, NodeId, Page, comparable, composed, fold, plain, tidy};
+use crate::view::{LocateError, NodeId, Page, comparable, composed, fold, plain, tidy};
 
 impl Evidence<'_> {
     pub(super) fn text(&self, page: &Page, wanted: &str) -> Observation {
-        let whole = page.shown_text();
+        let whole = page.visible_text();
         let masked = self.masker.text(&whole);
         let shown = composed(&masked);
         let (folded, sought) = (fold(&shown), comparable(wanted));
@@ -90,7 +90,7 @@ impl Evidence<'_> {
                 [&semantic.name, &semantic.label, &semantic.text].into_iter().flatten().peekable();
             if sought.peek().is_some() {
                 matches.retain(|&node| {
-                    let words = page.words_for(node);
+                    let words = page.searchable_text(node);
                     let masked = self.masker.text(&words);
                     masked == words || sought.clone().all(|wanted| has(&masked, wanted))
                 });
@@ -109,9 +109,9 @@ impl Evidence<'_> {
 fn located(page: &Page, query: &Query) -> Result<Vec<NodeId>> {
     Ok(match page.locate(query) {
         Ok(only) => vec![only],
-        Err(Miss::Several(all)) => all,
-        Err(Miss::None) => vec![],
-        Err(Miss::BadSelector(_)) => {
+        Err(LocateError::Several(all)) => all,
+        Err(LocateError::None) => vec![],
+        Err(LocateError::BadSelector(_)) => {
             return Err(Error::new(Reason::InvalidSelector, format!("{query} is not valid CSS")));
         }
     })

@@ -4,11 +4,11 @@ use proptest::sample::select;
 use serde_json::json;
 
 use super::*;
-use crate::secrets::Known;
+use crate::secrets::KnownSecrets;
 use crate::tab::loading::LoadEvent;
 
 fn verdict(records: &PageLogs, source: &str) -> Verdict {
-    let mut known = Known::default();
+    let mut known = KnownSecrets::default();
     known.add("hunter2-hunter3");
     let evidence = Evidence {
         masker: &Masker::new([&known]),

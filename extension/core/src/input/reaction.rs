@@ -2,7 +2,7 @@
 
 use lendtab_protocol::commands::Acted;
 
-use super::settle::Pulse;
+use super::settle::Activity;
 
 /// Signs of a reaction that the page's text does not show.
 #[derive(Debug, Default)]
@@ -24,7 +24,7 @@ pub struct Reaction {
 
 impl Reaction {
     /// Takes what each watched frame has seen since the action began.
-    pub fn note(&mut self, frames: &[Pulse]) {
+    pub fn note(&mut self, frames: &[Activity]) {
         self.requests = frames.iter().map(|frame| frame.requests).fold(0, u32::saturating_add);
         self.restyled = frames.iter().any(|frame| frame.mutations > 0);
         self.edited = frames.iter().any(|frame| frame.edited);
@@ -76,30 +76,30 @@ impl Reaction {
 mod tests {
     use super::*;
 
-    fn after(frame: Pulse, mut report: Acted, raised_dialog: bool) -> (bool, String) {
+    fn after(frame: Activity, mut report: Acted, raised_dialog: bool) -> (bool, String) {
         let mut reaction = Reaction { expected: true, suggests_upload: true, ..Default::default() };
-        reaction.note(&[Pulse::default(), frame]);
+        reaction.note(&[Activity::default(), frame]);
         let notes = reaction.conclude(&mut report, raised_dialog);
         (report.changed, notes.join("|"))
     }
 
     #[test]
     fn content_an_edit_or_a_scroll_is_a_change() {
-        let quiet = Pulse::default;
+        let quiet = Activity::default;
         let shown = Acted { changes: Some("+ Saved".into()), ..Default::default() };
-        assert_eq!(after(Pulse { scrolled: true, ..quiet() }, shown, false), (true, "".into()));
-        assert_eq!(after(Pulse { edited: true, ..quiet() }, Acted::default(), false), (true, "".into()));
-        let scrolled = after(Pulse { scrolled: true, ..quiet() }, Acted::default(), false);
+        assert_eq!(after(Activity { scrolled: true, ..quiet() }, shown, false), (true, "".into()));
+        assert_eq!(after(Activity { edited: true, ..quiet() }, Acted::default(), false), (true, "".into()));
+        let scrolled = after(Activity { scrolled: true, ..quiet() }, Acted::default(), false);
         assert_eq!(scrolled, (true, "the page scrolled".into()));
     }
 
     #[test]
     fn a_request_or_a_restyle_is_no_change_but_is_told() {
         for (frame, told) in [
-            (Pulse { requests: 2, mutations: 1, ..Default::default() }, "the page made 2 request(s)"),
-            (Pulse { mutations: 1, ..Default::default() }, "only styles"),
-            (Pulse { asks_for_file: true, ..Default::default() }, "this asks for a file"),
-            (Pulse::default(), "If the site needs a real person"),
+            (Activity { requests: 2, mutations: 1, ..Default::default() }, "the page made 2 request(s)"),
+            (Activity { mutations: 1, ..Default::default() }, "only styles"),
+            (Activity { asks_for_file: true, ..Default::default() }, "this asks for a file"),
+            (Activity::default(), "If the site needs a real person"),
         ] {
             let (changed, notes) = after(frame, Acted::default(), false);
             assert!(!changed && notes.starts_with(told) && !notes.contains('|'), "{notes}");
@@ -108,8 +108,8 @@ mod tests {
 
     #[test]
     fn a_dialog_or_a_refused_form_explains_itself() {
-        assert_eq!(after(Pulse::default(), Acted::default(), true), (false, "".into()));
+        assert_eq!(after(Activity::default(), Acted::default(), true), (false, "".into()));
         let refused = Acted { validation: vec!["Fill this in".into()], ..Default::default() };
-        assert_eq!(after(Pulse::default(), refused, false), (false, "".into()));
+        assert_eq!(after(Activity::default(), refused, false), (false, "".into()));
     }
 }

@@ -34,10 +34,10 @@ pub struct Work {
 /// A frame's state since the action began.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Pulse {
+pub struct Activity {
     /// How often the DOM has changed.
     pub mutations: u32,
-    /// Something ran during the pulse itself, as when a framework renders in slices.
+    /// Something ran during the reading itself, as when a framework renders in slices.
     pub stirring: bool,
     pub leaving: bool,
     pub pending: Vec<Work>,
@@ -76,8 +76,8 @@ impl Settling {
     }
 
     /// `loading` says that the browser is fetching something for the page that the hooks cannot see.
-    pub fn next(&mut self, pulses: &[Pulse], loading: bool, now_ms: u64) -> Next {
-        let mutations = pulses.iter().fold(0, |sum: u32, pulse| sum.wrapping_add(pulse.mutations));
+    pub fn next(&mut self, activities: &[Activity], loading: bool, now_ms: u64) -> Next {
+        let mutations = activities.iter().fold(0, |sum: u32, activity| sum.wrapping_add(activity.mutations));
         if mutations != self.mutations {
             (self.mutations, self.mutated_at_ms) = (mutations, now_ms);
         }
@@ -91,10 +91,11 @@ impl Settling {
             WorkKind::Timer if mutations == 0 && work.generation <= 4 * CHAIN_LIMIT => true,
             _ => work.delay <= SLOWEST_LOOP_MS && quiet_for <= work.delay + 50.0,
         };
-        let pending = || pulses.iter().flat_map(|pulse| &pulse.pending).filter(|work| matters(work));
+        let pending =
+            || activities.iter().flat_map(|activity| &activity.pending).filter(|work| matters(work));
         let fetching = loading || pending().any(|work| work.kind == WorkKind::Request);
         let busy =
-            fetching || pending().next().is_some() || pulses.iter().any(|it| it.stirring || it.leaving);
+            fetching || pending().next().is_some() || activities.iter().any(|it| it.stirring || it.leaving);
         let waited = now_ms.saturating_sub(self.started_ms);
         match busy {
             false => Next::Settled,
@@ -119,12 +120,12 @@ mod tests {
             work.map(|(kind, generation, delay)| Work { kind, generation, delay }).into_iter().collect();
         let mut now = 0;
         loop {
-            let pulse = Pulse {
+            let activity = Activity {
                 mutations: if mutating { now as u32 } else { 0 },
                 pending: pending.clone(),
                 ..Default::default()
             };
-            match settling.next(&[pulse], false, now) {
+            match settling.next(&[activity], false, now) {
                 Next::WaitMs(ms) => now += ms,
                 end => return (end, now),
             }

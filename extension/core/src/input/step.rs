@@ -1,4 +1,4 @@
-//! The primitive steps of `page/perform.js`.
+//! The primitive steps of `page/act/perform.js`.
 
 use lendtab_protocol::{Modifiers, RefId};
 use serde::{Deserialize, Serialize};

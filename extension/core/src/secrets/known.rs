@@ -43,15 +43,15 @@ pub struct PageSecrets {
 
 /// The latest secret values, each with the text that must stand before it, if any.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Known(VecDeque<(String, String)>);
+pub struct KnownSecrets(VecDeque<(String, String)>);
 
-impl std::fmt::Debug for Known {
+impl std::fmt::Debug for KnownSecrets {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{} secrets", self.0.len())
     }
 }
 
-impl Known {
+impl KnownSecrets {
     pub fn add(&mut self, value: &str) {
         self.add_after("", value);
     }

@@ -6,7 +6,7 @@ use lendtab_protocol::wire::Outcome;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::known::{Known, Needle};
+use super::known::{KnownSecrets, Needle};
 use super::ordinary::Ordinary;
 use super::patterns::names::Source;
 use super::patterns::{by_shape, names, numbers, split};
@@ -41,14 +41,14 @@ pub struct TestedAttribute {
 }
 
 impl Masker {
-    pub fn new<'a>(known: impl IntoIterator<Item = &'a Known>) -> Self {
-        Self::sparing(known, &Ordinary::default(), false)
+    pub fn new<'a>(known: impl IntoIterator<Item = &'a KnownSecrets>) -> Self {
+        Self::with_exemptions(known, &Ordinary::default(), false)
     }
 
     /// Leaves a known value alone where it is `ordinary` text. Only in a page's own text (`in_page`) can it be that
     /// with no words beside it.
-    pub fn sparing<'a>(
-        known: impl IntoIterator<Item = &'a Known>,
+    pub fn with_exemptions<'a>(
+        known: impl IntoIterator<Item = &'a KnownSecrets>,
         ordinary: &Ordinary,
         in_page: bool,
     ) -> Self {

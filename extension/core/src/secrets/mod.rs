@@ -8,7 +8,7 @@ mod spans;
 #[cfg(test)]
 mod tests;
 
-pub use known::{Known, PageSecrets};
+pub use known::{KnownSecrets, PageSecrets};
 pub use masker::{Masker, TestedAttribute, mask, rewrite};
 pub use ordinary::Ordinary;
 pub(crate) use patterns::split::{Run, is_inline, numbers_in};

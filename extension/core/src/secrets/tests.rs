@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::*;
 
 fn knowing(value: &str) -> Masker {
-    let mut known = Known::default();
+    let mut known = KnownSecrets::default();
     known.add(value);
     Masker::new([&known])
 }
@@ -82,13 +82,13 @@ fn a_known_value_is_found_by_how_distinct_it_is() {
 
 #[test]
 fn a_value_stays_where_it_stood_before_it_was_a_secret() {
-    let (mut known, mut ordinary) = (Known::default(), Ordinary::default());
+    let (mut known, mut ordinary) = (KnownSecrets::default(), Ordinary::default());
     let page = ["A sunflower seed", "/plants/sunflower", "$1234.00", "1234"];
     for value in ["sunflower", "1234"] {
         ordinary.note(value, page.into_iter());
         known.add(value);
     }
-    let masker = |in_page| Masker::sparing([&known], &ordinary, in_page);
+    let masker = |in_page| Masker::with_exemptions([&known], &ordinary, in_page);
     let before = "\"A sunflower seed\" [x](http://a.test/plants/sunflower) <b>$1234.00</b> | 1234 |";
     assert_eq!(masker(true).text(before), before);
     assert_eq!(
@@ -116,7 +116,7 @@ fn a_selector_sees_an_attribute_as_it_is_printed() {
 
 #[test]
 fn a_scripts_value_loses_cookies_tokens_and_short_secrets() {
-    let mut known = Known::default();
+    let mut known = KnownSecrets::default();
     known.add("737");
     known.add_stored(&PageSecrets {
         cookies: "theme=dark; s=a1%20b2c3".into(),

@@ -76,7 +76,7 @@ impl Recording {
             (entry["place"]["url"], entry["title"]) = (page.url().into(), page.title().into());
         }
         let mut ready = Vec::from_iter(self.finish_typing());
-        let nodes: Vec<_> = input.nodes.iter().filter_map(|&number| page.meant_by(number)).collect();
+        let nodes: Vec<_> = input.nodes.iter().filter_map(|&number| page.input_target(number)).collect();
         let (target, others) =
             nodes.split_first().map_or((None, &[][..]), |(first, rest)| (Some(*first), rest));
         entry["target"] = json!(target.map(|node| page.descriptor(node)));
@@ -85,13 +85,13 @@ impl Recording {
                 entry["command"] = "drag".into();
                 entry["onto"] = json!(others.first().map(|&node| page.descriptor(node)));
             }
-            ("click", Some(node)) if page.is_worth_a_click(node) => {
+            ("click", Some(node)) if page.is_click_target(node) => {
                 let hover = |&opener| {
                     let mut hover = entry.clone();
                     (hover["command"], hover["target"]) = ("hover".into(), json!(page.descriptor(opener)));
                     hover
                 };
-                ready.extend(others.iter().filter(|&&opener| page.is_worth_a_click(opener)).map(hover));
+                ready.extend(others.iter().filter(|&&opener| page.is_click_target(opener)).map(hover));
             }
             ("drag", Some(node)) if page.can_be_dragged(node) => {}
             ("click" | "drag", _) => return ready,

@@ -7,16 +7,16 @@ use lendtab_protocol::commands::{OfferedFile, PageTimings, TransferPush};
 use serde::{Deserialize, Serialize};
 
 use super::emulation::HookOverrides;
-use super::screenshot::{Pose, PoseRequest, Viewport};
+use super::screenshot::{Framing, FramingRequest, Viewport};
 use crate::access::Access::{self, Read, Write};
 use crate::files::picker::Picker;
 use crate::input::aim::{Aim, AimRequest, Need, Spot};
 use crate::input::control::{Control, ControlRequest};
-use crate::input::settle::Pulse;
+use crate::input::settle::Activity;
 use crate::input::step::{Performed, Plan, Point};
 use crate::secrets::{PageSecrets, TestedAttribute};
 use crate::user::focus::PageMode;
-use crate::view::{Binding, Capture, CaptureRequest};
+use crate::view::{Capture, CaptureRequest, RefBinding};
 
 pub const TOP_FRAME: i32 = 0;
 
@@ -62,22 +62,22 @@ macro_rules! operations {
 // Scrolling writes: a list may mark as read whatever comes into view.
 operations! {
     CAPTURE = capture(CaptureRequest) -> Capture, |_| Read;
-    BIND = bind(Binding) -> bool, |_| Read;
+    BIND = bind(RefBinding) -> bool, |_| Read;
     MASK_ATTRIBUTES = maskAttributes(Vec<TestedAttribute>) -> (), |_| Read;
     OUTER_HTML = outerHtml(HtmlRequest) -> OuterHtml, |_| Read;
     PAGE_SECRETS = pageSecrets(()) -> PageSecrets, |_| Read;
     PAGE_TIMINGS = pageTimings(()) -> PageTimings, |_| Read;
     PAGE_MODE = pageMode(()) -> PageMode, |_| Read;
-    TAKE_LOGS = takeRecords(()) -> String, |_| Read;
+    TAKE_PAGE_LOGS = takePageLogs(()) -> String, |_| Read;
     NEXT_FRAME = nextFrame(()) -> (), |_| Read;
-    OVERRIDE = override(HookOverrides) -> (), |_| Read;
+    SET_OVERRIDES = setOverrides(HookOverrides) -> (), |_| Read;
     /// Answers whether there is any history.
     TRAVERSE = traverse(i32) -> bool, |_| Write;
 
     AIM = aim(AimRequest) -> Aim, |it| if it.need == Need::Position { Read } else { Write };
     SPOT_AT = spotAt(Option<Point>) -> Spot, |_| Write;
     READ_CONTROL = readControl(ControlRequest) -> Option<Control>, |_| Read;
-    REACHED_BY = reachedBy((Option<Point>, Option<RefId>)) -> Reached, |_| Write;
+    INPUT_RECEIVERS = inputReceivers((Option<Point>, Option<RefId>)) -> Reached, |_| Write;
     PERFORM = perform(Plan) -> Performed, |_| Write;
     MOVE_FOCUS = moveFocus(FocusMove) -> FocusMoved, |_| Write;
     /// Answers with a selector for them, and with where the pointer rests.
@@ -85,20 +85,20 @@ operations! {
     UNMARK_HOVER_TRIGGERS = unmarkHoverTriggers(()) -> (), |_| Write;
 
     /// Answers with the addresses of the style sheets that the frame may not read.
-    WATCH_REACTION = watchReaction(()) -> Vec<String>, |_| Read;
+    WATCH_ACTIVITY = watchActivity(()) -> Vec<String>, |_| Read;
     CAPTURE_AND_WATCH = captureAndWatch(CaptureRequest) -> (Capture, Vec<String>), |_| Read;
     /// Takes a sheet's address and text.
     ADOPT_STYLE_SHEET = adoptStyleSheet((String, String)) -> (), |_| Read;
-    ACTIVITY = pulse(()) -> Pulse, |_| Read;
+    READ_ACTIVITY = readActivity(()) -> Activity, |_| Read;
     /// Captures only a page that is at rest.
-    ACTIVITY_AND_CAPTURE = pulseAndCapture(CaptureRequest) -> (Pulse, Option<Capture>), |_| Read;
+    READ_ACTIVITY_AND_CAPTURE = readActivityAndCapture(CaptureRequest) -> (Activity, Option<Capture>), |_| Read;
     STOP_WATCHING = stopWatching(()) -> (), |_| Read;
 
-    RECORD_PERSON = recordPerson(CaptureRequest) -> (), |_| Read;
+    START_RECORDING = startRecording(CaptureRequest) -> (), |_| Read;
     SHIELD_KEYS = shieldKeys(bool) -> (), |_| Read;
     /// Answers whether the element is still there.
     HIGHLIGHT = highlight(Highlight) -> bool, |it| if it.reveal { Write } else { Read };
-    REMOVE_HIGHLIGHT = removeRing(RefId) -> (), |_| Read;
+    REMOVE_HIGHLIGHT = removeHighlight(RefId) -> (), |_| Read;
     /// With none, dialogs are dismissed again.
     ANSWER_DIALOGS = answerDialogs(Option<DialogReply>) -> (), |_| Read;
     /// Takes whether to leave even if the page objects.
@@ -108,7 +108,7 @@ operations! {
     OPENED_PICKER = openedPicker(()) -> Option<Picker>, |_| Write;
     EXPECT_FILES = expectFiles(ExpectedFiles) -> (), |_| Write;
     /// Answers with the bytes kept, or with none if the page expects no such transfer.
-    KEEP_PIECE = keepPiece(TransferPush) -> Option<u64>, |_| Write;
+    STORE_PIECE = storePiece(TransferPush) -> Option<u64>, |_| Write;
     DISCARD_FILES = discardFiles(String) -> (), |_| Read;
     FILL_PICKER = fillPicker(()) -> (), |_| Write;
     /// Answers whether the page took them.
@@ -116,9 +116,9 @@ operations! {
     FOLLOW_DOWNLOAD_LINK = followDownloadLink(String) -> (), |_| Write;
 
     VIEWPORT = viewport(()) -> Viewport, |_| Read;
-    POSE = pose(PoseRequest) -> Option<Pose>, |it| if it.row.is_some() { Write } else { Read };
-    END_POSE = endPose(()) -> (), |_| Read;
-    IN_PLAIN_SIGHT = inPlainSight(Vec<RefId>) -> Vec<RefId>, |_| Read;
+    POSITION_FOR_SCREENSHOT = positionForScreenshot(FramingRequest) -> Option<Framing>, |it| if it.row.is_some() { Write } else { Read };
+    RESTORE_AFTER_SCREENSHOT = restoreAfterScreenshot(()) -> (), |_| Read;
+    UNCOVERED_REFS = uncoveredRefs(Vec<RefId>) -> Vec<RefId>, |_| Read;
 }
 
 /// The elements round a press, innermost first, and the button of the form that Enter would submit.
@@ -180,8 +180,12 @@ mod tests {
     fn whatever_scrolls_writes() {
         let aim = |need| AIM.message(&AimRequest { target: 1, need, offset: None, thorough: false }).access;
         assert_eq!([Need::Position, Need::Sight].map(aim), [Read, Write]);
-        let pose = |row| POSE.message(&PoseRequest { target: None, through: false, row, end: 9.0 }).access;
-        assert_eq!([None, Some(0.0)].map(pose), [Read, Write]);
+        let framing = |row| {
+            POSITION_FOR_SCREENSHOT
+                .message(&FramingRequest { target: None, through: false, row, end: 9.0 })
+                .access
+        };
+        assert_eq!([None, Some(0.0)].map(framing), [Read, Write]);
         let highlight = |reveal| HIGHLIGHT.message(&Highlight { target: 1, reveal }).access;
         assert_eq!([false, true].map(highlight), [Read, Write]);
         assert_eq!(CAPTURE.message(&CaptureRequest::default()).access, Read);

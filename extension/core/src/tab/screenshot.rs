@@ -24,7 +24,7 @@ pub struct Viewport {
 
 #[derive(Debug, Clone, Copy, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct PoseRequest {
+pub struct FramingRequest {
     /// The page itself, if none.
     pub target: Option<RefId>,
     /// The target is a frame with the subject inside it.
@@ -38,7 +38,7 @@ pub struct PoseRequest {
 /// Where the subject of a picture is, in a viewport.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Pose {
+pub struct Framing {
     pub subject: Rect,
     /// The part of the viewport in which it can show.
     pub opening: Rect,
@@ -67,7 +67,7 @@ impl Rect {
     }
 }
 
-impl Pose {
+impl Framing {
     pub fn of(viewport: Viewport) -> Self {
         let all = Rect { x: 0.0, y: 0.0, width: viewport.width, height: viewport.height };
         Self { subject: all, opening: all }
@@ -85,7 +85,7 @@ impl Pose {
         self.shown().width + SLACK >= self.subject.width
     }
 
-    /// The same pose in the viewport round its frame, whose own pose is given.
+    /// The same framing in the viewport round its frame, whose own framing is given.
     pub fn through(self, frame: Self) -> Self {
         let Rect { x, y, .. } = frame.subject;
         Self { subject: self.subject.moved(x, y), opening: self.opening.moved(x, y).within(frame.shown()) }
@@ -101,14 +101,14 @@ pub struct Strip {
 
 /// A picture as it grows from the top, in CSS pixels.
 #[derive(Debug, Default)]
-pub struct Collage {
+pub struct Composite {
     strips: Vec<Strip>,
     marks: Vec<(RefId, Rect)>,
     /// The row of the subject at the top of the picture.
     first_row: f64,
 }
 
-/// A finished [`Collage`]. All but each strip's `from` is in pixels of the picture.
+/// A finished [`Composite`]. All but each strip's `from` is in pixels of the picture.
 #[derive(Debug, Serialize)]
 pub struct Layout {
     pub width: u32,
@@ -118,7 +118,7 @@ pub struct Layout {
     pub marks: Vec<(RefId, Rect)>,
 }
 
-impl Collage {
+impl Composite {
     /// The first row of the subject that is still to come.
     pub fn next_row(&self) -> f64 {
         self.first_row + self.strips.last().map_or(0.0, |strip| strip.to.bottom())
@@ -133,9 +133,9 @@ impl Collage {
     }
 
     /// Takes what is new in a capture, down to the row `end`. False if it does not carry the picture on.
-    pub fn add(&mut self, pose: Pose, end: f64, controls: &[(RefId, Rect)]) -> bool {
-        let wanted = Rect { height: end.min(pose.subject.height), ..pose.subject };
-        let shown = wanted.within(pose.opening);
+    pub fn add(&mut self, framing: Framing, end: f64, controls: &[(RefId, Rect)]) -> bool {
+        let wanted = Rect { height: end.min(framing.subject.height), ..framing.subject };
+        let shown = wanted.within(framing.opening);
         let (top, bottom) = (shown.y - wanted.y, shown.bottom() - wanted.y);
         if self.strips.is_empty() {
             self.first_row = top;
@@ -182,9 +182,9 @@ mod tests {
 
     use super::*;
 
-    fn scrolled(page: f64, viewport: f64, row: f64) -> Pose {
+    fn scrolled(page: f64, viewport: f64, row: f64) -> Framing {
         let opening = Rect { x: 0.0, y: 0.0, width: 800.0, height: viewport };
-        Pose { subject: Rect { y: -row.min(page - viewport).max(0.0), height: page, ..opening }, opening }
+        Framing { subject: Rect { y: -row.min(page - viewport).max(0.0), height: page, ..opening }, opening }
     }
 
     proptest! {
@@ -195,15 +195,15 @@ mod tests {
             page in 1..20_000u32, viewport in 100..1500u32, bound in 16..40_000u32, density in 1.0..3.0,
         ) {
             let (page, viewport) = (f64::from(page), f64::from(viewport));
-            let mut collage = Collage::default();
-            while !collage.has_reached(page.min(MAX_HEIGHT)) {
-                let pose = scrolled(page, viewport, collage.next_row());
-                prop_assert!(collage.add(pose, MAX_HEIGHT, &[]));
-                let strip = collage.strips.last().unwrap();
-                prop_assert_eq!(strip.from.y - pose.subject.y, strip.to.y);
+            let mut composite = Composite::default();
+            while !composite.has_reached(page.min(MAX_HEIGHT)) {
+                let framing = scrolled(page, viewport, composite.next_row());
+                prop_assert!(composite.add(framing, MAX_HEIGHT, &[]));
+                let strip = composite.strips.last().unwrap();
+                prop_assert_eq!(strip.from.y - framing.subject.y, strip.to.y);
                 prop_assert!(strip.from.y >= 0.0 && strip.from.bottom() <= viewport);
             }
-            let layout = collage.lay_out(density, Some(bound)).unwrap();
+            let layout = composite.lay_out(density, Some(bound)).unwrap();
             prop_assert!(layout.width.max(layout.height) <= bound);
             let mut covered = 0.0;
             for strip in &layout.strips {
@@ -216,9 +216,9 @@ mod tests {
 
     #[test]
     fn a_page_that_stays_put_or_jumps_ends_the_picture() {
-        let mut collage = Collage::default();
-        assert!(collage.add(scrolled(5000.0, 600.0, 0.0), MAX_HEIGHT, &[]));
-        assert!(!collage.add(scrolled(5000.0, 600.0, 0.0), MAX_HEIGHT, &[]));
-        assert!(!collage.add(scrolled(5000.0, 600.0, 900.0), MAX_HEIGHT, &[]));
+        let mut composite = Composite::default();
+        assert!(composite.add(scrolled(5000.0, 600.0, 0.0), MAX_HEIGHT, &[]));
+        assert!(!composite.add(scrolled(5000.0, 600.0, 0.0), MAX_HEIGHT, &[]));
+        assert!(!composite.add(scrolled(5000.0, 600.0, 900.0), MAX_HEIGHT, &[]));
     }
 }

@@ -7,7 +7,7 @@ use lendtab_protocol::text::quote;
 use lendtab_protocol::{Error, Reason, Result};
 
 use super::distil::outline::Outline;
-use super::read::paging::Reading;
+use super::read::paging::ReadOutput;
 use super::render::options::{RenderOptions, Rendered};
 
 /// Each can hold a whole page.
@@ -17,7 +17,7 @@ const MAX_KEPT: usize = 3;
 #[derive(Debug)]
 pub enum Paged {
     Outline(Rc<Outline>, RenderOptions),
-    Reading(Reading),
+    ReadOutput(ReadOutput),
 }
 
 impl Paged {
@@ -28,7 +28,7 @@ impl Paged {
                     RenderOptions { cursor_name: name.into(), offset, max_tokens, ..options.clone() };
                 (offset <= outline.lines.len()).then(|| outline.render(&options))
             }
-            Self::Reading(reading) => reading.render(name, offset, max_tokens),
+            Self::ReadOutput(reading) => reading.render(name, offset, max_tokens),
         }
     }
 }

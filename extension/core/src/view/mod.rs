@@ -24,16 +24,16 @@ pub use capture::messages::{Capture, CaptureRequest, Facts, Frame, FrameSlot, Re
 pub use controls::hover_menus::HoverMenu;
 pub use cursors::{Cursors, Paged};
 pub use distil::outline::Outline;
-pub use read::paging::Reading;
+pub use read::paging::ReadOutput;
 pub use read::table::Table;
 pub use render::options::{RenderOptions, Rendered};
-pub use search::find::{Found, Pattern};
-pub use search::locate::Miss;
+pub use search::find::{Pattern, SearchHit};
+pub use search::locate::LocateError;
 pub(crate) use text::matching::{comparable, composed, fold, plain};
 pub(crate) use text::tidy::tidy;
 pub use tree::label::Label;
 pub use tree::page::{NodeId, Page};
-pub use tree::refs::Binding;
+pub use tree::refs::RefBinding;
 
 impl Page {
     pub fn new(frames: Vec<Frame>) -> Self {

@@ -133,7 +133,7 @@ fn content(text: &str) -> Vec<String> {
 }
 
 fn call_every_reader(page: &Page) {
-    page.outline().glimpse(&page.outline(), None, 50);
+    page.outline().first_screen(&page.outline(), None, 50);
     page.markdown(None);
     for id in page.nodes() {
         page.describe(id);
@@ -156,7 +156,7 @@ proptest! {
         let posing = |text: &str| text.lines().filter(|line| line.trim_start().starts_with("@e")).count();
         prop_assert_eq!(posing(&rendered.text), rendered.ref_count);
         prop_assert!(!rendered.text.contains(|c| c != '\n' && c != '\t' && is_unsafe(c)));
-        let read = Reading::of_markdown(&page, &page.markdown(None)).render("c", 0, None).unwrap().text;
+        let read = ReadOutput::of_markdown(&page, &page.markdown(None)).render("c", 0, None).unwrap().text;
         prop_assert_eq!(posing(&read), 0);
         prop_assert!(!read.contains('\x1b') && !read.contains("\n@more"));
     }
@@ -255,8 +255,8 @@ fn an_exact_name_wins_and_equals_are_all_listed() {
     };
     assert_eq!(named("Save").map(|id| page.ref_of(id)), Ok(Some(2)));
     assert_eq!(named("save a").map(|id| page.ref_of(id)), Ok(Some(1)));
-    assert!(matches!(named("Open"), Err(Miss::Several(all)) if all.len() == 2));
-    assert_eq!(named("Quit"), Err(Miss::None));
+    assert!(matches!(named("Open"), Err(LocateError::Several(all)) if all.len() == 2));
+    assert_eq!(named("Quit"), Err(LocateError::None));
 }
 
 #[test]
@@ -320,10 +320,10 @@ fn a_target_is_found_again_by_its_context_or_not_at_all() {
         assert_eq!((find(&["Pea", "Leek", "Kale"]), find(&["Kale"])), (Ok(2), Ok(0)), "{kale}");
         assert_eq!(
             (find(&["Leek"]), find(&["Pea", "Kale seeds"])),
-            (Err(Miss::None), Err(Miss::None)),
+            (Err(LocateError::None), Err(LocateError::None)),
             "{kale}"
         );
-        assert!(matches!(find(&["Kale", "Kale"]), Err(Miss::Several(_))), "{kale}");
+        assert!(matches!(find(&["Kale", "Kale"]), Err(LocateError::Several(_))), "{kale}");
     }
 }
 
@@ -334,7 +334,7 @@ proptest! {
     fn on_an_unchanged_page_a_control_is_never_missing(capture in any_capture()) {
         let page = page_of(capture);
         for id in page.nodes().filter(|&id| page.is_control(id)) {
-            prop_assert_ne!(page.relocate(&page.descriptor(id)), Err(Miss::None), "{}", page.describe(id));
+            prop_assert_ne!(page.relocate(&page.descriptor(id)), Err(LocateError::None), "{}", page.describe(id));
         }
     }
 }

@@ -97,7 +97,7 @@ impl Handle<TransferPush> for InSession {
             _ => None,
         };
         let (tab, frame) = await_stage(self, &request.transfer, receiving).await?;
-        let kept: Option<u64> = probe::call(&tab, frame, operations::KEEP_PIECE, &request).await?;
+        let kept: Option<u64> = probe::call(&tab, frame, operations::STORE_PIECE, &request).await?;
         let kept =
             kept.ok_or_else(|| Error::new(Reason::PageChanged, "the page was replaced during the upload"))?;
         advance(self, request.transfer, |stage| {

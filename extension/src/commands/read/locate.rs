@@ -1,5 +1,5 @@
 use lendtab_core::address::origin;
-use lendtab_core::view::{CaptureRequest, Miss};
+use lendtab_core::view::{CaptureRequest, LocateError};
 use lendtab_protocol::commands::{Locate, Located};
 use lendtab_protocol::{Error, Handle, Reason, Result};
 
@@ -42,7 +42,7 @@ impl Handle<Locate> for OnTab {
                         Some(format!("e{}", targets::element(self, &mut page, node).await?.reference));
                     return Ok(Located { reference, found: Some(page.descriptor(node)) });
                 }
-                Err(Miss::Several(nodes)) => {
+                Err(LocateError::Several(nodes)) => {
                     let error = targets::ambiguous(self, &mut page, wanted, &nodes).await?;
                     if started >= *twins_since.get_or_insert(started) + TWINS_TIMEOUT_MS {
                         return Err(error);

@@ -2,7 +2,7 @@ use std::rc::Rc;
 
 use lendtab_core::tab::operations::{self, HtmlRequest, OuterHtml, TOP_FRAME};
 use lendtab_core::view::{
-    CaptureRequest, Miss, NodeId, Outline, Page, Paged, Pattern, Reading, RenderOptions, Rendered,
+    CaptureRequest, LocateError, NodeId, Outline, Page, Paged, Pattern, ReadOutput, RenderOptions, Rendered,
 };
 use lendtab_protocol::commands::{
     Find, GetHtml, Html, Inspect, Inspected, Matches, Observe, PageText, Read, Snapshot,
@@ -64,12 +64,16 @@ impl Handle<Read> for OnTab {
         }
         let (mut page, root) = capture_part(self, query.as_ref()).await?;
         if !request.table {
-            let reading = Reading::of_markdown(&page, &page.markdown(root));
-            return Ok(first_page(self, Paged::Reading(reading), request.max_tokens.unwrap_or(PAGE_TOKENS)));
+            let reading = ReadOutput::of_markdown(&page, &page.markdown(root));
+            return Ok(first_page(
+                self,
+                Paged::ReadOutput(reading),
+                request.max_tokens.unwrap_or(PAGE_TOKENS),
+            ));
         }
         let table = match page.locate_table(root) {
             Ok(table) => page.table(table),
-            Err(Miss::Several(tables)) => {
+            Err(LocateError::Several(tables)) => {
                 return Err(targets::ambiguous(self, &mut page, &"--table", &tables).await?);
             }
             Err(_) => {
@@ -81,7 +85,7 @@ impl Handle<Read> for OnTab {
         let too_large =
             table.partial.then(|| "the table is too large: its last rows are left out".to_owned());
         page.warnings().into_iter().chain(too_large).for_each(|warning| self.call().note(warning));
-        let csv = Paged::Reading(Reading::of_csv(&page, &table));
+        let csv = Paged::ReadOutput(ReadOutput::of_csv(&page, &table));
         let first = first_page(self, csv, request.max_tokens.unwrap_or(0));
         Ok(PageText { rows: first.next_cursor.is_none().then_some(table.rows), ..first })
     }

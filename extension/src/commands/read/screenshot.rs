@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::join_all;
 use lendtab_core::input::aim::{AimRequest, Need, Rect};
 use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_core::tab::screenshot::{Collage, MAX_HEIGHT, Pose, PoseRequest, Viewport};
+use lendtab_core::tab::screenshot::{Composite, Framing, FramingRequest, MAX_HEIGHT, Viewport};
 use lendtab_protocol::commands::{PageScope, Picture, PictureFormat, Screenshot};
 use lendtab_protocol::{Error, Handle, Query, Reason, RefId, Result};
 use wasm_bindgen_futures::spawn_local;
@@ -40,7 +40,7 @@ impl Handle<Screenshot> for OnTab {
             viewport: capturer.drawn_viewport().await?,
             capturer: &capturer,
             subject: Subject { tab: self.clone(), chain: Vec::new() },
-            collage: Collage::default(),
+            composite: Composite::default(),
             captures: Vec::new(),
         };
         match &query {
@@ -82,10 +82,12 @@ impl Subject {
             let Some(owner) = page.frame_owner(link.frame) else { break };
             link = targets::element(&self.tab, &mut page, owner).await?;
         }
-        // The first pose notes where everything is scrolled to.
-        let pose = self.pose(None, MAX_HEIGHT).await?;
+        // The first framing notes where everything is scrolled to.
+        let framing = self.framing(None, MAX_HEIGHT).await?;
         let may_scroll = gate::may_write(&self.tab);
-        if !may_scroll && pose.is_some_and(|pose| pose.subject.height > 0.0 && !pose.shows_every_row()) {
+        if !may_scroll
+            && framing.is_some_and(|framing| framing.subject.height > 0.0 && !framing.shows_every_row())
+        {
             return Err(needs_scrolling());
         }
         let need = if may_scroll { Need::Sight } else { Need::Position };
@@ -94,15 +96,16 @@ impl Subject {
     }
 
     /// Where it is in the tab's viewport, after scrolling to `row` if one is given.
-    async fn pose(&self, row: Option<f64>, end: f64) -> Result<Option<Pose>> {
-        let mut inner: Option<Pose> = None;
+    async fn framing(&self, row: Option<f64>, end: f64) -> Result<Option<Framing>> {
+        let mut inner: Option<Framing> = None;
         for &(frame, target) in &self.chain {
             let row = row.map(|row| row + inner.map_or(0.0, |inner| inner.subject.y));
-            let request = PoseRequest { target, through: inner.is_some(), row, end };
-            let pose: Option<Pose> = probe::call(&self.tab, frame, operations::POSE, &request).await?;
-            let pose =
-                pose.ok_or_else(|| Error::new(Reason::RefNotFound, "the element has left the page"))?;
-            inner = Some(inner.map_or(pose, |inner| inner.through(pose)));
+            let request = FramingRequest { target, through: inner.is_some(), row, end };
+            let framing: Option<Framing> =
+                probe::call(&self.tab, frame, operations::POSITION_FOR_SCREENSHOT, &request).await?;
+            let framing =
+                framing.ok_or_else(|| Error::new(Reason::RefNotFound, "the element has left the page"))?;
+            inner = Some(inner.map_or(framing, |inner| inner.through(framing)));
         }
         Ok(inner)
     }
@@ -110,8 +113,12 @@ impl Subject {
     fn put_back(&mut self) -> impl Future<Output = ()> + use<> {
         let (tab, chain) = (self.tab.clone(), std::mem::take(&mut self.chain));
         async move {
-            _ = join_all(chain.iter().map(|&(frame, _)| probe::call(&tab, frame, operations::END_POSE, &())))
-                .await
+            _ = join_all(
+                chain
+                    .iter()
+                    .map(|&(frame, _)| probe::call(&tab, frame, operations::RESTORE_AFTER_SCREENSHOT, &())),
+            )
+            .await
         }
     }
 }
@@ -128,8 +135,8 @@ struct Shot<'a> {
     capturer: &'a Capturer,
     viewport: Viewport,
     subject: Subject,
-    collage: Collage,
-    /// One for each strip of the collage.
+    composite: Composite,
+    /// One for each strip of the composite.
     captures: Vec<String>,
 }
 
@@ -137,7 +144,7 @@ impl Shot<'_> {
     /// Captures the subject from top to bottom. Says what is missing, if anything is.
     async fn take_strips(&mut self) -> Result<Option<String>> {
         let mark = self.tab.read(|tab| tab.loading.mark())?;
-        let first = self.pose(None, MAX_HEIGHT).await?;
+        let first = self.framing(None, MAX_HEIGHT).await?;
         let may_scroll = gate::may_write(self.tab);
         if !may_scroll && !first.shows_every_row() {
             return Err(needs_scrolling());
@@ -146,34 +153,35 @@ impl Shot<'_> {
         let follows = self.request.scope != Some(PageScope::Current);
         let end = if follows { MAX_HEIGHT } else { first.subject.height.min(MAX_HEIGHT) };
         loop {
-            let row = scrolls.then(|| self.collage.next_row());
+            let row = scrolls.then(|| self.composite.next_row());
             if scrolls {
-                self.pose(row, end).await?;
+                self.framing(row, end).await?;
                 self.await_content().await;
             }
-            let (pose, capture) = self.capture_still(row, end).await?;
+            let (framing, capture) = self.capture_still(row, end).await?;
             let controls = if self.request.annotate { self.controls().await? } else { Vec::new() };
             if self.tab.read(|tab| tab.loading.replaced_since(mark))? {
                 return Err(Error::new(Reason::PageChanged, "the page was replaced during the screenshot"));
             }
-            let grew = self.collage.add(pose, end, &controls);
+            let grew = self.composite.add(framing, end, &controls);
             self.captures.extend(grew.then_some(capture));
-            let height = pose.subject.height;
-            let is_whole = self.collage.has_reached(height.min(end));
+            let height = framing.subject.height;
+            let is_whole = self.composite.has_reached(height.min(end));
             if is_whole || !grew || !scrolls {
-                return Ok(if !is_whole || self.collage.lacks_top() {
+                return Ok(if !is_whole || self.composite.lacks_top() {
                     Some(format!("only part of its {height:.0} px could be scrolled into view"))
                 } else if end == MAX_HEIGHT && height > end {
                     Some(format!("the picture ends at the limit of {MAX_HEIGHT} px, of {height:.0}"))
                 } else {
-                    (!pose.shows_every_column()).then(|| "the picture is cut to the width that shows".into())
+                    (!framing.shows_every_column())
+                        .then(|| "the picture is cut to the width that shows".into())
                 });
             }
         }
     }
 
-    async fn pose(&self, row: Option<f64>, end: f64) -> Result<Pose> {
-        Ok(self.subject.pose(row, end).await?.unwrap_or(Pose::of(self.viewport)))
+    async fn framing(&self, row: Option<f64>, end: f64) -> Result<Framing> {
+        Ok(self.subject.framing(row, end).await?.unwrap_or(Framing::of(self.viewport)))
     }
 
     /// Lets lazy images and the next part of a feed arrive.
@@ -186,20 +194,20 @@ impl Shot<'_> {
     }
 
     /// A capture, with where the subject was both before and after it.
-    async fn capture_still(&self, row: Option<f64>, end: f64) -> Result<(Pose, String)> {
+    async fn capture_still(&self, row: Option<f64>, end: f64) -> Result<(Framing, String)> {
         let mut retakes = 0;
         loop {
             self.capturer.ready().await;
-            let pose = self.pose(row, end).await?;
+            let framing = self.framing(row, end).await?;
             if !self.subject.chain.is_empty() && self.capturer.drawn_viewport().await? != self.viewport {
                 return Err(capturer::failed("the window was resized meanwhile"));
             }
             let capture = self.capturer.capture().await?;
-            if self.pose(None, end).await? == pose {
-                return Ok((pose, capture));
+            if self.framing(None, end).await? == framing {
+                return Ok((framing, capture));
             } else if retakes == RETAKES {
                 self.tab.call().note("the page kept moving, so the picture may be a little out of place");
-                return Ok((pose, capture));
+                return Ok((framing, capture));
             }
             retakes += 1;
         }
@@ -212,7 +220,7 @@ impl Shot<'_> {
         page.controls_on_screen().for_each(|(frame, id, _)| by_frame.entry(frame).or_default().push(id));
         let asked = by_frame
             .iter()
-            .map(|(&frame, ids)| probe::call(self.tab, frame, operations::IN_PLAIN_SIGHT, ids));
+            .map(|(&frame, ids)| probe::call(self.tab, frame, operations::UNCOVERED_REFS, ids));
         let plain: BTreeSet<_> = join_all(asked).await.into_iter().flatten().flatten().collect();
         Ok(page
             .controls_on_screen()
@@ -223,11 +231,11 @@ impl Shot<'_> {
 
     async fn encode(self, format: PictureFormat) -> Result<Picture> {
         let Self { request, viewport, .. } = self;
-        let layout = self.collage.lay_out(viewport.density, request.max_size);
+        let layout = self.composite.lay_out(viewport.density, request.max_size);
         let layout = layout.ok_or_else(|| Error::new(Reason::ElementNotVisible, "none of it can be seen"))?;
         let is_plain = format == PictureFormat::Png
             && layout.marks.is_empty()
-            && matches!(&layout.strips[..], [only] if only.from == Pose::of(viewport).subject);
+            && matches!(&layout.strips[..], [only] if only.from == Framing::of(viewport).subject);
         let untouched =
             is_plain.then(|| png_of_size(&self.captures[0], layout.width, layout.height)).flatten();
         let bytes = match untouched {

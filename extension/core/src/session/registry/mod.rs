@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::access::Terms;
 use crate::access::sites::Site;
-use crate::secrets::{Known, Ordinary};
+use crate::secrets::{KnownSecrets, Ordinary};
 use crate::session::idle;
 use crate::session::receipt::{Kind, ReceiptLog};
 use crate::session::recording::Recording;
@@ -50,7 +50,7 @@ pub struct Session {
     /// The origins that it has arrived at.
     pub sites: Vec<String>,
     /// What it has entered in secret fields.
-    pub filled_secrets: Known,
+    pub filled_secrets: KnownSecrets,
     /// Where those values stood as ordinary text before that.
     pub ordinary_text: Ordinary,
     /// Set if what the person does in its tabs is journalled.
@@ -100,7 +100,7 @@ impl Session {
             refused_sites: BTreeSet::new(),
             refused_controls: BTreeSet::new(),
             sites: Vec::new(),
-            filled_secrets: Known::default(),
+            filled_secrets: KnownSecrets::default(),
             ordinary_text: Ordinary::default(),
             recording: None,
             receipt_log: ReceiptLog::default(),

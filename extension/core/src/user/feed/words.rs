@@ -160,10 +160,14 @@ mod tests {
             "prompt": "hunter2",
             "tab": 1,
         });
+        // These take their text bare.
+        let bare = json!({ "text": "hunter2", "url": "hunter2", "value": "hunter2" });
         for (command, _) in policies().filter(|(_, policy)| !policy.is_internal) {
-            // `find` takes its text bare.
-            let bare = json!({ "text": "hunter2" });
-            let line = describe(command, if command == "find" { &bare } else { &params }, None);
+            let line = describe(
+                command,
+                if ["find", "wait", "assert"].contains(&command) { &bare } else { &params },
+                None,
+            );
             assert!(!line.contains("hunter2"), "{line}");
         }
         assert_eq!(describe("navigate", &params, None), "Go to a.test/in");

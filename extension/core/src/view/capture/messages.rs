@@ -53,7 +53,7 @@ impl Default for CaptureRequest {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Capture {
-    /// Names this capture in a `Binding`.
+    /// Names this capture in a `RefBinding`.
     pub id: u32,
     pub url: String,
     pub title: String,

@@ -15,14 +15,14 @@ const DIRECTIVES: [&str; 10] =
     ["vom", "view", "layers", "url", "untrusted", "warning", "continued", "more", "changes", "page"];
 
 #[derive(Debug, Clone, Default)]
-pub struct Reading {
+pub struct ReadOutput {
     header: String,
     text: String,
     /// A limit kept some of the page from it.
     partial: bool,
 }
 
-impl Reading {
+impl ReadOutput {
     pub fn of_markdown(page: &Page, markdown: &str) -> Self {
         let (title, url) = (quote(&excerpt(page.title(), 200)), quote(&shorten(page.url(), 200)));
         let mut header = format!("@page {title}\n@url {url}\n{UNTRUSTED}\n");

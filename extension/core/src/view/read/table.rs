@@ -1,6 +1,6 @@
 //! A table as rows of cells, and as CSV.
 
-use crate::view::search::locate::Miss;
+use crate::view::search::locate::LocateError;
 use crate::view::text::tidy::tidy;
 use crate::view::tree::page::{NodeId, Page, WalkEvent};
 use crate::view::tree::role::{Role, Traits};
@@ -20,7 +20,7 @@ pub struct Table {
 
 impl Page {
     /// The table that `within` is, holds or is part of; with none given, the page's only table.
-    pub fn locate_table(&self, within: Option<NodeId>) -> Result<NodeId, Miss> {
+    pub fn locate_table(&self, within: Option<NodeId>) -> Result<NodeId, LocateError> {
         let root = within.unwrap_or(NodeId::ROOT);
         let is_table = |id: NodeId| self.role_of(id).is_table() || self.tag(id) == "table";
         if is_table(root) {
@@ -36,9 +36,9 @@ impl Page {
             .filter(|it| !it.is_empty())
             .unwrap_or(data);
         match data[..] {
-            [] => self.ancestors(root).find(|&outer| is_table(outer)).ok_or(Miss::None),
+            [] => self.ancestors(root).find(|&outer| is_table(outer)).ok_or(LocateError::None),
             [only] => Ok(only),
-            _ => Err(Miss::Several(data)),
+            _ => Err(LocateError::Several(data)),
         }
     }
 

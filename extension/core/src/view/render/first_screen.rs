@@ -17,7 +17,7 @@ const MIN_REPEATED: usize = 4;
 impl Outline {
     /// What is on screen, under the page's title. It leaves out the site's header, menus and footer as far as
     /// they are those of the page `before`, but not the control `used` there, which may be wanted again.
-    pub fn glimpse(&self, before: &Outline, used: Option<RefId>, max_tokens: usize) -> String {
+    pub fn first_screen(&self, before: &Outline, used: Option<RefId>, max_tokens: usize) -> String {
         let mut text = format!("@page {} (untrusted page text)\n", quote(&self.title));
         let everything = self.selected_lines(&RenderOptions::default());
         let on_screen = self.selected_lines(&RenderOptions { viewport: true, ..Default::default() });

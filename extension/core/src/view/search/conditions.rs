@@ -6,7 +6,7 @@ use crate::view::tree::page::{NodeId, Page};
 
 impl Page {
     /// All the visible text, with that of `input` buttons.
-    pub fn shown_text(&self) -> String {
+    pub fn visible_text(&self) -> String {
         let mut text = self.page_text().text.clone();
         for input in self.nodes().filter(|&id| self.tag(id) == "input" && self.is_visible(id)) {
             text.extend(["\n", self.display_text(input)]);
@@ -39,7 +39,7 @@ impl Page {
     }
 
     /// Every text by which a query could have found the element.
-    pub fn words_for(&self, id: NodeId) -> String {
+    pub fn searchable_text(&self, id: NodeId) -> String {
         let label = self.label(id);
         [
             &self.name(id),

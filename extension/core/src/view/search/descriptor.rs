@@ -2,7 +2,7 @@
 
 use lendtab_protocol::trace::Descriptor;
 
-use super::locate::Miss;
+use super::locate::LocateError;
 use crate::address::{origin, without_details};
 use crate::secrets::MASK;
 use crate::view::capture::messages::Relation;
@@ -70,7 +70,7 @@ impl Page {
     }
 
     /// The one element that fits. Its role, name and context must; its other parts only choose among several.
-    pub fn relocate(&self, wanted: &Descriptor) -> Result<NodeId, Miss> {
+    pub fn relocate(&self, wanted: &Descriptor) -> Result<NodeId, LocateError> {
         let mut nodes = self.with_same_name(wanted);
         if !wanted.ctx.is_empty() {
             prefer(&mut nodes, &|id| same(&wanted.ctx, &self.label(id).context));
@@ -99,12 +99,12 @@ impl Page {
         // Links to one place are interchangeable, unless the place is only a stand-in for a script.
         let place = |id| self.link_target(id).filter(|to| to.starts_with("http") && !to.ends_with('#'));
         match nodes[..] {
-            [] => Err(Miss::None),
+            [] => Err(LocateError::None),
             [only] => Ok(only),
             [first, ..] if place(first).is_some() && nodes.iter().all(|&id| place(id) == place(first)) => {
                 Ok(first)
             }
-            _ => Err(Miss::Several(nodes)),
+            _ => Err(LocateError::Several(nodes)),
         }
     }
 
@@ -264,7 +264,7 @@ impl Page {
 /// The person's input, during a recording. The page is then one frame's capture.
 impl Page {
     /// What input on the capture's node of this number is meant for.
-    pub fn meant_by(&self, number: u32) -> Option<NodeId> {
+    pub fn input_target(&self, number: u32) -> Option<NodeId> {
         let hit = self.nodes().find(|&id| self.node(id).source == number)?;
         let stand_in =
             self.related(hit, Relation::Label).find(|&label| self.represented_control(label) == hit);
@@ -279,7 +279,7 @@ impl Page {
     }
 
     /// A click on a margin or a paragraph only gives the window focus. One on a few words may reach a script.
-    pub fn is_worth_a_click(&self, id: NodeId) -> bool {
+    pub fn is_click_target(&self, id: NodeId) -> bool {
         let is_small =
             !self.node(id).holds_control && (1..=MAX_TEXT_CHARS).contains(&self.text(id).chars().count());
         let is_page = matches!(self.tag(id), "html" | "body") || self.role_of(id) == Role::Heading;

@@ -49,7 +49,7 @@ impl Pattern {
 
 /// An element that matched, and where in the page's text if that is what matched.
 #[derive(Debug, Clone)]
-pub struct Found {
+pub struct SearchHit {
     pub node: NodeId,
     place: Option<Range<usize>>,
 }
@@ -57,7 +57,7 @@ pub struct Found {
 impl Page {
     /// The visible matches in reading order. With a role, each is the nearest element of that role, and
     /// empty text finds them all.
-    pub fn find(&self, pattern: &Pattern, role: Option<&str>) -> Vec<Found> {
+    pub fn find(&self, pattern: &Pattern, role: Option<&str>) -> Vec<SearchHit> {
         let role = role.map(|role| role.trim().to_ascii_lowercase());
         let holder = |inner: NodeId| match &role {
             Some(role) => self.self_and_ancestors(inner).find(|&outer| self.has_role(outer, role)),
@@ -66,7 +66,7 @@ impl Page {
             }
         };
         let in_text = pattern.places(&self.page_text().text).into_iter().filter_map(|place| {
-            Some(Found { node: holder(self.element_around(&place))?, place: Some(place) })
+            Some(SearchHit { node: holder(self.element_around(&place))?, place: Some(place) })
         });
         let wants_all = role.is_some() && matches!(pattern, Pattern::Text(text) if text.is_empty());
         let in_label = self.nodes().filter(|&id| {
@@ -74,7 +74,7 @@ impl Page {
                 && role.as_ref().is_none_or(|role| self.has_role(id, role))
                 && (wants_all || self.label_texts(id).any(|text| !pattern.places(&text).is_empty()))
         });
-        let mut found: Vec<_> = in_text.chain(in_label.map(|node| Found { node, place: None })).collect();
+        let mut found: Vec<_> = in_text.chain(in_label.map(|node| SearchHit { node, place: None })).collect();
         found.sort_by_key(|found| found.node);
         found.dedup_by_key(|found| found.node);
         // A field says more than the label that names it.
@@ -109,7 +109,7 @@ impl Page {
     }
 
     /// A match as it is reported, once its element has a ref.
-    pub fn report(&self, found: &Found) -> Match {
+    pub fn report(&self, found: &SearchHit) -> Match {
         let (id, label) = (found.node, self.label(found.node));
         let around = found.place.as_ref().map(|place| self.text_around(id, place)).unwrap_or_default();
         let is_plain_text = label.name.is_empty() && !self.is_control(id) && !around.is_empty();

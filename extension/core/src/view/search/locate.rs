@@ -8,7 +8,7 @@ use crate::view::tree::page::{NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Miss {
+pub enum LocateError {
     None,
     Several(Vec<NodeId>),
     BadSelector(String),
@@ -48,11 +48,11 @@ impl WantedText {
 }
 
 impl Page {
-    pub fn locate(&self, query: &Query) -> Result<NodeId, Miss> {
+    pub fn locate(&self, query: &Query) -> Result<NodeId, LocateError> {
         let matches = match query {
-            Query::Ref(reference) => return self.node_of(*reference).ok_or(Miss::None),
+            Query::Ref(reference) => return self.node_of(*reference).ok_or(LocateError::None),
             Query::Selector(_) => match &self.selector_error {
-                Some(error) => return Err(Miss::BadSelector(error.clone())),
+                Some(error) => return Err(LocateError::BadSelector(error.clone())),
                 None => {
                     let marked = self.nodes().filter(|&id| self.has(id, Facts::MARKED));
                     best(marked.map(|id| (self.is_visible(id), id)))
@@ -61,9 +61,9 @@ impl Page {
             Query::Semantic(semantic) => self.semantic_matches(semantic),
         };
         match matches[..] {
-            [] => Err(Miss::None),
+            [] => Err(LocateError::None),
             [only] => Ok(only),
-            _ => Err(Miss::Several(matches)),
+            _ => Err(LocateError::Several(matches)),
         }
     }
 

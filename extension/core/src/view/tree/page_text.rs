@@ -23,7 +23,7 @@ impl Page {
     }
 
     /// All that the page shows as text, names or addresses. The values of fields are not among it.
-    pub fn shown_texts(&self) -> impl Iterator<Item = &str> {
+    pub fn visible_strings(&self) -> impl Iterator<Item = &str> {
         let of_node = move |node| {
             let text = self.is_text(node).then(|| self.strings[self.node(node).string as usize].as_str());
             let attributes = ["href", "src", "alt", "title", "aria-label", "placeholder"];

@@ -8,7 +8,7 @@ use super::page::{Document, NodeId, Page};
 /// New refs for one frame's probe to remember.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Binding {
+pub struct RefBinding {
     pub frame_id: i32,
     /// The id of the capture whose nodes these are.
     pub capture: u32,
@@ -16,7 +16,7 @@ pub struct Binding {
     pub pairs: Vec<(u32, RefId)>,
 }
 
-impl Binding {
+impl RefBinding {
     pub fn refs(&self) -> impl Iterator<Item = RefId> {
         self.pairs.iter().map(|&(_, reference)| reference)
     }
@@ -24,7 +24,7 @@ impl Binding {
 
 impl Page {
     /// Gives a ref to each control that has none.
-    pub fn assign_refs(&mut self, next_ref: &mut RefId) -> Vec<Binding> {
+    pub fn assign_refs(&mut self, next_ref: &mut RefId) -> Vec<RefBinding> {
         let controls: Vec<_> = self.nodes().filter(|&id| self.is_control(id)).collect();
         self.ensure_refs(controls, next_ref)
     }
@@ -34,8 +34,8 @@ impl Page {
         &mut self,
         ids: impl IntoIterator<Item = NodeId>,
         next_ref: &mut RefId,
-    ) -> Vec<Binding> {
-        let empty = |document: &Document| Binding {
+    ) -> Vec<RefBinding> {
+        let empty = |document: &Document| RefBinding {
             frame_id: document.frame_id,
             capture: document.capture_id,
             pairs: Vec::new(),
