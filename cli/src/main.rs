@@ -50,10 +50,11 @@ fn main() -> ExitCode {
 /// Carries an action out, prints its result and gives the exit code.
 fn act(action: Action, output: Output) -> Result<u8> {
     match action {
-        Action::Call(definition, call) => {
+        Action::Call(call) => {
+            let declaration = call.declaration();
             let answer = block_on(execute(call, Caller::Shell))?;
-            output.answer(definition, &answer)?;
-            Ok(commands::exit_code(&definition.spec, &answer))
+            output.answer(declaration, &answer)?;
+            Ok((declaration.summary)(&answer.result).exit_code)
         }
         Action::Mcp(McpArgs { command: Some(McpCommand::Token(command)), .. }) => {
             output.report(&tokens::run(command, &Home::from_env()?)?).map(|()| 0)

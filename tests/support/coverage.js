@@ -13,8 +13,9 @@ export function noteCommand(args) {
 
 function commandsOf(bsk, words = []) {
   const help = execFileSync(bsk, [...words, "--help"], { encoding: "utf8" });
-  const listed = help.match(/^Commands:\n((?: .*\n)+)/m)?.[1].match(/(?<=^ {2})[a-z-]+/gm) ?? [];
-  const names = listed.filter((name) => name !== "help");
+  // The root's help lists them under many headings, and a line there may name a command of two words.
+  const list = help.match(words.length > 0 ? /^Commands:\n(?: .*\n)+/m : /^Sessions:.*^Options:/ms)?.[0];
+  const names = [...new Set(list?.match(/(?<=^ {2})[a-z-]+/gm))].filter((name) => name !== "help");
   return names.length > 0 ? names.flatMap((name) => commandsOf(bsk, [...words, name])) : [words];
 }
 

@@ -1,6 +1,7 @@
 //! The command line: every command's flags, and the parser that the shell, MCP and a batch share.
 
 pub mod harness;
+mod help;
 pub mod mcp;
 mod parse;
 pub mod scope;

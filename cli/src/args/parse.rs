@@ -3,14 +3,14 @@
 use std::ffi::OsString;
 
 use clap::{ArgMatches, FromArgMatches, Subcommand};
-use lendtab_protocol::commands::DEFINITIONS;
-use lendtab_protocol::wire::Call;
-use lendtab_protocol::{Definition, Error, Reason, Result};
+use lendtab_protocol::commands::declaration_of;
+use lendtab_protocol::{Error, Reason, Result};
 
 use super::mcp::McpArgs;
 use super::scope;
 use super::setup::SetupCommand;
 use super::tree::{IGNORED, tree_for};
+use crate::client::TypedCall;
 
 pub struct Invocation {
     pub json: bool,
@@ -27,7 +27,7 @@ pub struct Invocation {
 
 #[allow(clippy::large_enum_variant, reason = "there is one for each command line")]
 pub enum Action {
-    Call(&'static Definition, Call),
+    Call(TypedCall),
     Setup(SetupCommand),
     Mcp(McpArgs),
     Relay,
@@ -55,7 +55,8 @@ pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Inv
             None if root.subcommand_name().is_some_and(SetupCommand::has_subcommand) => {
                 Ok(Action::Setup(SetupCommand::from_arg_matches(&root)?))
             }
-            None => action(&name.join(" "), matches),
+            None if root.subcommand_name() == Some("relay") => Ok(Action::Relay),
+            None => call(&name.join(" "), matches),
         },
     })
 }
@@ -66,20 +67,11 @@ pub fn complaint(usage: &clap::Error) -> String {
     text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().trim().into()
 }
 
-fn action(name: &str, matches: &ArgMatches) -> Result<Action> {
-    match name {
-        "relay" => Ok(Action::Relay),
-        _ => {
-            let definition = DEFINITIONS.iter().find(|definition| definition.spec.name == name);
-            let definition =
-                definition.ok_or_else(|| Error::new(Reason::InvalidArgument, "no command was given"))?;
-            let scope = scope::read(&definition.spec, matches);
-            Ok(Action::Call(
-                definition,
-                Call { method: name.into(), scope, params: (definition.params)(matches)? },
-            ))
-        }
-    }
+fn call(name: &str, matches: &ArgMatches) -> Result<Action> {
+    let declaration =
+        declaration_of(name).map_err(|_| Error::new(Reason::InvalidArgument, "no command was given"))?;
+    let scope = scope::read(&declaration.policy.flags, matches);
+    Ok(Action::Call(TypedCall { command: (declaration.parse)(matches)?, scope }))
 }
 
 #[cfg(test)]
@@ -92,7 +84,8 @@ mod tests {
             let invocation = parse(line.split(' ')).unwrap();
             assert!(invocation.json);
             assert_eq!((invocation.verbosity, invocation.ignored), (1, vec!["unattended"]));
-            let Ok(Action::Call(_, call)) = invocation.action else { panic!("{line}") };
+            let Ok(Action::Call(call)) = invocation.action else { panic!("{line}") };
+            let call = call.into_wire();
             assert_eq!((call.method.as_str(), &call.params["tab"]), ("tab borrow", &7.into()));
         }
     }

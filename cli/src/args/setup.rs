@@ -21,7 +21,7 @@ pub enum SetupCommand {
     Doctor(DoctorArgs),
     /// Launch, focus or stop a browser of Lendtab's own
     #[command(subcommand)]
-    Browser(BrowserCommand),
+    Browser(ProfileCommand),
     /// Start, stop or restart, for scripts that expect a daemon
     #[command(subcommand)]
     Daemon(DaemonCommand),
@@ -115,7 +115,7 @@ pub struct DoctorArgs {
 }
 
 #[derive(Subcommand)]
-pub enum BrowserCommand {
+pub enum ProfileCommand {
     /// Start Chromium or Chrome for Testing with the extension loaded, unless it is running
     Launch(LaunchArgs),
     /// Bring its window forward

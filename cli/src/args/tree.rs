@@ -1,42 +1,41 @@
-//! The tree of commands that clap parses, built from the protocol's definitions.
+//! The tree of commands that clap parses, built from the protocol's declarations.
 
 use std::ffi::OsString;
 
 use clap::{Arg, ArgAction, Args, Command, Subcommand};
-use lendtab_protocol::commands::DEFINITIONS;
+use lendtab_protocol::commands::DECLARATIONS;
+use lendtab_protocol::policy::{Declaration, HelpGroup};
 use lendtab_protocol::wire::PRODUCT_VERSION;
-use lendtab_protocol::{Definition, Tool};
 
 use super::mcp::McpArgs;
-use super::scope;
 use super::setup::SetupCommand;
+use super::{help, scope};
 
 /// Flags with which scripts written for other tools try to skip the person's consent.
 pub const IGNORED: [&str; 2] = ["no-confirm", "unattended"];
 
 /// One command with its own arguments and those of its scope.
-pub fn command(definition: &Definition) -> Command {
-    let spec = &definition.spec;
-    let word = spec.name.rsplit(' ').next().unwrap_or(spec.name);
-    (definition.augment)(Command::new(word))
-        .args(scope::arguments(spec))
+pub fn command(declaration: &Declaration) -> Command {
+    let word = declaration.spec.name.rsplit(' ').next().unwrap_or_default();
+    (declaration.augment)(Command::new(word))
+        .args(scope::arguments(declaration))
         .allow_negative_numbers(true)
-        .hide(spec.tool == Tool::Internal)
+        .hide(declaration.policy.help == HelpGroup::Hidden)
 }
 
 pub fn tree() -> Command {
-    tree_of(&DEFINITIONS.iter().collect::<Vec<_>>())
+    help::grouped(tree_of(&DECLARATIONS.iter().collect::<Vec<_>>()))
 }
 
 /// Only as much of the tree as these words need, since building all of it takes longer than most calls.
 pub fn tree_for(words: &[OsString]) -> Command {
     let first = words.iter().find(|word| *word != "--json");
     let first = first.and_then(|word| word.to_str());
-    let named: Vec<_> = DEFINITIONS.iter().filter(|it| it.spec.name.split(' ').next() == first).collect();
+    let named: Vec<_> = DECLARATIONS.iter().filter(|it| it.spec.name.split(' ').next() == first).collect();
     if named.is_empty() && first != Some("--version") { tree() } else { tree_of(&named) }
 }
 
-fn tree_of(definitions: &[&Definition]) -> Command {
+fn tree_of(declarations: &[&Declaration]) -> Command {
     let flag =
         |name| Arg::new(name).long(name).global(true).action(ArgAction::SetTrue).help_heading("Output");
     group("bsk")
@@ -54,21 +53,21 @@ fn tree_of(definitions: &[&Definition]) -> Command {
         .subcommands(SetupCommand::augment_subcommands(Command::new("")).get_subcommands())
         .subcommand(McpArgs::augment_args(Command::new("mcp")))
         .subcommand(Command::new("relay").about("Serve a bsk on another machine, whose BSK_RELAY runs this"))
-        .subcommands(commands(definitions))
+        .subcommands(commands(declarations))
 }
 
-/// The definitions, with those of two words gathered under the first.
-fn commands(definitions: &[&Definition]) -> Vec<Command> {
+/// The declarations, with those of two words gathered under the first.
+fn commands(declarations: &[&Declaration]) -> Vec<Command> {
     let mut commands: Vec<Command> = Vec::new();
-    for definition in definitions {
-        let Some((first, _)) = definition.spec.name.split_once(' ') else {
-            commands.push(command(definition));
+    for declaration in declarations {
+        let Some((first, _)) = declaration.spec.name.split_once(' ') else {
+            commands.push(command(declaration));
             continue;
         };
         if !commands.iter().any(|command| command.get_name() == first) {
             let within =
-                |other: &&Definition| other.spec.name.split_once(' ').is_some_and(|(word, _)| word == first);
-            let members: Vec<_> = definitions.iter().copied().filter(within).map(command).collect();
+                |other: &&Declaration| other.spec.name.split_once(' ').is_some_and(|(word, _)| word == first);
+            let members: Vec<_> = declarations.iter().copied().filter(within).map(command).collect();
             let names: Vec<_> =
                 members.iter().filter(|it| !it.is_hide_set()).map(Command::get_name).collect();
             let about = format!("Commands: {}", names.join(", "));

@@ -1,9 +1,32 @@
 //! Making a call of a request, and a reply of a result.
 
+use lendtab_protocol::commands::AnyCommand;
+use lendtab_protocol::policy::Declaration;
 use lendtab_protocol::wire::{Call, Scope};
 use lendtab_protocol::{Effect, EffectState, Error, Reason, Request, Result, Spec};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+
+/// A call whose arguments have their own type. It becomes a [`Call`] only as it is sent.
+#[derive(Debug, Clone)]
+pub struct TypedCall {
+    pub command: AnyCommand,
+    pub scope: Scope,
+}
+
+impl TypedCall {
+    pub fn new(request: impl Into<AnyCommand>, scope: Scope) -> Self {
+        Self { command: request.into(), scope }
+    }
+
+    pub fn declaration(&self) -> &'static Declaration {
+        self.command.declaration()
+    }
+
+    pub fn into_wire(self) -> Call {
+        Call { method: self.declaration().spec.name.into(), params: self.command.params(), scope: self.scope }
+    }
+}
 
 /// Says what a failed command did, unless it is a read or the error already says.
 pub fn failed(spec: &Spec, error: Error, state: EffectState) -> Error {

@@ -1,9 +1,9 @@
-//! Finding the hosts of the connected browsers, and calling them.
+//! CheckResult the hosts of the connected browsers, and calling them.
 
 mod call;
 mod connection;
 pub mod discovery;
 pub mod route;
 
-pub use self::call::{call_of, failed, session_of, typed};
+pub use self::call::{TypedCall, call_of, failed, session_of, typed};
 pub use self::connection::{POLL_INTERVAL, attempt, no_browser};

@@ -1,54 +1,33 @@
 //! Getting a call to the browser that it is for.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use futures_util::future::join_all;
 use lendtab_host::Home;
 use lendtab_host::client::{Endpoint, Failure, discover};
-use lendtab_protocol::commands::{
-    Describe, Description, SessionStart, SessionStop, SessionWrote, SessionsStopped, StopFailure,
-};
+use lendtab_protocol::commands::SessionWrote;
 use lendtab_protocol::wire::{Answer, Call, Outcome, Scope};
-use lendtab_protocol::{Effect, EffectState, Error, Level, Millis, Notices, Reason, Request, Result, Spec};
-use serde_json::json;
+use lendtab_protocol::{Effect, EffectState, Millis, Notices, Reason, Request, Spec};
 
-use super::call::{call_of, failed, session_of, typed};
+use super::call::{TypedCall, call_of, failed, session_of};
 use super::connection::{POLL_INTERVAL, RESTART_GRACE, attempt, no_browser};
 use super::discovery;
 
-pub async fn send(home: &Home, spec: &Spec, mut call: Call) -> Outcome {
-    let unsent = |error| failed(spec, error, EffectState::None);
-    if spec.name == SessionStart::SPEC.name {
-        let start: SessionStart = typed(&call.params)?;
-        let timeout =
-            discovery::connect_timeout(call.scope.timeout.unwrap_or(spec.default_timeout)).map_err(unsent)?;
-        let chosen =
-            discovery::choose(home, &call.scope, start.browser.as_deref(), timeout).await.map_err(unsent)?;
-        if let Some(name) = &start.name {
-            check_name_is_free_elsewhere(home, &chosen, name, &call.scope).await.map_err(unsent)?;
-        }
-        return to_first_match(home, Some(&chosen), spec, &call).await;
+/// Sends a call to whichever browser has its session.
+pub async fn send(home: &Home, call: TypedCall) -> Outcome {
+    let spec = &call.declaration().spec;
+    if call.declaration().policy.flags.session {
+        session_of(&call.scope).map_err(|error| failed(spec, error, EffectState::None))?;
     }
-    let stops = spec.name == SessionStop::SPEC.name;
-    if stops {
-        let stop: SessionStop = typed(&call.params)?;
-        if stop.all {
-            return stop_all(home, Call { scope: Scope { session: None, ..call.scope }, ..call }).await;
-        }
-        call.scope.session = stop.id.or(call.scope.session);
-        call.params["id"] = json!(call.scope.session);
-    }
-    if stops || spec.level != Level::Browser {
-        session_of(&call.scope).map_err(unsent)?;
-    }
-    to_first_match(home, None, spec, &call).await
+    to_first_match(home, None, spec, &call.into_wire()).await
 }
 
-/// Enters the file that a result names in its session's receipt. The file is good whatever becomes of this.
-pub async fn add_to_receipt(home: &Home, scope: Scope, result: &serde_json::Value) {
-    let Scope { session, owner, tenant, .. } = scope;
-    let path = result["path"].as_str().or(result["output"].as_str());
-    let Some(path) = path.filter(|_| session.is_some()) else { return };
+pub async fn send_to(home: &Home, endpoint: &Endpoint, call: TypedCall) -> Outcome {
+    to_first_match(home, Some(endpoint), &call.declaration().spec, &call.into_wire()).await
+}
+
+/// Enters a file in its session's receipt. The file is good whatever becomes of this.
+pub async fn add_to_receipt(home: &Home, scope: Scope, path: &str) {
+    let Scope { session: session @ Some(_), owner, tenant, .. } = scope else { return };
     let scope = Scope { session, owner, tenant, ..Scope::default() };
     let call = call_of(&SessionWrote { written: path.into() }, scope);
     for endpoint in discover(home).await.unwrap_or_default() {
@@ -56,27 +35,6 @@ pub async fn add_to_receipt(home: &Home, scope: Scope, result: &serde_json::Valu
             break;
         }
     }
-}
-
-/// A call goes to the first browser that knows its session, so two may not share a name.
-async fn check_name_is_free_elsewhere(
-    home: &Home,
-    chosen: &Endpoint,
-    name: &str,
-    scope: &Scope,
-) -> Result<()> {
-    let call = call_of(&Describe {}, scope.clone());
-    for other in discover(home).await?.iter().filter(|other| other.path != chosen.path) {
-        if let Ok((_, Ok(answer))) = attempt(other, &Describe::SPEC, &call).await
-            && typed::<Description>(&answer.result)?.sessions.iter().any(|it| it.session_id == name)
-        {
-            return Err(Error::new(
-                Reason::SessionNameTaken,
-                format!("browser {} has a session named {name}", other.id()),
-            ));
-        }
-    }
-    Ok(())
 }
 
 /// Offers the call to each host until one knows its session, and waits for a host that is restarting.
@@ -127,33 +85,4 @@ async fn to_first_match(home: &Home, only: Option<&Endpoint>, spec: &Spec, call:
         }
         tokio::time::sleep(POLL_INTERVAL).await;
     }
-}
-
-/// Stops the sessions of every browser, and reports them as one.
-async fn stop_all(home: &Home, call: Call) -> Outcome {
-    let browsers = discovery::browsers(home, &call.scope, Duration::ZERO).await?;
-    let stops = browsers.iter().map(|browser| async {
-        let answer = to_first_match(home, Some(&browser.endpoint), &SessionStop::SPEC, &call).await?;
-        Ok((typed::<SessionsStopped>(&answer.result)?, answer.notices))
-    });
-    let outcomes: Vec<Result<_>> = join_all(stops).await;
-    let (mut all, mut notices) = (SessionsStopped::default(), Notices::default());
-    for (browser, outcome) in browsers.iter().zip(outcomes) {
-        match outcome {
-            Ok((one, more)) => {
-                all.stopped.extend(one.stopped);
-                all.failed.extend(one.failed);
-                all.returned_tab_ids.extend(one.returned_tab_ids);
-                all.return_failures.extend(one.return_failures);
-                all.unclosed_tab_ids.extend(one.unclosed_tab_ids);
-                all.receipts.extend(one.receipts);
-                notices.notes.extend(more.notes);
-            }
-            Err(error) => {
-                let message = browser.trouble(&error);
-                all.failed.push(StopFailure { session_id: "*".into(), code: error.reason.code(), message });
-            }
-        }
-    }
-    Ok(Answer { result: json!(all), notices, from_file: None })
 }

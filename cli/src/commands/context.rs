@@ -1,10 +1,11 @@
 //! What a command is handed: who is calling, and a way to make further calls.
 
 use futures_util::future::BoxFuture;
-use lendtab_protocol::wire::{Call, Outcome, Scope};
-use lendtab_protocol::{Request, Result};
+use lendtab_protocol::Result;
+use lendtab_protocol::policy::ClientCommand;
+use lendtab_protocol::wire::{Outcome, Scope};
 
-use crate::client::{call_of, typed};
+use crate::client::{TypedCall, typed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
@@ -16,7 +17,7 @@ pub enum Caller {
 /// Runs a call as if the caller had made it.
 pub trait Executor: Sync {
     /// Boxed, since the command that it runs may come back here.
-    fn execute(&self, call: Call, caller: Caller) -> BoxFuture<'static, Outcome>;
+    fn execute(&self, call: TypedCall, caller: Caller) -> BoxFuture<'static, Outcome>;
 }
 
 #[derive(Clone, Copy)]
@@ -26,12 +27,12 @@ pub struct Context {
 }
 
 impl Context {
-    pub async fn execute(self, call: Call) -> Outcome {
+    pub async fn execute(self, call: TypedCall) -> Outcome {
         self.executor.execute(call, self.caller).await
     }
 
     /// The reply alone, without its notices.
-    pub async fn ask<R: Request>(self, request: R, scope: &Scope) -> Result<R::Reply> {
-        typed(&self.execute(call_of(&request, scope.clone())).await?.result)
+    pub async fn ask<R: ClientCommand>(self, request: R, scope: &Scope) -> Result<R::Reply> {
+        typed(&self.execute(TypedCall::new(request, scope.clone())).await?.result)
     }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use lendtab_protocol::policy::ClientCommand;
 use lendtab_protocol::wire::Scope;
-use lendtab_protocol::{Error, FromPerson, Notices, Request, Result};
+use lendtab_protocol::{Error, FromPerson, Notices, Result};
 
 use super::context::{Caller, Context};
-use crate::client::{call_of, session_of, typed};
+use crate::client::{TypedCall, session_of, typed};
 
 const FROM_PERSON: &str = "from_person";
 
@@ -35,12 +36,12 @@ impl Subcalls {
         session_of(&self.scope)
     }
 
-    pub async fn ask<R: Request>(&self, request: R) -> Result<R::Reply> {
+    pub async fn ask<R: ClientCommand>(&self, request: R) -> Result<R::Reply> {
         self.ask_in(self.scope(), request).await
     }
 
-    pub async fn ask_in<R: Request>(&self, scope: Scope, request: R) -> Result<R::Reply> {
-        let call = call_of(&request, scope);
+    pub async fn ask_in<R: ClientCommand>(&self, scope: Scope, request: R) -> Result<R::Reply> {
+        let call = TypedCall::new(request, scope);
         let answer = self.keep_messages(self.context.execute(call).await)?;
         merge(&mut self.notices(), answer.notices);
         typed(&answer.result)

@@ -7,19 +7,18 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use lendtab_protocol::commands::{
-    Inbox, SessionInfo, SessionList, SessionStart, SessionStarted, SessionStop, Sessions,
+    AnyCommand, SessionInfo, SessionList, SessionStarted, SessionStop, Sessions, SessionsStopped,
 };
-use lendtab_protocol::wire::{Call, Outcome, Scope};
-use lendtab_protocol::{Definition, Effect, Error, Millis, Request, Result};
+use lendtab_protocol::wire::{Outcome, Scope};
+use lendtab_protocol::{Effect, Error, Millis, Result};
 use rmcp::model::CallToolResult;
-use serde_json::json;
 
 use super::lock::lock;
 use super::results;
 use super::resumable_calls::ResumableCalls;
 use super::tools::{self, McpTool};
 use crate::args::mcp::McpArgs;
-use crate::client::{call_of, typed};
+use crate::client::{TypedCall, typed};
 use crate::commands::{Caller, execute};
 
 /// The extension answers `still_waiting` for a prompt by itself, and is given this long to.
@@ -71,44 +70,56 @@ impl Agent {
     }
 
     /// Runs a call, or goes on waiting for it. Dropping the future cancels it.
-    pub async fn call(self: &Arc<Self>, definition: &'static Definition, mut call: Call) -> CallToolResult {
-        let spec = &definition.spec;
+    pub async fn call(self: &Arc<Self>, mut call: TypedCall) -> CallToolResult {
+        let declaration = call.declaration();
+        let spec = &declaration.spec;
         let mut counted = CountedCall::begin(self, spec.tool.describe().0);
         call.scope.tenant.clone_from(&self.tenant);
-        if call.method == SessionStop::SPEC.name && call.params["id"].is_string() {
-            call.scope.session = call.params["id"].as_str().map(String::from);
-        } else if call.method == SessionStart::SPEC.name && call.params["browser"].is_null() {
-            call.params["browser"] = json!(self.browser);
+        match &mut call.command {
+            AnyCommand::SessionStop(SessionStop { id: Some(id), .. }) => {
+                call.scope.session = Some(id.clone())
+            }
+            AnyCommand::SessionStart(start) if start.browser.is_none() => {
+                start.browser.clone_from(&self.browser)
+            }
+            _ => {}
         }
         let started = call.scope.session.as_ref().and_then(|id| lock(&self.started).get(id).cloned());
         call.scope.owner = call.scope.owner.or(started.and_then(|it| it.owner));
 
         let mut timeout = Duration::from_millis(self.answer_within.0);
-        if spec.effect == Effect::Person && spec.name != Inbox::SPEC.name {
+        if spec.effect == Effect::Person && !declaration.policy.only_waits {
             call.scope.linger = Some(self.answer_within);
             timeout += STILL_WAITING_GRACE;
         }
         let (agent, sent) = (Arc::clone(self), call.clone());
-        let work = async move { results::of(&agent.tools, definition, agent.execute(sent).await) };
-        let result = self.resumable.run_or_resume(spec, &call, timeout, work).await;
+        let work = async move { results::of(&agent.tools, declaration, agent.execute(sent).await) };
+        let result = self.resumable.run_or_resume(&call, timeout, work).await;
         counted.failed = result.is_error == Some(true);
         result
     }
 
-    async fn execute(&self, call: Call) -> Outcome {
-        let (starts, owner) = (call.method == SessionStart::SPEC.name, call.scope.owner.clone());
-        let answer = execute(call, Caller::Mcp).await?;
-        if starts && let SessionStarted { session_id: id, reused: false, .. } = typed(&answer.result)? {
-            lock(&self.started).insert(id.clone(), OwnSession { owner, created_at_ms: None });
-            let sessions = self.sessions().await.unwrap_or_default();
-            if let Some(started) = lock(&self.started).get_mut(&id) {
-                started.created_at_ms =
-                    sessions.iter().find(|it| it.session_id == id).map(|it| it.created_at_ms);
+    /// Keeps track of the sessions that the call starts or stops.
+    async fn execute(&self, call: TypedCall) -> Outcome {
+        let answer = execute(call.clone(), Caller::Mcp).await?;
+        match call.command {
+            AnyCommand::SessionStart(_) => self.adopt(typed(&answer.result)?, call.scope.owner).await,
+            AnyCommand::SessionStop(_) => {
+                let SessionsStopped { stopped, .. } = typed(&answer.result)?;
+                lock(&self.started).retain(|id, _| !stopped.contains(id));
             }
-        } else if let Some(stopped) = answer.result["stopped"].as_array() {
-            lock(&self.started).retain(|id, _| !stopped.contains(&json!(id)));
+            _ => {}
         }
         Ok(answer)
+    }
+
+    async fn adopt(&self, started: SessionStarted, owner: Option<String>) {
+        let SessionStarted { session_id: id, reused: false, .. } = started else { return };
+        lock(&self.started).insert(id.clone(), OwnSession { owner, created_at_ms: None });
+        let sessions = self.sessions().await.unwrap_or_default();
+        if let Some(own) = lock(&self.started).get_mut(&id) {
+            own.created_at_ms = sessions.iter().find(|it| it.session_id == id).map(|it| it.created_at_ms);
+        }
     }
 
     /// The sessions that exist for this agent, in every browser.
@@ -149,9 +160,9 @@ impl Agent {
         lock(&self.started).len()
     }
 
-    async fn ask<R: Request>(&self, request: R, owner: Option<String>) -> Outcome {
+    async fn ask(&self, request: impl Into<AnyCommand>, owner: Option<String>) -> Outcome {
         let scope = Scope { owner, tenant: self.tenant.clone(), ..Scope::default() };
-        execute(call_of(&request, scope), Caller::Mcp).await
+        execute(TypedCall::new(request, scope), Caller::Mcp).await
     }
 }
 

@@ -1,29 +1,29 @@
 //! Turns a tool's arguments back into a command line, so that one parser checks both front ends.
 
 use lendtab_protocol::text::{quote, shorten};
-use lendtab_protocol::wire::Call;
-use lendtab_protocol::{Definition, Error, Reason, Result};
+use lendtab_protocol::{Error, Reason, Result};
 use serde_json::{Map, Value};
 
 use super::parameter::Parameter;
 use super::tools::{McpTool, ToolAction};
 use crate::args;
+use crate::client::TypedCall;
 
-pub fn to_call(tool: &McpTool, mut arguments: Map<String, Value>) -> Result<(&'static Definition, Call)> {
+pub fn to_call(tool: &McpTool, mut arguments: Map<String, Value>) -> Result<TypedCall> {
     // Some clients send null for whatever the model left out.
     arguments.retain(|_, value| !value.is_null());
     let action = choose(tool, arguments.remove("action"))?;
     let invalid = |problem: String| Error::new(Reason::InvalidArgument, problem).with_hint(help(action));
     let words = words(action, arguments).map_err(invalid)?;
     match args::parse(words).map_err(|usage| invalid(args::complaint(&usage)))?.action? {
-        args::Action::Call(definition, call) => Ok((definition, call)),
+        args::Action::Call(call) => Ok(call),
         _ => Err(invalid(format!("{} is not a tool's command", action.name))),
     }
 }
 
 fn choose(tool: &McpTool, named: Option<Value>) -> Result<&ToolAction> {
     let chosen = match named.as_ref().map(text) {
-        Some(name) => tool.actions.iter().find(|it| it.name == name || it.definition.spec.name == name),
+        Some(name) => tool.actions.iter().find(|it| it.name == name || it.declaration.spec.name == name),
         None => tool.default_action(),
     };
     chosen.ok_or_else(|| {
@@ -37,7 +37,7 @@ fn choose(tool: &McpTool, named: Option<Value>) -> Result<&ToolAction> {
 
 /// McpArgs as `--name=value` and positionals after `--`, so that no value can be read as a flag.
 fn words(action: &ToolAction, mut arguments: Map<String, Value>) -> Result<Vec<String>, String> {
-    let mut words: Vec<String> = action.definition.spec.name.split(' ').map(String::from).collect();
+    let mut words: Vec<String> = action.declaration.spec.name.split(' ').map(String::from).collect();
     let mut positionals = vec!["--".to_owned()];
     let mut skipped: Option<&Parameter> = None;
     for parameter in &action.parameters {
@@ -66,7 +66,7 @@ fn words(action: &ToolAction, mut arguments: Map<String, Value>) -> Result<Vec<S
         }
     }
     match arguments.keys().next() {
-        Some(key) if key == "evidence" && action.name == "assert" => {
+        Some(key) if key == "evidence" && action.declaration.policy.flags.evidence => {
             Err("a read-only tool writes no files: for evidence, send assert as a step of batch".into())
         }
         Some(key) => Err(format!("{} does not take {}", action.name, shown(key))),
@@ -96,6 +96,7 @@ fn help(action: &ToolAction) -> String {
 
 #[cfg(test)]
 mod tests {
+    use lendtab_protocol::wire::Call;
     use serde_json::json;
 
     use super::*;
@@ -103,7 +104,7 @@ mod tests {
     fn call(name: &str, arguments: Value) -> Result<Call> {
         let tools = super::super::tools::all(false);
         let tool = tools.iter().find(|tool| tool.name == name).unwrap();
-        to_call(tool, arguments.as_object().unwrap().clone()).map(|(_, call)| call)
+        to_call(tool, arguments.as_object().unwrap().clone()).map(TypedCall::into_wire)
     }
 
     #[test]

@@ -29,7 +29,7 @@ fn tool_call(tools: &[McpTool], command: &str) -> Option<String> {
     let line = format!("{} ", command.strip_prefix("bsk ")?);
     let mut actions = tools.iter().flat_map(|tool| tool.actions.iter().map(move |action| (tool, action)));
     let (tool, action, rest) = actions.find_map(|(tool, action)| {
-        Some((tool, action, line.strip_prefix(action.definition.spec.name)?.strip_prefix(' ')?))
+        Some((tool, action, line.strip_prefix(action.declaration.spec.name)?.strip_prefix(' ')?))
     })?;
     let mut call = tool.name.to_owned();
     if tool.default_action().is_none_or(|default| default.name != action.name) {
@@ -71,7 +71,7 @@ mod tests {
         let tools = tools::all(false);
         for reason in Reason::ALL {
             let hint = in_tool_terms(&tools, reason.hint());
-            for name in tools.iter().flat_map(|tool| &tool.actions).map(|it| it.definition.spec.name) {
+            for name in tools.iter().flat_map(|tool| &tool.actions).map(|it| it.declaration.spec.name) {
                 assert!(![' ', '`'].iter().any(|end| hint.contains(&format!("`bsk {name}{end}"))), "{hint}");
             }
         }

@@ -3,10 +3,9 @@
 use std::any::TypeId;
 
 use clap::{Arg, ArgAction};
+use lendtab_protocol::policy::Declaration;
 use lendtab_protocol::{Effect, Spec, Tool};
 use serde_json::{Value, json};
-
-use crate::commands::tenant::PATH_ARGUMENTS;
 
 pub struct Parameter {
     pub argument: Arg,
@@ -15,14 +14,15 @@ pub struct Parameter {
 }
 
 /// Whether an argument earns its place in the schema of this command's tool.
-fn is_listed(spec: &Spec, name: &str) -> bool {
-    match name {
+fn is_listed(spec: &Spec, argument: &Arg) -> bool {
+    match argument.get_id().as_str() {
         // `target` covers the first two, and `session` the third.
         "ref" | "selector" | "id" => false,
         // A replay that needs one of the first three says so. `url` is enough to begin a recording.
         "set_env" | "set_file" | "from" | "borrow" | "purpose" => false,
         "tab_id" | "browser" if spec.tool == Tool::Flow => false,
-        "out" if spec.name.starts_with("record ") => false,
+        // Without it, a recording comes in the result.
+        "out" if spec.tool == Tool::Flow && !argument.is_required_set() => false,
         // An error names it when it is needed.
         "overwrite" if spec.tool == Tool::Flow => false,
         "site" => false,
@@ -43,7 +43,11 @@ fn is_listed(spec: &Spec, name: &str) -> bool {
 
 impl Parameter {
     /// `None` for an argument that MCP cannot offer.
-    pub fn of(spec: &Spec, argument: &Arg, for_tenant: bool) -> Option<Self> {
+    pub fn of(
+        Declaration { spec, policy, .. }: &Declaration,
+        argument: &Arg,
+        for_tenant: bool,
+    ) -> Option<Self> {
         let name = argument.get_id().as_str();
         let offered = match name {
             // A call must end.
@@ -54,8 +58,8 @@ impl Parameter {
             "out" | "evidence" => spec.effect != Effect::Read,
             _ => true,
         };
-        let hidden = argument.is_hide_set() || (for_tenant && PATH_ARGUMENTS.contains(&name));
-        offered.then(|| Self { argument: argument.clone(), is_listed: !hidden && is_listed(spec, name) })
+        let hidden = argument.is_hide_set() || (for_tenant && policy.is_path(name));
+        offered.then(|| Self { argument: argument.clone(), is_listed: !hidden && is_listed(spec, argument) })
     }
 
     pub fn name(&self) -> &str {
@@ -67,10 +71,6 @@ impl Parameter {
         let mut flags =
             self.argument.get_long().into_iter().chain(self.argument.get_all_aliases().unwrap_or_default());
         self.name() == key || flags.any(|flag| flag == key.replace('_', "-"))
-    }
-
-    pub fn is_path(&self) -> bool {
-        PATH_ARGUMENTS.contains(&self.name())
     }
 
     pub fn is_switch(&self) -> bool {

@@ -4,15 +4,15 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use lendtab_protocol::wire::Call;
-use lendtab_protocol::{Effect, EffectState, Error, Millis, Reason, Spec, TabId};
+use lendtab_protocol::policy::Declaration;
+use lendtab_protocol::{Effect, EffectState, Error, Millis, Reason, TabId};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 
 use super::lock::lock;
 use super::results::failure;
-use crate::client::failed;
+use crate::client::{TypedCall, failed};
 
 /// Beyond this many, the oldest is cancelled.
 const MAX_CALLS: usize = 64;
@@ -22,7 +22,7 @@ pub struct ResumableCalls(Mutex<Vec<RunningCall>>);
 
 /// Dropping it cancels the call.
 struct RunningCall {
-    spec: Spec,
+    declaration: &'static Declaration,
     session: Option<String>,
     tab: Option<TabId>,
     arguments: Value,
@@ -39,15 +39,15 @@ impl ResumableCalls {
     /// Waits `timeout` for the call, which `work` carries out unless it is here from before.
     pub async fn run_or_resume(
         &self,
-        spec: &Spec,
-        call: &Call,
+        call: &TypedCall,
         timeout: Duration,
         work: impl Future<Output = CallToolResult> + Send + 'static,
     ) -> CallToolResult {
+        let (declaration, spec) = (call.declaration(), &call.declaration().spec);
         let (session, tab) = (call.scope.session.clone(), call.scope.tab_id);
         let arguments = json!([
-            call.method,
-            call.params,
+            spec.name,
+            call.command.params(),
             call.scope.owner,
             call.scope.require,
             call.scope.expect,
@@ -61,11 +61,12 @@ impl ResumableCalls {
                 Some(index) => all.remove(index),
                 None => {
                     // The agent has moved on, and a mere wait must not hold up its tab.
-                    let only_waits =
-                        |it: &RunningCall| it.spec.effect == Effect::Read || it.spec.name == "inbox";
+                    let only_waits = |it: &RunningCall| {
+                        it.declaration.spec.effect == Effect::Read || it.declaration.policy.only_waits
+                    };
                     all.retain(|it| !(here(it) && only_waits(it)) || it.task.is_finished());
                     RunningCall {
-                        spec: *spec,
+                        declaration,
                         session: session.clone(),
                         tab,
                         arguments,
@@ -100,7 +101,10 @@ impl ResumableCalls {
             lock(&self.0).extract_if(.., |it| it.session.as_deref() == session && it.task.is_finished())
         {
             if let Some(Ok(result)) = tokio::task::unconstrained(&mut ended.task).now_or_never() {
-                blocks.push(ContentBlock::text(format!("The earlier {} has ended:", ended.spec.name)));
+                blocks.push(ContentBlock::text(format!(
+                    "The earlier {} has ended:",
+                    ended.declaration.spec.name
+                )));
                 blocks.extend(result.content);
             }
         }

@@ -4,9 +4,9 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lendtab_protocol::commands::SessionStart;
+use lendtab_protocol::commands::AnyCommand;
 use lendtab_protocol::wire::PRODUCT_VERSION;
-use lendtab_protocol::{Effect, Error, Reason, Request};
+use lendtab_protocol::{Effect, Error, Reason};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
@@ -68,18 +68,19 @@ impl ServerHandler for Server {
         let tool = self.0.tools.iter().find(|tool| tool.name == request.name);
         let tool = tool
             .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None))?;
-        let (definition, mut call) = match arguments::to_call(tool, request.arguments.unwrap_or_default()) {
+        let mut call = match arguments::to_call(tool, request.arguments.unwrap_or_default()) {
             Ok(parsed) => parsed,
             Err(error) => return Ok(failure(&error).into()),
         };
-        if call.method == SessionStart::SPEC.name && call.params["agent"].is_null() {
-            call.params["agent"] =
-                context.client_info().map(|client| client.title.unwrap_or(client.name)).into();
+        if let AnyCommand::SessionStart(start) = &mut call.command
+            && start.agent.is_none()
+        {
+            start.agent = context.client_info().map(|client| client.title.unwrap_or(client.name));
         }
-        let awaited =
-            if definition.spec.effect == Effect::Person { "the person" } else { definition.spec.name };
+        let spec = &call.declaration().spec;
+        let awaited = if spec.effect == Effect::Person { "the person" } else { spec.name };
         let result = tokio::select! {
-            result = self.0.call(definition, call) => result,
+            result = self.0.call(call) => result,
             () = context.ct.cancelled() => failure(&Error::new(Reason::CallCancelled, "the call was cancelled")),
             never = report_progress(&context, awaited) => match never {},
         };

@@ -3,8 +3,9 @@
 //! Every agent pays for the listing in every conversation, so it holds names and types and little else.
 //! A call that gets an action's arguments wrong is answered with their help.
 
-use lendtab_protocol::commands::{DEFINITIONS, Logs};
-use lendtab_protocol::{Definition, Effect, Level, Request, Tool};
+use lendtab_protocol::commands::DECLARATIONS;
+use lendtab_protocol::policy::Declaration;
+use lendtab_protocol::{Effect, Level, Tool};
 use rmcp::model::ToolAnnotations;
 use serde_json::{Map, Value, json};
 
@@ -23,7 +24,7 @@ pub struct McpTool {
 /// One command of a tool.
 pub struct ToolAction {
     pub name: String,
-    pub definition: &'static Definition,
+    pub declaration: &'static Declaration,
     pub about: String,
     /// In the order of the command line.
     pub parameters: Vec<Parameter>,
@@ -32,12 +33,12 @@ pub struct ToolAction {
 /// A tenant is not shown what it would be refused.
 pub fn all(for_tenant: bool) -> Vec<McpTool> {
     let mut tools: Vec<McpTool> = Vec::new();
-    for definition in DEFINITIONS.iter().filter(|it| it.spec.tool != Tool::Internal) {
-        let (name, purpose) = definition.spec.tool.describe();
-        let action = ToolAction::new(name, definition, for_tenant);
-        let needs_path = |it: &Parameter| it.is_path() && it.argument.is_required_set();
-        if for_tenant && (definition.spec.name == Logs::SPEC.name || action.parameters.iter().any(needs_path))
-        {
+    for declaration in DECLARATIONS.iter().filter(|it| it.spec.tool != Tool::Internal) {
+        let (name, purpose) = declaration.spec.tool.describe();
+        let action = ToolAction::new(name, declaration, for_tenant);
+        let needs_path =
+            |it: &Parameter| declaration.policy.is_path(it.name()) && it.argument.is_required_set();
+        if for_tenant && (!declaration.policy.for_tenants || action.parameters.iter().any(needs_path)) {
             continue;
         }
         match tools.iter_mut().find(|tool| tool.name == name) {
@@ -49,17 +50,17 @@ pub fn all(for_tenant: bool) -> Vec<McpTool> {
 }
 
 impl ToolAction {
-    fn new(tool: &str, definition: &'static Definition, for_tenant: bool) -> Self {
-        let spec = &definition.spec;
-        let command = args::command(definition);
+    fn new(tool: &str, declaration: &'static Declaration, for_tenant: bool) -> Self {
+        let spec = &declaration.spec;
+        let command = args::command(declaration);
         let name = spec.name.replace([' ', '-'], "_");
         Self {
             name: name.strip_prefix(&format!("{tool}_")).unwrap_or(&name).into(),
-            definition,
+            declaration,
             about: command.get_about().map(ToString::to_string).unwrap_or_default(),
             parameters: command
                 .get_arguments()
-                .filter_map(|argument| Parameter::of(spec, argument, for_tenant))
+                .filter_map(|argument| Parameter::of(declaration, argument, for_tenant))
                 .collect(),
         }
     }
@@ -73,7 +74,7 @@ impl ToolAction {
     }
 
     fn requires(&self, name: &str) -> bool {
-        let spec = &self.definition.spec;
+        let spec = &self.declaration.spec;
         let is_batch = spec.tool == Tool::Batch;
         let in_session = is_batch || matches!(spec.level, Level::Session | Level::Tab);
         (name == "session" && in_session)
@@ -89,7 +90,7 @@ impl McpTool {
     }
 
     pub fn listing(&self) -> rmcp::model::Tool {
-        let effects = || self.actions.iter().map(|action| action.definition.spec.effect);
+        let effects = || self.actions.iter().map(|action| action.declaration.spec.effect);
         let mut annotations =
             ToolAnnotations::new().read_only(effects().all(|effect| effect == Effect::Read));
         // The other hints default to destructive and open-world, which is true of anything done to a page.
@@ -99,7 +100,7 @@ impl McpTool {
         if self
             .actions
             .iter()
-            .all(|action| matches!(action.definition.spec.tool, Tool::Status | Tool::Session))
+            .all(|action| matches!(action.declaration.spec.tool, Tool::Status | Tool::Session))
         {
             annotations = annotations.open_world(false);
         }

@@ -4,18 +4,15 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use lendtab_protocol::commands::{Download, Evaluate, Screenshot};
+use lendtab_protocol::policy::{Declaration, Prints};
 use lendtab_protocol::text::is_unsafe;
 use lendtab_protocol::wire::Answer;
-use lendtab_protocol::{Definition, Error, Reason, Request, Result};
+use lendtab_protocol::{Error, Reason, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::commands::plain;
 use crate::fs::print;
-
-/// The commands whose plain output scripts capture.
-const BARE_VALUES: [&str; 3] = [Download::SPEC.name, Evaluate::SPEC.name, Screenshot::SPEC.name];
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Output {
@@ -24,11 +21,11 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn answer(self, definition: &Definition, answer: &Answer) -> Result<()> {
-        if !self.json && BARE_VALUES.contains(&definition.spec.name) {
-            return self.bare_value(definition, answer);
+    pub fn answer(self, declaration: &Declaration, answer: &Answer) -> Result<()> {
+        if !self.json && declaration.policy.prints == Prints::BareValue {
+            return self.bare_value(declaration, answer);
         } else if !self.json {
-            return print(&plain(definition, answer)?).map(drop);
+            return print(&plain(declaration, answer)?).map(drop);
         }
         let mut result = answer.result.clone();
         match (&mut result, json!(answer.notices)) {
@@ -36,8 +33,7 @@ impl Output {
             // A list has no place for them.
             _ => answer.notices.lines().iter().for_each(|line| self.aside(line)),
         }
-        // Scripts written for BrowserSkill read a recording's result as one line.
-        if definition.spec.name.starts_with("record ") {
+        if declaration.policy.prints == Prints::OneLineJson {
             print_safely(&result.to_string())
         } else {
             print_json(&result)
@@ -45,9 +41,9 @@ impl Output {
     }
 
     /// Prints a path or a value, and keeps all else off standard output.
-    fn bare_value(self, definition: &Definition, answer: &Answer) -> Result<()> {
-        let text = (definition.plain)(&answer.result)?;
-        if answer.result["ok"] == false {
+    fn bare_value(self, declaration: &Declaration, answer: &Answer) -> Result<()> {
+        let text = (declaration.plain)(&answer.result)?;
+        if (declaration.summary)(&answer.result).script_threw {
             _ = writeln!(io::stderr(), "{text}");
         } else {
             print(&text)?;

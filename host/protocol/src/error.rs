@@ -158,7 +158,7 @@ reasons! {
     UserScriptsDisabled: Unsupported, "Ask the person to turn on “Allow User Scripts” under Details for Lendtab at chrome://extensions (before Chrome 138, “Developer mode”). Every other command works here without it.";
     WaitTimeout: Timeout, "Run `bsk observe` to see what the page shows instead.";
 
-    // Claims.
+    // Conditions and consent.
     AssertionFailed: AssertionFailed, "Run `bsk observe` to see what the page shows instead.";
     TargetChanged: PermissionDenied, "Nothing was done. Run `bsk observe`, and ask again if it is still the right thing to do.";
     AlreadyAttempted: Cancelled, "Find out with `bsk assert` or `bsk observe` whether it took effect. Only if it did not, repeat it with a new key.";

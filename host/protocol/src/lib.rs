@@ -4,7 +4,7 @@
 //! Nothing here does I/O, and it builds for wasm.
 
 pub mod commands;
-pub mod contract;
+pub mod condition;
 mod duration;
 mod error;
 pub mod flow;
@@ -12,6 +12,7 @@ mod modifiers;
 mod notices;
 mod person;
 pub mod policy;
+mod released;
 mod spec;
 mod target;
 pub mod text;
@@ -21,8 +22,9 @@ pub mod wire;
 pub use duration::Millis;
 pub use error::{Code, EffectState, Error, Reason, Result};
 pub use modifiers::Modifiers;
-pub use notices::{ClosedTab, Dialog, DialogAnswer, Liveness, Notices, Rung, Whereabouts};
+pub use notices::{BrowserLocation, ClosedTab, Dialog, DialogAnswer, Liveness, LivenessLevel, Notices};
 pub use person::FromPerson;
+pub use released::{Rung, Whereabouts, contract};
 pub use spec::{Definition, Effect, Handle, Level, Request, Spec, Tool};
 pub use target::{Query, Semantic, Target};
 

@@ -24,9 +24,9 @@ pub struct Notices {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub focus_restored: Option<bool>,
     #[serde(flatten)]
-    pub running: Option<Rung>,
+    pub running: Option<LivenessLevel>,
     #[serde(flatten)]
-    pub whereabouts: Option<Whereabouts>,
+    pub whereabouts: Option<BrowserLocation>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -71,7 +71,7 @@ pub struct ClosedTab {
 
 /// Where a change was made.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Whereabouts {
+pub struct BrowserLocation {
     pub browser_instance_id: String,
     pub browser_label: String,
     pub agent_window_id: Option<WindowId>,
@@ -80,7 +80,7 @@ pub struct Whereabouts {
     pub among_several: bool,
 }
 
-impl Whereabouts {
+impl BrowserLocation {
     fn line(&self) -> Option<String> {
         let browser = if self.browser_label.is_empty() {
             self.browser_instance_id.clone()
@@ -105,14 +105,14 @@ pub enum Liveness {
     Foreground,
 }
 
-/// A [`Liveness`] with its place on the ladder.
+/// A [`Liveness`] with its number, from 1 to 4, which output calls `rung`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Rung {
+pub struct LivenessLevel {
     pub rung: u8,
     pub liveness: Liveness,
 }
 
-impl From<Liveness> for Rung {
+impl From<Liveness> for LivenessLevel {
     fn from(liveness: Liveness) -> Self {
         let rung = match liveness {
             Liveness::Visible => 1,
@@ -124,7 +124,7 @@ impl From<Liveness> for Rung {
     }
 }
 
-impl std::fmt::Display for Rung {
+impl std::fmt::Display for LivenessLevel {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "rung {}: {}", self.rung, format!("{:?}", self.liveness).to_lowercase())
     }
@@ -164,7 +164,7 @@ impl Notices {
             .chain(closed)
             .chain(focus)
             .chain(rung)
-            .chain(self.whereabouts.as_ref().and_then(Whereabouts::line))
+            .chain(self.whereabouts.as_ref().and_then(BrowserLocation::line))
             .chain(notes)
             .chain(self.from_person.iter().map(ToString::to_string))
             .collect()

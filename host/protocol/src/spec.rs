@@ -10,19 +10,19 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::person::without_imitations;
-use crate::policy::{Command, Reply, ResultInfo};
+use crate::policy::{ClientCommand, Command, Prints, Reply, ResultInfo};
 use crate::{Error, Millis, Reason, Result};
 
-/// Where a command runs, which also decides the scope flags it takes.
+/// Where a command runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Level {
     /// In the client.
     Local,
-    /// In one browser profile. Adds `--timeout`.
+    /// In one browser profile.
     Browser,
-    /// In a session. Adds `--session`.
+    /// In a session.
     Session,
-    /// On a tab that the session holds, in that tab's queue. Adds `--tab-id`.
+    /// On a tab that the session holds, in that tab's queue.
     Tab,
 }
 
@@ -125,7 +125,7 @@ pub struct Definition {
 }
 
 impl Definition {
-    pub(crate) const fn of<R: Request>() -> Self {
+    pub(crate) const fn of<R: ClientCommand>() -> Self {
         Self {
             spec: R::SPEC,
             augment: R::augment_args,
@@ -134,18 +134,17 @@ impl Definition {
                 let reply = <R::Reply as serde::Deserialize>::deserialize(result);
                 let text =
                     reply.map_err(|cause| Error::new(Reason::MalformedFrame, cause.to_string()))?.to_string();
-                // Each step of a batch has been through here already, and may carry the person's own lines.
-                Ok(if R::SPEC.tool == Tool::Batch { text } else { without_imitations(text) })
+                Ok(if R::CLIENT_POLICY.prints == Prints::Steps { text } else { without_imitations(text) })
             },
         }
     }
 }
 
-fn invalid(cause: impl Display) -> Error {
+pub(crate) fn invalid(cause: impl Display) -> Error {
     Error::new(Reason::InvalidArgument, cause.to_string())
 }
 
-fn encode(value: impl Serialize) -> Result<Value> {
+pub(crate) fn encode(value: impl Serialize) -> Result<Value> {
     serde_json::to_value(value).map_err(invalid)
 }
 

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::commands::Finding;
+use crate::commands::CheckResult;
+pub use crate::released::trace::*;
 use crate::text::{one_line, quote, shorten};
 use crate::{DialogAnswer, EffectState};
 
@@ -29,15 +30,15 @@ pub struct Trace {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub incomplete: Option<String>,
     #[serde(default)]
-    pub entry: Entry,
+    pub entry: StartPage,
     #[serde(default)]
     pub pages: Vec<Page>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<TraceStep>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Entry {
+pub struct StartPage {
     pub start_url: String,
 }
 
@@ -86,7 +87,7 @@ pub enum Op {
 
 /// One flat shape for every op, so that a mistake in a file is reported at its own line.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct TraceStep {
     pub op: Op,
     /// Its place, from 1. Reading a trace numbers the steps afresh.
     #[serde(default, deserialize_with = "number_or_zero")]
@@ -120,7 +121,7 @@ pub struct Step {
     /// The name by which `--set` replaces it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variable: Option<String>,
-    /// Variables whose recorded values this step's target, URL or contract quotes. It follows their new ones.
+    /// Variables whose recorded values this step's target, URL or condition quotes. It follows their new ones.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub quotes: Vec<String>,
     /// The command's other arguments, such as `count`.
@@ -136,7 +137,7 @@ pub struct Step {
     /// What `assert` or `wait` checks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contract: Option<Value>,
-    /// The elements that the contract names as `"subject": 0` and so on.
+    /// The elements that the condition names as `"subject": 0` and so on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub subjects: Vec<Descriptor>,
     /// Whether an assertion held.
@@ -144,7 +145,7 @@ pub struct Step {
     pub passed: Option<bool>,
     /// What an assertion expected, and what it found.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub checks: Vec<Finding>,
+    pub checks: Vec<CheckResult>,
     /// The command's `--note`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -152,7 +153,7 @@ pub struct Step {
     #[serde(default, skip_serializing_if = "is_default")]
     pub imported: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub failed: Option<Failure>,
+    pub failed: Option<StepFailure>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub effect: Option<StepEffect>,
     /// Milliseconds since `started_at`.
@@ -169,7 +170,7 @@ pub struct Selection {
 
 /// How an action failed after it had reached the page, or might have.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
+pub struct StepFailure {
     pub reason: String,
     pub effect_state: EffectState,
 }
@@ -224,7 +225,7 @@ impl Trace {
     }
 }
 
-impl Step {
+impl TraceStep {
     pub fn descriptors_mut(&mut self) -> impl Iterator<Item = &mut Descriptor> {
         self.target.iter_mut().chain(&mut self.onto).chain(&mut self.subjects)
     }
@@ -252,7 +253,7 @@ impl fmt::Display for Descriptor {
 }
 
 /// The op and what it acts on, on one line. Never a value that was entered.
-impl fmt::Display for Step {
+impl fmt::Display for TraceStep {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.op)?;
         let contract = self.contract.as_ref().map(Value::to_string);

@@ -50,7 +50,7 @@ pub struct Scope {
     pub dialog: DialogAnswer,
     /// What to enter in an accepted `prompt`.
     pub dialog_text: Option<String>,
-    /// What must hold before an action. See [`crate::contract::Contract::parse_all`].
+    /// What must hold before an action. See [`crate::condition::Condition::parse_all`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub require: Vec<String>,
     /// What must hold after it.

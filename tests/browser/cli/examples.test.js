@@ -6,6 +6,7 @@ import assert from "node:assert/strict";
 import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
+import { stripVTControlCharacters } from "node:util";
 import { allowed } from "../../support/agent/mcp.js";
 import { BSK, ROOT } from "../../support/bsk.js";
 import { examples } from "../../support/examples.js";
@@ -165,10 +166,14 @@ for (const page of ["skill/SKILL.md", "README.md"]) {
   });
 }
 
-test("the picker installs the skill for what is typed at a terminal", async () => {
+test("the picker installs the skill for what is ticked at a terminal", async () => {
   const terminal = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
-  const script = `printf '99\\n3, pi\\n' | python3 -c '${terminal}' bin/bsk install-skill`;
-  const screen = await output("bash", ["-c", script], { env: rig.env, cwd: rig.dir });
-  assert.match(screen, /Claude Code +\(found\).*"99" is not in the list/s);
+  const [toggle, down] = [" ", "\\033[B"];
+  const keys = `${toggle}${down.repeat(2)}${toggle}${down.repeat(4)}${toggle}\\r`;
+  const script = `printf '${keys}' | python3 -c '${terminal}' bin/bsk install-skill`;
+  const screen = stripVTControlCharacters(
+    await output("bash", ["-c", script], { env: rig.env, cwd: rig.dir }),
+  );
+  assert.match(screen, /\[x\] Claude Code +\(found\).*\[ \] Claude Code/s);
   assert.deepEqual(screen.match(/[\w-]+(?=: installed)/g), ["cursor", "pi"]);
 });

@@ -2,41 +2,27 @@
 
 mod script;
 
-use lendtab_protocol::commands::{
-    Batch, Batched, FailedStep, Logs, RecordStart, RecordStop, Replay, SessionImport, SessionStart,
-    SessionStop, Stepped,
-};
-use lendtab_protocol::wire::{Call, Scope};
-use lendtab_protocol::{EffectState, Request, Result, Spec, Target, Tool};
+use lendtab_protocol::commands::{Batch, BatchStep, Batched, FailedStep};
+use lendtab_protocol::policy::InBatch;
+use lendtab_protocol::wire::Scope;
+use lendtab_protocol::{EffectState, Result, Target};
 
 use self::script::{Line, invalid};
 use super::context::{Caller, Context};
-use super::{conditions, tenant};
-use crate::args::{self, Action, scope};
-use crate::client::{session_of, typed};
+use super::{inputs, tenant};
+use crate::args::{self, Action};
+use crate::client::{TypedCall, session_of};
 use crate::fs::read;
-
-/// Commands that never end, that have steps of their own, or that begin or end a session.
-const NOT_STEPS: [&str; 8] = [
-    Batch::SPEC.name,
-    Logs::SPEC.name,
-    RecordStart::SPEC.name,
-    RecordStop::SPEC.name,
-    Replay::SPEC.name,
-    SessionImport::SPEC.name,
-    SessionStart::SPEC.name,
-    SessionStop::SPEC.name,
-];
 
 pub async fn run(batch: Batch, scope: &Scope, context: Context) -> Result<Batched> {
     let calls =
         prepare(batch, scope, context.caller).map_err(|error| error.with_effect(EffectState::None))?;
     let mut report = Batched { total: calls.len(), ..Default::default() };
     for (line, call) in calls {
-        let command = call.method.clone();
+        let command = call.declaration().spec.name.to_owned();
         match context.execute(call).await {
             Ok(answer) => {
-                report.steps.push(Stepped { line, command, result: answer.result, notices: answer.notices })
+                report.steps.push(BatchStep { line, command, result: answer.result, notices: answer.notices })
             }
             Err(error) => {
                 let hint = error.hint().to_owned();
@@ -48,7 +34,7 @@ pub async fn run(batch: Batch, scope: &Scope, context: Context) -> Result<Batche
     Ok(report)
 }
 
-fn prepare(Batch { script, steps }: Batch, scope: &Scope, caller: Caller) -> Result<Vec<(usize, Call)>> {
+fn prepare(Batch { script, steps }: Batch, scope: &Scope, caller: Caller) -> Result<Vec<(usize, TypedCall)>> {
     let lines = match script.as_deref() {
         None if !steps.is_empty() || caller == Caller::Mcp => script::from_list(steps)?,
         None if std::io::IsTerminal::is_terminal(&std::io::stdin()) => {
@@ -60,20 +46,20 @@ fn prepare(Batch { script, steps }: Batch, scope: &Scope, caller: Caller) -> Res
     lines.iter().map(checked).collect()
 }
 
-fn call(line: &Line, batch: &Scope) -> Result<Call> {
+fn call(line: &Line, batch: &Scope) -> Result<TypedCall> {
     let invocation = args::parse(&line.words).map_err(|usage| {
         let problem = if usage.use_stderr() { args::complaint(&usage) } else { "help is not a step".into() };
         invalid(problem, "No step has run. Quote a value that has spaces; see the command's --help.")
     })?;
-    let is_step = |spec: &Spec| spec.tool != Tool::Internal && !NOT_STEPS.contains(&spec.name);
-    let (spec, mut call) = match invocation.action? {
-        Action::Call(definition, call) if is_step(&definition.spec) => (definition.spec, call),
+    let mut call = match invocation.action? {
+        Action::Call(call) if call.declaration().policy.in_batch != InBatch::Never => call,
         _ => return Err(invalid("this command cannot be a step", "Run it by itself.")),
     };
-    if call.params["text"]["value_file"] == "-" {
+    let (flags, given) = (call.declaration().policy.flags, call.command.inputs());
+    if given.text.is_some_and(|text| text.value_file.as_deref() == Some("-")) {
         return Err(invalid("a step cannot read standard input", "Pass --value, or name a file."));
     }
-    check_target(&call)?;
+    given.target.map(Target::required).transpose()?;
     call.scope.note = call.scope.note.or(batch.note.clone());
     if !invocation.names_owner {
         call.scope.owner.clone_from(&batch.owner);
@@ -82,26 +68,16 @@ fn call(line: &Line, batch: &Scope) -> Result<Call> {
     call.scope.silent |= batch.silent;
     call.scope.tenant.clone_from(&batch.tenant);
     tenant::check(&call)?;
-    conditions::inline(&mut call, false)?;
-    if scope::takes(&spec, "session") {
+    inputs::read_conditions(&mut call, false)?;
+    if flags.session {
         // The step's own flag wins, then the batch's, and the variable comes last.
         if !invocation.names_session {
             call.scope.session = batch.session.clone();
         }
         session_of(&call.scope)?;
     }
-    if scope::takes(&spec, "tab_id") && call.scope.session == batch.session {
+    if flags.tab && call.scope.session == batch.session {
         call.scope.tab_id = call.scope.tab_id.or(batch.tab_id);
     }
     Ok(call)
-}
-
-/// The parser lets a target be left out, since there are several ways to give one.
-fn check_target(Call { method, params, .. }: &Call) -> Result<()> {
-    let needs_one = match method.as_str() {
-        "upload" | "fill" | "select" | "check" | "uncheck" | "focus" | "blur" | "scroll-to" => true,
-        "click" | "hover" => params["offset"]["x"].is_null(),
-        _ => false,
-    };
-    if needs_one { typed::<Target>(&params["target"])?.required().map(drop) } else { Ok(()) }
 }

@@ -1,7 +1,7 @@
 //! What a session's assertions add up to. It never says more than they do.
 
 use lendtab_protocol::commands::Conclusion;
-use lendtab_protocol::trace::{Op, Step, Trace};
+use lendtab_protocol::trace::{Op, Trace, TraceStep};
 
 pub struct Assessment {
     pub conclusion: Conclusion,
@@ -10,11 +10,11 @@ pub struct Assessment {
 }
 
 /// Those that this session checked itself.
-pub fn assertions(trace: &Trace) -> Vec<&Step> {
+pub fn assertions(trace: &Trace) -> Vec<&TraceStep> {
     trace.steps.iter().filter(|step| step.op == Op::Assert && !step.imported).collect()
 }
 
-pub fn passed(step: &Step) -> bool {
+pub fn passed(step: &TraceStep) -> bool {
     step.passed == Some(true)
 }
 
@@ -31,8 +31,9 @@ impl Assessment {
         let Some(last) = all.last() else {
             return assessment(Conclusion::Unchecked, "The session made no assertion.".into());
         };
-        let is_made_good =
-            |step: &Step| all.iter().any(|it| it.id > step.id && passed(it) && it.contract == step.contract);
+        let is_made_good = |step: &TraceStep| {
+            all.iter().any(|it| it.id > step.id && passed(it) && it.contract == step.contract)
+        };
         let failed: Vec<_> = all.iter().filter(|step| !passed(step)).collect();
         let standing = failed.iter().filter(|step| !is_made_good(step)).count();
         let since = trace.steps.iter().filter(|step| step.id > last.id && step.op != Op::Wait).count();
@@ -66,13 +67,13 @@ mod tests {
 
     /// A capital is an assertion that held, its small letter the same one failing, `!` an imported one, `.` a click.
     fn conclusion(steps: &str) -> Conclusion {
-        let step = |(c, id): (char, usize)| Step {
+        let step = |(c, id): (char, usize)| TraceStep {
             id,
             op: if c == '.' { Op::Click } else { Op::Assert },
             contract: Some(c.to_lowercase().to_string().into()),
             passed: Some(!c.is_lowercase()),
             imported: c == '!',
-            ..Step::default()
+            ..TraceStep::default()
         };
         let trace = Trace { steps: steps.chars().zip(1..).map(step).collect(), ..Trace::default() };
         Assessment::of(Some(&trace), false).conclusion

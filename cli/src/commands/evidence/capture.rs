@@ -4,11 +4,12 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use lendtab_protocol::commands::{
-    Console, Entries, Entry, Excerpt, Exchange, MAX_RECORD_CHARS, Message, Network, PageTimings, Screenshot,
-    Snapshot, TabInfo, TabList, TabScope, Timings,
+    Console, ConsoleMessage, LogEntries, LogEntry, LogRange, MAX_RECORD_CHARS, Network, NetworkRequest,
+    PageTimings, Screenshot, Snapshot, TabInfo, TabList, TabScope, Timings,
 };
+use lendtab_protocol::policy::ClientCommand;
 use lendtab_protocol::trace::Trace;
-use lendtab_protocol::{Code, Error, Millis, Reason, Request, Result};
+use lendtab_protocol::{Code, Error, Millis, Reason, Result};
 
 use super::assessment::Assessment;
 use crate::commands::subcalls::Subcalls;
@@ -31,8 +32,8 @@ pub struct Capture {
     /// A PNG.
     pub screenshot: Result<Vec<u8>>,
     pub timings: Result<PageTimings>,
-    pub console: Result<Vec<Entry<Message>>>,
-    pub network: Result<Vec<Entry<Exchange>>>,
+    pub console: Result<Vec<LogEntry<ConsoleMessage>>>,
+    pub network: Result<Vec<LogEntry<NetworkRequest>>>,
     /// What the reads said of their own limits.
     pub notes: Vec<String>,
 }
@@ -93,7 +94,7 @@ impl PartReader<'_> {
         tabs.into_iter().find(|tab| wanted.map_or(tab.current, |id| id == tab.tab_id))
     }
 
-    async fn read<R: Request>(&mut self, request: R) -> Result<R::Reply> {
+    async fn read<R: ClientCommand>(&mut self, request: R) -> Result<R::Reply> {
         self.obstacle.clone().map_or(Ok(()), Err)?;
         let mut scope = self.subcalls.scope();
         scope.tab_id = self.tab.as_ref().map(|tab| tab.tab_id).or(scope.tab_id);
@@ -106,14 +107,14 @@ impl PartReader<'_> {
         })
     }
 
-    async fn log<T, R: Request<Reply = Entries<T>>>(
+    async fn log<T, R: ClientCommand<Reply = LogEntries<T>>>(
         &mut self,
-        request: fn(Excerpt) -> R,
-    ) -> Result<Vec<Entry<T>>> {
+        request: fn(LogRange) -> R,
+    ) -> Result<Vec<LogEntry<T>>> {
         let (mut entries, mut since) = (Vec::new(), 0);
         let (limit, max_text_chars) = (Some(ENTRIES_PER_READ as u32), Some(MAX_RECORD_CHARS as u32));
         for _ in 0..READS_PER_LOG {
-            let read = self.read(request(Excerpt { since: Some(since), limit, max_text_chars })).await?;
+            let read = self.read(request(LogRange { since: Some(since), limit, max_text_chars })).await?;
             let is_last = read.entries.len() < ENTRIES_PER_READ;
             since = read.next_since;
             entries.extend(read.entries);

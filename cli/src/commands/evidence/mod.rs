@@ -10,14 +10,14 @@ use std::path::Path;
 use lendtab_host::Home;
 use lendtab_protocol::commands::{Evidence, EvidenceSaved};
 use lendtab_protocol::text::one_line;
-use lendtab_protocol::wire::{Call, Outcome, Scope};
-use lendtab_protocol::{Code, EffectState, Error, Notices, Reason, Result, Spec};
+use lendtab_protocol::wire::{Outcome, Scope};
+use lendtab_protocol::{Code, EffectState, Error, Notices, Reason, Result};
 use serde_json::json;
 
 use self::capture::Capture;
 use super::context::Context;
 use super::subcalls::{self, Subcalls};
-use crate::client::{failed, route, typed};
+use crate::client::{TypedCall, failed, route, typed};
 use crate::fs::folder;
 
 pub async fn save(Evidence { out }: Evidence, subcalls: &Subcalls) -> Result<EvidenceSaved> {
@@ -26,8 +26,9 @@ pub async fn save(Evidence { out }: Evidence, subcalls: &Subcalls) -> Result<Evi
 }
 
 /// Runs a call that has `--evidence`. Whatever becomes of the bundle, the call's own outcome stands.
-pub async fn on_failure(spec: &Spec, call: Call, out: &str, context: Context) -> Outcome {
-    let path = folder::usable(out).map_err(|error| failed(spec, error, EffectState::None))?;
+pub async fn on_failure(call: TypedCall, out: &str, context: Context) -> Outcome {
+    let declaration = call.declaration();
+    let path = folder::usable(out).map_err(|error| failed(&declaration.spec, error, EffectState::None))?;
     let scope = call.scope.clone();
     match context.execute(call).await {
         Err(mut error) => {
@@ -42,7 +43,7 @@ pub async fn on_failure(spec: &Spec, call: Call, out: &str, context: Context) ->
         }
         // A batch or a replay reports its failed step in its result.
         Ok(mut answer) => {
-            if let Ok(mut error) = typed::<Error>(&answer.result["failed"]) {
+            if let Some(mut error) = (declaration.summary)(&answer.result).failed_step {
                 subcalls::merge(&mut answer.notices, attach(&mut error, scope, context, &path).await);
                 answer.result["failed"]["message"] = error.message.into();
                 answer.result["failed"]["data"] = json!(error.data);
@@ -63,7 +64,7 @@ async fn attach(error: &mut Error, mut scope: Scope, context: Context, folder: &
     let line = match captured.and_then(|capture| publish(&folder::in_or_under(folder), &capture)) {
         Ok(saved) => {
             if let Ok(home) = Home::from_env() {
-                route::add_to_receipt(&home, scope, &json!(saved)).await;
+                route::add_to_receipt(&home, scope, &saved.path).await;
             }
             error.data.insert("evidence".into(), saved.path.into());
             format!("evidence: {}", saved.report)

@@ -1,9 +1,9 @@
-//! Assertions and waits as steps. Where a contract had a ref, the step has a subject to find again.
+//! Assertions and waits as steps. Where a condition had a ref, the step has a subject to find again.
 
 use lendtab_protocol::Result;
 use lendtab_protocol::commands::Assert;
-use lendtab_protocol::contract::Contract;
-use lendtab_protocol::trace::{Descriptor, Op, Step};
+use lendtab_protocol::condition::Condition;
+use lendtab_protocol::trace::{Descriptor, Op, TraceStep};
 use serde_json::{Value, json};
 
 use crate::client::typed;
@@ -12,7 +12,7 @@ const SUBJECT: &str = "subject";
 /// CSS for a subject that is gone.
 const NOTHING: &str = ":not(*)";
 
-pub fn step_for(contract: &Contract, entry: &Value) -> Step {
+pub fn step_for(contract: &Condition, entry: &Value) -> TraceStep {
     let (mut contract, mut subjects) = (contract.to_json(), Vec::new());
     each_object(&mut contract, &mut |object| {
         let Some(Value::String(reference)) = object.remove("ref") else { return };
@@ -20,7 +20,7 @@ pub fn step_for(contract: &Contract, entry: &Value) -> Step {
         object.insert(SUBJECT.into(), subjects.len().into());
         subjects.push(typed(&entry["refs"][reference]).unwrap_or_else(unknown));
     });
-    Step { op: Op::Assert, contract: Some(contract), subjects, ..Default::default() }
+    TraceStep { op: Op::Assert, contract: Some(contract), subjects, ..Default::default() }
 }
 
 fn each_object(value: &mut Value, visit: &mut dyn FnMut(&mut serde_json::Map<String, Value>)) {
@@ -34,8 +34,8 @@ fn each_object(value: &mut Value, visit: &mut dyn FnMut(&mut serde_json::Map<Str
     }
 }
 
-/// Whether the contract asks that this subject be gone.
-pub fn expects_absence(step: &Step, subject: usize) -> bool {
+/// Whether the condition asks that this subject be gone.
+pub fn expects_absence(step: &TraceStep, subject: usize) -> bool {
     let mut gone = false;
     each_object(&mut json!(step.contract), &mut |object| {
         gone |= object.get("not") == Some(&json!({ SUBJECT: subject }));
@@ -44,7 +44,7 @@ pub fn expects_absence(step: &Step, subject: usize) -> bool {
 }
 
 /// The arguments of `assert` or `wait`, given a ref for each subject that is there.
-pub fn params(step: &Step, refs: &[Option<String>]) -> Result<Value> {
+pub fn params(step: &TraceStep, refs: &[Option<String>]) -> Result<Value> {
     let mut contract = json!(step.contract);
     each_object(&mut contract, &mut |object| {
         let subject = object.get(SUBJECT).and_then(Value::as_u64).map(|index| index as usize);
@@ -56,5 +56,5 @@ pub fn params(step: &Step, refs: &[Option<String>]) -> Result<Value> {
             );
         }
     });
-    Ok(json!(Assert::from(&Contract::from_json(&contract)?)))
+    Ok(json!(Assert::from(&Condition::from_json(&contract)?)))
 }

@@ -1,7 +1,7 @@
 //! A step as the call that does it.
 
 use lendtab_protocol::commands::{self, spec_of};
-use lendtab_protocol::trace::{Failure, Op, Step};
+use lendtab_protocol::trace::{Op, StepFailure, TraceStep};
 use lendtab_protocol::wire::{Call, Scope};
 use lendtab_protocol::{EffectState, Error, Millis, Modifiers, Reason, Result};
 use serde_json::{Value, json};
@@ -66,12 +66,12 @@ pub fn was_helped(result: &Value) -> bool {
 }
 
 /// How a step records that its script threw.
-pub fn thrown() -> Failure {
-    Failure { reason: "script_threw".into(), effect_state: EffectState::Committed }
+pub fn thrown() -> StepFailure {
+    StepFailure { reason: "script_threw".into(), effect_state: EffectState::Committed }
 }
 
 /// `refs` are those of the step's target and its `onto`, or else of its subjects.
-pub fn call(step: &Step, refs: &[Option<String>], replay: &Scope) -> Result<Call> {
+pub fn call(step: &TraceStep, refs: &[Option<String>], replay: &Scope) -> Result<Call> {
     let method = step.op.to_string().replace("tab_", "tab ").replace('_', "-");
     let mut params = defaults(step.op);
     for &name in option_names(step.op) {

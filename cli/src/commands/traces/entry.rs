@@ -1,8 +1,8 @@
 //! One entry of a journal as a step.
 
-use lendtab_protocol::commands::{Conditions, Finding};
-use lendtab_protocol::contract::Contract;
-use lendtab_protocol::trace::{Descriptor, Failure, Op, Selection, Step};
+use lendtab_protocol::commands::{CheckResult, ConditionArgs};
+use lendtab_protocol::condition::Condition;
+use lendtab_protocol::trace::{Descriptor, Op, Selection, StepFailure, TraceStep};
 use lendtab_protocol::{Modifiers, Reason};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -15,9 +15,9 @@ pub fn read<T: DeserializeOwned>(value: &Value) -> Option<T> {
 }
 
 /// What the entry's arguments say. None for a call that is not worth doing again.
-pub fn step(op: Op, entry: &Value) -> Option<Step> {
+pub fn step(op: Op, entry: &Value) -> Option<TraceStep> {
     let (params, result) = (&entry["params"], &entry["result"]);
-    let mut step = Step {
+    let mut step = TraceStep {
         op,
         target: read::<Descriptor>(&entry["target"]),
         onto: read(&entry["onto"]),
@@ -33,7 +33,7 @@ pub fn step(op: Op, entry: &Value) -> Option<Step> {
         dialog_text: read(&entry["dialog_text"]),
         confirm: read(&entry["confirm"]),
         note: note(entry),
-        failed: read::<Failure>(&entry["failed"]),
+        failed: read::<StepFailure>(&entry["failed"]),
         ..Default::default()
     };
     match (op, step.to.as_deref()) {
@@ -87,33 +87,37 @@ fn same_number(one: &Value, other: &Value) -> bool {
 }
 
 /// The step for an `assert`, or for a `wait` that ended well.
-fn assertion_step(op: Op, entry: &Value) -> Option<Step> {
-    let contract = typed::<Conditions>(&entry["params"]).ok()?.to_contract().ok()?;
+fn assertion_step(op: Op, entry: &Value) -> Option<TraceStep> {
+    let contract = typed::<ConditionArgs>(&entry["params"]).ok()?.to_condition().ok()?;
     let passed = entry["failed"].is_null();
-    let step =
-        Step { op, options: options(op, entry), note: note(entry), ..assertions::step_for(&contract, entry) };
+    let step = TraceStep {
+        op,
+        options: options(op, entry),
+        note: note(entry),
+        ..assertions::step_for(&contract, entry)
+    };
     if op == Op::Assert {
-        Some(Step { passed: Some(passed), checks: findings(entry, "checks"), ..step })
+        Some(TraceStep { passed: Some(passed), checks: findings(entry, "checks"), ..step })
     } else {
         passed.then_some(step)
     }
 }
 
 /// The assertions before and after an action: its `--require` and its `--expect`.
-pub fn assertions_around(action: &mut Step, entry: &Value) -> (Option<Step>, Option<Step>) {
+pub fn assertions_around(action: &mut TraceStep, entry: &Value) -> (Option<TraceStep>, Option<TraceStep>) {
     let assertion = |key: &str, passed| {
-        let contract = Contract::parse_all(&typed::<Vec<String>>(&entry[key]).ok()?).ok()??;
+        let contract = Condition::parse_all(&typed::<Vec<String>>(&entry[key]).ok()?).ok()??;
         let (tab, at_ms) = (action.tab, action.at_ms);
         let checks = findings(entry, if key == "require" { "required_checks" } else { "checks" });
-        Some(Step { tab, at_ms, checks, passed: Some(passed), ..assertions::step_for(&contract, entry) })
+        Some(TraceStep { tab, at_ms, checks, passed: Some(passed), ..assertions::step_for(&contract, entry) })
     };
     let pair = (assertion("require", true), assertion("expect", entry["failed"].is_null()));
     action.failed.take_if(|failure| json!(Reason::AssertionFailed) == failure.reason);
     pair
 }
 
-fn findings(entry: &Value, key: &str) -> Vec<Finding> {
-    let mut findings: Vec<Finding> = typed(&entry[key]).unwrap_or_default();
+fn findings(entry: &Value, key: &str) -> Vec<CheckResult> {
+    let mut findings: Vec<CheckResult> = typed(&entry[key]).unwrap_or_default();
     for text in findings.iter_mut().flat_map(|it| [&mut it.expected, &mut it.actual]) {
         *text = without_refs(text, &entry["refs"]);
     }

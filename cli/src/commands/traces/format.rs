@@ -1,7 +1,7 @@
 //! Parsing a trace, and checking that it can be replayed.
 
 use lendtab_protocol::text::one_line;
-use lendtab_protocol::trace::{Op, REDACTED, Step, TRACE_VERSION, Trace};
+use lendtab_protocol::trace::{Op, REDACTED, TRACE_VERSION, Trace, TraceStep};
 use lendtab_protocol::{EffectState, Error, Reason, Result};
 use serde::Deserialize;
 
@@ -60,7 +60,7 @@ pub fn check(name: &str, trace: &mut Trace) -> Result<()> {
     Ok(())
 }
 
-fn missing_part(step: &Step) -> Option<&'static str> {
+fn missing_part(step: &TraceStep) -> Option<&'static str> {
     use Op::*;
     let has_target = step.target.as_ref().is_some_and(|it| !it.role.is_empty() || !it.tag.is_empty());
     match step.op {
@@ -87,7 +87,7 @@ pub fn check_is_whole(trace: &Trace, from: usize) -> Result<()> {
             "Steps are numbered from 1. A trace has one for each action or assertion, and none for reading.";
         return Err(invalid(format!("the trace has {} steps, so no step {from}", trace.steps.len()), hint));
     };
-    let is_in_doubt = |step: &&Step| {
+    let is_in_doubt = |step: &&TraceStep| {
         step.failed.as_ref().is_some_and(|failure| failure.effect_state == EffectState::Unknown)
             && !matches!(
                 step.op,

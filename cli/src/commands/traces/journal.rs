@@ -1,7 +1,7 @@
 //! Making a trace of a journal's entries.
 
 use lendtab_protocol::DialogAnswer;
-use lendtab_protocol::trace::{Op, Page, REDACTED, Step, StepEffect, TRACE_VERSION, Trace};
+use lendtab_protocol::trace::{Op, Page, REDACTED, StepEffect, TRACE_VERSION, Trace, TraceStep};
 use serde_json::{Value, json};
 
 use super::entry::{assertions_around, read, step};
@@ -37,7 +37,9 @@ pub fn to_trace(entries: &[Value]) -> Trace {
             if begins_here { trace.page(&first.page).map(|it| it.url.clone()) } else { first.to.clone() };
         trace.entry.start_url = url.unwrap_or_default();
         if begins_here && trace.entry.start_url.contains(MASK) {
-            trace.steps.insert(0, Step { to: Some(trace.entry.start_url.clone()), ..Default::default() });
+            trace
+                .steps
+                .insert(0, TraceStep { to: Some(trace.entry.start_url.clone()), ..Default::default() });
         }
     }
     for (step, id) in trace.steps.iter_mut().zip(1..) {
@@ -54,7 +56,7 @@ fn timestamp(ms: u64) -> String {
 }
 
 /// A value of which a part was masked is of no use as it is.
-fn mark_redacted(step: &mut Step) {
+fn mark_redacted(step: &mut TraceStep) {
     let entered = json!([step.to, step.value, step.selection, step.contract, step.dialog_text]);
     step.redacted |= step.op != Op::RequestHelp && entered.to_string().contains(MASK);
     match step.op {
@@ -114,7 +116,7 @@ impl TraceBuilder {
         }
     }
 
-    fn add_step(&mut self, mut step: Step, entry: &Value) {
+    fn add_step(&mut self, mut step: TraceStep, entry: &Value) {
         let (place, result) = (&entry["place"], &entry["result"]);
         step.at_ms = entry["at_ms"].as_u64().map(|at| at.saturating_sub(self.started_ms));
         if step.op == Op::TabCreate {
@@ -140,12 +142,13 @@ impl TraceBuilder {
     }
 
     /// A person clicks a field before they type in it, corrects themselves, and clicks twice for a double click.
-    fn drop_what_it_replaces(&mut self, step: &Step) {
+    fn drop_what_it_replaces(&mut self, step: &TraceStep) {
         let steps = &mut self.trace.steps;
-        let on_same =
-            |other: &Step| other.tab == step.tab && other.target == step.target && other.effect.is_none();
+        let on_same = |other: &TraceStep| {
+            other.tab == step.tab && other.target == step.target && other.effect.is_none()
+        };
         if step.op == Op::Fill || step.options.contains_key("count") {
-            let is_click = |last: &mut Step| last.op == Op::Click && on_same(last);
+            let is_click = |last: &mut TraceStep| last.op == Op::Click && on_same(last);
             while steps.pop_if(is_click).is_some() {}
         }
         if matches!(step.op, Op::Fill | Op::Select) {
@@ -168,7 +171,7 @@ impl TraceBuilder {
         let tab = self.tabs.len();
         // No step opens a borrowed tab. One of the session's own on the same page stands in for it.
         if tab > 0 && place["popup"] != true && !self.opened.contains(&place["tab"]) {
-            self.trace.steps.push(Step {
+            self.trace.steps.push(TraceStep {
                 op: Op::TabCreate,
                 tab,
                 to: read(&place["url"]),

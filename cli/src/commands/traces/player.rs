@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use lendtab_protocol::commands::{
-    Locate, Located, Overrides, Replay, Replayed, ReplayedStep, StoppedStep, TabInfo, TabList, TabScope,
-    TabSelect,
+    AnyCommand, Locate, Located, Overrides, Replay, Replayed, ReplayedStep, StoppedStep, TabInfo, TabList,
+    TabScope, TabSelect,
 };
+use lendtab_protocol::policy::ClientCommand;
 use lendtab_protocol::text::quote;
-use lendtab_protocol::trace::{Descriptor, Op, Step, Trace};
-use lendtab_protocol::wire::{Call, Scope};
+use lendtab_protocol::trace::{Descriptor, Op, Trace, TraceStep};
+use lendtab_protocol::wire::Scope;
 use lendtab_protocol::{EffectState, Error, Notices, Reason, Request, Result, TabId};
 use serde_json::{Value, json};
 
 use super::variables::{self, origin};
 use super::{assertions, calls, file, format, overrides};
-use crate::client::{call_of, session_of, typed};
+use crate::client::{TypedCall, session_of, typed};
 use crate::commands::context::Context;
 
 const TAB_POLL: Duration = Duration::from_millis(100);
@@ -120,20 +121,23 @@ impl Player {
     }
 
     /// The way to the first page, unless the first step goes there, or the person lent a tab that shows it.
-    fn opening(&self, from: Option<usize>) -> Option<Step> {
+    fn opening(&self, from: Option<usize>) -> Option<TraceStep> {
         let (first, url) = (self.trace.steps.first()?, &self.trace.entry.start_url);
         let here = self.before.iter().find(|it| Some(&it.tab_id) == self.tabs.get(&first.tab));
         let is_there = here.is_some_and(|tab| tab.borrowed && tab.url == *url);
         let is_needed =
             from.is_none() && !matches!(first.op, Op::Navigate | Op::TabCreate) && !url.is_empty();
-        (is_needed && !is_there).then(|| Step { to: Some(url.clone()), tab: first.tab, ..Default::default() })
+        (is_needed && !is_there).then(|| TraceStep {
+            to: Some(url.clone()),
+            tab: first.tab,
+            ..Default::default()
+        })
     }
 
-    async fn play(&mut self, step: &Step) -> Result<()> {
+    async fn play(&mut self, step: &TraceStep) -> Result<()> {
         if step.op == Op::TabCreate || (step.op == Op::Navigate && self.tabs.is_empty()) {
             let scope = Scope { tab_id: None, ..self.scope.clone() };
-            let created =
-                self.send(calls::call(&Step { op: Op::TabCreate, ..step.clone() }, &[], &scope)?).await?;
+            let created = self.run(&TraceStep { op: Op::TabCreate, ..step.clone() }, &[], scope).await?;
             self.scope.tab_id = typed(&created["tab_id"])?;
             self.tabs.extend(self.scope.tab_id.map(|tab| (step.tab, tab)));
             return Ok(());
@@ -142,7 +146,7 @@ impl Player {
         let mut redraws = 0;
         let result = loop {
             let refs = self.find_targets(step).await.map_err(|error| error.with_effect(EffectState::None))?;
-            match self.send(calls::call(step, &refs, &self.scope)?).await {
+            match self.run(step, &refs, self.scope.clone()).await {
                 Err(Error { reason: Reason::RefNotFound, effect_state: Some(EffectState::None), .. })
                     if redraws < MAX_REDRAWS =>
                 {
@@ -159,7 +163,7 @@ impl Player {
     }
 
     /// Some commands succeed without having done what the flow needs.
-    fn judge(&mut self, step: &Step, result: &Value) -> Result<()> {
+    fn judge(&mut self, step: &TraceStep, result: &Value) -> Result<()> {
         if step.op == Op::RequestHelp && !calls::was_helped(result) {
             let message =
                 format!("the person's help is needed here, and the outcome was {}", result["outcome"]);
@@ -183,7 +187,7 @@ impl Player {
         Ok(())
     }
 
-    async fn find_targets(&mut self, step: &Step) -> Result<Vec<Option<String>>> {
+    async fn find_targets(&mut self, step: &TraceStep) -> Result<Vec<Option<String>>> {
         use Op::*;
         let mut refs = Vec::new();
         match step.op {
@@ -212,7 +216,7 @@ impl Player {
     }
 
     /// Makes the step's tab current, first waiting for the page to open it if it is new.
-    async fn turn_to(&mut self, step: &Step) -> Result<()> {
+    async fn turn_to(&mut self, step: &TraceStep) -> Result<()> {
         let tab = match self.tabs.get(&step.tab) {
             Some(&tab) => tab,
             None => self.await_new_tab(step).await?,
@@ -226,7 +230,7 @@ impl Player {
         Ok(())
     }
 
-    async fn await_new_tab(&mut self, step: &Step) -> Result<TabId> {
+    async fn await_new_tab(&mut self, step: &TraceStep) -> Result<TabId> {
         let timeout = self.scope.timeout.unwrap_or(Replay::SPEC.default_timeout);
         let give_up = Instant::now() + Duration::from_millis(timeout.0);
         let url = self.trace.page(&step.page).map(|page| page.url.clone()).unwrap_or_default();
@@ -266,18 +270,26 @@ impl Player {
         Ok(self.ask(TabList { scope: TabScope::Agent }).await?.tabs)
     }
 
-    /// Only this waits for as long as the replay's `--timeout` says.
-    async fn locate(&mut self, request: Locate) -> Result<Located> {
-        typed(&self.send(call_of(&request, Scope { note: None, ..self.scope.clone() })).await?)
+    async fn run(&mut self, step: &TraceStep, refs: &[Option<String>], scope: Scope) -> Result<Value> {
+        let call = calls::call(step, refs, &scope)?;
+        // A trace's options are any JSON until here.
+        let command = AnyCommand::parse(&call.method, &call.params);
+        let command = command.map_err(|error| error.with_effect(EffectState::None))?;
+        self.send(TypedCall::new(command, call.scope)).await
     }
 
-    async fn ask<R: Request>(&mut self, request: R) -> Result<R::Reply> {
+    /// Only this waits for as long as the replay's `--timeout` says.
+    async fn locate(&mut self, request: Locate) -> Result<Located> {
+        typed(&self.send(TypedCall::new(request, Scope { note: None, ..self.scope.clone() })).await?)
+    }
+
+    async fn ask<R: ClientCommand>(&mut self, request: R) -> Result<R::Reply> {
         let scope = Scope { note: None, timeout: None, ..self.scope.clone() };
-        typed(&self.send(call_of(&request, scope)).await?)
+        typed(&self.send(TypedCall::new(request, scope)).await?)
     }
 
     /// Keeps the notices that the caller would miss.
-    async fn send(&mut self, call: Call) -> Result<Value> {
+    async fn send(&mut self, call: TypedCall) -> Result<Value> {
         let mut answer = self.context.execute(call).await?;
         self.notices.from_person.append(&mut answer.notices.from_person);
         self.notices.downloads.append(&mut answer.notices.downloads);
@@ -309,7 +321,7 @@ impl Player {
 }
 
 /// Whether the step has failed just as it did when the flow went on regardless.
-fn failed_alike(step: &Step, error: &Error) -> bool {
+fn failed_alike(step: &TraceStep, error: &Error) -> bool {
     let acted = error.effect_state.is_some_and(|state| state != EffectState::None);
     acted && step.failed.as_ref().is_some_and(|failure| json!(error.reason) == failure.reason)
 }

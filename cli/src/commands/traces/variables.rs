@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lendtab_protocol::text::{one_line, quote, shorten};
-use lendtab_protocol::trace::{Op, Selection, Step, Trace};
+use lendtab_protocol::trace::{Op, Selection, Trace, TraceStep};
 use lendtab_protocol::{Error, Reason, Result};
 use serde_json::Value;
 
@@ -32,7 +32,7 @@ pub fn name(trace: &mut Trace) {
     }
 }
 
-fn stem(step: &Step) -> Option<String> {
+fn stem(step: &TraceStep) -> Option<String> {
     let of_field = || {
         let target = step.target.as_ref()?;
         let names =
@@ -57,7 +57,7 @@ fn stem(step: &Step) -> Option<String> {
 }
 
 /// The value that a step was recorded with, if it is one piece of text.
-fn recorded(step: &Step) -> Option<&str> {
+fn recorded(step: &TraceStep) -> Option<&str> {
     match &step.selection[..] {
         _ if step.redacted || step.variable.is_none() => None,
         [only] => Some(only.label.as_ref().unwrap_or(&only.value)),
@@ -92,7 +92,7 @@ pub fn find_quotes(trace: &mut Trace) {
 }
 
 /// Puts new values for old ones in what a step looks for.
-fn follow(step: &mut Step, changes: &[(&str, &str)]) {
+fn follow(step: &mut TraceStep, changes: &[(&str, &str)]) {
     for target in step.descriptors_mut() {
         for text in [&mut target.name, &mut target.ctx, &mut target.section] {
             *text = replace_words(text, changes, str::to_owned);
@@ -138,7 +138,7 @@ fn url_encoded(text: &str) -> String {
         .collect()
 }
 
-/// Changes the texts of a contract, but not the words of its language.
+/// Changes the texts of a condition, but not the words of its language.
 fn each_text(value: &mut Value, change: &dyn Fn(&str) -> String) {
     match value {
         Value::String(text) => *text = change(text),
@@ -166,7 +166,7 @@ pub fn invalid(problem: String, hint: impl Into<String>) -> Error {
 pub fn apply(trace: &Trace, values: &Values, from: usize) -> Result<Trace> {
     check_names(trace, values, from)?;
     let mut applied = trace.clone();
-    let change_of = |step: &'_ Step| {
+    let change_of = |step: &'_ TraceStep| {
         Some((recorded(step)?.to_owned(), values.get(step.variable.as_ref()?)?.first()?.clone()))
     };
     let changes: BTreeMap<_, _> =
@@ -194,7 +194,7 @@ fn check_names(trace: &Trace, values: &Values, from: usize) -> Result<()> {
             .with_data("names", known));
     }
     // Files are the caller's to name, whatever the trace says.
-    let needs_one = |step: &&Step| {
+    let needs_one = |step: &&TraceStep| {
         step.id >= from
             && step.passed != Some(false)
             && (step.redacted || matches!(step.op, Op::Upload | Op::Download))
@@ -212,7 +212,7 @@ fn check_names(trace: &Trace, values: &Values, from: usize) -> Result<()> {
         .with_data("names", names))
 }
 
-fn enter(step: &mut Step, given: &[String]) -> Result<()> {
+fn enter(step: &mut TraceStep, given: &[String]) -> Result<()> {
     match (step.op, given) {
         (Op::Select | Op::Upload, _) => {
             step.selection =

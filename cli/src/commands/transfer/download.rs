@@ -7,24 +7,24 @@ use base64::engine::general_purpose::STANDARD;
 use futures_util::{StreamExt, stream};
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
-    Download, DownloadInfo, DownloadState, PIECE_BYTES, TransferEnd, TransferPull, TransferWatch,
+    Download, DownloadInfo, DownloadState, Downloaded, PIECE_BYTES, TransferEnd, TransferPull, TransferWatch,
 };
-use lendtab_protocol::wire::{Call, Outcome};
+use lendtab_protocol::wire::{Outcome, Scope};
 use lendtab_protocol::{EffectState, Error, Reason, Result};
+use serde_json::json;
 
 use super::pieces::{PIECES_IN_FLIGHT, Transfer};
 use crate::client::typed;
 use crate::commands::context::Caller;
 use crate::fs::{Destination, cannot};
 
-pub async fn download(home: &Home, call: Call, caller: Caller) -> Outcome {
-    let mut request: Download = typed(&call.params)?;
+pub async fn download(home: &Home, mut request: Download, scope: Scope, caller: Caller) -> Outcome {
     let destination = Destination::check(&std::mem::take(&mut request.out), request.overwrite)
         .map_err(|error| error.with_effect(EffectState::None))?;
-    let transfer = Transfer::new(home, call.scope, caller);
+    let transfer = Transfer::new(home, scope, caller);
     request.transfer.clone_from(&transfer.id);
 
-    let mut command = pin!(transfer.send(&request));
+    let mut command = pin!(transfer.send(request));
     let receive = async {
         let file = wait_for_file(&transfer).await?;
         let saved = save(&transfer, &file, destination).await;
@@ -46,7 +46,7 @@ pub async fn download(home: &Home, call: Call, caller: Caller) -> Outcome {
         }
         error.with_effect(EffectState::Committed)
     })?;
-    answer.result["path"] = path.display().to_string().into();
+    answer.result = json!(Downloaded { path: path.display().to_string(), ..typed(&answer.result)? });
     Ok(answer)
 }
 

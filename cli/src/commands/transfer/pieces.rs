@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lendtab_host::Home;
+use lendtab_protocol::policy::ClientCommand;
 use lendtab_protocol::wire::{Outcome, Scope};
-use lendtab_protocol::{Reason, Request, Result};
+use lendtab_protocol::{Reason, Result};
 
-use crate::client::{call_of, route, typed};
+use crate::client::{TypedCall, route, typed};
 use crate::commands::context::Caller;
 
 /// Pieces on their way at once: enough to keep every process busy, and few enough to keep the host small.
@@ -41,12 +42,12 @@ impl<'a> Transfer<'a> {
         }
     }
 
-    pub async fn send<R: Request>(&self, request: &R) -> Outcome {
-        route::send(self.home, &R::SPEC, call_of(request, self.scope.clone())).await
+    pub async fn send(&self, request: impl ClientCommand) -> Outcome {
+        route::send(self.home, TypedCall::new(request, self.scope.clone())).await
     }
 
-    pub async fn ask<R: Request>(&self, request: R) -> Result<R::Reply> {
-        match self.send(&request).await {
+    pub async fn ask<R: ClientCommand>(&self, request: R) -> Result<R::Reply> {
+        match self.send(request).await {
             // The command's time is up as well, and its own error tells the cause and the effect.
             Err(error) if error.reason == Reason::DeadlineExceeded => {
                 tokio::time::sleep(COMMAND_GRACE).await;

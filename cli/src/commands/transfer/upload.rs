@@ -8,29 +8,27 @@ use base64::engine::general_purpose::STANDARD;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use lendtab_host::Home;
 use lendtab_protocol::commands::{OfferedFile, PIECE_BYTES, TransferPush, Upload};
-use lendtab_protocol::wire::{Call, Outcome};
+use lendtab_protocol::wire::{Outcome, Scope};
 use lendtab_protocol::{EffectState, Result};
 
 use super::pieces::{PIECES_IN_FLIGHT, Transfer};
-use crate::client::typed;
 use crate::commands::context::Caller;
 use crate::fs::cannot;
 
-pub async fn upload(home: &Home, call: Call, caller: Caller) -> Outcome {
+pub async fn upload(home: &Home, mut request: Upload, scope: Scope, caller: Caller) -> Outcome {
     let untouched = |error: lendtab_protocol::Error| error.with_effect(EffectState::None);
-    let mut request: Upload = typed(&call.params)?;
     let paths = std::mem::take(&mut request.file);
     let offer = paths.iter().map(Path::new).map(|path| describe(path).map_err(cannot("read", path)));
     request.offer = offer.collect::<Result<_>>().map_err(untouched)?;
     let size = request.checked_size().map_err(untouched)?;
 
-    let transfer = Transfer::new(home, call.scope, caller);
+    let transfer = Transfer::new(home, scope, caller);
     request.transfer.clone_from(&transfer.id);
     transfer.progress.set_length(size);
     transfer.progress.set_message("uploading");
     tokio::select! {
         biased;
-        outcome = transfer.send(&request) => outcome,
+        outcome = transfer.send(request.clone()) => outcome,
         Err(error) = push_all(&transfer, &paths, &request.offer) => Err(error),
     }
 }

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use lendtab_host::{Home, stops};
 use lendtab_protocol::commands::{SessionStop, SessionsStopped};
-use lendtab_protocol::wire::{Call, Scope};
-use lendtab_protocol::{Error, Request, Result};
+use lendtab_protocol::wire::Scope;
+use lendtab_protocol::{Error, Result};
 use serde_json::json;
 
 use super::hosts;
 use crate::args::scope::owner_from_env;
 use crate::args::setup::DaemonCommand;
-use crate::client::{no_browser, route, typed};
+use crate::client::{TypedCall, no_browser, typed};
+use crate::commands::{Caller, execute};
 use crate::fs::print;
 use crate::shell::output::Output;
 use crate::shell::runtime::termination;
@@ -67,8 +68,8 @@ async fn report_hosts(home: &Home, output: Output) -> Result<()> {
 
 async fn stop(home: &Home, output: Output) -> Result<()> {
     let scope = Scope { owner: owner_from_env(), ..Scope::default() };
-    let call = Call { method: SessionStop::SPEC.name.into(), scope, params: json!({ "all": true }) };
-    let report: SessionsStopped = typed(&route::send(home, &SessionStop::SPEC, call).await?.result)?;
+    let call = TypedCall::new(SessionStop { id: None, all: true }, scope);
+    let report: SessionsStopped = typed(&execute(call, Caller::Shell).await?.result)?;
     if let Err(cause) = stops::note(home) {
         output.warn(&format!("cannot tell a `daemon start --foreground` to end: {cause}"));
     }

@@ -1,6 +1,6 @@
 //! The report's sections on the page's console, requests and timings.
 
-use lendtab_protocol::commands::{Entry, Exchange, ExchangeKind, Message, PageTimings};
+use lendtab_protocol::commands::{ConsoleMessage, LogEntry, NetworkRequest, NetworkRequestKind, PageTimings};
 use lendtab_protocol::text::shorten;
 use maud::{Markup, html};
 
@@ -10,8 +10,8 @@ use crate::commands::evidence::assessment::counted;
 /// A longer list shows only what matters most until it is unfolded.
 const SHORT_LIST: usize = 12;
 
-pub fn console(entries: &[Entry<Message>]) -> Markup {
-    let row = |it: &Message| {
+pub fn console(entries: &[LogEntry<ConsoleMessage>]) -> Markup {
+    let row = |it: &ConsoleMessage| {
         let tone = if is_error(it) {
             "bad"
         } else if it.level.starts_with("warn") {
@@ -32,8 +32,8 @@ pub fn console(entries: &[Entry<Message>]) -> Markup {
     log(entries, "message", is_error, row)
 }
 
-pub fn network(entries: &[Entry<Exchange>]) -> Markup {
-    let row = |it: &Exchange| {
+pub fn network(entries: &[LogEntry<NetworkRequest>]) -> Markup {
+    let row = |it: &NetworkRequest| {
         html! {
             tr.(if has_failed(it) { "bad" } else { "plain" }) {
                 td.narrow.toned { (it.status.map_or("failed".into(), |status| status.to_string())) }
@@ -46,7 +46,12 @@ pub fn network(entries: &[Entry<Exchange>]) -> Markup {
     log(entries, "request", has_failed, row)
 }
 
-fn log<T>(entries: &[Entry<T>], noun: &str, matters: fn(&T) -> bool, row: impl Fn(&T) -> Markup) -> Markup {
+fn log<T>(
+    entries: &[LogEntry<T>],
+    noun: &str,
+    matters: fn(&T) -> bool,
+    row: impl Fn(&T) -> Markup,
+) -> Markup {
     let all = || entries.iter().map(|entry| &entry.record);
     if entries.is_empty() {
         return remark(&format!("No {noun}s."));
@@ -86,13 +91,13 @@ pub fn timings(timings: &PageTimings) -> Markup {
     }
 }
 
-pub fn is_error(message: &Message) -> bool {
+pub fn is_error(message: &ConsoleMessage) -> bool {
     message.level == "error"
 }
 
-pub fn has_failed(exchange: &Exchange) -> bool {
+pub fn has_failed(exchange: &NetworkRequest) -> bool {
     // The browser asks for an icon by itself.
     let is_refused =
         exchange.status.is_some_and(|status| status >= 400) && !exchange.url.ends_with("/favicon.ico");
-    exchange.kind == ExchangeKind::Failure || is_refused
+    exchange.kind == NetworkRequestKind::Failure || is_refused
 }

@@ -6,7 +6,7 @@ mod widgets;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use lendtab_protocol::commands::{Finding, Verdict};
+use lendtab_protocol::commands::{CheckResult, CheckStatus};
 use lendtab_protocol::text::{printable, shorten};
 use lendtab_protocol::wire::PRODUCT_VERSION;
 use lendtab_protocol::{Error, Result};
@@ -94,11 +94,11 @@ fn headline(capture: &Capture) -> Markup {
 
 /// The failure's own words, with the first of an assertion's findings set out.
 fn cause(error: &Error) -> Markup {
-    let checks: Vec<Finding> = error.data.get("checks").and_then(|it| typed(it).ok()).unwrap_or_default();
+    let checks: Vec<CheckResult> = error.data.get("checks").and_then(|it| typed(it).ok()).unwrap_or_default();
     let lines: Vec<_> = error.message.lines().take(if checks.is_empty() { 8 } else { 1 }).collect();
     html! {
         p.cause { (sentence(&shorten(&lines.join("\n"), 800))) }
-        @for finding in checks.iter().filter(|it| it.verdict != Verdict::Passed).take(3) {
+        @for finding in checks.iter().filter(|it| it.verdict != CheckStatus::Passed).take(3) {
             dl { dt { "Expected" } dd { (finding.expected) } dt { "Actual" } dd { (finding.actual) } }
         }
     }

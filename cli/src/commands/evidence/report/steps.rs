@@ -1,9 +1,9 @@
 //! The report's sections on the session's assertions and steps.
 
-use lendtab_protocol::commands::{Conclusion, Finding, Verdict};
-use lendtab_protocol::contract::Contract;
+use lendtab_protocol::commands::{CheckResult, CheckStatus, Conclusion};
+use lendtab_protocol::condition::Condition;
 use lendtab_protocol::text::shorten;
-use lendtab_protocol::trace::{Op, Step, Trace};
+use lendtab_protocol::trace::{Op, Trace, TraceStep};
 use maud::{Markup, html};
 
 use super::widgets::{Badge, folded, remark, sentence, table};
@@ -25,13 +25,14 @@ pub fn assertions(trace: &Trace) -> Markup {
     }
 }
 
-fn finding_rows(step: &Step) -> Markup {
+fn finding_rows(step: &TraceStep) -> Markup {
     // One that was cut short has no findings.
     let unjudged = step
         .checks
         .is_empty()
         .then(|| (condition_words(step), "Not recorded".to_owned(), assessment::passed(step)));
-    let finding = |it: &Finding| (it.expected.clone(), it.actual.clone(), it.verdict == Verdict::Passed);
+    let finding =
+        |it: &CheckResult| (it.expected.clone(), it.actual.clone(), it.verdict == CheckStatus::Passed);
     html! {
         @for (index, (expected, actual, held)) in step.checks.iter().map(finding).chain(unjudged).enumerate() {
             @let badge = Badge::of(if held { Conclusion::Passed } else { Conclusion::Failed });
@@ -46,7 +47,7 @@ fn finding_rows(step: &Step) -> Markup {
 }
 
 pub fn steps(trace: &Trace) -> Markup {
-    let rows = |steps: &[Step]| table(steps.iter().map(|step| step_row(trace, step)));
+    let rows = |steps: &[TraceStep]| table(steps.iter().map(|step| step_row(trace, step)));
     let (earlier, latest) = trace.steps.split_at(trace.steps.len().saturating_sub(LATEST_STEPS));
     html! {
         @if let Some(why) = &trace.incomplete {
@@ -57,7 +58,7 @@ pub fn steps(trace: &Trace) -> Markup {
     }
 }
 
-fn step_row(trace: &Trace, step: &Step) -> Markup {
+fn step_row(trace: &Trace, step: &TraceStep) -> Markup {
     let chosen = step.selection.iter().map(|it| it.label.as_deref().unwrap_or(&it.value));
     let keys = step.key.iter().map(|key| [&step.modifiers[..], std::slice::from_ref(key)].concat().join("+"));
     let value = step.value.iter().map(|value| if step.redacted { MASK } else { value.as_str() });
@@ -102,12 +103,12 @@ fn step_row(trace: &Trace, step: &Step) -> Markup {
     }
 }
 
-/// A step's contract in plain words.
-fn condition_words(step: &Step) -> String {
+/// A step's condition in plain words.
+fn condition_words(step: &TraceStep) -> String {
     if !step.subjects.is_empty() && !step.checks.is_empty() {
         return step.checks.iter().map(|it| it.expected.as_str()).collect::<Vec<_>>().join("; ");
     }
     let words =
-        |json| Contract::from_json(json).map_or_else(|_| json.to_string(), |contract| contract.to_string());
+        |json| Condition::from_json(json).map_or_else(|_| json.to_string(), |contract| contract.to_string());
     step.contract.as_ref().map(words).unwrap_or_default()
 }

@@ -7,13 +7,13 @@ use lendtab_installers::Layout;
 use lendtab_protocol::Result;
 
 use self::profile::BrowserReport;
-use crate::args::setup::BrowserCommand;
+use crate::args::setup::ProfileCommand;
 use crate::shell::output::Output;
 
-pub async fn run(command: BrowserCommand, layout: &Layout, output: Output) -> Result<BrowserReport> {
+pub async fn run(command: ProfileCommand, layout: &Layout, output: Output) -> Result<BrowserReport> {
     match command {
-        BrowserCommand::Launch(args) => launch::run(args, layout, output).await,
-        BrowserCommand::Focus(args) => profile::focus(layout, &profile::choose(args, layout)?).await,
-        BrowserCommand::Stop(args) => profile::stop(layout, &profile::choose(args, layout)?, output).await,
+        ProfileCommand::Launch(args) => launch::run(args, layout, output).await,
+        ProfileCommand::Focus(args) => profile::focus(layout, &profile::choose(args, layout)?).await,
+        ProfileCommand::Stop(args) => profile::stop(layout, &profile::choose(args, layout)?, output).await,
     }
 }

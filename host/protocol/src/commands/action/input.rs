@@ -1,0 +1,220 @@
+//! Using the keyboard and form fields.
+
+use std::fmt;
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use super::{ActionResult, HeldKeys};
+use crate::policy::{
+    CallInfo, ClientPolicy, InBatch, Input, Inputs, Policy, ResultInfo, Wording, declare, declare_client,
+    declare_replies,
+};
+use crate::text::quote;
+use crate::{Millis, Target};
+
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Text {
+    /// The text
+    #[arg(long, allow_hyphen_values = true, required_unless_present = "value_file")]
+    pub value: Option<String>,
+    /// Take the text from a file, or from standard input with -
+    #[arg(long, value_name = "FILE", conflicts_with = "value")]
+    pub value_file: Option<String>,
+}
+
+/// Replace the value of a field or editor, and read it back
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Fill {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub text: Text,
+    /// Append instead
+    #[arg(long)]
+    pub no_clear: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Filled {
+    #[serde(flatten)]
+    pub acted: ActionResult,
+    pub value_length: usize,
+    /// What the field holds, if the page formatted the value its own way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reformatted: Option<String>,
+}
+
+impl fmt::Display for Filled {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let reformatted = self.reformatted.as_deref().map(|value| format!(" reformatted={}", quote(value)));
+        self.acted.write(f, format_args!("length={}{}", self.value_length, reformatted.unwrap_or_default()))
+    }
+}
+
+/// Choose options in a select, combobox or listbox
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Select {
+    #[command(flatten)]
+    pub target: Target,
+    /// An option's value or label; repeat for several
+    #[arg(long = "value", value_name = "VALUE", required = true, allow_hyphen_values = true)]
+    pub values: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Selected {
+    #[serde(flatten)]
+    pub acted: ActionResult,
+    pub multiple: bool,
+    pub selected_values: Vec<String>,
+    pub selected_labels: Vec<String>,
+}
+
+impl fmt::Display for Selected {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let list = |items: &[String]| items.iter().map(|item| quote(item)).collect::<Vec<_>>().join(", ");
+        let (values, labels) = (list(&self.selected_values), list(&self.selected_labels));
+        self.acted.write(f, format_args!("multiple={} values=[{values}] labels=[{labels}]", self.multiple))
+    }
+}
+
+/// Press a key, on the target or wherever focus is
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Press {
+    /// Such as Enter, Tab or Ctrl+A
+    pub key: String,
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub held: HeldKeys,
+    /// How long to hold the key down
+    #[arg(long, value_name = "DURATION")]
+    pub hold_ms: Option<Millis>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Pressed {
+    #[serde(flatten)]
+    pub acted: ActionResult,
+    pub key: String,
+    pub code: String,
+    pub modifiers: Vec<String>,
+}
+
+impl fmt::Display for Pressed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let key = if self.key == " " { "Space" } else { &self.key };
+        self.acted.write(f, format_args!("key={key} code={}", self.code))
+    }
+}
+
+/// Type text key by key, into the target or wherever focus is
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Type {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub text: Text,
+}
+
+/// Tick a checkbox, radio or switch, unless it is ticked
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Check {
+    #[command(flatten)]
+    pub target: Target,
+}
+
+/// Clear a checkbox or switch, unless it is clear
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Uncheck {
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Checked {
+    #[serde(flatten)]
+    pub acted: ActionResult,
+    pub checked: bool,
+}
+
+impl fmt::Display for Checked {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.acted.write(f, format_args!("checked={}", self.checked))
+    }
+}
+
+/// Move keyboard focus to an element
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Focus {
+    #[command(flatten)]
+    pub target: Target,
+}
+
+/// Take keyboard focus from an element
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Blur {
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Focused {
+    #[serde(flatten)]
+    pub acted: ActionResult,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was_focused: Option<bool>,
+    pub focused: bool,
+}
+
+impl fmt::Display for Focused {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let before = self.was_focused.map(|was| format!("was_focused={was} ")).unwrap_or_default();
+        self.acted.write(f, format_args!("{before}focused={}", self.focused))
+    }
+}
+
+declare! {
+    Fill: Policy { secret_argument: Some("/text/value"), ..Policy::INPUT },
+        |it| CallInfo::on("Fill in", &it.target).sending(Input::Filled(it.text.value.clone().unwrap_or_default()));
+    Type: Policy { secret_argument: Some("/text/value"), ..Policy::INPUT },
+        |it| CallInfo::worded(Wording::TYPE)
+            .at(&it.target)
+            .sending(Input::Typed(it.text.value.clone().unwrap_or_default()));
+    Press: Policy { secret_argument: Some("/key"), ..Policy::INPUT },
+        |it| CallInfo::worded(Wording::Key(it.key.clone())).at(&it.target).sending(Input::Key(it.key.clone()));
+    Select: Policy::INPUT, |it| CallInfo::worded(Wording::CHOOSE).at(&it.target);
+    Check: Policy::INPUT, |it| CallInfo::on("Tick", &it.target);
+    Uncheck: Policy::INPUT, |it| CallInfo::on("Untick", &it.target);
+    Focus: Policy::INPUT, |it| CallInfo::on("Move to", &it.target);
+    Blur: Policy::INPUT, |it| CallInfo::on("Leave", &it.target);
+}
+
+declare_replies! {
+    Filled, Selected, Pressed, Checked, Focused: |it| ResultInfo::of_action(&it.acted);
+}
+
+const SETS_VALUE: ClientPolicy = ClientPolicy { in_batch: InBatch::SetsValue, ..ClientPolicy::ACTION };
+
+declare_client! {
+    Fill: ClientPolicy { paths: &["value_file"], ..SETS_VALUE },
+        inputs = |it| Inputs { text: Some(&mut it.text), ..Inputs::needing(&it.target) };
+    Type: ClientPolicy { paths: &["value_file"], ..ClientPolicy::ACTION },
+        inputs = |it| Inputs { text: Some(&mut it.text), ..Default::default() };
+    Press: ClientPolicy::ACTION;
+    Select: SETS_VALUE, inputs = |it| Inputs::needing(&it.target);
+    Check: SETS_VALUE, inputs = |it| Inputs::needing(&it.target);
+    Uncheck: SETS_VALUE, inputs = |it| Inputs::needing(&it.target);
+    Focus: ClientPolicy::ACTION, inputs = |it| Inputs::needing(&it.target);
+    Blur: ClientPolicy::ACTION, inputs = |it| Inputs::needing(&it.target);
+}

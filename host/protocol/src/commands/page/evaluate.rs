@@ -1,0 +1,89 @@
+//! Running JavaScript in a page.
+
+use std::fmt;
+
+use clap::{Args, value_parser};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::TabId;
+use crate::policy::{
+    CallInfo, ClientPolicy, Ending, HelpGroup, Policy, Prints, ResultInfo, ScopeFlags, Shows, Summary,
+    declare, declare_client, declare_replies,
+};
+use crate::text::printable;
+
+/// Run JavaScript in the page and print its value
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evaluate {
+    /// An expression, or statements that end in one; await and return work
+    pub expression: String,
+    /// Wait for a promise's value [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub await_promise: Option<bool>,
+    /// With false, give only the type of an object [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub return_by_value: Option<bool>,
+    /// Cut the value at about this length [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=8_000_000))]
+    pub max_chars: Option<u32>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evaluated {
+    pub tab_id: TabId,
+    pub ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Thrown>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thrown {
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+}
+
+impl fmt::Display for Evaluated {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (&self.error, self.value.as_ref().unwrap_or(&Value::Null)) {
+            (Some(Thrown { text, line, column }), _) => {
+                let place: Vec<_> = line.iter().chain(column).map(u32::to_string).collect();
+                let place = if place.is_empty() { String::new() } else { format!(" at {}", place.join(":")) };
+                write!(f, "threw{place}: {}", printable(text).replace('\n', "\n  "))
+            }
+            (None, Value::String(text)) => f.write_str(&printable(text)),
+            (None, value) => f.write_str(&printable(&value.to_string())),
+        }
+    }
+}
+
+declare! {
+    Evaluate: Policy {
+        runs_script: true,
+        shows: Shows::ScriptData,
+        secret_argument: Some("/expression"),
+        ..Policy::PAGE_WRITE
+    }, |_| CallInfo::plain("Run a script in the page");
+}
+
+declare_replies! {
+    Evaluated: |it| ResultInfo {
+        ending: if it.ok { Ending::Done } else { Ending::ScriptFailed },
+        ..ResultInfo::in_tab(it.tab_id)
+    };
+}
+
+declare_client! {
+    Evaluate: ClientPolicy { prints: Prints::BareValue, ..ClientPolicy::new(HelpGroup::Debugging, ScopeFlags::PAGE_WRITE) },
+        summary = |it| Summary { script_threw: !it.ok, ..Default::default() };
+}

@@ -1,0 +1,21 @@
+//! Loading, reading and checking a page.
+
+mod assert;
+mod emulate;
+mod evaluate;
+mod logs;
+mod navigation;
+mod read;
+mod screenshot;
+mod timings;
+mod wait;
+
+pub use assert::*;
+pub use emulate::*;
+pub use evaluate::*;
+pub use logs::*;
+pub use navigation::*;
+pub use read::*;
+pub use screenshot::*;
+pub use timings::*;
+pub use wait::*;

@@ -1,0 +1,257 @@
+//! Reading a page.
+
+use std::fmt;
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use crate::policy::{
+    CallInfo, ClientPolicy, InBatch, Input, Policy, ResultInfo, Shows, Summary, Wording, declare,
+    declare_client, declare_replies,
+};
+use crate::text::{is_unsafe, printable};
+use crate::{TabId, Target};
+
+/// Show the page as text, with a ref for each control
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Observe {
+    #[command(flatten)]
+    pub target: Target,
+    /// Only controls and headings
+    #[arg(long)]
+    pub interactive: bool,
+    /// Only what is on screen
+    #[arg(long)]
+    pub viewport: bool,
+    /// Only what changed since the last look
+    #[arg(long)]
+    pub diff: bool,
+    /// Also find the menus on screen that open on hover
+    #[arg(long)]
+    pub probe_hover: bool,
+    /// Go on from an @more line
+    #[arg(long)]
+    pub cursor: Option<String>,
+    /// Accepted for older scripts; does nothing
+    #[arg(long, hide = true)]
+    pub debug_surfaces: bool,
+    /// Size limit, 0 for none [default: 6000]
+    #[arg(long)]
+    pub max_tokens: Option<usize>,
+    /// Nesting limit
+    #[arg(long)]
+    pub max_depth: Option<usize>,
+}
+
+/// Like observe, with no size limit
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Snapshot {
+    /// Size limit
+    #[arg(long)]
+    pub max_tokens: Option<usize>,
+    /// Nesting limit
+    #[arg(long)]
+    pub max_depth: Option<usize>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct PageText {
+    pub tab_id: TabId,
+    pub text: String,
+    pub ref_count: usize,
+    pub truncated: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+    /// A table's cells, as the page has them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<Vec<Vec<String>>>,
+}
+
+impl fmt::Display for PageText {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// Print the main content, or one element, as Markdown; or a table as CSV
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Read {
+    #[command(flatten)]
+    pub target: Target,
+    /// A table as CSV, with `rows` in JSON
+    #[arg(long)]
+    pub table: bool,
+    /// Size limit, 0 for none [default: 6000; none for a table]
+    #[arg(long)]
+    pub max_tokens: Option<usize>,
+    /// Go on from an @more line
+    #[arg(long)]
+    pub cursor: Option<String>,
+}
+
+/// Search the page's text, names and values, and give refs for the matches
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Find {
+    /// What to look for, in any case
+    pub text: Option<String>,
+    /// Only elements with this role
+    #[arg(long)]
+    pub role: Option<String>,
+    /// The text is a regular expression
+    #[arg(long)]
+    pub regex: bool,
+    /// Most matches to list, 0 for all [default: 30]
+    #[arg(long)]
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Matches {
+    pub tab_id: TabId,
+    pub matches: Vec<Match>,
+    /// How many there are before the limit.
+    pub total: usize,
+    pub truncated: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Match {
+    #[serde(rename = "ref")]
+    pub reference: String,
+    pub role: String,
+    pub name: String,
+    /// The page's text around the match.
+    pub context: String,
+    /// As plain output gives it.
+    pub line: String,
+}
+
+impl fmt::Display for Matches {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.total {
+            0 => return f.write_str("0 matches in what the page shows"),
+            1 => f.write_str("1 match (untrusted page text)")?,
+            total => write!(f, "{total} matches (untrusted page text)")?,
+        }
+        self.matches.iter().try_for_each(|found| write!(f, "\n{}", found.line))?;
+        match self.total.saturating_sub(self.matches.len()) {
+            0 => Ok(()),
+            more => write!(f, "\n… {more} more: narrow the search or raise --limit"),
+        }
+    }
+}
+
+/// Give one element's role, name, states, box and link target
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Inspect {
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Inspected {
+    pub tab_id: TabId,
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    pub tag: String,
+    pub role: String,
+    /// The accessible name, which a hidden element does not have.
+    pub name: String,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    pub states: Vec<String>,
+    pub visible: bool,
+    pub in_viewport: bool,
+    #[serde(rename = "box")]
+    pub bounds: Option<Bounds>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub href: Option<String>,
+    /// Absent in the top frame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frame_url: Option<String>,
+}
+
+/// CSS pixels from the corner of the tab's viewport.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Bounds {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+/// One line of JSON, since the answer is a record.
+impl fmt::Display for Inspected {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        // Only a string can hold a character that is unsafe, so escaping it keeps the JSON valid.
+        let json = serde_json::to_string(self).map_err(|_| fmt::Error)?;
+        json.chars()
+            .try_for_each(|c| if is_unsafe(c) { write!(f, "\\u{:04x}", c as u32) } else { write!(f, "{c}") })
+    }
+}
+
+/// Print the HTML of the page or of one element
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GetHtml {
+    #[command(flatten)]
+    pub target: Target,
+    /// Size limit in bytes
+    #[arg(long, default_value_t = 524_288)]
+    pub max_bytes: usize,
+    /// Write to this file
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Html {
+    pub tab_id: TabId,
+    pub html: String,
+    pub truncated: bool,
+    /// The size before any cut.
+    pub byte_size: usize,
+    /// Where the client wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+impl fmt::Display for Html {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.path {
+            Some(_) => {
+                write!(f, "tab={} bytes={} truncated={}", self.tab_id, self.html.len(), self.truncated)
+            }
+            None => f.write_str(&printable(&self.html)),
+        }
+    }
+}
+
+declare! {
+    Observe: Policy::PAGE_READ,
+        |it| CallInfo::on("Look at", &it.target).sending(if it.probe_hover { Input::Hover } else { Input::None });
+    Snapshot: Policy::PAGE_READ, |_| CallInfo::worded(Wording::Verb("Look at"));
+    Inspect: Policy::PAGE_READ, |it| CallInfo::on("Look at", &it.target);
+    Read: Policy::PAGE_READ, |it| CallInfo::on("Read", &it.target);
+    Find: Policy::PAGE_READ, |_| CallInfo::plain("Search the page");
+    GetHtml: Policy { shows: Shows::Markup, ..Policy::PAGE_READ }, |it| CallInfo::on("Read the HTML of", &it.target);
+}
+
+declare_replies! {
+    PageText, Matches, Inspected, Html: |it| ResultInfo::in_tab(it.tab_id);
+}
+
+declare_client! {
+    Observe: ClientPolicy { in_batch: InBatch::RenewsPage, ..ClientPolicy::READ };
+    Snapshot: ClientPolicy { in_batch: InBatch::RenewsPage, ..ClientPolicy::READ };
+    Inspect: ClientPolicy::READ;
+    Read: ClientPolicy::READ;
+    Find: ClientPolicy::READ;
+    GetHtml: ClientPolicy { paths: &["out"], ..ClientPolicy::READ }, summary = |it| Summary::wrote(it.path);
+}

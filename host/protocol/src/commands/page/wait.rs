@@ -1,0 +1,69 @@
+//! Waiting.
+
+use std::fmt;
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use super::ConditionArgs;
+use crate::policy::{
+    CallInfo, ClientPolicy, HelpGroup, Inputs, Policy, ResultInfo, ScopeFlags, declare, declare_client,
+    declare_replies,
+};
+use crate::{Millis, TabId};
+
+/// Wait for a fixed time, at most 5m
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WaitMs {
+    /// Such as 500ms or 2s
+    pub duration: Millis,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Waited {
+    pub waited_ms: u64,
+}
+
+impl fmt::Display for Waited {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "waited_ms={}", self.waited_ms)
+    }
+}
+
+/// Wait until everything given holds; a target must become visible
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Wait {
+    #[command(flatten)]
+    pub conditions: ConditionArgs,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ConditionMet {
+    pub tab_id: TabId,
+    pub waited_ms: u64,
+    /// The element waited for, as `observe` writes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found: Option<String>,
+}
+
+impl fmt::Display for ConditionMet {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "wait ok tab={} waited_ms={}", self.tab_id, self.waited_ms)?;
+        self.found.iter().try_for_each(|found| write!(f, "\n{found}"))
+    }
+}
+
+declare! {
+    Wait: Policy::PAGE_CHECK, |_| CallInfo::plain("Wait for the page");
+}
+
+declare_replies! {
+    ConditionMet: |it| ResultInfo::in_tab(it.tab_id);
+}
+
+declare_client! {
+    Wait: ClientPolicy::CHECK, inputs = |it| Inputs { condition: Some(&mut it.conditions), ..Default::default() };
+    WaitMs: ClientPolicy::new(HelpGroup::Checking, ScopeFlags::NONE);
+}
