@@ -1,4 +1,4 @@
-//! CheckResult the hosts of the connected browsers, and calling them.
+//! Finding the hosts of the connected browsers, and calling them.
 
 mod call;
 mod connection;

@@ -35,7 +35,7 @@ fn choose(tool: &McpTool, named: Option<Value>) -> Result<&ToolAction> {
     })
 }
 
-/// McpArgs as `--name=value` and positionals after `--`, so that no value can be read as a flag.
+/// Options as `--name=value` and positionals after `--`, so that no value can be read as a flag.
 fn words(action: &ToolAction, mut arguments: Map<String, Value>) -> Result<Vec<String>, String> {
     let mut words: Vec<String> = action.declaration.spec.name.split(' ').map(String::from).collect();
     let mut positionals = vec!["--".to_owned()];

@@ -6,7 +6,7 @@ use lendtab_core::input::reaction::Reaction;
 use lendtab_core::tab::loading::Mark;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::view::{Outline, Page};
-use lendtab_protocol::commands::Acted;
+use lendtab_protocol::commands::ActionResult;
 use lendtab_protocol::{EffectState, Error, Modifiers, Query, Reason, RefId, Result};
 
 use super::watching::Watch;
@@ -21,7 +21,7 @@ pub struct Action<'a> {
     pub tab: &'a OnTab,
     /// The latest capture of the page.
     pub page: Page,
-    pub report: Acted,
+    pub report: ActionResult,
     /// The keys held during each plan.
     pub held: Modifiers,
     /// How the target was named, if in a way that can match again.
@@ -91,7 +91,7 @@ impl<'a> Action<'a> {
             tab,
             before: page.outline(),
             page,
-            report: Acted {
+            report: ActionResult {
                 action: tab.call().spec.name.into(),
                 tab_id: tab.id(),
                 settled: true,

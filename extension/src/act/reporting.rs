@@ -2,7 +2,7 @@
 
 use lendtab_core::address::to_load;
 use lendtab_protocol::Result;
-use lendtab_protocol::commands::{Acted, NewTab};
+use lendtab_protocol::commands::{ActionResult, NewTab};
 
 use super::action::Action;
 use crate::browser::tabs;
@@ -15,13 +15,13 @@ const NEW_PAGE_TOKENS: usize = 1500;
 
 impl Action<'_> {
     /// Settles and reports.
-    pub async fn finish(mut self) -> Result<Acted> {
+    pub async fn finish(mut self) -> Result<ActionResult> {
         let readable = self.capture_again(None).await?;
         self.into_report(readable).await
     }
 
     /// Reports on the latest capture, which `readable` says was possible.
-    pub async fn into_report(mut self, readable: bool) -> Result<Acted> {
+    pub async fn into_report(mut self, readable: bool) -> Result<ActionResult> {
         self.report.new_tabs = self.new_tabs().await?;
         download_tracking::add_to_report(self.tab, &mut self.report, self.started_ms).await;
         let arrival = self.tab.read(|tab| (tab.loading.replaced_since(self.mark), tab.loading.url.clone()));

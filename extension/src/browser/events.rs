@@ -5,7 +5,7 @@ use lendtab_core::session::recording::NavigationCause;
 use lendtab_core::tab::loading::LoadError;
 use lendtab_core::user::focus::{Interruption, PageMode};
 use lendtab_core::user::panel::Intent;
-use lendtab_protocol::commands::{Exchange, ExchangeKind};
+use lendtab_protocol::commands::{NetworkRequest, NetworkRequestKind};
 use lendtab_protocol::{Dialog, TabId, WindowId};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -144,9 +144,13 @@ impl RequestEvent {
         self.kind == "main_frame"
     }
 
-    pub fn into_exchange(self) -> Exchange {
-        Exchange {
-            kind: if self.error.is_empty() { ExchangeKind::Response } else { ExchangeKind::Failure },
+    pub fn into_exchange(self) -> NetworkRequest {
+        NetworkRequest {
+            kind: if self.error.is_empty() {
+                NetworkRequestKind::Response
+            } else {
+                NetworkRequestKind::Failure
+            },
             method: self.method,
             url: self.url,
             status: self.status_code,

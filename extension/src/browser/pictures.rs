@@ -2,7 +2,7 @@
 
 use js_sys::Promise;
 use lendtab_core::tab::screenshot::{Layout, Viewport};
-use lendtab_protocol::commands::PictureFormat;
+use lendtab_protocol::commands::ImageFormat;
 use lendtab_protocol::{TabId, WindowId};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ pub async fn paint(
     captures: Vec<String>,
     layout: &Layout,
     viewport: Viewport,
-    format: PictureFormat,
+    format: ImageFormat,
     quality: u8,
 ) -> BrowserResult<Vec<u8>> {
     let viewport = [viewport.width, viewport.height];

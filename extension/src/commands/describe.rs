@@ -50,7 +50,7 @@ fn session_info(registry: &Registry, session: &Session) -> SessionInfo {
 
 fn tab_info(lease: &Lease) -> SessionTab {
     let (times, running) =
-        tab_state::read(lease.tab, |tab| (tab.times, tab.page.map(|it| it.rung(tab.live, false))))
+        tab_state::read(lease.tab, |tab| (tab.times, tab.page.map(|it| it.liveness(tab.live, false))))
             .unwrap_or_default();
     SessionTab {
         tab_id: lease.tab,

@@ -2,8 +2,8 @@ use lendtab_core::address::{self, BLANK};
 use lendtab_core::session::receipt::Kind;
 use lendtab_core::session::registry::Session;
 use lendtab_protocol::commands::{
-    Fate, Phase, TabClose, TabClosed, TabCreate, TabCreated, TabInfo, TabKeep, TabKept, TabList, TabScope,
-    TabSelect, TabSelected, Tabs,
+    Phase, ResourceState, TabClose, TabClosed, TabCreate, TabCreated, TabInfo, TabKeep, TabKept, TabList,
+    TabScope, TabSelect, TabSelected, Tabs,
 };
 use lendtab_protocol::{EffectState, Handle, Result};
 
@@ -110,7 +110,7 @@ impl Handle<TabKeep> for InSession {
         self.call().effect.set(EffectState::Committed);
         let kept = uninterrupted(async move {
             // It is the person's from here on, even if the move fails.
-            receipts::settle((Kind::Tab, tab_id), Fate::Retained, "handed to the person");
+            receipts::settle((Kind::Tab, tab_id), ResourceState::Retained, "handed to the person");
             leases::release(tab_id);
             // Chrome moves no tab out of a popup window, and nothing of the session's is in one.
             if windows::get(tabs::get(tab_id).await?.window_id).await?.is_normal() {

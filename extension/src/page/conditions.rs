@@ -1,10 +1,10 @@
-//! Gathering what a contract is judged by, and waiting for it to hold.
+//! Gathering what a condition is judged by, and waiting for it to hold.
 
 use lendtab_core::condition::{self, Evidence, Judgement, Observation, needs_page};
 use lendtab_core::input::aim::AIM_TIMEOUT_MS;
 use lendtab_core::tab::page_logs::Position;
 use lendtab_core::view::{CaptureRequest, Page};
-use lendtab_protocol::contract::{Check, Contract};
+use lendtab_protocol::condition::{Condition, Predicate};
 use lendtab_protocol::policy::Shows;
 use lendtab_protocol::{Error, Query, Reason, Result};
 use serde_json::json;
@@ -19,7 +19,7 @@ const POLL_MS: u64 = 50;
 /// The verdict must come just before the call's deadline puts another error in its place.
 const DEADLINE_MARGIN_MS: u64 = 25;
 
-/// How a contract is to be judged. See [`Evidence`].
+/// How a condition is to be judged. See [`Evidence`].
 #[derive(Clone, Copy, Default)]
 pub struct CheckOptions {
     pub lenient: bool,
@@ -34,10 +34,10 @@ pub struct Examined {
     pub gaps: Vec<String>,
 }
 
-/// Judges a contract by the tab as it is now.
-pub async fn examine(tab: &OnTab, contract: &Contract, options: CheckOptions) -> Result<Examined> {
-    let checks = contract.checks();
-    let reads_console = checks.contains(&&Check::NoConsoleErrors);
+/// Judges a condition by the tab as it is now.
+pub async fn examine(tab: &OnTab, condition: &Condition, options: CheckOptions) -> Result<Examined> {
+    let checks = condition.checks();
+    let reads_console = checks.contains(&&Predicate::NoConsoleErrors);
     if reads_console {
         secrets::learn(tab).await;
     }
@@ -47,8 +47,8 @@ pub async fn examine(tab: &OnTab, contract: &Contract, options: CheckOptions) ->
     let (mut request, mut selectors) = (CaptureRequest::default(), Vec::new());
     for check in &checks {
         match check {
-            Check::Element(Query::Ref(id), _) => request.refs.push(*id),
-            Check::Element(Query::Selector(css), _) if !selectors.contains(&Some(css)) => {
+            Predicate::Element(Query::Ref(id), _) => request.refs.push(*id),
+            Predicate::Element(Query::Selector(css), _) if !selectors.contains(&Some(css)) => {
                 selectors.push(Some(css))
             }
             _ => {}
@@ -73,7 +73,7 @@ pub async fn examine(tab: &OnTab, contract: &Contract, options: CheckOptions) ->
         }
         for (check, seen) in checks.iter().zip(&mut seen) {
             let is_due = match check {
-                Check::Element(Query::Selector(css), _) => selector == Some(css),
+                Predicate::Element(Query::Selector(css), _) => selector == Some(css),
                 _ => round == 0,
             };
             if is_due {
@@ -84,12 +84,12 @@ pub async fn examine(tab: &OnTab, contract: &Contract, options: CheckOptions) ->
             }
         }
     }
-    Ok(Examined { judgement: Judgement::of(contract, seen), unreadable, gaps })
+    Ok(Examined { judgement: Judgement::of(condition, seen), unreadable, gaps })
 }
 
 fn see(
     tab: &OnTab,
-    check: &Check,
+    check: &Predicate,
     page: Option<&Page>,
     options: CheckOptions,
     logs_collected: bool,
@@ -97,7 +97,7 @@ fn see(
     if let Some(barrier) = gate::barrier(tab.id()) {
         return Ok(Observation::unknown(barrier.error().message));
     }
-    let is_log = matches!(check, Check::NoConsoleErrors | Check::Response(_));
+    let is_log = matches!(check, Predicate::NoConsoleErrors | Predicate::Response(_));
     let masker = &masking::masker(tab.session(), if is_log { Shows::ScriptData } else { Shows::Text });
     tab.read(|tab| {
         let (url, network_idle) = (&tab.loading.url, tab.loading.is_network_idle(clock::now()));
@@ -107,20 +107,20 @@ fn see(
     })?
 }
 
-/// Examines until the contract passes, `timeout_ms` are over or the call's time is. Gives the last result,
+/// Examines until the condition passes, `timeout_ms` are over or the call's time is. Gives the last result,
 /// if there was time for one. A wait ends at once on a page that cannot be read.
 pub async fn await_condition(
     tab: &OnTab,
-    contract: &Contract,
+    condition: &Condition,
     options: CheckOptions,
     timeout_ms: u64,
 ) -> Result<Option<Examined>> {
-    condition::validate(contract)?;
+    condition::validate(condition)?;
     let (give_up_at, mut last) = (clock::now().saturating_add(timeout_ms), None);
     let poll = async {
         loop {
             let started = clock::now();
-            let examined = last.insert(examine(tab, contract, options).await?);
+            let examined = last.insert(examine(tab, condition, options).await?);
             if examined.judgement.passed() || started >= give_up_at {
                 return Ok(());
             } else if let Some(error) = examined.unreadable.take().filter(|_| options.lenient) {
@@ -141,28 +141,29 @@ pub async fn await_condition(
 /// [`await_condition`] for an assertion, which fails as `assertion_failed` under `headline`.
 pub async fn assert_holds(
     tab: &OnTab,
-    contract: &Contract,
+    condition: &Condition,
     since: Option<Position>,
     timeout_ms: u64,
     headline: &str,
 ) -> Result<Judgement> {
-    let examined = await_condition(tab, contract, CheckOptions { lenient: false, since }, timeout_ms).await?;
+    let examined =
+        await_condition(tab, condition, CheckOptions { lenient: false, since }, timeout_ms).await?;
     let judgement = examined.map(|it| it.judgement).unwrap_or_else(|| {
         let unread = Observation::unknown(format!("the page was not read within {}", tab.call().timeout));
-        Judgement::of(contract, vec![unread; contract.checks().len()])
+        Judgement::of(condition, vec![unread; condition.checks().len()])
     });
     tab.call().record("checks", json!(judgement.findings));
     if judgement.passed() {
         return Ok(judgement);
     }
-    Err(judgement.failure(Reason::AssertionFailed, headline, contract).with_data("tab_id", tab.id()))
+    Err(judgement.failure(Reason::AssertionFailed, headline, condition).with_data("tab_id", tab.id()))
 }
 
 /// Refuses a ref that the session was never given, whose absence would prove nothing.
-pub fn check_refs(tab: &OnTab, contract: &Contract) -> Result<()> {
+pub fn check_refs(tab: &OnTab, condition: &Condition) -> Result<()> {
     let next_ref = registry::read(|registry| registry.session(tab.session()).map(|it| it.next_ref))?;
-    contract.checks().into_iter().try_for_each(|check| match check {
-        Check::Element(Query::Ref(id), _) if *id >= next_ref => {
+    condition.checks().into_iter().try_for_each(|check| match check {
+        Predicate::Element(Query::Ref(id), _) if *id >= next_ref => {
             Err(Error::new(Reason::RefNotFound, format!("there has been no @e{id} in this session")))
         }
         _ => Ok(()),
@@ -172,10 +173,10 @@ pub fn check_refs(tab: &OnTab, contract: &Contract) -> Result<()> {
 /// Checks the call's `--require`.
 pub async fn check_required(tab: &OnTab) -> Result<()> {
     let call = tab.call();
-    let Some(contract) = &Contract::parse_all(&call.scope.require)? else { return Ok(()) };
-    check_refs(tab, contract)?;
+    let Some(condition) = &Condition::parse_all(&call.scope.require)? else { return Ok(()) };
+    check_refs(tab, condition)?;
     let headline = format!("{} was not done, as what it requires does not hold", call.spec.name);
-    assert_holds(tab, contract, None, AIM_TIMEOUT_MS, &headline).await?;
+    assert_holds(tab, condition, None, AIM_TIMEOUT_MS, &headline).await?;
     let checks = call.entry.borrow_mut()["checks"].take();
     call.record("required_checks", checks);
     Ok(())

@@ -65,7 +65,7 @@ pub async fn greet(tab: &OnTab) {
 
 /// Has the result say how well the page runs, and once what to do if that is only in part.
 pub fn report_liveness(tab: &OnTab, brought_forward: bool) {
-    let running = tab.read(|tab| Some(tab.page?.rung(tab.live, brought_forward))).ok().flatten();
+    let running = tab.read(|tab| Some(tab.page?.liveness(tab.live, brought_forward))).ok().flatten();
     tab.call().notices.borrow_mut().running = running;
     let is_partial = running.is_some_and(|it| it.liveness == Liveness::Partial);
     if tab.update(|tab| std::mem::replace(&mut tab.told_partial, is_partial)) == Some(false) && is_partial {

@@ -1,8 +1,8 @@
 //! `--require` and `--expect`: what must hold before an action, and after it.
 
 use lendtab_core::condition::validate;
-use lendtab_protocol::commands::Acted;
-use lendtab_protocol::contract::{Check, Contract};
+use lendtab_protocol::commands::ActionResult;
+use lendtab_protocol::condition::{Condition, Predicate};
 use lendtab_protocol::text::one_line;
 use lendtab_protocol::{Effect, EffectState, Error, Query, Reason, Result};
 use serde_json::json;
@@ -16,7 +16,7 @@ use crate::state::handles::OnTab;
 /// How long `--expect` waits, unless the command has its own timeout.
 const EXPECT_TIMEOUT_MS: u64 = 5000;
 
-pub struct Expectation(Option<Contract>);
+pub struct Expectation(Option<Condition>);
 
 impl Expectation {
     /// Checks what the call requires, and that what it expects makes sense.
@@ -25,8 +25,8 @@ impl Expectation {
         if call.spec.effect != Effect::Write {
             return Ok(Self(None));
         }
-        let required = Contract::parse_all(&call.scope.require)?;
-        let expected = Contract::parse_all(&call.scope.expect)?;
+        let required = Condition::parse_all(&call.scope.require)?;
+        let expected = Condition::parse_all(&call.scope.expect)?;
         if required.is_some() || expected.is_some() {
             readiness::ensure(tab).await?;
         }
@@ -58,12 +58,13 @@ impl Expectation {
 }
 
 /// Finds a mistake in an expectation while nothing has been done, and has earlier errors logged as earlier.
-async fn rehearse(tab: &OnTab, contract: &Contract) -> Result<()> {
-    validate(contract)?;
-    conditions::check_refs(tab, contract)?;
-    let needs_it = |check| matches!(check, &Check::Element(Query::Selector(_), _) | &Check::NoConsoleErrors);
-    if contract.checks().into_iter().any(needs_it) {
-        conditions::examine(tab, contract, CheckOptions::default()).await?;
+async fn rehearse(tab: &OnTab, condition: &Condition) -> Result<()> {
+    validate(condition)?;
+    conditions::check_refs(tab, condition)?;
+    let needs_it =
+        |check| matches!(check, &Predicate::Element(Query::Selector(_), _) | &Predicate::NoConsoleErrors);
+    if condition.checks().into_iter().any(needs_it) {
+        conditions::examine(tab, condition, CheckOptions::default()).await?;
         tab.call().notices.borrow_mut().notes.clear();
     }
     Ok(())
@@ -71,7 +72,7 @@ async fn rehearse(tab: &OnTab, contract: &Contract) -> Result<()> {
 
 /// An error that comes after the action, with what the action's result would have told.
 fn done_but(call: &CallContext, mut error: Error, (result, info): Done) -> Error {
-    let Acted { navigated_to, new_tabs, validation, changes, .. } = info.acted.unwrap_or_default();
+    let ActionResult { navigated_to, new_tabs, validation, changes, .. } = info.acted.unwrap_or_default();
     let mut lines = vec![format!("{} was done, but {}", call.spec.name, error.message)];
     lines.extend(navigated_to.map(|url| format!("navigated: {}", one_line(&url))));
     lines.extend(new_tabs.iter().map(|tab| format!("new tab: tab_id={}", tab.tab_id)));

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use lendtab_core::session::idempotency::{fingerprint, still_running};
 use lendtab_core::user::feed::describe;
-use lendtab_protocol::commands::Doubt;
+use lendtab_protocol::commands::UnknownAction;
 use lendtab_protocol::policy::ResultInfo;
 use lendtab_protocol::wire::Outcome;
 use lendtab_protocol::{EffectState, Error, Query, Reason, Result, TabId};
@@ -73,7 +73,7 @@ impl<'a> Attempt<'a> {
             (Some(tab), Ok(Some(Query::Ref(id)))) => tab_state::label(tab, id),
             _ => None,
         };
-        let action = Doubt {
+        let action = UnknownAction {
             at_ms: clock::now(),
             command: call.spec.name.into(),
             action: describe(&call.info, label.as_ref()),

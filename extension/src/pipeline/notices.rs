@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use lendtab_core::address::{is_web_page, origin};
 use lendtab_protocol::policy::{Ending, ResultInfo};
-use lendtab_protocol::{Effect, Level, Whereabouts, WindowId};
+use lendtab_protocol::{BrowserLocation, Effect, Level, WindowId};
 
 use crate::access::gate;
 use crate::browser::windows;
@@ -35,7 +35,7 @@ pub fn add(session: &InSession, info: &ResultInfo) {
 /// To the agent in its result, and to the person by a flash of the window.
 fn announce_change(session: &InSession, changed_page: bool) {
     let Ok((window, silent)) = registry::session(session.id(), |it| (it.window, it.silent)) else { return };
-    session.call().notices.borrow_mut().whereabouts = Some(Whereabouts {
+    session.call().notices.borrow_mut().whereabouts = Some(BrowserLocation {
         browser_instance_id: connection::instance_id(),
         browser_label: settings::read(|settings| settings.label.clone()),
         agent_window_id: window,

@@ -24,7 +24,7 @@ pub async fn enter(call: &CallContext, id: &str) -> Result<()> {
     let (session, owner) = (id.to_owned(), call.scope.owner.clone());
     let previous = uninterrupted(async move {
         // The person lent those tabs to another agent, so they are returned before the session changes hands.
-        loans::end_all(&session, "went home, as the session was taken over").await;
+        loans::end_all(&session, "was given back, as the session was taken over").await;
         registry::update_session(&session, |it| std::mem::replace(&mut it.owner, owner))
     });
     let previous = quote(&previous.await?.unwrap_or_default());

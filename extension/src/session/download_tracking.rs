@@ -3,7 +3,7 @@
 use lendtab_core::address::BLANK;
 use lendtab_core::files::download_attribution::{Appearance, Attribution, Claim, Lead};
 use lendtab_core::session::receipt::Kind;
-use lendtab_protocol::commands::{Acted, DownloadInfo, DownloadState};
+use lendtab_protocol::commands::{ActionResult, DownloadInfo, DownloadState};
 use lendtab_protocol::{Reason, Result, TabId};
 use wasm_bindgen_futures::spawn_local;
 
@@ -119,7 +119,7 @@ async fn await_downloads(tab: &OnTab, since_ms: u64) {
 }
 
 /// Lets the downloads of an action appear, and takes the tabs that they closed out of its report.
-pub async fn add_to_report(tab: &OnTab, report: &mut Acted, started_ms: u64) {
+pub async fn add_to_report(tab: &OnTab, report: &mut ActionResult, started_ms: u64) {
     update(|downloads| {
         report.new_tabs.iter().for_each(|it| downloads.opened(tab.id(), it.tab_id, clock::now()))
     });

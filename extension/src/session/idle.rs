@@ -23,8 +23,11 @@ pub async fn expire_quiet_sessions() {
                     stopping::stop(&id, &mut SessionsStopped::default()).await;
                 }
                 Expiry::Loans(after) => {
-                    feed::tell(&id, format!("Its borrowed tabs went home after {after} without a command"));
-                    loans::end_all(&id, &format!("went home after {after} without a command")).await;
+                    feed::tell(
+                        &id,
+                        format!("Its borrowed tabs were given back after {after} without a command"),
+                    );
+                    loans::end_all(&id, &format!("was given back after {after} without a command")).await;
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Drawing up a session's receipt, checked against the browser.
 
 use lendtab_core::session::receipt::{Kind, Resource};
-use lendtab_protocol::commands::{DownloadState, Fate, Receipt};
+use lendtab_protocol::commands::{DownloadState, Receipt, ResourceState};
 use lendtab_protocol::{Result, TabId};
 
 use crate::browser::downloads;
@@ -9,7 +9,7 @@ use crate::browser::tabs::{self, Tab, TabFilter};
 use crate::state::registry;
 
 /// Counts a resource for whichever session has it open.
-pub fn settle(resource: Resource, fate: Fate, detail: &str) {
+pub fn settle(resource: Resource, fate: ResourceState, detail: &str) {
     if !registry::session_ids(|it| it.receipt_log.open_resources().contains(&resource)).is_empty() {
         registry::update(|registry| registry.receipt_logs().for_each(|it| it.settle(resource, fate, detail)));
     }
@@ -52,7 +52,7 @@ fn fate_among(
     (kind, id): Resource,
     own: &[Resource],
     ended: bool,
-) -> Option<(Fate, String)> {
+) -> Option<(ResourceState, String)> {
     let holds = |tab: &&Tab| match kind {
         Kind::Window => tab.window_id == id,
         Kind::Group => tab.group() == Some(id),
@@ -60,24 +60,28 @@ fn fate_among(
     };
     let mut held = open_tabs.iter().filter(holds).peekable();
     let (fate, detail) = match held.peek().is_some() {
-        false => (Fate::Closed, ""),
+        false => (ResourceState::Closed, ""),
         true if !ended => return None,
-        true if held.all(|tab| own.contains(&(Kind::Tab, tab.id))) => (Fate::Unknown, "still closing"),
-        true => (Fate::Retained, "it holds tabs that are not the session's"),
+        true if held.all(|tab| own.contains(&(Kind::Tab, tab.id))) => {
+            (ResourceState::Unknown, "still closing")
+        }
+        true => (ResourceState::Retained, "it holds tabs that are not the session's"),
     };
     Some((fate, detail.into()))
 }
 
-async fn fate_of_download(id: i32, ended: bool) -> Option<(Fate, String)> {
-    let Some(item) = downloads::get(id).await.ok()? else { return Some((Fate::Closed, String::new())) };
+async fn fate_of_download(id: i32, ended: bool) -> Option<(ResourceState, String)> {
+    let Some(item) = downloads::get(id).await.ok()? else {
+        return Some((ResourceState::Closed, String::new()));
+    };
     let name = item.filename.rsplit(['/', '\\']).next().unwrap_or_default();
     match item.state {
-        DownloadState::Interrupted => Some((Fate::Closed, String::new())),
+        DownloadState::Interrupted => Some((ResourceState::Closed, String::new())),
         // Until the end, `download` may yet move it.
         _ if !ended => None,
         DownloadState::Complete => {
-            Some((Fate::Retained, format!("{name} is in the browser's downloads folder")))
+            Some((ResourceState::Retained, format!("{name} is in the browser's downloads folder")))
         }
-        _ => Some((Fate::Unknown, format!("{name} had not finished"))),
+        _ => Some((ResourceState::Unknown, format!("{name} had not finished"))),
     }
 }

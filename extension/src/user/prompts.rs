@@ -24,7 +24,7 @@ impl ConsentRequest {
     }
 
     pub async fn answer(&self) -> (Decision, Choices) {
-        CONSENT.until(|consent| Some((consent.verdict(self.0)?, consent.choices(self.0)))).await
+        CONSENT.until(|consent| Some((consent.decision(self.0)?, consent.choices(self.0)))).await
     }
 }
 

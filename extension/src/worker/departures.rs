@@ -3,7 +3,7 @@
 use lendtab_core::session::receipt::Kind;
 use lendtab_core::session::registry::Session;
 use lendtab_core::session::stored_leases::LostTab;
-use lendtab_protocol::commands::Fate;
+use lendtab_protocol::commands::ResourceState;
 use lendtab_protocol::{TabId, WindowId};
 
 use crate::session::{leases, loans, lost_tabs, popups, receipts};
@@ -16,13 +16,13 @@ pub fn on_attached(tab: TabId, window: WindowId) {
         Some(registry.session(&lease.session).ok()?.window != Some(window))
     });
     if dragged_out == Some(true) {
-        receipts::settle((Kind::Tab, tab), Fate::Retained, "the person dragged it out");
+        receipts::settle((Kind::Tab, tab), ResourceState::Retained, "the person dragged it out");
         loans::lose(tab, "was dragged out by the person, and is theirs now");
     }
 }
 
 pub fn on_removed(tab: TabId, with_window: bool) {
-    receipts::settle((Kind::Tab, tab), Fate::Closed, "");
+    receipts::settle((Kind::Tab, tab), ResourceState::Closed, "");
     let Some((is_popup, closing, url)) =
         tab_state::read(tab, |it| (it.is_popup, it.closing, it.loading.url.clone()))
     else {

@@ -1,4 +1,4 @@
-// The events that tell a leased tab's downloads from the person's. See core/src/files/ledger.rs.
+// The events that tell a leased tab's downloads from the person's. See core/src/files/download_attribution.rs.
 
 /** The listener to each leased tab's responses. @type {Map<number, (details: any) => void>} */
 const responseListeners = new Map();

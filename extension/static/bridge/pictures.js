@@ -2,7 +2,7 @@
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 /**
- * A `Layout` of core/src/picture.rs.
+ * A `Layout` of core/src/tab/screenshot.rs.
  * @typedef {{ width: number, height: number, strips: { from: Box, to: Box }[], marks: [number, Box][] }} Layout
  */
 

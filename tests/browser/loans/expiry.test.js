@@ -12,6 +12,6 @@ test("a loan ends after five quiet minutes, and the session goes on", async () =
   const isHome = async () => (await rig.witness.tabs.get(tab.id)).windowId === tab.windowId;
   await until(isHome, { timeout: 360_000, every: 2000 });
   assert.ok(Date.now() - lentAt > 295_000);
-  assert.match((await agent.fails("no_current_tab", "observe")).message, /went home after 5m/);
+  assert.match((await agent.fails("no_current_tab", "observe")).message, /was given back after 5m/);
   await agent("tab", "create");
 });

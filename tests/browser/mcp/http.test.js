@@ -133,7 +133,7 @@ test("a tenant cannot reach the server's files", async (t) => {
   assert.ok(!existsSync(path.join(rig.dir, "made")));
 });
 
-test("an idle tenant's tabs go home", async (t) => {
+test("an idle tenant's tabs are given back", async (t) => {
   const tab = await person.openTab(server.page("<h1>Lent</h1>"));
   const mcp = await httpClient(await httpServer(rig, t, "--idle-timeout", "3s"), ERAS[1]);
   const session = await mcp.text("session", { action: "start" });

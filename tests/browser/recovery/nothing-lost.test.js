@@ -138,7 +138,7 @@ test("the person closes the Agent Window: the tab comes back with its history an
   await agent("tab", "create", "--url", server.page("Next"));
 });
 
-test("a borrowed page that spins still goes home on stop", async () => {
+test("a borrowed page that spins is still given back on stop", async () => {
   const { tab, home, agent } = await loan(
     `<button onclick="for (const end = Date.now() + 8000; Date.now() < end; );">Spin</button>`,
   );

@@ -166,7 +166,7 @@ test("frames, popups, menus and addresses are followed, scripts are not, and a k
   );
 });
 
-test("a tab of the person's is recorded only once lent, and goes home at `record stop`", async () => {
+test("a tab of the person's is recorded only once lent, and is given back at `record stop`", async () => {
   const page = server.page(`<label>Seed <input autofocus oninput="report('seed', value)"></label>`);
   const [lent, kept] = [await person.openTab(page), await person.openTab(page)];
   const denied = bsk.start("record", "start", "--tab-id", lent.id);

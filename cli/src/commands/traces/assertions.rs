@@ -12,15 +12,15 @@ const SUBJECT: &str = "subject";
 /// CSS for a subject that is gone.
 const NOTHING: &str = ":not(*)";
 
-pub fn step_for(contract: &Condition, entry: &Value) -> TraceStep {
-    let (mut contract, mut subjects) = (contract.to_json(), Vec::new());
-    each_object(&mut contract, &mut |object| {
+pub fn step_for(condition: &Condition, entry: &Value) -> TraceStep {
+    let (mut condition, mut subjects) = (condition.to_json(), Vec::new());
+    each_object(&mut condition, &mut |object| {
         let Some(Value::String(reference)) = object.remove("ref") else { return };
         let unknown = |_| Descriptor { role: "unknown".into(), ..Default::default() };
         object.insert(SUBJECT.into(), subjects.len().into());
         subjects.push(typed(&entry["refs"][reference]).unwrap_or_else(unknown));
     });
-    TraceStep { op: Op::Assert, contract: Some(contract), subjects, ..Default::default() }
+    TraceStep { op: Op::Assert, contract: Some(condition), subjects, ..Default::default() }
 }
 
 fn each_object(value: &mut Value, visit: &mut dyn FnMut(&mut serde_json::Map<String, Value>)) {
@@ -45,8 +45,8 @@ pub fn expects_absence(step: &TraceStep, subject: usize) -> bool {
 
 /// The arguments of `assert` or `wait`, given a ref for each subject that is there.
 pub fn params(step: &TraceStep, refs: &[Option<String>]) -> Result<Value> {
-    let mut contract = json!(step.contract);
-    each_object(&mut contract, &mut |object| {
+    let mut condition = json!(step.contract);
+    each_object(&mut condition, &mut |object| {
         let subject = object.get(SUBJECT).and_then(Value::as_u64).map(|index| index as usize);
         if let Some(index) = subject.filter(|&index| index < step.subjects.len()) {
             object.remove(SUBJECT);
@@ -56,5 +56,5 @@ pub fn params(step: &TraceStep, refs: &[Option<String>]) -> Result<Value> {
             );
         }
     });
-    Ok(json!(Assert::from(&Condition::from_json(&contract)?)))
+    Ok(json!(Assert::from(&Condition::from_json(&condition)?)))
 }

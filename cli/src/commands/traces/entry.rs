@@ -88,13 +88,13 @@ fn same_number(one: &Value, other: &Value) -> bool {
 
 /// The step for an `assert`, or for a `wait` that ended well.
 fn assertion_step(op: Op, entry: &Value) -> Option<TraceStep> {
-    let contract = typed::<ConditionArgs>(&entry["params"]).ok()?.to_condition().ok()?;
+    let condition = typed::<ConditionArgs>(&entry["params"]).ok()?.to_condition().ok()?;
     let passed = entry["failed"].is_null();
     let step = TraceStep {
         op,
         options: options(op, entry),
         note: note(entry),
-        ..assertions::step_for(&contract, entry)
+        ..assertions::step_for(&condition, entry)
     };
     if op == Op::Assert {
         Some(TraceStep { passed: Some(passed), checks: findings(entry, "checks"), ..step })
@@ -106,10 +106,16 @@ fn assertion_step(op: Op, entry: &Value) -> Option<TraceStep> {
 /// The assertions before and after an action: its `--require` and its `--expect`.
 pub fn assertions_around(action: &mut TraceStep, entry: &Value) -> (Option<TraceStep>, Option<TraceStep>) {
     let assertion = |key: &str, passed| {
-        let contract = Condition::parse_all(&typed::<Vec<String>>(&entry[key]).ok()?).ok()??;
+        let condition = Condition::parse_all(&typed::<Vec<String>>(&entry[key]).ok()?).ok()??;
         let (tab, at_ms) = (action.tab, action.at_ms);
         let checks = findings(entry, if key == "require" { "required_checks" } else { "checks" });
-        Some(TraceStep { tab, at_ms, checks, passed: Some(passed), ..assertions::step_for(&contract, entry) })
+        Some(TraceStep {
+            tab,
+            at_ms,
+            checks,
+            passed: Some(passed),
+            ..assertions::step_for(&condition, entry)
+        })
     };
     let pair = (assertion("require", true), assertion("expect", entry["failed"].is_null()));
     action.failed.take_if(|failure| json!(Reason::AssertionFailed) == failure.reason);

@@ -121,8 +121,7 @@ mod tests {
     use super::*;
 
     fn press(url: &str, name: &str, is_risky: bool) -> PendingAction {
-        let mut label = Label::default();
-        label.name = name.into();
+        let label = Label { name: name.into(), ..Default::default() };
         PendingAction { elements: vec![(Some(1), label)], is_risky, ..PendingAction::at(url.into()) }
     }
 

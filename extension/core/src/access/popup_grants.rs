@@ -39,8 +39,8 @@ impl PopupGrants {
     /// Gives the number to pass to [`Self::expire`] after [`GRACE_MS`].
     pub fn end(&mut self, origin: &str) -> u64 {
         self.endings += 1;
-        if let Some(permit) = self.by_origin.get_mut(origin) {
-            *permit = OriginGrant { running: permit.running.saturating_sub(1), last_ending: self.endings };
+        if let Some(grant) = self.by_origin.get_mut(origin) {
+            *grant = OriginGrant { running: grant.running.saturating_sub(1), last_ending: self.endings };
         }
         self.endings
     }
@@ -52,7 +52,7 @@ impl PopupGrants {
 
     fn drop_unused(&mut self) -> Change {
         let before = self.by_origin.len();
-        self.by_origin.retain(|_, permit| permit.running > 0);
+        self.by_origin.retain(|_, grant| grant.running > 0);
         let clear = self.by_origin.len() < before;
         Change { clear, allow: self.by_origin.keys().filter(|_| clear).cloned().collect() }
     }
@@ -73,14 +73,14 @@ mod tests {
 
     #[test]
     fn the_next_step_on_a_site_needs_no_change_and_one_elsewhere_is_not_disturbed() {
-        let mut permits = PopupGrants::default();
-        permits.begin("a");
-        let first = permits.end("a");
-        assert_eq!(permits.begin("a"), Change::default());
-        let second = permits.end("a");
-        assert_eq!(permits.expire(first), Change::default());
-        assert_eq!(permits.begin("b"), Change { clear: true, allow: vec!["b".into()] });
-        assert_eq!(permits.expire(second), Change::default());
+        let mut grants = PopupGrants::default();
+        grants.begin("a");
+        let first = grants.end("a");
+        assert_eq!(grants.begin("a"), Change::default());
+        let second = grants.end("a");
+        assert_eq!(grants.expire(first), Change::default());
+        assert_eq!(grants.begin("b"), Change { clear: true, allow: vec!["b".into()] });
+        assert_eq!(grants.expire(second), Change::default());
     }
 
     proptest! {
@@ -90,22 +90,22 @@ mod tests {
         fn a_site_is_allowed_while_it_acts_and_none_is_afterwards(
             steps in prop::collection::vec((0..3, 0..3_usize), 0..40)
         ) {
-            let (mut permits, mut allowed) = (PopupGrants::default(), BTreeSet::new());
+            let (mut grants, mut allowed) = (PopupGrants::default(), BTreeSet::new());
             let (mut running, mut timers) = (Vec::new(), VecDeque::new());
             for (step, choice) in steps {
                 match step {
                     0 => {
                         let origin = ["a", "b", "c"][choice];
                         running.push(origin);
-                        apply(&mut allowed, permits.begin(origin));
+                        apply(&mut allowed, grants.begin(origin));
                     }
-                    1 if choice < running.len() => timers.push_back(permits.end(running.remove(choice))),
-                    _ => timers.pop_front().into_iter().for_each(|it| apply(&mut allowed, permits.expire(it))),
+                    1 if choice < running.len() => timers.push_back(grants.end(running.remove(choice))),
+                    _ => timers.pop_front().into_iter().for_each(|it| apply(&mut allowed, grants.expire(it))),
                 }
                 prop_assert!(running.iter().all(|&origin| allowed.contains(origin)));
             }
-            timers.extend(running.iter().map(|origin| permits.end(origin)));
-            timers.into_iter().for_each(|ending| apply(&mut allowed, permits.expire(ending)));
+            timers.extend(running.iter().map(|origin| grants.end(origin)));
+            timers.into_iter().for_each(|ending| apply(&mut allowed, grants.expire(ending)));
             prop_assert!(allowed.is_empty());
         }
     }

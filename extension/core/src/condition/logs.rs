@@ -1,7 +1,7 @@
 //! Checks of what a tab has logged and requested.
 
-use lendtab_protocol::commands::{Exchange, ExchangeKind};
-use lendtab_protocol::contract::Response;
+use lendtab_protocol::commands::{NetworkRequest, NetworkRequestKind};
+use lendtab_protocol::condition::ResponsePattern;
 use lendtab_protocol::text::{one_line, shorten};
 
 use super::{Evidence, MAX_QUOTE_CHARS, Observation, quoted, url_matches};
@@ -30,25 +30,25 @@ impl Evidence<'_> {
         }
     }
 
-    pub(super) fn response(&self, wanted: &Response) -> Observation {
+    pub(super) fn response(&self, wanted: &ResponsePattern) -> Observation {
         let (page, action) = (self.logs.page_start, self.logs.action_start);
         // The request that matters is often the one that led to this page.
         let start = self.since.map(|since| since.network).or_else(|| {
             page.map(|page| action.map_or(page.network, |action| page.network.min(action.network)))
         });
-        let is_meant = |it: &&Exchange| {
+        let is_meant = |it: &&NetworkRequest| {
             wanted.method.as_ref().is_none_or(|method| *method == it.method)
                 && url_matches(&self.masker.text(&it.url), &wanted.url)
         };
         let meant: Vec<_> = self.logs.network.after(start.unwrap_or(0)).filter(is_meant).collect();
-        let status = |it: &Exchange| it.status.filter(|_| it.kind == ExchangeKind::Response);
+        let status = |it: &NetworkRequest| it.status.filter(|_| it.kind == NetworkRequestKind::Response);
         let found = match &wanted.status {
             Some(pattern) => meant.iter().rfind(|it| {
                 status(it).is_some_and(|status| status.to_string().starts_with(pattern.trim_end_matches('x')))
             }),
             None => meant.last().filter(|it| status(it).is_some_and(|status| status < 400)),
         };
-        let told = |it: &Exchange| {
+        let told = |it: &NetworkRequest| {
             let outcome = status(it).map_or_else(|| it.error_text.clone(), |status| status.to_string());
             self.line(&format!("{outcome} {} {}", it.method, it.url))
         };

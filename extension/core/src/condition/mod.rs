@@ -1,4 +1,4 @@
-//! Judging a contract. A fact passes, fails or is unknown, and what is unknown passes under no negation.
+//! Judging a condition. A fact passes, fails or is unknown, and what is unknown passes under no negation.
 //!
 //! Every text is masked before it is compared, so a verdict tells no more than `observe` does.
 
@@ -7,8 +7,8 @@ mod page;
 #[cfg(test)]
 mod tests;
 
-use lendtab_protocol::commands::{Finding, Verdict};
-use lendtab_protocol::contract::{Check, Contract};
+use lendtab_protocol::commands::{CheckResult, CheckStatus};
+use lendtab_protocol::condition::{Condition, Predicate};
 use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::{Error, Reason, Result};
 
@@ -22,17 +22,17 @@ const MAX_QUOTE_CHARS: usize = 200;
 /// What became of one check, before any negation.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Observation {
-    pub verdict: Verdict,
+    pub verdict: CheckStatus,
     pub actual: String,
 }
 
 impl Observation {
     fn known(holds: bool, actual: impl Into<String>) -> Self {
-        Self { verdict: if holds { Verdict::Passed } else { Verdict::Failed }, actual: actual.into() }
+        Self { verdict: if holds { CheckStatus::Passed } else { CheckStatus::Failed }, actual: actual.into() }
     }
 
     pub fn unknown(why: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Unknown, actual: why.into() }
+        Self { verdict: CheckStatus::Unknown, actual: why.into() }
     }
 }
 
@@ -46,40 +46,42 @@ pub struct Evidence<'a> {
     pub since: Option<Position>,
     /// Whether every frame has handed over what it logged.
     pub logs_collected: bool,
-    /// Judge by the part of the page that could be read. A wait may; a claim may not.
+    /// Judge by the part of the page that could be read. A wait may; an assertion may not.
     pub lenient: bool,
 }
 
 /// Whether a check is judged by a capture of the page.
-pub fn needs_page(check: &Check) -> bool {
-    matches!(check, Check::Text(_) | Check::Title(_) | Check::Element(..))
+pub fn needs_page(check: &Predicate) -> bool {
+    matches!(check, Predicate::Text(_) | Predicate::Title(_) | Predicate::Element(..))
 }
 
-/// Refuses what only this crate can tell is wrong with a contract.
-pub fn validate(contract: &Contract) -> Result<()> {
-    contract.checks().into_iter().try_for_each(|check| match check {
-        Check::UrlMatches(pattern) => url_regex(pattern).map(drop),
+/// Refuses what only this crate can tell is wrong with a condition.
+pub fn validate(condition: &Condition) -> Result<()> {
+    condition.checks().into_iter().try_for_each(|check| match check {
+        Predicate::UrlMatches(pattern) => url_regex(pattern).map(drop),
         _ => Ok(()),
     })
 }
 
 impl Evidence<'_> {
     /// `page` must have been captured for the check's element.
-    pub fn see(&self, check: &Check, page: Option<&Page>) -> Result<Observation> {
+    pub fn see(&self, check: &Predicate, page: Option<&Page>) -> Result<Observation> {
         let url = self.masker.text(self.url);
         let of_url =
             |holds, wanted| self.unless_secret(wanted, holds, format!("the URL is {}", quoted(&url)));
         Ok(match (check, page) {
-            (Check::Url(pattern), _) => of_url(url_matches(&url, pattern), pattern),
-            (Check::UrlContains(part), _) => of_url(url.contains(part), part),
-            (Check::UrlMatches(pattern), _) => of_url(url_regex(pattern)?.is_match(&url), pattern),
-            (Check::NetworkIdle, _) if self.network_idle => Observation::known(true, "no request is open"),
-            (Check::NetworkIdle, _) => Observation::known(false, "the network is still busy"),
-            (Check::Response(wanted), _) => self.response(wanted),
-            (Check::NoConsoleErrors, _) => self.console(),
-            (Check::Text(wanted), Some(page)) => self.text(page, wanted),
-            (Check::Title(wanted), Some(page)) => self.title(page, wanted),
-            (Check::Element(query, quality), Some(page)) => self.element(page, query, quality)?,
+            (Predicate::Url(pattern), _) => of_url(url_matches(&url, pattern), pattern),
+            (Predicate::UrlContains(part), _) => of_url(url.contains(part), part),
+            (Predicate::UrlMatches(pattern), _) => of_url(url_regex(pattern)?.is_match(&url), pattern),
+            (Predicate::NetworkIdle, _) if self.network_idle => {
+                Observation::known(true, "no request is open")
+            }
+            (Predicate::NetworkIdle, _) => Observation::known(false, "the network is still busy"),
+            (Predicate::Response(wanted), _) => self.response(wanted),
+            (Predicate::NoConsoleErrors, _) => self.console(),
+            (Predicate::Text(wanted), Some(page)) => self.text(page, wanted),
+            (Predicate::Title(wanted), Some(page)) => self.title(page, wanted),
+            (Predicate::Element(query, quality), Some(page)) => self.element(page, query, quality)?,
             (_, None) => Observation::unknown("the page was not read"),
         })
     }
@@ -98,64 +100,67 @@ fn quoted(text: &str) -> String {
     quote(&shorten(text, MAX_QUOTE_CHARS))
 }
 
-/// A contract's verdict, with the facts that decided it.
+/// A condition's verdict, with the facts that decided it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Judgement {
-    pub verdict: Verdict,
-    pub findings: Vec<Finding>,
+    pub verdict: CheckStatus,
+    pub findings: Vec<CheckResult>,
 }
 
 impl Judgement {
-    /// `seen` has one item for each of the contract's checks, in order.
-    pub fn of(contract: &Contract, seen: Vec<Observation>) -> Self {
-        judge(contract, true, &mut seen.into_iter())
+    /// `seen` has one item for each of the condition's checks, in order.
+    pub fn of(condition: &Condition, seen: Vec<Observation>) -> Self {
+        judge(condition, true, &mut seen.into_iter())
     }
 
     pub fn passed(&self) -> bool {
-        self.verdict == Verdict::Passed
+        self.verdict == CheckStatus::Passed
     }
 
     /// An error that sets what was expected beside what was found.
-    pub fn failure(&self, reason: Reason, headline: &str, contract: &Contract) -> Error {
+    pub fn failure(&self, reason: Reason, headline: &str, condition: &Condition) -> Error {
         let mut message = headline.to_owned();
         let mut actual = Vec::new();
-        for Finding { expected, actual: found, verdict } in &self.findings {
-            let lead = if *verdict == Verdict::Unknown { "cannot tell: " } else { "" };
+        for CheckResult { expected, actual: found, verdict } in &self.findings {
+            let lead = if *verdict == CheckStatus::Unknown { "cannot tell: " } else { "" };
             message.push_str(&format!("\nexpected: {expected}\nactual:   {lead}{found}"));
             actual.push(format!("{lead}{found}"));
         }
         Error::new(reason, message)
-            .with_data("expected", contract.to_string())
+            .with_data("expected", condition.to_string())
             .with_data("actual", actual.join("; "))
             .with_data("checks", &self.findings)
     }
 }
 
-fn judge(contract: &Contract, holds: bool, seen: &mut std::vec::IntoIter<Observation>) -> Judgement {
-    let (parts, needs_all) = match contract {
-        Contract::Not(inner) => return judge(inner, !holds, seen),
-        Contract::All(parts) => (parts, holds),
-        Contract::Any(parts) => (parts, !holds),
-        Contract::Check(check) => {
+fn judge(condition: &Condition, holds: bool, seen: &mut std::vec::IntoIter<Observation>) -> Judgement {
+    let (parts, needs_all) = match condition {
+        Condition::Not(inner) => return judge(inner, !holds, seen),
+        Condition::All(parts) => (parts, holds),
+        Condition::Any(parts) => (parts, !holds),
+        Condition::Check(check) => {
             let Observation { verdict, actual } =
                 seen.next().unwrap_or_else(|| Observation::unknown("it was not checked"));
             let verdict = match verdict {
-                Verdict::Passed if !holds => Verdict::Failed,
-                Verdict::Failed if !holds => Verdict::Passed,
+                CheckStatus::Passed if !holds => CheckStatus::Failed,
+                CheckStatus::Failed if !holds => CheckStatus::Passed,
                 verdict => verdict,
             };
             return Judgement {
                 verdict,
-                findings: vec![Finding { expected: check.words(holds), actual, verdict }],
+                findings: vec![CheckResult { expected: check.words(holds), actual, verdict }],
             };
         }
     };
     let parts: Vec<_> = parts.iter().map(|part| judge(part, holds, seen)).collect();
-    let (decisive, otherwise) =
-        if needs_all { (Verdict::Failed, Verdict::Passed) } else { (Verdict::Passed, Verdict::Failed) };
-    let occurs = |verdict: &Verdict| parts.iter().any(|part| part.verdict == *verdict);
-    let verdict = [decisive, Verdict::Unknown].into_iter().find(occurs).unwrap_or(otherwise);
-    let telling = parts.into_iter().filter(|part| part.passed() == (verdict == Verdict::Passed));
+    let (decisive, otherwise) = if needs_all {
+        (CheckStatus::Failed, CheckStatus::Passed)
+    } else {
+        (CheckStatus::Passed, CheckStatus::Failed)
+    };
+    let occurs = |verdict: &CheckStatus| parts.iter().any(|part| part.verdict == *verdict);
+    let verdict = [decisive, CheckStatus::Unknown].into_iter().find(occurs).unwrap_or(otherwise);
+    let telling = parts.into_iter().filter(|part| part.passed() == (verdict == CheckStatus::Passed));
     Judgement { verdict, findings: telling.flat_map(|part| part.findings).collect() }
 }
 

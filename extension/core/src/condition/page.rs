@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lendtab_protocol::contract::Quality;
+use lendtab_protocol::condition::ElementPredicate;
 use lendtab_protocol::{Error, Query, Reason, Result};
 
 use super::{Evidence, Observation, quoted};
@@ -30,7 +30,12 @@ impl Evidence<'_> {
         self.unless_secret(wanted, has(&title, wanted), format!("the title is {}", quoted(&title)))
     }
 
-    pub(super) fn element(&self, page: &Page, query: &Query, quality: &Quality) -> Result<Observation> {
+    pub(super) fn element(
+        &self,
+        page: &Page,
+        query: &Query,
+        quality: &ElementPredicate,
+    ) -> Result<Observation> {
         let matches = self.matches(page, query)?;
         if !self.lenient && matches!(query, Query::Selector(css) if spells_out_a_value(css)) {
             return Ok(Observation::unknown(
@@ -41,13 +46,13 @@ impl Evidence<'_> {
         let (count, gap) = (visible.len() as u32, self.gap(page));
         let none = if matches.is_empty() { "nothing matches" } else { "it is hidden" };
         let only = match (quality, &matches[..]) {
-            (Quality::Shows, _) => {
+            (ElementPredicate::Shows, _) => {
                 return Ok(match visible.first() {
                     Some(&node) => Observation::known(true, format!("{} shows", page.describe(node))),
                     None => gap.unwrap_or_else(|| Observation::known(false, none)),
                 });
             }
-            (Quality::Count(least, most), _) => {
+            (ElementPredicate::Count(least, most), _) => {
                 let holds = count >= *least && most.is_none_or(|most| count <= most);
                 // What was not read could only add to the count.
                 let is_sure = most.map_or(holds, |most| count > most);
@@ -59,12 +64,16 @@ impl Evidence<'_> {
             _ => return Ok(Observation::unknown(format!("{} elements match; name one", matches.len()))),
         };
         Ok(match quality {
-            Quality::State(state) => Observation::known(page.is_in_state(only, state), page.describe(only)),
-            Quality::Value(wanted) => {
+            ElementPredicate::State(state) => {
+                Observation::known(page.is_in_state(only, state), page.describe(only))
+            }
+            ElementPredicate::Value(wanted) => {
                 self.content(page, only, |content| plain(content) == plain(wanted), wanted)
             }
-            Quality::Contains(wanted) => self.content(page, only, |content| has(content, wanted), wanted),
-            Quality::Shows | Quality::Count(..) => unreachable!("they need no one element"),
+            ElementPredicate::Contains(wanted) => {
+                self.content(page, only, |content| has(content, wanted), wanted)
+            }
+            ElementPredicate::Shows | ElementPredicate::Count(..) => unreachable!("they need no one element"),
         })
     }
 

@@ -1,4 +1,4 @@
-use lendtab_protocol::commands::Exchange;
+use lendtab_protocol::commands::NetworkRequest;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
@@ -7,7 +7,7 @@ use super::*;
 use crate::secrets::KnownSecrets;
 use crate::tab::loading::LoadEvent;
 
-fn verdict(records: &PageLogs, source: &str) -> Verdict {
+fn verdict(records: &PageLogs, source: &str) -> CheckStatus {
     let mut known = KnownSecrets::default();
     known.add("hunter2-hunter3");
     let evidence = Evidence {
@@ -19,9 +19,9 @@ fn verdict(records: &PageLogs, source: &str) -> Verdict {
         logs_collected: true,
         lenient: false,
     };
-    let contract = Contract::parse(source).unwrap();
-    let seen = contract.checks().into_iter().map(|check| evidence.see(check, None).unwrap()).collect();
-    Judgement::of(&contract, seen).verdict
+    let condition = Condition::parse(source).unwrap();
+    let seen = condition.checks().into_iter().map(|check| evidence.see(check, None).unwrap()).collect();
+    Judgement::of(&condition, seen).verdict
 }
 
 fn load(records: &mut PageLogs) {
@@ -31,18 +31,18 @@ fn load(records: &mut PageLogs) {
 
 fn answer(records: &mut PageLogs, url: &str, status: u16) {
     let (method, url, status) = ("POST".into(), url.into(), Some(status));
-    records.take_exchange(Exchange { method, url, status, ..Default::default() });
+    records.take_exchange(NetworkRequest { method, url, status, ..Default::default() });
 }
 
 #[test]
 fn a_url_is_compared_without_its_secrets() {
     for (source, expected) in [
-        ("url=/orders/*/done", Verdict::Passed),
-        ("url=/done*/orders", Verdict::Failed),
-        ("url=from=h", Verdict::Failed),
-        ("url=from=x", Verdict::Failed),
-        ("url_matches=from=[a-m]", Verdict::Failed),
-        (r#"{"not":"url=hunter2-hunter3"}"#, Verdict::Unknown),
+        ("url=/orders/*/done", CheckStatus::Passed),
+        ("url=/done*/orders", CheckStatus::Failed),
+        ("url=from=h", CheckStatus::Failed),
+        ("url=from=x", CheckStatus::Failed),
+        ("url_matches=from=[a-m]", CheckStatus::Failed),
+        (r#"{"not":"url=hunter2-hunter3"}"#, CheckStatus::Unknown),
     ] {
         assert_eq!(verdict(&PageLogs::default(), source), expected, "{source}");
     }
@@ -53,14 +53,14 @@ fn a_log_that_is_not_whole_proves_no_absence() {
     let mut records = PageLogs::default();
     let absences =
         |records: &PageLogs| ["no_console_errors", r#"{"not":"response=/a"}"#].map(|it| verdict(records, it));
-    assert_eq!(absences(&records), [Verdict::Unknown; 2]);
+    assert_eq!(absences(&records), [CheckStatus::Unknown; 2]);
     load(&mut records);
-    assert_eq!(absences(&records), [Verdict::Passed; 2]);
+    assert_eq!(absences(&records), [CheckStatus::Passed; 2]);
     records.take_batch(&json!({ "dropped": 3 }).to_string(), false, 0);
     (0..501).for_each(|_| answer(&mut records, "/b", 200));
-    assert_eq!(absences(&records), [Verdict::Unknown; 2]);
+    assert_eq!(absences(&records), [CheckStatus::Unknown; 2]);
     load(&mut records);
-    assert_eq!(absences(&records), [Verdict::Passed; 2]);
+    assert_eq!(absences(&records), [CheckStatus::Passed; 2]);
 }
 
 #[test]
@@ -68,31 +68,31 @@ fn without_a_status_the_latest_response_decides() {
     let mut records = PageLogs::default();
     load(&mut records);
     answer(&mut records, "/save", 201);
-    assert_eq!(verdict(&records, "response=POST /save"), Verdict::Passed);
-    assert_eq!(verdict(&records, "response=GET /save"), Verdict::Failed);
+    assert_eq!(verdict(&records, "response=POST /save"), CheckStatus::Passed);
+    assert_eq!(verdict(&records, "response=GET /save"), CheckStatus::Failed);
     answer(&mut records, "/save", 500);
-    assert_eq!(verdict(&records, "response=/save"), Verdict::Failed);
-    assert_eq!(verdict(&records, "response=/save 2xx"), Verdict::Passed);
-    assert_eq!(verdict(&records, "no_console_errors"), Verdict::Failed);
+    assert_eq!(verdict(&records, "response=/save"), CheckStatus::Failed);
+    assert_eq!(verdict(&records, "response=/save 2xx"), CheckStatus::Passed);
+    assert_eq!(verdict(&records, "no_console_errors"), CheckStatus::Failed);
 }
 
-fn contracts() -> impl Strategy<Value = Contract> {
-    Just(Contract::Check(Check::NetworkIdle)).prop_recursive(3, 8, 3, |inner| {
+fn contracts() -> impl Strategy<Value = Condition> {
+    Just(Condition::Check(Predicate::NetworkIdle)).prop_recursive(3, 8, 3, |inner| {
         let parts = prop::collection::vec(inner.clone(), 1..3);
         prop_oneof![
-            parts.clone().prop_map(Contract::All),
-            parts.prop_map(Contract::Any),
-            inner.prop_map(|it| Contract::Not(Box::new(it))),
+            parts.clone().prop_map(Condition::All),
+            parts.prop_map(Condition::Any),
+            inner.prop_map(|it| Condition::Not(Box::new(it))),
         ]
     })
 }
 
-fn truth(contract: &Contract, facts: &mut impl Iterator<Item = bool>) -> bool {
-    match contract {
-        Contract::All(parts) => parts.iter().filter(|part| !truth(part, facts)).count() == 0,
-        Contract::Any(parts) => parts.iter().filter(|part| truth(part, facts)).count() > 0,
-        Contract::Not(inner) => !truth(inner, facts),
-        Contract::Check(_) => facts.next().unwrap(),
+fn truth(condition: &Condition, facts: &mut impl Iterator<Item = bool>) -> bool {
+    match condition {
+        Condition::All(parts) => parts.iter().filter(|part| !truth(part, facts)).count() == 0,
+        Condition::Any(parts) => parts.iter().filter(|part| truth(part, facts)).count() > 0,
+        Condition::Not(inner) => !truth(inner, facts),
+        Condition::Check(_) => facts.next().unwrap(),
     }
 }
 
@@ -101,17 +101,17 @@ proptest! {
 
     #[test]
     fn a_verdict_is_true_whatever_was_not_seen(
-        contract in contracts(),
+        condition in contracts(),
         facts in prop::collection::vec((any::<bool>(), select(vec![true, true, false])), 8),
     ) {
         let see = |&(holds, seen): &(bool, bool)| if seen { Observation::known(holds, "") } else { Observation::unknown("") };
-        let judgement = Judgement::of(&contract, facts.iter().map(see).collect());
-        if judgement.verdict == Verdict::Unknown {
+        let judgement = Judgement::of(&condition, facts.iter().map(see).collect());
+        if judgement.verdict == CheckStatus::Unknown {
             prop_assert!(facts.iter().any(|fact| !fact.1));
         } else {
-            prop_assert_eq!(judgement.passed(), truth(&contract, &mut facts.iter().map(|fact| fact.0)));
+            prop_assert_eq!(judgement.passed(), truth(&condition, &mut facts.iter().map(|fact| fact.0)));
         }
         prop_assert!(!judgement.findings.is_empty());
-        prop_assert!(judgement.findings.iter().all(|it| (it.verdict == Verdict::Passed) == judgement.passed()));
+        prop_assert!(judgement.findings.iter().all(|it| (it.verdict == CheckStatus::Passed) == judgement.passed()));
     }
 }

@@ -230,31 +230,31 @@ mod tests {
 
     #[test]
     fn the_persons_download_of_a_url_that_the_tab_still_waits_for_is_theirs() {
-        let mut ledger = Attribution::default();
-        ledger.lead(lead(1, Sign::Link, FILE, 0));
-        assert!(ledger.appeared(download(7, FILE, 10)).is_none());
-        ledger.lead(lead(1, Sign::LinkAnswered, FILE, 9000));
-        assert_eq!(ledger.appeared(download(8, FILE, 9010)).unwrap().asked_at_ms, 0);
-        assert!(ledger.caused("s", 1, 5000).is_empty(), "it is not a later action's");
-        assert!(ledger.claim("other", 8).is_none());
+        let mut downloads = Attribution::default();
+        downloads.lead(lead(1, Sign::Link, FILE, 0));
+        assert!(downloads.appeared(download(7, FILE, 10)).is_none());
+        downloads.lead(lead(1, Sign::LinkAnswered, FILE, 9000));
+        assert_eq!(downloads.appeared(download(8, FILE, 9010)).unwrap().asked_at_ms, 0);
+        assert!(downloads.caused("s", 1, 5000).is_empty(), "it is not a later action's");
+        assert!(downloads.claim("other", 8).is_none());
     }
 
     #[test]
     fn two_downloads_for_one_proof_are_both_left_alone() {
-        let mut ledger = Attribution::default();
-        ledger.lead(lead(1, Sign::NavigationDropped, FILE, 0));
-        ledger.appeared(download(7, FILE, 5));
-        assert!(ledger.appeared(download(8, FILE, 9)).is_none());
-        assert!(ledger.claim("s", 7).unwrap().contested);
+        let mut downloads = Attribution::default();
+        downloads.lead(lead(1, Sign::NavigationDropped, FILE, 0));
+        downloads.appeared(download(7, FILE, 5));
+        assert!(downloads.appeared(download(8, FILE, 9)).is_none());
+        assert!(downloads.claim("s", 7).unwrap().contested);
     }
 
     #[test]
     fn a_blob_may_appear_before_its_proof_in_a_tab_that_the_action_opened() {
-        let mut ledger = Attribution::default();
-        ledger.opened(1, 2, 100);
-        assert!(ledger.appeared(download(7, "blob:x", 110)).is_none());
-        assert_eq!(ledger.lead(lead(2, Sign::Link, "blob:x", 120)).unwrap().id, 7);
-        assert_eq!((ledger.caused("s", 1, 100).len(), ledger.caused("s", 1, 101).len()), (1, 0));
+        let mut downloads = Attribution::default();
+        downloads.opened(1, 2, 100);
+        assert!(downloads.appeared(download(7, "blob:x", 110)).is_none());
+        assert_eq!(downloads.lead(lead(2, Sign::Link, "blob:x", 120)).unwrap().id, 7);
+        assert_eq!((downloads.caused("s", 1, 100).len(), downloads.caused("s", 1, 101).len()), (1, 0));
     }
 
     proptest! {
@@ -264,15 +264,15 @@ mod tests {
         fn no_url_has_more_claims_than_proofs(steps in prop::collection::vec((0..6usize, 0..3usize, 0..2000u64), 0..60)) {
             let urls = [FILE, "http://a.test/other", "blob:x"];
             let signs = [Sign::Link, Sign::LinkAnswered, Sign::NavigationAnswered, Sign::NavigationDropped];
-            let (mut ledger, mut spare, mut now) = (Attribution::default(), [0; 3], 0);
+            let (mut downloads, mut spare, mut now) = (Attribution::default(), [0; 3], 0);
             for (id, (what, url, wait)) in (0..).zip(steps) {
                 now += wait;
                 let claim = match signs.get(what).map(|&sign| lead(1, sign, urls[url], now)) {
                     Some(lead) => {
                         spare[url] += i32::from(lead.is_proof());
-                        ledger.lead(lead)
+                        downloads.lead(lead)
                     }
-                    None => ledger.appeared(download(id, urls[url], now)),
+                    None => downloads.appeared(download(id, urls[url], now)),
                 };
                 spare[url] -= i32::from(claim.is_some());
                 prop_assert!(spare[url] >= 0 && claim.is_none_or(|claim| claim.url == urls[url]));

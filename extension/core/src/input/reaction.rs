@@ -1,6 +1,6 @@
 //! What counts as a change after an action, and what the agent is told if there was none.
 
-use lendtab_protocol::commands::Acted;
+use lendtab_protocol::commands::ActionResult;
 
 use super::settle::Activity;
 
@@ -33,7 +33,7 @@ impl Reaction {
     }
 
     /// Decides whether the action changed anything, and gives the notes that go with the result.
-    pub fn conclude(&self, report: &mut Acted, raised_dialog: bool) -> Vec<String> {
+    pub fn conclude(&self, report: &mut ActionResult, raised_dialog: bool) -> Vec<String> {
         let mut notes = Vec::new();
         let asked_for_file = self.asks_for_file && self.suggests_upload;
         if asked_for_file {
@@ -76,7 +76,7 @@ impl Reaction {
 mod tests {
     use super::*;
 
-    fn after(frame: Activity, mut report: Acted, raised_dialog: bool) -> (bool, String) {
+    fn after(frame: Activity, mut report: ActionResult, raised_dialog: bool) -> (bool, String) {
         let mut reaction = Reaction { expected: true, suggests_upload: true, ..Default::default() };
         reaction.note(&[Activity::default(), frame]);
         let notes = reaction.conclude(&mut report, raised_dialog);
@@ -86,10 +86,13 @@ mod tests {
     #[test]
     fn content_an_edit_or_a_scroll_is_a_change() {
         let quiet = Activity::default;
-        let shown = Acted { changes: Some("+ Saved".into()), ..Default::default() };
+        let shown = ActionResult { changes: Some("+ Saved".into()), ..Default::default() };
         assert_eq!(after(Activity { scrolled: true, ..quiet() }, shown, false), (true, "".into()));
-        assert_eq!(after(Activity { edited: true, ..quiet() }, Acted::default(), false), (true, "".into()));
-        let scrolled = after(Activity { scrolled: true, ..quiet() }, Acted::default(), false);
+        assert_eq!(
+            after(Activity { edited: true, ..quiet() }, ActionResult::default(), false),
+            (true, "".into())
+        );
+        let scrolled = after(Activity { scrolled: true, ..quiet() }, ActionResult::default(), false);
         assert_eq!(scrolled, (true, "the page scrolled".into()));
     }
 
@@ -101,15 +104,15 @@ mod tests {
             (Activity { asks_for_file: true, ..Default::default() }, "this asks for a file"),
             (Activity::default(), "If the site needs a real person"),
         ] {
-            let (changed, notes) = after(frame, Acted::default(), false);
+            let (changed, notes) = after(frame, ActionResult::default(), false);
             assert!(!changed && notes.starts_with(told) && !notes.contains('|'), "{notes}");
         }
     }
 
     #[test]
     fn a_dialog_or_a_refused_form_explains_itself() {
-        assert_eq!(after(Activity::default(), Acted::default(), true), (false, "".into()));
-        let refused = Acted { validation: vec!["Fill this in".into()], ..Default::default() };
+        assert_eq!(after(Activity::default(), ActionResult::default(), true), (false, "".into()));
+        let refused = ActionResult { validation: vec!["Fill this in".into()], ..Default::default() };
         assert_eq!(after(Activity::default(), refused, false), (false, "".into()));
     }
 }

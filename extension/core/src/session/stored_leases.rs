@@ -1,5 +1,5 @@
 //! A lasting record of leases. Chrome wipes the registry when the extension is reloaded or updated,
-//! and borrowed tabs must still get home.
+//! and borrowed tabs must still be given back.
 
 use lendtab_protocol::{TabId, WindowId};
 use serde::{Deserialize, Serialize};
@@ -103,9 +103,9 @@ mod tests {
     }
 
     #[test]
-    fn the_first_releases_ledger_opens_whole() {
-        let ledger = StoredLeases::deserialize(first_release()).unwrap();
-        let registry = ledger.into_registry(&[Place { tab: 5, window: 2, group: 9 }]);
+    fn the_first_releases_leases_open_whole() {
+        let leases = StoredLeases::deserialize(first_release()).unwrap();
+        let registry = leases.into_registry(&[Place { tab: 5, window: 2, group: 9 }]);
         assert!(registry.lease(5).unwrap().home.as_ref().unwrap().pinned);
     }
 
@@ -113,10 +113,10 @@ mod tests {
     fn a_loan_is_lost_with_the_browser_unless_its_group_or_its_tab_is_there() {
         let mut stored = first_release();
         stored["entries"][0]["signs"] = json!(["https://a.test/", "Agent · abcd"]);
-        let ledger = StoredLeases::deserialize(stored).unwrap();
+        let leases = StoredLeases::deserialize(stored).unwrap();
         let open = [(6, 9, ""), (5, -1, "https://a.test/"), (5, -1, "about:blank")];
         let lost =
-            |(tab, group, url)| ledger.lost_with_browser(&[(Place { tab, window: 2, group }, url)]).len();
+            |(tab, group, url)| leases.lost_with_browser(&[(Place { tab, window: 2, group }, url)]).len();
         assert_eq!(open.map(lost), [0, 0, 1]);
     }
 }

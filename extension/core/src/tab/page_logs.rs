@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use lendtab_protocol::TabId;
 use lendtab_protocol::commands::{
-    Entries, Entry, Excerpt, Exchange, ExchangeKind, MAX_RECORD_CHARS, Message, MessageKind,
+    ConsoleMessage, LogEntries, LogEntry, LogRange, MAX_RECORD_CHARS, MessageKind, NetworkRequest,
+    NetworkRequestKind,
 };
 use lendtab_protocol::text::shorten;
 use serde::Deserialize;
@@ -22,19 +23,19 @@ pub trait Record: Clone {
     fn texts(&mut self) -> impl Iterator<Item = &mut String>;
 }
 
-impl Record for Message {
+impl Record for ConsoleMessage {
     fn texts(&mut self) -> impl Iterator<Item = &mut String> {
         [&mut self.text].into_iter()
     }
 }
 
-impl Record for Exchange {
+impl Record for NetworkRequest {
     fn texts(&mut self) -> impl Iterator<Item = &mut String> {
         [&mut self.url].into_iter().chain(&mut self.request_body).chain(&mut self.response_body)
     }
 }
 
-fn cut<T: Record>(entry: &mut Entry<T>, limit: usize) {
+fn cut<T: Record>(entry: &mut LogEntry<T>, limit: usize) {
     for text in entry.record.texts().filter(|text| text.chars().nth(limit).is_some()) {
         // Masked first, as half a secret may not look like one.
         *text = shorten(&mask(text), limit);
@@ -44,7 +45,7 @@ fn cut<T: Record>(entry: &mut Entry<T>, limit: usize) {
 
 #[derive(Debug, Default)]
 pub struct Log<T> {
-    entries: VecDeque<Entry<T>>,
+    entries: VecDeque<LogEntry<T>>,
     last_sequence: u64,
     /// The latest entry that stands for some which never arrived.
     last_gap: u64,
@@ -53,7 +54,7 @@ pub struct Log<T> {
 impl<T: Record> Log<T> {
     fn push(&mut self, record: T) {
         self.last_sequence += 1;
-        let mut entry = Entry { sequence: self.last_sequence, record, truncated: false };
+        let mut entry = LogEntry { sequence: self.last_sequence, record, truncated: false };
         cut(&mut entry, MAX_RECORD_CHARS);
         if self.entries.len() == ENTRIES_KEPT {
             self.entries.pop_front();
@@ -74,9 +75,9 @@ impl<T: Record> Log<T> {
     pub fn read(
         &self,
         tab_id: TabId,
-        excerpt: &Excerpt,
+        excerpt: &LogRange,
         trim: impl Fn(&mut T),
-    ) -> (Entries<T>, Option<String>) {
+    ) -> (LogEntries<T>, Option<String>) {
         let limit = excerpt.limit.unwrap_or(50).min(200) as usize;
         // A number from before the worker restarted would hide all that has come since.
         let since = excerpt.since.map(|since| if since > self.last_sequence { 0 } else { since });
@@ -99,7 +100,7 @@ impl<T: Record> Log<T> {
             (more, _) => Some(format!("{more} more follow: --since {next_since}")),
         };
         let truncated = note.is_some() || entries.iter().any(|entry| entry.truncated);
-        (Entries { tab_id, entries, next_since, truncated }, note)
+        (LogEntries { tab_id, entries, next_since, truncated }, note)
     }
 }
 
@@ -107,9 +108,9 @@ impl<T: Record> Log<T> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Batch {
-    messages: Vec<Message>,
+    messages: Vec<ConsoleMessage>,
     /// Their timestamps say when each request began.
-    bodies: Vec<Exchange>,
+    bodies: Vec<NetworkRequest>,
     dropped: u64,
 }
 
@@ -122,8 +123,8 @@ pub struct Position {
 
 #[derive(Debug, Default)]
 pub struct PageLogs {
-    pub console: Log<Message>,
-    pub network: Log<Exchange>,
+    pub console: Log<ConsoleMessage>,
+    pub network: Log<NetworkRequest>,
     /// Where the current page began to load; none if that was before the logs did.
     pub page_start: Option<Position>,
     pub action_start: Option<Position>,
@@ -167,15 +168,15 @@ impl PageLogs {
     }
 
     /// Notes what the browser saw of a request. One that went wrong shows in the console too.
-    pub fn take_exchange(&mut self, mut exchange: Exchange) {
+    pub fn take_exchange(&mut self, mut exchange: NetworkRequest) {
         for name in [&mut exchange.method, &mut exchange.status_text, &mut exchange.mime_type] {
             *name = shorten(name, MAX_NAME_CHARS);
         }
         let problem = match (exchange.kind, exchange.status) {
-            (ExchangeKind::Failure, _) if exchange.error_text != LoadError::Aborted.text() => {
+            (NetworkRequestKind::Failure, _) if exchange.error_text != LoadError::Aborted.text() => {
                 Some(exchange.error_text.clone())
             }
-            (ExchangeKind::Response, Some(status @ 400..)) => Some(format!("status {status}")),
+            (NetworkRequestKind::Response, Some(status @ 400..)) => Some(format!("status {status}")),
             _ => None,
         };
         if let Some(problem) = problem.filter(|_| !exchange.url.ends_with("/favicon.ico")) {
@@ -191,7 +192,7 @@ impl PageLogs {
 
     fn log_for_browser(&mut self, level: &str, text: String, url: &str, timestamp: u64) {
         let (level, url) = (level.into(), shorten(url, MAX_NAME_CHARS));
-        self.console.push(Message {
+        self.console.push(ConsoleMessage {
             kind: MessageKind::Log,
             level,
             text,
@@ -202,8 +203,8 @@ impl PageLogs {
     }
 
     /// Bodies only ever join a request that the browser saw, so a page cannot invent one.
-    fn attach(&mut self, bodies: Exchange) {
-        let fits = |seen: &Exchange| {
+    fn attach(&mut self, bodies: NetworkRequest) {
+        let fits = |seen: &NetworkRequest| {
             (&seen.url, seen.status, &seen.method) == (&bodies.url, bodies.status, &bodies.method)
                 && seen.timestamp >= bodies.timestamp
                 && seen.response_body.is_none()
@@ -229,10 +230,10 @@ mod tests {
         #[test]
         fn following_next_since_gives_each_kept_entry_once(count in 0..700u64, limit in 20..300u32) {
             let mut log = Log::default();
-            (0..count).for_each(|_| log.push(Message::default()));
+            (0..count).for_each(|_| log.push(ConsoleMessage::default()));
             let (mut since, mut seen) = (0, Vec::new());
             while since < count {
-                let (page, _) = log.read(1, &Excerpt { since: Some(since), limit: Some(limit), ..Default::default() }, |_| ());
+                let (page, _) = log.read(1, &LogRange { since: Some(since), limit: Some(limit), ..Default::default() }, |_| ());
                 seen.extend(page.entries.iter().map(|entry| entry.sequence));
                 since = page.next_since;
             }

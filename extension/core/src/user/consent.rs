@@ -150,7 +150,7 @@ struct Entry {
     waiters: u32,
     shown_at_ms: Option<u64>,
     choices: Choices,
-    verdict: Option<Decision>,
+    decision: Option<Decision>,
 }
 
 #[derive(Debug, Default)]
@@ -162,7 +162,7 @@ pub struct Consent {
 impl Consent {
     /// Raises a prompt, or joins the same one if it is already up. Pair each call with [`Self::leave`].
     pub fn ask(&mut self, mut prompt: Prompt) -> Result<PromptId> {
-        let open = self.entries.iter_mut().filter(|entry| entry.verdict.is_none());
+        let open = self.entries.iter_mut().filter(|entry| entry.decision.is_none());
         for entry in open.filter(|entry| entry.prompt.tab == prompt.tab) {
             if entry.prompt.session != prompt.session && !matches!(prompt.question, Question::Site(_)) {
                 let message = format!("session {} is asking for tab {}", entry.prompt.session, prompt.tab);
@@ -183,7 +183,7 @@ impl Consent {
             waiters: 1,
             shown_at_ms: None,
             choices: Choices::default(),
-            verdict: None,
+            decision: None,
         });
         Ok(self.last_id)
     }
@@ -205,7 +205,7 @@ impl Consent {
 
     /// Sets the ticks for the Allow that follows. One that was not offered counts for nothing.
     pub fn choose(&mut self, id: PromptId, Choices { grant, always }: Choices) {
-        let Some(Entry { prompt, choices, verdict: None, .. }) = self.entry(id) else { return };
+        let Some(Entry { prompt, choices, decision: None, .. }) = self.entry(id) else { return };
         let read_only = grant.read_only || prompt.read_only;
         let scripts = grant.scripts && prompt.offers_scripts && !read_only;
         *choices = Choices { grant: Grant { read_only, scripts }, always: always && prompt.offers_always };
@@ -215,21 +215,21 @@ impl Consent {
         self.entries.iter().find(|entry| entry.prompt.id == id).map(|entry| entry.choices).unwrap_or_default()
     }
 
-    pub fn answer(&mut self, id: PromptId, verdict: Decision, now_ms: u64) {
-        let Some(entry) = self.entry(id).filter(|entry| entry.verdict.is_none()) else { return };
+    pub fn answer(&mut self, id: PromptId, decision: Decision, now_ms: u64) {
+        let Some(entry) = self.entry(id).filter(|entry| entry.decision.is_none()) else { return };
         let armed = entry.shown_at_ms.is_some_and(|shown| now_ms >= shown + ALLOW_DELAY_MS);
-        if verdict == Decision::Denied || (armed && now_ms < entry.prompt.expires_at_ms) {
-            entry.verdict = Some(verdict);
+        if decision == Decision::Denied || (armed && now_ms < entry.prompt.expires_at_ms) {
+            entry.decision = Some(decision);
         }
     }
 
-    pub fn verdict(&self, id: PromptId) -> Option<Decision> {
-        self.entries.iter().find(|entry| entry.prompt.id == id)?.verdict
+    pub fn decision(&self, id: PromptId) -> Option<Decision> {
+        self.entries.iter().find(|entry| entry.prompt.id == id)?.decision
     }
 
     /// Unanswered prompts, oldest first.
     pub fn pending(&self) -> impl Iterator<Item = &Prompt> {
-        self.entries.iter().filter(|entry| entry.verdict.is_none()).map(|entry| &entry.prompt)
+        self.entries.iter().filter(|entry| entry.decision.is_none()).map(|entry| &entry.prompt)
     }
 
     fn entry(&mut self, id: PromptId) -> Option<&mut Entry> {
@@ -290,7 +290,7 @@ mod tests {
                     let timely = shown.is_some_and(|at| now - at >= 500) && now < 5000;
                     expected = expected.or(timely.then_some(Decision::Allowed));
                 }
-                prop_assert_eq!(consent.verdict(id), expected);
+                prop_assert_eq!(consent.decision(id), expected);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Focus belongs to the person: when it may be taken, and how a page runs without it.
 
 use lendtab_protocol::text::{one_line, shorten};
-use lendtab_protocol::{Error, Liveness, Reason, Result, Rung};
+use lendtab_protocol::{Error, Liveness, LivenessLevel, Reason, Result};
 use serde::Deserialize;
 
 const SHORTEST_REASON: usize = 10;
@@ -55,8 +55,8 @@ pub struct PageMode {
 }
 
 impl PageMode {
-    pub fn rung(self, captured: bool, brought_forward: bool) -> Rung {
-        Rung::from(match self {
+    pub fn liveness(self, captured: bool, brought_forward: bool) -> LivenessLevel {
+        LivenessLevel::from(match self {
             Self { hidden: false, .. } if brought_forward => Liveness::Foreground,
             _ if captured => Liveness::Live,
             Self { hidden: false, .. } => Liveness::Visible,

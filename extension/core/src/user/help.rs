@@ -1,7 +1,7 @@
 //! A request for the person's help: what they are shown, and when it counts as done without them.
 
 use lendtab_protocol::commands::RequestHelp;
-use lendtab_protocol::contract::Contract;
+use lendtab_protocol::condition::Condition;
 use lendtab_protocol::text::{one_line, printable, shorten};
 use lendtab_protocol::{Error, Reason, Result, TabId};
 use serde::{Deserialize, Serialize};
@@ -52,15 +52,15 @@ impl HelpPrompt {
 #[derive(Debug, Default)]
 pub struct Criteria {
     /// Without one they are never met.
-    pub contract: Option<Contract>,
+    pub condition: Option<Condition>,
     stable_for_ms: u64,
     met_since_ms: Option<u64>,
 }
 
 impl Criteria {
-    /// A contract, which may also have `stable_for_ms`, and empty lists.
+    /// A condition, which may also have `stable_for_ms`, and empty lists.
     pub fn parse(source: &str) -> Result<Self> {
-        let (mut json, mut stable_for_ms) = (Contract::json_of(source)?, STABLE_FOR_MS);
+        let (mut json, mut stable_for_ms) = (Condition::json_of(source)?, STABLE_FOR_MS);
         if let Some(fields) = json.as_object_mut() {
             if let Some(given) = fields.remove("stable_for_ms").filter(|given| !given.is_null()) {
                 stable_for_ms =
@@ -74,12 +74,12 @@ impl Criteria {
                 return Ok(Self::default());
             }
         }
-        let contract = Contract::from_json(&json)?;
-        condition::validate(&contract)?;
-        Ok(Self { contract: Some(contract), stable_for_ms, met_since_ms: None })
+        let condition = Condition::from_json(&json)?;
+        condition::validate(&condition)?;
+        Ok(Self { condition: Some(condition), stable_for_ms, met_since_ms: None })
     }
 
-    /// Takes whether the contract holds now, and says whether it has for long enough.
+    /// Takes whether the condition holds now, and says whether it has for long enough.
     pub fn observe(&mut self, holds: bool, now_ms: u64) -> bool {
         self.met_since_ms = holds.then(|| self.met_since_ms.unwrap_or(now_ms));
         self.met_since_ms.is_some_and(|since| now_ms.saturating_sub(since) >= self.stable_for_ms)
@@ -101,17 +101,17 @@ mod tests {
         let json = r#"{"any":[{"url_contains":"a","text_exists":"b"},{"selector_missing":"c"}],
             "all":[{"url_matches":"d$"}],"stable_for_ms":0}"#;
         assert_eq!(
-            Criteria::parse(json).unwrap().contract.unwrap().to_string(),
+            Criteria::parse(json).unwrap().condition.unwrap().to_string(),
             r#"the URL matches "d$" and ((the text "b" shows and the URL has "a") or c does not show)"#
         );
-        assert_eq!(Criteria::parse(r#"{"any":[],"stable_for_ms":0}"#).unwrap().contract, None);
-        assert!(Criteria::parse(r#"{"any":[],"all":["text=a"]}"#).unwrap().contract.is_some());
+        assert_eq!(Criteria::parse(r#"{"any":[],"stable_for_ms":0}"#).unwrap().condition, None);
+        assert!(Criteria::parse(r#"{"any":[],"all":["text=a"]}"#).unwrap().condition.is_some());
     }
 
     #[test]
     fn mistakes_and_huge_patterns_are_refused() {
         let many =
-            format!(r#"{{"all":[{}]}}"#, [r#"{"url_contains":"a"}"#; Contract::MOST_CHECKS + 1].join(","));
+            format!(r#"{{"all":[{}]}}"#, [r#"{"url_contains":"a"}"#; Condition::MOST_CHECKS + 1].join(","));
         for json in [
             "{",
             r#"{"any":[{}]}"#,

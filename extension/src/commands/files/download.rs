@@ -5,7 +5,7 @@ use lendtab_core::files::download_attribution::Claim;
 use lendtab_core::session::receipt::Kind;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_protocol::commands::{
-    Acted, Arriving, Download, DownloadInfo, DownloadState, Downloaded, check_transfer_size,
+    ActionResult, Download, DownloadInfo, DownloadProgress, DownloadState, Downloaded, check_transfer_size,
 };
 use lendtab_protocol::text::quote;
 use lendtab_protocol::{EffectState, Error, Handle, Query, Reason, Result};
@@ -228,7 +228,7 @@ async fn follow(
             ));
             return Err(error.with_data("download_id", claim.id).with_data("danger", file.danger));
         }
-        let arriving = Arriving { file: file.clone(), expected_bytes: item.expected_bytes() };
+        let arriving = DownloadProgress { file: file.clone(), expected_bytes: item.expected_bytes() };
         open.set(Stage::Fetching { arriving, path: item.filename });
         if file.state == DownloadState::Complete {
             return Ok(file);
@@ -242,7 +242,7 @@ async fn follow(
 }
 
 /// Says what the click did instead.
-fn not_started(clicked: &str, acted: &Acted) -> Error {
+fn not_started(clicked: &str, acted: &ActionResult) -> Error {
     let mut message = format!("{clicked} was clicked, and no download began");
     _ = acted.write_effects(&mut message);
     Error::new(Reason::DownloadNotStarted, message)

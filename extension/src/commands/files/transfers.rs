@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use lendtab_core::tab::operations;
 use lendtab_protocol::commands::{
-    Arriving, DownloadState, Piece, TransferEnd, TransferPull, TransferPush, TransferWatch,
+    DownloadProgress, DownloadState, Piece, TransferEnd, TransferPull, TransferPush, TransferWatch,
 };
 use lendtab_protocol::wire::FilePiece;
 use lendtab_protocol::{Error, Handle, Reason, Result, TabId};
@@ -31,7 +31,7 @@ pub enum Stage {
     },
     /// `path` is the browser's copy.
     Fetching {
-        arriving: Arriving,
+        arriving: DownloadProgress,
         path: String,
     },
     Ended {
@@ -110,7 +110,7 @@ impl Handle<TransferPush> for InSession {
 }
 
 impl Handle<TransferWatch> for InSession {
-    async fn handle(&self, request: TransferWatch) -> Result<Arriving> {
+    async fn handle(&self, request: TransferWatch) -> Result<DownloadProgress> {
         let further = |stage: &Stage| match stage {
             Stage::Fetching { arriving, .. } => {
                 let file = &arriving.file;

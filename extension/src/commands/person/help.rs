@@ -88,8 +88,8 @@ async fn completion(tab: &OnTab, mut criteria: Criteria) -> Result<HelpEnding> {
 
 /// A page that cannot be read, such as an error page, is no reason to end the request.
 async fn is_met(tab: &OnTab, criteria: &Criteria) -> Result<bool> {
-    let Some(contract) = &criteria.contract else { return Ok(false) };
-    match conditions::examine(tab, contract, CheckOptions { lenient: true, since: None }).await {
+    let Some(condition) = &criteria.condition else { return Ok(false) };
+    match conditions::examine(tab, condition, CheckOptions { lenient: true, since: None }).await {
         Err(error) if error.reason == Reason::InvalidSelector => Err(error),
         examined => Ok(examined.is_ok_and(|examined| examined.judgement.passed())),
     }

@@ -5,7 +5,7 @@ use futures_util::future::join_all;
 use lendtab_core::input::aim::{AimRequest, Need, Rect};
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::tab::screenshot::{Composite, Framing, FramingRequest, MAX_HEIGHT, Viewport};
-use lendtab_protocol::commands::{PageScope, Picture, PictureFormat, Screenshot};
+use lendtab_protocol::commands::{ImageFormat, PageScope, Screenshot, ScreenshotImage};
 use lendtab_protocol::{Error, Handle, Query, Reason, RefId, Result};
 use wasm_bindgen_futures::spawn_local;
 
@@ -25,11 +25,11 @@ const LOADING_TIMEOUT_MS: u64 = 2000;
 const RETAKES: u32 = 2;
 
 impl Handle<Screenshot> for OnTab {
-    async fn handle(&self, request: Screenshot) -> Result<Picture> {
+    async fn handle(&self, request: Screenshot) -> Result<ScreenshotImage> {
         let (query, format) = (request.target.optional()?, request.chosen_format());
         if query.is_some() && request.full_page {
             return Err(Error::new(Reason::InvalidArgument, "--full-page takes no target"));
-        } else if request.quality.is_some() && format == PictureFormat::Png {
+        } else if request.quality.is_some() && format == ImageFormat::Png {
             return Err(Error::new(Reason::InvalidArgument, "--quality is for JPEG only"));
         }
         capture::await_document(self).await?;
@@ -53,7 +53,7 @@ impl Handle<Screenshot> for OnTab {
         let picture = shot.encode(format).await?;
         capturer.finish().await;
         missing.iter().for_each(|part| self.call().note(part));
-        Ok(Picture { truncated: missing.is_some(), ..picture })
+        Ok(ScreenshotImage { truncated: missing.is_some(), ..picture })
     }
 }
 
@@ -229,11 +229,11 @@ impl Shot<'_> {
             .collect())
     }
 
-    async fn encode(self, format: PictureFormat) -> Result<Picture> {
+    async fn encode(self, format: ImageFormat) -> Result<ScreenshotImage> {
         let Self { request, viewport, .. } = self;
         let layout = self.composite.lay_out(viewport.density, request.max_size);
         let layout = layout.ok_or_else(|| Error::new(Reason::ElementNotVisible, "none of it can be seen"))?;
-        let is_plain = format == PictureFormat::Png
+        let is_plain = format == ImageFormat::Png
             && layout.marks.is_empty()
             && matches!(&layout.strips[..], [only] if only.from == Framing::of(viewport).subject);
         let untouched =
@@ -245,7 +245,7 @@ impl Shot<'_> {
                 pictures::paint(self.captures, &layout, viewport, format, quality).await?
             }
         };
-        Ok(Picture {
+        Ok(ScreenshotImage {
             tab_id: self.tab.id(),
             width: layout.width,
             height: layout.height,

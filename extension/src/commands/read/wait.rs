@@ -1,5 +1,5 @@
 use lendtab_core::condition::visible_match;
-use lendtab_protocol::commands::{Arrived, Assert, Asserted, Wait};
+use lendtab_protocol::commands::{Assert, Asserted, ConditionMet, Wait};
 use lendtab_protocol::{Handle, Query, Reason, Result};
 
 use crate::page::conditions::{self, CheckOptions, Examined};
@@ -9,31 +9,31 @@ use crate::state::handles::OnTab;
 
 impl Handle<Assert> for OnTab {
     async fn handle(&self, request: Assert) -> Result<Asserted> {
-        let (contract, started) = (request.conditions.to_contract()?, clock::now());
-        conditions::check_refs(self, &contract)?;
+        let (condition, started) = (request.conditions.to_condition()?, clock::now());
+        conditions::check_refs(self, &condition)?;
         let headline = format!("the assertion did not pass in {}", self.call().timeout);
-        let checks = conditions::assert_holds(self, &contract, None, u64::MAX, &headline).await?.findings;
+        let checks = conditions::assert_holds(self, &condition, None, u64::MAX, &headline).await?.findings;
         Ok(Asserted {
             tab_id: self.id(),
             waited_ms: clock::now() - started,
-            expected: contract.to_string(),
+            expected: condition.to_string(),
             checks,
         })
     }
 }
 
 impl Handle<Wait> for OnTab {
-    async fn handle(&self, Wait { conditions }: Wait) -> Result<Arrived> {
-        let (contract, started) = (conditions.to_contract()?, clock::now());
+    async fn handle(&self, Wait { conditions }: Wait) -> Result<ConditionMet> {
+        let (condition, started) = (conditions.to_condition()?, clock::now());
         let options = CheckOptions { lenient: true, since: None };
         let Some(Examined { judgement, gaps, .. }) =
-            conditions::await_condition(self, &contract, options, u64::MAX).await?
+            conditions::await_condition(self, &condition, options, u64::MAX).await?
         else {
             return Err(self.call().timeout_error());
         };
         if !judgement.passed() {
             let headline = format!("still not so after {}", self.call().timeout);
-            self.call().on_timeout(judgement.failure(Reason::WaitTimeout, &headline, &contract));
+            self.call().on_timeout(judgement.failure(Reason::WaitTimeout, &headline, &condition));
             return Err(self.call().timeout_error());
         }
         gaps.into_iter().for_each(|gap| self.call().note(gap));
@@ -44,7 +44,7 @@ impl Handle<Wait> for OnTab {
             let time_left = self.call().deadline_ms.saturating_sub(clock::now() + 10);
             found = within(time_left, first_shown(self, &query)).await.flatten();
         }
-        Ok(Arrived { tab_id: self.id(), waited_ms, found })
+        Ok(ConditionMet { tab_id: self.id(), waited_ms, found })
     }
 }
 

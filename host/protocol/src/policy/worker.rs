@@ -82,7 +82,7 @@ pub enum Shows {
     /// Whatever the page's scripts can reach, such as cookies and storage.
     ScriptData,
     /// Pixels, of every frame.
-    ScreenshotImage,
+    Picture,
     /// Nothing that was read as a page's text.
     Bookkeeping,
 }

@@ -108,7 +108,8 @@ fn condition_words(step: &TraceStep) -> String {
     if !step.subjects.is_empty() && !step.checks.is_empty() {
         return step.checks.iter().map(|it| it.expected.as_str()).collect::<Vec<_>>().join("; ");
     }
-    let words =
-        |json| Condition::from_json(json).map_or_else(|_| json.to_string(), |contract| contract.to_string());
+    let words = |json| {
+        Condition::from_json(json).map_or_else(|_| json.to_string(), |condition| condition.to_string())
+    };
     step.contract.as_ref().map(words).unwrap_or_default()
 }

@@ -6,7 +6,9 @@
 mod tests;
 
 use lendtab_protocol::TabId;
-use lendtab_protocol::commands::{Doubt, Fate, Leftover, Loan, Receipt, Takeover, Tally};
+use lendtab_protocol::commands::{
+    Leftover, Loan, Receipt, ResourceCounts, ResourceState, Takeover, UnknownAction,
+};
 use serde::{Deserialize, Serialize};
 
 /// The account is stored again at every change, so each of its lists keeps only the latest.
@@ -29,11 +31,11 @@ pub struct ReceiptLog {
     counted: Receipt,
     open: Vec<Resource>,
     /// The actions under way, by their numbers.
-    acting: Vec<(u32, Doubt)>,
+    acting: Vec<(u32, UnknownAction)>,
     actions_begun: u32,
 }
 
-fn tally(receipt: &mut Receipt, kind: Kind) -> (&mut Tally, &'static str) {
+fn tally(receipt: &mut Receipt, kind: Kind) -> (&mut ResourceCounts, &'static str) {
     match kind {
         Kind::Tab => (&mut receipt.tabs, "tab"),
         Kind::Window => (&mut receipt.windows, "window"),
@@ -67,22 +69,23 @@ impl ReceiptLog {
     }
 
     /// Counts an open thing. What becomes of it afterwards is not the session's doing.
-    pub fn settle(&mut self, thing @ (kind, id): Resource, fate: Fate, detail: &str) {
+    pub fn settle(&mut self, thing @ (kind, id): Resource, fate: ResourceState, detail: &str) {
         if !self.withdraw(thing) {
             return;
         }
         let (tally, name) = tally(&mut self.counted, kind);
         tally.count(fate);
-        if fate != Fate::Closed {
+        if fate != ResourceState::Closed {
             self.leave(Leftover { kind: name.into(), id: Some(id), fate, detail: detail.into() });
         }
     }
 
     /// Counts a file that the client has written. Writing it again makes no second file.
     pub fn wrote(&mut self, path: &str) {
-        let file = Leftover { kind: "file".into(), id: None, fate: Fate::Retained, detail: path.into() };
+        let file =
+            Leftover { kind: "file".into(), id: None, fate: ResourceState::Retained, detail: path.into() };
         if !self.counted.left.contains(&file) {
-            self.counted.files.count(Fate::Retained);
+            self.counted.files.count(ResourceState::Retained);
             self.leave(file);
         }
     }
@@ -125,7 +128,7 @@ impl ReceiptLog {
     }
 
     /// Notes an action before it starts, so that it is in doubt unless it is seen to end.
-    pub fn begin(&mut self, action: Doubt) -> u32 {
+    pub fn begin(&mut self, action: UnknownAction) -> u32 {
         self.actions_begun += 1;
         self.acting.push((self.actions_begun, action));
         self.actions_begun
@@ -136,7 +139,7 @@ impl ReceiptLog {
         let Some(index) = self.acting.iter().position(|(it, _)| *it == number) else { return };
         let (_, begun) = self.acting.remove(index);
         if let Some((action, cause)) = doubt {
-            let doubt = Doubt { action: action.unwrap_or(begun.action), cause, ..begun };
+            let doubt = UnknownAction { action: action.unwrap_or(begun.action), cause, ..begun };
             push(&mut self.counted.unknown_actions, &mut self.counted.omitted, doubt);
         }
     }
@@ -152,7 +155,7 @@ impl ReceiptLog {
     pub fn close(&mut self) {
         self.interrupt("the session was stopped");
         for thing in self.open.clone() {
-            self.settle(thing, Fate::Unknown, "it was not seen to end");
+            self.settle(thing, ResourceState::Unknown, "it was not seen to end");
         }
     }
 
@@ -160,7 +163,7 @@ impl ReceiptLog {
         let mut receipt = Receipt { session_id: session.into(), ..self.counted.clone() };
         for &(kind, _) in &self.open {
             let (tally, _) = tally(&mut receipt, kind);
-            tally.count(Fate::Retained);
+            tally.count(ResourceState::Retained);
             tally.in_use += 1;
         }
         receipt

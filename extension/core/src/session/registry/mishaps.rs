@@ -75,12 +75,12 @@ impl World {
         self.registry.remove_session(session);
         assert!(
             self.tabs.values().all(|(truth, _)| *truth != Truth::Lent(session)),
-            "a loan never came home"
+            "a lent tab was never given back"
         );
     }
 
-    fn recover_from(&mut self, ledger: &StoredLeases) {
-        let stored: StoredLeases = serde_json::from_str(&serde_json::to_string(ledger).unwrap()).unwrap();
+    fn recover_from(&mut self, leases: &StoredLeases) {
+        let stored: StoredLeases = serde_json::from_str(&serde_json::to_string(leases).unwrap()).unwrap();
         self.registry = stored.into_registry(&self.tabs.values().map(|tab| tab.1).collect::<Vec<_>>());
         SESSIONS.iter().for_each(|session| self.stop(session));
     }

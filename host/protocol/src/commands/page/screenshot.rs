@@ -100,7 +100,7 @@ impl fmt::Display for ScreenshotImage {
 }
 
 declare! {
-    Screenshot: Policy { needs: PageNeed::Answer, shows: Shows::ScreenshotImage, ..Policy::PAGE_READ },
+    Screenshot: Policy { needs: PageNeed::Answer, shows: Shows::Picture, ..Policy::PAGE_READ },
         |it| CallInfo::on("Take a picture of", &it.target);
 }
 
