@@ -49,10 +49,10 @@ impl fmt::Display for Health {
 }
 
 declare! {
-    SelfCheck: Policy::UPKEEP, |_| CallInfo::default();
-    ReloadExtension: Policy::UPKEEP, |_| CallInfo::default();
-    RestartHost: Policy::UPKEEP, |_| CallInfo::default();
-    FocusBrowser: Policy::UPKEEP, |_| CallInfo::default();
+    SelfCheck: Policy::MAINTENANCE, |_| CallInfo::default();
+    ReloadExtension: Policy::MAINTENANCE, |_| CallInfo::default();
+    RestartHost: Policy::MAINTENANCE, |_| CallInfo::default();
+    FocusBrowser: Policy::MAINTENANCE, |_| CallInfo::default();
 }
 
 declare_replies! {

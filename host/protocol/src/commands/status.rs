@@ -153,8 +153,8 @@ impl fmt::Display for Description {
 }
 
 declare! {
-    Describe: Policy::UPKEEP, |_| CallInfo::default();
-    CrashWorker: Policy::UPKEEP, |_| CallInfo::default();
+    Describe: Policy::MAINTENANCE, |_| CallInfo::default();
+    CrashWorker: Policy::MAINTENANCE, |_| CallInfo::default();
 }
 
 declare_replies! {

@@ -117,7 +117,7 @@ impl Policy {
     pub const SESSION_WRITE: Self = Self { is_action: true, yields_to_person: true, ..Self::SESSION_READ };
     pub const INTERNAL: Self = Self { is_internal: true, shows: Shows::Bookkeeping, ..Self::SESSION_READ };
     /// Looks after the extension, and reaches no page.
-    pub const UPKEEP: Self = Self { while_paused: WhilePaused::Runs, ..Self::INTERNAL };
+    pub const MAINTENANCE: Self = Self { while_paused: WhilePaused::Runs, ..Self::INTERNAL };
     /// Reads the page.
     pub const PAGE_READ: Self = Self { needs: PageNeed::Capture, ..Self::SESSION_READ };
     /// Waits for the page to meet a condition.

@@ -15,7 +15,7 @@ use crate::text::{one_line, quote};
 /// Of each list, plain output has this many of the latest.
 const LINES_PER_LIST: usize = 8;
 
-/// Account for the session's tabs, windows, files, loans and doubtful actions so far
+/// List the session's tabs, windows, files and loans so far, and actions with an unknown outcome
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionReceipt {}
