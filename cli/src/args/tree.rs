@@ -24,7 +24,12 @@ pub fn command(declaration: &Declaration) -> Command {
 }
 
 pub fn tree() -> Command {
-    help::grouped(tree_of(&DECLARATIONS.iter().collect::<Vec<_>>()))
+    let whole = root()
+        .subcommands(SetupCommand::augment_subcommands(Command::new("")).get_subcommands())
+        .subcommand(McpArgs::augment_args(Command::new("mcp")))
+        .subcommand(Command::new("relay").about("Serve a bsk on another machine, whose BSK_RELAY runs this"))
+        .subcommands(commands(&DECLARATIONS.iter().collect::<Vec<_>>()));
+    help::grouped(whole)
 }
 
 /// Only as much of the tree as these words need, since building all of it takes longer than most calls.
@@ -32,10 +37,10 @@ pub fn tree_for(words: &[OsString]) -> Command {
     let first = words.iter().find(|word| *word != "--json");
     let first = first.and_then(|word| word.to_str());
     let named: Vec<_> = DECLARATIONS.iter().filter(|it| it.spec.name.split(' ').next() == first).collect();
-    if named.is_empty() && first != Some("--version") { tree() } else { tree_of(&named) }
+    if named.is_empty() && first != Some("--version") { tree() } else { root().subcommands(commands(&named)) }
 }
 
-fn tree_of(declarations: &[&Declaration]) -> Command {
+fn root() -> Command {
     let flag =
         |name| Arg::new(name).long(name).global(true).action(ArgAction::SetTrue).help_heading("Output");
     group("bsk")
@@ -50,10 +55,6 @@ fn tree_of(declarations: &[&Declaration]) -> Command {
                 .help("Say on standard error what is being done"),
         )
         .args(IGNORED.map(|name| flag(name).hide(true)))
-        .subcommands(SetupCommand::augment_subcommands(Command::new("")).get_subcommands())
-        .subcommand(McpArgs::augment_args(Command::new("mcp")))
-        .subcommand(Command::new("relay").about("Serve a bsk on another machine, whose BSK_RELAY runs this"))
-        .subcommands(commands(declarations))
 }
 
 /// The declarations, with those of two words gathered under the first.
