@@ -50,13 +50,13 @@ pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Inv
         ignored: IGNORED.into_iter().filter(|flag| root.get_flag(flag)).collect(),
         names_session: scope::given::<String>(matches, "session").is_some(),
         names_owner: scope::given::<String>(matches, "owner").is_some(),
-        action: match root.subcommand_matches("mcp") {
-            Some(matches) => Ok(Action::Mcp(McpArgs::from_arg_matches(matches)?)),
-            None if root.subcommand_name().is_some_and(SetupCommand::has_subcommand) => {
+        action: match root.subcommand() {
+            Some(("mcp", matches)) => Ok(Action::Mcp(McpArgs::from_arg_matches(matches)?)),
+            Some(("relay", _)) => Ok(Action::Relay),
+            Some((word, _)) if SetupCommand::has_subcommand(word) => {
                 Ok(Action::Setup(SetupCommand::from_arg_matches(&root)?))
             }
-            None if root.subcommand_name() == Some("relay") => Ok(Action::Relay),
-            None => call(&name.join(" "), matches),
+            _ => call(&name.join(" "), matches),
         },
     })
 }
