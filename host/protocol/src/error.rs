@@ -144,6 +144,7 @@ reasons! {
     // Pages.
     ConnectionRefused: BrowserFailed, "Nothing listens there. Check that the server is running, and its port.";
     NavigationFailed: BrowserFailed, "Check the URL and the network, then navigate again.";
+    SignInRequired: BrowserFailed, "Only the person can sign in here. Ask them with `bsk request-help`.";
     NavigationTimeout: Timeout, "The page is still loading. Observe what is there, or try --wait-until domcontentloaded or a longer --timeout.";
     NoHistoryEntry: NotFound, "Go there with `bsk navigate URL`.";
     PageNotScriptable: Unsupported, "Go elsewhere with `bsk navigate URL`.";
@@ -165,6 +166,7 @@ reasons! {
 
     // Targets.
     RefNotFound: NotFound, "Run `bsk observe` for the page's current refs.";
+    RefChanged: NotFound, "Nothing was done. Run `bsk observe`, and use the ref of the control that you mean.";
     InvalidSelector: InvalidParams, "Pass a ref such as e3, standard CSS, or --role with --name.";
     SelectorNotFound: NotFound, "Run `bsk observe` and use a ref.";
     TargetNotFound: NotFound, "Run `bsk observe` and use a ref.";
@@ -177,6 +179,7 @@ reasons! {
     TargetNotCheckable: InvalidParams, "Check takes a checkbox, radio or switch. Use click for the rest.";
     TargetNotFocusable: InvalidParams, "Name a field, button or link, or click the element.";
     OptionNotFound: NotFound, "Pass one of the listed values or labels.";
+    AmbiguousOption: InvalidParams, "Pass the --value of the one you mean.";
     SingleSelectValueCount: InvalidParams, "Pass --value once.";
     FillValueMismatch: BrowserFailed, "The field did not keep the value. Check the format it wants, or enter it key by key with `bsk type`.";
     StateUnchanged: BrowserFailed, "The page did not take the change. Observe it; it may need a real person.";
@@ -186,6 +189,7 @@ reasons! {
     FlowExists: InvalidParams, "Pass --overwrite to replace it, or choose another name.";
     FlowUnproven: InvalidParams, "Check the result with `bsk assert`, and save the flow once that has passed.";
     FlowUnreadable: Local, "Remove it with `bsk memory forget NAME`, then save or import it again.";
+    JournalIncomplete: Local, "Run `bsk doctor`, mend what it names, and do the steps again in a new session.";
 
     // Files.
     FileTooLarge: InvalidParams, "Ask the person to move a file of this size themselves.";

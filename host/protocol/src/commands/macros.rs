@@ -1,9 +1,17 @@
 //! What the table of commands expands to.
 
+/// A released struct cannot gain a field, as programs build it with a literal. So a command that gains an
+/// argument gets a new type, and its row names the released one after `was`, with its reply.
 macro_rules! commands {
     ($($level:ident by $dispatch:ident $(as $parsed:ident)? {
-        $($name:literal: $request:ident -> $reply:ty, $effect:ident, $tool:ident, $seconds:literal;)*
+        $($name:literal: $request:ident -> $reply:ty, $effect:ident, $tool:ident, $seconds:literal
+            $(, was $released:ident -> $released_reply:ty)?;)*
     })*) => {
+        $($($(impl Request for $released {
+            type Reply = $released_reply;
+            const SPEC: Spec = $request::SPEC;
+        })?)*)*
+
         $($(impl Request for $request {
             type Reply = $reply;
             const SPEC: Spec = Spec {
@@ -27,19 +35,27 @@ macro_rules! commands {
         const SPECS: &[Spec] = &[$($($request::SPEC,)*)*];
 
         $(
-            /// Runs a command of this level with its handler.
+            /// Runs a command of this level with its handler, in the form in which it was released.
             pub async fn $dispatch<H>(handler: &H, method: &str, params: Value) -> Result<Value>
             where
-                $(H: Handle<$request>,)*
+                $(H: Handle<first!($($released)? $request)>,)*
             {
                 match method {
-                    $($name => spec::Apart::new(spec::run::<$request>(handler, params)).await,)*
+                    $($name => {
+                        spec::Apart::new(spec::run::<first!($($released)? $request)>(handler, params)).await
+                    })*
                     _ => Err(unknown(method)),
                 }
             }
 
             typed_commands!($($parsed)? { $($name: $request,)* });
         )*
+    };
+}
+
+macro_rules! first {
+    ($first:ident $($rest:ident)?) => {
+        $first
     };
 }
 
@@ -142,4 +158,4 @@ macro_rules! any_command {
     };
 }
 
-pub(super) use {any_command, commands, typed_commands};
+pub(super) use {any_command, commands, first, typed_commands};

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::action::*;
 use super::flows::*;
-use super::macros::{any_command, commands, typed_commands};
+use super::macros::{any_command, commands, first, typed_commands};
 use super::maintenance::*;
 use super::page::*;
 use super::sessions::*;
