@@ -62,7 +62,41 @@ scrollers: Array<[number, [number, number, number, number]]>, frames: Array<Fram
 /**
  * The topmost node at the centre and at points round the edge, if anything large floats.
  */
-hits: Array<number>, };
+hits: Array<number>, paint: Paint, };
+
+export type Paint = {
+/**
+ * The part of the document that scrolling brings into the viewport.
+ */
+reach: Area | null,
+/**
+ * The page has taken scrolling away, across or down.
+ */
+locked: [boolean, boolean],
+/**
+ * Node, left, top, right, bottom, and the area of its lines.
+ */
+texts: Array<number>, effects: Array<Effects>, clips: Array<Clip>,
+/**
+ * Each positioned element, with the element that it is placed in if that is not the document.
+ */
+containers: Array<[number, number | null]>, inks: Array<Ink>, };
+
+export type Effects = { node: number, bounds: Area, opacity: number, filter: string, clip: string, clip_path: string, mask: string, faces_away: boolean, };
+
+export type Clip = { node: number, bounds: Area,
+/**
+ * The part of its content that scrolling brings into `bounds`.
+ */
+reach: Area, };
+
+export type Ink = { node: number, ink: number,
+/**
+ * Nearest first. None if a picture or an effect decides.
+ */
+behind: Array<number> | null, };
+
+export type Area = { left: number, top: number, right: number, bottom: number, };
 
 export type Relation = "label" | "labelled_by" | "owns" | "active";
 
@@ -164,7 +198,11 @@ offset: Point | null,
 /**
  * Try each scroll alignment to get clear of sticky bars.
  */
-thorough: boolean, };
+thorough: boolean,
+/**
+ * Leave alone the boxes that a person cannot scroll.
+ */
+spares_locked: boolean, };
 
 export type Rect = { x: number, y: number, width: number, height: number, };
 
@@ -172,7 +210,15 @@ export type Aim = { attached: boolean,
 /**
  * None if nothing of it is drawn, or none of it can be brought into view.
  */
-point: Point | null, rect: Rect, disabled: boolean, moving: boolean, cover: Cover | null, };
+point: Point | null, rect: Rect, disabled: boolean, moving: boolean, cover: Cover | null,
+/**
+ * The element that makes it inert.
+ */
+inert: Cover | null,
+/**
+ * By `pointer-events`.
+ */
+ignores_pointer: boolean, };
 
 export type Cover = { reference: number | null,
 /**

@@ -28,6 +28,11 @@ fn message_types_are_current() {
     let declarations = [
         view::CaptureRequest::decl(),
         view::Capture::decl(),
+        view::paint::Paint::decl(),
+        view::paint::Effects::decl(),
+        view::paint::Clip::decl(),
+        view::paint::Ink::decl(),
+        view::paint::Area::decl(),
         view::Relation::decl(),
         view::FrameSlot::decl(),
         view::RefBinding::decl(),

@@ -3,6 +3,7 @@
 /** @import { Activity } from "../messages.js" */
 
 import { allRoots } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 import { nextFrame, nextTask } from "../runtime/clock.js";
 import { askHooks } from "../runtime/hook-link.js";
 import { lease, WHILE_LEASED } from "../runtime/lease.js";
@@ -162,10 +163,12 @@ for (const [type, sender] of [
  * @param {string} sender A selector for what the event sets off.
  */
 function noteOtherFrame(event, sender) {
-  const element = event.composedPath().find((node) => node instanceof Element && node.matches(sender));
+  const element = event
+    .composedPath()
+    .find((node) => node instanceof Element && native(node).matches(sender));
   if (!(element instanceof Element)) return;
   const target =
-    element.getAttribute("target") ?? document.querySelector("base[target]")?.getAttribute("target");
+    native(element).getAttribute("target") ?? document.querySelector("base[target]")?.getAttribute("target");
   if (!target || ["_self", "_blank"].includes(target)) return;
   queueMicrotask(() => {
     if (!event.defaultPrevented) activity.navigatingUntil = performance.now() + NAVIGATION_GRACE_MS;
@@ -175,7 +178,8 @@ function noteOtherFrame(event, sender) {
 addEventListener(
   "scroll",
   ({ target }) => {
-    if (isOwnScroll(target) || (target instanceof Element && target.matches("input, textarea"))) return;
+    if (isOwnScroll(target) || (target instanceof Element && native(target).matches("input, textarea")))
+      return;
     activity.scrolled = true;
     // A box that keeps scrolling may be a ticker.
     if (target === document) activity.smoothScrollUntil = performance.now() + SMOOTH_SCROLL_IDLE_MS;
@@ -194,7 +198,7 @@ function noteInvalid(event) {
   const labelled =
     label?.innerText.trim() ||
     slotted
-      .map((node) => node.textContent)
+      .map((node) => native(node).textContent)
       .join("")
       .trim();
   const name = labelled || field.ariaLabel || field.name || field.localName;

@@ -3,6 +3,7 @@
 /** @import { Point } from "../messages.js" */
 
 import { queryDeep, selfAndAncestors } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 import { lease } from "../runtime/lease.js";
 import { hoverSelectors } from "./common/css-states.js";
 import { pointer } from "./common/pointer-state.js";
@@ -28,29 +29,31 @@ export function markHoverTriggers() {
   });
   const triggers = [...owners, ...queryDeep(SCRIPTED_TRIGGER)].filter((it) => it !== undefined).map(handleOf);
   markedTriggers = [...new Set(triggers)].filter(isOnScreen);
-  for (const trigger of markedTriggers) trigger.toggleAttribute(TRIGGER_MARKER, true);
+  for (const trigger of markedTriggers) native(trigger).toggleAttribute(TRIGGER_MARKER, true);
   return [`[${TRIGGER_MARKER}]`, pointer.over.length > 0 ? { x: pointer.x, y: pointer.y } : null];
 }
 
 export function unmarkHoverTriggers() {
-  for (const trigger of markedTriggers.splice(0)) trigger.removeAttribute(TRIGGER_MARKER);
+  for (const trigger of markedTriggers.splice(0)) native(trigger).removeAttribute(TRIGGER_MARKER);
 }
 
 /** @param {Element} element */
 function isShown(element) {
-  return element.checkVisibility({ visibilityProperty: true });
+  return native(element).checkVisibility({ visibilityProperty: true });
 }
 
 /** @param {Element} element */
 function isOnScreen(element) {
-  const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
+  const { left, top, right, bottom, width, height } = native(element).getBoundingClientRect();
   const within = right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
   return within && width > 0 && height > 0 && isShown(element);
 }
 
 /** @param {Element} menu */
 function isClosedMenu(menu) {
-  return !isShown(menu) && (menu.matches(MENU_ITEM) || menu.querySelector(MENU_ITEM) !== null);
+  return (
+    !isShown(menu) && (native(menu).matches(MENU_ITEM) || native(menu).querySelector(MENU_ITEM) !== null)
+  );
 }
 
 /**
@@ -59,9 +62,9 @@ function isClosedMenu(menu) {
  * @param {boolean} besideIt
  */
 function ownerOf(menu, besideIt) {
-  const around = selfAndAncestors(menu).filter((it) => !it.matches("html, body"));
-  const near = besideIt ? around.map((it) => it.previousElementSibling ?? it) : around;
-  return near.find((it) => isShown(it) && it.getBoundingClientRect().height > 0);
+  const around = selfAndAncestors(menu).filter((it) => !native(it).matches("html, body"));
+  const near = besideIt ? around.map((it) => native(it).previousElementSibling ?? it) : around;
+  return near.find((it) => isShown(it) && native(it).getBoundingClientRect().height > 0);
 }
 
 /**
@@ -69,7 +72,10 @@ function ownerOf(menu, besideIt) {
  * @param {Element} owner
  */
 function handleOf(owner) {
-  return (!owner.matches(MENU_ITEM) && [...owner.querySelectorAll(MENU_ITEM)].find(isShown)) || owner;
+  return (
+    (!native(owner).matches(MENU_ITEM) && [...native(owner).querySelectorAll(MENU_ITEM)].find(isShown)) ||
+    owner
+  );
 }
 
 lease.signal.addEventListener("abort", unmarkHoverTriggers);

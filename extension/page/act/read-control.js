@@ -4,6 +4,7 @@
 
 import { controlFor, editorText, isEditor } from "../dom/fields.js";
 import { selfAndAncestors } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 import { elementFor, refOf } from "../dom/refs.js";
 import { isSecret } from "../dom/secrets.js";
 import { focusedElement } from "./common/focus.js";
@@ -18,21 +19,22 @@ export function readControl({ target, contents, trial }) {
   const named = target === null ? keyTarget() : elementFor(target);
   if (!named) return null;
   const element = /** @type {HTMLInputElement} */ (target === null ? named : controlFor(named));
-  const isInput = element.localName === "input";
+  const own = native(element);
+  const isInput = own.localName === "input";
   const options = contents && element instanceof HTMLSelectElement ? [...element.options] : [];
   return {
     reference: refOf(element),
-    tag: String(element.localName),
+    tag: own.localName,
     input_type: isInput ? element.type : "",
-    is_link: element.matches(":any-link"),
+    is_link: own.matches(":any-link"),
     editable: isEditor(element),
-    read_only: element.readOnly === true || element.ariaReadOnly === "true",
-    max_length: element.maxLength >= 0 && element.type !== "number" ? element.maxLength : null,
-    multiple: element.multiple === true,
+    read_only: own.readOnly === true || own.ariaReadOnly === "true",
+    max_length: own.maxLength >= 0 && element.type !== "number" ? element.maxLength : null,
+    multiple: own.multiple === true,
     secret: isSecret(element),
     focused: selfAndAncestors(focusedElement()).some((it) => it === element || it === named),
     on_mac: navigator.platform.startsWith("Mac"),
-    value: !contents ? "" : isEditor(element) ? editorText(element) : String(element.value ?? ""),
+    value: !contents ? "" : isEditor(element) ? editorText(element) : String(own.value ?? ""),
     trial: isInput && trial !== null ? sanitizedValue(element, trial) : null,
     options: options.map((it) => ({
       value: it.value,

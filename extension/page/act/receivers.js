@@ -5,6 +5,7 @@
 import { controlFor } from "../dom/fields.js";
 import { selfAndAncestors } from "../dom/flat-tree.js";
 import { deepElementAt } from "../dom/hit-test.js";
+import { native } from "../dom/native.js";
 import { elementFor, refOf } from "../dom/refs.js";
 import { keyTarget } from "./keyboard/editing.js";
 import { defaultButton } from "./keyboard/forms.js";
@@ -20,9 +21,9 @@ const BUTTONS = "button, [type=button], [type=reset], [type=submit], [type=image
 export function inputReceivers([point, target]) {
   const hit = point ? deepElementAt(point) : target === null ? keyTarget() : elementFor(target);
   if (!hit) return [[], null];
-  const labelled = hit.closest("label")?.control;
+  const labelled = native(hit).closest("label")?.control;
   const receiver = labelled?.matches(BUTTONS) ? labelled : point ? hit : controlFor(hit);
-  const isField = receiver.matches("input, textarea") && !receiver.matches(BUTTONS);
+  const isField = native(receiver).matches("input, textarea") && !native(receiver).matches(BUTTONS);
   const form = isField ? /** @type {HTMLInputElement} */ (receiver).form : null;
   const button = form && defaultButton(form);
   return [selfAndAncestors(receiver).flatMap((it) => refOf(it) ?? []), button ? refOf(button) : null];

@@ -1,6 +1,7 @@
 // A capture as it is written: columns of numbers and a table of strings.
 
 import { shadowRootOf, wordSet } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 import { keepCapture, refOf } from "../dom/refs.js";
 import { scrollRange } from "./element-facts.js";
 import { FACT } from "./facts.js";
@@ -137,7 +138,7 @@ export class CaptureBuilder {
    * @param {Element} element
    */
   addRect(index, element) {
-    const { x, y, width, height } = element.getBoundingClientRect();
+    const { x, y, width, height } = native(element).getBoundingClientRect();
     this.out.boxes.push(index, Math.round(x), Math.round(y), Math.ceil(width), Math.ceil(height));
     return { y, width, height };
   }
@@ -176,7 +177,7 @@ export class CaptureBuilder {
   }
 }
 
-/** @returns {Capture} */
+/** @returns {Omit<Capture, "paint">} */
 function emptyCapture() {
   const scroller = document.scrollingElement ?? document.documentElement;
   return {

@@ -1,14 +1,17 @@
 // One pass over this document's flat tree, without recursion.
 
 import { deepActiveElement, shadowRootOf, wordSet } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 import { secretFieldValues } from "../dom/secrets.js";
 import { CaptureBuilder } from "./builder.js";
-import { caseFacts, controlFacts, controlValue, spaceFacts, styleFacts } from "./element-facts.js";
+import { caseFacts, controlFacts, controlValue, isBroken, spaceFacts, styleFacts } from "./element-facts.js";
 import { FACT } from "./facts.js";
 import { generatedContentFilter } from "./generated-content.js";
+import { PaintReader } from "./paint.js";
 import { WantedElements } from "./wanted.js";
 
 /** @import { Capture, CaptureRequest } from "../messages.js" */
+/** @import { Layer } from "./paint.js" */
 
 /**
  * What an element hands down to its children.
@@ -16,6 +19,7 @@ import { WantedElements } from "./wanted.js";
  * @property {number} index The element's place in the capture.
  * @property {CSSStyleDeclaration | null} style Null if its children are not rendered.
  * @property {number} facts
+ * @property {Layer | null} layer Null if it is not drawn, or its parent draws its text.
  * @property {number} caseFacts Read when the first text needs them; -1 until then.
  * @property {number} spaceFacts Likewise.
  * @property {boolean} whole Hidden descendants are wanted too.
@@ -63,11 +67,13 @@ export function capture(request) {
     for (const element of walk.unreached) walk.run(element, 0);
     walk.measureTextless();
   }
-  return { ...walk.builder.finish(walk.wanted), tested: walk.wanted.tested, secrets: secretFieldValues() };
+  const { builder, wanted, paint } = walk;
+  return { ...builder.finish(wanted), paint: paint.out, tested: wanted.tested, secrets: secretFieldValues() };
 }
 
 class CaptureWalk {
   builder = new CaptureBuilder();
+  paint = new PaintReader();
   focused = deepActiveElement();
   mayGenerate = generatedContentFilter();
   elements = 0;
@@ -96,6 +102,7 @@ class CaptureWalk {
         index,
         style,
         facts: 0,
+        layer: null,
         caseFacts: -1,
         spaceFacts: -1,
         whole: hidden,
@@ -113,21 +120,21 @@ class CaptureWalk {
         this.builder.out.partial = true;
         return;
       }
-      const type = node.nodeType;
+      const own = native(node);
+      const type = own.nodeType;
       if (type === Node.TEXT_NODE) this.addText(/** @type {Text} */ (node), outer);
       if (type !== Node.ELEMENT_NODE) continue;
       const element = /** @type {Element} */ (node);
-      const tag = element.localName;
+      const tag = /** @type {Element} */ (own).localName;
       const shadow = shadowRootOf(element);
-      // A field's name can stand in for any property of its form.
-      const scope = this.addElement(element, typeof tag === "string" ? tag : "form", outer, shadow !== null);
+      const scope = this.addElement(element, tag, outer, shadow !== null);
       if (!scope) continue;
       if (shadow) this.wanted.enterTree(shadow);
       const assigned = tag === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : null;
       if (assigned?.length) {
         for (const child of assigned.reverse()) pending.push(child);
       } else {
-        for (let child = (shadow ?? element).lastChild; child; child = child.previousSibling)
+        for (let child = (shadow ?? own).lastChild; child; child = native(child).previousSibling)
           pending.push(child);
       }
       if (tag === "details" && !element.hasAttribute("open")) {
@@ -162,6 +169,8 @@ class CaptureWalk {
     const room = this.request.max_characters - builder.characters;
     if (text.length > room) builder.out.partial = true;
     const string = blank ? builder.intern(" ") : builder.addString(text.slice(0, room));
+    if (scope.style && scope.layer && !blank && !(facts & FACT.INVISIBLE))
+      this.paint.addText(node, builder.nodes.length, scope.layer);
     builder.addNode(node, scope.index, string, facts);
     if (!scope.below || blank || facts & (FACT.UNRENDERED | FACT.INVISIBLE) || !text.trim()) return;
     for (let outer = /** @type {WalkScope | null} */ (scope); outer && !outer.hasText; outer = outer.outer) {
@@ -184,9 +193,10 @@ class CaptureWalk {
    */
   addElement(element, tag, outer, isHost) {
     const { builder } = this;
+    const own = native(element);
     const isWanted = this.wanted.whole.has(element);
     let style = outer.style && getComputedStyle(element);
-    let facts = style ? drawnFacts(element, tag, style) : FACT.UNRENDERED;
+    let facts = style ? drawnFacts(own, tag, style) : FACT.UNRENDERED;
     if (facts & FACT.UNRENDERED) style = null;
     // An SVG title names its parent.
     const whole = outer.whole || isWanted || (tag === "title" && element instanceof SVGElement);
@@ -197,8 +207,9 @@ class CaptureWalk {
     if (isWanted && this.unreached.delete(element)) facts |= FACT.MARKED;
     const isBlock = (facts & FACT.BLOCK) !== 0;
     if (style) outer.atBreak = isBlock;
-    const names = element.getAttributeNames();
-    builder.addAttributes(element, names);
+    const names = own.getAttributeNames();
+    builder.addAttributes(own, names);
+    if (facts & (FACT.FIXED | FACT.ABSOLUTE) && own.matches(":modal, :popover-open")) facts |= FACT.TOP_LAYER;
     if (FORM_CONTROL_TAGS.has(tag)) {
       facts |= controlFacts(element);
       const value = controlValue(element, facts);
@@ -206,10 +217,12 @@ class CaptureWalk {
     } else if (tag === "button" && element.matches(":disabled")) facts |= FACT.DISABLED;
     else if (FRAME_TAGS.has(tag)) builder.addFrame(element, style);
     else if (tag === "dialog" && element.matches(":modal")) facts |= FACT.MODAL;
+    else if (element instanceof HTMLImageElement && isBroken(element)) facts |= FACT.BROKEN;
     else if (tag === "body" && document.designMode === "on") builder.addAttribute("contenteditable", "");
 
-    const attribute = (/** @type {string} */ name) =>
-      names.includes(name) ? element.getAttribute(name) : null;
+    if (names.includes("inert")) facts |= FACT.INERT;
+
+    const attribute = (/** @type {string} */ name) => (names.includes(name) ? own.getAttribute(name) : null);
     const naming =
       outer.naming ||
       (isWanted && tag !== "html" && tag !== "body") ||
@@ -222,25 +235,30 @@ class CaptureWalk {
       if (naming && (shadowed || this.mayGenerate(tag, attribute("id"), attribute("class")))) {
         facts |= builder.addGenerated(element);
       }
-      if (whole || boxMatters(element, tag, names, facts, outer)) {
+      if (whole || boxMatters(own, tag, names, facts, outer)) {
         const isPlain =
           !(facts & ~(FACT.BLOCK | FACT.INLINE_BOX)) && !BUTTON_CLASS.test(attribute("class") ?? "");
         if (below && isPlain && !whole && !OPAQUE_TAGS.has(tag))
           this.textless.set(builder.nodes.length, element);
         else below = builder.addBox(element, facts, style);
       }
-      if (facts & FACT.POINTER && !element.firstChild && element.matches(BEFORE_SUBLIST))
-        facts |= FACT.LEADS_SUBLIST;
+      if (facts & FACT.POINTER && !own.firstChild && own.matches(BEFORE_SUBLIST)) facts |= FACT.LEADS_SUBLIST;
     }
     const index = builder.nodes.length;
     builder.addNode(element, outer.index, builder.intern(tag), facts);
+    const layer =
+      style && !BOXLESS_TAGS.has(tag)
+        ? this.paint.addElement(element, index, style, facts, outer.layer)
+        : null;
+    if (layer && FRAME_TAGS.has(tag)) this.paint.inks.addFrame(index, layer);
 
     if (OPAQUE_TAGS.has(tag)) return null;
-    if (tag === "canvas" || (names.includes("hidden") && style?.contentVisibility === "hidden")) style = null;
+    if (tag === "canvas" || (isBlock && style?.contentVisibility === "hidden")) style = null;
     return {
       index,
       style,
       facts,
+      layer,
       caseFacts: -1,
       spaceFacts: -1,
       whole,

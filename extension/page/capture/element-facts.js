@@ -1,5 +1,6 @@
 // What one element's style and live state say, as the bits of `FACT`.
 
+import { native } from "../dom/native.js";
 import { isSecret } from "../dom/secrets.js";
 import { FACT } from "./facts.js";
 
@@ -75,6 +76,11 @@ export function controlValue(element, facts) {
   return facts & FACT.SECRET && value ? "•••" : value;
 }
 
+/** @param {HTMLImageElement} image */
+export function isBroken(image) {
+  return image.complete && image.naturalWidth === 0 && (image.currentSrc || image.src) !== "";
+}
+
 /**
  * How far a box is scrolled and how far it can be, as left, top, most left, most top.
  * @param {Element} element
@@ -83,8 +89,9 @@ export function controlValue(element, facts) {
  */
 export function scrollRange(element, style) {
   const scrolls = (/** @type {string} */ overflow) => overflow === "auto" || overflow === "scroll";
-  const across = scrolls(style.overflowX) ? element.scrollWidth - element.clientWidth : 0;
-  const down = scrolls(style.overflowY) ? element.scrollHeight - element.clientHeight : 0;
+  const box = native(element);
+  const across = scrolls(style.overflowX) ? box.scrollWidth - box.clientWidth : 0;
+  const down = scrolls(style.overflowY) ? box.scrollHeight - box.clientHeight : 0;
   if (across <= 0 && down <= 0) return null;
-  return [Math.round(element.scrollLeft), Math.round(element.scrollTop), across, down];
+  return [Math.round(box.scrollLeft), Math.round(box.scrollTop), across, down];
 }

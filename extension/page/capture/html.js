@@ -1,3 +1,4 @@
+import { native } from "../dom/native.js";
 import { elementFor } from "../dom/refs.js";
 import { isSecret } from "../dom/secrets.js";
 
@@ -12,7 +13,7 @@ export function outerHtml({ target, max_bytes }) {
   const copy = document.implementation.createHTMLDocument().importNode(root, true);
   const fieldsIn = (/** @type {Element} */ element) => [
     element,
-    ...element.querySelectorAll("input, textarea"),
+    ...native(element).querySelectorAll("input, textarea"),
   ];
   const copies = fieldsIn(copy);
   fieldsIn(root).forEach((field, index) => {
@@ -21,7 +22,7 @@ export function outerHtml({ target, max_bytes }) {
     if (field.textContent) copies[index].textContent = "•••";
   });
   const doctype = target === null && document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "";
-  const bytes = new TextEncoder().encode(doctype + copy.outerHTML);
+  const bytes = new TextEncoder().encode(doctype + native(copy).outerHTML);
   // As a stream, the decoder holds back a character that the cut has split.
   const html = new TextDecoder().decode(bytes.subarray(0, max_bytes), { stream: true });
   return { html, byte_size: bytes.length, truncated: bytes.length > max_bytes };

@@ -2,6 +2,7 @@
 // would spell a secret out, letter by letter.
 
 import { allRoots, queryDeep } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 import { isSecret } from "../dom/secrets.js";
 
 /** @import { TestedAttribute } from "../messages.js" */
@@ -75,7 +76,7 @@ function maskedTest(root, name, comparison, tested) {
   const dummy = document.createElement("span");
   const [hits, misses] = [[":not(*)"], [":not(*)"]];
   for (const element of root.querySelectorAll(`[${name}]`)) {
-    const attributes = [...element.attributes].filter(
+    const attributes = [...native(element).attributes].filter(
       (it) => CSS.escape(it.localName).toLowerCase() === localName,
     );
     const seen = attributes.map((attribute) => seenValue(element, attribute, tested));
@@ -84,7 +85,7 @@ function maskedTest(root, name, comparison, tested) {
       dummy.setAttribute("seen", value);
       return dummy.matches(`[seen${comparison}]`);
     });
-    if (passes !== element.matches(test)) (passes ? hits : misses).push(pathTo(element));
+    if (passes !== native(element).matches(test)) (passes ? hits : misses).push(pathTo(element));
   }
   return `:is(${test}:not(${misses}), ${hits})`;
 }
@@ -96,13 +97,19 @@ function maskedTest(root, name, comparison, tested) {
  */
 function seenValue(element, { name, value }, tested) {
   if (name === "value" && value && isSecret(element)) return MASK;
-  const identifying = element.matches("input, meta") ? [...element.attributes] : [];
+  const identifying = native(element).matches("input, meta") ? [...native(element).attributes] : [];
   /** @type {[string, string][]} */
   const others = identifying
     .filter((it) => it.name !== name && IDENTIFYING_ATTRIBUTES.includes(it.name))
     .map((it) => [it.name, it.value]);
   /** @type {TestedAttribute} */
-  const attribute = { tag: element.localName, others, name, value: value.toWellFormed(), seen_as: null };
+  const attribute = {
+    tag: native(element).localName,
+    others,
+    name,
+    value: value.toWellFormed(),
+    seen_as: null,
+  };
   attribute.seen_as = maskedValues.get(keyOf(attribute)) ?? null;
   tested.set(keyOf(attribute), attribute);
   return attribute.seen_as ?? value;
@@ -114,9 +121,9 @@ function seenValue(element, { name, value }, tested) {
  */
 function pathTo(element) {
   const steps = [];
-  for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement) {
-    const place = [...(at.parentNode?.children ?? [])].indexOf(at) + 1;
-    steps.unshift(`:nth-child(${place})${at.parentElement ? "" : ":not(* > *)"}`);
+  for (let at = /** @type {Element | null} */ (element); at; at = native(at).parentElement) {
+    const place = [...(native(native(at).parentNode)?.children ?? [])].indexOf(at) + 1;
+    steps.unshift(`:nth-child(${place})${native(at).parentElement ? "" : ":not(* > *)"}`);
   }
   return steps.join(" > ");
 }

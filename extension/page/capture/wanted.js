@@ -1,6 +1,7 @@
 // The hidden elements that a capture must not pass over: those asked for, and those that name others.
 
 import { flatParent } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 import { elementFor } from "../dom/refs.js";
 import { selectMasked } from "./selectors.js";
 
@@ -55,15 +56,15 @@ export class WantedElements {
         this.add(element);
         this.add(control);
       }
-      for (const label of element.ariaLabelledByElements ?? []) {
+      for (const label of native(element).ariaLabelledByElements ?? []) {
         this.relations.push(["labelled_by", element, label]);
         this.add(label);
       }
-      for (const id of element.getAttribute("aria-owns")?.split(/\s+/) ?? []) {
+      for (const id of native(element).getAttribute("aria-owns")?.split(/\s+/) ?? []) {
         const owned = root.getElementById(id);
         if (owned) this.relations.push(["owns", element, owned]);
       }
-      const active = element.ariaActiveDescendantElement;
+      const active = native(element).ariaActiveDescendantElement;
       if (active) this.relations.push(["active", element, active]);
     }
   }

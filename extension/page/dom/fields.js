@@ -1,12 +1,13 @@
 // Form fields and rich text editors.
 
 import { flatDescendants, selfAndAncestors } from "./flat-tree.js";
+import { native } from "./native.js";
 
 /** @param {Element} element */
 export function isEditor(element) {
   return (
-    !!(/** @type {any} */ (element).editContext) ||
-    /** @type {HTMLElement} */ (element).isContentEditable === true
+    !!(/** @type {any} */ (native(element)).editContext) ||
+    /** @type {HTMLElement} */ (native(element)).isContentEditable === true
   );
 }
 
@@ -16,18 +17,25 @@ export function isEditor(element) {
  */
 export function controlFor(element) {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
-  if (element.matches("input, textarea, select, button")) return element;
+  if (native(element).matches("input, textarea, select, button")) return element;
   if (isEditor(element))
     return (
-      selfAndAncestors(element).find((it) => !it.parentElement?.isContentEditable || it === document.body) ??
-      element
+      selfAndAncestors(element).find(
+        (it) => !native(native(it).parentElement)?.isContentEditable || it === document.body,
+      ) ?? element
     );
   const fields = [];
   for (const inner of flatDescendants(element)) {
     const isField =
-      inner.matches("input, textarea, select") ||
-      (isEditor(inner) && !inner.parentElement?.isContentEditable);
-    if (isField && inner.checkVisibility() && inner.ariaHidden !== "true" && fields.push(inner) > 1) break;
+      native(inner).matches("input, textarea, select") ||
+      (isEditor(inner) && !native(native(inner).parentElement)?.isContentEditable);
+    if (
+      isField &&
+      native(inner).checkVisibility() &&
+      native(inner).ariaHidden !== "true" &&
+      fields.push(inner) > 1
+    )
+      break;
   }
   return fields.length === 1 ? fields[0] : element;
 }
@@ -51,10 +59,15 @@ export function editorText(editor) {
       lines.push(line ?? "");
       line = null;
     }
-    if (!(node instanceof Element) || display === "none" || (node !== editor && node.ariaHidden === "true"))
+    if (
+      !(node instanceof Element) ||
+      display === "none" ||
+      (node !== editor && native(node).ariaHidden === "true")
+    )
       continue;
     if (isBlock) pending.push(null);
-    for (let child = node.lastChild; child; child = child.previousSibling) pending.push(child);
+    for (let child = native(node).lastChild; child; child = native(child).previousSibling)
+      pending.push(child);
   }
   return lines.join("\n");
 }

@@ -1,5 +1,7 @@
 // The flat tree: the DOM as it is drawn, through shadow roots and slots.
 
+import { native } from "./native.js";
+
 /** The built-in elements that may host a shadow root. */
 const SHADOW_HOSTS = wordSet(
   "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span",
@@ -16,7 +18,7 @@ export function wordSet(words) {
  * @returns {ShadowRoot | null}
  */
 export function shadowRootOf(element) {
-  const tag = element.localName;
+  const tag = native(element).localName;
   if (!(SHADOW_HOSTS.has(tag) || String(tag).includes("-")) || !(element instanceof HTMLElement)) return null;
   return chrome.dom.openOrClosedShadowRoot(element) ?? null;
 }
@@ -27,7 +29,7 @@ export function shadowRootOf(element) {
  * @returns {Element | null}
  */
 export function flatParent(node) {
-  const parent = node.parentNode;
+  const parent = native(node).parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   // `assignedSlot` is null when the root is closed.
@@ -85,7 +87,7 @@ export function selfAndAncestors(element) {
  */
 export function flatChildren(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedElements() : [];
-  return assigned.length > 0 ? assigned : [...(shadowRootOf(element) ?? element).children];
+  return assigned.length > 0 ? assigned : [...(shadowRootOf(element) ?? native(element)).children];
 }
 
 /**

@@ -1,6 +1,7 @@
 // What a pointer would hit.
 
 import { selfAndAncestors, shadowRootOf } from "./flat-tree.js";
+import { native } from "./native.js";
 
 /**
  * The element that a real pointer would hit at this point.
@@ -10,7 +11,7 @@ export function deepElementAt({ x, y }) {
   let hit = document.elementFromPoint(x, y);
   for (let root = hit && shadowRootOf(hit); hit && root; root = shadowRootOf(hit)) {
     // Over slotted text the topmost answer is the host again.
-    const inner = root.elementsFromPoint(x, y).find((element) => element.getRootNode() === root);
+    const inner = root.elementsFromPoint(x, y).find((element) => native(element).getRootNode() === root);
     if (!inner) break;
     hit = inner;
   }

@@ -1,5 +1,7 @@
 // This document's refs. The worker chooses the numbers; this table only remembers them.
 
+import { native } from "./native.js";
+
 /** @import { RefBinding } from "../messages.js" */
 
 /** Enough for an action's before and after, with a read in between. */
@@ -65,7 +67,9 @@ export function bind(request) {
  */
 export function elementFor(ref) {
   const element = elementsByRef.get(ref)?.deref();
-  return element?.isConnected && element.ownerDocument === document ? element : null;
+  return element && native(element).isConnected && native(element).ownerDocument === document
+    ? element
+    : null;
 }
 
 /**

@@ -5,6 +5,7 @@
 import { dispatchValueChange, USER_EVENT } from "../act/common/events.js";
 import { picker } from "../act/file-pickers.js";
 import { deepElementAt } from "../dom/hit-test.js";
+import { native } from "../dom/native.js";
 import { nextFrame } from "../runtime/clock.js";
 import { lease } from "../runtime/lease.js";
 
@@ -62,7 +63,7 @@ export function fillPicker() {
 export async function dropFiles(point) {
   const init = { ...USER_EVENT, clientX: point.x, clientY: point.y, dataTransfer: uploadedFiles() };
   /** @type {(target: Element | null, type: string) => boolean} */
-  const cancels = (target, type) => target?.dispatchEvent(new DragEvent(type, init)) === false;
+  const cancels = (target, type) => native(target)?.dispatchEvent(new DragEvent(type, init)) === false;
   /** @type {Element | null} */
   let over = null;
   let accepted = false;

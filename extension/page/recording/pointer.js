@@ -4,6 +4,7 @@
 
 import { selfAndAncestors } from "../dom/flat-tree.js";
 import { deepElementAt } from "../dom/hit-test.js";
+import { native } from "../dom/native.js";
 import { captureTargets, modifiersOf, reportAction, SELF_REPORTING, sourceOf } from "./actions.js";
 import { closestField, userTyping } from "./typing.js";
 
@@ -33,21 +34,23 @@ export function onPointerOver(event) {
 /** What the pointer passed over to bring up the floating menus around an element, outermost first. @param {Element} element */
 function menuOpeners(element) {
   const floats = (/** @type {Element} */ box) =>
-    !box.matches("a, button") && /absolute|fixed/.test(getComputedStyle(box).position);
+    !native(box).matches("a, button") && /absolute|fixed/.test(getComputedStyle(box).position);
   const { crossed, lastPressed } = userPointer;
   const openers = selfAndAncestors(element)
     .slice(1)
     .filter(floats)
-    .map((box) => box.previousElementSibling);
+    .map((box) => native(box).previousElementSibling);
   return /** @type {Element[]} */ (
-    openers.filter((it) => it && crossed.has(it) && !it.contains(lastPressed) && it.clientHeight < 80)
+    openers.filter(
+      (it) => it && crossed.has(it) && !native(it).contains(lastPressed) && native(it).clientHeight < 80,
+    )
   ).reverse();
 }
 
 /** @param {PointerEvent} event */
 export function onPointerDown(event) {
   const element = elementUnder(event);
-  const meant = selfAndAncestors(element).find((it) => it.matches("a, button, label, input, select"));
+  const meant = selfAndAncestors(element).find((it) => native(it).matches("a, button, label, input, select"));
   const selfReporting = (meant instanceof HTMLLabelElement ? meant.control : meant)?.matches(SELF_REPORTING);
   const held = selfReporting
     ? null
@@ -65,7 +68,9 @@ export function onPointerUp(event) {
   const offset = { x: held.event.offsetX, y: held.event.offsetY };
   const button = held.event.button === 1 ? "middle" : "left";
   const params = { offset, held: modifiersOf(held.event) };
-  const stayedOn = held.element.closest("a, button, input, [role=button]")?.contains(elementUnder(event));
+  const stayedOn = native(held.element)
+    .closest("a, button, input, [role=button]")
+    ?.contains(elementUnder(event));
   if (stayedOn || Math.hypot(delta_x, delta_y) <= CLICK_TOLERANCE_PX) {
     reportAction({ command: "click", ...held.targets, params: { ...params, button } });
   } else {
@@ -93,7 +98,7 @@ export function onCheckableClick(event) {
 /** @param {MouseEvent} event */
 export function onDoubleClick(event) {
   const element = elementUnder(event);
-  if (element.matches("input") || closestField(element)) return;
+  if (native(element).matches("input") || closestField(element)) return;
   const params = { count: 2, offset: { x: event.offsetX, y: event.offsetY } };
   reportAction({ command: "click", ...captureTargets([element]), params });
 }

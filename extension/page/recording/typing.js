@@ -4,6 +4,7 @@
 
 import { controlFor, editorText, isEditor } from "../dom/fields.js";
 import { deepActiveElement } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 import { isSecret } from "../dom/secrets.js";
 import { captureTargets, modifiersOf, reportAction, SELF_REPORTING, sourceOf } from "./actions.js";
 
@@ -27,7 +28,7 @@ export const userTyping = {
 /** The text field or editor that an element is, or is in. @param {Element | null} element */
 export function closestField(element) {
   if (!(element instanceof Element)) return null;
-  if (element.matches(`textarea, input:not(${NON_TEXT_INPUTS})`)) return element;
+  if (native(element).matches(`textarea, input:not(${NON_TEXT_INPUTS})`)) return element;
   return isEditor(element) ? controlFor(element) : null;
 }
 
@@ -91,10 +92,10 @@ function isStep({ key, altKey, ctrlKey, metaKey, isComposing }, focused, field) 
     return /^(Enter|Escape)$/.test(key) || (suggests && /^Arrow(Up|Down)$/.test(key)) || takesSuggestion;
   }
   if (field || !focused || focused === document.body) return key === "Escape";
-  if (focused.matches(SELF_REPORTING))
-    return key === "Enter" && focused.matches("[type=checkbox],[type=radio]");
+  if (native(focused).matches(SELF_REPORTING))
+    return key === "Enter" && native(focused).matches("[type=checkbox],[type=radio]");
   // On a link or a button, the others only scroll the page.
-  if (focused.matches("a:not([role])")) return /^(Enter|Escape)$/.test(key);
+  if (native(focused).matches("a:not([role])")) return /^(Enter|Escape)$/.test(key);
   return ACTION_KEYS.test(key);
 }
 

@@ -3,6 +3,7 @@
 /** @import { Framing, FramingRequest } from "../messages.js" */
 
 import { flatDescendants, pageScroller, selfAndAncestors } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 import { elementFor } from "../dom/refs.js";
 import { lease } from "../runtime/lease.js";
 import { clientRectOf, intersection } from "./rects.js";
@@ -31,11 +32,12 @@ export function positionForScreenshot({ target, through, row, end }) {
   const around = selfAndAncestors(element);
   const boxes = around.slice(target === null ? 0 : 1).filter(isScrollBox);
   for (const box of [...around, pageScroller()]) {
-    if (!scrollsBefore.has(box)) scrollsBefore.set(box, { left: box.scrollLeft, top: box.scrollTop });
+    if (!scrollsBefore.has(box))
+      scrollsBefore.set(box, { left: native(box).scrollLeft, top: native(box).scrollTop });
   }
   const subject = () => {
     if (target === null) return scrolledContent(element);
-    return through ? clientRectOf(element) : element.getBoundingClientRect();
+    return through ? clientRectOf(element) : native(element).getBoundingClientRect();
   };
   // A fixed box is neither cut off nor moved by its ancestors.
   const pinnedAt = around.findIndex((it) => getComputedStyle(it).position === "fixed");
@@ -45,7 +47,7 @@ export function positionForScreenshot({ target, through, row, end }) {
     clearScreenshotStyles();
     for (const box of [document.documentElement, ...movers]) restyle(box, { scrollSnapType: "none" });
     for (const box of pinnedAt < 0 ? [...movers, pageScroller()] : movers) {
-      box.scrollBy({ top: Math.floor(subject().y + row - clientRectOf(box).y), behavior: "instant" });
+      native(box).scrollBy({ top: Math.floor(subject().y + row - clientRectOf(box).y), behavior: "instant" });
     }
     const { y, height } = subject();
     const isLast = y + Math.min(end, height) < opening().bottom + 1;
@@ -57,7 +59,7 @@ export function positionForScreenshot({ target, through, row, end }) {
 export function restoreAfterScreenshot() {
   clearTimeout(restoreTimer);
   clearScreenshotStyles();
-  for (const [box, position] of scrollsBefore) box.scrollTo({ ...position, behavior: "instant" });
+  for (const [box, position] of scrollsBefore) native(box).scrollTo({ ...position, behavior: "instant" });
   scrollsBefore.clear();
   screenshotScroller = null;
 }
@@ -66,29 +68,32 @@ lease.signal.addEventListener("abort", restoreAfterScreenshot);
 
 /** The page's own scroller or, in an app that fills the window, the pane that takes up most of it. */
 function mainScroller() {
-  const overflows = (/** @type {Element} */ box) => box.scrollHeight > box.clientHeight + 1;
+  const overflows = (/** @type {Element} */ box) => native(box).scrollHeight > native(box).clientHeight + 1;
   if (overflows(pageScroller())) return pageScroller();
   const isPane = (/** @type {Element} */ box) =>
-    box.clientWidth * box.clientHeight > (innerWidth * innerHeight) / 2 &&
+    native(box).clientWidth * native(box).clientHeight > (innerWidth * innerHeight) / 2 &&
     overflows(box) &&
     /auto|scroll/.test(getComputedStyle(box).overflowY) &&
-    box.checkVisibility({ visibilityProperty: true });
+    native(box).checkVisibility({ visibilityProperty: true });
   return flatDescendants(document.documentElement).find(isPane) ?? pageScroller();
 }
 
 /** @param {Element} box */
 function isScrollBox(box) {
   const root = document.documentElement;
-  if (box === root || box === pageScroller() || box.clientHeight === 0) return false;
+  if (box === root || box === pageScroller() || native(box).clientHeight === 0) return false;
   // The body's overflow belongs to the viewport, unless the root has its own.
   if (box === document.body && getComputedStyle(root).overflow === "visible") return false;
-  return /auto|scroll|hidden/.test(getComputedStyle(box).overflowY) && box.scrollHeight > box.clientHeight;
+  return (
+    /auto|scroll|hidden/.test(getComputedStyle(box).overflowY) &&
+    native(box).scrollHeight > native(box).clientHeight
+  );
 }
 
 /** @param {Element} box */
 function scrolledContent(box) {
   const { x, y, width } = clientRectOf(box);
-  return new DOMRect(x, y - box.scrollTop, width, box.scrollHeight);
+  return new DOMRect(x, y - native(box).scrollTop, width, native(box).scrollHeight);
 }
 
 /**
@@ -106,7 +111,7 @@ function showBarsOnce(spared, atTop, atBottom) {
     if (style.position === "sticky") unstuck.push(element);
     // What lies behind the page is its background.
     else if (!(Number(style.zIndex) < 0)) {
-      const isLow = element.getBoundingClientRect().top >= innerHeight / 2;
+      const isLow = native(element).getBoundingClientRect().top >= innerHeight / 2;
       if (!(isLow ? atBottom : atTop)) hidden.push(element);
     }
   }
@@ -119,7 +124,7 @@ function showBarsOnce(spared, atTop, atBottom) {
  * @param {Keyframe} style
  */
 function restyle(element, style) {
-  screenshotStyles.push(element.animate([style, style], { fill: "both" }));
+  screenshotStyles.push(native(element).animate([style, style], { fill: "both" }));
 }
 
 function clearScreenshotStyles() {

@@ -1,13 +1,19 @@
 import { pageScroller } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
 
 /**
  * A box without its borders and scroll bars.
  * @param {Element} box
  */
 export function clientRectOf(box) {
-  if (box === pageScroller()) return new DOMRect(0, 0, box.clientWidth, box.clientHeight);
-  const { x, y } = box.getBoundingClientRect();
-  return new DOMRect(x + box.clientLeft, y + box.clientTop, box.clientWidth, box.clientHeight);
+  if (box === pageScroller()) return new DOMRect(0, 0, native(box).clientWidth, native(box).clientHeight);
+  const { x, y } = native(box).getBoundingClientRect();
+  return new DOMRect(
+    x + native(box).clientLeft,
+    y + native(box).clientTop,
+    native(box).clientWidth,
+    native(box).clientHeight,
+  );
 }
 
 /**

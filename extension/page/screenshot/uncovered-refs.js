@@ -2,6 +2,7 @@
 
 import { pageScroller } from "../dom/flat-tree.js";
 import { deepElementAt, isHitOn } from "../dom/hit-test.js";
+import { native } from "../dom/native.js";
 import { elementFor } from "../dom/refs.js";
 import { clientRectOf, intersection } from "./rects.js";
 
@@ -12,7 +13,7 @@ import { clientRectOf, intersection } from "./rects.js";
 export function uncoveredRefs(refs) {
   return refs.filter((ref) => {
     const element = elementFor(ref);
-    return [...(element?.getClientRects() ?? [])].some((box) => {
+    return [...(native(element)?.getClientRects() ?? [])].some((box) => {
       const { x, y, width, height } = intersection(box, clientRectOf(pageScroller()));
       const hitAt = (/** @type {number} */ share) =>
         deepElementAt({ x: x + width * share, y: y + height * share });

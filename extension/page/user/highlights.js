@@ -1,6 +1,7 @@
 // Highlights what the person is asked to help with. An animation adds nothing to the document, so there is
 // nothing to click on, to read or to leave behind.
 
+import { native } from "../dom/native.js";
 import { elementFor } from "../dom/refs.js";
 import { lease } from "../runtime/lease.js";
 
@@ -23,8 +24,8 @@ export function highlight({ target, reveal }) {
   removeHighlight(target);
   const element = elementFor(target);
   if (!element) return false;
-  if (reveal) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  const animation = element.animate([HIGHLIGHT_STYLE, HIGHLIGHT_STYLE], { fill: "both" });
+  if (reveal) native(element).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  const animation = native(element).animate([HIGHLIGHT_STYLE, HIGHLIGHT_STYLE], { fill: "both" });
   highlights.set(target, { animation, timer: setTimeout(removeHighlight, HIGHLIGHT_TTL_MS, target) });
   return true;
 }

@@ -1,9 +1,10 @@
 //! Waiting until a target can be reached, through every frame round it.
 
 use lendtab_core::input::aim::{self, AIM_TIMEOUT_MS, Aim, AimRequest, Need, Rect, Spot};
+use lendtab_core::input::mouse;
 use lendtab_core::input::step::Point;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_core::view::Page;
+use lendtab_core::view::{Page, Unseen};
 use lendtab_protocol::{Error, Query, Reason, Result};
 
 use super::action::{Action, target_deadline};
@@ -49,9 +50,24 @@ impl Action<'_> {
     /// Waits until the element is ready for `need`, or says what stands in the way.
     pub async fn aim(&mut self, element: &Element, need: Need, offset: Option<Point>) -> Result<Reach> {
         let (give_up_at, still_enough_at) = (target_deadline(self.tab), clock::now() + AIM_TIMEOUT_MS);
+        let mut unseen = unseen_in(&self.page, element).filter(|_| need >= Need::Hover);
         for attempts in 0.. {
-            let request = AimRequest { target: element.reference, need, offset, thorough: attempts == 0 };
-            match reach(self.tab, &mut self.page, element, request).await {
+            let spares_locked = unseen.is_some_and(aim::is_cut_off);
+            let request = AimRequest {
+                target: element.reference,
+                need,
+                offset,
+                thorough: attempts == 0,
+                spares_locked,
+            };
+            let mut reached = reach(self.tab, &mut self.page, element, request).await;
+            if let Some(why) = unseen.filter(|_| reached.as_ref().err().is_none_or(is_passing))
+                && !(reached.is_ok() && aim::may_go_on(why, need))
+            {
+                unseen = self.try_to_bring_out(element, reached.as_ref().ok()).await?;
+                reached = unseen.map_or(reached, |why| Err(aim::refusal(why, &element.description)));
+            }
+            match reached {
                 Ok(reach) if !reach.moving || clock::now() > still_enough_at => {
                     self.tab.call().on_timeout(None);
                     return Ok(reach);
@@ -68,6 +84,16 @@ impl Action<'_> {
             clock::sleep(aim::retry_delay_ms(attempts)).await;
         }
         unreachable!("the attempts are not counted to an end")
+    }
+
+    /// Rests the pointer on something unseen, which has been scrolled to. Says why it still does not show.
+    async fn try_to_bring_out(&mut self, element: &Element, reach: Option<&Reach>) -> Result<Option<Unseen>> {
+        if let Some(reach) = reach {
+            let effect = self.tab.call().effect.get();
+            self.perform(reach.frame, mouse::hover(reach.point, true)).await?;
+            self.tab.call().effect.set(effect);
+        }
+        Ok(unseen_in(&capture::page(self.tab, Some(&Query::Ref(element.reference))).await?, element))
     }
 
     /// The usual error for a stale ref, which offers its successor.
@@ -94,6 +120,10 @@ impl Action<'_> {
         }
         Ok(reach)
     }
+}
+
+fn unseen_in(page: &Page, element: &Element) -> Option<Unseen> {
+    page.unseen_by_pointer(page.node_of(element.reference)?)
 }
 
 fn is_passing(error: &Error) -> bool {

@@ -48,8 +48,7 @@ impl Action<'_> {
         if self.has_left() {
             return;
         }
-        let request =
-            AimRequest { target: dragged.reference, need: Need::Position, offset: None, thorough: false };
+        let request = AimRequest::new(dragged.reference, Need::Position);
         let end =
             aiming::reach(self.tab, &mut self.page, dragged, request).await.ok().and_then(|end| end.rect);
         let moved = start

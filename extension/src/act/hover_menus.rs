@@ -63,8 +63,7 @@ impl Action<'_> {
 
     /// The controls that show while the trigger is hovered, and only then.
     async fn menu_of(&mut self, trigger: &Element) -> Result<Vec<String>> {
-        let request =
-            AimRequest { target: trigger.reference, need: Need::Position, offset: None, thorough: false };
+        let request = AimRequest::new(trigger.reference, Need::Position);
         let Ok(reach) = aiming::reach(self.tab, &mut self.page, trigger, request).await else {
             return Ok(vec![]);
         };

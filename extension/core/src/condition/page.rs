@@ -18,6 +18,12 @@ impl Evidence<'_> {
         if let Some(at) = folded.find(&sought) {
             return Observation::known(true, format!("the page says {}", line_at(&shown, at)));
         }
+        // Saying so of a secret would confirm a guess at it.
+        let is_no_secret = || has(&self.masker.text(page.text(NodeId::ROOT)), wanted);
+        if let Some(why) = page.why_unseen(&sought).filter(|_| is_no_secret()) {
+            let actual = format!("it is in the page, but a person cannot see it: it is {why}");
+            return self.gap(page).unwrap_or_else(|| Observation::known(false, actual));
+        }
         let actual = match nearest(&shown, &folded, &sought) {
             Some(at) => format!("it does not show; the nearest is {}", line_at(&shown, at)),
             None => format!("it does not show; the page begins {}", quoted(&tidy(&head(&shown)))),
@@ -42,9 +48,10 @@ impl Evidence<'_> {
                 "a selector that tests part of a value could spell out a secret",
             ));
         }
-        let visible: Vec<_> = matches.iter().copied().filter(|&node| page.is_visible(node)).collect();
+        let visible: Vec<_> = matches.iter().copied().filter(|&node| page.is_seen_as(node, query)).collect();
         let (count, gap) = (visible.len() as u32, self.gap(page));
-        let none = if matches.is_empty() { "nothing matches" } else { "it is hidden" };
+        let none =
+            matches.first().map_or("nothing matches".into(), |&it| format!("it is {}", page.why_hidden(it)));
         let only = match (quality, &matches[..]) {
             (ElementPredicate::Shows, _) => {
                 return Ok(match visible.first() {
@@ -78,7 +85,9 @@ impl Evidence<'_> {
     }
 
     fn content(&self, page: &Page, node: NodeId, test: impl Fn(&str) -> bool, wanted: &str) -> Observation {
-        let Some(whole) = page.content(node) else { return Observation::unknown("it is hidden") };
+        let Some(whole) = page.content(node) else {
+            return Observation::unknown(format!("it is {}", page.why_hidden(node)));
+        };
         let content = self.masker.text(&whole);
         let holds = test(&content);
         // Whether a secret field is empty is no secret.
@@ -116,7 +125,7 @@ impl Evidence<'_> {
 }
 
 fn located(page: &Page, query: &Query) -> Result<Vec<NodeId>> {
-    Ok(match page.locate(query) {
+    Ok(match page.locate_seen(query) {
         Ok(only) => vec![only],
         Err(LocateError::Several(all)) => all,
         Err(LocateError::None) => vec![],
@@ -128,7 +137,7 @@ fn located(page: &Page, query: &Query) -> Result<Vec<NodeId>> {
 
 /// The first visible element that answers to `query`.
 pub fn visible_match(page: &Page, query: &Query) -> Result<Option<NodeId>> {
-    Ok(located(page, query)?.into_iter().find(|&node| page.is_visible(node)))
+    Ok(located(page, query)?.into_iter().find(|&node| page.is_seen_as(node, query)))
 }
 
 fn has(text: &str, wanted: &str) -> bool {

@@ -5,6 +5,7 @@ use lendtab_protocol::{Error, Reason, RefId};
 use serde::{Deserialize, Serialize};
 
 use super::step::Point;
+use crate::view::Unseen;
 
 /// How long a target may take to become ready, unless the command sets its own timeout.
 pub const AIM_TIMEOUT_MS: u64 = 2500;
@@ -33,6 +34,15 @@ pub struct AimRequest {
     pub offset: Option<Point>,
     /// Try each scroll alignment to get clear of sticky bars.
     pub thorough: bool,
+    /// Leave alone the boxes that a person cannot scroll.
+    pub spares_locked: bool,
+}
+
+impl AimRequest {
+    /// One quick attempt at any point of the target.
+    pub fn new(target: RefId, need: Need) -> Self {
+        Self { target, need, offset: None, thorough: false, spares_locked: false }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +74,10 @@ pub struct Aim {
     pub disabled: bool,
     pub moving: bool,
     pub cover: Option<Cover>,
+    /// The element that makes it inert.
+    pub inert: Option<Cover>,
+    /// By `pointer-events`.
+    pub ignores_pointer: bool,
 }
 
 /// What lies over a target.
@@ -102,16 +116,50 @@ impl Aim {
     /// The point to act on, or what stands in the way. Movement alone never forbids an action.
     pub fn point_for(&self, need: Need, description: &str) -> Result<Point, Error> {
         let refuse = |reason, why: &str| Err(Error::new(reason, format!("{description} {why}")));
+        let is_blocked = need >= Need::Hover && self.point.is_some();
+        if let Some(root) = self.inert.as_ref().filter(|_| is_blocked) {
+            let why = format!("{description} is inert: the page has switched off {}", root.describe());
+            return Err(Error::new(Reason::ElementDisabled, why)
+                .with_hint("Finish or close what the page has put in its place; `bsk observe` shows it."));
+        }
         match (self.point, &self.cover) {
             _ if !self.attached => refuse(Reason::RefNotFound, "has left the page"),
             (None, _) => refuse(Reason::ElementNotVisible, "is not visible"),
             _ if self.disabled && need >= Need::Typing => refuse(Reason::ElementDisabled, "is disabled"),
+            _ if self.ignores_pointer && is_blocked => {
+                refuse(Reason::ElementDisabled, "ignores the pointer (pointer-events: none)")
+            }
             (_, Some(cover)) if need >= Need::Hover => {
                 refuse(Reason::ElementCovered, &format!("is covered by {}", cover.describe()))
             }
             (Some(point), _) => Ok(point),
         }
     }
+}
+
+/// Whether a pointer that has found its way to something unseen may go on. Finding it proves that it is not cut
+/// off, and hovering is how a person brings out what is transparent.
+pub fn may_go_on(why: Unseen, need: Need) -> bool {
+    is_cut_off(why) || (why, need) == (Unseen::Transparent, Need::Hover)
+}
+
+pub fn is_cut_off(why: Unseen) -> bool {
+    matches!(why, Unseen::Clipped | Unseen::OutOfReach)
+}
+
+/// The refusal to act on something that a person cannot see.
+pub fn refusal(why: Unseen, description: &str) -> Error {
+    let hint = match why {
+        Unseen::OutOfReach => {
+            "Open whatever slides it in, or make room with `bsk window resize`. Keys may reach it, such as Tab, or ArrowDown in a list."
+        }
+        Unseen::Clipped => {
+            "Expand or page through what holds it; `bsk observe` marks it [unseen] until it shows."
+        }
+        _ => "Do what makes the page show it; `bsk observe` marks it [unseen] until then.",
+    };
+    let description = description.replace(" [unseen]", "");
+    Error::new(Reason::ElementNotVisible, format!("{description} is {}", why.words())).with_hint(hint)
 }
 
 impl Cover {

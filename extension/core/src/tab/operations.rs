@@ -178,7 +178,7 @@ mod tests {
 
     #[test]
     fn whatever_scrolls_writes() {
-        let aim = |need| AIM.message(&AimRequest { target: 1, need, offset: None, thorough: false }).access;
+        let aim = |need| AIM.message(&AimRequest::new(1, need)).access;
         assert_eq!([Need::Position, Need::Sight].map(aim), [Read, Write]);
         let framing = |row| {
             POSITION_FOR_SCREENSHOT

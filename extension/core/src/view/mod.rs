@@ -4,7 +4,7 @@
 //! that; it is distilled into an [`Outline`] of lines; and the outline is rendered, paged or compared
 //! with an earlier one.
 //!
-//! Each folder uses only those before it: `text`, `capture`, `tree`, `aria`, `controls`, `distil`,
+//! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `controls`, `distil`,
 //! `render`, `search`, `read`.
 
 mod aria;
@@ -15,12 +15,15 @@ mod distil;
 mod read;
 mod render;
 mod search;
+mod sight;
 #[cfg(test)]
 mod tests;
 mod text;
 mod tree;
 
 pub use capture::messages::{Capture, CaptureRequest, Facts, Frame, FrameSlot, Relation};
+#[cfg(test)]
+pub(crate) use capture::paint;
 pub use controls::hover_menus::HoverMenu;
 pub use cursors::{Cursors, Paged};
 pub use distil::outline::Outline;
@@ -29,6 +32,7 @@ pub use read::table::Table;
 pub use render::options::{RenderOptions, Rendered};
 pub use search::find::{Pattern, SearchHit};
 pub use search::locate::LocateError;
+pub use sight::Unseen;
 pub(crate) use text::matching::{comparable, composed, fold, plain};
 pub(crate) use text::tidy::tidy;
 pub use tree::label::Label;
@@ -40,6 +44,7 @@ impl Page {
         let mut page = tree::stitch::stitch(frames);
         page.assign_roles();
         page.find_controls();
+        page.settle_sight();
         page
     }
 }

@@ -4,20 +4,26 @@
 
 import { selfAndAncestors } from "../../dom/flat-tree.js";
 import { deepElementAt, isHitOn } from "../../dom/hit-test.js";
+import { native } from "../../dom/native.js";
 import { elementFor, refOf } from "../../dom/refs.js";
 import { aimed } from "../common/pointer-state.js";
 import { revealElement } from "../common/scrolling.js";
-import { describeCover, isClippedBy, isDisabled, isMoving } from "./obstacles.js";
+import {
+  describeCover,
+  describeInert,
+  ignoresPointer,
+  isClippedBy,
+  isDisabled,
+  isMoving,
+} from "./obstacles.js";
+import { likelyPoints, otherPoints } from "./points.js";
 import { surfacesOf } from "./surfaces.js";
-
-/** The centre first, then towards each side and corner. */
-const AIM_FRACTIONS = [0.5, 0.2, 0.8].flatMap((down) => [0.5, 0.15, 0.85].map((across) => [across, down]));
 
 /**
  * @param {AimRequest} request
  * @returns {Promise<Aim>}
  */
-export async function aim({ target, need, offset, thorough }) {
+export async function aim({ target, need, offset, thorough, spares_locked }) {
   const element = elementFor(target);
   const nothing = {
     attached: !!element,
@@ -26,6 +32,8 @@ export async function aim({ target, need, offset, thorough }) {
     disabled: false,
     moving: false,
     cover: null,
+    inert: null,
+    ignores_pointer: false,
   };
   if (!element) return nothing;
   const surfaces = surfacesOf(element, need);
@@ -34,21 +42,38 @@ export async function aim({ target, need, offset, thorough }) {
   /** @type {ScrollLogicalPosition[]} */
   const alignments = thorough && need !== "Sight" ? ["center", "end", "start", "center"] : ["center"];
   if (need === "Sight" && !offset) revealElement(surfaces[0], "center", null, true);
-  let found = bestPoint(surfaces, offset);
+  const pointsOn = (/** @type {Element} */ it) => (offset ? [pointIn(it, offset)] : likelyPoints(it));
+  let found = bestPoint(surfaces, pointsOn);
   for (const alignment of need === "Position" ? [] : alignments) {
     if (found && !found.obstacle) break;
-    revealElement(surfaces[0], alignment, offset && pointIn(surfaces[0], offset), false);
-    found = bestPoint(surfaces, offset);
+    revealElement(surfaces[0], alignment, offset && pointIn(surfaces[0], offset), false, spares_locked);
+    found = bestPoint(surfaces, pointsOn);
   }
-  if (!found) return { ...nothing, rect: surfaces[0].getBoundingClientRect() };
+  if (found?.obstacle && !offset && need !== "Position" && need !== "Sight") {
+    const other = bestPoint(surfaces, otherPoints);
+    if (other && !other.obstacle) found = other;
+  }
+  if (!found) return { ...nothing, rect: native(surfaces[0]).getBoundingClientRect() };
   const { surface, point, obstacle } = found;
   // What lies in the way is the element's own container, which clips it.
   if (obstacle && need !== "Position" && isClippedBy(surface, obstacle)) return nothing;
   aimed.surface = surface;
-  const rect = surface.getBoundingClientRect();
+  const rect = native(surface).getBoundingClientRect();
   const moving = need !== "Position" && need !== "Sight" && (await isMoving(surface, rect));
-  const cover = obstacle && describeCover(obstacle, surface);
-  return { attached: true, point, rect, disabled: isDisabled(element), moving, cover };
+  // A dialog often switches off the page behind it, and is then the thing to deal with.
+  const isBehindDialog =
+    obstacle !== null &&
+    selfAndAncestors(obstacle).some((it) => native(it).matches(":modal, [aria-modal=true]"));
+  return {
+    attached: true,
+    point,
+    rect,
+    disabled: isDisabled(element),
+    moving,
+    cover: obstacle && describeCover(obstacle, surface),
+    inert: isBehindDialog ? null : describeInert(element),
+    ignores_pointer: !!obstacle && !isBehindDialog && ignoresPointer(surface),
+  };
 }
 
 /**
@@ -58,7 +83,7 @@ export async function aim({ target, need, offset, thorough }) {
 export function spotAt(wanted) {
   const point = wanted ?? { x: Math.round(innerWidth / 2), y: Math.round(innerHeight / 2) };
   const hit = deepElementAt(point);
-  const ref = hit && "contentWindow" in hit ? refOf(hit) : null;
+  const ref = hit && "contentWindow" in native(hit) ? refOf(hit) : null;
   if (!hit || ref === null) return { point: hit && point, frame: null };
   const { x, y, scale } = contentOrigin(hit);
   return { point, frame: [ref, { x: (point.x - x) / scale, y: (point.y - y) / scale }] };
@@ -67,37 +92,29 @@ export function spotAt(wanted) {
 /**
  * The best clear point on any of the surfaces, or else the first point and what is in its way.
  * @param {Element[]} surfaces
- * @param {Point | null} offset
+ * @param {(surface: Element) => Iterable<Point>} pointsOn
  */
-function bestPoint(surfaces, offset) {
+function bestPoint(surfaces, pointsOn) {
   let fallback = null;
   for (const surface of surfaces) {
-    for (const point of offset ? [pointIn(surface, offset)] : pointsOn(surface)) {
+    for (const point of pointsOn(surface)) {
       const hit = deepElementAt(point);
       if (!hit) continue;
       const obstacle = isHitOn(hit, surface) ? null : hit;
       const between = selfAndAncestors(hit).slice(0, Math.max(selfAndAncestors(hit).indexOf(surface), 0));
       // A button in the middle of a card would take the card's click.
-      const onOtherControl = between.some((it) => it.matches("a[href], button, input, select, textarea"));
-      if (!obstacle && (!onOtherControl || (surface instanceof HTMLLabelElement && !hit.closest("a"))))
+      const onOtherControl = between.some((it) =>
+        native(it).matches("a[href], button, input, select, textarea"),
+      );
+      if (
+        !obstacle &&
+        (!onOtherControl || (surface instanceof HTMLLabelElement && !native(hit).closest("a")))
+      )
         return { surface, point, obstacle };
       if (!fallback || (fallback.obstacle && !obstacle)) fallback = { surface, point, obstacle };
     }
   }
   return fallback;
-}
-
-/** @param {Element} element */
-function* pointsOn(element) {
-  const boxes = [...element.getClientRects()].slice(0, 3);
-  for (const box of boxes) {
-    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
-    if (width < 0 || height < 0) continue;
-    for (const [across, down] of AIM_FRACTIONS) {
-      yield { x: Math.floor(left + width * across), y: Math.floor(top + height * down) };
-    }
-  }
 }
 
 /**
@@ -114,11 +131,11 @@ function pointIn(element, offset) {
  * @param {Element} element
  */
 function contentOrigin(element) {
-  const { x, y, width } = element.getBoundingClientRect();
-  if (!("contentWindow" in element && element instanceof HTMLElement)) return { x, y, scale: 1 };
+  const { x, y, width } = native(element).getBoundingClientRect();
+  if (!("contentWindow" in native(element) && element instanceof HTMLElement)) return { x, y, scale: 1 };
   const style = getComputedStyle(element);
   const scale = width / element.offsetWidth || 1;
-  const left = element.clientLeft + Number.parseFloat(style.paddingLeft);
-  const top = element.clientTop + Number.parseFloat(style.paddingTop);
+  const left = native(element).clientLeft + Number.parseFloat(style.paddingLeft);
+  const top = native(element).clientTop + Number.parseFloat(style.paddingTop);
   return { x: x + left * scale, y: y + top * scale, scale };
 }

@@ -3,6 +3,7 @@
 /** @import { Cover } from "../../messages.js" */
 
 import { selfAndAncestors } from "../../dom/flat-tree.js";
+import { native } from "../../dom/native.js";
 import { refOf } from "../../dom/refs.js";
 import { nextFrame } from "../../runtime/clock.js";
 import { askHooks } from "../../runtime/hook-link.js";
@@ -15,21 +16,52 @@ const MOVING_PROPERTY = /transform|translate|scale|rotate|top|left|right|bottom|
  */
 export function isClippedBy(surface, obstacle) {
   const around = selfAndAncestors(surface);
-  const box = surface.getBoundingClientRect();
+  const box = native(surface).getBoundingClientRect();
   const cutsOff = (/** @type {Element} */ it) => {
-    const { left, top, right, bottom, width, height } = it.getBoundingClientRect();
+    const { left, top, right, bottom, width, height } = native(it).getBoundingClientRect();
     const outside = box.left >= right || box.right <= left || box.top >= bottom || box.bottom <= top;
     return (outside || !width || !height) && getComputedStyle(it).overflow !== "visible";
   };
-  return around.slice(1, -2).some(cutsOff) && !obstacle.closest("dialog");
+  return around.slice(1, -2).some(cutsOff) && !native(obstacle).closest("dialog");
 }
 
 /** @param {Element} element */
 export function isDisabled(element) {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   const around = selfAndAncestors(control);
-  const nativelyDisabled = around.some((it) => it.matches(":disabled:not(fieldset)"));
-  return nativelyDisabled || around.find((it) => it.hasAttribute("aria-disabled"))?.ariaDisabled === "true";
+  const nativelyDisabled = around.some((it) => native(it).matches(":disabled:not(fieldset)"));
+  return (
+    nativelyDisabled ||
+    around.map(native).find((own) => own.hasAttribute("aria-disabled"))?.ariaDisabled === "true"
+  );
+}
+
+/** @param {Element} surface */
+export function ignoresPointer(surface) {
+  const ignores = (/** @type {Element} */ it) => getComputedStyle(it).pointerEvents === "none";
+  // A menu that is open may have taken the pointer from the whole page.
+  return ignores(surface) && !(document.body && ignores(document.body));
+}
+
+/**
+ * The outermost element by which this one is inert.
+ * @param {Element} element
+ * @returns {Cover | null}
+ */
+export function describeInert(element) {
+  const around = selfAndAncestors(element);
+  const isInert = (/** @type {Element} */ it) =>
+    native(it).hasAttribute("inert") || getComputedStyle(it).getPropertyValue("interactivity") === "inert";
+  const modalAt = around.findIndex((it) => native(it).matches(":modal"));
+  const root = around.slice(0, modalAt < 0 ? undefined : modalAt + 1).findLast(isInert);
+  return root ? { reference: refOf(root), selector: selectorOf(root), text: "" } : null;
+}
+
+/** @param {Element} element */
+function selectorOf(element) {
+  const { localName, id, classList } = native(element);
+  const classes = [...classList].slice(0, 2).map((name) => `.${name}`);
+  return localName + (id ? `#${id}` : classes.join(""));
 }
 
 /**
@@ -38,7 +70,7 @@ export function isDisabled(element) {
  */
 export async function isMoving(surface, before) {
   const moves = selfAndAncestors(surface)
-    .flatMap((it) => it.getAnimations())
+    .flatMap((it) => native(it).getAnimations())
     .filter(({ playState, effect }) => {
       const frames = effect instanceof KeyframeEffect ? effect.getKeyframes() : [];
       return (
@@ -55,7 +87,7 @@ export async function isMoving(surface, before) {
   const until = performance.now() + Math.min(Number(watchMs) || 0, 100);
   do await nextFrame();
   while (performance.now() < until);
-  const after = surface.getBoundingClientRect();
+  const after = native(surface).getBoundingClientRect();
   return (
     after.x !== before.x ||
     after.y !== before.y ||
@@ -74,8 +106,7 @@ export function describeCover(obstacle, surface) {
   const shared = new Set(selfAndAncestors(surface));
   const own = selfAndAncestors(obstacle).filter((it) => !shared.has(it));
   const whole = own.findLast((it) => /fixed|sticky|absolute/.test(getComputedStyle(it).position)) ?? obstacle;
-  const classes = [...whole.classList].slice(0, 2).map((name) => `.${name}`);
-  const selector = whole.localName + (whole.id ? `#${whole.id}` : classes.join(""));
-  const text = own.length > 0 ? (whole.ariaLabel ?? /** @type {HTMLElement} */ (whole).innerText ?? "") : "";
-  return { reference: refOf(whole), selector, text: text.slice(0, 400) };
+  const { ariaLabel, innerText } = native(/** @type {HTMLElement} */ (whole));
+  const text = own.length > 0 ? (ariaLabel ?? innerText ?? "") : "";
+  return { reference: refOf(whole), selector: selectorOf(whole), text: text.slice(0, 400) };
 }

@@ -4,6 +4,7 @@
 
 import { flatDescendants, selfAndAncestors } from "../../dom/flat-tree.js";
 import { deepElementAt } from "../../dom/hit-test.js";
+import { native } from "../../dom/native.js";
 
 /**
  * What a person would aim at, best first: a control is often hidden behind a label or a drawn stand-in.
@@ -11,23 +12,25 @@ import { deepElementAt } from "../../dom/hit-test.js";
  * @param {Need} need
  */
 export function surfacesOf(element, need) {
-  const { labels: ownLabels, editContext } = /** @type {any} */ (element);
+  const { labels: ownLabels, editContext } = /** @type {any} */ (native(element));
   /** @type {Element[]} */
   const labels = [...(ownLabels ?? [])];
-  const isField = element.matches("input, textarea, select") || !!editContext;
-  const { width, height } = element.getBoundingClientRect();
+  const isField = native(element).matches("input, textarea, select") || !!editContext;
+  const { width, height } = native(element).getBoundingClientRect();
   const style = getComputedStyle(element);
   const visuallyHidden = style.opacity === "0" || Number(style.zIndex) < 0 || width < 6 || height < 6;
   const wrappers =
-    isField && visuallyHidden && element.checkVisibility() ? selfAndAncestors(element).slice(1, 4) : [];
-  const toggles = element.matches("[type=checkbox], [type=radio], [type=file]");
+    isField && visuallyHidden && native(element).checkVisibility()
+      ? selfAndAncestors(element).slice(1, 4)
+      : [];
+  const toggles = native(element).matches("[type=checkbox], [type=radio], [type=file]");
   const candidates = [element, ...(toggles || wrappers.length > 0 ? labels : []), ...wrappers];
   const surfaces = candidates.filter((it) => isDrawn(it) && (it === element || it !== document.body));
-  if (surfaces.length === 0 && (style.display === "contents" || element.checkVisibility())) {
+  if (surfaces.length === 0 && (style.display === "contents" || native(element).checkVisibility())) {
     const child = flatDescendants(element).find(isDrawn);
     if (child) surfaces.push(child);
   }
-  if (isField && surfaces[0] === element && (need === "Typing" || element.role === "combobox")) {
+  if (isField && surfaces[0] === element && (need === "Typing" || native(element).role === "combobox")) {
     surfaces.push(...placeholderOver(element));
   }
   return surfaces;
@@ -44,14 +47,18 @@ function placeholderOver(field) {
     over &&
     selfAndAncestors(field)
       .slice(1, 3)
-      .some((it) => it !== document.body && it.contains(over));
+      .some((it) => it !== document.body && native(it).contains(over));
   const clear = near && getComputedStyle(over).backgroundColor === "rgba(0, 0, 0, 0)";
-  return clear && over.textContent?.trim() && over.getBoundingClientRect().height <= height * 2 ? [over] : [];
+  return clear &&
+    native(over).textContent?.trim() &&
+    native(over).getBoundingClientRect().height <= height * 2
+    ? [over]
+    : [];
 }
 
 /** @param {Element} element */
 function isDrawn(element) {
-  const { width, height } = element.getBoundingClientRect();
+  const { width, height } = native(element).getBoundingClientRect();
   const hasArea = element instanceof SVGElement ? width + height > 0 : width > 0 && height > 0;
-  return hasArea && element.checkVisibility({ visibilityProperty: true });
+  return hasArea && native(element).checkVisibility({ visibilityProperty: true });
 }

@@ -1,6 +1,7 @@
 // No event makes `:hover` match, and `:focus` does not in an unfocused window. So rules that show or hide
 // things by those states are widened to match a marker attribute too, until the lease ends.
 
+import { native } from "../../dom/native.js";
 import { lease } from "../../runtime/lease.js";
 
 const STATE_PSEUDO = /(?<!\\):(hover|focus-within|focus-visible|focus)(?![\w-])/g;
@@ -26,7 +27,7 @@ const markedElements = { hover: [], "focus-within": [], focus: [] };
  * @param {Element[]} path
  */
 export function markState(state, path) {
-  for (const root of new Set(path.map((element) => /** @type {Document} */ (element.getRootNode()))))
+  for (const root of new Set(path.map((element) => /** @type {Document} */ (native(element).getRootNode()))))
     widenRoot(root);
   if (state === "focus") setMarker("focus", path.slice(0, 1));
   setMarker(state === "focus" ? "focus-within" : state, path);
@@ -39,18 +40,19 @@ export function markState(state, path) {
 function setMarker(name, elements) {
   const wanted = elements.filter(isStateSubject);
   for (const element of markedElements[name])
-    if (!wanted.includes(element)) element.removeAttribute(`${MARKER}-${name}`);
-  for (const element of wanted) element.toggleAttribute(`${MARKER}-${name}`, true);
+    if (!wanted.includes(element)) native(element).removeAttribute(`${MARKER}-${name}`);
+  for (const element of wanted) native(element).toggleAttribute(`${MARKER}-${name}`, true);
   markedElements[name] = wanted;
 }
 
 /** @param {Element} element */
 function isStateSubject(element) {
   // An editor would take a marker inside it for an edit.
-  if (element.parentElement?.isContentEditable) return false;
+  if (native(native(element).parentElement)?.isContentEditable) return false;
   return (
     stateSubjects.size > 0 &&
-    ((stateSubjects.has(":host") && !!element.shadowRoot) || element.matches(`:is(${[...stateSubjects]})`))
+    ((stateSubjects.has(":host") && !!native(element).shadowRoot) ||
+      native(element).matches(`:is(${[...stateSubjects]})`))
   );
 }
 

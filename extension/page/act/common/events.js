@@ -1,5 +1,7 @@
 // Dispatching, and what the plan in progress has come to.
 
+import { native } from "../../dom/native.js";
+
 /** @import { HeldKeys, Performed } from "../../messages.js" */
 
 export const progress = {
@@ -23,7 +25,7 @@ export const USER_EVENT = { bubbles: true, cancelable: true, composed: true, vie
  * @param {Event} event
  */
 export function send(target, event) {
-  const allowed = target.dispatchEvent(event);
+  const allowed = native(target).dispatchEvent(event);
   progress.cancelled.set(event.type, !allowed);
   return allowed;
 }

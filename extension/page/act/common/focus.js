@@ -4,6 +4,7 @@
 
 import { controlFor } from "../../dom/fields.js";
 import { deepActiveElement, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
+import { native } from "../../dom/native.js";
 import { elementFor } from "../../dom/refs.js";
 import { onHook } from "../../runtime/hook-link.js";
 import { WHILE_LEASED } from "../../runtime/lease.js";
@@ -25,12 +26,12 @@ export function focusedElement() {
 
 /** @param {Element} element */
 export function isFocusable(element) {
-  if (element.matches(NATURALLY_FOCUSABLE)) return !element.matches(":disabled");
-  const { isContentEditable, editContext, parentElement } = /** @type {any} */ (element);
+  if (native(element).matches(NATURALLY_FOCUSABLE)) return !native(element).matches(":disabled");
+  const { isContentEditable, editContext, parentElement } = /** @type {any} */ (native(element));
   return (
     !!editContext ||
     !!shadowRootOf(element)?.delegatesFocus ||
-    (isContentEditable && !parentElement?.isContentEditable)
+    (isContentEditable && !native(parentElement)?.isContentEditable)
   );
 }
 
@@ -44,9 +45,9 @@ export function dispatchFocusEvents() {
     lastFocusEventTarget = to;
     markState("focus", selfAndAncestors(to));
     if (document.hasFocus()) break;
-    if (from?.isConnected) sendFocusPair(from, ["blur", "focusout"], to);
+    if (from && native(from).isConnected) sendFocusPair(from, ["blur", "focusout"], to);
     if (to && to === focusedElement())
-      sendFocusPair(to, ["focus", "focusin"], from?.isConnected ? from : null);
+      sendFocusPair(to, ["focus", "focusin"], native(from)?.isConnected ? from : null);
     else lastFocusEventTarget = null;
   }
   dispatchingFocusEvents = false;
@@ -58,9 +59,9 @@ export function dispatchFocusEvents() {
  * @param {Element | null} relatedTarget
  */
 function sendFocusPair(target, names, relatedTarget) {
-  if ("contentWindow" in target) return;
+  if ("contentWindow" in native(target)) return;
   for (const [index, name] of names.entries()) {
-    target.dispatchEvent(
+    native(target).dispatchEvent(
       new FocusEvent(name, { bubbles: index === 1, composed: true, view: window, relatedTarget }),
     );
   }
@@ -81,7 +82,7 @@ export function focusTarget({ target, field }) {
   const element = elementFor(target);
   if (!element) return;
   const receiver = field || !isFocusable(element) ? controlFor(element) : element;
-  /** @type {HTMLElement} */ (receiver).focus({ preventScroll: true });
+  /** @type {HTMLElement} */ (native(receiver)).focus({ preventScroll: true });
 }
 
 /** @param {Extract<Step, { do: "Blur" }>} step */
@@ -89,7 +90,7 @@ export function blurTarget({ target }) {
   // The page must have heard of the focus that it is about to lose.
   dispatchFocusEvents();
   const focused = /** @type {HTMLElement | null} */ (focusedElement());
-  if (selfAndAncestors(focused).some((element) => element === elementFor(target))) focused?.blur();
+  if (selfAndAncestors(focused).some((element) => element === elementFor(target))) native(focused)?.blur();
 }
 
 onHook("focus", dispatchFocusEvents);

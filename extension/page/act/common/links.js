@@ -1,6 +1,7 @@
 // Chrome focuses the window when a click opens a tab, so such a link is handed to the worker instead.
 
 import { selfAndAncestors } from "../../dom/flat-tree.js";
+import { native } from "../../dom/native.js";
 import { progress } from "./events.js";
 
 /**
@@ -10,7 +11,7 @@ import { progress } from "./events.js";
 export function sendClick(target, click) {
   const path = selfAndAncestors(target);
   const link = /** @type {HTMLAnchorElement | undefined} */ (
-    path.find((it) => it.matches("a[href], area[href]"))
+    path.find((it) => native(it).matches("a[href], area[href]"))
   );
   const done = new AbortController();
   // Added last, this runs after the page's own listeners, wherever the click stops.
@@ -21,8 +22,8 @@ export function sendClick(target, click) {
     progress.found.links.push(link.href);
   };
   for (const stop of link ? [...path, document, window] : [])
-    stop.addEventListener(click.type, takeOver, done);
-  progress.cancelled.set(click.type, !target.dispatchEvent(click));
+    native(stop).addEventListener(click.type, takeOver, done);
+  progress.cancelled.set(click.type, !native(target).dispatchEvent(click));
   done.abort();
 }
 

@@ -3,6 +3,7 @@
 /** @import { Point, Step } from "../../messages.js" */
 
 import { flatDescendants, pageScroller, selfAndAncestors } from "../../dom/flat-tree.js";
+import { native } from "../../dom/native.js";
 import { elementFor } from "../../dom/refs.js";
 import { progress } from "./events.js";
 import { focusedElement } from "./focus.js";
@@ -17,15 +18,15 @@ const PAGE_SHARE = 0.875;
  * @param {() => void} scroll
  */
 function withScrollEvents(boxes, scroll) {
-  const before = boxes.map((box) => [box.scrollLeft, box.scrollTop]);
+  const before = boxes.map((box) => [native(box).scrollLeft, native(box).scrollTop]);
   scroll();
   const moved = boxes.filter(
-    (box, index) => box.scrollLeft !== before[index][0] || box.scrollTop !== before[index][1],
+    (box, index) => native(box).scrollLeft !== before[index][0] || native(box).scrollTop !== before[index][1],
   );
   for (const box of moved) ownScrollPositions.set(box, scrollPositionOf(box));
   for (const box of document.hidden ? moved : []) {
     if (box === pageScroller()) document.dispatchEvent(new Event("scroll", { bubbles: true }));
-    else box.dispatchEvent(new Event("scroll"));
+    else native(box).dispatchEvent(new Event("scroll"));
   }
   scrollWatch.moved ||= moved.length > 0;
   return moved.length > 0;
@@ -36,7 +37,7 @@ const ownScrollPositions = new WeakMap();
 
 /** @param {Element} box */
 function scrollPositionOf(box) {
-  return `${box.scrollLeft} ${box.scrollTop}`;
+  return `${native(box).scrollLeft} ${native(box).scrollTop}`;
 }
 
 /**
@@ -57,14 +58,22 @@ export const scrollWatch = { moved: false };
  * @param {ScrollLogicalPosition} block
  * @param {Point | null} point
  * @param {boolean} onlyIfCut Do nothing if all of it shows.
+ * @param {boolean} [sparesLocked] Leave alone the boxes that a person cannot scroll.
  */
-export function revealElement(element, block, point, onlyIfCut) {
-  withScrollEvents(selfAndAncestors(element), () => {
-    const before = element.getBoundingClientRect();
-    element.scrollIntoView({ block: onlyIfCut ? "nearest" : block, inline: "nearest", behavior: "instant" });
-    const after = element.getBoundingClientRect();
+export function revealElement(element, block, point, onlyIfCut, sparesLocked = false) {
+  const boxes = selfAndAncestors(element);
+  withScrollEvents(boxes, () => {
+    const restore = sparesLocked ? boxes.map(keepLockedAxes) : [];
+    const before = native(element).getBoundingClientRect();
+    native(element).scrollIntoView({
+      block: onlyIfCut ? "nearest" : block,
+      inline: "nearest",
+      behavior: "instant",
+    });
+    const after = native(element).getBoundingClientRect();
     if (onlyIfCut && after.y !== before.y)
-      element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+      native(element).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    for (const putBack of restore) putBack();
     if (!point) return;
     const [x, y] = [point.x + after.x - before.x, point.y + after.y - before.y];
     const [left, top] = [
@@ -72,12 +81,24 @@ export function revealElement(element, block, point, onlyIfCut) {
       y < 0 || y >= innerHeight ? y - innerHeight / 2 : 0,
     ];
     if (left || top)
-      scrollerFor(selfAndAncestors(element), { x: left, y: top })?.scrollBy({
+      scrollerFor(boxes, { x: left, y: top })?.scrollBy({
         left,
         top,
         behavior: "instant",
       });
   });
+}
+
+/**
+ * Returns what undoes a script's scrolling of a box on the axes where it hides its overflow.
+ * @param {Element} box
+ */
+function keepLockedAxes(box) {
+  const takesBodys = box === pageScroller() && document.body && getComputedStyle(box).overflow === "visible";
+  const { overflowX, overflowY } = getComputedStyle(takesBodys ? document.body : box);
+  const left = overflowX === "hidden" ? native(box).scrollLeft : undefined;
+  const top = overflowY === "hidden" ? native(box).scrollTop : undefined;
+  return () => native(box).scrollTo({ left, top, behavior: "instant" });
 }
 
 /**
@@ -91,8 +112,8 @@ function scrollExtent(box) {
   if (box === document.body && !isPage && getComputedStyle(document.documentElement).overflow === "visible")
     return { x: 0, y: 0 };
   return {
-    x: allows(overflowX) ? box.scrollWidth - box.clientWidth : 0,
-    y: allows(overflowY) ? box.scrollHeight - box.clientHeight : 0,
+    x: allows(overflowX) ? native(box).scrollWidth - native(box).clientWidth : 0,
+    y: allows(overflowY) ? native(box).scrollHeight - native(box).clientHeight : 0,
   };
 }
 
@@ -108,7 +129,7 @@ function scrollerFor(boxes, by, chains = true) {
     const { x, y } = scrollExtent(box);
     const room = (/** @type {number} */ step, /** @type {number} */ at, /** @type {number} */ end) =>
       step > 0 ? at < end - 1 : step < 0 && at !== 0;
-    return room(by.x, box.scrollLeft, x) || room(by.y, box.scrollTop, y);
+    return room(by.x, native(box).scrollLeft, x) || room(by.y, native(box).scrollTop, y);
   };
   return (chains ? along.find(hasRoom) : undefined) ?? along.at(0);
 }
@@ -117,9 +138,13 @@ function scrollerFor(boxes, by, chains = true) {
 function largestPanes() {
   const overflowing = flatDescendants(document.documentElement).filter(
     (box) =>
-      box.clientHeight > 50 && (box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth),
+      native(box).clientHeight > 50 &&
+      (native(box).scrollHeight > native(box).clientHeight ||
+        native(box).scrollWidth > native(box).clientWidth),
   );
-  return [...overflowing].sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight);
+  return [...overflowing].sort(
+    (a, b) => native(b).clientWidth * native(b).clientHeight - native(a).clientWidth * native(a).clientHeight,
+  );
 }
 
 /** @param {Extract<Step, { do: "Scroll" }>} step */
@@ -133,12 +158,12 @@ export function scrollFrom({ from, by, unit }) {
     (from === "Pointer" ? undefined : scrollerFor(largestPanes(), by, false)) ??
     pageScroller();
   const [across, down] =
-    unit === "Pages" ? [box.clientWidth * PAGE_SHARE, box.clientHeight * PAGE_SHARE] : [1, 1];
+    unit === "Pages" ? [native(box).clientWidth * PAGE_SHARE, native(box).clientHeight * PAGE_SHARE] : [1, 1];
   const moved = withScrollEvents([box], () =>
-    box.scrollBy({ left: by.x * across, top: by.y * down, behavior: "instant" }),
+    native(box).scrollBy({ left: by.x * across, top: by.y * down, behavior: "instant" }),
   );
   progress.found.scrolled = {
-    at: { x: Math.round(box.scrollLeft), y: Math.round(box.scrollTop) },
+    at: { x: Math.round(native(box).scrollLeft), y: Math.round(native(box).scrollTop) },
     end: scrollExtent(box),
     moved,
   };

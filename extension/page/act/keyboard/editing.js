@@ -2,6 +2,7 @@
 
 /** @import { Step } from "../../messages.js" */
 
+import { native } from "../../dom/native.js";
 import { isSecret } from "../../dom/secrets.js";
 import { dispatchValueChange, progress, send, USER_EVENT } from "../common/events.js";
 import { focusedElement, withoutFocusEvents } from "../common/focus.js";
@@ -22,10 +23,10 @@ export const statesBeforeEdit = new Map();
  */
 export function editState(element) {
   const { value, selectionStart, selectionEnd, isContentEditable } = /** @type {HTMLInputElement} */ (
-    element
+    native(element)
   );
   const selection = getSelection();
-  const caret = isContentEditable ? [element.textContent, selection?.focusOffset] : [];
+  const caret = isContentEditable ? [native(element).textContent, selection?.focusOffset] : [];
   return JSON.stringify([value, selectionStart, selectionEnd, String(selection), caret]);
 }
 
@@ -52,7 +53,7 @@ export function sendKey({ event, key, code, key_code }) {
 /** @param {Extract<Step, { do: "BeforeInput" }>} step */
 export function beforeInput({ input_type, data }) {
   const target = keyTarget();
-  const range = target.isContentEditable ? selectionIn(target) : null;
+  const range = native(target).isContentEditable ? selectionIn(target) : null;
   const targetRanges =
     range && !(range.collapsed && input_type.startsWith("delete")) ? [new StaticRange(range)] : [];
   send(target, new InputEvent("beforeinput", { ...USER_EVENT, inputType: input_type, data, targetRanges }));
@@ -63,16 +64,16 @@ export function beforeInput({ input_type, data }) {
  * @param {HTMLElement} editor
  */
 function selectionIn(editor) {
-  const selection = /** @type {Document} */ (editor.getRootNode()).getSelection();
-  if (selection && !editor.contains(selection.anchorNode))
-    selection.collapse(editor, editor.childNodes.length);
+  const selection = /** @type {Document} */ (native(editor).getRootNode()).getSelection();
+  if (selection && !native(editor).contains(selection.anchorNode))
+    selection.collapse(editor, native(editor).childNodes.length);
   return selection?.rangeCount ? selection.getRangeAt(0) : null;
 }
 
 /** @param {Extract<Step, { do: "Edit" }>} step */
 export function editSelection({ command, text }) {
   const [target, field] = [editedTarget(), focusedField()];
-  const context = /** @type {any} */ (target).editContext;
+  const context = /** @type {any} */ (native(target)).editContext;
   if (command === "selectAll") {
     if (field) field.select();
     else document.execCommand(command);
@@ -88,7 +89,7 @@ export function editSelection({ command, text }) {
   ) {
     field.setRangeText(text, field.selectionStart, field.selectionEnd ?? 0, "end");
     dispatchValueChange(field);
-  } else if (target.matches(":read-write")) {
+  } else if (native(target).matches(":read-write")) {
     // Otherwise a handler has moved focus away, and the command would edit wherever the selection was left.
     document.execCommand(command, false, text ?? undefined);
   }

@@ -3,6 +3,7 @@
 /** @import { Step } from "../../messages.js" */
 
 import { queryDeep } from "../../dom/flat-tree.js";
+import { native } from "../../dom/native.js";
 import { dispatchValueChange, progress, send, USER_EVENT } from "../common/events.js";
 import { sendClick } from "../common/links.js";
 import { keyTarget } from "./editing.js";
@@ -22,7 +23,7 @@ export function activateFocused() {
 
 /** @param {HTMLFormElement} form */
 function controlsOfForm(form) {
-  const root = /** @type {Document} */ (form.getRootNode());
+  const root = /** @type {Document} */ (native(form).getRootNode());
   const controls = /** @type {HTMLInputElement[]} */ ([...root.querySelectorAll("button, input")]);
   return controls.filter((it) => it.form === form);
 }
@@ -41,9 +42,8 @@ export function submitForm() {
   if (!form) return;
   const button = defaultButton(form);
   if (button && !button.matches(":disabled")) keyboardClick(button);
-  // A field named "requestSubmit" would hide the form's own method.
   if (!button && controlsOfForm(form).filter((it) => BLOCKING_TYPE.test(it.type)).length <= 1)
-    HTMLFormElement.prototype.requestSubmit.call(form);
+    native(form).requestSubmit();
 }
 
 export function dismissTop() {
@@ -53,9 +53,9 @@ export function dismissTop() {
     return dispatchValueChange(field, ["input"]);
   }
   const open = queryDeep(":popover-open:not([popover=manual]), dialog:modal, dialog[open][closedby]");
-  const popover = open.findLast((it) => it.matches(":popover-open"));
-  const dialog = open.findLast((it) => it.contains(field)) ?? open.at(-1);
-  if (popover) /** @type {HTMLElement} */ (popover).hidePopover();
+  const popover = open.findLast((it) => native(it).matches(":popover-open"));
+  const dialog = open.findLast((it) => native(it).contains(field)) ?? open.at(-1);
+  if (popover) /** @type {HTMLElement} */ (native(popover)).hidePopover();
   else if (dialog instanceof HTMLDialogElement && dialog.getAttribute("closedby") !== "none") {
     if (send(dialog, new Event("cancel", { cancelable: true }))) dialog.close();
   }

@@ -1,6 +1,7 @@
 // Tab and Shift+Tab within one frame.
 
 import { flatChildren, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
+import { native } from "../../dom/native.js";
 import { refOf } from "../../dom/refs.js";
 import { dispatchFocusEvents, focusedElement, isFocusable } from "../common/focus.js";
 import { pointer } from "../common/pointer-state.js";
@@ -16,21 +17,21 @@ export function moveFocus({ backward, from_edge }) {
   // With nothing focused, Tab goes on from the last click.
   const start = from_edge
     ? null
-    : (current ?? pointer.pressed.find((it) => it.isConnected && it !== document.body));
+    : (current ?? pointer.pressed.find((it) => native(it).isConnected && it !== document.body));
   const order = scopeOrder(document.documentElement);
   if (backward) order.reverse();
   for (const next of order.slice(start ? order.indexOf(start) + 1 : 0)) {
     if (!isTabStop(next, current) || (selfAndAncestors(current).includes(next) && shadowRootOf(next)))
       continue;
-    /** @type {HTMLElement} */ (next).focus({ preventScroll: true });
+    /** @type {HTMLElement} */ (native(next)).focus({ preventScroll: true });
     // It refuses if it is hidden, inert or behind a modal dialog.
     if (focusedElement() !== next) continue;
     if (next instanceof HTMLInputElement) next.select();
     revealElement(next, "nearest", null, false);
     dispatchFocusEvents();
-    return { left: false, frame: "contentWindow" in next ? refOf(next) : null };
+    return { left: false, frame: "contentWindow" in native(next) ? refOf(next) : null };
   }
-  /** @type {HTMLElement | null} */ (focusedElement())?.blur();
+  /** @type {HTMLElement | null} */ (native(focusedElement()))?.blur();
   pointer.pressed = [];
   dispatchFocusEvents();
   return { left: true, frame: null };
@@ -46,7 +47,7 @@ function scopeOrder(owner) {
   const pending = flatChildren(owner).reverse();
   for (let element = pending.pop(); element; element = pending.pop()) {
     const isScope = element instanceof HTMLSlotElement || shadowRootOf(element) !== null;
-    const index = Number.parseInt(element.getAttribute("tabindex") ?? "", 10);
+    const index = Number.parseInt(native(element).getAttribute("tabindex") ?? "", 10);
     const skipped = isScope && index < 0 && !selfAndAncestors(focusedElement()).includes(element);
     members.push({
       rank: index > 0 ? index : Number.MAX_VALUE,
@@ -63,7 +64,7 @@ function scopeOrder(owner) {
  */
 function isTabStop(element, current) {
   if (!isFocusable(element) || shadowRootOf(element)?.delegatesFocus) return false;
-  if (Number.parseInt(element.getAttribute("tabindex") ?? "", 10) < 0) return false;
+  if (Number.parseInt(native(element).getAttribute("tabindex") ?? "", 10) < 0) return false;
   if (!(element instanceof HTMLInputElement) || element.type !== "radio") return true;
   const group = radioGroup(element);
   return (

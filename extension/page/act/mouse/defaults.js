@@ -3,6 +3,7 @@
 /** @import { Step } from "../../messages.js" */
 
 import { deepActiveElement, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
+import { native } from "../../dom/native.js";
 import { dispatchValueChange, NO_EVENT_SENT, progress } from "../common/events.js";
 import { dispatchFocusEvents, isFocusable } from "../common/focus.js";
 import { pointer } from "../common/pointer-state.js";
@@ -16,13 +17,13 @@ export function pressDefault({ count }) {
   const path = selfAndAncestors(underPointer() ?? null);
   const focusable = /** @type {HTMLElement | undefined} */ (path.find(isFocusable));
   const previous = /** @type {HTMLElement | null} */ (deepActiveElement());
-  if (focusable) focusable.focus({ preventScroll: true });
-  else previous?.blur?.();
+  if (focusable) native(focusable).focus({ preventScroll: true });
+  else native(previous)?.blur?.();
   dispatchFocusEvents();
   if (path[0] instanceof HTMLOptionElement) pickOption(path[0]);
   else if (focusable instanceof HTMLInputElement && focusable.type === "range")
     valueBeforeSlide = focusable.value;
-  else if (!focusable || focusable.matches(":read-write, input, textarea")) placeCaret(path, count);
+  else if (!focusable || native(focusable).matches(":read-write, input, textarea")) placeCaret(path, count);
 }
 
 /**
@@ -41,10 +42,12 @@ function placeCaret(path, count) {
     else selection.modify("move", "forward", "lineboundary");
   } else if (getComputedStyle(pressed).userSelect === "none") {
     return;
-  } else if (path.some((it) => it.contains(caret.offsetNode) && !it.matches("html, body:read-only"))) {
+  } else if (
+    path.some((it) => native(it).contains(caret.offsetNode) && !native(it).matches("html, body:read-only"))
+  ) {
     // Selecting inside some other editor would move focus there.
     const editable = (/** @type {Node} */ node) =>
-      !!(node instanceof Element ? node : node.parentElement)?.matches(":read-write");
+      !!native(node instanceof Element ? node : node.parentElement)?.matches(":read-write");
     if (editable(caret.offsetNode) !== editable(pressed)) return;
     if (progress.held.shiftKey && selection.rangeCount > 0) selection.extend(caret.offsetNode, caret.offset);
     else selection.collapse(caret.offsetNode, caret.offset);

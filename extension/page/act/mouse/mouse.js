@@ -4,6 +4,7 @@
 
 import { selfAndAncestors } from "../../dom/flat-tree.js";
 import { deepElementAt, isHitOn } from "../../dom/hit-test.js";
+import { native } from "../../dom/native.js";
 import { askHooks, onHook } from "../../runtime/hook-link.js";
 import { markState } from "../common/css-states.js";
 import { NO_EVENT_SENT, progress, send, USER_EVENT } from "../common/events.js";
@@ -24,7 +25,7 @@ export function movePointer({ to, aimed: mustHit }) {
   // Outside the viewport, a drag's events go to the root.
   const hit =
     to &&
-    (pointer.captureTarget?.isConnected
+    (native(pointer.captureTarget)?.isConnected
       ? pointer.captureTarget
       : (deepElementAt(to) ?? document.documentElement));
   if (mustHit && !(aimed.surface && isHitOn(hit, aimed.surface))) {
@@ -32,15 +33,15 @@ export function movePointer({ to, aimed: mustHit }) {
     return;
   }
   if (to) Object.assign(pointer, { movementX: to.x - pointer.x, movementY: to.y - pointer.y }, to);
-  pointer.before = pointer.over.filter((element) => element.isConnected);
+  pointer.before = pointer.over.filter((element) => native(element).isConnected);
   pointer.over = selfAndAncestors(hit);
   if (!pointer.drag) markState("hover", pointer.over);
 }
 
 /** The element under the pointer. One that a handler has just removed gives way to its successor. */
 export function underPointer() {
-  if (pointer.captureTarget?.isConnected) return pointer.captureTarget;
-  if (pointer.over.length > 0 && !pointer.over[0].isConnected)
+  if (pointer.captureTarget && native(pointer.captureTarget).isConnected) return pointer.captureTarget;
+  if (pointer.over.length > 0 && !native(pointer.over[0]).isConnected)
     pointer.over = selfAndAncestors(deepElementAt(pointer));
   return pointer.over.at(0);
 }
@@ -68,7 +69,8 @@ function receiversOf(receiver) {
     }
     case "Dragged":
       return [
-        pointer.drag?.source ?? pressed.find((element) => /** @type {HTMLElement} */ (element).draggable),
+        pointer.drag?.source ??
+          pressed.find((element) => /** @type {HTMLElement} */ (native(element)).draggable),
       ];
   }
 }
@@ -94,7 +96,7 @@ export function sendMouse({ event: type, on, button, buttons, detail }) {
     askHooks("pressed", true);
   }
   if (type === "click" && aimed.surface) {
-    progress.found.slipped ||= pointer.pressed.includes(aimed.surface) && !aimed.surface.isConnected;
+    progress.found.slipped ||= pointer.pressed.includes(aimed.surface) && !native(aimed.surface).isConnected;
   }
   const receivers = receiversOf(on);
   if (receivers.length === 0) return NO_EVENT_SENT;
@@ -104,7 +106,7 @@ export function sendMouse({ event: type, on, button, buttons, detail }) {
   const init = { ...pointerInit(), button, buttons, detail, relatedTarget };
   if (alone) Object.assign(init, { bubbles: false, cancelable: false, composed: false });
   for (const target of receivers) {
-    if (!target || (BUTTON_EVENT.test(type) && target.closest(":disabled:not(fieldset)"))) continue;
+    if (!target || (BUTTON_EVENT.test(type) && native(target).closest(":disabled:not(fieldset)"))) continue;
     if (/^(drag|drop)/.test(type)) sendDrag(target, type, init);
     else if (type === "click" || type === "auxclick") sendClick(target, mousePointerEvent(type, init));
     else if (type.startsWith("pointer") || type === "contextmenu")
@@ -112,7 +114,7 @@ export function sendMouse({ event: type, on, button, buttons, detail }) {
     else send(target, new MouseEvent(type, init));
   }
   if (type === "pointerup" || type === "pointercancel") {
-    pointer.captureTarget?.dispatchEvent(mousePointerEvent("lostpointercapture", init));
+    native(pointer.captureTarget)?.dispatchEvent(mousePointerEvent("lostpointercapture", init));
     [pointer.captureTarget, pointer.down] = [null, false];
     askHooks("pressed", false);
   }

@@ -91,7 +91,7 @@ impl Subject {
             return Err(needs_scrolling());
         }
         let need = if may_scroll { Need::Sight } else { Need::Position };
-        let aim = AimRequest { target: element.reference, need, offset: None, thorough: false };
+        let aim = AimRequest::new(element.reference, need);
         aiming::reach(&self.tab, &mut page, &element, aim).await.map(drop)
     }
 

@@ -54,7 +54,11 @@ impl Page {
     pub(crate) fn states(&self, id: NodeId) -> Vec<&'static str> {
         let id = self.represented_control(id);
         // Most controls are plain links, with none to look for.
-        if self.tag(id) == "a" && self.attributes_of(id).all(|(name, _)| !name.starts_with("aria-")) {
+        let is_inert = self.has(id, Facts::INERT) && self.is_control(id);
+        if self.tag(id) == "a"
+            && !is_inert
+            && self.attributes_of(id).all(|(name, _)| !name.starts_with("aria-"))
+        {
             let active = self.referring(id, Relation::Active).next();
             return active.map(|_| "active").into_iter().collect();
         }
@@ -76,6 +80,8 @@ impl Page {
             ("ascending", sort == Some("ascending")),
             ("descending", sort == Some("descending")),
             ("disabled", disabled),
+            ("inert", is_inert),
+            ("broken", self.has(id, Facts::BROKEN)),
             ("readonly", either("readonly", "aria-readonly")),
             ("required", either("required", "aria-required")),
             ("invalid", self.has(id, Facts::INVALID) || stated("aria-invalid")),

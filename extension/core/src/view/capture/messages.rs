@@ -3,6 +3,7 @@
 use lendtab_protocol::{Query, RefId};
 use serde::{Deserialize, Serialize};
 
+use super::paint::Paint;
 use crate::secrets::TestedAttribute;
 
 /// Past this many elements in one frame, a capture is partial.
@@ -86,6 +87,8 @@ pub struct Capture {
     pub frames: Vec<FrameSlot>,
     /// The topmost node at the centre and at points round the edge, if anything large floats.
     pub hits: Vec<u32>,
+    #[serde(default)]
+    pub paint: Paint,
 }
 
 /// How one element refers to another.
@@ -158,5 +161,11 @@ bitflags::bitflags! {
         const BOX_AFTER = 1 << 26;
         /// It is empty, has a pointer cursor, and comes first in a list item that has a list of its own.
         const LEADS_SUBLIST = 1 << 27;
+        /// It takes no input. The probe reports it only where it begins.
+        const INERT = 1 << 28;
+        /// An image that failed to load.
+        const BROKEN = 1 << 29;
+        /// A modal dialog or a popover, on which the styles of its ancestors have no effect.
+        const TOP_LAYER = 1 << 30;
     }
 }

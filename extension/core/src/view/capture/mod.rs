@@ -2,3 +2,4 @@
 
 mod masking;
 pub(super) mod messages;
+pub(crate) mod paint;

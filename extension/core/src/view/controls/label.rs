@@ -226,6 +226,12 @@ impl Page {
             self.input_type(subject).filter(|kind| kinds.contains(kind)).unwrap_or_default(),
         );
         self.states(id).into_iter().for_each(|state| push_note(out, "", state));
+        // The lines under a group without a name have their own marks.
+        if self.is_control(id) || !label.name.is_empty() {
+            let role = self.role_of(id);
+            let is_named_by_text = !role.is(Traits::GROUP | Traits::GROUP_IF_NAMED) && role != Role::Row;
+            push_note(out, "", self.sight_note(id, is_named_by_text && !label.name.is_empty()));
+        }
         match self.node(id).control {
             Some(ControlKind::Surface) if label.role != "audio" => out.push_str(" [visual:screenshot]"),
             Some(ControlKind::Draggable) if label.role != "draggable" => out.push_str(" [draggable]"),

@@ -6,3 +6,4 @@ mod detect;
 pub(super) mod hover_menus;
 pub(super) mod label;
 mod overlay;
+mod sight;

@@ -107,7 +107,11 @@ impl<'a> Distiller<'a> {
             match step {
                 WalkEvent::Enter(id) if page.is_text(id) => {
                     if page.is_visible(id) && id.0 >= self.silent_until {
-                        self.out.text(&page.drawn_text(id), page.node(id));
+                        if page.is_unseen_text(id) {
+                            self.out.unseen_text(&page.drawn_text(id), page.node(id));
+                        } else {
+                            self.out.text(&page.drawn_text(id), page.node(id));
+                        }
                     }
                 }
                 WalkEvent::Enter(id) => {

@@ -9,6 +9,7 @@ use super::outline::{Line, LineKind, key_of, scroll_position};
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::controls::label::is_long_value;
 use crate::view::text::tidy::{excerpt, tidy};
+use crate::view::text::unseen::marked;
 use crate::view::tree::label::{Label, push_note};
 use crate::view::tree::page::{ControlKind, NodeId};
 use crate::view::tree::role::{Role, Traits};
@@ -83,7 +84,8 @@ impl Distiller<'_> {
         } else if page.is_text_field(id) || page.role_of(id) == Role::Combobox {
             let value = page.value(id).unwrap_or_default();
             if is_long_value(&value) {
-                self.out.verbatim(&value, page.node(id));
+                let text = if page.is_editor(id) { page.marked_verbatim_text(id) } else { value.clone() };
+                self.out.verbatim(&text, page.node(id));
             }
             if page.is_text_field(id) {
                 self.silent_until = self.silent_until.max(page.node(id).end);
@@ -142,8 +144,9 @@ impl Distiller<'_> {
         if self.out.is_named() && self.out.is_in_name(&tidy(page.text(id))) {
             return;
         }
-        // With controls inside, its text is taken as it comes, between their lines.
-        let name = if page.node(id).holds_control { String::new() } else { page.label(id).into_owned().name };
+        // With controls inside, or words that do not show, its text is taken as it comes.
+        let is_mixed = page.node(id).holds_control || page.sight_note(id, true) == "partly unseen";
+        let name = if is_mixed { String::new() } else { page.label(id).into_owned().name };
         self.open_element_line(
             id,
             &Label { role: "heading", name, ..Default::default() },
@@ -156,14 +159,19 @@ impl Distiller<'_> {
         let page = self.page;
         let (label, node) = (page.label(id), page.node(id));
         let is_large = node.rect.width.min(node.rect.height) >= MIN_IMAGE_SIDE;
+        let is_broken = page.has(id, Facts::BROKEN);
         if label.name.is_empty() {
-            if is_large && !self.out.is_in_control() && !page.is_true(id, "aria-hidden") {
-                self.out.plain_line("img [visual:screenshot]".into(), Some(node));
+            if is_large && !self.out.is_in_control() && !page.is_true(id, "aria-hidden") && page.is_seen(id) {
+                let note = if is_broken { "broken" } else { "visual:screenshot" };
+                self.out.plain_line(format!("img [{note}]"), Some(node));
             }
-        } else if !(self.out.is_in_name(&label.name) || page.is_true(id, "aria-hidden")) {
-            if self.out.is_in_cell()
-                || (node.rect.height <= 32 && !label.name.contains(char::is_alphanumeric))
-            {
+        } else if self.out.is_in_name(&label.name) {
+            if is_broken {
+                self.out.plain_line("img [broken]".into(), Some(node));
+            }
+        } else if !page.is_true(id, "aria-hidden") {
+            let is_icon = node.rect.height <= 32 && !label.name.contains(char::is_alphanumeric);
+            if (self.out.is_in_cell() || is_icon) && !is_broken && page.is_seen(id) {
                 // An emoji, or a status icon in a table, reads best where it stands.
                 self.out.text(&format!(" {} ", label.name), node);
             } else {
@@ -208,7 +216,8 @@ impl Distiller<'_> {
             && page.text(id).is_empty()
             && !page.node(id).holds_control
         {
-            self.out.text(&format!(" {} ", excerpt(name, 200)), page.node(id));
+            let name = format!(" {} ", excerpt(name, 200));
+            self.out.text(&if page.is_seen(id) { name } else { marked(&name) }, page.node(id));
         }
     }
 

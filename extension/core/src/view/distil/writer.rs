@@ -5,6 +5,7 @@ use lendtab_protocol::text::{printable, push_quoted};
 use super::outline::{Line, LineKind, key_of};
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{is_invisible, pieces, push_collapsed, tidy, words};
+use crate::view::text::unseen::marked;
 use crate::view::tree::page::Node;
 
 /// Longer text goes on over several lines, so that a page of output can end anywhere.
@@ -91,6 +92,11 @@ impl Writer {
         } else {
             push_collapsed(&mut self.run, text);
         }
+    }
+
+    /// Writes text that a person cannot see, unless it is only there to be a name.
+    pub fn unseen_text(&mut self, text: &str, node: &Node) {
+        self.text(&if self.is_in_name(text) { " ".into() } else { marked(text) }, node);
     }
 
     pub fn line_break(&mut self) {

@@ -6,6 +6,7 @@ use lendtab_protocol::text::{is_unsafe, printable};
 
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{push_collapsed, tidy};
+use crate::view::text::unseen::marked;
 use crate::view::tree::page::{NodeId, Page, WalkEvent};
 use crate::view::tree::role::Role;
 
@@ -92,6 +93,11 @@ impl<'a> MarkdownWriter<'a> {
             return;
         }
         let text = self.page.drawn_text(id);
+        if self.page.is_unseen_text(id) {
+            // Brackets that the page wrote are escaped, so these are ours alone.
+            let text = escape(&text.replace('[', "(").replace(']', ")"));
+            return push_collapsed(&mut self.line, &marked(&text));
+        }
         let keeps_breaks = self.page.has(id, Facts::KEEPS_BREAKS);
         for (index, part) in text.split(|c| c == '\n' && keeps_breaks).enumerate() {
             if index > 0 {
@@ -123,7 +129,10 @@ impl<'a> MarkdownWriter<'a> {
             Role::Img => {
                 let name = tidy(&page.name(id));
                 if !name.is_empty() {
-                    _ = write!(self.line, "![{}]", escape(&name));
+                    let note =
+                        if page.has(id, Facts::BROKEN) { "broken" } else { page.sight_note(id, false) };
+                    let note = if note.is_empty() { String::new() } else { format!(" [{note}]") };
+                    _ = write!(self.line, "![{}]{note}", escape(&name));
                 }
             }
             Role::Link | Role::Strong | Role::Emphasis | Role::Deletion => {
@@ -187,7 +196,7 @@ impl<'a> MarkdownWriter<'a> {
         let target = page
             .link_target(id)
             .filter(|target| !target.starts_with("javascript:") && !target.starts_with("data:"));
-        let marked = match (page.role_of(id), target) {
+        let written = match (page.role_of(id), target) {
             _ if text.is_empty() => String::new(),
             (Role::Link, Some(target)) => format!("[{text}]({})", link_destination(target, page.url())),
             (Role::Link, None) => text.into(),
@@ -197,12 +206,12 @@ impl<'a> MarkdownWriter<'a> {
         };
         let space = |has_space| if has_space { " " } else { "" };
         push_collapsed(&mut self.line, space(inner.starts_with(' ')));
-        self.line.push_str(&marked);
+        self.line.push_str(&written);
         push_collapsed(&mut self.line, space(inner.ends_with(' ')));
     }
 
     fn inline_code(&mut self, id: NodeId) -> bool {
-        let code = tidy(self.page.text(id)).replace(is_unsafe, "\u{fffd}");
+        let code = tidy(&self.page.marked_text(id)).replace(is_unsafe, "\u{fffd}");
         if self.page.node(id).holds_control || code.is_empty() {
             return true;
         }
@@ -213,7 +222,7 @@ impl<'a> MarkdownWriter<'a> {
 
     fn code_block(&mut self, id: NodeId) -> bool {
         let page = self.page;
-        let code = printable(&page.verbatim_text(id));
+        let code = printable(&page.marked_verbatim_text(id));
         let classes = page.subtree(id).take(2).filter_map(|inner| page.attribute(inner, "class"));
         let language =
             classes.flat_map(str::split_ascii_whitespace).find_map(|class| class.strip_prefix("language-"));

@@ -116,7 +116,7 @@ impl Page {
         let state = |id| self.checked(id).filter(|_| !is_heading).map(|checked| checked.to_string());
         let values =
             self.subtree(cell).filter(is_field).filter_map(|id| self.value(id).or_else(|| state(id)));
-        let text = tidy(&values.fold(self.text(cell).to_owned(), |text, value| text + " " + &value));
+        let text = tidy(&values.fold(self.marked_text(cell), |text, value| text + " " + &value));
         if text.is_empty() { tidy(&self.compute_name(cell, true)) } else { text }
     }
 }

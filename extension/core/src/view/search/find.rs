@@ -9,6 +9,7 @@ use regex_lite::{Regex, RegexBuilder};
 
 use crate::view::capture::messages::Relation;
 use crate::view::text::matching::{comparable, places};
+use crate::view::text::unseen::marked;
 use crate::view::tree::page::{NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
@@ -117,7 +118,7 @@ impl Page {
         let line = if is_plain_text {
             let role = if matches!(label.role, "generic" | "none") { "text" } else { label.role };
             format!("@{reference} {role} {}", quote(&around))
-        } else if around.is_empty() || label.name.contains(&around) {
+        } else if around.is_empty() || label.name.contains(&around) || label.name == self.text(id) {
             self.describe(id)
         } else {
             format!("{} in {}", self.describe(id), quote(&around))
@@ -144,7 +145,8 @@ impl Page {
         let end =
             on_boundary((place.end.min(place.start + 2 * CONTEXT) + CONTEXT).min(bounds.end).max(start));
         let cut = |is_cut| if is_cut { "…" } else { "" };
-        let middle = text[start..end].trim().replace('\n', if row.is_some() { " | " } else { " " });
+        let middle = page_text.with_unseen_as(start..end, marked);
+        let middle = middle.trim().replace('\n', if row.is_some() { " | " } else { " " });
         format!("{}{middle}{}", cut(start > bounds.start), cut(end < bounds.end))
     }
 }

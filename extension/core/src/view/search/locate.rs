@@ -3,6 +3,7 @@
 use lendtab_protocol::{Query, Semantic};
 
 use crate::view::capture::messages::{Facts, Relation};
+use crate::view::sight::Unseen;
 use crate::view::text::matching::{fold, places, plain};
 use crate::view::tree::page::{NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
@@ -48,17 +49,42 @@ impl WantedText {
 }
 
 impl Page {
+    /// For an action. A twin that is merely transparent is as good a match, since hovering may show it.
     pub fn locate(&self, query: &Query) -> Result<NodeId, LocateError> {
+        self.locate_among(query, &|_| true)
+    }
+
+    /// For a condition: what a person sees comes first, however well the rest matches.
+    pub fn locate_seen(&self, query: &Query) -> Result<NodeId, LocateError> {
+        match self.locate_among(query, &|id| self.is_seen_as(id, query)) {
+            Err(LocateError::None) => self.locate(query),
+            found => found,
+        }
+    }
+
+    /// Whether a person sees the element, and the text by which it was asked for.
+    pub fn is_seen_as(&self, id: NodeId, query: &Query) -> bool {
+        let text = if let Query::Semantic(semantic) = query { semantic.text.as_deref() } else { None };
+        let shows = |text| WantedText::new(text).fit(&self.seen_text(id)).is_some();
+        self.is_seen(id) && (self.tag(id) == "input" || text.is_none_or(shows))
+    }
+
+    /// Whether a pointer could be brought to it.
+    fn is_in_reach(&self, id: NodeId) -> bool {
+        !self.has(id, Facts::INERT) && self.unseen_by_pointer(id).is_none_or(|why| why == Unseen::Transparent)
+    }
+
+    fn locate_among(&self, query: &Query, admits: &dyn Fn(NodeId) -> bool) -> Result<NodeId, LocateError> {
         let matches = match query {
             Query::Ref(reference) => return self.node_of(*reference).ok_or(LocateError::None),
             Query::Selector(_) => match &self.selector_error {
                 Some(error) => return Err(LocateError::BadSelector(error.clone())),
                 None => {
-                    let marked = self.nodes().filter(|&id| self.has(id, Facts::MARKED));
+                    let marked = self.nodes().filter(|&id| self.has(id, Facts::MARKED) && admits(id));
                     best(marked.map(|id| (self.is_visible(id), id)))
                 }
             },
-            Query::Semantic(semantic) => self.semantic_matches(semantic),
+            Query::Semantic(semantic) => self.semantic_matches(semantic, admits),
         };
         match matches[..] {
             [] => Err(LocateError::None),
@@ -72,7 +98,7 @@ impl Page {
         self.shown_role(id) == role || Role::parse(role) == Some(self.role_of(id))
     }
 
-    fn semantic_matches(&self, semantic: &Semantic) -> Vec<NodeId> {
+    fn semantic_matches(&self, semantic: &Semantic, admits: &dyn Fn(NodeId) -> bool) -> Vec<NodeId> {
         let role = semantic.role.as_deref().map(|role| role.trim().to_ascii_lowercase());
         let [name, label, text] = [&semantic.name, &semantic.label, &semantic.text]
             .map(|part| part.as_deref().map(WantedText::new));
@@ -91,10 +117,10 @@ impl Page {
                 label.as_ref().map_or(Some(MatchQuality::Exact), |label| self.label_fit(id, label))?,
                 text.as_ref().map_or(Some(MatchQuality::Exact), |text| text.fit(self.display_text(id)))?,
             ];
-            let reachable = modal.is_none_or(|modal| self.contains(modal.root, id));
+            let reachable = modal.is_none_or(|modal| self.contains(modal.root, id)) && self.is_in_reach(id);
             // Asked for by name alone, a button is meant rather than the cell or heading around it.
             let is_control = text.is_none() && self.is_control(id);
-            Some(((self.is_visible(id), fits.into_iter().min(), reachable, is_control), id))
+            admits(id).then_some(((self.is_visible(id), fits.into_iter().min(), reachable, is_control), id))
         });
         best(ranked)
     }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 use super::tidy::tidy;
+use super::unseen::without_invisibles;
 
 /// `text` for comparing: in lower case and on one line, with every byte offset unchanged.
 pub(crate) fn fold(text: &str) -> String {
@@ -25,7 +26,7 @@ pub(crate) fn composed(text: &str) -> Cow<'_, str> {
 
 /// `text` tidied and composed, in its own case.
 pub(crate) fn plain(text: &str) -> String {
-    tidy(&composed(text))
+    tidy(&composed(&without_invisibles(text)))
 }
 
 /// The same for any two texts that read the same.

@@ -2,3 +2,4 @@
 
 pub(super) mod matching;
 pub(super) mod tidy;
+pub(super) mod unseen;

@@ -10,6 +10,7 @@ use super::label::Label;
 use super::page_text::PageText;
 use super::role::Role;
 use crate::view::capture::messages::{Facts, Relation};
+use crate::view::sight::Unseen;
 
 /// A node of one [`Page`]. Ids rise in reading order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,6 +73,10 @@ pub(crate) struct Node {
     pub facts: Facts,
     pub rect: PixelRect,
     pub on_screen: bool,
+    /// Why a person cannot see its box, or this text.
+    pub unseen: Option<Unseen>,
+    /// Why they cannot see its text, if it has nothing else to show.
+    pub unseen_text: Option<Unseen>,
     /// It stays in view as the page scrolls.
     pub pinned: bool,
     pub reference: Option<RefId>,
@@ -197,7 +202,7 @@ impl Page {
         self.attributes_of(id).find_map(|(key, value)| (key == name).then_some(value))
     }
 
-    /// Whether it is drawn, on screen or not.
+    /// Whether it is in the layout, as a screen reader would have it. A person may still not [see](Self::is_seen) it.
     pub fn is_visible(&self, id: NodeId) -> bool {
         !self.has(id, Facts::UNRENDERED | Facts::INVISIBLE)
     }

@@ -1,4 +1,4 @@
-//! The text that a person sees.
+//! The text that is in the layout, and which of it a person sees.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::page::{NodeId, Page, WalkEvent};
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{is_invisible, push_collapsed};
+use crate::view::text::unseen::marked;
 
 /// All the page's visible text, a block to a line, so that any element's text is a slice of it.
 #[derive(Debug, Default)]
@@ -13,6 +14,8 @@ pub(crate) struct PageText {
     pub text: String,
     /// By node.
     spans: Vec<Range<u32>>,
+    /// The parts that a person cannot see, in order.
+    unseen: Vec<Range<usize>>,
 }
 
 impl Page {
@@ -20,6 +23,18 @@ impl Page {
     pub fn text(&self, id: NodeId) -> &str {
         let page_text = self.page_text();
         page_text.text[page_text.span(id)].trim()
+    }
+
+    /// The same without what a person cannot see.
+    pub(crate) fn seen_text(&self, id: NodeId) -> String {
+        let page_text = self.page_text();
+        page_text.with_unseen_as(page_text.span(id), |_| String::new()).trim().replace("  ", " ")
+    }
+
+    /// The same with a mark on what a person cannot see.
+    pub(crate) fn marked_text(&self, id: NodeId) -> String {
+        let page_text = self.page_text();
+        page_text.with_unseen_as(page_text.span(id), marked).trim().into()
     }
 
     /// All that the page shows as text, names or addresses. The values of fields are not among it.
@@ -35,12 +50,15 @@ impl Page {
 
     pub(crate) fn page_text(&self) -> &PageText {
         self.page_text.get_or_init(|| {
-            let mut page_text = PageText { text: String::new(), spans: vec![0..0; self.tree.len()] };
+            let mut page_text = PageText { spans: vec![0..0; self.tree.len()], ..Default::default() };
             for step in self.walk(NodeId::ROOT) {
                 let (WalkEvent::Enter(id) | WalkEvent::Leave(id)) = step;
                 let start = page_text.text.len() as u32;
                 if self.is_text(id) && self.is_visible(id) {
                     push_collapsed(&mut page_text.text, &self.drawn_text(id));
+                    if self.node(id).unseen.is_some() {
+                        page_text.note_unseen(start as usize);
+                    }
                 } else if self.breaks_line(id) && !page_text.text.ends_with('\n') {
                     // One byte for another, so that no span moves.
                     if page_text.text.ends_with(' ') {
@@ -62,6 +80,11 @@ impl Page {
         let after = page_text.spans.partition_point(|span| span.start as usize <= part.start);
         let holds = |&id: &NodeId| !self.is_text(id) && page_text.span(id).end >= part.end;
         self.self_and_ancestors(NodeId(after.saturating_sub(1) as u32)).find(holds).unwrap_or(NodeId::ROOT)
+    }
+
+    /// Whether it is text, and more than white space, that a person cannot see.
+    pub(crate) fn is_unseen_text(&self, id: NodeId) -> bool {
+        self.node(id).unseen.is_some() && self.is_text(id) && !self.string(id).trim().is_empty()
     }
 
     pub(crate) fn breaks_line(&self, id: NodeId) -> bool {
@@ -103,10 +126,22 @@ impl Page {
 
     /// The text of a field or editor, with its line breaks and indentation.
     pub(crate) fn verbatim_text(&self, root: NodeId) -> String {
+        self.verbatim(root, false)
+    }
+
+    /// The same with a mark on what a person cannot see.
+    pub(crate) fn marked_verbatim_text(&self, root: NodeId) -> String {
+        self.verbatim(root, true)
+    }
+
+    fn verbatim(&self, root: NodeId, marks_unseen: bool) -> String {
         let mut text = String::new();
         for step in self.walk(root) {
             match step {
                 WalkEvent::Enter(id) | WalkEvent::Leave(id) if !self.is_visible(id) => {}
+                WalkEvent::Enter(id) if marks_unseen && self.is_unseen_text(id) => {
+                    text.push_str(&marked(self.string(id)))
+                }
                 WalkEvent::Enter(id) if self.has(id, Facts::KEEPS_SPACES) => text.push_str(self.string(id)),
                 WalkEvent::Enter(id) if self.is_text(id) => {
                     for c in self.string(id).chars() {
@@ -133,5 +168,36 @@ impl PageText {
     pub fn span(&self, id: NodeId) -> Range<usize> {
         let Range { start, end } = self.spans[id.index()];
         start as usize..end as usize
+    }
+
+    /// Notes that what has been written since `start` is unseen.
+    fn note_unseen(&mut self, start: usize) {
+        let added = &self.text[start..];
+        let part = start + (added.len() - added.trim_start().len())..start + added.trim_end().len();
+        match self.unseen.last_mut() {
+            _ if part.is_empty() => {}
+            Some(last) if matches!(&self.text[last.end..part.start], "" | " ") => last.end = part.end,
+            _ => self.unseen.push(part),
+        }
+    }
+
+    pub fn unseen_within(&self, id: NodeId) -> impl Iterator<Item = Range<usize>> {
+        self.unseen_parts(self.span(id))
+    }
+
+    pub fn unseen_parts(&self, whole: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let first = self.unseen.partition_point(|part| part.end <= whole.start);
+        let parts = self.unseen[first..].iter().take_while(move |part| part.start < whole.end);
+        parts.map(move |part| part.start.max(whole.start)..part.end.min(whole.end))
+    }
+
+    /// A stretch of the text, with each unseen part replaced.
+    pub fn with_unseen_as(&self, whole: Range<usize>, replace: impl Fn(&str) -> String) -> String {
+        let (mut out, mut at) = (String::new(), whole.start);
+        for part in self.unseen_parts(whole.clone()) {
+            out.extend([&self.text[at..part.start], &replace(&self.text[part.clone()])]);
+            at = part.end;
+        }
+        out + &self.text[at..whole.end]
     }
 }

@@ -1,8 +1,13 @@
 //! Joins the frames' captures into one tree. A capture comes from a page's process, so every number
 //! in it is checked.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use super::page::{Document, Node, NodeId, Page, PixelRect};
 use crate::view::capture::messages::{Capture, Facts, Frame, FrameSlot, Relation};
+use crate::view::sight::judge::{Setting, judge};
+use crate::view::text::unseen::without_invisibles;
 
 /// Keeps sums of coordinates from overflowing.
 const MAX_COORDINATE: i64 = 1 << 28;
@@ -11,6 +16,8 @@ const MAX_COORDINATE: i64 = 1 << 28;
 #[derive(Default)]
 struct Stitcher {
     page: Page,
+    /// By the element that holds the frame.
+    settings: BTreeMap<NodeId, Setting>,
 }
 
 pub(crate) fn stitch(mut frames: Vec<Frame>) -> Page {
@@ -54,7 +61,7 @@ impl Stitcher {
     fn add(
         &mut self,
         frame_id: i32,
-        capture: Capture,
+        mut capture: Capture,
         owner: Option<NodeId>,
         origin: [i64; 2],
     ) -> Vec<FrameSlot> {
@@ -65,17 +72,29 @@ impl Stitcher {
             return Vec::new();
         }
         let string = |index: u32| first_string + index.min(string_count - 1);
-        let unseen = owner.is_some_and(|owner| !page.is_visible(owner));
+        for string in &mut capture.strings {
+            if let Cow::Owned(drawn) = without_invisibles(string) {
+                *string = drawn;
+            }
+        }
+        let is_hidden = owner.is_some_and(|owner| !page.is_visible(owner));
+        let sight = judge(&capture, owner.and_then(|owner| self.settings.remove(&owner)).unwrap_or_default());
+        self.settings.extend(sight.frames.into_iter().map(|(node, setting)| (NodeId(first + node), setting)));
         page.tree.reserve(capture.nodes.len() / 3);
         for (source, row) in (0..).zip(capture.nodes.chunks_exact(3)) {
             let mut facts = Facts::from_bits_truncate(row[2] as u32);
-            facts.set(Facts::UNRENDERED, unseen || facts.contains(Facts::UNRENDERED));
+            facts.set(Facts::UNRENDERED, is_hidden || facts.contains(Facts::UNRENDERED));
             facts.set(Facts::TEXT, source > 0 && facts.contains(Facts::TEXT));
             let stated =
                 Some(row[0] as u32).filter(|&parent| parent < source).map(|parent| NodeId(first + parent));
             let inner = stated.filter(|&parent| !page.is_text(parent)).unwrap_or(NodeId(first));
+            let parent = if source == 0 { owner } else { Some(inner) };
+            if !facts.contains(Facts::MODAL) && parent.is_some_and(|parent| page.has(parent, Facts::INERT)) {
+                facts |= Facts::INERT;
+            }
             page.tree.push(Node {
-                parent: if source == 0 { owner } else { Some(inner) },
+                parent,
+                unseen: sight.unseen[source as usize],
                 document: page.documents.len() as u32,
                 source,
                 string: string(row[1] as u32),
@@ -116,6 +135,7 @@ impl Stitcher {
         page.selector_error = page.selector_error.take().or(capture.selector_error);
         page.strings.extend(capture.strings);
         let Capture { id: capture_id, url, title, scroll, .. } = capture;
+        let title = without_invisibles(&title).into_owned();
         page.documents.push(Document { frame_id, capture_id, url, title, scroll });
         slots
     }

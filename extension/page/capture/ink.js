@@ -1,0 +1,232 @@
+// The colour of text and of what lies behind it. Most text plainly stands out, and is not reported.
+
+import { flatChildren } from "../dom/flat-tree.js";
+import { native } from "../dom/native.js";
+import { FACT } from "./facts.js";
+
+/** @import { Ink, Point } from "../messages.js" */
+/** @import { Layer } from "./paint.js" */
+
+/** Core's limit is well below this difference in a colour channel. */
+const PLAIN_CONTRAST = 48;
+/** How many elements one capture may look through for what lies behind its text. */
+const MAX_NEIGHBOURS = 5000;
+const PICTURES = "img, svg, canvas, video, iframe, object, embed";
+/** Colours are numbers of the form 0xRRGGBBAA. */
+const LIGHT_CANVAS = 0xffffffff;
+const DARK_CANVAS = 0x121212ff;
+
+/** @type {Map<string, number>} */
+const parsedColours = new Map();
+/** @type {OffscreenCanvasRenderingContext2D | null} */
+let palette = null;
+
+export class InkReader {
+  canvas = canvasColour();
+  neighboursLeft = MAX_NEIGHBOURS;
+
+  /** @param {Ink[]} out */
+  constructor(out) {
+    this.out = out;
+  }
+
+  /**
+   * @param {number} node
+   * @param {Layer} layer
+   * @param {Point} point The middle of the text.
+   */
+  addText(node, layer, point) {
+    if (layer.opacity === 0) return;
+    layer.ink ??= inkOf(layer);
+    const { ink } = layer;
+    const around = layersAt(layer, point, true).map(([{ background = 0 }]) => background);
+    const standsOut = (/** @type {number} */ other) =>
+      distance(ink, other) * (alphaOf(ink) / 255) * layer.opacity > PLAIN_CONTRAST;
+    // A frame's canvas lets the page around it show through.
+    const isKnown = window === window.top || alphaOf(around.at(-1) ?? 0) === 255;
+    if (isKnown && (around.length > 0 ? around : [this.canvas]).every(standsOut)) return;
+    if (!hasOutline(layer)) this.out.push({ node, ink, behind: this.behind(layer, point) });
+  }
+
+  /**
+   * @param {number} node
+   * @param {Layer} layer The element that holds a frame.
+   */
+  addFrame(node, layer) {
+    const { x, y, width, height } = boxOf(layer);
+    this.out.push({ node, ink: 0, behind: this.behind(layer, { x: x + width / 2, y: y + height / 2 }) });
+  }
+
+  /**
+   * The colours behind a point, nearest first, or null if a picture or an effect decides what shows.
+   * @param {Layer} innermost
+   * @param {Point} start
+   * @returns {number[] | null}
+   */
+  behind(innermost, start) {
+    const colours = [];
+    let inner = null;
+    for (const [layer, point] of layersAt(innermost, start, false)) {
+      const { element, style } = layer;
+      const isUnder = isBehind(layer, point);
+      if (hasDrawnPseudo(element)) return null;
+      for (const neighbour of this.neighboursAt(element, inner, point)) {
+        const { backgroundImage, backgroundColor } = getComputedStyle(neighbour);
+        if (backgroundImage !== "none" || native(neighbour).matches(PICTURES)) return null;
+        if (alphaOf(parseColour(backgroundColor)) > 0 || hasDrawnPseudo(neighbour)) return null;
+      }
+      if (isUnder && style.backgroundImage !== "none") return null;
+      if (isUnder && layer.background) colours.push(layer.background);
+      if (isUnder && alphaOf(layer.background ?? 0) === 255) return colours;
+      if (style.mixBlendMode !== "normal" || style.filter !== "none" || element instanceof SVGElement)
+        return null;
+      inner = element;
+    }
+    return window === window.top || this.canvas === DARK_CANVAS ? [...colours, this.canvas] : colours;
+  }
+
+  /**
+   * The elements inside `parent`, other than `skipped`, whose boxes hold the point.
+   * @param {Element} parent
+   * @param {Element | null} skipped
+   * @param {Point} point
+   */
+  *neighboursAt(parent, skipped, point) {
+    const pending = this.neighboursLeft > 0 ? flatChildren(parent) : [];
+    for (let element = pending.pop(); element && this.neighboursLeft-- > 0; element = pending.pop()) {
+      if (element === skipped) continue;
+      const box = native(element).getBoundingClientRect();
+      const isThere = holdsPoint(box, point);
+      if (isThere && native(element).checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+        yield element;
+      // What is positioned leaves its parent empty.
+      if (isThere || (box.height === 0 && box.width > 0))
+        pending.push(...flatChildren(element).slice(0, 100));
+    }
+  }
+}
+
+/**
+ * The layers from this one outwards, each with where the point will be in it once it is scrolled to.
+ * @param {Layer} innermost
+ * @param {Point} point
+ * @param {boolean} onlyPainted Only those with a background there, up to the first that is opaque.
+ */
+function layersAt(innermost, point, onlyPainted) {
+  /** @type {[Layer, Point][]} */
+  const layers = [];
+  for (let layer = /** @type {Layer | null} */ (innermost); layer; layer = layer.outer) {
+    layer.background ??= parseColour(layer.style.backgroundColor);
+    if (layer.facts & FACT.CLIPS) point = clampedTo(boxOf(layer), point);
+    if (onlyPainted && !(alphaOf(layer.background) > 0 && isBehind(layer, point))) continue;
+    layers.push([layer, point]);
+    if (onlyPainted && alphaOf(layer.background) === 255) break;
+  }
+  return layers;
+}
+
+/**
+ * @param {Layer} layer
+ * @param {Point} point
+ */
+function isBehind(layer, point) {
+  return layer.index === 0 || layer.element === document.body || holdsPoint(boxOf(layer), point);
+}
+
+/** @param {Layer} layer */
+function boxOf(layer) {
+  layer.box ??= native(layer.element).getBoundingClientRect();
+  return layer.box;
+}
+
+/**
+ * @param {DOMRect} box
+ * @param {Point} point
+ */
+function holdsPoint({ left, top, right, bottom }, { x, y }) {
+  return x >= left && x <= right && y >= top && y <= bottom;
+}
+
+/**
+ * @param {DOMRect} box
+ * @param {Point} point
+ */
+function clampedTo({ left, top, right, bottom }, { x, y }) {
+  return { x: Math.min(Math.max(x, left), right), y: Math.min(Math.max(y, top), bottom) };
+}
+
+/** @param {Layer} layer */
+function inkOf({ element, style }) {
+  if (!(element instanceof SVGElement)) return parseColour(style.webkitTextFillColor);
+  if (style.fill === "none" || style.fillOpacity === "0") return 0;
+  return style.fill.startsWith("url") ? 0x808080ff : parseColour(style.fill);
+}
+
+/**
+ * Whether its letters are drawn by something other than their fill.
+ * @param {Layer} layer
+ */
+function hasOutline(layer) {
+  const { element, style } = layer;
+  if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return true;
+  if (element instanceof SVGElement) return style.stroke !== "none";
+  for (let at = /** @type {Layer | null} */ (layer); at; at = at.outer)
+    if (at.style.backgroundClip.includes("text")) return true;
+  return false;
+}
+
+/** @param {Element} element */
+function hasDrawnPseudo(element) {
+  return ["::before", "::after"].some((pseudo) => {
+    const { content, backgroundImage, backgroundColor } = getComputedStyle(element, pseudo);
+    return content !== "none" && (backgroundImage !== "none" || alphaOf(parseColour(backgroundColor)) > 0);
+  });
+}
+
+function canvasColour() {
+  const own = document.documentElement && getComputedStyle(document.documentElement).colorScheme;
+  const stated =
+    own && own !== "normal"
+      ? own
+      : document.querySelector("meta[name=color-scheme]")?.getAttribute("content");
+  const isDark =
+    stated?.includes("dark") &&
+    (!stated.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
+  return isDark ? DARK_CANVAS : LIGHT_CANVAS;
+}
+
+/**
+ * A canvas turns a colour of any space into sRGB.
+ * @param {string} css
+ */
+function parseColour(css) {
+  if (css === "rgba(0, 0, 0, 0)") return 0;
+  let colour = parsedColours.get(css);
+  if (colour === undefined) {
+    palette ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    if (!palette) return 0;
+    palette.clearRect(0, 0, 1, 1);
+    palette.fillStyle = css;
+    palette.fillRect(0, 0, 1, 1);
+    colour = new DataView(palette.getImageData(0, 0, 1, 1).data.buffer).getUint32(0);
+    if (parsedColours.size > 1000) parsedColours.clear();
+    parsedColours.set(css, colour);
+  }
+  return colour;
+}
+
+/** @param {number} colour */
+function alphaOf(colour) {
+  return colour & 255;
+}
+
+/**
+ * The largest difference in a channel.
+ * @param {number} one
+ * @param {number} other
+ */
+function distance(one, other) {
+  const apart = (/** @type {number} */ shift) =>
+    Math.abs(((one >>> shift) & 255) - ((other >>> shift) & 255));
+  return Math.max(apart(24), apart(16), apart(8));
+}
