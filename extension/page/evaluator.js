@@ -1,10 +1,22 @@
 // Runs the agent's code in the page's own world. static/bridge/evaluate.js takes it from the global at once.
 
+import {
+  construct,
+  evalAtStart,
+  firstMatch,
+  greatest,
+  isError,
+  sliceText,
+  tagOf,
+} from "./shared/builtins.js";
+import { allMatches, replaced, toJson } from "./shared/plain.js";
+import { isNative } from "./shared/realm.js";
 import { toData, toText } from "./shared/serialize.js";
 
 /** @typedef {{ awaitPromise: boolean, byValue: boolean, maxChars: number }} EvaluateOptions */
 
 const SOURCE_NAME = "bsk-evaluate";
+const SOURCE_PLACE = /bsk-evaluate:(\d+):(\d+)/;
 const MAX_THROWN_CHARS = 4096;
 /** How many of the last semicolons and line ends are tried as the start of the final expression. */
 const MAX_SPLITS = 200;
@@ -15,7 +27,7 @@ const MAX_SPLITS = 200;
  */
 function syntaxErrorIn(body) {
   try {
-    Reflect.construct((async () => {}).constructor, [body]);
+    construct((async () => {}).constructor, [body]);
     return null;
   } catch (error) {
     return error;
@@ -32,15 +44,16 @@ function isExpression(code) {
  * @param {string} code
  */
 function asFunction(code) {
-  const opening = /\bawait\b/.test(code) ? "async () => {" : "() => {";
-  const bare = code.replace(/[\s;]+$/, "");
+  const opening = firstMatch(/\bawait\b/, code) ? "async () => {" : "() => {";
+  const bare = replaced(code, /[\s;]+$/g, () => "");
   if (isExpression(bare)) return `${opening} return (\n${bare}\n) }`;
   const problem = syntaxErrorIn(code);
   if (problem) throw problem;
-  for (const { index } of [...bare.matchAll(/[;\n}]/g)].slice(-MAX_SPLITS).reverse()) {
-    const [head, tail] = [bare.slice(0, index + 1), bare.slice(index + 1)];
+  const ends = allMatches(/[;\n}]/g, bare);
+  for (let last = ends.length - 1; last >= greatest(ends.length - MAX_SPLITS, 0); last--) {
+    const [head, tail] = [sliceText(bare, 0, ends[last].index + 1), sliceText(bare, ends[last].index + 1)];
     // Without a semicolon, these would carry the statement before them on.
-    const continues = !/;\s*$/.test(head) && /^\s*[([`+\-/]/.test(tail);
+    const continues = !firstMatch(/;\s*$/, head) && firstMatch(/^\s*[([`+\-/]/, tail);
     // After a line comment, even a stray sign compiles.
     if (!continues && isExpression(tail) && !syntaxErrorIn(head) && syntaxErrorIn(`${head} @`)) {
       return `${opening}\n${head};return (${tail}\n) }`;
@@ -53,19 +66,28 @@ function asFunction(code) {
  * Gives the JSON of an `Evaluated`.
  * @param {() => unknown} start
  * @param {EvaluateOptions} options
- * @param {boolean} isWrapped Whether the code runs inside `asFunction`'s function.
+ * @param {number} addedLines How many lines of ours come before the code.
  */
-async function outcomeOf(start, { awaitPromise, byValue, maxChars }, isWrapped) {
+async function outcomeOf(start, { awaitPromise, byValue, maxChars }, addedLines) {
   try {
     const value = awaitPromise ? await start() : start();
-    const shown = byValue || Object(value) !== value ? value : Object.prototype.toString.call(value);
-    return JSON.stringify({ ok: true, ...toData(shown, maxChars) });
+    const isObject = typeof value === "function" || (typeof value === "object" && value !== null);
+    return toJson({ ok: true, ...toData(byValue || !isObject ? value : tagOf(value), maxChars) });
   } catch (error) {
-    const stack = error instanceof Error ? String(error.stack) : "";
-    const [, line, column] = stack.match(`${SOURCE_NAME}:(\\d+):(\\d+)`)?.map(Number) ?? [];
-    const place = isWrapped ? { line: line - 1 } : { line, column };
-    return JSON.stringify({ ok: false, error: { text: toText(error, MAX_THROWN_CHARS), ...place } });
+    const found = firstMatch(SOURCE_PLACE, isError(error) ? `${/** @type {Error} */ (error).stack}` : "");
+    return failure(
+      error,
+      found && { line: +found[1] - addedLines, column: addedLines ? undefined : +found[2] },
+    );
   }
+}
+
+/**
+ * @param {unknown} error
+ * @param {object | null} [place]
+ */
+function failure(error, place) {
+  return toJson({ ok: false, error: { text: toText(error, MAX_THROWN_CHARS), ...place } });
 }
 
 /** @param {string} source */
@@ -73,25 +95,22 @@ function named(source) {
   return `${source}\n//# sourceURL=${SOURCE_NAME}`;
 }
 
-Reflect.set(globalThis, Symbol.for("lendtab.evaluator"), {
+/** @type {any} */ (window)["lendtab:evaluator"] = {
   /**
    * Gives false, having run nothing, if the page forbids eval.
    * @param {string} code
    * @param {EvaluateOptions} options
    */
   evaluate(code, options) {
-    // biome-ignore lint/security/noGlobalEval: running the agent's code is the purpose
-    const evaluateGlobally = globalThis.eval;
-    try {
-      if (evaluateGlobally("1") !== 1 || syntaxErrorIn("")) return false;
-    } catch {
-      return false;
+    if (syntaxErrorIn("")) return false;
+    if (!isNative(evalAtStart, "eval")) {
+      const compile = () => construct((() => {}).constructor, [named(`return ${asFunction(code)}`)]);
+      return outcomeOf(() => compile()()(), options, 3);
     }
     // A static block takes what a script takes: no return and no await. A leading brace may be an object's.
-    const isScript = !code.trimStart().startsWith("{") && !syntaxErrorIn(`class _ { static { ${code}\n} }`);
-    const start = () =>
-      isScript ? evaluateGlobally(named(code)) : evaluateGlobally(named(asFunction(code)))();
-    return outcomeOf(start, options, !isScript);
+    const isScript = !firstMatch(/^\s*\{/, code) && !syntaxErrorIn(`class _ { static { ${code}\n} }`);
+    const start = () => (isScript ? evalAtStart(named(code)) : evalAtStart(named(asFunction(code)))());
+    return outcomeOf(start, options, isScript ? 0 : 1);
   },
 
   /**
@@ -101,12 +120,12 @@ Reflect.set(globalThis, Symbol.for("lendtab.evaluator"), {
    */
   async compile(code, options) {
     try {
-      const take = `((key) => [globalThis[key], delete globalThis[key]][0])(Symbol.for("lendtab.evaluator"))`;
-      return { script: named(`${take}.outcomeOf(${asFunction(code)}, ${JSON.stringify(options)}, true)`) };
+      const take = `((key) => [window[key], delete window[key]][0])("lendtab:evaluator")`;
+      return { script: named(`${take}.outcomeOf(${asFunction(code)}, ${toJson(options)}, 1)`) };
     } catch (error) {
-      return { outcome: JSON.stringify({ ok: false, error: { text: toText(error, MAX_THROWN_CHARS) } }) };
+      return { outcome: failure(error) };
     }
   },
 
   outcomeOf,
-});
+};

@@ -115,8 +115,8 @@ async function answerWorker(session, operation, request) {
   }
 }
 
-// Two commands may both inject the probe; the first one stays.
-if (globalThis.lendtabProbe) {
+// Two commands may both inject the probe; the first one stays. An element's id makes a global too.
+if (typeof globalThis.lendtabProbe === "function") {
   lease.abort();
 } else {
   globalThis.lendtabProbe = answerWorker;

@@ -1,5 +1,16 @@
 // A native dialog stops every script in the tab, so we answer in its place. The person's own are left to them.
 
+import {
+  asString,
+  cancelEvent,
+  dispatchOn,
+  listenOn,
+  pageNavigation,
+  pageTime,
+  silenceEvent,
+  spliceList,
+} from "../shared/builtins.js";
+import { append, callNode } from "../shared/plain.js";
 import { hooks, onAsk, onModeChange, tellProbe, wrap } from "./probe-link.js";
 
 /** As long as Chrome itself credits a gesture. */
@@ -9,7 +20,7 @@ const MAX_HELD_DIALOGS = 10;
 const dialogState = {
   /** Null means dismiss. @type {{ text: string | null } | null} */
   accept: null,
-  userGestureAt: Number.NEGATIVE_INFINITY,
+  userGestureAt: -GESTURE_MS,
   /** The `beforeunload` listeners have been asked, and Chrome must not ask them again. */
   clearedUntil: 0,
   /** Dialogs from before the probe came. @type {object[]} */
@@ -17,13 +28,13 @@ const dialogState = {
 };
 
 function hasRecentUserGesture() {
-  return performance.now() - dialogState.userGestureAt < GESTURE_MS;
+  return pageTime() - dialogState.userGestureAt < GESTURE_MS;
 }
 
 /** @param {object} dialog */
 function reportDialog(dialog) {
   if (hooks.probePresent) tellProbe("dialog", dialog);
-  else if (dialogState.held.length < MAX_HELD_DIALOGS) dialogState.held.push(dialog);
+  else if (dialogState.held.length < MAX_HELD_DIALOGS) append(dialogState.held, dialog);
 }
 
 /** @param {string} acceptance From the response's header, in base64url; empty to dismiss. */
@@ -39,25 +50,25 @@ export function hookDialogs(acceptance) {
   // Printing blocks in the same way.
   wrap(window, "print", (call) => (hasRecentUserGesture() ? call() : undefined));
   for (const name of ["pointerdown", "keydown"]) {
-    addEventListener(
-      name,
-      (event) => event.isTrusted && Object.assign(dialogState, { userGestureAt: performance.now() }),
-      true,
-    );
+    const noteGesture = (/** @type {Event} */ event) => {
+      if (event.isTrusted) dialogState.userGestureAt = pageTime();
+    };
+    listenOn(window, name, noteGesture, true);
   }
   onAsk("answerDialogs", (accept) => {
     dialogState.accept = accept;
   });
   onAsk("mayLeave", mayLeave);
   onModeChange(() => {
-    for (const dialog of hooks.probePresent ? dialogState.held.splice(0) : []) tellProbe("dialog", dialog);
+    for (const dialog of hooks.probePresent ? spliceList(dialogState.held, 0, MAX_HELD_DIALOGS) : [])
+      tellProbe("dialog", dialog);
   });
   hookBeforeUnload();
 }
 
 /** An action of ours makes what follows ours, whatever the person did before it. */
 export function forgetUserGesture() {
-  dialogState.userGestureAt = Number.NEGATIVE_INFINITY;
+  dialogState.userGestureAt = -GESTURE_MS;
 }
 
 /**
@@ -71,12 +82,12 @@ function answerDialog(type, showNative, args) {
     const answer = showNative(...args);
     tellProbe("blocked", false);
     if (answer === true || typeof answer === "string")
-      tellProbe("accepted", { message: String(args[0]), answer });
+      tellProbe("accepted", { message: asString(args[0]), answer });
     return answer;
   }
   const { accept } = dialogState;
-  const default_prompt = type === "prompt" ? String(args[1] ?? "") : undefined;
-  reportDialog({ type, message: String(args[0] ?? ""), default_prompt, accepted: !!accept });
+  const default_prompt = type === "prompt" ? asString(args[1] ?? "") : undefined;
+  reportDialog({ type, message: asString(args[0] ?? ""), default_prompt, accepted: !!accept });
   // The probe's absence shows only when we speak to it. Without it this is the person's tab again.
   if (!hooks.engaged) return showNative(...args);
   if (type === "prompt") return accept ? (accept.text ?? default_prompt) : null;
@@ -88,32 +99,33 @@ function answerDialog(type, showNative, args) {
  * @param {boolean} regardless
  */
 function mayLeave(regardless) {
-  if (performance.now() < dialogState.clearedUntil) return true;
-  const event = document.createEvent("BeforeUnloadEvent");
+  if (pageTime() < dialogState.clearedUntil) return true;
+  const event = callNode(document, "createEvent", "BeforeUnloadEvent");
   event.initEvent("beforeunload", false, true);
-  const objects = !dispatchEvent(event) || event.returnValue !== "";
+  const objects = !dispatchOn(window, event) || event.returnValue !== "";
   const leaves = !objects || regardless;
   if (objects) reportDialog({ type: "beforeunload", message: "", accepted: leaves });
-  if (leaves) dialogState.clearedUntil = performance.now() + 2000;
+  if (leaves) dialogState.clearedUntil = pageTime() + 2000;
   return leaves;
 }
 
 function hookBeforeUnload() {
   const isSettled = (/** @type {Event} */ event) =>
-    hooks.engaged && event.isTrusted && performance.now() < dialogState.clearedUntil;
+    hooks.engaged && event.isTrusted && pageTime() < dialogState.clearedUntil;
   // Listeners added before the hooks run before this one, so what they do is undone too.
   const silence = (/** @type {BeforeUnloadEvent} */ event) => {
     if (!isSettled(event)) return;
-    event.stopImmediatePropagation();
+    silenceEvent(event);
     event.returnValue = "";
   };
-  addEventListener("beforeunload", silence, true);
+  listenOn(window, "beforeunload", silence, true);
   wrap(BeforeUnloadEvent.prototype, "preventDefault", (call, _args, event) =>
     isSettled(event) ? undefined : call(),
   );
-  /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+  if (!pageNavigation) return;
+  listenOn(pageNavigation, "navigate", (event) => {
     const leaves = !event.destination.sameDocument && event.downloadRequest === null && event.cancelable;
     if (!hooks.engaged || !leaves || hasRecentUserGesture()) return;
-    if (!mayLeave(!!dialogState.accept) && hooks.engaged) event.preventDefault();
+    if (!mayLeave(!!dialogState.accept) && hooks.engaged) cancelEvent(event);
   });
 }

@@ -1,5 +1,8 @@
 // Hooks in the page's own world. They act only in a leased tab, and become pass-throughs when the lease ends.
 
+import { dispatchOn, SavedEvent } from "../shared/builtins.js";
+import { nodeProperty } from "../shared/plain.js";
+import { invited } from "../shared/realm.js";
 import { hookRequests } from "./activity/requests.js";
 import { trackWork } from "./activity/work.js";
 import { hookDialogs } from "./dialogs.js";
@@ -16,42 +19,44 @@ import { hookValidity } from "./input/validity.js";
 import { hookOverrides } from "./overrides.js";
 import { hookBodies } from "./page-logs/bodies.js";
 import { hookConsole } from "./page-logs/console.js";
-import { hooks, listenToProbe } from "./probe-link.js";
-
-const INVITED = Symbol.for("lendtab.invited");
-
-/** Scripts are registered by URL, not by tab. Only a leased tab's responses carry this header. */
-function leaseHeader(mark = "lendtab") {
-  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  return entry?.serverTiming?.findLast(({ name }) => name === mark);
-}
+import { hooks, listenToProbe, markOnResponse } from "./probe-link.js";
 
 /** An invitation can come before the document's first byte, and then no script has run. */
 function isUnparsed() {
-  return document.readyState === "loading" && !document.documentElement?.hasChildNodes();
+  const root = nodeProperty(document, "documentElement");
+  return nodeProperty(document, "readyState") === "loading" && !root?.hasChildNodes();
 }
 
-const invited = INVITED in globalThis;
-if (invited) Reflect.deleteProperty(globalThis, INVITED);
+/** Hooks that are already here cancel the knock. */
+function isFirst() {
+  return dispatchOn(window, new SavedEvent("lendtab:knock", { cancelable: true }));
+}
 
-// Hooks that are already here cancel the knock.
-if ((invited || leaseHeader()) && dispatchEvent(new Event("lendtab:knock", { cancelable: true }))) {
+if ((invited || markOnResponse("lendtab")) && isFirst()) {
   hooks.early = !invited || isUnparsed();
   listenToProbe();
-  hookKeys(hooks.early && !!leaseHeader("lendtab-shield"));
-  trackWork();
-  hookTimers();
-  hookRequests();
-  hookObservers();
-  hookScrolls();
-  hookAnimations();
-  hookDialogs((hooks.early && leaseHeader()?.description) || "");
-  hookFocus();
-  hookValidity();
-  hookPointerCapture();
-  hookDrags();
-  hookPickers();
-  hookOverrides();
-  hookConsole();
-  hookBodies();
+  for (const install of [
+    () => hookKeys(hooks.early && !!markOnResponse("lendtab-shield")),
+    trackWork,
+    hookTimers,
+    hookRequests,
+    hookObservers,
+    hookScrolls,
+    hookAnimations,
+    () => hookDialogs((hooks.early && markOnResponse("lendtab")?.description) || ""),
+    hookFocus,
+    hookValidity,
+    hookPointerCapture,
+    hookDrags,
+    hookPickers,
+    hookOverrides,
+    hookConsole,
+    hookBodies,
+  ]) {
+    try {
+      install();
+    } catch {
+      // The page has taken away what this one wraps, which is no reason to go without the rest.
+    }
+  }
 }

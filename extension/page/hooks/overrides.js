@@ -1,6 +1,8 @@
 // Makes `navigator` say what `emulate` asked for. See `Overrides::for_hooks` in core.
 
-import { hooks, onAsk, onModeChange, tellProbe, wrap, wrapped } from "./probe-link.js";
+import { defineProperty, descriptorOf, firstMatch, ownKeys, parseJson } from "../shared/builtins.js";
+import { replaced } from "../shared/plain.js";
+import { hooks, markOnResponse, onAsk, onModeChange, tellProbe, wrap, wrapped } from "./probe-link.js";
 
 /**
  * @typedef {object} Overrides
@@ -14,6 +16,7 @@ import { hooks, onAsk, onModeChange, tellProbe, wrap, wrapped } from "./probe-li
 /** @type {Overrides} */
 export let overrides = {};
 
+/** @type {Record<string, string>} */
 const PLATFORMS = {
   iPhone: "iPhone",
   iPad: "iPad",
@@ -21,7 +24,8 @@ const PLATFORMS = {
   Windows: "Win32",
   Macintosh: "MacIntel",
 };
-const POINTER_QUERY = /\(\s*(?:any-)?(?:pointer|hover)\s*:\s*(\w+)\s*\)/g;
+const PLATFORM_WORD = /iPhone|iPad|Android|Windows|Macintosh/;
+const POINTER_QUERY = /\(\s*(?:any-)?(pointer|hover)\s*:\s*(\w+)\s*\)/g;
 
 let isNavigatorHooked = false;
 let hasOwnTouchHandler = false;
@@ -29,10 +33,9 @@ let hasOwnTouchHandler = false;
 export function hookOverrides() {
   onAsk("override", applyOverrides);
   onModeChange(() => hooks.engaged || applyOverrides({}));
-  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  const header = entry?.serverTiming?.findLast(({ name }) => name === "lendtab-overrides");
+  const header = hooks.early && markOnResponse("lendtab-overrides");
   try {
-    if (header && hooks.early) applyOverrides(JSON.parse(header.description));
+    if (header) applyOverrides(parseJson(header.description));
   } catch {
     // The site sent a header of that name itself.
   }
@@ -56,8 +59,8 @@ function hookNavigator() {
   isNavigatorHooked = true;
   overrideGetters(Navigator.prototype, {
     userAgent: () => overrides.userAgent,
-    appVersion: () => overrides.userAgent?.replace(/^Mozilla\//, ""),
-    platform: () => Object.entries(PLATFORMS).find(([word]) => overrides.userAgent?.includes(word))?.[1],
+    appVersion: () => overrides.userAgent && replaced(overrides.userAgent, /^Mozilla\//g, () => ""),
+    platform: () => PLATFORMS[firstMatch(PLATFORM_WORD, overrides.userAgent ?? "")?.[0] ?? ""],
     language: () => overrides.languages?.[0],
     languages: () => overrides.languages,
     maxTouchPoints: () => overrides.touchPoints,
@@ -69,9 +72,9 @@ function hookNavigator() {
   });
   wrap(window, "matchMedia", (call, args) => {
     if (!overrides.touchPoints || typeof args[0] !== "string") return call(...args);
-    const answer = (/** @type {string} */ feature, /** @type {string} */ value) =>
-      value === (feature.includes("pointer") ? "coarse" : "none") ? "(width >= 0px)" : "(width < 0px)";
-    return call(args[0].replace(POINTER_QUERY, answer));
+    const answer = (/** @type {RegExpExecArray} */ [, feature, value]) =>
+      value === (feature === "pointer" ? "coarse" : "none") ? "(width >= 0px)" : "(width < 0px)";
+    return call(replaced(args[0], POINTER_QUERY, answer));
   });
 }
 
@@ -80,14 +83,14 @@ function hookNavigator() {
  * @param {Record<string, () => unknown>} values Where one gives nothing, the browser's own value stands.
  */
 function overrideGetters(owner, values) {
-  for (const [name, value] of Object.entries(values)) {
-    const native = Object.getOwnPropertyDescriptor(owner, name)?.get;
+  for (const name of ownKeys(values)) {
+    const native = descriptorOf(owner, name)?.get;
     if (!native) continue;
     const get = wrapped(native, (call) => {
       // The probe withdraws us on hearing this, if the extension has gone.
       tellProbe("present");
-      return value() ?? call();
+      return values[name]() ?? call();
     });
-    Object.defineProperty(owner, name, { get: /** @type {() => unknown} */ (get) });
+    defineProperty(owner, name, { get });
   }
 }

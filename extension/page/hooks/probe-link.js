@@ -1,5 +1,18 @@
 // The channel to the probe, and wrapping of the page's built-in functions.
 
+import {
+  applyTo,
+  cancelEvent,
+  dispatchOn,
+  listenOn,
+  parseJson,
+  SavedCustomEvent,
+  SavedMap,
+  SavedProxy,
+} from "../shared/builtins.js";
+import { append, nodeProperty, toJson } from "../shared/plain.js";
+import { handOverBuiltins } from "../shared/realm.js";
+
 export const hooks = {
   engaged: true,
   /** Whether we came before the page's first script. */
@@ -9,7 +22,7 @@ export const hooks = {
 };
 
 /** @type {Map<string, (detail: any) => unknown>} */
-const askHandlers = new Map();
+const askHandlers = new SavedMap();
 
 /**
  * @param {string} name
@@ -25,9 +38,7 @@ export function onAsk(name, answer) {
  * @param {EventTarget} [about] The probe finds it in the event's path.
  */
 export function tellProbe(name, detail = null, about = window) {
-  about.dispatchEvent(
-    new CustomEvent("lendtab:tell", { detail: JSON.stringify([name, detail]), composed: true }),
-  );
+  dispatchOn(about, new SavedCustomEvent("lendtab:tell", { detail: toJson([name, detail]), composed: true }));
 }
 
 /** @type {(() => void)[]} */
@@ -38,12 +49,21 @@ const modeListeners = [];
  * @param {() => void} listener
  */
 export function onModeChange(listener) {
-  modeListeners.push(listener);
+  append(modeListeners, listener);
 }
 
 /** Whether the page depends on us for its clock. */
 export function isEmulatingClock() {
-  return hooks.engaged && document.hidden;
+  return hooks.engaged && nodeProperty(document, "hidden");
+}
+
+/**
+ * Scripts are registered by URL, not by tab. Only a leased tab's responses carry such a header.
+ * @param {string} mark
+ */
+export function markOnResponse(mark) {
+  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return entry?.serverTiming?.findLast(({ name }) => name === mark);
 }
 
 export function listenToProbe() {
@@ -57,10 +77,11 @@ export function listenToProbe() {
   };
   onAsk("engage", setEngaged(true));
   onAsk("withdraw", setEngaged(false));
-  document.addEventListener("visibilitychange", modeChanged);
-  addEventListener("lendtab:knock", (event) => event.preventDefault());
-  addEventListener("lendtab:ask", (event) => {
-    const [name, detail] = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
+  listenOn(document, "visibilitychange", modeChanged);
+  listenOn(window, "lendtab:knock", cancelEvent);
+  listenOn(window, "lendtab:builtins", handOverBuiltins);
+  listenOn(window, "lendtab:ask", (event) => {
+    const [name, detail] = parseJson(event.detail);
     const answer = askHandlers.get(name)?.(detail);
     if (answer !== undefined) tellProbe("answer", answer);
   });
@@ -81,10 +102,20 @@ export function wrap(owner, name, around) {
  * @param {Parameters<typeof wrap>[2]} around
  */
 export function wrapped(native, around) {
-  return new Proxy(native, {
+  return proxied(native, {
     apply: (target, self, args) =>
       hooks.engaged
-        ? around((...given) => Reflect.apply(target, self, given), args, self)
-        : Reflect.apply(target, self, args),
+        ? around((...given) => applyTo(target, self, given), args, self)
+        : applyTo(target, self, args),
   });
+}
+
+/**
+ * What the page has put on `Object.prototype` must not count as a trap.
+ * @param {Function} native
+ * @param {ProxyHandler<Function>} traps
+ * @returns {any}
+ */
+export function proxied(native, traps) {
+  return new SavedProxy(native, /** @type {ProxyHandler<Function>} */ ({ __proto__: null, ...traps }));
 }

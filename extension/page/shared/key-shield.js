@@ -8,8 +8,9 @@ export const keyShield = { up: false };
 /**
  * @param {AddEventListenerOptions} options
  * @param {(interruption: "Key" | "Click") => void} interrupted
+ * @param {(type: string, listener: (event: Event) => void, options: AddEventListenerOptions) => void} [listen]
  */
-export function listenAsShield(options, interrupted) {
+export function listenAsShield(options, interrupted, listen = addEventListener) {
   /** @param {Event} event */
   const swallow = (event) => {
     if (!keyShield.up || !event.isTrusted) return;
@@ -23,6 +24,6 @@ export function listenAsShield(options, interrupted) {
     keyShield.up = false;
     interrupted("Click");
   };
-  for (const type of TYPING_EVENTS) addEventListener(type, swallow, options);
-  addEventListener("pointerdown", yieldToClick, options);
+  for (const type of TYPING_EVENTS) listen(type, swallow, options);
+  listen("pointerdown", yieldToClick, options);
 }

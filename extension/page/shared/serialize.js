@@ -1,5 +1,24 @@
 // Turns any value of the page's world into bounded JSON data.
 
+import {
+  asString,
+  descriptorOf,
+  greatest,
+  hasOwn,
+  isArray,
+  isError,
+  isoDate,
+  iteratorKey,
+  patternText,
+  prototypeOf,
+  SavedError,
+  sliceText,
+  tagOf,
+  wellFormed,
+} from "./builtins.js";
+import { append, filtered, nodeProperty, toJson } from "./plain.js";
+import { isNative } from "./realm.js";
+
 const MAX_VALUE_DEPTH = 50;
 const MAX_MARKUP_CHARS = 500;
 
@@ -16,7 +35,7 @@ export function toData(root, maxChars) {
 
   /** @param {string} whole */
   function text(whole) {
-    const kept = whole.slice(0, Math.max(left, 0)).toWellFormed();
+    const kept = wellFormed(sliceText(whole, 0, greatest(left, 0)));
     left -= kept.length + 2;
     truncated ||= kept.length < whole.length;
     return kept.length < whole.length ? `${kept}…` : kept;
@@ -28,13 +47,14 @@ export function toData(root, maxChars) {
    * @param {(item: T) => U} change
    */
   function whileRoom(items, change) {
+    /** @type {U[]} */
     const kept = [];
     for (const item of items) {
       if (left-- <= 0) {
         truncated = true;
         break;
       }
-      kept.push(change(item));
+      append(kept, change(item));
     }
     return kept;
   }
@@ -51,20 +71,26 @@ export function toData(root, maxChars) {
       const name = nameOf(value);
       if (name !== null) return text(name);
       if (typeof value !== "object" || value === null) {
-        left -= String(value).length;
+        left -= asString(value).length;
         return value;
       }
-      if (path.includes(value)) return text("[circular]");
+      if (filtered(path, (it) => it === value).length > 0) return text("[circular]");
       if (depth >= MAX_VALUE_DEPTH) {
         truncated = true;
         return "…";
       }
-      path.push(value);
-      if (typeof value.toJSON === "function") return convert(() => value.toJSON());
+      append(path, value);
+      if (tagOf(value) === "[object Date]") return convert(() => dateText(value));
+      if (hasOwnJsonForm(value)) return convert(() => value.toJSON());
       // An iterator would be used up, and may never end.
-      if (Symbol.iterator in value && !("next" in value)) return whileRoom(value, (it) => convert(() => it));
-      const fields = whileRoom(keysOf(value), (key) => [text(key), convert(() => value[key])]);
-      return Object.fromEntries(fields);
+      if (isArray(value) || (iteratorKey in value && typeof value.next !== "function"))
+        return whileRoom(value, (it) => convert(() => it));
+      /** @type {Record<string, unknown>} */
+      const fields = { __proto__: null };
+      whileRoom(keysOf(value), (key) => {
+        fields[text(key)] = convert(() => value[key]);
+      });
+      return fields;
     } catch {
       return text("[unreadable]");
     } finally {
@@ -76,12 +102,53 @@ export function toData(root, maxChars) {
   return { value, truncated };
 }
 
+/** @param {Date} date */
+function dateText(date) {
+  try {
+    return isoDate(date);
+  } catch {
+    return null;
+  }
+}
+
 /**
- * Built-in objects keep their fields on the prototype.
+ * The object in a value's chain of prototypes that has `key`.
+ * @param {object} value
+ * @param {string} key
+ */
+function holderOf(value, key) {
+  let holder = value;
+  // A proxy's chain may never end.
+  for (let depth = 0; holder && !hasOwn(holder, key) && depth < MAX_VALUE_DEPTH; depth++)
+    holder = prototypeOf(holder);
+  return holder;
+}
+
+/** @param {any} holder */
+function isBuiltinPrototype(holder) {
+  const maker = descriptorOf(holder, "constructor")?.value;
+  return maker?.prototype === holder && isNative(maker, maker.name);
+}
+
+/**
+ * Whether `toJSON` is the browser's or the value's own, and not one that the page gave to a whole built-in type.
+ * @param {any} value
+ */
+function hasOwnJsonForm(value) {
+  if (typeof value.toJSON !== "function") return false;
+  return isNative(value.toJSON, "toJSON") || !isBuiltinPrototype(holderOf(value, "toJSON") ?? value);
+}
+
+/**
+ * Built-in objects keep their fields on the prototype. What the page has added to `Object.prototype` is no field.
  * @param {any} value
  */
 function* keysOf(value) {
-  for (const key in value) if (Object.hasOwn(value, key) || typeof value[key] !== "function") yield key;
+  for (const key in value) {
+    const holder = holderOf(value, key) ?? value;
+    const isAddition = holder !== value && prototypeOf(holder) === null && isBuiltinPrototype(holder);
+    if (holder === value || (!isAddition && typeof value[key] !== "function")) yield key;
+  }
 }
 
 /**
@@ -90,17 +157,20 @@ function* keysOf(value) {
  */
 function nameOf(value) {
   if (typeof value === "string") return value;
-  if (typeof value === "number") return Number.isFinite(value) ? null : String(value);
+  if (typeof value === "number") return value - value === 0 ? null : `${value}`;
   if (typeof value === "bigint") return `${value}n`;
-  if (typeof value === "symbol") return String(value);
+  if (typeof value === "symbol") return asString(value);
   if (typeof value === "function") return `[function ${value.name}]`;
   if (typeof value !== "object" || value === null) return null;
   if (value.window === value) return "[Window]";
-  if (value instanceof Error || value instanceof RegExp) return String(value);
-  if (value instanceof Promise) return "[Promise]";
-  if (!(typeof value.nodeType === "number" && "cloneNode" in value)) return null;
-  const markup = String(value.outerHTML ?? value.nodeValue ?? value.nodeName);
-  return markup.length > MAX_MARKUP_CHARS ? `${markup.slice(0, MAX_MARKUP_CHARS)}…` : markup;
+  if (isError(value) || value instanceof SavedError) return asString(value);
+  if (tagOf(value) === "[object RegExp]") return patternText(value);
+  if (tagOf(value) === "[object Promise]") return "[Promise]";
+  if (!("cloneNode" in value && prototypeOf(value) && typeof nodeProperty(value, "nodeType") === "number"))
+    return null;
+  const part = (/** @type {string} */ name) => nodeProperty(value, name);
+  const markup = `${part("outerHTML") ?? part("nodeValue") ?? part("nodeName")}`;
+  return markup.length > MAX_MARKUP_CHARS ? `${sliceText(markup, 0, MAX_MARKUP_CHARS)}…` : markup;
 }
 
 /**
@@ -110,6 +180,7 @@ function nameOf(value) {
  */
 export function toText(value, maxChars) {
   const data = toData(value, maxChars);
-  const whole = typeof data.value === "string" ? data.value : String(JSON.stringify(data.value));
+  const whole =
+    typeof data.value === "string" || data.value === undefined ? `${data.value}` : toJson(data.value);
   return data.truncated && whole.length <= maxChars ? `${whole}…` : whole;
 }

@@ -13,13 +13,19 @@ const requestWatchers = new Map();
  * @param {string} request
  */
 function callProbe(lease, operation, request) {
-  return globalThis.lendtabProbe?.(lease, operation, request) ?? "";
+  return typeof globalThis.lendtabProbe === "function"
+    ? globalThis.lendtabProbe(lease, operation, request)
+    : "";
 }
 
-/** Runs in the page's own world. Unless hooks are there already, it tells those that follow of the lease. */
+/** Runs in the probe's world, where the page has replaced nothing. Hooks that are there cancel the knock. */
+function lacksHooks() {
+  return dispatchEvent(new Event("lendtab:knock", { cancelable: true }));
+}
+
+/** Runs in the page's own world, and tells the hooks that follow of the lease. See page/shared/realm.js. */
 function inviteHooks() {
-  const absent = dispatchEvent(new Event("lendtab:knock", { cancelable: true }));
-  return absent && Reflect.set(globalThis, Symbol.for("lendtab.invited"), true);
+  window["lendtab:handover"] = true;
 }
 
 /**
@@ -70,9 +76,11 @@ globalThis.bridge = {
    */
   async injectProbe(tabId, frameId, documentId) {
     const where = inFrame(tabId, frameId, documentId);
-    const [invited] = await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
-    if (invited?.result)
+    const [lacking] = await chrome.scripting.executeScript({ ...where, func: lacksHooks });
+    if (lacking?.result) {
+      await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
       await chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["hooks.js"] });
+    }
     await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });
   },
 

@@ -6,11 +6,15 @@
  * @param {string} code
  * @param {unknown} wishes
  */
-async function callEvaluator(method, code, wishes) {
-  const key = Symbol.for("lendtab.evaluator");
-  const evaluator = Reflect.get(globalThis, key);
-  Reflect.deleteProperty(globalThis, key);
-  return { answer: await evaluator[method](code, wishes) };
+function callEvaluator(method, code, wishes) {
+  const evaluator = window["lendtab:evaluator"];
+  delete window["lendtab:evaluator"];
+  return evaluator[method](code, wishes);
+}
+
+/** Runs in the probe's world. The hooks answer by leaving the builtins that they saved for evaluator.js. */
+function askForBuiltins() {
+  dispatchEvent(new Event("lendtab:builtins"));
 }
 
 /** The API is missing, or throws, until the person has switched it on. */
@@ -36,10 +40,10 @@ bridge.runCode = async (tabId, code, json, judgedDocument) => {
   const file = "evaluator.js";
   const [{ documentId }] = await chrome.scripting.executeScript({
     ...inFrame(tabId, 0, judgedDocument),
-    world: "MAIN",
-    files: [file],
+    func: askForBuiltins,
   });
-  const where = { target: { tabId, documentIds: [documentId] }, injectImmediately: true };
+  const where = inFrame(tabId, 0, documentId);
+  await chrome.scripting.executeScript({ ...where, world: "MAIN", files: [file] });
   const [{ result }] = await chrome.scripting.executeScript({
     ...where,
     world: "MAIN",
@@ -47,7 +51,7 @@ bridge.runCode = async (tabId, code, json, judgedDocument) => {
     args: ["evaluate", code, wishes],
   });
   // Only this one answer says for certain that the code has not run.
-  if (result?.answer !== false) return result?.answer;
+  if (result !== false) return result;
   if (!(await mayRunUserScripts())) return false;
   /** @type {(world: "MAIN" | "USER_SCRIPT", code: string) => Promise<any>} */
   const run = async (world, code) =>
@@ -56,5 +60,7 @@ bridge.runCode = async (tabId, code, json, judgedDocument) => {
     "USER_SCRIPT",
     `(${callEvaluator})(...${JSON.stringify(["compile", code, wishes])})`,
   );
-  return compiled.answer.outcome ?? run("MAIN", compiled.answer.script);
+  if (compiled.outcome) return compiled.outcome;
+  await chrome.scripting.executeScript({ ...where, func: askForBuiltins });
+  return run("MAIN", compiled.script);
 };

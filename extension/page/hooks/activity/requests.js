@@ -2,6 +2,8 @@
 
 /** @import { Job } from "./work.js" */
 
+import { listenOn } from "../../shared/builtins.js";
+import { afterPromise } from "../../shared/plain.js";
 import { wrap } from "../probe-link.js";
 import { continueAs, endJob, startJob, work } from "./work.js";
 
@@ -13,9 +15,8 @@ export function hookRequests() {
   wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
     const job = startRequest();
     // Capturing listeners run before the page's own.
-    for (const name of ["readystatechange", "load"])
-      request.addEventListener(name, () => continueAs(job), true);
-    request.addEventListener("loadend", () => endJob(job), { once: true });
+    for (const name of ["readystatechange", "load"]) listenOn(request, name, () => continueAs(job), true);
+    listenOn(request, "loadend", () => endJob(job), { once: true });
     try {
       return call(...args);
     } catch (error) {
@@ -41,8 +42,19 @@ function startRequest() {
  * @param {Promise<T>} promise
  */
 function trackPromise(job, promise) {
-  return promise.finally(() => {
+  const end = () => {
     endJob(job);
     continueAs(job);
-  });
+  };
+  return afterPromise(
+    promise,
+    (value) => {
+      end();
+      return value;
+    },
+    (cause) => {
+      end();
+      throw cause;
+    },
+  );
 }

@@ -1,5 +1,6 @@
 // Tells the work that an action started from the work that the page would have done anyway.
 
+import { SavedSet, sortList, spliceList } from "../../shared/builtins.js";
 import { forgetUserGesture } from "../dialogs.js";
 import { hooks, onAsk } from "../probe-link.js";
 
@@ -16,7 +17,7 @@ export const work = {
   /** The generation of the job that is running now; 0 outside any. */
   cause: 0,
   /** @type {Set<Job>} */
-  pending: new Set(),
+  pending: new SavedSet(),
   stirs: 0,
   requests: 0,
   /** How many observers could react to a change of layout. */
@@ -50,26 +51,31 @@ export function continueAs(job) {
   const turn = ++causeTurn;
   work.cause = job ? job.generation : BACKGROUND;
   if (job) work.stirs++;
-  let left = work.watching ? MAX_MICROTASK_DEPTH : 0;
-  const lapse = () => {
-    if (turn !== causeTurn) return;
-    if (left-- > 0) queueMicrotask(lapse);
-    else work.cause = 0;
-  };
-  queueMicrotask(lapse);
+  lapse(turn, work.watching ? MAX_MICROTASK_DEPTH : 0);
+}
+
+/**
+ * @param {number} turn
+ * @param {number} microtasks
+ */
+async function lapse(turn, microtasks) {
+  for (let left = microtasks; left >= 0 && turn === causeTurn; left--) await undefined;
+  if (turn === causeTurn) work.cause = 0;
 }
 
 export function trackWork() {
   // A new document's first work is the reaction to whatever opened it.
   work.watching = hooks.early;
   onAsk("watch", (watching) => {
-    Object.assign(work, { watching, requests: 0 });
+    work.watching = watching;
+    work.requests = 0;
     work.pending.clear();
     if (watching) forgetUserGesture();
   });
   onAsk("work", () => {
     const { stirs, requests } = work;
-    const pending = [...work.pending].sort((a, b) => a.generation - b.generation).slice(0, 100);
+    const byGeneration = sortList([...work.pending], (a, b) => a.generation - b.generation);
+    const pending = spliceList(byGeneration, 0, 100);
     return { pending, stirs, requests, early: hooks.early, observing: work.observers > 0 };
   });
 }

@@ -1,14 +1,25 @@
 // In a hidden page an animation never starts, and nothing announces its end.
 
+import {
+  dispatchOn,
+  listenOn,
+  pageTime,
+  SavedMap,
+  SavedSet,
+  SavedWeakMap,
+  SavedWeakRef,
+  silenceEvent,
+} from "../../shared/builtins.js";
+import { append, callNode, nodeProperty } from "../../shared/plain.js";
 import { isEmulatingClock, onModeChange, wrap } from "../probe-link.js";
 import { frameSteps, scheduleFrame } from "./timers.js";
 
 /** When each animation that we are running will end. @type {Map<Animation, number>} */
-const animationEnds = new Map();
+const animationEnds = new SavedMap();
 /** End events that we dispatched, which the browser repeats once the page shows. @type {WeakMap<EventTarget, Set<string>>} */
-const dispatchedEnds = new WeakMap();
+const dispatchedEnds = new SavedWeakMap();
 /** @type {Set<WeakRef<ShadowRoot>>} */
-const knownShadowRoots = new Set();
+const knownShadowRoots = new SavedSet();
 
 const ALL_CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
 
@@ -21,7 +32,7 @@ export function hookAnimations() {
   };
   wrap(Element.prototype, "attachShadow", (call, args) => {
     const root = call(...args);
-    knownShadowRoots.add(new WeakRef(root));
+    knownShadowRoots.add(new SavedWeakRef(root));
     if (isEmulatingClock()) changes.observe(root, ALL_CHANGES);
     return root;
   });
@@ -30,17 +41,18 @@ export function hookAnimations() {
     return call(...args);
   });
   findShadowRoots(document);
-  for (const name of ["transitionend", "animationend"]) addEventListener(name, dropRepeatedEnd, true);
-  frameSteps.before.push(advanceAnimations);
+  for (const name of ["transitionend", "animationend"]) listenOn(window, name, dropRepeatedEnd, true);
+  append(frameSteps.before, advanceAnimations);
   onModeChange(follow);
   follow();
 }
 
 /** @param {Document | ShadowRoot} root */
 function findShadowRoots(root) {
-  for (const { shadowRoot } of root.querySelectorAll("*")) {
+  for (const element of callNode(root, "querySelectorAll", "*")) {
+    const shadowRoot = nodeProperty(element, "shadowRoot");
     if (!shadowRoot) continue;
-    knownShadowRoots.add(new WeakRef(shadowRoot));
+    knownShadowRoots.add(new SavedWeakRef(shadowRoot));
     findShadowRoots(shadowRoot);
   }
 }
@@ -55,11 +67,13 @@ function* animationRoots() {
 }
 
 function advanceAnimations() {
-  const now = performance.now();
-  for (const animation of [...animationRoots()].flatMap((root) => root.getAnimations())) {
-    const left = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
-    if (animation.playState === "running" && Number.isFinite(left) && !animationEnds.has(animation))
-      animationEnds.set(animation, now + left);
+  const now = pageTime();
+  for (const root of animationRoots()) {
+    for (const animation of callNode(root, "getAnimations")) {
+      const left = animation.effect?.getComputedTiming().endTime - animation.currentTime;
+      if (animation.playState === "running" && left < 1 / 0 && !animationEnds.has(animation))
+        animationEnds.set(animation, now + left);
+    }
   }
   for (const [animation, end] of animationEnds) {
     if (end > now && animation.playState === "running") {
@@ -76,7 +90,7 @@ function advanceAnimations() {
 /** @param {Animation} animation */
 function dispatchAnimationEnd(animation) {
   const { target, pseudoElement } = /** @type {KeyframeEffect} */ (animation.effect);
-  const elapsedTime = Number(animation.effect?.getComputedTiming().activeDuration) / 1000;
+  const elapsedTime = +(animation.effect?.getComputedTiming().activeDuration ?? 0) / 1000;
   const init = { bubbles: true, elapsedTime, pseudoElement: pseudoElement ?? "" };
   /** @type {TransitionEvent | AnimationEvent | undefined} */
   let event;
@@ -84,9 +98,9 @@ function dispatchAnimationEnd(animation) {
     event = new TransitionEvent("transitionend", { ...init, propertyName: animation.transitionProperty });
   if (animation instanceof CSSAnimation)
     event = new AnimationEvent("animationend", { ...init, animationName: animation.animationName });
-  if (!event || !target) return void animation.dispatchEvent(new AnimationPlaybackEvent("finish"));
-  dispatchedEnds.set(target, (dispatchedEnds.get(target) ?? new Set()).add(endName(event)));
-  target.dispatchEvent(event);
+  if (!event || !target) return void dispatchOn(animation, new AnimationPlaybackEvent("finish"));
+  dispatchedEnds.set(target, (dispatchedEnds.get(target) ?? new SavedSet()).add(endName(event)));
+  dispatchOn(target, event);
 }
 
 /** @param {Event} event */
@@ -99,5 +113,5 @@ function endName(event) {
 /** @param {Event} event */
 function dropRepeatedEnd(event) {
   if (event.isTrusted && event.target && dispatchedEnds.get(event.target)?.delete(endName(event)))
-    event.stopImmediatePropagation();
+    silenceEvent(event);
 }

@@ -1,11 +1,27 @@
 // Intersection and resize observers only run in a frame, so in a hidden page we work out their entries.
 
+import {
+  applyTo,
+  construct,
+  greatest,
+  leadingNumber,
+  least,
+  pageTime,
+  rounded,
+  SavedMap,
+  SavedSet,
+  SavedWeakMap,
+} from "../../shared/builtins.js";
+import { allMatches, append, callNode, filtered, mapped, nodeProperty } from "../../shared/plain.js";
+import { globalAtStart } from "../../shared/realm.js";
 import { work } from "../activity/work.js";
-import { isEmulatingClock, onModeChange, wrap } from "../probe-link.js";
+import { isEmulatingClock, onModeChange, proxied, wrap } from "../probe-link.js";
 import { frameSteps, reportingErrors, scheduleFrame } from "./timers.js";
 
 /** Layout also changes without a mutation, as when an image loads. */
 const RECHECK_MS = 500;
+const styleOf = globalAtStart("getComputedStyle");
+const Rect = globalAtStart("DOMRect");
 
 /**
  * @typedef {object} Watch
@@ -16,23 +32,24 @@ const RECHECK_MS = 500;
  */
 
 /** @type {WeakMap<object, Watch>} */
-const watches = new WeakMap();
+const watches = new SavedWeakMap();
 /** Observers that have a target. @type {Set<object>} */
-const activeObservers = new Set();
+const activeObservers = new SavedSet();
 
 export function hookObservers() {
   hookObserver("IntersectionObserver", intersectionEntry, (observer, entry) => {
-    const passed = observer.thresholds.filter(
+    const passed = filtered(
+      observer.thresholds,
       (/** @type {number} */ it) => entry.intersectionRatio >= it,
     ).length;
-    return entry.isIntersecting ? String(passed) : "out";
+    return entry.isIntersecting ? `${passed}` : "out";
   });
   hookObserver(
     "ResizeObserver",
     resizeEntry,
-    (_, { contentRect }) => `${Math.round(contentRect.width)} ${Math.round(contentRect.height)}`,
+    (_, { contentRect }) => `${rounded(contentRect.width)} ${rounded(contentRect.height)}`,
   );
-  frameSteps.after.push(deliverEntries);
+  append(frameSteps.after, deliverEntries);
   onModeChange(() => activeObservers.size > 0 && scheduleFrame());
 }
 
@@ -42,25 +59,26 @@ export function hookObservers() {
  * @param {Watch["signature"]} signature
  */
 function hookObserver(name, measure, signature) {
-  const Native = Reflect.get(window, name);
-  const construct = (
+  const globals = /** @type {any} */ (window);
+  const Native = globals[name];
+  const constructWatched = (
     /** @type {any} */ target,
     /** @type {any[]} */ [callback, ...rest],
     /** @type {any} */ newTarget,
   ) => {
-    if (typeof callback !== "function") return Reflect.construct(target, [callback, ...rest], newTarget);
+    if (typeof callback !== "function") return construct(target, [callback, ...rest], newTarget);
     /** @type {Watch} */
-    const watch = { callback, targets: new Map(), measure, signature };
+    const watch = { callback, targets: new SavedMap(), measure, signature };
     const heard = (/** @type {any[]} */ entries, /** @type {object} */ observer) => {
       for (const entry of entries)
         if (watch.targets.has(entry.target)) watch.targets.set(entry.target, signature(observer, entry));
-      callback.call(observer, entries, observer);
+      applyTo(callback, observer, [entries, observer]);
     };
-    const observer = Reflect.construct(target, [heard, ...rest], newTarget);
+    const observer = construct(target, [heard, ...rest], newTarget);
     watches.set(observer, watch);
     return observer;
   };
-  Reflect.set(window, name, new Proxy(Native, { construct }));
+  globals[name] = proxied(Native, { construct: constructWatched });
   for (const method of ["observe", "unobserve", "disconnect"]) {
     wrap(Native.prototype, method, (call, args, observer) => {
       call(...args);
@@ -78,12 +96,12 @@ function hookObserver(name, measure, signature) {
 function deliverEntries() {
   for (const observer of isEmulatingClock() ? [...activeObservers] : []) {
     const { callback, targets, measure, signature } = /** @type {Watch} */ (watches.get(observer));
-    const entries = [...targets.keys()].map((target) => measure(observer, target));
-    const changed = entries.filter((entry) => signature(observer, entry) !== targets.get(entry.target));
+    const entries = mapped(targets.keys(), (target) => measure(observer, target));
+    const changed = filtered(entries, (entry) => signature(observer, entry) !== targets.get(entry.target));
     for (const entry of changed) targets.set(entry.target, signature(observer, entry));
     if (changed.length === 0) continue;
     work.stirs++;
-    reportingErrors(() => callback.call(observer, changed, observer));
+    reportingErrors(() => applyTo(callback, observer, [changed, observer]));
   }
   if (activeObservers.size > 0) scheduleFrame(RECHECK_MS);
 }
@@ -93,40 +111,41 @@ function deliverEntries() {
  * @param {Element} target
  */
 function intersectionEntry({ root, rootMargin, thresholds }, target) {
-  const page = document.documentElement;
+  const page = nodeProperty(document, "documentElement");
   const view =
-    root instanceof Element
-      ? root.getBoundingClientRect()
-      : new DOMRect(0, 0, page.clientWidth, Math.min(page.clientHeight, innerHeight));
-  const [top, right, bottom, left] = rootMargin.split(" ").map((margin, side) => {
-    return (
-      Number.parseFloat(margin) * (margin.endsWith("%") ? (side % 2 ? view.width : view.height) / 100 : 1)
-    );
-  });
-  const rootBounds = new DOMRect(
+    root && nodeProperty(root, "nodeType") === 1
+      ? borderBoxOf(/** @type {Element} */ (root))
+      : new Rect(0, 0, page.clientWidth, least(page.clientHeight, innerHeight));
+  const [top, right, bottom, left] = mapped(
+    allMatches(/(\S+?)(%|px)/g, rootMargin),
+    ([, margin, unit], side) => {
+      return +margin * (unit === "%" ? (side % 2 ? view.width : view.height) / 100 : 1);
+    },
+  );
+  const rootBounds = new Rect(
     view.x - left,
     view.y - top,
     view.width + left + right,
     view.height + top + bottom,
   );
-  const box = target.getBoundingClientRect();
+  const box = borderBoxOf(target);
   const clips = [box, rootBounds, ...clipsAround(target, root)];
-  const [x, y] = [Math.max(...clips.map((it) => it.left)), Math.max(...clips.map((it) => it.top))];
+  const [x, y] = [greatest(...mapped(clips, (it) => it.left)), greatest(...mapped(clips, (it) => it.top))];
   const [width, height] = [
-    Math.min(...clips.map((it) => it.right)) - x,
-    Math.min(...clips.map((it) => it.bottom)) - y,
+    least(...mapped(clips, (it) => it.right)) - x,
+    least(...mapped(clips, (it) => it.bottom)) - y,
   ];
-  const touches = width >= 0 && height >= 0 && target.getClientRects().length > 0;
+  const touches = width >= 0 && height >= 0 && callNode(target, "getClientRects").length > 0;
   const intersectionRatio = !touches
     ? 0
     : box.width * box.height > 0
       ? (width * height) / (box.width * box.height)
       : 1;
   const isIntersecting = touches && intersectionRatio >= thresholds[0];
-  const intersectionRect = touches ? new DOMRect(x, y, width, height) : new DOMRect();
+  const intersectionRect = touches ? new Rect(x, y, width, height) : new Rect();
   return {
     target,
-    time: performance.now(),
+    time: pageTime(),
     rootBounds,
     boundingClientRect: box,
     intersectionRect,
@@ -141,20 +160,32 @@ function intersectionEntry({ root, rootMargin, thresholds }, target) {
  * @param {Node | null} root
  */
 function* clipsAround(target, root) {
-  let { position } = getComputedStyle(target);
+  let { position } = styleOf(target);
   for (const box of ancestorsOf(target)) {
-    if (box === root || box === document.body || position === "fixed") return;
-    const style = getComputedStyle(box);
+    if (box === root || box === nodeProperty(document, "body") || position === "fixed") return;
+    const style = styleOf(box);
     if (position === "absolute" && style.position === "static") continue;
-    if (style.overflow !== "visible") yield box.getBoundingClientRect();
+    if (style.overflow !== "visible") yield borderBoxOf(box);
     position = style.position;
   }
 }
 
+/**
+ * @param {Element} element
+ * @returns {DOMRect}
+ */
+function borderBoxOf(element) {
+  return callNode(element, "getBoundingClientRect");
+}
+
 /** @param {Element} element */
 export function* ancestorsOf(element) {
+  const hostOf = (/** @type {any} */ root) => root && nodeProperty(root, "host");
+  /** @type {(element: Element) => Element | undefined} */
   const up = (/** @type {Element} */ it) =>
-    it.assignedSlot ?? it.parentElement ?? /** @type {ShadowRoot | null} */ (it.parentNode)?.host;
+    nodeProperty(it, "assignedSlot") ??
+    nodeProperty(it, "parentElement") ??
+    hostOf(nodeProperty(it, "parentNode"));
   for (let at = up(element); at; at = up(at)) yield at;
 }
 
@@ -163,21 +194,23 @@ export function* ancestorsOf(element) {
  * @param {Element} target
  */
 function resizeEntry(_observer, target) {
-  const style = getComputedStyle(target);
-  const [left, right, top, bottom] = [
-    style.paddingLeft,
-    style.paddingRight,
-    style.paddingTop,
-    style.paddingBottom,
-  ].map((it) => Number.parseFloat(it) || 0);
-  const contentRect = new DOMRect(
+  const style = styleOf(target);
+  const [left, right, top, bottom] = mapped(
+    [style.paddingLeft, style.paddingRight, style.paddingTop, style.paddingBottom],
+    (it) => leadingNumber(it) || 0,
+  );
+  const [clientWidth, clientHeight] = [
+    nodeProperty(target, "clientWidth"),
+    nodeProperty(target, "clientHeight"),
+  ];
+  const contentRect = new Rect(
     left,
     top,
-    Math.max(target.clientWidth - left - right, 0),
-    Math.max(target.clientHeight - top - bottom, 0),
+    greatest(clientWidth - left - right, 0),
+    greatest(clientHeight - top - bottom, 0),
   );
-  const { offsetWidth = target.clientWidth, offsetHeight = target.clientHeight } =
-    /** @type {HTMLElement} */ (target);
+  const offsetWidth = nodeProperty(/** @type {HTMLElement} */ (target), "offsetWidth") ?? clientWidth;
+  const offsetHeight = nodeProperty(/** @type {HTMLElement} */ (target), "offsetHeight") ?? clientHeight;
   const size = (/** @type {number} */ inlineSize, /** @type {number} */ blockSize, scale = 1) => [
     { inlineSize: inlineSize * scale, blockSize: blockSize * scale },
   ];

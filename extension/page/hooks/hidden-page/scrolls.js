@@ -1,15 +1,17 @@
 // A hidden page gets no scroll events, and its smooth scrolls never move.
 
+import { defineProperty, descriptorOf, dispatchOn, SavedEvent, SavedMap } from "../../shared/builtins.js";
+import { append, filtered, mapped, nodeProperty } from "../../shared/plain.js";
 import { isEmulatingClock, wrap, wrapped } from "../probe-link.js";
 import { ancestorsOf } from "./observers.js";
 import { frameSteps, scheduleFrame } from "./timers.js";
 
 /** Boxes that may have scrolled since the last frame, with where they stood. @type {Map<Element, string>} */
-const scrollStartPositions = new Map();
+const scrollStartPositions = new SavedMap();
 
 /** @param {Element} box */
 function scrollPositionOf(box) {
-  return `${box.scrollLeft} ${box.scrollTop}`;
+  return `${nodeProperty(box, "scrollLeft")} ${nodeProperty(box, "scrollTop")}`;
 }
 
 /**
@@ -24,13 +26,13 @@ function withScrollEvents(boxesOf) {
       if (!scrollStartPositions.has(box)) scrollStartPositions.set(box, scrollPositionOf(box));
     scheduleFrame();
     return call(
-      ...args.map((arg) => (arg && typeof arg === "object" ? { ...arg, behavior: "instant" } : arg)),
+      ...mapped(args, (arg) => (arg && typeof arg === "object" ? { ...arg, behavior: "instant" } : arg)),
     );
   };
 }
 
 export function hookScrolls() {
-  const page = () => document.scrollingElement ?? document.documentElement;
+  const page = () => nodeProperty(document, "scrollingElement") ?? nodeProperty(document, "documentElement");
   const itself = withScrollEvents((box) => [box]);
   for (const name of ["scroll", "scrollTo", "scrollBy"]) {
     wrap(
@@ -46,16 +48,15 @@ export function hookScrolls() {
     withScrollEvents((element) => [...ancestorsOf(element)]),
   );
   for (const name of ["scrollTop", "scrollLeft"]) {
-    const { set } = Object.getOwnPropertyDescriptor(Element.prototype, name) ?? {};
-    if (set)
-      Object.defineProperty(Element.prototype, name, { set: /** @type {any} */ (wrapped(set, itself)) });
+    const { set } = descriptorOf(Element.prototype, name) ?? {};
+    if (set) defineProperty(Element.prototype, name, { set: wrapped(set, itself) });
   }
-  frameSteps.before.push(() => {
-    const moved = [...scrollStartPositions].filter(([box, place]) => scrollPositionOf(box) !== place);
+  append(frameSteps.before, () => {
+    const moved = filtered(scrollStartPositions, ([box, place]) => scrollPositionOf(box) !== place);
     scrollStartPositions.clear();
     for (const [box] of moved) {
       const [target, bubbles] = box === page() ? [document, true] : [box, false];
-      for (const name of ["scroll", "scrollend"]) target.dispatchEvent(new Event(name, { bubbles }));
+      for (const name of ["scroll", "scrollend"]) dispatchOn(target, new SavedEvent(name, { bubbles }));
     }
   });
 }

@@ -2,9 +2,23 @@
 
 /** @import { Job } from "../activity/work.js" */
 
+import {
+  applyTo,
+  greatest,
+  least,
+  pageTime,
+  roundedUp,
+  SavedMap,
+  SavedPromise,
+  sortList,
+  spliceList,
+} from "../../shared/builtins.js";
+import { afterPromise, append, filtered, mapped } from "../../shared/plain.js";
+import { globalAtStart } from "../../shared/realm.js";
 import { continueAs, endJob, startJob } from "../activity/work.js";
-import { hooks, isEmulatingClock, onAsk, onModeChange, tellProbe, wrap } from "../probe-link.js";
+import { hooks, isEmulatingClock, onAsk, onModeChange, proxied, tellProbe, wrap } from "../probe-link.js";
 
+const NEVER = 1 / 0;
 const FRAME_INTERVAL_MS = 16;
 /** Chrome's own least delay for a timer that keeps setting itself. */
 const MIN_INTERVAL_MS = 4;
@@ -12,33 +26,36 @@ const MIN_INTERVAL_MS = 4;
 /** @typedef {{ run: () => void, due: number, delay: number, repeats: boolean, job: Job | null }} Timer */
 
 /** By the browser's own ids, so that either clock can serve each. @type {Map<number, Timer>} */
-const timers = new Map();
+const timers = new SavedMap();
 /** @type {Map<number, { callback: FrameRequestCallback, job: Job | null }>} */
-const frames = new Map();
+const frames = new SavedMap();
 /** What a real frame does before its callbacks, and after them. @type {Record<"before" | "after", (() => void)[]>} */
 export const frameSteps = { before: [], after: [] };
 
 const emulatedClock = {
-  frameDue: Number.POSITIVE_INFINITY,
-  wakeDue: Number.POSITIVE_INFINITY,
+  frameDue: NEVER,
+  wakeDue: NEVER,
   lastFrame: 0,
   ticking: false,
 };
-/** @type {{ clearTimeout: (id: number) => void, cancelAnimationFrame: (id: number) => void, now: () => number, nextTask: () => Promise<void> }} */
-let native;
+// These go with the page's `setTimeout` and `requestAnimationFrame`, whoever made those.
+const clearPageTimer = globalAtStart("clearTimeout");
+const cancelPageFrame = globalAtStart("cancelAnimationFrame");
+const reportUncaught = globalAtStart("reportError");
+/** @type {() => Promise<void>} */
+let nextPageTask;
 
 export function hookTimers() {
-  const channel = new MessageChannel();
-  const post = channel.port2.postMessage.bind(channel.port2, null);
+  const { port1, port2 } = new MessageChannel();
+  const { postMessage } = port2;
   /** @type {(() => void)[]} */
   const waiters = [];
-  channel.port1.onmessage = () => waiters.shift()?.();
-  native = {
-    clearTimeout: clearTimeout.bind(window),
-    cancelAnimationFrame: cancelAnimationFrame.bind(window),
-    now: performance.now.bind(performance),
-    nextTask: () => new Promise((resolve) => waiters.push(resolve) && post()),
-  };
+  port1.onmessage = () => spliceList(waiters, 0, 1)[0]?.();
+  nextPageTask = () =>
+    new SavedPromise((resolve) => {
+      append(waiters, resolve);
+      applyTo(postMessage, port2, [null]);
+    });
   wrap(window, "setTimeout", (call, args) => setTimer(call, args, false));
   wrap(window, "setInterval", (call, args) => setTimer(call, args, true));
   wrap(window, "requestAnimationFrame", requestFrame);
@@ -49,7 +66,7 @@ export function hookTimers() {
   onAsk("restlessFor", motionWatchMs);
   onModeChange(() => {
     // A wake-up asked for before the probe came was never heard.
-    emulatedClock.wakeDue = Number.POSITIVE_INFINITY;
+    emulatedClock.wakeDue = NEVER;
     if (frames.size > 0) scheduleFrame();
     scheduleWake();
   });
@@ -67,11 +84,12 @@ function forgetOn(names, table) {
       /** @type {unknown} */ self,
       /** @type {any[]} */ args,
     ) => {
-      endJob(table.get(Number(args[0]))?.job ?? null);
-      table.delete(Number(args[0]));
-      return Reflect.apply(target, self, args);
+      endJob(table.get(+args[0])?.job ?? null);
+      table.delete(+args[0]);
+      return applyTo(target, self, args);
     };
-    Reflect.set(window, name, new Proxy(Reflect.get(window, name), { apply }));
+    const globals = /** @type {any} */ (window);
+    globals[name] = proxied(globals[name], { apply });
   }
 }
 
@@ -83,12 +101,12 @@ function forgetOn(names, table) {
 function setTimer(call, args, repeats) {
   const [callback, wanted, ...rest] = args;
   if (typeof callback !== "function") return call(...args);
-  const delay = Math.max(wanted | 0, repeats ? MIN_INTERVAL_MS : 0);
+  const delay = greatest(wanted | 0, repeats ? MIN_INTERVAL_MS : 0);
   const job = startJob(repeats ? "Interval" : "Timer", delay);
-  const timer = { run: () => callback.apply(window, rest), due: native.now() + delay, delay, repeats, job };
+  const timer = { run: () => applyTo(callback, window, rest), due: pageTime() + delay, delay, repeats, job };
   const id = call(() => {
     // While we emulate the clock, the browser's late tick would be one too many.
-    if (!(repeats && isEmulatingClock() && native.now() < timer.due)) fire(id, timer);
+    if (!(repeats && isEmulatingClock() && pageTime() < timer.due)) fire(id, timer);
   }, wanted);
   timers.set(id, timer);
   scheduleWake(timer.due);
@@ -102,11 +120,11 @@ function setTimer(call, args, repeats) {
 function fire(id, timer) {
   continueAs(timer.job);
   if (timer.repeats) {
-    timer.due = native.now() + timer.delay;
+    timer.due = pageTime() + timer.delay;
     if (timer.job) timer.job.generation++;
   } else {
     timers.delete(id);
-    native.clearTimeout(id);
+    clearPageTimer(id);
     endJob(timer.job);
   }
   timer.run();
@@ -134,7 +152,7 @@ function runFrameCallback(id, time) {
   frames.delete(id);
   endJob(frame.job);
   continueAs(frame.job);
-  frame.callback.call(window, time);
+  applyTo(frame.callback, window, [time]);
 }
 
 /**
@@ -143,47 +161,52 @@ function runFrameCallback(id, time) {
  */
 export function scheduleFrame(notBefore = 0) {
   if (!isEmulatingClock()) return;
-  const due = Math.max(native.now() + notBefore, emulatedClock.lastFrame + FRAME_INTERVAL_MS);
-  emulatedClock.frameDue = Math.min(emulatedClock.frameDue, due);
+  const due = greatest(pageTime() + notBefore, emulatedClock.lastFrame + FRAME_INTERVAL_MS);
+  emulatedClock.frameDue = least(emulatedClock.frameDue, due);
   scheduleWake(emulatedClock.frameDue);
 }
 
 /** @param {number} [due] */
 function scheduleWake(due) {
   if (!isEmulatingClock() || emulatedClock.ticking) return;
-  const next =
-    due ?? [...timers.values()].reduce((first, timer) => Math.min(first, timer.due), emulatedClock.frameDue);
+  let next = due ?? emulatedClock.frameDue;
+  if (due === undefined) for (const timer of timers.values()) next = least(next, timer.due);
   if (next >= emulatedClock.wakeDue) return;
   emulatedClock.wakeDue = next;
-  tellProbe("wake", Math.ceil(next - native.now()));
+  tellProbe("wake", roundedUp(next - pageTime()));
 }
 
 /** Runs all that is due, each in a task of its own. */
 async function tick() {
   if (emulatedClock.ticking) return;
   emulatedClock.ticking = true;
-  const now = native.now();
-  const due = [...timers].filter(([, timer]) => timer.due <= now).sort(([, a], [, b]) => a.due - b.due);
+  const now = pageTime();
+  const due = filtered(timers, ([, timer]) => timer.due <= now);
+  sortList(due, ([, a], [, b]) => a.due - b.due);
   for (const [id, timer] of due) {
-    await native.nextTask();
+    await nextPageTask();
     if (isEmulatingClock() && timers.has(id) && timer.due <= now) reportingErrors(() => fire(id, timer));
   }
-  await native.nextTask();
-  if (isEmulatingClock() && emulatedClock.frameDue <= native.now()) runFrame();
-  Object.assign(emulatedClock, { ticking: false, wakeDue: Number.POSITIVE_INFINITY });
+  await nextPageTask();
+  if (isEmulatingClock() && emulatedClock.frameDue <= pageTime()) runFrame();
+  emulatedClock.ticking = false;
+  emulatedClock.wakeDue = NEVER;
   scheduleWake();
 }
 
 function runFrame() {
-  const time = native.now();
-  Object.assign(emulatedClock, { lastFrame: time, frameDue: Number.POSITIVE_INFINITY });
-  frameSteps.before.forEach(reportingErrors);
+  const time = pageTime();
+  emulatedClock.lastFrame = time;
+  emulatedClock.frameDue = NEVER;
+  for (const step of frameSteps.before) reportingErrors(step);
   for (const id of [...frames.keys()]) {
-    native.cancelAnimationFrame(id);
+    cancelPageFrame(id);
     reportingErrors(() => runFrameCallback(id, time));
   }
   // Frameworks render in a microtask, and observers must see the result.
-  native.nextTask().then(() => frameSteps.after.forEach(reportingErrors));
+  afterPromise(nextPageTask(), () => {
+    for (const step of frameSteps.after) reportingErrors(step);
+  });
 }
 
 /**
@@ -194,12 +217,13 @@ export function reportingErrors(run) {
   try {
     run();
   } catch (error) {
-    reportError(error);
+    reportUncaught(error);
   }
 }
 
 /** How long to watch an element to know that no script is moving it; null if none can be. */
 function motionWatchMs() {
-  const quick = [...timers.values()].map((timer) => timer.delay).filter((delay) => delay <= 100);
-  return hooks.early && quick.length + frames.size === 0 ? null : quick.reduce((a, b) => Math.max(a, b), 0);
+  const quick = filtered(timers.values(), (timer) => timer.delay <= 100);
+  if (hooks.early && quick.length + frames.size === 0) return null;
+  return greatest(0, ...mapped(quick, (timer) => timer.delay));
 }

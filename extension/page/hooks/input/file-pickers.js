@@ -1,5 +1,7 @@
 // The ways to a file picker that the probe cannot hear by itself.
 
+import { dispatchOn, listenOn, SavedEvent, SavedPromise, tagOf } from "../../shared/builtins.js";
+import { callNode, mapped } from "../../shared/plain.js";
 import { onAsk, wrap } from "../probe-link.js";
 
 /** Turns down the `showOpenFilePicker` call that no upload has answered. */
@@ -20,25 +22,24 @@ export function hookPickers() {
     probeTakesPicker(input) ? undefined : call(...args),
   );
   wrap(window, "showOpenFilePicker", (call, args) => {
-    const input = Object.assign(document.createElement("input"), {
-      type: "file",
-      multiple: !!args[0]?.multiple,
-    });
+    const input = callNode(document, "createElement", "input");
+    input.type = "file";
+    input.multiple = !!args[0]?.multiple;
     return probeTakesPicker(input) ? chosenHandles(input) : call(...args);
   });
 }
 
-/** @param {unknown} input */
+/** @param {any} input */
 function reportDetachedInput(input) {
-  if (input instanceof HTMLInputElement && input.type === "file" && !input.isConnected)
-    dispatchEvent(new FocusEvent("lendtab:detached", { relatedTarget: input }));
+  if (tagOf(input) === "[object HTMLInputElement]" && input.type === "file" && !input.isConnected)
+    dispatchOn(window, new FocusEvent("lendtab:detached", { relatedTarget: input }));
 }
 
 /** @param {HTMLInputElement} input */
 function probeTakesPicker(input) {
   if (input.type !== "file") return false;
   reportDetachedInput(input);
-  return !input.dispatchEvent(new Event("lendtab:picker", { cancelable: true, composed: true }));
+  return !dispatchOn(input, new SavedEvent("lendtab:picker", { cancelable: true, composed: true }));
 }
 
 /**
@@ -48,8 +49,8 @@ function probeTakesPicker(input) {
 function chosenHandles(input) {
   /** @param {File} file */
   const handle = (file) => ({ kind: "file", name: file.name, getFile: async () => file });
-  return new Promise((resolve, reject) => {
-    input.addEventListener("change", () => resolve([...(input.files ?? [])].map(handle)));
+  return new SavedPromise((resolve, reject) => {
+    listenOn(input, "change", () => resolve(mapped(input.files ?? [], handle)));
     dismissPicker = () => reject(new DOMException("The user aborted a request.", "AbortError"));
   });
 }

@@ -1,5 +1,7 @@
 // Buffers console messages and bodies until the probe takes them. A page that logs too fast loses the oldest.
 
+import { sliceText, spliceList, wellFormed } from "../../shared/builtins.js";
+import { append, filtered, joined, mapped, toJson } from "../../shared/plain.js";
 import { hooks, onAsk, onModeChange, tellProbe } from "../probe-link.js";
 
 /** One more than the worker keeps, so that it sees that a text was cut. */
@@ -20,14 +22,14 @@ let droppedLogs = 0;
  * @param {boolean} important Dropped only when nothing else is left.
  */
 export function bufferLog(list, entry, important) {
-  const json = JSON.stringify(entry, (_, value) =>
-    typeof value === "string" ? value.slice(0, MAX_LOG_CHARS).toWellFormed() : value,
-  );
-  const isFirst = buffered.push({ list, json, important }) === 1;
+  const json = toJson(entry, (text) => wellFormed(sliceText(text, 0, MAX_LOG_CHARS)));
+  const isFirst = buffered.length === 0;
+  append(buffered, { list, json, important });
   bufferedChars += json.length;
   while (buffered.length > MAX_BUFFERED_LOGS || bufferedChars > MAX_BUFFERED_CHARS) {
-    const expendable = buffered.findIndex((it) => !it.important);
-    bufferedChars -= buffered.splice(Math.max(expendable, 0), 1)[0].json.length;
+    let expendable = 0;
+    while (buffered[expendable]?.important) expendable++;
+    bufferedChars -= spliceList(buffered, expendable % buffered.length, 1)[0].json.length;
     droppedLogs++;
   }
   if (isFirst) tellProbe("recorded");
@@ -42,7 +44,13 @@ function clearPageLogs() {
 export function servePageLogs() {
   onAsk("records", () => {
     if (buffered.length === 0) return undefined;
-    const list = (/** @type {string} */ name) => buffered.flatMap((it) => (it.list === name ? it.json : []));
+    const list = (/** @type {string} */ name) => {
+      const entries = filtered(buffered, (it) => it.list === name);
+      return joined(
+        mapped(entries, (it) => it.json),
+        ",",
+      );
+    };
     const batch = `{"messages":[${list("messages")}],"bodies":[${list("bodies")}],"dropped":${droppedLogs}}`;
     clearPageLogs();
     return batch;

@@ -1,9 +1,20 @@
 // Logs console calls, uncaught errors and what the page's CSP blocks.
 
+import {
+  dateNow,
+  firstMatch,
+  listenOn,
+  ownKeys,
+  SavedError,
+  spliceList,
+  tagOf,
+} from "../../shared/builtins.js";
+import { allMatches, filtered, joined, mapped, replaced } from "../../shared/plain.js";
 import { toText } from "../../shared/serialize.js";
 import { hooks, wrap } from "../probe-link.js";
 import { bufferLog, MAX_LOG_CHARS, servePageLogs } from "./buffer.js";
 
+/** @type {Record<string, string[]>} */
 const CONSOLE_METHODS = {
   log: ["log", "dir", "dirxml", "table", "trace", "group", "groupCollapsed"],
   debug: ["debug"],
@@ -11,6 +22,7 @@ const CONSOLE_METHODS = {
   warning: ["warn"],
   error: ["error"],
 };
+const OUR_SOURCE = /^chrome-extension/;
 const STACK_LINE = /^\s+at (?:(.*?) \()?(\S+):(\d+):(\d+)\)?$/gm;
 
 /** Reading a value can run the page's code, which may log in turn. */
@@ -18,30 +30,32 @@ let isDescribing = false;
 
 export function hookConsole() {
   servePageLogs();
-  for (const [level, names] of Object.entries(CONSOLE_METHODS)) {
-    for (const name of names) {
+  for (const level of ownKeys(CONSOLE_METHODS)) {
+    for (const name of CONSOLE_METHODS[level]) {
       wrap(console, name, (call, args) => {
-        logMessage("console", level, args, new Error());
+        logMessage("console", level, args, new SavedError());
         return call(...args);
       });
     }
   }
   wrap(console, "assert", (call, args) => {
-    if (!args[0]) logMessage("console", "error", ["Assertion failed:", ...args.slice(1)], new Error());
+    const [holds, ...rest] = args;
+    if (!holds) logMessage("console", "error", ["Assertion failed:", ...rest], new SavedError());
     return call(...args);
   });
-  addEventListener("error", (event) => {
-    if (!(event instanceof ErrorEvent)) return;
+  listenOn(window, "error", (event) => {
+    if (tagOf(event) !== "[object ErrorEvent]") return;
     const { error, message, filename: url, lineno: line, colno: column } = event;
     logMessage("exception", "error", error ? ["Uncaught", error] : [message], error, { url, line, column });
   });
-  addEventListener("unhandledrejection", ({ reason }) => {
+  listenOn(window, "unhandledrejection", ({ reason }) => {
     logMessage("exception", "error", ["Uncaught (in promise)", reason], reason);
   });
-  addEventListener(
+  listenOn(
+    window,
     "securitypolicyviolation",
     ({ sourceFile, blockedURI, effectiveDirective, disposition }) => {
-      if (sourceFile.startsWith("chrome-extension") || disposition !== "enforce") return;
+      if (firstMatch(OUR_SOURCE, sourceFile) || disposition !== "enforce") return;
       logMessage("log", "error", ["The page's CSP (%s) blocked %s", effectiveDirective, blockedURI], null);
     },
   );
@@ -62,7 +76,7 @@ function logMessage(kind, level, args, error, place) {
     const stack = stackOf(error);
     const { url, line, column } = stack[0] ?? {};
     const message = { kind, level, text: formatMessage(args), url, line, column, ...place };
-    bufferLog("messages", { ...message, timestamp: Date.now(), stack_trace: stack }, level === "error");
+    bufferLog("messages", { ...message, timestamp: dateNow(), stack_trace: stack }, level === "error");
   } catch {
     // The page has replaced something that we rely on.
   } finally {
@@ -72,27 +86,26 @@ function logMessage(kind, level, args, error, place) {
 
 /** @param {any} error */
 function stackOf(error) {
-  const frames = [...String(error?.stack).matchAll(STACK_LINE)].map(([, name = "", url, line, column]) => ({
+  const frames = mapped(allMatches(STACK_LINE, `${error?.stack}`), ([, name = "", url, line, column]) => ({
     function_name: name,
     url,
-    line: Number(line),
-    column: Number(column),
+    line: +line,
+    column: +column,
   }));
-  return frames.filter(({ url }) => !url.startsWith("chrome-extension:")).slice(0, 10);
+  return filtered(frames, ({ url }) => !firstMatch(OUR_SOURCE, url), 10);
 }
 
 /** @param {unknown[]} args */
 function formatMessage(args) {
-  const rest = args.slice(0, 50);
+  const rest = spliceList([...args], 0, 50);
+  const next = () => spliceList(rest, 0, 1)[0];
   const show = (/** @type {unknown} */ value) => toText(value, MAX_LOG_CHARS);
-  if (typeof rest[0] === "string" && rest.length > 1) {
-    const filled = show(rest.shift()).replace(/%[sdifoOc%]/g, (sign) => {
-      if (sign === "%%") return "%";
-      if (rest.length === 0) return sign;
-      const value = rest.shift();
-      return sign === "%c" ? "" : show(value);
-    });
-    rest.unshift(filled);
-  }
-  return rest.map(show).join(" ");
+  if (typeof rest[0] !== "string" || rest.length === 1) return joined(mapped(rest, show), " ");
+  const filled = replaced(show(next()), /%[sdifoOc%]/g, ([sign]) => {
+    if (sign === "%%") return "%";
+    if (rest.length === 0) return sign;
+    const value = next();
+    return sign === "%c" ? "" : show(value);
+  });
+  return joined(mapped([filled, ...rest], show), " ");
 }

@@ -1,0 +1,86 @@
+// Finds the browser's own functions in a world where the page may have replaced them. Only syntax is sure here.
+
+/** The worker sets it to true for hooks that start late, and the hooks to their builtins for the evaluator. */
+const HANDOVER_KEY = "lendtab:handover";
+const pageGlobals = /** @type {any} */ (window);
+
+const handover = pageGlobals[HANDOVER_KEY];
+delete pageGlobals[HANDOVER_KEY];
+
+/** Whether the worker asked for this script, which may then have come after the page's own. */
+export const invited = handover === true;
+
+/** @type {Record<string, any>} */
+const savedBuiltins =
+  handover?.["lendtab:saved"] === true ? handover : { __proto__: null, "lendtab:saved": true };
+
+/** @type {{ frame: HTMLIFrameElement, globals: unknown } | undefined} */
+let scratch;
+
+/** The globals of an empty frame, which no script has touched. It leaves in the task in which it came. */
+function scratchGlobals() {
+  if (!scratch) {
+    // A new document has no forms or images whose names could hide its methods.
+    const blank = new Document();
+    const frame = /** @type {any} */ (blank.createElementNS("http://www.w3.org/1999/xhtml", "iframe"));
+    blank.createTreeWalker(document, 1).firstChild()?.appendChild(frame);
+    scratch = { frame, globals: frame.contentWindow };
+  }
+  return scratch.globals;
+}
+
+export function endSearchForBuiltins() {
+  scratch?.frame.remove();
+}
+
+/** @param {() => any} read */
+function attempt(read) {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {unknown} candidate
+ * @param {string} name
+ */
+export function isNative(candidate, name) {
+  const source = typeof candidate === "function" && attempt(() => `${candidate}`);
+  return source === `function ${name}() { [native code] }`;
+}
+
+/**
+ * A function of the browser's, as it was before any script ran.
+ * @template T
+ * @param {string} owner Tells it from others of its name.
+ * @param {string} name The name that it gives itself.
+ * @param {(globals: typeof globalThis) => T} read
+ * @returns {T}
+ */
+export function original(owner, name, read) {
+  const find = () => {
+    const present = attempt(() => read(pageGlobals));
+    if (!invited || isNative(present, name)) return present;
+    return attempt(() => read(/** @type {any} */ (scratchGlobals()))) ?? present;
+  };
+  savedBuiltins[`${owner} ${name}`] ??= find();
+  return savedBuiltins[`${owner} ${name}`];
+}
+
+/**
+ * A global as it was when the hooks started, for what another frame's would not do.
+ * @template {keyof typeof globalThis} Name
+ * @param {Name} name
+ * @returns {(typeof globalThis)[Name]}
+ */
+export function globalAtStart(name) {
+  savedBuiltins[name] ??= pageGlobals[name];
+  return savedBuiltins[name];
+}
+
+/** For the evaluator, which is about to start and takes them away at once. */
+export function handOverBuiltins() {
+  pageGlobals[HANDOVER_KEY] = savedBuiltins;
+}
