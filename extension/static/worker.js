@@ -5,6 +5,7 @@ importScripts(
   "bridge/calls.js",
   "bridge/downloads.js",
   "bridge/evaluate.js",
+  "bridge/frames.js",
   "bridge/pictures.js",
 );
 

@@ -45,6 +45,7 @@ fn tool_call(tools: &[McpTool], command: &str) -> Option<String> {
             }
             None => (positionals.next()?, word),
         };
+        let value = if value.contains(' ') { serde_json::json!(value).to_string() } else { value };
         call.push_str(&format!(" {}={value}", parameter.name()));
     }
     Some(call)

@@ -26,6 +26,8 @@ fn is_listed(spec: &Spec, argument: &Arg) -> bool {
         // An error names it when it is needed.
         "overwrite" if spec.tool == Tool::Flow => false,
         "site" => false,
+        // An error or a hint names it when it is needed.
+        "console_since" => false,
         // A script can do as much by itself.
         "await_promise" | "return_by_value" => false,
         // The rest go with most commands. The instructions say so, and they are listed where they matter most.

@@ -8,7 +8,8 @@ use lendtab_core::view::Frame;
 use lendtab_protocol::{Error, Reason, Result, TabId};
 
 use super::gate;
-use crate::browser::{scripts, tabs};
+use crate::browser::scripts;
+use crate::browser::tabs::{self, frames};
 use crate::runtime::clock::within;
 use crate::state::call::unresponsive;
 
@@ -30,7 +31,7 @@ pub async fn open_document(
     if gate::of_tab(tab, |gate| gate.is_wide_open()) {
         return Ok(None);
     }
-    let frames = tabs::frames(tab).await?;
+    let frames = frames::known(tab).await?;
     let find = |id| frames.iter().find(|frame| frame.frame_id == id);
     let lineage: Vec<_> = std::iter::successors(find(frame), |inner| find(inner.parent_frame_id)).collect();
     let barrier = gate::of_tab(tab, |gate| {
@@ -59,8 +60,8 @@ pub async fn check_all(tab: TabId) -> Result<()> {
     if !gate::of_tab(tab, |gate| gate.closes_sites()) {
         return Ok(());
     }
-    let listed = tabs::frames(tab).await?.into_iter().filter(|frame| !frame.error_occurred);
-    // Chrome lists no frames of a page that has come back from the back/forward cache.
+    let listed = frames::list(tab).await?.into_iter().filter(|frame| !frame.error_occurred);
+    // The list may lack a frame that is slow to answer, in a page from the back/forward cache.
     let answered = within(FRAME_TIMEOUT_MS, scripts::frame_addresses(tab)).await.ok_or_else(unresponsive)?;
     let mut loaded = listed.map(|frame| frame.url).chain(answered.unwrap_or_default());
     match loaded.find_map(|url| gate::site_barrier(tab, &url)) {

@@ -2,7 +2,7 @@
 
 use lendtab_core::files::download_attribution::Sign;
 use lendtab_core::session::recording::NavigationCause;
-use lendtab_core::tab::loading::LoadError;
+use lendtab_core::tab::load_failures::LoadError;
 use lendtab_core::user::focus::{Interruption, PageMode};
 use lendtab_core::user::panel::Intent;
 use lendtab_protocol::commands::{NetworkRequest, NetworkRequestKind};
@@ -90,6 +90,8 @@ pub struct NavigationEvent {
     pub frame_id: i32,
     pub url: String,
     #[serde(default)]
+    pub document_id: String,
+    #[serde(default)]
     error: String,
     #[serde(default)]
     transition_type: String,
@@ -104,6 +106,10 @@ impl NavigationEvent {
             "net::ERR_CONNECTION_REFUSED" => LoadError::Refused,
             other => LoadError::Other(other.into()),
         }
+    }
+
+    pub fn is_revisit(&self) -> bool {
+        self.transition_qualifiers.iter().any(|it| it == "forward_back")
     }
 
     /// None for a script's change of address, which only inherits the kind of the load before it.

@@ -51,8 +51,8 @@ impl Handle<WaitForNavigation> for OnTab {
             under_way.unwrap_or(if loading { Mark::ANY } else { tab.loading.mark() })
         })?;
         self.call().on_timeout(
-            navigation::too_slow(self, phase)
-                .with_hint("If no navigation was due, use `bsk wait` or `bsk observe`."),
+            navigation::too_slow(self, phase, true)
+                .with_hint("No navigation began. Use `bsk wait` or `bsk observe`."),
         );
         let arrived = navigation::arrival(self, mark, phase).await;
         self.update(|tab| tab.before_action = None);

@@ -2,8 +2,8 @@ use lendtab_core::address::{self, BLANK};
 use lendtab_core::session::receipt::Kind;
 use lendtab_core::session::registry::Session;
 use lendtab_protocol::commands::{
-    Phase, ResourceState, TabClose, TabClosed, TabCreate, TabCreated, TabInfo, TabKeep, TabKept, TabList,
-    TabScope, TabSelect, TabSelected, Tabs,
+    Navigated, Phase, ResourceState, TabClose, TabClosed, TabCreate, TabCreated, TabInfo, TabKeep, TabKept,
+    TabList, TabScope, TabSelect, TabSelected, Tabs,
 };
 use lendtab_protocol::{EffectState, Handle, Result};
 
@@ -72,7 +72,11 @@ impl Handle<TabCreate> for InSession {
                 error.message = format!("opened tab {}, but {}", created.id, error.message);
                 error.with_data("tab_id", created.id).with_effect(EffectState::Committed)
             });
-            reply.url = loaded?.final_url;
+            let Navigated { final_url, status, .. } = loaded?;
+            status
+                .into_iter()
+                .for_each(|status| self.call().note(format!("the page came with status {status}")));
+            reply.url = final_url;
         }
         Ok(reply)
     }

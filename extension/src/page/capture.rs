@@ -2,22 +2,21 @@
 
 use futures_util::future::{LocalBoxFuture, join, join_all, try_join_all};
 use lendtab_core::address::BLANK;
+use lendtab_core::tab::frames::FrameInfo;
+use lendtab_core::tab::load_failures::unanswered;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::view::{Capture, CaptureRequest, Frame, NodeId, Page, RefBinding};
-use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Error, Query, Reason, RefId, Result};
 
 use super::{probe, secrets};
-use crate::access::frames;
-use crate::browser::tabs::{self, FrameInfo};
+use crate::access::frames::withheld;
+use crate::browser::tabs::frames;
 use crate::runtime::clock::{self, within};
 use crate::state::handles::OnTab;
 use crate::state::registry;
 
 /// A frame that takes longer is named as silent.
 const FRAME_TIMEOUT_MS: u64 = 3000;
-/// A document that is still arriving after this long is read as far as it has come.
-const PARSE_TIMEOUT_MS: u64 = 5000;
 
 /// A way to capture the top frame.
 pub type TopCapture<'a> = &'a dyn Fn() -> LocalBoxFuture<'a, Result<Capture>>;
@@ -41,20 +40,27 @@ pub async fn page_by(tab: &OnTab, request: &CaptureRequest, capture_top: TopCapt
     }
 }
 
+/// Waits for the tab's next page, and briefly for that to be parsed. The result says if it is still loading.
 pub async fn await_document(tab: &OnTab) -> Result<()> {
-    if tab.read(|tab| tab.loading.has_reached(Phase::DomContentLoaded))? {
-        return Ok(());
+    let call = tab.call();
+    // The command needs time for its own work.
+    let latest_ms = clock::now().midpoint(call.deadline_ms);
+    loop {
+        if tab.read(|tab| tab.loading.is_pending())? {
+            let message =
+                format!("tab {} was still waiting for its next page after {}", tab.id(), call.timeout);
+            let usual = call.swap_timeout_error(Some(unanswered(message)));
+            tab.until(|tab| (!tab.loading.is_pending()).then_some(())).await?;
+            call.on_timeout(usual);
+        }
+        let wait_ms =
+            tab.read(|tab| tab.loading.awaited_until_ms())?.min(latest_ms).saturating_sub(clock::now());
+        if wait_ms == 0 {
+            call.still_loading.set(tab.read(|tab| tab.loading.unfinished())?);
+            return Ok(());
+        }
+        within(wait_ms, tab.until(|tab| (tab.loading.awaited_until_ms() == 0).then_some(()))).await;
     }
-    let message =
-        format!("tab {} was still waiting for its next page after {}", tab.id(), tab.call().timeout);
-    tab.call().on_timeout(Error::new(Reason::NavigationTimeout, message));
-    tab.until(|tab| (!tab.loading.is_pending()).then_some(())).await?;
-    let parsed = tab.until(|tab| tab.loading.has_reached(Phase::DomContentLoaded).then_some(()));
-    if within(PARSE_TIMEOUT_MS, parsed).await.is_none() {
-        tab.call().note("the page is still loading");
-    }
-    tab.call().on_timeout(None);
-    Ok(())
 }
 
 pub async fn one_frame(tab: &OnTab, frame_id: i32, request: &CaptureRequest) -> Result<Capture> {
@@ -67,7 +73,7 @@ async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCaptu
         Frame { frame_id, parent_frame_id: Some(parent_frame_id), url, capture }
     };
     let children = async || {
-        let frames = tabs::frames(tab.id()).await.unwrap_or_default();
+        let frames = frames::list(tab.id()).await.unwrap_or_default();
         tab.update(|tab| tab.shown.frameless = frames.len() == 1);
         join_all(frames.into_iter().filter(|frame| frame.frame_id != TOP_FRAME).map(child)).await
     };
@@ -98,7 +104,7 @@ async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCaptu
         Frame { frame_id: TOP_FRAME, parent_frame_id: None, url: top.url.clone(), capture: Some(top) },
     );
     secrets::mask_captures(tab, &mut frames).await?;
-    let withheld = frames::withheld(tab.id(), &frames);
+    let withheld = withheld(tab.id(), &frames);
     let mut page = Page::new(frames);
     page.withheld.extend(withheld);
     number(tab, |next_ref| page.assign_refs(next_ref)).await?;

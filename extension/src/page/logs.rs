@@ -2,13 +2,14 @@
 
 use futures_util::future::join_all;
 use lendtab_core::address::is_web_page;
+use lendtab_core::tab::frames::FrameInfo;
 use lendtab_core::tab::operations;
 use lendtab_protocol::{Result, TabId};
 
 use super::{overrides, probe};
 use crate::access::gate;
 use crate::browser::events::RequestEvent;
-use crate::browser::tabs;
+use crate::browser::tabs::frames;
 use crate::runtime::clock::{self, within};
 use crate::state::handles::OnTab;
 use crate::state::tab_state;
@@ -30,13 +31,13 @@ pub fn on_batch(tab: TabId, json: &str) {
 
 /// Fetches what the frames have recorded and not yet sent, and says whether all of them answered.
 pub async fn collect(tab: &OnTab) -> Result<bool> {
-    let collect = async |frame: tabs::FrameInfo| {
+    let collect = async |frame: FrameInfo| {
         let batch = probe::call(tab, frame.frame_id, operations::TAKE_PAGE_LOGS, &()).await;
         batch.iter().for_each(|batch| on_batch(tab.id(), batch));
         // A frame that never loaded has logged nothing.
         batch.is_ok() || frame.error_occurred || !is_web_page(&frame.url)
     };
-    let frames = tabs::frames(tab.id()).await?;
+    let frames = frames::list(tab.id()).await?;
     let answers = within(FRAME_TIMEOUT_MS, join_all(frames.into_iter().map(collect))).await;
     if answers.is_none() {
         tab.call().note("part of the page is not answering, so its latest entries may be missing");

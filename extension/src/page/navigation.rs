@@ -2,16 +2,18 @@
 
 use lendtab_core::access::Barrier;
 use lendtab_core::address::to_load;
+use lendtab_core::tab::load_failures::unanswered;
 use lendtab_core::tab::loading::Mark;
 use lendtab_core::tab::operations::TOP_FRAME;
 use lendtab_core::user::consent::{Prompt, Question};
 use lendtab_protocol::commands::{Navigated, Phase};
+use lendtab_protocol::policy::ResultInfo;
 use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::{EffectState, Error, Reason, Result};
 
 use super::{dialogs, readiness};
 use crate::access::{asking, gate, network};
-use crate::browser::tabs;
+use crate::browser::tabs::{self, frames};
 use crate::runtime::clock;
 use crate::state::handles::OnTab;
 
@@ -36,7 +38,7 @@ pub async fn follow(tab: &OnTab, phase: Phase, start: impl Future<Output = Resul
     let mark = tab.read(|tab| tab.loading.mark())?;
     tab.update(|tab| tab.before_action = Some(mark));
     tab.call().effect.set(EffectState::Unknown);
-    tab.call().on_timeout(too_slow(tab, phase));
+    tab.call().on_timeout(too_slow(tab, phase, false));
     start.await?;
     let arrived =
         arrival(tab, mark, phase).await.inspect_err(|_| tab.call().effect.set(EffectState::Committed));
@@ -45,7 +47,13 @@ pub async fn follow(tab: &OnTab, phase: Phase, start: impl Future<Output = Resul
 
 /// Waits for the navigations since `mark` to reach `phase`.
 pub async fn arrival(tab: &OnTab, mark: Mark, phase: Phase) -> Result<Navigated> {
-    tab.until(|tab| tab.loading.outcome(mark, phase)).await??;
+    let outcome = tab.until(|known| {
+        if known.loading.navigated_since(mark) {
+            tab.call().on_timeout(too_slow(tab, phase, !known.loading.is_pending()));
+        }
+        known.loading.outcome(mark, phase)
+    });
+    outcome.await??;
     while phase == Phase::NetworkIdle && !tab.read(|tab| tab.loading.is_network_idle(clock::now()))? {
         clock::sleep(25).await;
     }
@@ -56,16 +64,29 @@ pub async fn arrival(tab: &OnTab, mark: Mark, phase: Phase) -> Result<Navigated>
         tab_id,
         reached: phase,
         final_url: tab.loading.url.clone(),
-        status: tab.loading.status.filter(|&status| status >= 400),
+        status: tab.loading.bad_status(),
         ..Default::default()
     })
 }
 
-pub fn too_slow(tab: &OnTab, phase: Phase) -> Error {
+pub fn too_slow(tab: &OnTab, phase: Phase, has_page: bool) -> Error {
     let message = format!("tab {} did not reach {phase} in {}", tab.id(), tab.call().timeout);
-    Error::new(Reason::NavigationTimeout, message)
-        .with_data("reached", "timeout")
-        .with_data("tab_id", tab.id())
+    let error = if has_page { Error::new(Reason::NavigationTimeout, message) } else { unanswered(message) };
+    error.with_data("reached", "timeout").with_data("tab_id", tab.id())
+}
+
+/// Puts the need for a sign-in in place of the outcome of a command that met the browser's dialog for one.
+pub fn unless_sign_in<T>(tab: &OnTab, outcome: Result<(T, ResultInfo)>) -> Result<(T, ResultInfo)> {
+    let cause = tab.read(|tab| tab.loading.error_page.clone()).ok().flatten();
+    let Some(mut sign_in) = cause.filter(|it| it.reason == Reason::SignInRequired) else { return outcome };
+    match &outcome {
+        Err(error) if error.reason == Reason::PageNotScriptable => Err(sign_in),
+        Ok((_, info)) if info.acted.as_ref().is_some_and(|acted| acted.navigated_to.is_some()) => {
+            sign_in.message = format!("{} was done, but {}", tab.call().spec.name, sign_in.message);
+            Err(sign_in.with_effect(EffectState::Committed))
+        }
+        _ => outcome,
+    }
 }
 
 /// Judges where a navigation has ended, which a redirect may have chosen.
@@ -106,6 +127,6 @@ async fn retry_load(tab: &OnTab, phase: Phase) -> Result<Navigated> {
 }
 
 async fn shows_error_page(tab: &OnTab) -> bool {
-    let frames = tabs::frames(tab.id()).await.unwrap_or_default();
+    let frames = frames::known(tab.id()).await.unwrap_or_default();
     frames.iter().any(|frame| frame.frame_id == TOP_FRAME && frame.error_occurred)
 }

@@ -12,7 +12,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::probe;
 use crate::browser::rules::{self, RuleSlot};
-use crate::browser::tabs;
+use crate::browser::tabs::frames;
 use crate::browser::windows::{self, WindowState};
 use crate::runtime::clock::within;
 use crate::runtime::watch::watched;
@@ -45,7 +45,7 @@ pub async fn change(tab: TabId, edit: impl FnOnce(&mut Overrides)) -> Result<()>
     if let Some(resized) = left_behind {
         restore_window(resized).await;
     }
-    let frames = tabs::frames(tab).await.unwrap_or_default();
+    let frames = frames::list(tab).await.unwrap_or_default();
     within(FRAME_TIMEOUT_MS, join_all(frames.iter().map(|frame| tell_frame(tab, frame.frame_id)))).await;
     Ok(())
 }

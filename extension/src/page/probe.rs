@@ -7,9 +7,10 @@ use lendtab_protocol::{Error, Reason, Result, TabId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::access::frames::{self, page_changed};
+use crate::access::frames::{open_document, page_changed};
 use crate::browser::error::{BrowserError, BrowserErrorKind};
-use crate::browser::{scripts, tabs};
+use crate::browser::scripts;
+use crate::browser::tabs::frames;
 use crate::runtime::clock::{self, race, within};
 use crate::state::call::unresponsive;
 use crate::state::handles::OnTab;
@@ -97,9 +98,12 @@ fn explain(tab: &OnTab, failure: Failure) -> Error {
     let unscriptable = |why: &str| Error::new(Reason::PageNotScriptable, format!("tab {} {why}", tab.id()));
     match error.kind {
         BrowserErrorKind::DocumentGone => page_changed(),
-        BrowserErrorKind::ErrorPage => {
-            unscriptable(&format!("shows the browser's error page for {}", without_details(&url)))
-        }
+        BrowserErrorKind::ErrorPage => match tab.read(|tab| tab.loading.error_page.clone()).ok().flatten() {
+            Some(cause) => unscriptable(&format!("shows the browser's error page: {}", cause.message))
+                .with_hint(cause.hint()),
+            None => unscriptable(&format!("shows the browser's error page for {}", without_details(&url)))
+                .with_hint("Run `bsk reload`, which loads it again or names the cause."),
+        },
         _ if url == BLANK => unscriptable("is blank")
             .with_hint("Load a page with `bsk navigate URL`, or borrow one of the person's."),
         kind if kind == BrowserErrorKind::Unscriptable || !is_web_page(&url) => {
@@ -115,7 +119,7 @@ pub async fn tell(tab: TabId, frame: i32, session: &str, message: &ProbeMessage)
 }
 
 pub async fn tell_all_frames(tab: TabId, session: &str, message: ProbeMessage) {
-    let frames = tabs::frames(tab).await.unwrap_or_default();
+    let frames = frames::list(tab).await.unwrap_or_default();
     within(BROADCAST_TIMEOUT_MS, join_all(frames.iter().map(|it| tell(tab, it.frame_id, session, &message))))
         .await;
 }
@@ -127,7 +131,7 @@ pub async fn inject(tab: TabId, frame: i32, session: &str) {
 
 /// Has the probe undo all that it did in a tab whose lease has ended.
 pub async fn withdraw(tab: TabId) {
-    let frames = tabs::frames(tab).await.unwrap_or_default();
+    let frames = frames::list(tab).await.unwrap_or_default();
     join_all(frames.iter().map(|frame| scripts::withdraw_probe(tab, frame.frame_id))).await;
 }
 
@@ -165,7 +169,7 @@ async fn permitted_document(
     session: &str,
     message: &ProbeMessage,
 ) -> Result<Option<String>> {
-    let document = Box::pin(frames::open_document(tab, frame, message.access, message.uses_page())).await?;
+    let document = Box::pin(open_document(tab, frame, message.access, message.uses_page())).await?;
     check_lease(tab, session).map(|()| document)
 }
 

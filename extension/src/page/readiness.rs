@@ -63,6 +63,12 @@ pub async fn greet(tab: &OnTab) {
     within(GREETING_TIMEOUT_MS, join(probe::call(tab, TOP_FRAME, operations::PAGE_MODE, &()), frames)).await;
 }
 
+/// Has the result say that the page is still loading, even if the command did not read it.
+pub fn report_loading(tab: &OnTab) {
+    let (mark, now) = (&tab.call().still_loading, tab.read(|tab| tab.loading.unfinished()).ok().flatten());
+    mark.set(mark.get().or(now));
+}
+
 /// Has the result say how well the page runs, and once what to do if that is only in part.
 pub fn report_liveness(tab: &OnTab, brought_forward: bool) {
     let running = tab.read(|tab| Some(tab.page?.liveness(tab.live, brought_forward))).ok().flatten();

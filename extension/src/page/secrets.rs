@@ -2,6 +2,7 @@
 
 use futures_util::future::join_all;
 use lendtab_core::secrets::TestedAttribute;
+use lendtab_core::tab::frames::FrameInfo;
 use lendtab_core::tab::operations;
 use lendtab_core::view::{Frame, Page};
 use lendtab_protocol::Result;
@@ -9,7 +10,7 @@ use lendtab_protocol::policy::Shows;
 
 use super::probe;
 use crate::access::frames::page_changed;
-use crate::browser::tabs;
+use crate::browser::tabs::frames;
 use crate::runtime::clock::within;
 use crate::state::handles::OnTab;
 use crate::state::{masking, registry, tab_state};
@@ -18,13 +19,13 @@ use crate::state::{masking, registry, tab_state};
 const FRAME_TIMEOUT_MS: u64 = 1500;
 
 pub async fn learn(tab: &OnTab) {
-    let learn = async |frame: tabs::FrameInfo| {
+    let learn = async |frame: FrameInfo| {
         if let Ok(page) = probe::call(tab, frame.frame_id, operations::PAGE_SECRETS, &()).await {
             note_fields(tab, &page.fields);
             tab.update(|tab| tab.secrets.stored.add_stored(&page));
         }
     };
-    let frames = tabs::frames(tab.id()).await.unwrap_or_default();
+    let frames = frames::list(tab.id()).await.unwrap_or_default();
     within(FRAME_TIMEOUT_MS, join_all(frames.into_iter().map(learn))).await;
 }
 

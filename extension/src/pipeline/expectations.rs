@@ -1,6 +1,6 @@
 //! `--require` and `--expect`: what must hold before an action, and after it.
 
-use lendtab_core::condition::validate;
+use lendtab_core::condition::{assert_command, validate};
 use lendtab_protocol::commands::ActionResult;
 use lendtab_protocol::condition::{Condition, Predicate};
 use lendtab_protocol::text::one_line;
@@ -42,6 +42,9 @@ impl Expectation {
         let call = tab.call();
         let since =
             (call.spec.effect == Effect::Write).then(|| tab.update(|tab| tab.logs.begin_action())).flatten();
+        if let Some(since) = since {
+            _ = call.recheck.set(assert_command(self.0.as_ref(), since, call.scope.tab_id));
+        }
         let done = command.await?;
         let Some(expected) = self.0 else { return Ok(done) };
         call.effect.set(EffectState::Committed);
@@ -80,9 +83,10 @@ fn done_but(call: &CallContext, mut error: Error, (result, info): Done) -> Error
     lines.extend(call.notices.borrow().lines());
     lines.extend(changes);
     error.message = lines.join("\n");
-    if error.reason == Reason::AssertionFailed {
-        error =
-            error.with_hint("Do not repeat it blindly. If the page is only slow, go on with `bsk assert`.");
+    if let Some(recheck) = call.recheck.get().filter(|_| error.reason == Reason::AssertionFailed) {
+        error = error.with_hint(format!(
+            "Do not repeat it blindly. If the page is only slow, go on with `{recheck}`."
+        ));
     }
     error.with_effect(EffectState::Committed).with_data("result", result)
 }

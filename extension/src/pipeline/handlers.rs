@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::access::popup_grants::PopupGrant;
 use crate::page::dialogs::{self, DialogAnswers};
 use crate::page::highlights::HiddenHighlights;
-use crate::page::{readiness, secrets};
+use crate::page::{navigation, readiness, secrets};
 use crate::session::foreground::Foreground;
 use crate::session::{download_tracking, popups};
 use crate::state::handles::OnTab;
@@ -24,8 +24,9 @@ pub async fn on_tab(tab: &OnTab, command: TabCommand) -> Result<Done> {
 /// With the window in front, if the call asks for that.
 pub async fn prepared(tab: &OnTab, command: TabCommand) -> Result<Done> {
     let front = Foreground::for_command(tab).await?;
-    let result = Box::pin(with_needs(tab, command)).await;
+    let result = navigation::unless_sign_in(tab, Box::pin(with_needs(tab, command)).await);
     if result.is_ok() {
+        readiness::report_loading(tab);
         readiness::report_liveness(tab, front.as_ref().is_some_and(|front| !front.has_ended()));
     }
     match front {

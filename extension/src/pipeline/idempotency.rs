@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use lendtab_core::session::idempotency::{fingerprint, still_running};
+use lendtab_core::session::idempotency::{as_first_attempt, fingerprint, still_running};
 use lendtab_core::user::feed::describe;
 use lendtab_protocol::commands::UnknownAction;
 use lendtab_protocol::policy::ResultInfo;
@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
 use super::handlers::Done;
+use crate::access::gate;
 use crate::runtime::clock;
 use crate::session::admission;
 use crate::state::call::CallContext;
@@ -97,7 +98,14 @@ impl<'a> Attempt<'a> {
     fn record(&self, outcome: &Outcome, info: &ResultInfo, doubt: Option<String>) {
         let (call, session) = (self.call, self.call.named_session().to_owned());
         if let Some(key) = self.key.take() {
-            once_keys::end(&session, key, outcome, info);
+            match outcome {
+                Err(error) => {
+                    let mut failed = Err(as_first_attempt(error, call.recheck.get().map(String::as_str)));
+                    gate::mask(&session, call.policy.shows, &mut failed);
+                    once_keys::end(&session, key, &failed, info)
+                }
+                Ok(_) => once_keys::end(&session, key, outcome, info),
+            }
         }
         if let Some(number) = self.number.take() {
             let doubt =

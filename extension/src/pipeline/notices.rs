@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 
 use lendtab_core::address::{is_web_page, origin};
 use lendtab_protocol::policy::{Ending, ResultInfo};
-use lendtab_protocol::{BrowserLocation, Effect, Level, WindowId};
+use lendtab_protocol::{BrowserLocation, Effect, Level, Reason, Result, WindowId};
 
 use crate::access::gate;
 use crate::browser::windows;
 use crate::runtime::clock;
+use crate::state::call::CallContext;
 use crate::state::handles::InSession;
 use crate::state::{connection, pending_notices, registry};
 use crate::user::settings;
@@ -30,6 +31,25 @@ pub fn add(session: &InSession, info: &ResultInfo) {
         announce_arrival(session, info.arrived_at.as_deref());
     }
     call.notices.borrow_mut().absorb(pending_notices::take(session.id()));
+}
+
+/// Says that the page is still loading: in a result, and in an error that this may explain.
+pub fn with_loading<T>(call: &CallContext, mut outcome: Result<T>) -> Result<T> {
+    use Reason::{AssertionFailed, OptionNotFound, SelectorNotFound, TargetNotFound, WaitTimeout};
+    let Some(loading) = call.still_loading.get().filter(|_| !call.policy.is_internal) else { return outcome };
+    match &mut outcome {
+        Ok(_) => call.note(loading),
+        Err(error)
+            if matches!(
+                error.reason,
+                AssertionFailed | WaitTimeout | SelectorNotFound | TargetNotFound | OptionNotFound
+            ) =>
+        {
+            error.message.extend(["\n", loading])
+        }
+        Err(_) => {}
+    }
+    outcome
 }
 
 /// To the agent in its result, and to the person by a flash of the window.

@@ -111,7 +111,7 @@ fn parse(method: &str, scope: Scope, params: &Value) -> Result<(Rc<CallContext>,
 
 /// `result` is none if the time ran out.
 fn conclude(call: &CallContext, result: Option<Result<Done>>) -> (Outcome, ResultInfo) {
-    match result.unwrap_or_else(|| Err(call.timeout_error())) {
+    match notices::with_loading(call, result.unwrap_or_else(|| Err(call.timeout_error()))) {
         Ok((result, info)) => {
             (Ok(Answer { result, notices: call.notices.take(), from_file: call.from_file.take() }), info)
         }

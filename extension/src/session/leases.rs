@@ -9,7 +9,7 @@ use wasm_bindgen_futures::spawn_local;
 use super::journal;
 use crate::access::network;
 use crate::browser::events::watch_requests;
-use crate::browser::tabs::{self, Tab};
+use crate::browser::tabs::{self, Tab, frames};
 use crate::page::screenshots::live;
 use crate::page::{hooks, key_shield, overrides, probe};
 use crate::state::{masking, pending_notices, registry, tab_state};
@@ -17,6 +17,7 @@ use crate::state::{masking, pending_notices, registry, tab_state};
 /// Starts following a tab that has just been leased. Once the future is done, its next document is hooked early.
 pub fn follow(tab: &Tab) -> impl Future<Output = ()> + use<> {
     tab_state::begin(tab.id, Loading::at(tab.url.clone(), tab.is_loaded()));
+    frames::forget(tab.id);
     watch_requests(tab.id, true);
     tabs::set_discardable(tab.id, false);
     on_new_document(tab.id, TOP_FRAME);
@@ -49,6 +50,14 @@ pub fn on_new_document(tab: TabId, frame: i32) {
         record_person(tab, frame).await;
         overrides::tell_frame(tab, frame).await;
     });
+}
+
+/// Does the same for the frames of a page that may have come back from the cache, of which the browser says nothing.
+pub async fn on_revisit(tab: TabId) {
+    for frame in frames::list(tab).await.into_iter().flatten().filter(|it| it.frame_id != TOP_FRAME) {
+        spawn_local(network::bind_workers_of(tab, &frame.url));
+        on_new_document(tab, frame.frame_id);
+    }
 }
 
 /// Has a document report what the person does, if its session is recording.

@@ -42,6 +42,10 @@ pub struct CallContext {
     pub page_asked_at_ms: Cell<Option<u64>>,
     /// The top frame has yet to show that it answers at all.
     pub page_unproven: Cell<bool>,
+    /// What of the page was still to come when it was last read.
+    pub still_loading: Cell<Option<&'static str>>,
+    /// The command that tells whether its action took effect, by nothing that came before it.
+    pub recheck: OnceCell<String>,
     /// What the host is to answer with, in place of the result.
     pub from_file: Cell<Option<FilePiece>>,
     on_timeout: RefCell<Option<Error>>,
@@ -65,6 +69,8 @@ impl CallContext {
             entry: RefCell::default(),
             page_asked_at_ms: Cell::default(),
             page_unproven: Cell::default(),
+            still_loading: Cell::default(),
+            recheck: OnceCell::new(),
             from_file: Cell::default(),
             on_timeout: RefCell::default(),
         }

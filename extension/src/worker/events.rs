@@ -10,6 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 use super::{departures, inbox, panel_commands};
 use crate::access::{gate, network};
 use crate::browser::events::{Event, NavigationEvent, PageReport, RequestEvent};
+use crate::browser::tabs::frames;
 use crate::commands::person::recording;
 use crate::page::screenshots::{capturer, live};
 use crate::page::{key_shield, logs};
@@ -54,6 +55,7 @@ fn handle(event: Event) {
         Event::TabRemoved(tab, with_window) => {
             departures::on_removed(tab, with_window);
             masking::forget_tab(tab);
+            frames::forget(tab);
         }
         Event::WindowRemoved(window) => {
             capturer::on_window_removed(window);
@@ -67,6 +69,9 @@ fn handle(event: Event) {
         Event::NavigationCommitted(at) => {
             spawn_local(network::bind_workers_of(at.tab_id, &at.url));
             on_new_address(&at, true);
+            if at.frame_id == TOP_FRAME && registry::is_leased(at.tab_id) {
+                on_new_page(&at);
+            }
             leases::on_new_document(at.tab_id, at.frame_id);
         }
         Event::UrlChanged(at) => on_new_address(&at, false),
@@ -111,6 +116,15 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
         PageReport::Input => interventions::on_input(tab),
         PageReport::Shielded(how) => key_shield::on_interruption(tab, how),
         PageReport::Did(input) => recording::on_input(tab, frame, &input),
+    }
+}
+
+fn on_new_page(at: &NavigationEvent) {
+    if at.is_revisit() {
+        frames::forget(at.tab_id);
+        spawn_local(leases::on_revisit(at.tab_id));
+    } else {
+        frames::note_fresh_page(at.tab_id, at.document_id.clone());
     }
 }
 

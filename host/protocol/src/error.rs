@@ -88,7 +88,7 @@ reasons! {
     BrowserError: BrowserFailed, "Run `bsk status` and `bsk tab list` to see where things stand.";
     CallCancelled: Cancelled, "Observe the page before repeating an action.";
     DeadlineExceeded: Timeout, "Observe the page to see where it stands, or allow longer with --timeout.";
-    LocalFailure: Local, "Check the path and its permissions.";
+    LocalFailure: Local, "Check the path, its permissions and the space on its disk.";
 
     // Setting up.
     UpdateFailed: Local, "Nothing was changed. Download the release again, or pass another with --from.";
@@ -144,8 +144,8 @@ reasons! {
     // Pages.
     ConnectionRefused: BrowserFailed, "Nothing listens there. Check that the server is running, and its port.";
     NavigationFailed: BrowserFailed, "Check the URL and the network, then navigate again.";
-    SignInRequired: BrowserFailed, "Only the person can sign in here. Ask them with `bsk request-help`.";
-    NavigationTimeout: Timeout, "The page is still loading. Observe what is there, or try --wait-until domcontentloaded or a longer --timeout.";
+    SignInRequired: BrowserFailed, "Only the person can sign in here. Ask them with `bsk request-help --prompt \"Please sign in\"`.";
+    NavigationTimeout: Timeout, "The page is there, but part of it is still loading. Go on with `bsk observe`.";
     NoHistoryEntry: NotFound, "Go there with `bsk navigate URL`.";
     PageNotScriptable: Unsupported, "Go elsewhere with `bsk navigate URL`.";
     LeavePageGuard: PermissionDenied, "The page has unsaved work. Save it, or repeat with --dialog accept to discard it.";
@@ -162,7 +162,7 @@ reasons! {
     // Conditions and consent.
     AssertionFailed: AssertionFailed, "Run `bsk observe` to see what the page shows instead.";
     TargetChanged: PermissionDenied, "Nothing was done. Run `bsk observe`, and ask again if it is still the right thing to do.";
-    AlreadyAttempted: Cancelled, "Find out with `bsk assert` or `bsk observe` whether it took effect. Only if it did not, repeat it with a new key.";
+    AlreadyAttempted: Cancelled, "Find out with `bsk observe` whether it took effect. Only if it did not, repeat it with a new key.";
 
     // Targets.
     RefNotFound: NotFound, "Run `bsk observe` for the page's current refs.";

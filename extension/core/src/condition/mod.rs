@@ -4,6 +4,7 @@
 
 mod logs;
 mod page;
+mod since;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::{Error, Reason, Result};
 
 pub use self::page::visible_match;
+pub use self::since::{assert_command, start_of};
 use crate::secrets::Masker;
 use crate::tab::page_logs::{PageLogs, Position};
 use crate::view::Page;
@@ -42,7 +44,7 @@ pub struct Evidence<'a> {
     pub url: &'a str,
     pub network_idle: bool,
     pub logs: &'a PageLogs,
-    /// Where the logs stood when the action began, if only what followed it counts.
+    /// Where the logs stood at some moment, if only what followed it counts.
     pub since: Option<Position>,
     /// Whether every frame has handed over what it logged.
     pub logs_collected: bool,
@@ -126,7 +128,16 @@ impl Judgement {
             message.push_str(&format!("\nexpected: {expected}\nactual:   {lead}{found}"));
             actual.push(format!("{lead}{found}"));
         }
-        Error::new(reason, message)
+        let mut error = Error::new(reason, message);
+        // The page shows nothing of what the logs hold.
+        if !condition.checks().into_iter().any(needs_page) {
+            error = match since::logs_read(condition) {
+                (true, _) => error.with_hint("Run `bsk network` to see the requests that were made."),
+                (_, true) => error.with_hint("Run `bsk console` to see what was logged."),
+                _ => error,
+            };
+        }
+        error
             .with_data("expected", condition.to_string())
             .with_data("actual", actual.join("; "))
             .with_data("checks", &self.findings)

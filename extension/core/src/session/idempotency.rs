@@ -75,14 +75,16 @@ impl IdempotencyKeys {
         }
     }
 
-    /// PageLogs how the first attempt ended. One that did nothing frees its key.
+    /// Records how the first attempt ended. One that did nothing frees its key.
     pub fn end(&mut self, session: &str, key: &str, outcome: &Outcome, info: &ResultInfo) {
         let Some(keys) = self.0.get_mut(session) else { return };
         let ending = match outcome {
             Err(error) if error.effect_state == Some(EffectState::None) => return drop(keys.remove(key)),
-            Err(Error { reason, message, effect_state, .. }) => {
-                Err(Error { effect_state: *effect_state, ..Error::new(*reason, shorten(message, 400)) })
-            }
+            Err(Error { reason, message, effect_state, hint, .. }) => Err(Error {
+                effect_state: *effect_state,
+                hint: hint.clone(),
+                ..Error::new(*reason, shorten(message, 400))
+            }),
             Ok(answer) => {
                 let info = ResultInfo { tab: info.tab, ending: info.ending, ..Default::default() };
                 Ok((trimmed(answer.result.clone()), info))
@@ -116,12 +118,21 @@ fn trimmed(mut result: Value) -> Value {
     result
 }
 
+/// A failure as a retry is to hear of it. `recheck` is an `assert` that nothing from before the attempt can pass.
+pub fn as_first_attempt(error: &Error, recheck: Option<&str>) -> Error {
+    let hint = recheck.map(|recheck| {
+        format!("Find out with `{recheck}` or `bsk observe` whether it took effect. Only if it did not, repeat it with a new key.").into()
+    });
+    Error { hint, ..error.clone() }
+}
+
 fn not_repeated(key: &str, first: &Error) -> Error {
     let effect = first.effect_state.unwrap_or(EffectState::Unknown);
     let did = if effect == EffectState::Committed { "reached the page" } else { "may have happened" };
     let message =
         format!("not repeated: the first attempt with the key {} {did}\n{}", quote(key), first.message);
-    Error::new(Reason::AlreadyAttempted, message).with_effect(effect).with_data("first_reason", first.reason)
+    let error = Error { hint: first.hint.clone(), ..Error::new(Reason::AlreadyAttempted, message) };
+    error.with_effect(effect).with_data("first_reason", first.reason)
 }
 
 pub fn still_running(key: &str) -> Error {

@@ -2,6 +2,8 @@
 
 pub mod dialogs;
 pub mod emulation;
+pub mod frames;
+pub mod load_failures;
 pub mod loading;
 pub mod operations;
 pub mod page_logs;

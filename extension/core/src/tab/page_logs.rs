@@ -11,7 +11,8 @@ use lendtab_protocol::text::shorten;
 use serde::Deserialize;
 
 use crate::secrets::mask;
-use crate::tab::loading::{LoadError, LoadEvent};
+use crate::tab::load_failures::LoadError;
+use crate::tab::loading::LoadEvent;
 
 const ENTRIES_KEPT: usize = 500;
 const FRAMES_KEPT: usize = 10;
@@ -132,7 +133,7 @@ pub struct PageLogs {
 }
 
 impl PageLogs {
-    fn position(&self) -> Position {
+    pub fn position(&self) -> Position {
         Position { console: self.console.last_sequence, network: self.network.last_sequence }
     }
 

@@ -1,5 +1,5 @@
-use lendtab_core::condition::visible_match;
-use lendtab_protocol::commands::{Assert, Asserted, ConditionMet, Wait};
+use lendtab_core::condition::{start_of, visible_match};
+use lendtab_protocol::commands::{AssertSince, Asserted, ConditionMet, WaitSince};
 use lendtab_protocol::{Handle, Query, Reason, Result};
 
 use crate::page::conditions::{self, CheckOptions, Examined};
@@ -7,12 +7,13 @@ use crate::page::{capture, targets};
 use crate::runtime::clock::{self, within};
 use crate::state::handles::OnTab;
 
-impl Handle<Assert> for OnTab {
-    async fn handle(&self, request: Assert) -> Result<Asserted> {
+impl Handle<AssertSince> for OnTab {
+    async fn handle(&self, request: AssertSince) -> Result<Asserted> {
         let (condition, started) = (request.conditions.to_condition()?, clock::now());
         conditions::check_refs(self, &condition)?;
+        let since = start_of(request.start, &condition, self.read(|tab| tab.logs.position())?)?;
         let headline = format!("the assertion did not pass in {}", self.call().timeout);
-        let checks = conditions::assert_holds(self, &condition, None, u64::MAX, &headline).await?.findings;
+        let checks = conditions::assert_holds(self, &condition, since, u64::MAX, &headline).await?.findings;
         Ok(Asserted {
             tab_id: self.id(),
             waited_ms: clock::now() - started,
@@ -22,10 +23,11 @@ impl Handle<Assert> for OnTab {
     }
 }
 
-impl Handle<Wait> for OnTab {
-    async fn handle(&self, Wait { conditions }: Wait) -> Result<ConditionMet> {
+impl Handle<WaitSince> for OnTab {
+    async fn handle(&self, WaitSince { conditions, start }: WaitSince) -> Result<ConditionMet> {
         let (condition, started) = (conditions.to_condition()?, clock::now());
-        let options = CheckOptions { lenient: true, since: None };
+        let since = start_of(start, &condition, self.read(|tab| tab.logs.position())?)?;
+        let options = CheckOptions { lenient: true, since };
         let Some(Examined { judgement, gaps, .. }) =
             conditions::await_condition(self, &condition, options, u64::MAX).await?
         else {

@@ -77,8 +77,8 @@ commands! {
         "navigate-forward": NavigateForward -> Navigated, Write, Navigate, 15;
         "reload": Reload -> Navigated, Write, Navigate, 15;
         "wait-for-navigation": WaitForNavigation -> Navigated, Read, Wait, 30;
-        "wait": Wait -> ConditionMet, Read, Wait, 30;
-        "assert": Assert -> Asserted, Read, Wait, 5;
+        "wait": WaitSince -> ConditionMet, Read, Wait, 30, was Wait -> ConditionMet;
+        "assert": AssertSince -> Asserted, Read, Wait, 5, was Assert -> Asserted;
         "request-help": RequestHelp -> Helped, Person, Person, 300;
 
         "observe": Observe -> PageText, Read, Observe, 30;

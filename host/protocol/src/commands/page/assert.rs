@@ -109,7 +109,32 @@ impl ConditionArgs {
     }
 }
 
+// Where the logs begin to count. A doc comment here would become the help of its commands.
+#[derive(Debug, Clone, Copy, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LogStart {
+    /// Count only responses, or console errors, after this entry of `network` or `console`
+    #[arg(long, value_name = "SEQUENCE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<u64>,
+    /// The entry of `console`, when --since is that of `network`
+    #[arg(long, value_name = "SEQUENCE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub console_since: Option<u64>,
+}
+
 /// Check that everything given holds, waiting for it if need be; a target must show
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+pub struct AssertSince {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub conditions: ConditionArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub start: LogStart,
+}
+
+/// [`AssertSince`] as it was first released.
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Assert {
@@ -164,7 +189,7 @@ impl fmt::Display for Asserted {
 }
 
 declare! {
-    Assert: Policy::PAGE_CHECK, |_| CallInfo::plain("Check the page");
+    AssertSince: Policy::PAGE_CHECK, |_| CallInfo::plain("Check the page");
 }
 
 declare_replies! {
@@ -172,6 +197,6 @@ declare_replies! {
 }
 
 declare_client! {
-    Assert: ClientPolicy { flags: ScopeFlags { evidence: true, ..ScopeFlags::PAGE_READ }, ..ClientPolicy::CHECK },
+    AssertSince: ClientPolicy { flags: ScopeFlags { evidence: true, ..ScopeFlags::PAGE_READ }, ..ClientPolicy::CHECK },
         inputs = |it| Inputs { condition: Some(&mut it.conditions), ..Default::default() };
 }

@@ -95,7 +95,7 @@ pub struct Navigated {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub previous_url: Option<String>,
     pub final_url: String,
-    /// The HTTP status, when it is an error.
+    /// The HTTP status, unless it is a success.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
 }

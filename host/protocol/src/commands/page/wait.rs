@@ -5,7 +5,7 @@ use std::fmt;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
-use super::ConditionArgs;
+use super::{ConditionArgs, LogStart};
 use crate::policy::{
     CallInfo, ClientPolicy, HelpGroup, Inputs, Policy, ResultInfo, ScopeFlags, declare, declare_client,
     declare_replies,
@@ -33,6 +33,17 @@ impl fmt::Display for Waited {
 
 /// Wait until everything given holds; a target must become visible
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+pub struct WaitSince {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub conditions: ConditionArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub start: LogStart,
+}
+
+/// [`WaitSince`] as it was first released.
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Wait {
     #[command(flatten)]
@@ -56,7 +67,7 @@ impl fmt::Display for ConditionMet {
 }
 
 declare! {
-    Wait: Policy::PAGE_CHECK, |_| CallInfo::plain("Wait for the page");
+    WaitSince: Policy::PAGE_CHECK, |_| CallInfo::plain("Wait for the page");
 }
 
 declare_replies! {
@@ -64,6 +75,6 @@ declare_replies! {
 }
 
 declare_client! {
-    Wait: ClientPolicy::CHECK, inputs = |it| Inputs { condition: Some(&mut it.conditions), ..Default::default() };
+    WaitSince: ClientPolicy::CHECK, inputs = |it| Inputs { condition: Some(&mut it.conditions), ..Default::default() };
     WaitMs: ClientPolicy::new(HelpGroup::Checking, ScopeFlags::NONE);
 }

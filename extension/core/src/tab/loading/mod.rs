@@ -3,32 +3,16 @@
 use std::collections::BTreeMap;
 
 use lendtab_protocol::commands::Phase;
-use lendtab_protocol::{Error, Reason, Result};
+use lendtab_protocol::{Error, Result};
 
-use crate::address::{BLANK, without_details};
+use super::load_failures::{LoadError, failure};
+use crate::address::BLANK;
 
 /// How long no request may be open before the network counts as idle.
 pub const NETWORK_IDLE_MS: u64 = 500;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum LoadError {
-    /// The navigation was replaced or stopped, or became a download.
-    Aborted,
-    Refused,
-    /// In the browser's words.
-    Other(String),
-}
-
-impl LoadError {
-    /// The `error_text` of a result.
-    pub fn text(&self) -> &str {
-        match self {
-            Self::Aborted => "net::ERR_ABORTED",
-            Self::Refused => "net::ERR_CONNECTION_REFUSED",
-            Self::Other(text) => text,
-        }
-    }
-}
+/// A document that is not parsed yet is waited for until it is this old, or has received nothing for this long.
+const PARSE_TIMEOUT_MS: u64 = 3000;
+const STALL_TIMEOUT_MS: u64 = 1000;
 
 /// An event of one of a tab's frames.
 #[derive(Debug, Clone)]
@@ -96,6 +80,9 @@ pub struct Loading {
     now: Mark,
     /// Why the latest navigation ended without a page.
     failure: Option<Error>,
+    /// Why the tab shows the browser's error page, if it does.
+    pub error_page: Option<Error>,
+    committed_at_ms: u64,
     requests: BTreeMap<String, OpenRequest>,
     network_busy_at_ms: u64,
     frames: BTreeMap<i32, FrameLoad>,
@@ -116,7 +103,7 @@ impl Loading {
             }
             LoadEvent::Committed { url } => {
                 self.replace_document(url, Phase::Commit, None);
-                self.network_busy_at_ms = now_ms;
+                (self.committed_at_ms, self.network_busy_at_ms) = (now_ms, now_ms);
             }
             LoadEvent::Moved { url } => {
                 self.pending.take_if(|pending| *pending == url);
@@ -125,7 +112,7 @@ impl Loading {
             }
             LoadEvent::Reached(phase) => self.phase = self.phase.max(phase),
             LoadEvent::Failed { url, error } if error != LoadError::Aborted && self.pending.is_some() => {
-                let failure = failure(&url, &error);
+                let failure = failure(&url, &error, self.status);
                 self.replace_document(url, Phase::Load, Some(failure));
             }
             LoadEvent::Failed { .. } => {
@@ -139,7 +126,7 @@ impl Loading {
                 self.unended = 0;
                 self.frames.retain(|_, load| !load.committed);
                 if let Some(url) = self.pending.take().or(self.aborted.take()) {
-                    self.failure = Some(failure(&url, &LoadError::Aborted));
+                    self.failure = Some(failure(&url, &LoadError::Aborted, self.status));
                     self.now.endings += 1;
                 }
             }
@@ -166,6 +153,7 @@ impl Loading {
     }
 
     fn replace_document(&mut self, url: String, phase: Phase, failure: Option<Error>) {
+        self.error_page.clone_from(&failure);
         (self.url, self.phase, self.failure, self.pending) = (url, phase, failure, None);
         self.now = Mark { endings: self.now.endings + 1, documents: self.now.documents + 1 };
         (self.unended, self.aborted) = (0, None);
@@ -227,6 +215,31 @@ impl Loading {
         !self.is_pending() && self.phase >= phase.min(Phase::Load)
     }
 
+    /// Until when a read should wait for the document to be parsed; 0 if it is.
+    pub fn awaited_until_ms(&self) -> u64 {
+        if self.phase >= Phase::DomContentLoaded {
+            return 0;
+        }
+        (self.committed_at_ms + PARSE_TIMEOUT_MS).min(self.network_busy_at_ms + STALL_TIMEOUT_MS)
+    }
+
+    /// Says so if more of the page is to come. Pictures and the page's own requests do not count.
+    pub fn unfinished(&self) -> Option<&'static str> {
+        let is_code = |request: &OpenRequest| matches!(request.kind.as_str(), "script" | "stylesheet");
+        match self.phase {
+            Phase::Commit => Some("the page is still loading"),
+            Phase::DomContentLoaded if self.requests.values().any(is_code) => {
+                Some("the page is still loading")
+            }
+            _ => (!self.frames.is_empty()).then_some("a frame is still loading"),
+        }
+    }
+
+    /// The status of the page's response, unless that is a success.
+    pub fn bad_status(&self) -> Option<u16> {
+        self.status.filter(|status| !matches!(status, 200..300 | 304))
+    }
+
     pub fn navigated_since(&self, mark: Mark) -> bool {
         self.is_pending() || self.now != mark
     }
@@ -245,112 +258,5 @@ impl Loading {
     }
 }
 
-fn failure(url: &str, error: &LoadError) -> Error {
-    let url = without_details(url);
-    let failure = match error {
-        LoadError::Refused => Error::new(Reason::ConnectionRefused, format!("{url} refused the connection")),
-        LoadError::Aborted => Error::new(Reason::NavigationFailed, format!("{url} gave no page"))
-            .with_hint("It may be a download or an empty response. The tab still shows the page before."),
-        LoadError::Other(text) => Error::new(Reason::NavigationFailed, format!("{url} did not load: {text}")),
-    };
-    failure.with_data("error_text", error.text())
-}
-
 #[cfg(test)]
-mod tests {
-    use super::LoadEvent::*;
-    use super::*;
-
-    fn outcome(events: Vec<LoadEvent>, phase: Phase) -> Option<Result<(), Reason>> {
-        let mut loading = Loading::at("old".into(), true);
-        let mark = loading.mark();
-        events.into_iter().for_each(|event| loading.apply(event, 0));
-        loading.outcome(mark, phase).map(|outcome| outcome.map_err(|error| error.reason))
-    }
-
-    fn started() -> LoadEvent {
-        Started { url: "new".into() }
-    }
-
-    fn committed() -> LoadEvent {
-        Committed { url: "new".into() }
-    }
-
-    fn failed(error: LoadError) -> LoadEvent {
-        Failed { url: "new".into(), error }
-    }
-
-    #[test]
-    fn the_old_page_being_loaded_does_not_count() {
-        assert_eq!(outcome(vec![Stopped], Phase::Load), None);
-        assert_eq!(outcome(vec![started(), Reached(Phase::Load), committed()], Phase::Load), None);
-        assert_eq!(outcome(vec![started(), committed()], Phase::Commit), Some(Ok(())));
-    }
-
-    #[test]
-    fn a_replaced_navigation_is_followed_to_its_successor() {
-        let events = vec![started(), started(), failed(LoadError::Aborted), committed(), Stopped];
-        assert_eq!(outcome(events, Phase::Load), Some(Ok(())));
-    }
-
-    #[test]
-    fn a_link_that_gives_no_page_leaves_nothing_to_wait_for() {
-        let mut loading = Loading::at("old".into(), true);
-        for (event, pending) in [
-            (started(), true),
-            (started(), true),
-            (failed(LoadError::Aborted), true),
-            (failed(LoadError::Aborted), false),
-        ] {
-            loading.apply(event, 0);
-            assert_eq!(loading.is_pending(), pending);
-        }
-    }
-
-    #[test]
-    fn a_stopped_load_is_retried_from_before_the_browsers_upgrade() {
-        for (stopped_at, retried) in [("https://a/", "http://a/"), ("https://b/", "https://b/")] {
-            let loading =
-                Loading { asked_for: Some("http://a/".into()), ..Loading::at(stopped_at.into(), true) };
-            assert_eq!(loading.url_to_retry(), retried);
-        }
-    }
-
-    #[test]
-    fn failures_have_their_reasons() {
-        let refused = vec![started(), failed(LoadError::Refused), Stopped];
-        assert_eq!(outcome(refused, Phase::Load), Some(Err(Reason::ConnectionRefused)));
-        let download = vec![started(), failed(LoadError::Aborted), Stopped];
-        assert_eq!(outcome(download, Phase::Load), Some(Err(Reason::NavigationFailed)));
-    }
-
-    #[test]
-    fn a_frame_is_awaited_from_its_start_until_its_document_is_parsed() {
-        let parsed = || Reached(Phase::DomContentLoaded);
-        let blank = Started { url: BLANK.into() };
-        for (events, awaited) in [
-            (vec![started()], true),
-            (vec![started(), parsed()], true),
-            (vec![started(), committed()], true),
-            (vec![started(), started(), failed(LoadError::Aborted)], true),
-            (vec![started(), committed(), parsed()], false),
-            (vec![started(), started(), committed(), parsed()], false),
-            (vec![started(), failed(LoadError::Aborted)], false),
-            (vec![blank, committed()], false),
-        ] {
-            let mut loading = Loading::default();
-            events.iter().for_each(|event| loading.apply_in_frame(7, event, 5));
-            assert_eq!(loading.is_fetching_content(5, false), awaited, "{events:?}");
-            assert!(!loading.is_fetching_content(6, false));
-        }
-    }
-
-    #[test]
-    fn the_network_is_idle_a_while_after_its_last_request() {
-        let mut loading = Loading::default();
-        loading.request_started("1".into(), OpenRequest { kind: "image".into(), started_at_ms: 0 });
-        assert!(!loading.is_network_idle(9000));
-        loading.request_ended("1", 9000);
-        assert!(!loading.is_network_idle(9499) && loading.is_network_idle(9500));
-    }
-}
+mod tests;

@@ -1,5 +1,7 @@
 //! Tabs, their groups and their frames.
 
+pub mod frames;
+
 use lendtab_core::session::return_place::Group;
 use lendtab_protocol::{TabId, WindowId};
 use serde::Deserialize;
@@ -59,21 +61,6 @@ impl Tab {
     pub fn destination(&self) -> &str {
         self.pending_url.as_ref().unwrap_or(&self.url)
     }
-}
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct FrameInfo {
-    pub frame_id: i32,
-    /// -1 for the top frame.
-    pub parent_frame_id: i32,
-    pub url: String,
-    #[serde(default)]
-    document_lifecycle: String,
-    #[serde(default)]
-    pub document_id: String,
-    #[serde(default)]
-    pub error_occurred: bool,
 }
 
 pub async fn get(tab: TabId) -> BrowserResult<Tab> {
@@ -182,13 +169,6 @@ pub fn relabel_group(group: i32, title: &str, color: &str) {
 
 pub async fn ungroup(tab: TabId) -> BrowserResult<()> {
     edit("tabs.ungroup", json!([tab])).await
-}
-
-/// The frames of the page that the tab shows, without prerendered or cached ones.
-pub async fn frames(tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
-    let frames: Option<Vec<FrameInfo>> =
-        call("webNavigation.getAllFrames", json!([{ "tabId": tab }])).await?;
-    Ok(frames.into_iter().flatten().filter(|frame| frame.document_lifecycle == "active").collect())
 }
 
 /// Changes a tab strip. Chrome refuses that while the person drags a tab, so this waits for the drop.

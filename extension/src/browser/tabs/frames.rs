@@ -1,0 +1,78 @@
+//! Listing a tab's frames. Chrome forgets those of a page that has been in the back/forward cache, so the frames
+//! of a page that may have been there are asked themselves.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use js_sys::Promise;
+use lendtab_core::tab::frames::{FrameAnswer, FrameInfo, complete, unlisted};
+use lendtab_core::tab::operations::TOP_FRAME;
+use lendtab_protocol::TabId;
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+use crate::browser::call::{call, from_js, settle};
+use crate::browser::error::BrowserResult;
+
+const ROLL_CALL_TIMEOUT_MS: u32 = 700;
+
+#[wasm_bindgen(js_namespace = bridge)]
+extern "C" {
+    fn callFrames(tab: TabId, timeout_ms: u32) -> Promise;
+}
+
+#[derive(Clone, Default)]
+struct RollCall {
+    top_document: String,
+    unlisted: Vec<FrameInfo>,
+    /// Every frame has answered.
+    is_whole: bool,
+}
+
+thread_local! {
+    static LATEST: RefCell<BTreeMap<TabId, RollCall>> = RefCell::default();
+}
+
+/// Notes a page that has just been loaded afresh, all of whose frames Chrome lists.
+pub fn note_fresh_page(tab: TabId, top_document: String) {
+    let roll_call = RollCall { top_document, is_whole: true, ..Default::default() };
+    LATEST.with_borrow_mut(|latest| latest.insert(tab, roll_call));
+}
+
+/// For a tab that has closed, or whose page may have come from the cache.
+pub fn forget(tab: TabId) {
+    LATEST.with_borrow_mut(|latest| latest.remove(&tab));
+}
+
+/// The frames of the page that the tab shows, without prerendered or cached ones.
+pub async fn list(tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
+    frames(tab, |last| last.is_whole && last.unlisted.is_empty()).await
+}
+
+/// [`list`] at less cost, where a frame that has left the page does no harm.
+pub async fn known(tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
+    frames(tab, |_| true).await
+}
+
+async fn frames(tab: TabId, will_do: fn(&RollCall) -> bool) -> BrowserResult<Vec<FrameInfo>> {
+    let all: Option<Vec<FrameInfo>> = call("webNavigation.getAllFrames", json!([{ "tabId": tab }])).await?;
+    let listed: Vec<_> = all.into_iter().flatten().filter(|it| it.document_lifecycle == "active").collect();
+    let Some(top) = listed.iter().find(|frame| frame.frame_id == TOP_FRAME) else { return Ok(listed) };
+    let last = LATEST.with_borrow(|latest| latest.get(&tab).cloned());
+    let roll_call = match last.filter(|last| last.top_document == top.document_id) {
+        Some(last) if will_do(&last) => last,
+        last => {
+            let answered = settle(|| Ok(callFrames(tab, ROLL_CALL_TIMEOUT_MS).into())).await?;
+            let (answers, is_whole): (Vec<FrameAnswer>, bool) = from_js(&answered)?;
+            let mut unlisted = unlisted(&listed, &answers);
+            // A frame that is only busy is still there.
+            let mut busy = last.filter(|_| !is_whole).unwrap_or_default().unlisted;
+            busy.retain(|old| unlisted.iter().all(|new| new.frame_id != old.frame_id));
+            unlisted.append(&mut busy);
+            let roll_call = RollCall { top_document: top.document_id.clone(), unlisted, is_whole };
+            LATEST.with_borrow_mut(|latest| latest.insert(tab, roll_call.clone()));
+            roll_call
+        }
+    };
+    Ok(complete(listed, &roll_call.unlisted))
+}

@@ -1,0 +1,51 @@
+// Asks a page's frames where they are. See src/browser/tabs/frames.rs.
+
+/** The answers to each roll call that is under way. @type {Map<string, object[]>} */
+const rollCalls = new Map();
+
+/**
+ * Runs in each frame. It answers by message, as one hung frame would hold up the results of all.
+ * @param {string} rollCall
+ */
+async function answerRollCall(rollCall) {
+  const path = [];
+  for (let inner = window; inner !== inner.parent; inner = inner.parent) {
+    let index = inner.parent.length - 1;
+    while (index >= 0 && inner.parent[index] !== inner) index--;
+    path.unshift(index);
+  }
+  const place = { path, parentOrigin: window.location.ancestorOrigins[0] ?? "", childCount: window.length };
+  await chrome.runtime.sendMessage({ rollCall, place });
+}
+
+chrome.runtime.onMessage.addListener((message, { frameId, documentId, url, origin }, respond) => {
+  const answers = rollCalls.get(message?.rollCall);
+  if (!answers) return false;
+  answers.push({ ...message.place, frameId, documentId, url, origin });
+  respond();
+  return false;
+});
+
+/**
+ * Gives the answers, and whether there was time for every frame to give one.
+ * @param {number} tabId
+ * @param {number} timeoutMs
+ */
+bridge.callFrames = async (tabId, timeoutMs) => {
+  const rollCall = crypto.randomUUID();
+  /** @type {object[]} */
+  const answers = [];
+  rollCalls.set(rollCall, answers);
+  const target = { tabId, allFrames: true };
+  const asked = chrome.scripting
+    .executeScript({ target, injectImmediately: true, func: answerRollCall, args: [rollCall] })
+    // A page that is closed to us has no frames to give.
+    .catch(() => {})
+    .then(() => true);
+  const isWhole = await Promise.race([
+    asked,
+    new Promise((resolve) => setTimeout(resolve, timeoutMs, false)),
+  ]);
+  rollCalls.delete(rollCall);
+  return [answers, isWhole];
+};
