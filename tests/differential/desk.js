@@ -16,7 +16,7 @@ const NOTICED = 12;
 /** Letters that are lower than this cannot be read. */
 const LEGIBLE_HEIGHT = 4;
 
-const CLICK = ["click", 1];
+const CLICK = ["click", "--delay", 0, 1];
 const GESTURES = {
   click: CLICK,
   "double click": ["click", "--repeat", 2, "--delay", 20, 1],
@@ -65,12 +65,16 @@ export async function openDesk(rig) {
       pixels[((corner.y + y) * SHOT_WIDTH + corner.x + copy * WIDTH + x) * 3 + channel];
   }
 
-  /** The points at which the page differs from a copy that leaves something out. */
-  async function pointsOf(copy) {
-    const colourAt = await look();
+  /** The points near a box at which the page differs from a copy that leaves something out. */
+  function pointsOf(copy, colourAt, box) {
+    const span = (middle, size, end) => [
+      Math.max(Math.floor(middle - size / 2), 0),
+      Math.min(middle + size / 2, end),
+    ];
+    const [[left, right], [top, bottom]] = [span(box.x, box.width, WIDTH), span(box.y, box.height, HEIGHT)];
     const points = [];
-    for (let y = 0; y < HEIGHT; y++) {
-      for (let x = 0; x < WIDTH; x++) {
+    for (let y = top; y < bottom; y++) {
+      for (let x = left; x < right; x++) {
         const differs = (channel) =>
           Math.abs(colourAt(0, x, y, channel) - colourAt(copy, x, y, channel)) >= NOTICED;
         if (differs(0) || differs(1) || differs(2)) points.push({ x, y });
@@ -93,13 +97,14 @@ export async function openDesk(rig) {
     await ask("show", [html(), html("#word"), html("[data-drawn]")]);
     // A click elsewhere keeps this case's click from making a double with the last one's.
     const before = await rest(...CLICK);
-    await ask("wheelTo", "#word");
-    const rows = new Set((await pointsOf(1)).map(({ y }) => y));
+    const word = await ask("wheelTo", "#word");
+    const picture = await look();
+    const rows = new Set(pointsOf(1, picture, word).map(({ y }) => y));
     const middle = await ask("wheelTo", "[data-drawn]");
-    let spot = spotAmong(await pointsOf(2));
+    let spot = spotAmong(pointsOf(2, middle.scrolled ? await look() : picture, middle));
     if (!spot && middle.x > 0 && middle.x < WIDTH - 20 && middle.y > 0 && middle.y < HEIGHT - 20) {
       await moveTo(middle);
-      spot = spotAmong(await pointsOf(2));
+      spot = spotAmong(pointsOf(2, await look(), middle));
     }
     if (spot) await xdotool("mousemove", corner.x + spot.x, corner.y + spot.y, ...GESTURES[action]);
     return { readsWord: rows.size >= LEGIBLE_HEIGHT, seesControl: !!spot, before, after: await rest() };

@@ -38,9 +38,15 @@ async function differences(agent, { action, html, causes, hidesByCovering }, per
   const said = (stdout + stderr).trim().replaceAll("\n", " ⏎ ");
   const state = outcome(action, (await agent.json("evaluate", "state()")).value);
   const [before, after] = [person.before, person.after].map((it) => outcome(action, it));
+  // A disabled control still hears a real pointer go down.
+  const isUntouched = (it) =>
+    isDeepStrictEqual(
+      { ...it, heard: it.heard?.filter((type) => type !== "pointerdown") },
+      { heard: undefined, ...before },
+    );
   tally[code === 0 ? "done" : "refused"]++;
   if (code === 0 && !person.seesControl) found.push(`the control does not show, and bsk said: ${said}`);
-  else if (!isDeepStrictEqual(state, after))
+  else if (!isDeepStrictEqual(state, after) && !(code !== 0 && isUntouched(state) && isUntouched(after)))
     found.push(`the person left ${JSON.stringify(after)} and bsk ${JSON.stringify(state)}: ${said}`);
   else if (code !== 0 && !causes.some((cause) => cause.test(said))) found.push(`a false cause: ${said}`);
   else if (code === 0 && /check|fill|select/.test(action) && isDeepStrictEqual(state, before))

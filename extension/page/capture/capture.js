@@ -246,14 +246,15 @@ class CaptureWalk {
     }
     const index = builder.nodes.length;
     builder.addNode(element, outer.index, builder.intern(tag), facts);
+    const skipping = (isBlock && style?.contentVisibility) || "visible";
     const layer =
       style && !BOXLESS_TAGS.has(tag)
-        ? this.paint.addElement(element, index, style, facts, outer.layer)
+        ? this.paint.addElement(element, index, style, facts, outer.layer, skipping)
         : null;
     if (layer && FRAME_TAGS.has(tag)) this.paint.inks.addFrame(index, layer);
 
     if (OPAQUE_TAGS.has(tag)) return null;
-    if (tag === "canvas" || (isBlock && style?.contentVisibility === "hidden")) style = null;
+    if (tag === "canvas" || skipping === "hidden") style = null;
     return {
       index,
       style,

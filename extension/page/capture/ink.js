@@ -71,7 +71,8 @@ export class InkReader {
       const isUnder = isBehind(layer, point);
       if (hasDrawnPseudo(element)) return null;
       for (const neighbour of this.neighboursAt(element, inner, point)) {
-        const { backgroundImage, backgroundColor } = getComputedStyle(neighbour);
+        const { backgroundImage, backgroundColor, opacity } = getComputedStyle(neighbour);
+        if (opacity === "0") continue;
         if (backgroundImage !== "none" || native(neighbour).matches(PICTURES)) return null;
         if (alphaOf(parseColour(backgroundColor)) > 0 || hasDrawnPseudo(neighbour)) return null;
       }
@@ -97,8 +98,7 @@ export class InkReader {
       if (element === skipped) continue;
       const box = native(element).getBoundingClientRect();
       const isThere = holdsPoint(box, point);
-      if (isThere && native(element).checkVisibility({ opacityProperty: true, visibilityProperty: true }))
-        yield element;
+      if (isThere && native(element).checkVisibility({ visibilityProperty: true })) yield element;
       // What is positioned leaves its parent empty.
       if (isThere || (box.height === 0 && box.width > 0))
         pending.push(...flatChildren(element).slice(0, 100));
@@ -170,6 +170,7 @@ function hasOutline(layer) {
   const { element, style } = layer;
   if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return true;
   if (element instanceof SVGElement) return style.stroke !== "none";
+  if (alphaOf(layer.ink ?? 0) === 255) return false;
   for (let at = /** @type {Layer | null} */ (layer); at; at = at.outer)
     if (at.style.backgroundClip.includes("text")) return true;
   return false;

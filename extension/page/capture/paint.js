@@ -27,6 +27,8 @@ const SCROLLING = /auto|scroll/;
 const DRAWN_SCROLL_BAR = ":is([class*=scrollbar i], [class*=scroll-bar i], [class*=__rail])";
 const SCRIPTED_SCROLLER = `:has(> ${DRAWN_SCROLL_BAR}, ~ ${DRAWN_SCROLL_BAR}), [class*=scrollable i]`;
 const PAINT_CONTAINMENT = /paint|strict|content/;
+/** Gives a place to a box that has no height yet. */
+const SKIPPED_MARGIN = 4;
 /** A fade that starts later than this is not under way. */
 const MAX_FADE_DELAY_MS = 1000;
 
@@ -42,16 +44,18 @@ export class PaintReader {
    * @param {CSSStyleDeclaration} style
    * @param {number} facts
    * @param {Layer | null} outer
+   * @param {string} skipping Its `content-visibility`.
    * @returns {Layer}
    */
-  addElement(element, index, style, facts, outer) {
+  addElement(element, index, style, facts, outer, skipping) {
     if (facts & FACT.TOP_LAYER) outer = null;
     /** @type {Layer} */
     const layer = { element, index, style, facts, outer, opacity: outer?.opacity ?? 1 };
     this.addEffects(layer);
     if (facts & (FACT.FIXED | FACT.ABSOLUTE)) this.out.containers.push([index, containerOf(layer)]);
     const mayClip = facts & (FACT.BLOCK | FACT.INLINE_BOX) || element instanceof SVGSVGElement;
-    if (mayClip && index > 0) this.addClip(layer);
+    if (mayClip && skipping === "auto") this.addSkipped(layer);
+    else if (mayClip && index > 0) this.addClip(layer);
     return layer;
   }
 
@@ -94,6 +98,16 @@ export class PaintReader {
     const down = spareY > 0 && scrolls(style.overflowY) ? spareY : 0;
     const reach = across || down ? reachOf(bounds, style, [scrollLeft, scrollTop], [across, down]) : bounds;
     this.out.clips.push({ node: index, bounds, reach });
+  }
+
+  /**
+   * A box that is laid out only once it is near the viewport, and then grows to hold its content.
+   * @param {Layer} layer
+   */
+  addSkipped({ element, index }) {
+    const box = areaOf(native(element).getBoundingClientRect());
+    const bounds = { ...box, top: box.top - SKIPPED_MARGIN, bottom: box.bottom + SKIPPED_MARGIN };
+    this.out.clips.push({ node: index, bounds, reach: { ...bounds, bottom: Number.MAX_SAFE_INTEGER } });
   }
 
   /**

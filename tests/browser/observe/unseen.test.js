@@ -35,6 +35,7 @@ const SHOWING_STYLES = [
   "width:30px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis",
   "writing-mode:vertical-rl",
   "margin-top:3000px",
+  "margin-top:3000px;content-visibility:auto",
 ];
 const paragraphs = (styles, word) =>
   styles.map((style, index) => `<div style="${style}"><p>${word}${index} crop</p></div>`).join("");
@@ -64,7 +65,8 @@ test("unseen words are marked inside headings, links, code and cells, and invisi
     server.page(`<h1>Beds ${hidden("first] order")}</h1><a href="/">Plan ${hidden(order)}</a>
       <button style="width:30px;height:30px">${hidden("Close")}</button>
       <pre>sow ${hidden("--all")}</pre><p>Le${tags}ek</p><input aria-label="Crop${tags}" value="Ka${tags}le">
-      <table><tr><th>Crop<th>Bed<tr><td>Okra ${hidden("third")}<td>4</table>`),
+      <table><tr><th>Crop<th>Bed<tr><td>Okra ${hidden("third")}<td>4</table>
+      <select><option>North<option>South</select>`),
   );
   const text = await agent("observe");
   assert.match(text, /heading "Beds \[unseen: first\) order\]"/);
@@ -74,6 +76,7 @@ test("unseen words are marked inside headings, links, code and cells, and invisi
   assert.match(text, /"Leek"\n.*textbox "Crop" \[filled\] ="Kale"/);
   assert.match(await agent("read"), /sow \[unseen: --all\]/);
   assert.match(await agent("read", "--table"), /Okra \[unseen: third\],4/);
+  await agent("assert", "--text", "North", "--no-text", "South");
   await agent("assert", "--selector", "h1", "--value", "Beds");
 });
 

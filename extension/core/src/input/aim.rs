@@ -154,7 +154,7 @@ pub fn refusal(why: Unseen, description: &str) -> Error {
             "Open whatever slides it in, or make room with `bsk window resize`. Keys may reach it, such as Tab, or ArrowDown in a list."
         }
         Unseen::Clipped => {
-            "Expand or page through what holds it; `bsk observe` marks it [unseen] until it shows."
+            "Expand or page through what holds it. If a script scrolls that box, use `bsk scroll-to`."
         }
         _ => "Do what makes the page show it; `bsk observe` marks it [unseen] until then.",
     };

@@ -19,11 +19,9 @@ export function surfacesOf(element, need) {
   const { width, height } = native(element).getBoundingClientRect();
   const style = getComputedStyle(element);
   const visuallyHidden = style.opacity === "0" || Number(style.zIndex) < 0 || width < 6 || height < 6;
-  const wrappers =
-    isField && visuallyHidden && native(element).checkVisibility()
-      ? selfAndAncestors(element).slice(1, 4)
-      : [];
   const toggles = native(element).matches("[type=checkbox], [type=radio], [type=file]");
+  const needsWrapper = isField && visuallyHidden && !(toggles && labels.some(isDrawn));
+  const wrappers = needsWrapper && native(element).checkVisibility() ? wrappersOf(element) : [];
   const candidates = [element, ...(toggles || wrappers.length > 0 ? labels : []), ...wrappers];
   const surfaces = candidates.filter((it) => isDrawn(it) && (it === element || it !== document.body));
   if (surfaces.length === 0 && (style.display === "contents" || native(element).checkVisibility())) {
@@ -34,6 +32,20 @@ export function surfacesOf(element, need) {
     surfaces.push(...placeholderOver(element));
   }
   return surfaces;
+}
+
+/**
+ * The nearest boxes around a field, short of one that has scrolled it away or cut it off.
+ * @param {Element} field
+ */
+function wrappersOf(field) {
+  const { top, bottom } = field.getBoundingClientRect();
+  const around = selfAndAncestors(field).slice(1, 4);
+  const end = around.findIndex((it) => {
+    const box = native(it).getBoundingClientRect();
+    return (top > box.bottom || bottom < box.top) && getComputedStyle(it).overflowY !== "visible";
+  });
+  return end < 0 ? around : around.slice(0, end);
 }
 
 /**

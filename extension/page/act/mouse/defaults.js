@@ -2,19 +2,19 @@
 
 /** @import { Step } from "../../messages.js" */
 
-import { deepActiveElement, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
+import { deepActiveElement, shadowRootOf } from "../../dom/flat-tree.js";
 import { native } from "../../dom/native.js";
 import { dispatchValueChange, NO_EVENT_SENT, progress } from "../common/events.js";
 import { dispatchFocusEvents, isFocusable } from "../common/focus.js";
 import { pointer } from "../common/pointer-state.js";
-import { underPointer } from "./mouse.js";
 
 /** A slider's value when it was pressed. */
 let valueBeforeSlide = "";
 
 /** @param {Extract<Step, { do: "PressDefault" }>} step */
 export function pressDefault({ count }) {
-  const path = selfAndAncestors(underPointer() ?? null);
+  // What the page has drawn in place of the pressed element does not get its focus.
+  const path = pointer.pressed.filter((it) => native(it).isConnected);
   const focusable = /** @type {HTMLElement | undefined} */ (path.find(isFocusable));
   const previous = /** @type {HTMLElement | null} */ (deepActiveElement());
   if (focusable) native(focusable).focus({ preventScroll: true });

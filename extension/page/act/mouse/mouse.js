@@ -39,7 +39,7 @@ export function movePointer({ to, aimed: mustHit }) {
 }
 
 /** The element under the pointer. One that a handler has just removed gives way to its successor. */
-export function underPointer() {
+function underPointer() {
   if (pointer.captureTarget && native(pointer.captureTarget).isConnected) return pointer.captureTarget;
   if (pointer.over.length > 0 && !native(pointer.over[0]).isConnected)
     pointer.over = selfAndAncestors(deepElementAt(pointer));
@@ -92,7 +92,7 @@ function pointerInit() {
 /** @param {Extract<Step, { do: "Mouse" }>} step */
 export function sendMouse({ event: type, on, button, buttons, detail }) {
   if (type === "pointerdown") {
-    [pointer.pressed, pointer.down] = [pointer.over, true];
+    [pointer.pressed, pointer.down] = [selfAndAncestors(underPointer() ?? null), true];
     askHooks("pressed", true);
   }
   if (type === "click" && aimed.surface) {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::page::{NodeId, Page, WalkEvent};
+use super::role::Role;
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{is_invisible, push_collapsed};
 use crate::view::text::unseen::marked;
@@ -54,7 +55,7 @@ impl Page {
             for step in self.walk(NodeId::ROOT) {
                 let (WalkEvent::Enter(id) | WalkEvent::Leave(id)) = step;
                 let start = page_text.text.len() as u32;
-                if self.is_text(id) && self.is_visible(id) {
+                if self.is_text(id) && self.is_visible(id) && !self.is_in_closed_list(id) {
                     push_collapsed(&mut page_text.text, &self.drawn_text(id));
                     if self.node(id).unseen.is_some() {
                         page_text.note_unseen(start as usize);
@@ -71,6 +72,16 @@ impl Page {
                     ..page_text.text.len() as u32;
             }
             page_text
+        })
+    }
+
+    /// Whether it is the text of an option that a drop-down shows only while it is open.
+    fn is_in_closed_list(&self, text: NodeId) -> bool {
+        let is_drop_down = |outer| self.tag(outer) == "select" && self.role_of(outer) == Role::Combobox;
+        self.parent(text).is_some_and(|option| {
+            self.tag(option) == "option"
+                && !self.has(option, Facts::SELECTED)
+                && self.ancestors(option).take(2).any(is_drop_down)
         })
     }
 
