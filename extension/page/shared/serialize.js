@@ -9,6 +9,7 @@ import {
   isError,
   isoDate,
   iteratorKey,
+  least,
   patternText,
   prototypeOf,
   SavedError,
@@ -33,9 +34,12 @@ export function toData(root, maxChars) {
   /** @type {unknown[]} */
   const path = [];
 
-  /** @param {string} whole */
-  function text(whole) {
-    const kept = wellFormed(sliceText(whole, 0, greatest(left, 0)));
+  /**
+   * @param {string} whole
+   * @param {number} [limit]
+   */
+  function text(whole, limit = left) {
+    const kept = wellFormed(sliceText(whole, 0, greatest(least(left, limit), 0)));
     left -= kept.length + 2;
     truncated ||= kept.length < whole.length;
     return kept.length < whole.length ? `${kept}…` : kept;
@@ -70,6 +74,8 @@ export function toData(root, maxChars) {
       const value = read();
       const name = nameOf(value);
       if (name !== null) return text(name);
+      const markup = markupOf(value);
+      if (markup !== null) return text(markup, MAX_MARKUP_CHARS);
       if (typeof value !== "object" || value === null) {
         left -= asString(value).length;
         return value;
@@ -165,12 +171,20 @@ function nameOf(value) {
   if (value.window === value) return "[Window]";
   if (isError(value) || value instanceof SavedError) return asString(value);
   if (tagOf(value) === "[object RegExp]") return patternText(value);
-  if (tagOf(value) === "[object Promise]") return "[Promise]";
-  if (!("cloneNode" in value && prototypeOf(value) && typeof nodeProperty(value, "nodeType") === "number"))
+  return tagOf(value) === "[object Promise]" ? "[Promise]" : null;
+}
+
+/**
+ * Null for anything but a node.
+ * @param {any} value
+ */
+function markupOf(value) {
+  if (typeof value !== "object" || value === null || !("cloneNode" in value) || !prototypeOf(value))
     return null;
   const part = (/** @type {string} */ name) => nodeProperty(value, name);
-  const markup = `${part("outerHTML") ?? part("nodeValue") ?? part("nodeName")}`;
-  return markup.length > MAX_MARKUP_CHARS ? `${sliceText(markup, 0, MAX_MARKUP_CHARS)}…` : markup;
+  return typeof part("nodeType") === "number"
+    ? `${part("outerHTML") ?? part("nodeValue") ?? part("nodeName")}`
+    : null;
 }
 
 /**
@@ -182,5 +196,5 @@ export function toText(value, maxChars) {
   const data = toData(value, maxChars);
   const whole =
     typeof data.value === "string" || data.value === undefined ? `${data.value}` : toJson(data.value);
-  return data.truncated && whole.length <= maxChars ? `${whole}…` : whole;
+  return data.truncated && whole.length <= maxChars && whole[whole.length - 1] !== "…" ? `${whole}…` : whole;
 }

@@ -54,6 +54,8 @@ pub enum Event {
     UrlChanged(NavigationEvent),
 
     RequestStarted(RequestEvent),
+    /// Its server wants a password, for which the browser may ask the person.
+    RequestChallenged(RequestEvent),
     RequestAnswered(RequestEvent),
     RequestRedirected(RequestEvent),
     RequestEnded(RequestEvent),

@@ -66,7 +66,9 @@ impl Handle<Evaluate> for OnTab {
             })?;
         outcome.error.iter_mut().for_each(|error| error.text = shorten(&error.text, MAX_RECORD_CHARS));
         if outcome.truncated {
-            self.call().note("the value was cut: return less, or raise --max-chars");
+            self.call().note(
+                "the value was cut: return less, or raise --max-chars; of a node, return its outerHTML",
+            );
         }
         Ok(Evaluated { tab_id: self.id(), ok: outcome.error.is_none(), ..outcome })
     }

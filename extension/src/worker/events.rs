@@ -87,6 +87,7 @@ fn handle(event: Event) {
             let open = OpenRequest { kind: request.kind, started_at_ms: clock::now() };
             tab_state::update(request.tab_id, |tab| tab.loading.request_started(request.request_id, open));
         }
+        Event::RequestChallenged(request) => on_challenge(&request, true),
         Event::RequestAnswered(request) if request.is_for_page() => {
             tab_state::update(request.tab_id, |tab| tab.loading.status = request.status_code);
             logs::on_request(request);
@@ -95,7 +96,10 @@ fn handle(event: Event) {
             tab_state::update(request.tab_id, |tab| tab.loading.asked_for.clone_from(&request.redirect_url));
             logs::on_request(request);
         }
-        Event::RequestAnswered(request) | Event::RequestRedirected(request) => logs::on_request(request),
+        Event::RequestAnswered(request) | Event::RequestRedirected(request) => {
+            on_challenge(&request, false);
+            logs::on_request(request);
+        }
         Event::RequestEnded(request) => on_request_ended(&request),
         Event::RequestFailed(request) => {
             on_request_ended(&request);
@@ -148,6 +152,13 @@ fn on_load(tab: TabId, frame: i32, event: LoadEvent) {
         tab.logs.follow(&event);
         tab.loading.apply(event, clock::now())
     });
+}
+
+/// The page's own request does not wait for a password: its load fails, and says why.
+fn on_challenge(request: &RequestEvent, is_open: bool) {
+    if !request.is_for_page() {
+        tab_state::update(request.tab_id, |tab| tab.loading.set_challenged(&request.request_id, is_open));
+    }
 }
 
 fn on_request_ended(request: &RequestEvent) {

@@ -122,17 +122,24 @@ globalThis.bridge = {
     requestWatchers.get(tabId)?.();
     requestWatchers.delete(tabId);
     if (!wanted) return;
-    const { onSendHeaders, onResponseStarted, onBeforeRedirect, onCompleted, onErrorOccurred } =
-      chrome.webRequest;
+    const {
+      onSendHeaders,
+      onAuthRequired,
+      onResponseStarted,
+      onBeforeRedirect,
+      onCompleted,
+      onErrorOccurred,
+    } = chrome.webRequest;
     const events = {
       RequestStarted: onSendHeaders,
+      RequestChallenged: onAuthRequired,
       RequestAnswered: onResponseStarted,
       RequestRedirected: onBeforeRedirect,
       RequestEnded: onCompleted,
       RequestFailed: onErrorOccurred,
     };
     const removers = Object.entries(events).map(([name, event]) => {
-      /** Of all headers, only the content type goes further. @param {any} details */
+      /** Of all headers, only the content type goes further. @type {(details: any) => undefined} */
       const listener = ({ responseHeaders = [], ...details }) => {
         const type = responseHeaders.find((/** @type {any} */ it) => /^content-type$/i.test(it.name));
         emit(name, { ...details, contentType: type?.value });

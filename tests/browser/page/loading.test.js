@@ -70,6 +70,8 @@ test("the mark goes when the page has loaded, and a page with no body yet can be
   const agent = await rig.session();
   await agent("navigate", server.page(`<script src="${script.url}"></script>Late`), "--wait-until", "commit");
   assert.match(await agent("observe", ...PROMPT), /note: the page is still loading/);
+  const { message } = await agent.fails("screenshot_capture_failed", "screenshot", "--out", "undrawn.png");
+  assert.match(message, /drawn none of it/);
   script.release();
   await agent("wait-for-navigation");
   assert.match(await agent("observe"), /Late"?$/);
@@ -115,6 +117,19 @@ test("a password that the browser asks for is a sign-in, however the page was re
   const proxy = answering(407, { "proxy-authenticate": 'Basic realm="p"' });
   for (const command of [["observe"], ["reload"], ["navigate", proxy]])
     assert.match((await agent.fails("sign_in_required", ...command)).hint, /bsk request-help/);
+});
+
+test("a request of the page's that waits for a password is named in each result", async () => {
+  const data = answering(401, { "www-authenticate": "Basic" });
+  const agent = await rig.session(
+    server.page(`<script>const call = new AbortController();
+    fetch("${data}", { signal: call.signal }).catch(() => report("given up"))</script>
+    <button onclick="call.abort()">Give up</button>`),
+  );
+  await until(async () => /needs a sign-in.*request-help/.test(await agent("observe")));
+  await agent("click", "button");
+  await server.reported("given up");
+  await until(async () => !/sign-in/.test(await agent("observe")));
 });
 
 test("request-help lets the person sign in", async () => {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::tab::screenshot::Viewport;
+use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Error, Reason, Result, WindowId};
 use wasm_bindgen_futures::spawn_local;
 
@@ -110,11 +111,26 @@ impl Capturer {
         let capture = async {
             if self.from_stream { self.capture_stream().await } else { self.capture_window().await }
         };
-        let captured = within(CAPTURE_TIMEOUT_MS, capture).await;
+        let is_undrawn = self.is_undrawn().await?;
+        let captured = within(if is_undrawn { SHOW_TIMEOUT_MS } else { CAPTURE_TIMEOUT_MS }, capture).await;
         // A window that was covered meanwhile explains a failure, and spoils a success.
         self.viewport().await?;
-        let captured = captured.ok_or_else(|| failed("the browser did not answer"))?;
-        captured.map_err(|cause| failed(&cause.message))
+        match captured {
+            Some(captured) => captured.map_err(|cause| failed(&cause.message)),
+            None if is_undrawn => {
+                Err(failed("the page is still loading, and the browser has drawn none of it")
+                    .with_hint("Read what has arrived with `bsk observe`."))
+            }
+            None => Err(failed("the browser did not answer")),
+        }
+    }
+
+    /// Chrome draws nothing until a page's head has loaded, and lets a capture wait for that.
+    async fn is_undrawn(&self) -> Result<bool> {
+        if self.tab.read(|tab| tab.loading.has_reached(Phase::Load))? {
+            return Ok(false);
+        }
+        Ok(probe::call(&self.tab, TOP_FRAME, operations::PAGE_TIMINGS, &()).await?.first_paint_ms.is_none())
     }
 
     async fn capture_stream(&self) -> Result<String> {

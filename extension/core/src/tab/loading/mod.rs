@@ -1,6 +1,6 @@
 //! How far a tab has loaded, followed from the browser's events.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Error, Result};
@@ -84,6 +84,8 @@ pub struct Loading {
     pub error_page: Option<Error>,
     committed_at_ms: u64,
     requests: BTreeMap<String, OpenRequest>,
+    /// Those of them that wait for the person to give a password.
+    challenged: BTreeSet<String>,
     network_busy_at_ms: u64,
     frames: BTreeMap<i32, FrameLoad>,
 }
@@ -158,6 +160,7 @@ impl Loading {
         self.now = Mark { endings: self.now.endings + 1, documents: self.now.documents + 1 };
         (self.unended, self.aborted) = (0, None);
         self.requests.clear();
+        self.challenged.clear();
         self.frames.clear();
     }
 
@@ -171,7 +174,12 @@ impl Loading {
         self.requests.insert(id, request);
     }
 
+    pub fn set_challenged(&mut self, id: &str, is_challenged: bool) {
+        _ = if is_challenged { self.challenged.insert(id.into()) } else { self.challenged.remove(id) };
+    }
+
     pub fn request_ended(&mut self, id: &str, now_ms: u64) {
+        self.challenged.remove(id);
         if self.requests.remove(id).is_some() {
             self.network_busy_at_ms = now_ms;
         }
@@ -227,6 +235,9 @@ impl Loading {
     pub fn unfinished(&self) -> Option<&'static str> {
         let is_code = |request: &OpenRequest| matches!(request.kind.as_str(), "script" | "stylesheet");
         match self.phase {
+            _ if !self.challenged.is_empty() => Some(
+                "part of the page needs a sign-in, in the browser's own dialog; ask the person with `bsk request-help`",
+            ),
             Phase::Commit => Some("the page is still loading"),
             Phase::DomContentLoaded if self.requests.values().any(is_code) => {
                 Some("the page is still loading")
