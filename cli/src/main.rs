@@ -18,10 +18,11 @@ use crate::args::Action;
 use crate::args::mcp::{McpArgs, McpCommand};
 use crate::commands::{Caller, execute, tokens};
 use crate::shell::output::Output;
-use crate::shell::runtime::{block_on, termination};
+use crate::shell::runtime::{block_on, outlive_file_limit, termination};
 use crate::shell::setup;
 
 fn main() -> ExitCode {
+    outlive_file_limit();
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let first = arguments.first().and_then(|argument| argument.to_str());
     if let Some(origin) = first.filter(|first| first.starts_with("chrome-extension://")) {
@@ -30,11 +31,11 @@ fn main() -> ExitCode {
     if first == Some(lendtab_host::memory::ONE_CALL_HOST) {
         return Output::default().finish(lendtab_host::memory::serve_one_call().map(|()| 0));
     }
-    let invocation = match args::parse(arguments) {
+    let invocation = match args::parse(&arguments) {
         Ok(invocation) => invocation,
         Err(usage) => {
-            _ = usage.print();
-            return ExitCode::from(u8::from(usage.use_stderr()));
+            let output = Output { json: args::asks_for_json(&arguments), quiet: false };
+            return output.finish(output.usage(&usage));
         }
     };
     if invocation.verbosity > 0 {

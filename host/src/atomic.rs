@@ -2,17 +2,28 @@
 //!
 //! A link at the path is replaced, not followed: resolve the path first to write what is behind it.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
 const OWNER_ONLY: u32 = 0o600;
+const MAX_LINKS: usize = 40;
 
 /// Replaces the file with one that only its owner can read, and whose content is on disk.
 pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     Draft::new(path)?.filled(content)?.commit()
+}
+
+/// The file that a link leads to, which need not exist yet.
+pub fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path = path.parent().unwrap_or(&path).join(target);
+    }
+    Err(io::Error::other("its links go round in a circle"))
 }
 
 /// A temporary file in the folder of the path that it will take. Dropping it deletes it.
@@ -53,6 +64,19 @@ impl Draft {
     /// For streaming content in, or setting the owner.
     pub fn file(&mut self) -> &mut File {
         self.file.as_file_mut()
+    }
+
+    /// Takes on the owner and the permissions of the file that it will replace.
+    pub fn inherit(&mut self, old: &Metadata) -> io::Result<()> {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let made = self.file().metadata()?;
+            if (made.uid(), made.gid()) != (old.uid(), old.gid()) {
+                fchown(self.file(), Some(old.uid()), Some(old.gid()))?;
+            }
+        }
+        self.file().set_permissions(old.permissions())
     }
 
     /// Adds `content` and waits until it is on disk.

@@ -4,11 +4,12 @@
 pub mod atomic;
 pub mod client;
 mod clock;
+pub mod disk;
 mod folder;
 pub mod frame;
 mod home;
 mod installation;
-mod journal;
+pub mod journal;
 pub mod log;
 pub mod memory;
 pub mod relay;

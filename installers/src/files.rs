@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use lendtab_host::atomic::Draft;
 use lendtab_protocol::text::one_line;
-use lendtab_protocol::{Error, Reason, Result};
+use lendtab_protocol::{Error, Result};
 use serde::Serialize;
 
 /// Each of the extension's files: its path inside the extension, and its content.
@@ -18,7 +18,7 @@ pub fn shown(path: &Path) -> String {
 }
 
 pub fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |cause| Error::new(Reason::LocalFailure, format!("cannot {action} {}: {cause}", shown(path)))
+    move |cause| lendtab_host::disk::failure(&format!("cannot {action} {}", shown(path)), &cause)
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -8,5 +8,5 @@ pub mod scope;
 pub mod setup;
 mod tree;
 
-pub use self::parse::{Action, complaint, parse};
+pub use self::parse::{Action, asks_for_json, complaint, mistake, parse};
 pub use self::tree::{command, tree};

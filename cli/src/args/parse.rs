@@ -67,6 +67,23 @@ pub fn complaint(usage: &clap::Error) -> String {
     text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().trim().into()
 }
 
+/// The same as an error of ours, with the parser's tips in its hint.
+pub fn mistake(usage: &clap::Error) -> Error {
+    if usage.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        return Error::new(Reason::InvalidArgument, "no command was given");
+    }
+    let (error, text) = (Error::new(Reason::InvalidArgument, complaint(usage)), usage.to_string());
+    let tips = text.lines().filter_map(|line| line.trim_start().strip_prefix("tip: "));
+    let hint = tips.fold(error.hint().to_owned(), |hint, tip| format!("{hint} Tip: {tip}."));
+    error.with_hint(hint)
+}
+
+/// For words that do not parse.
+pub fn asks_for_json(words: &[OsString]) -> bool {
+    let mut flags = words.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--");
+    flags.any(|word| word == "--json" || word.starts_with("--json="))
+}
+
 fn call(name: &str, matches: &ArgMatches) -> Result<Action> {
     let declaration =
         declaration_of(name).map_err(|_| Error::new(Reason::InvalidArgument, "no command was given"))?;

@@ -10,14 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::context::Caller;
 use crate::fs::{self, cannot, is_stream, text};
 
-/// Room for a full site memory, indented and saved as UTF-16.
-const MAX_BYTES: u64 = 256 * 1024 * 1024;
-
 pub trait ExportFile: Serialize + DeserializeOwned {
     const KIND: &str;
     const VERSION: u32;
     /// The command that writes it.
     const WRITER: &str;
+    const MAX_BYTES: u64;
 }
 
 /// Writes the file all at once, for its owner alone, and gives its whole path.
@@ -55,14 +53,13 @@ pub fn read<T: ExportFile>(source: &str, caller: Caller) -> Result<T> {
         Err(text::blame(source, Error::new(Reason::InvalidArgument, problem).with_hint(hint)))
     };
     let usual_hint = || format!("Name a file that `bsk {}` wrote.", T::WRITER);
-    let file = std::fs::metadata(source).ok();
+    let (file, limit) = (std::fs::metadata(source).ok(), T::MAX_BYTES);
     if caller == Caller::Mcp && is_stream(source) {
         return refuse("it is not an ordinary file".into(), usual_hint());
     }
-    let bytes =
-        if file.is_some_and(|it| it.len() > MAX_BYTES) { None } else { Some(fs::read(source, MAX_BYTES)?) };
-    let Some(bytes) = bytes.filter(|bytes| bytes.len() as u64 <= MAX_BYTES) else {
-        return refuse(format!("it is over the limit of {MAX_BYTES} bytes"), usual_hint());
+    let bytes = if file.is_some_and(|it| it.len() > limit) { None } else { Some(fs::read(source, limit)?) };
+    let Some(bytes) = bytes.filter(|bytes| bytes.len() as u64 <= limit) else {
+        return refuse(format!("it is over the limit of {limit} bytes"), usual_hint());
     };
     // A newer file may have any shape.
     match text::json(source, &bytes)? {

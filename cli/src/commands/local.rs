@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
-    AnyCommand, Batch, Browsers, Evidence, ExportTrace, Logs, MemoryExport, MemoryForget, MemoryImport,
-    MemoryList, MemorySave, MemoryShow, RecordStart, RecordStop, Replay, SessionExport, SessionImport,
+    AnyCommand, Batch, Browsers, Evidence, ExportSession, ExportTrace, Logs, MemoryExport, MemoryForget,
+    MemoryImport, MemoryList, MemorySave, MemoryShow, RecordStart, RecordStop, Replay, SessionImport,
     SessionList, Status, WaitMs, Waited,
 };
 use lendtab_protocol::wire::{Answer, Outcome, Scope};
@@ -67,7 +67,7 @@ handlers! {
     MemoryForget => |local, it| local.all_or_nothing(it, memory::forget).await;
     MemoryExport => |local, it| local.all_or_nothing(it, memory::export).await;
     MemoryImport => |local, it| local.all_or_nothing(it, memory::import).await;
-    SessionExport => |local, it| local.all_or_nothing(it, session::export).await;
+    ExportSession => |local, it| local.all_or_nothing(it, session::export).await;
     SessionImport => |local, it| local.all_or_nothing(it, session::import).await;
 }
 

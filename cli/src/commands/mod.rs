@@ -2,6 +2,7 @@
 
 mod batch;
 mod context;
+mod cuts;
 mod evidence;
 mod execute;
 mod export_file;

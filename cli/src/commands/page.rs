@@ -14,9 +14,9 @@ use lendtab_protocol::{Error, Reason, Result};
 use serde_json::json;
 
 use super::context::Caller;
-use super::memory;
+use super::{cuts, memory};
 use crate::client::{TypedCall, route, typed};
-use crate::fs::{cannot, writable};
+use crate::fs::{cannot, replace, writable};
 
 /// A model's API refuses the whole conversation over one larger image, so no argument raises this.
 const MCP_MAX_IMAGE_SIDE: u32 = 1999;
@@ -26,7 +26,10 @@ const MCP_VALUE_CHARS: u32 = 40_000;
 /// Has the browser run a command, and names the flows known for a site that it leads to.
 pub async fn forward(home: &Home, request: impl Into<AnyCommand>, scope: Scope) -> Outcome {
     let tenant = scope.tenant.clone();
-    let mut answer = route::send(home, TypedCall::new(request, scope)).await?;
+    let call = TypedCall::new(request, scope);
+    let limit = cuts::Limit::of(&call.command);
+    let mut answer = route::send(home, call).await?;
+    answer.notices.notes.extend(limit.and_then(|limit| limit.note(&answer.result)));
     memory::name_known_flows(home, tenant.as_deref(), &mut answer.notices).await;
     Ok(answer)
 }
@@ -75,7 +78,7 @@ fn destination(out: Option<&str>) -> Result<Option<PathBuf>> {
 }
 
 fn write(path: PathBuf, content: &[u8]) -> Result<PathBuf> {
-    std::fs::write(&path, content).map_err(cannot("write", &path)).map(|()| path)
+    replace(&path, content).map_err(cannot("write", &path)).map(|()| path)
 }
 
 /// Writes a new file that only its owner can read, since a screenshot may show anything.

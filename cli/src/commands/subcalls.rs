@@ -84,6 +84,14 @@ pub fn merge(all: &mut Notices, mut more: Notices) {
     all.absorb(more);
 }
 
+/// An error has no notices, and these are told only once.
+pub fn attach(error: &mut Error, mut notices: Notices) {
+    pass_on(error, std::mem::take(&mut notices.from_person));
+    for line in notices.lines() {
+        error.message = format!("{}\n{line}", error.message);
+    }
+}
+
 /// Adds to what an error carries from the person.
 pub fn pass_on(error: &mut Error, more: Vec<FromPerson>) {
     let all: Vec<_> = take_from_person(error).into_iter().chain(more).collect();

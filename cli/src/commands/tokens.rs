@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use crate::args::mcp::{FIRST_TOKEN, TokenCommand};
+use crate::fs::cannot;
 
 const FILE: &str = "mcp-tokens.json";
 const VERSION: u32 = 1;
@@ -112,7 +113,7 @@ impl Tokens {
             change(&mut tokens)?;
             serde_json::to_string_pretty(&tokens).map_err(|cause| unusable(home, cause))
         };
-        secrets::update(home, FILE, rewrite).map_err(|cause| unusable(home, cause))?
+        secrets::update(home, FILE, rewrite).map_err(cannot("use", &secrets::path(home, FILE)))?
     }
 
     fn parse(home: &Home, text: Option<String>) -> Result<Self> {

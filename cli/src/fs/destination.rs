@@ -59,6 +59,8 @@ impl Destination {
             let mut draft = Draft::with_mode(path, 0o666)?;
             self.spool.rewind()?;
             io::copy(&mut self.spool, draft.file())?;
+            // Some file systems say only now that they are full.
+            draft.file().sync_all()?;
             Ok(draft)
         };
         let draft = copy().map_err(cannot("write", path))?;

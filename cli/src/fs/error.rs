@@ -11,5 +11,5 @@ pub fn already_exists(path: &Path) -> Error {
 
 pub fn cannot(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
     let attempt = format!("cannot {action} {}", path.display());
-    move |cause| Error::new(Reason::LocalFailure, format!("{attempt}: {cause}"))
+    move |cause| lendtab_host::disk::failure(&attempt, &cause)
 }

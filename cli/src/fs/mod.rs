@@ -3,6 +3,7 @@
 mod destination;
 mod error;
 pub mod folder;
+mod json_size;
 mod read;
 mod stdout;
 pub mod text;
@@ -11,5 +12,5 @@ mod write;
 pub use self::destination::Destination;
 pub use self::error::{already_exists, cannot};
 pub use self::read::{is_stream, read};
-pub use self::stdout::print;
-pub use self::write::writable;
+pub use self::stdout::{print, unprinted};
+pub use self::write::{replace, writable};

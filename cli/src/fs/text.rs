@@ -5,6 +5,11 @@ use lendtab_protocol::text::{one_line, shorten};
 use lendtab_protocol::{Error, Reason, Result};
 use serde::de::DeserializeOwned;
 
+use super::json_size;
+
+/// How many times its own size it can take to decode a file.
+const DECODING_COPIES: usize = 6;
+
 /// The text as it was written, without its BOM.
 pub fn decode_verbatim(bytes: &[u8]) -> Result<String> {
     // A BOM overrides this. Released versions also read UTF-16 that has none and starts with ASCII.
@@ -30,7 +35,9 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
 
 /// A JSON file's content. An error names the file, and the line and column where it has them.
 pub fn json<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
-    let text = decode(bytes).map_err(|error| blame(name, error))?;
+    let text = json_size::has_room(bytes.len().saturating_mul(DECODING_COPIES)).and_then(|()| decode(bytes));
+    let text =
+        text.and_then(|text| json_size::check(&text).map(|()| text)).map_err(|error| blame(name, error))?;
     serde_json::from_str(&text).map_err(|cause| {
         let (line, column, whole) = (cause.line(), cause.column(), cause.to_string());
         let problem = whole.strip_suffix(&format!(" at line {line} column {column}")).unwrap_or(&whole);

@@ -10,7 +10,9 @@ mod resources;
 mod results;
 mod resumable_calls;
 mod server;
+mod stdio;
 mod tools;
+mod unreadable;
 
 use std::sync::Arc;
 
@@ -41,9 +43,15 @@ async fn on_standard_streams(server: Server) -> Result<()> {
         Error::new(Reason::LocalFailure, format!("the MCP connection failed: {cause}"))
             .with_hint("`bsk mcp` is for an MCP client to start. Add it to your agent's MCP servers.")
     };
-    match server.serve(rmcp::transport::stdio()).await {
-        Ok(running) => running.waiting().await.map(drop).map_err(|cause| broken(cause.to_string())),
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(cause) => Err(broken(cause.to_string())),
-    }
+    let (transport, carrying) = stdio::open();
+    let serving = async {
+        match server.serve(transport).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(|cause| broken(cause.to_string())),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(cause) => Err(broken(cause.to_string())),
+        }
+    };
+    // Each ends the other by closing its pipes, so the last reply is out before this returns.
+    let (served, carried) = tokio::join!(serving, carrying);
+    carried.and(served)
 }

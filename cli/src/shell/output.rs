@@ -1,18 +1,19 @@
 //! Printing results and errors.
 
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use lendtab_protocol::policy::{Declaration, Prints};
-use lendtab_protocol::text::is_unsafe;
+use lendtab_protocol::text::safe_json;
 use lendtab_protocol::wire::Answer;
 use lendtab_protocol::{Error, Reason, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::args;
 use crate::commands::plain;
-use crate::fs::print;
+use crate::fs::{print, unprinted};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Output {
@@ -43,13 +44,29 @@ impl Output {
     /// Prints a path or a value, and keeps all else off standard output.
     fn bare_value(self, declaration: &Declaration, answer: &Answer) -> Result<()> {
         let text = (declaration.plain)(&answer.result)?;
-        if (declaration.summary)(&answer.result).script_threw {
+        let summary = (declaration.summary)(&answer.result);
+        if summary.script_threw {
             _ = writeln!(io::stderr(), "{text}");
         } else {
             print(&text)?;
         }
-        answer.notices.lines().iter().for_each(|line| self.aside(line));
+        let output = Self { quiet: self.quiet && !summary.is_cut, ..self };
+        answer.notices.lines().iter().for_each(|line| output.aside(line));
         Ok(())
+    }
+
+    /// Prints help, or a mistake in the command line, which exits with 1 in either format.
+    pub fn usage(self, usage: &clap::Error) -> Result<u8> {
+        if !usage.use_stderr() {
+            return match usage.print().and_then(|()| io::stdout().flush()) {
+                Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(unprinted(&cause)),
+                _ => Ok(0),
+            };
+        } else if self.json {
+            return Err(args::mistake(usage));
+        }
+        _ = usage.print();
+        Ok(1)
     }
 
     pub fn report(self, report: &(impl Display + Serialize)) -> Result<()> {
@@ -85,12 +102,5 @@ fn print_json(value: &impl Serialize) -> Result<()> {
 
 fn print_safely(json: &str) -> Result<()> {
     // JSON allows characters in strings that a terminal would obey.
-    let mut safe = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c {
-            c if c != '\n' && is_unsafe(c) => _ = write!(safe, "\\u{:04x}", c as u32),
-            c => safe.push(c),
-        }
-    }
-    print(&safe).map(drop)
+    print(&safe_json(json)).map(drop)
 }

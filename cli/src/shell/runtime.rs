@@ -12,6 +12,12 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     outcome
 }
 
+/// Has a write past `ulimit -f` fail as on a full disk. It would otherwise kill the process halfway.
+pub fn outlive_file_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+}
+
 /// From now on these signals no longer kill the process, so a second one cannot cut the cleaning up short.
 pub fn termination() -> Result<impl Future<Output = ()>> {
     listen().map_err(|cause| Error::new(Reason::LocalFailure, format!("cannot listen for signals: {cause}")))

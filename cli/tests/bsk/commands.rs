@@ -14,8 +14,7 @@ fn usage_errors_exit_1_and_help_exits_0() {
     for line in
         ["fly", "click --count 11", "observe --timeout 0", "status --session abcd", "session stop a --all"]
     {
-        let (code, stdout, stderr) = rig.start(line).finish();
-        assert!(code == 1 && stdout.is_empty() && stderr.starts_with("error:"), "{line}: {stderr}");
+        assert_eq!(rig.start(line).fails("invalid_argument")["exit_code"], 1, "{line}");
     }
     let (code, help, _) = rig.start("--help").finish();
     assert!(code == 0 && help.contains("observe") && !help.contains("crash-worker"));

@@ -86,7 +86,7 @@ fn a_store_id_reaches_every_manifest_and_the_host_and_lasts() {
     let mut store = rig.launch(STORE_ID);
     store.port.send(json!({ "hello": { "version": version(PROTOCOL_VERSION), "instance_id": "0123abcd" } }));
     assert!(store.port.receive()["hello"].is_object());
-    assert!(rig.start("install --extension-id *").finish().2.contains("32 letters"));
+    assert!(rig.start("install --extension-id *").finish().1.contains("32 letters"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ pub type BrowserResult<T> = std::result::Result<T, BrowserError>;
 #[derive(Debug, Clone)]
 pub struct BrowserError {
     pub kind: BrowserErrorKind,
-    /// In the browser's words, to be shown and never matched.
+    /// Mostly in the browser's words, to be shown and never matched.
     message: String,
 }
 
@@ -25,6 +25,8 @@ pub enum BrowserErrorKind {
     TabStripBusy,
     CaptureQuota,
     AlreadyCaptured,
+    /// A window was to go mostly off the screen.
+    OffScreen,
     Other,
 }
 
@@ -32,8 +34,15 @@ impl BrowserError {
     pub(super) fn from_message(message: String) -> Self {
         use BrowserErrorKind::*;
         let says = |words: &[&str]| words.iter().any(|word| message.contains(word));
+        if let Some(id) = message.strip_prefix("No tab with id: ") {
+            return Self {
+                kind: NoSuchTab,
+                message: format!("there is no tab {}", id.trim_end_matches('.')),
+            };
+        } else if says(&["'tabId': Value must be at least"]) {
+            return Self { kind: NoSuchTab, message: "there is no tab with a negative id".into() };
+        }
         let kind = match () {
-            () if message.starts_with("No tab with id") => NoSuchTab,
             () if says(&[
                 "was removed",
                 "No frame with",
@@ -49,6 +58,7 @@ impl BrowserError {
             () if says(&["cannot be edited"]) => TabStripBusy,
             () if says(&["quota"]) => CaptureQuota,
             () if says(&["active stream"]) => AlreadyCaptured,
+            () if says(&["Invalid value for bounds"]) => OffScreen,
             () => Other,
         };
         Self { kind, message }
@@ -67,8 +77,13 @@ impl fmt::Display for BrowserError {
 
 impl From<BrowserError> for Error {
     fn from(BrowserError { kind, message }: BrowserError) -> Self {
-        let reason =
-            if kind == BrowserErrorKind::NoSuchTab { Reason::TabNotFound } else { Reason::BrowserError };
-        Self::new(reason, message)
+        match kind {
+            BrowserErrorKind::NoSuchTab => Self::new(Reason::TabNotFound, message),
+            BrowserErrorKind::OffScreen => {
+                Self::new(Reason::BrowserError, "the browser keeps at least half of a window on the screen")
+                    .with_hint("Choose a place or a size that fits the screen.")
+            }
+            _ => Self::new(Reason::BrowserError, message),
+        }
     }
 }

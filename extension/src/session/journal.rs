@@ -12,13 +12,14 @@ use crate::state::{outbox, registry, tab_state};
 
 /// Masks an entry and sends it. Once the session is gone nothing says what is secret, so nothing is sent.
 pub fn write(session: &str, mut entry: Value) {
-    let Ok((id, owner)) = registry::session(session, |it| {
+    let Ok((id, owner, number)) = registry::update_session(session, |it| {
+        it.journal_entries += 1;
         let id = JournalId {
             session: session.into(),
             created_at_ms: Some(it.created_at_ms),
             tenant: it.tenant.clone(),
         };
-        (id, it.owner.clone())
+        (id, it.owner.clone(), it.journal_entries)
     }) else {
         return;
     };
@@ -27,6 +28,8 @@ pub fn write(session: &str, mut entry: Value) {
     gate::mask(session, shows, &mut outcome);
     let mut entry = outcome.unwrap_or_default().result;
     (entry["command"], entry["owner"], entry["at_ms"]) = (command, json!(owner), json!(clock::now()));
+    // A reader can tell by this that one is missing, whatever became of it.
+    entry["number"] = number.into();
     outbox::journal(id, &entry);
 }
 

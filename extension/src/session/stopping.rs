@@ -3,6 +3,7 @@
 use futures_util::future::join_all;
 use lendtab_protocol::Error;
 use lendtab_protocol::commands::{ReturnFailure, SessionsStopped};
+use serde_json::json;
 
 use super::{agent_window, journal, leases, loans, receipts};
 use crate::browser::tabs::{self, TabFilter};
@@ -51,6 +52,8 @@ pub async fn stop(id: &str, report: &mut SessionsStopped) {
         }
     }
     report.receipts.extend(receipts::draw_up(id, true).await);
+    // Its number says how many entries the journal should have.
+    journal::write(id, json!({ "command": "session stop" }));
     registry::update(|registry| registry.remove_session(id));
     once_keys::forget(id);
     clipboard::forget(id);

@@ -8,6 +8,7 @@ pub mod condition;
 mod duration;
 mod error;
 pub mod flow;
+mod imitation;
 mod modifiers;
 mod notices;
 mod person;

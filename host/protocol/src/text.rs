@@ -7,7 +7,27 @@ pub fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// `text` as a JSON string with every unsafe character escaped.
+/// Whether a character draws nothing and can spell words that a model reads, as tag characters do.
+fn is_hidden(c: char) -> bool {
+    matches!(c, '\u{2060}'..='\u{2064}' | '\u{e0000}'..='\u{e007f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+/// The same JSON with every unsafe or hidden character in its strings escaped.
+pub fn safe_json(json: &str) -> String {
+    let mut out = String::with_capacity(json.len());
+    json.chars().for_each(|c| if c == '\n' { out.push(c) } else { push_safely(&mut out, c) });
+    out
+}
+
+fn push_safely(out: &mut String, c: char) {
+    if is_unsafe(c) || is_hidden(c) {
+        c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(out, "\\u{unit:04x}"));
+    } else {
+        out.push(c);
+    }
+}
+
+/// `text` as a JSON string with every unsafe or hidden character escaped.
 pub fn quote(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
     push_quoted(&mut out, text);
@@ -23,21 +43,21 @@ pub fn push_quoted(out: &mut String, text: &str) {
             '\\' => out.push_str("\\\\"),
             '\n' => out.push_str("\\n"),
             '\t' => out.push_str("\\t"),
-            c if is_unsafe(c) => _ = write!(out, "\\u{:04x}", c as u32),
-            c => out.push(c),
+            c => push_safely(out, c),
         }
     }
     out.push('"');
 }
 
-/// `text` on one line, with each unsafe character replaced by a space.
+/// `text` on one line, with each unsafe character replaced by a space, and no hidden one.
 pub fn one_line(text: &str) -> String {
-    text.replace(is_unsafe, " ")
+    text.chars().filter(|&c| !is_hidden(c)).map(|c| if is_unsafe(c) { ' ' } else { c }).collect()
 }
 
-/// `text` with its line breaks and tabs, and every other unsafe character replaced.
+/// `text` with its line breaks and tabs, every other unsafe character replaced, and no hidden one.
 pub fn printable(text: &str) -> String {
-    text.replace("\r\n", "\n").replace(|c| is_unsafe(c) && c != '\n' && c != '\t', "\u{fffd}")
+    let shown = |c| if is_unsafe(c) && c != '\n' && c != '\t' { char::REPLACEMENT_CHARACTER } else { c };
+    text.replace("\r\n", "\n").chars().filter(|&c| !is_hidden(c)).map(shown).collect()
 }
 
 /// At most `limit` characters of `text`, with an ellipsis if it was cut.
@@ -87,6 +107,14 @@ mod tests {
             prop_assert!(!quoted.contains(is_unsafe));
             prop_assert_eq!(serde_json::from_str::<String>(&quoted).unwrap(), text);
         }
+    }
+
+    #[test]
+    fn hidden_characters_are_dropped_from_text_and_escaped_in_json() {
+        let text = "a\u{e0041}\u{2062}b";
+        assert_eq!([one_line(text), printable(text)], ["ab", "ab"]);
+        assert_eq!(quote(text), r#""a\udb40\udc41\u2062b""#);
+        assert_eq!(safe_json(&serde_json::json!(text).to_string()), quote(text));
     }
 
     #[test]

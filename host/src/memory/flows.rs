@@ -8,7 +8,7 @@ use lendtab_protocol::flow::{
 };
 use lendtab_protocol::text::shorten;
 use lendtab_protocol::trace::{TRACE_VERSION, Trace};
-use lendtab_protocol::{Error, Reason, Result};
+use lendtab_protocol::{EffectState, Error, Reason, Result};
 
 use super::request::Tally;
 use super::store::LockedStore;
@@ -75,7 +75,16 @@ pub fn import(locked: &LockedStore, flows: Vec<Flow>, file: &str, overwrite: boo
         return Err(Error::new(Reason::InvalidArgument, message)
             .with_hint("Make room with `bsk memory forget NAME`, or export fewer flows."));
     }
-    to_write.iter().try_for_each(|flow| locked.put(flow))?;
+    for (done, flow) in to_write.iter().enumerate() {
+        locked.put(flow).map_err(|error| match done {
+            0 => error,
+            _ => {
+                let message =
+                    format!("only {done} of {} flows were imported: {}", to_write.len(), error.message);
+                Error { message, ..error }.with_effect(EffectState::Committed)
+            }
+        })?;
+    }
     Ok(report)
 }
 

@@ -168,5 +168,5 @@ fn not_found(name: &FlowName) -> Error {
 }
 
 fn unusable(path: &std::path::Path, cause: &io::Error) -> Error {
-    Error::new(Reason::LocalFailure, format!("cannot use {}: {cause}", path.display()))
+    crate::disk::failure(&format!("cannot use {}", path.display()), cause)
 }

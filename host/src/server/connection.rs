@@ -12,6 +12,7 @@ use tracing::warn;
 
 use super::broker::{Broker, ClientId, Waiter};
 use crate::frame::{self, Frame};
+use crate::journal::Keeper;
 use crate::{Home, memory};
 
 /// Calls on one connection that are unanswered, or answered and not yet sent.
@@ -19,7 +20,12 @@ const MAX_CALLS: usize = 256;
 /// How long a refused client has to read why.
 const REFUSAL_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub async fn serve(stream: impl AsyncRead + AsyncWrite, broker: Arc<Broker>, home: Home) {
+pub async fn serve(
+    stream: impl AsyncRead + AsyncWrite,
+    broker: Arc<Broker>,
+    journals: Arc<Keeper>,
+    home: Home,
+) {
     let (input, mut output) = tokio::io::split(stream);
     let mut input = BufReader::new(input);
     let Some(hello) = Frame::read(&mut input).await else { return };
@@ -35,7 +41,7 @@ pub async fn serve(stream: impl AsyncRead + AsyncWrite, broker: Arc<Broker>, hom
     let refusal = {
         let mut writing = std::pin::pin!(write(&mut output, queued));
         let refusal = tokio::select! {
-            ended = read(&mut input, &broker, &home, client, replies) => ended.err(),
+            ended = read(&mut input, &broker, &journals, &home, client, replies) => ended.err(),
             () = &mut writing => None,
         };
         broker.cancel_calls_of(client).await;
@@ -61,6 +67,7 @@ fn admit(hello: &Frame, broker: &Broker) -> Result<(ClientId, HostInfo)> {
 async fn read(
     input: &mut (impl AsyncRead + Unpin),
     broker: &Broker,
+    journals: &Keeper,
     home: &Home,
     client: ClientId,
     replies: mpsc::Sender<ToClient>,
@@ -78,6 +85,8 @@ async fn read(
             tokio::task::spawn_blocking(move || {
                 slot.send(ToClient::Reply { id, outcome: memory::answer(&home, call.get()) });
             });
+        } else if let Some(outcome) = journals.answer(&call) {
+            slot.send(ToClient::Reply { id, outcome });
         } else {
             broker.call(Waiter { client, id, slot }, call).await;
         }

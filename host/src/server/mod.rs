@@ -16,7 +16,7 @@ use self::broker::Broker;
 pub use self::broker::LAUNCHED_VARIABLE;
 use crate::home::Home;
 use crate::installation::Installation;
-use crate::journal;
+use crate::journal::Keeper;
 use crate::log::{self, loggable};
 use crate::socket::Listener;
 
@@ -51,24 +51,31 @@ pub async fn serve(
     })?;
     info!(browser = %instance_id, extension = %loggable(&version.product), protocol = version.protocol, "listening");
 
-    _ = journal::prune(home);
+    let journals = Arc::new(Keeper::start(home));
     let (broker, outbox) = Broker::new(version);
     broker.send_hello().await;
     tokio::select! {
-        () = port::read(&mut input, &broker, home) => {}
+        () = port::read(&mut input, &broker, &journals) => {}
         () = port::write(output, outbox) => {}
-        () = accept(listener, &broker, home) => {}
+        () = accept(listener, &broker, &journals, home) => {}
     }
     info!(browser = %instance_id, "the browser closed the port");
     Ok(())
 }
 
-async fn accept(mut listener: Listener, broker: &Arc<Broker>, home: &Home) {
+async fn accept(mut listener: Listener, broker: &Arc<Broker>, journals: &Arc<Keeper>, home: &Home) {
     // Dropping the set ends every connection.
     let mut connections = tokio::task::JoinSet::new();
     loop {
         match listener.accept().await {
-            Ok(stream) => _ = connections.spawn(connection::serve(stream, Arc::clone(broker), home.clone())),
+            Ok(stream) => {
+                _ = connections.spawn(connection::serve(
+                    stream,
+                    Arc::clone(broker),
+                    Arc::clone(journals),
+                    home.clone(),
+                ))
+            }
             Err(cause) => {
                 // Most likely out of descriptors, which only a departing client can cure.
                 warn!("cannot accept a client: {cause}");

@@ -12,8 +12,8 @@ use tracing::{error, info, warn};
 
 use super::broker::Broker;
 use crate::frame::{self, Frame};
+use crate::journal::Keeper;
 use crate::log::loggable;
-use crate::{Home, journal};
 
 const REPLY_PREFIX: &[u8] = br#"{"reply":{"id":"#;
 
@@ -38,7 +38,7 @@ pub async fn await_hello(input: &mut (impl AsyncRead + Unpin)) -> Result<Option<
 }
 
 /// Hands the extension's replies to the broker until the port closes.
-pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>, home: &Home) {
+pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>, journals: &Keeper) {
     while let Some(message) = next(input).await {
         match message {
             Ok(FromExtension::Reply { id, outcome }) => broker.answer(id, outcome),
@@ -48,9 +48,7 @@ pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>, ho
             Ok(FromExtension::Journal { id, entry }) => {
                 // The reply that came just before goes out first. A later one waits, so its client finds the entry.
                 tokio::task::yield_now().await;
-                if let Err(cause) = journal::append(home, &id, entry.get()) {
-                    warn!("cannot write the journal of {}: {cause}", loggable(&id.session));
-                }
+                journals.append(&id, entry.get());
             }
             Ok(FromExtension::Panicked { message }) => {
                 let message = format!("the extension's worker panicked: {}", loggable(&message));

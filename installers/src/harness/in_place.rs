@@ -2,13 +2,12 @@
 
 use std::fs::{self, Metadata};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use lendtab_host::atomic::Draft;
+use lendtab_host::atomic::{Draft, behind_links};
 
 /// Claude Code's file, which also holds its history, can reach tens of megabytes.
 const MAX_BYTES: u64 = 64 << 20;
-const MAX_LINKS: usize = 40;
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -26,7 +25,7 @@ pub fn replace(path: &Path, was: Option<&[u8]>, content: &[u8], mode: u32) -> io
     let path = behind_links(path)?;
     fs::create_dir_all(path.parent().unwrap_or(&path))?;
     let mut draft = Draft::new(&path)?;
-    inherit(draft.file(), fs::metadata(&path).ok(), mode)?;
+    inherit(&mut draft, fs::metadata(&path).ok(), mode)?;
     let draft = draft.filled(content)?;
     if read(&path)?.as_deref() != was {
         return Err(io::Error::other("another program has just changed it; try again"));
@@ -44,34 +43,20 @@ pub fn exposure(path: &Path) -> Option<&'static str> {
     real.ancestors().any(|folder| folder.join(".git").exists()).then_some("it is in a Git repository")
 }
 
-/// The file that a link leads to, which need not exist yet.
-fn behind_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path = path.parent().unwrap_or(&path).join(target);
-    }
-    Err(io::Error::other("its links go round in a circle"))
-}
-
-fn inherit(new: &fs::File, old: Option<Metadata>, mode: u32) -> io::Result<()> {
+fn inherit(draft: &mut Draft, old: Option<Metadata>, mode: u32) -> io::Result<()> {
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::Error::other("it is read-only"));
     }
     #[cfg(unix)]
     {
-        use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-        let Some(old) = old else { return new.set_permissions(fs::Permissions::from_mode(mode)) };
+        use std::os::unix::fs::{MetadataExt, PermissionsExt};
+        let Some(old) = old else { return draft.file().set_permissions(fs::Permissions::from_mode(mode)) };
         if old.nlink() > 1 {
             return Err(io::Error::other("it has hard links, which replacing it would break"));
         }
-        let made = new.metadata()?;
-        if (made.uid(), made.gid()) != (old.uid(), old.gid()) {
-            fchown(new, Some(old.uid()), Some(old.gid()))?;
-        }
-        new.set_permissions(old.permissions())?;
+        draft.inherit(&old)?;
     }
     #[cfg(not(unix))]
-    let _ = (new, mode);
+    let _ = (draft, mode);
     Ok(())
 }

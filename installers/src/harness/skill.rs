@@ -64,19 +64,15 @@ impl Skill {
         if is_linked || (matches!(found, State::Edited | State::Custom) && !force) {
             return Ok(outcome);
         }
-        for file in self.edited(folder, before.as_ref())? {
-            outcome.backups.push(move_aside(&file)?);
+        let edited = self.edited(folder, before.as_ref())?;
+        for file in &edited {
+            outcome.backups.push(move_aside(file)?);
         }
-        // The main file comes last, since a harness finds the skill by it.
-        for (name, text) in self.files().into_iter().rev() {
-            let file = folder.join(name);
-            let was = read(&file)?;
-            if was.as_deref() != Some(text.as_bytes()) {
-                in_place::replace(&file, was.as_deref(), text.as_bytes(), 0o644)
-                    .map_err(failed("write", &file))?;
-                outcome.written = true;
-            }
-        }
+        // After a failure, the person's own files go back in their places.
+        let restore = |_: &Error| {
+            edited.iter().zip(&outcome.backups).for_each(|(file, aside)| _ = fs::rename(aside, file))
+        };
+        outcome.written = self.write(folder).inspect_err(restore)?;
         let copy = self.copy();
         for dropped in before.iter().flat_map(|it| it.files.keys()).filter(|it| !copy.files.contains_key(*it))
         {
@@ -84,6 +80,21 @@ impl Skill {
         }
         SetupRecord::new(home, folder, Written::Skill(copy)).save()?;
         Ok(outcome)
+    }
+
+    /// Whether any file had to be written. The main one comes last, since a harness finds the skill by it.
+    fn write(&self, folder: &Path) -> Result<bool> {
+        let mut written = false;
+        for (name, text) in self.files().into_iter().rev() {
+            let file = folder.join(name);
+            let was = read(&file)?;
+            if was.as_deref() != Some(text.as_bytes()) {
+                in_place::replace(&file, was.as_deref(), text.as_bytes(), 0o644)
+                    .map_err(failed("write", &file))?;
+                written = true;
+            }
+        }
+        Ok(written)
     }
 
     pub fn state(&self, folder: &Path) -> Result<State> {

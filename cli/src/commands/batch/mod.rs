@@ -3,13 +3,13 @@
 mod script;
 
 use lendtab_protocol::commands::{Batch, BatchStep, Batched, FailedStep};
-use lendtab_protocol::policy::InBatch;
-use lendtab_protocol::wire::Scope;
+use lendtab_protocol::policy::{Declaration, InBatch};
+use lendtab_protocol::wire::{Answer, Outcome, Scope};
 use lendtab_protocol::{EffectState, Result, Target};
 
 use self::script::{Line, invalid};
 use super::context::{Caller, Context};
-use super::{inputs, tenant};
+use super::{inputs, subcalls, tenant};
 use crate::args::{self, Action};
 use crate::client::{TypedCall, session_of};
 use crate::fs::read;
@@ -19,8 +19,9 @@ pub async fn run(batch: Batch, scope: &Scope, context: Context) -> Result<Batche
         prepare(batch, scope, context.caller).map_err(|error| error.with_effect(EffectState::None))?;
     let mut report = Batched { total: calls.len(), ..Default::default() };
     for (line, call) in calls {
-        let command = call.declaration().spec.name.to_owned();
-        match context.execute(call).await {
+        let declaration = call.declaration();
+        let command = declaration.spec.name.to_owned();
+        match context.execute(call).await.and_then(|answer| judge(declaration, answer)) {
             Ok(answer) => {
                 report.steps.push(BatchStep { line, command, result: answer.result, notices: answer.notices })
             }
@@ -32,6 +33,14 @@ pub async fn run(batch: Batch, scope: &Scope, context: Context) -> Result<Batche
         }
     }
     Ok(report)
+}
+
+/// A script that threw, or help that never came, is a result to a shell. The next step would count on more.
+fn judge(declaration: &Declaration, answer: Answer) -> Outcome {
+    let Some(error) = (declaration.summary)(&answer.result).shortfall else { return Ok(answer) };
+    let mut error = error.with_effect(EffectState::Committed).with_data("result", answer.result);
+    subcalls::attach(&mut error, answer.notices);
+    Err(error)
 }
 
 fn prepare(Batch { script, steps }: Batch, scope: &Scope, caller: Caller) -> Result<Vec<(usize, TypedCall)>> {

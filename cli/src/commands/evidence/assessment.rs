@@ -27,6 +27,12 @@ impl Assessment {
         let Some(trace) = trace else {
             return assessment(Conclusion::Unchecked, "The session's assertions could not be read.".into());
         };
+        if let Some(why) = &trace.incomplete {
+            return assessment(
+                Conclusion::Incomplete,
+                format!("Steps and assertions may be missing: {why}."),
+            );
+        }
         let all = assertions(trace);
         let Some(last) = all.last() else {
             return assessment(Conclusion::Unchecked, "The session made no assertion.".into());

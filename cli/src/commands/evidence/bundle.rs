@@ -13,6 +13,8 @@ use super::{assessment, report};
 use crate::fs::folder::NamedFile;
 
 pub const REPORT: &str = "report.html";
+const ASSERTIONS: &str = "assertions.json";
+const TRACE: &str = "trace.json";
 const VERSION: u32 = 1;
 
 /// The manifest is last, as it vouches for the rest.
@@ -45,7 +47,9 @@ pub fn missing(capture: &Capture) -> Vec<MissingPart> {
         let (error, part) = (content.err()?, name.split('.').next()?.into());
         Some(MissingPart { part, reason: error.reason, message: error.message })
     };
-    parts(capture).into_iter().filter_map(absent).collect()
+    let partial =
+        capture.gap().into_iter().flat_map(|gap| [(ASSERTIONS, Err(gap.clone())), (TRACE, Err(gap))]);
+    partial.chain(parts(capture)).filter_map(absent).collect()
 }
 
 fn parts(capture: &Capture) -> [(&'static str, Result<Vec<u8>>); 7] {
@@ -54,8 +58,8 @@ fn parts(capture: &Capture) -> [(&'static str, Result<Vec<u8>>); 7] {
     }
     let versioned = |key: &str, content: Value| pretty(&json!({ "version": VERSION, key: content }));
     [
-        ("assertions.json", of(&capture.trace, |trace| versioned("assertions", assertions(trace)))),
-        ("trace.json", of(&capture.trace, pretty)),
+        (ASSERTIONS, of(&capture.trace, |trace| pretty(&assertions(trace)))),
+        (TRACE, of(&capture.trace, pretty)),
         ("screenshot.png", of(&capture.screenshot, Vec::clone)),
         ("snapshot.txt", of(&capture.snapshot, |text| text.as_bytes().into())),
         ("console.json", of(&capture.console, |entries| versioned("entries", json!(entries)))),
@@ -74,7 +78,9 @@ fn assertions(trace: &Trace) -> Value {
             "checks": step.checks,
         })
     });
-    listed.collect()
+    let mut file = json!({ "version": VERSION, "assertions": listed.collect::<Value>() });
+    trace.incomplete.iter().for_each(|why| file["incomplete"] = json!(why));
+    file
 }
 
 fn pretty(value: &impl Serialize) -> Vec<u8> {

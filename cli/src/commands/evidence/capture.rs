@@ -68,6 +68,11 @@ impl Capture {
         Ok(Self { at, session, tab, failure, trace, snapshot, screenshot, timings, console, network, notes })
     }
 
+    /// Why the trace lacks steps, if it does.
+    pub fn gap(&self) -> Option<Error> {
+        traces::gap(self.trace.as_ref().ok()?)
+    }
+
     pub fn assessment(&self) -> Assessment {
         Assessment::of(self.trace.as_ref().ok(), self.failure.is_some())
     }

@@ -33,12 +33,7 @@ pub async fn on_failure(call: TypedCall, out: &str, context: Context) -> Outcome
     match context.execute(call).await {
         Err(mut error) => {
             let notices = attach(&mut error, scope, context, &path).await;
-            // An error has no notices, and these are told only once.
-            let from_person = notices.from_person.clone();
-            for line in (Notices { from_person: Vec::new(), ..notices }).lines() {
-                error.message = format!("{}\n{line}", error.message);
-            }
-            subcalls::pass_on(&mut error, from_person);
+            subcalls::attach(&mut error, notices);
             Err(error)
         }
         // A batch or a replay reports its failed step in its result.

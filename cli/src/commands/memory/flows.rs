@@ -28,6 +28,8 @@ impl ExportFile for SavedFlows {
     const KIND: &str = "lendtab-memory";
     const VERSION: u32 = 1;
     const WRITER: &str = "memory export";
+    /// Room for a full site memory, indented and saved as UTF-16.
+    const MAX_BYTES: u64 = 256 * 1024 * 1024;
 }
 
 /// Asks of the caller's own memory.
@@ -40,6 +42,9 @@ pub async fn save(
     subcalls: &Subcalls,
 ) -> Result<FlowSaved> {
     let mut trace = traces::fetch_with(subcalls).await?;
+    if let Some(gap) = traces::gap(&trace) {
+        return Err(gap.with_hint("Do the steps again in a new session. If the journal could not be written, `bsk doctor` says what to mend first."));
+    }
     if trace.steps.last().is_some_and(|step| step.imported) {
         return Err(Error::new(Reason::FlowUnproven, "the session's last step was imported, not done in it"));
     }

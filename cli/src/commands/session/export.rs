@@ -2,8 +2,8 @@
 
 use lendtab_host::memory::site_of;
 use lendtab_protocol::commands::{
-    Navigate, ReopenedTab, SessionExport, SessionExported, SessionImport, SessionImported, SessionList,
-    TabCreate, TabList, TabScope, TabSelect, UnopenedTab,
+    ExportSession, ExportedSession, Navigate, ReopenedTab, SessionExport, SessionExported, SessionImport,
+    SessionImported, SessionList, TabCreate, TabList, TabScope, TabSelect, UnopenedTab,
 };
 use lendtab_protocol::trace::Trace;
 use lendtab_protocol::wire::Scope;
@@ -16,6 +16,8 @@ use crate::commands::traces::{self, MASK};
 
 const MAX_TABS: usize = 50;
 const MAX_NOTES: usize = 50;
+/// It becomes one line of a journal, which must be read back whole.
+const MAX_TRACE_BYTES: usize = 16 * 1024 * 1024;
 
 #[derive(Serialize, Deserialize)]
 struct SavedSession {
@@ -44,12 +46,14 @@ impl ExportFile for SavedSession {
     const KIND: &str = "lendtab-session";
     const VERSION: u32 = 1;
     const WRITER: &str = "session export";
+    /// Room for a full journal, indented and saved as UTF-16.
+    const MAX_BYTES: u64 = 64 * 1024 * 1024;
 }
 
 pub async fn export(
-    SessionExport { out, overwrite }: SessionExport,
+    ExportSession { file: SessionExport { out, overwrite } }: ExportSession,
     subcalls: &Subcalls,
-) -> Result<SessionExported> {
+) -> Result<ExportedSession> {
     let session = subcalls.session()?.to_owned();
     let open = subcalls.ask(TabList { scope: TabScope::Agent }).await?.tabs;
     let trace = traces::fetch_with(subcalls).await?;
@@ -75,7 +79,10 @@ pub async fn export(
     let saved =
         SavedSession { session, exported_at: format!("{:.0}", jiff::Timestamp::now()), tabs, notes, trace };
     let path = export_file::write(&saved, &out, overwrite)?.display().to_string();
-    Ok(SessionExported { path, tab_count, note_count, step_count })
+    Ok(ExportedSession {
+        file: SessionExported { path, tab_count, note_count, step_count },
+        incomplete: saved.trace.incomplete,
+    })
 }
 
 pub async fn import(SessionImport { file }: SessionImport, subcalls: &Subcalls) -> Result<SessionImported> {
@@ -85,6 +92,11 @@ pub async fn import(SessionImport { file }: SessionImport, subcalls: &Subcalls) 
         let message = format!("{file} has {} tabs, and the limit is {MAX_TABS}", tabs.len());
         return Err(Error::new(Reason::InvalidArgument, message).with_hint("Remove some from its \"tabs\"."));
     }
+    if serde_json::to_vec(&trace).is_ok_and(|json| json.len() > MAX_TRACE_BYTES) {
+        let message = format!("the trace in {file} is over the limit of {MAX_TRACE_BYTES} bytes");
+        return Err(Error::new(Reason::InvalidArgument, message).with_hint("Remove some of its \"steps\"."));
+    }
+    traces::gap(&trace).into_iter().for_each(|gap| subcalls.note(gap.message));
     let open = subcalls.ask(TabList { scope: TabScope::Agent }).await?.tabs;
     let mut blank = open.iter().find(|tab| !tab.borrowed && tab.url == "about:blank").map(|tab| tab.tab_id);
     trace.steps.iter_mut().for_each(|step| step.imported = true);

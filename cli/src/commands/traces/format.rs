@@ -76,6 +76,12 @@ fn missing_part(step: &TraceStep) -> Option<&'static str> {
     }
 }
 
+/// Why a session's trace lacks steps, if it does.
+pub fn gap(trace: &Trace) -> Option<Error> {
+    let why = trace.incomplete.as_ref()?;
+    Some(Error::new(Reason::JournalIncomplete, format!("the record is incomplete: {}", one_line(why))))
+}
+
 /// Refuses a trace that does not say what was done.
 pub fn check_is_whole(trace: &Trace, from: usize) -> Result<()> {
     if let Some(why) = &trace.incomplete {

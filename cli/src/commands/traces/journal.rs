@@ -27,10 +27,11 @@ pub fn to_trace(entries: &[Value]) -> Trace {
     imports.into_iter().filter_map(|entry| read(&entry["trace"])).for_each(|trace| builder.import(trace));
     own.into_iter().for_each(|entry| builder.add(entry));
 
+    let is_event = |entry: &&Value| entry["at_ms"].is_u64() && entry["command"] != "session stop";
     let mut trace = builder.trace;
     trace.version = TRACE_VERSION;
     trace.started_at = Some(timestamp(builder.started_ms));
-    trace.recorded_at = timestamp(time(entries.iter().rfind(|entry| entry["at_ms"].is_u64())));
+    trace.recorded_at = timestamp(time(entries.iter().rfind(is_event)));
     if let Some(first) = trace.steps.first().filter(|_| trace.entry.start_url.is_empty()) {
         let begins_here = !matches!(first.op, Op::Navigate | Op::TabCreate);
         let url =

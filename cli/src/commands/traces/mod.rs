@@ -7,6 +7,7 @@ mod fetch;
 mod file;
 mod format;
 mod journal;
+mod losses;
 mod overrides;
 mod player;
 mod record;
@@ -15,7 +16,7 @@ mod tests;
 mod variables;
 
 pub use self::fetch::{export, fetch_with, import};
-pub use self::format::{check, check_is_whole};
+pub use self::format::{check, check_is_whole, gap};
 pub use self::player::{replay, replay_file};
 pub use self::record::{start as record_start, stop as record_stop};
 pub use self::variables::MASK;

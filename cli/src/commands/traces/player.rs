@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use lendtab_protocol::commands::{
-    AnyCommand, Locate, Located, Overrides, Replay, Replayed, ReplayedStep, StoppedStep, TabInfo, TabList,
-    TabScope, TabSelect,
+    AS_RECORDED, AnyCommand, Locate, Located, Overrides, Replay, Replayed, ReplayedStep, StoppedStep,
+    TabInfo, TabList, TabScope, TabSelect,
 };
 use lendtab_protocol::policy::ClientCommand;
 use lendtab_protocol::text::quote;
@@ -153,7 +153,7 @@ impl Player {
                     redraws += 1
                 }
                 Err(error) if failed_alike(step, &error) => {
-                    self.notices.notes.push(format!("as when it was recorded: {}", error.message));
+                    self.notices.notes.push(format!("{AS_RECORDED}{}", error.message));
                     return Ok(());
                 }
                 result => break result?,
@@ -169,10 +169,14 @@ impl Player {
                 format!("the person's help is needed here, and the outcome was {}", result["outcome"]);
             return Err(Error::new(Reason::CallCancelled, message).with_hint("Tell them what you need."));
         }
-        if step.op == Op::Evaluate && result["ok"] == false && step.failed != Some(calls::thrown()) {
-            return Err(Error::new(Reason::BrowserError, format!("the script threw {}", result["error"]))
-                .with_hint("Observe the page, and mend the script in the trace.")
-                .with_effect(EffectState::Committed));
+        if step.op == Op::Evaluate && result["ok"] == false {
+            let message = format!("the script threw {}", result["error"]);
+            if step.failed != Some(calls::thrown()) {
+                return Err(Error::new(Reason::BrowserError, message)
+                    .with_hint("Observe the page, and mend the script in the trace.")
+                    .with_effect(EffectState::Committed));
+            }
+            self.notices.notes.push(format!("{AS_RECORDED}{message}"));
         }
         let expected = step.effect.as_ref().and_then(|effect| self.trace.page(&effect.navigated_to));
         let arrived = result["navigated_to"].as_str().or(result["final_url"].as_str());

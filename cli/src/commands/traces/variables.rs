@@ -93,6 +93,9 @@ pub fn find_quotes(trace: &mut Trace) {
 
 /// Puts new values for old ones in what a step looks for.
 fn follow(step: &mut TraceStep, changes: &[(&str, &str)]) {
+    if changes.is_empty() {
+        return;
+    }
     for target in step.descriptors_mut() {
         for text in [&mut target.name, &mut target.ctx, &mut target.section] {
             *text = replace_words(text, changes, str::to_owned);

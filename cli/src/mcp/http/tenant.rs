@@ -3,16 +3,19 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use axum::body::Body;
+use axum::body::{Body, to_bytes};
 use axum::extract::Request;
-use axum::response::Response;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Response};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::guard::{MAX_BODY_BYTES, RateLimiter};
+use super::guard::{MAX_BODY_BYTES, RateLimiter, Refusal};
 use crate::args::mcp::McpArgs;
 use crate::mcp::agent::Agent;
 use crate::mcp::server::Server;
+use crate::mcp::unreadable;
 
 pub struct Tenant {
     pub agent: Arc<Agent>,
@@ -39,7 +42,13 @@ impl Tenant {
     }
 
     pub async fn handle(&self, request: Request) -> Response {
-        self.transport.handle(request).await.map(Body::new)
+        let (head, body) = request.into_parts();
+        let Ok(body) = to_bytes(body, MAX_BODY_BYTES).await else { return Refusal::Body.into_response() };
+        if let Some(refusal) = (head.method == Method::POST).then(|| unreadable::refusal(&body)).flatten() {
+            return (StatusCode::BAD_REQUEST, [(CONTENT_TYPE, "application/json")], refusal.to_string())
+                .into_response();
+        }
+        self.transport.handle(Request::from_parts(head, Body::from(body))).await.map(Body::new)
     }
 }
 

@@ -3,7 +3,7 @@
 use lendtab_core::address::{is_web_page, origin};
 use lendtab_core::session::recording::{NavigationCause, RecordedInput, Recording};
 use lendtab_core::tab::operations::TOP_FRAME;
-use lendtab_protocol::commands::{JournalName, JournalSync, RecordPerson, SessionsStopped};
+use lendtab_protocol::commands::{CountJournal, JournalCount, JournalName, RecordPerson, SessionsStopped};
 use lendtab_protocol::text::{one_line, shorten};
 use lendtab_protocol::{Handle, Result, TabId};
 use serde_json::json;
@@ -47,12 +47,13 @@ impl Handle<RecordPerson> for InSession {
     }
 }
 
-impl Handle<JournalSync> for InSession {
-    async fn handle(&self, request: JournalSync) -> Result<JournalName> {
-        if let Some(trace) = request.import {
+impl Handle<CountJournal> for InSession {
+    async fn handle(&self, request: CountJournal) -> Result<JournalCount> {
+        if let Some(trace) = request.sync.import {
             journal::write(self.id(), json!({ "command": "import", "trace": trace }));
         }
-        journal_name(self.id())
+        let entries = registry::session(self.id(), |it| it.journal_entries)?;
+        Ok(JournalCount { name: journal_name(self.id())?, entries })
     }
 }
 

@@ -16,6 +16,8 @@ use crate::state::handles::OnTab;
 
 const PAGE_TOKENS: usize = 6000;
 const MATCHES_LISTED: usize = 30;
+/// As much of an address as a capture keeps.
+const MAX_URL_CHARS: usize = 2000;
 
 impl Handle<Observe> for OnTab {
     async fn handle(&self, request: Observe) -> Result<PageText> {
@@ -120,7 +122,15 @@ impl Handle<Inspect> for OnTab {
             _ => capture::page(self, Some(&query)).await?,
         };
         let element = targets::resolve(self, &mut page, &query).await?;
-        Ok(page.inspect(element.node, self.id()))
+        let inspected = page.inspect(element.node, self.id());
+        if inspected.text.ends_with('…') && page.text(element.node).trim_end().len() > inspected.text.len()
+        {
+            self.call().note("its text was cut: `bsk read` on the same target gives all of it");
+        }
+        if inspected.href.as_ref().is_some_and(|href| href.len() >= MAX_URL_CHARS) {
+            self.call().note("its href may have been cut: `bsk get-html` on the same target gives all of it");
+        }
+        Ok(inspected)
     }
 }
 

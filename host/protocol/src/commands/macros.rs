@@ -32,7 +32,7 @@ macro_rules! commands {
         pub const DEFINITIONS: &[Definition] = &[$($(Definition::of::<$request>(),)*)*];
 
         /// The same list without the parsers and printers, which the extension does not need.
-        const SPECS: &[Spec] = &[$($($request::SPEC,)*)*];
+        pub(crate) const SPECS: &[Spec] = &[$($($request::SPEC,)*)*];
 
         $(
             /// Runs a command of this level with its handler, in the form in which it was released.

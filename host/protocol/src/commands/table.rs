@@ -34,7 +34,7 @@ commands! {
         "memory export": MemoryExport -> FlowsExported, Write, Flow, 30;
         "memory import": MemoryImport -> FlowsImported, Write, Flow, 30;
         "evidence": Evidence -> EvidenceSaved, Write, Flow, 30;
-        "session export": SessionExport -> SessionExported, Write, Flow, 30;
+        "session export": ExportSession -> ExportedSession, Write, Flow, 30, was SessionExport -> SessionExported;
         "session import": SessionImport -> SessionImported, Write, Flow, 30;
     }
     Browser by dispatch_browser as BrowserCommand {
@@ -64,7 +64,7 @@ commands! {
         "window lower": WindowLower -> WindowChanged, Write, Window, 30;
         "window alert": WindowAlert -> WindowChanged, Write, Window, 30;
 
-        "journal-sync": JournalSync -> JournalName, Read, Internal, 30;
+        "journal-sync": CountJournal -> JournalCount, Read, Internal, 30, was JournalSync -> JournalName;
         "record-person": RecordPerson -> JournalName, Read, Internal, 300;
         "transfer push": TransferPush -> Piece, Write, Internal, 120;
         "transfer watch": TransferWatch -> DownloadProgress, Read, Internal, 120;

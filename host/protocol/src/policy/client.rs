@@ -194,6 +194,10 @@ pub struct Summary {
     pub failed_step: Option<Error>,
     /// That is a success only to a shell.
     pub script_threw: bool,
+    /// Why the steps after this one must not run, though its own exit code is zero.
+    pub shortfall: Option<Error>,
+    /// A bare value is not whole, which even a quiet caller is told.
+    pub is_cut: bool,
     /// A file that the client wrote, for the session's receipt.
     pub written: Option<String>,
     pub screenshots: Vec<ScreenshotImage>,

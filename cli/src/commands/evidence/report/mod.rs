@@ -8,6 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use lendtab_protocol::commands::{CheckResult, CheckStatus};
 use lendtab_protocol::text::{printable, shorten};
+use lendtab_protocol::trace::Trace;
 use lendtab_protocol::wire::PRODUCT_VERSION;
 use lendtab_protocol::{Error, Result};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -30,9 +31,9 @@ pub fn render(capture: &Capture, files: &[NamedFile]) -> String {
         STANDARD.encode(Sha256::digest(&style))
     );
     let sections = [
-        ("assertions", "Assertions", shown(&capture.trace, steps::assertions)),
+        ("assertions", "Assertions", of_trace(capture, steps::assertions)),
         ("page", "The page", page(capture)),
-        ("steps", "What was done", shown(&capture.trace, steps::steps)),
+        ("steps", "What was done", of_trace(capture, steps::steps)),
         ("console", "Console", shown(&capture.console, |entries| logs::console(entries))),
         ("network", "Network", shown(&capture.network, |entries| logs::network(entries))),
         ("timings", "Page timings", shown(&capture.timings, logs::timings)),
@@ -106,7 +107,8 @@ fn cause(error: &Error) -> Markup {
 
 fn tiles(capture: &Capture) -> Markup {
     let troubles = |count: usize| (count.to_string(), if count > 0 { "bad" } else { "" });
-    let trace = capture.trace.as_ref().ok();
+    // A count of what is left would pass for the whole.
+    let trace = capture.trace.as_ref().ok().filter(|trace| trace.incomplete.is_none());
     let held = trace.map(assessment::assertions).map(|all| match all.len() {
         0 => "None".into(),
         total => format!("{} of {total}", all.iter().filter(|step| assessment::passed(step)).count()),
@@ -128,6 +130,13 @@ fn tiles(capture: &Capture) -> Markup {
             @let (figure, tone) = figure.unwrap_or(("Missing".into(), "warn"));
             a href={ "#" (id) } class=(tone) { b.figure { (figure) } (label) }
         }
+    }
+}
+
+fn of_trace(capture: &Capture, show: fn(&Trace) -> Markup) -> Markup {
+    html! {
+        @if let Some(gap) = capture.gap() { (missing("Incomplete", &gap)) }
+        (shown(&capture.trace, show))
     }
 }
 

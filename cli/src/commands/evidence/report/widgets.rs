@@ -18,6 +18,7 @@ impl Badge {
             Conclusion::Mixed => ("Partly passed", "warn", "!"),
             Conclusion::Failed => ("Failed", "bad", "✕"),
             Conclusion::Unchecked => ("Not checked", "plain", "?"),
+            Conclusion::Incomplete => ("Incomplete", "warn", "!"),
         };
         Self { word, tone, sign }
     }

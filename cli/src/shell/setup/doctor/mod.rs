@@ -1,5 +1,6 @@
 //! `bsk doctor`: each link in turn, from the installed files to a page.
 
+mod journal;
 mod page;
 
 use std::fmt;
@@ -148,6 +149,7 @@ impl Diagnosis {
                 _ => found.examine(index, browser, installed.is_some()).await,
             }
         }
+        journal::check(home, &browsers, installed.is_some()).await.into_iter().for_each(|it| found.add(it));
         for name in ["versions", "extension", "user-scripts"] {
             if !found.lines.iter().any(|(it, _)| it.name == name) {
                 found.add(Finding::new(name, Status::Na, "it needs the links above"));

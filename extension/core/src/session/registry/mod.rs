@@ -55,6 +55,9 @@ pub struct Session {
     pub ordinary_text: Ordinary,
     /// Set if what the person does in its tabs is journalled.
     pub recording: Option<Recording>,
+    /// How many entries it has sent to its journal.
+    #[serde(default)]
+    pub journal_entries: u64,
     pub receipt_log: ReceiptLog,
     /// Tabs in the order in which they were last current.
     history: Vec<TabId>,
@@ -103,6 +106,7 @@ impl Session {
             filled_secrets: KnownSecrets::default(),
             ordinary_text: Ordinary::default(),
             recording: None,
+            journal_entries: 0,
             receipt_log: ReceiptLog::default(),
             history,
         }

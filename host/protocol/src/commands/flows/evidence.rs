@@ -37,6 +37,8 @@ pub enum Conclusion {
     Failed,
     /// Nothing was asserted, or something was done after the last assertion.
     Unchecked,
+    /// Steps are missing from the record, and an assertion that failed may be among them.
+    Incomplete,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

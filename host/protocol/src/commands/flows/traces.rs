@@ -10,9 +10,12 @@ use crate::policy::{
     CallInfo, ClientPolicy, HelpGroup, InBatch, PageNeed, Policy, Prints, ResultInfo, ScopeFlags, Summary,
     declare, declare_client, declare_replies,
 };
-use crate::text::{is_unsafe, one_line};
+use crate::text::{one_line, safe_json};
 use crate::trace::{Descriptor, Op, Trace};
 use crate::{Error, Notices};
+
+/// Begins the note on a step that failed both in its trace and in a replay, which therefore goes on.
+pub const AS_RECORDED: &str = "as when it was recorded: ";
 
 /// Export the session's steps, for replay; also after it has stopped
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -36,9 +39,8 @@ pub struct Traced {
 impl fmt::Display for Traced {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Some(path) = &self.output else {
-            let escape = |c: char| if is_unsafe(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
             let json = serde_json::to_string(&self.trace).map_err(|_| fmt::Error)?;
-            return f.write_str(&json.chars().map(escape).collect::<String>());
+            return f.write_str(&safe_json(&json));
         };
         write!(f, "wrote {} steps={}", one_line(path), self.trace.steps.len())?;
         for (heading, redacted) in [("replay may --set", false), ("replay must --set", true)] {
@@ -156,7 +158,14 @@ pub struct StoppedStep {
 impl fmt::Display for Replayed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for ReplayedStep { id, summary, skipped, notices, .. } in &self.steps {
-            writeln!(f, "{id}: {} {}", one_line(summary), if *skipped { "skipped" } else { "ok" })?;
+            let ending = match skipped {
+                true => "skipped",
+                false if notices.notes.iter().any(|note| note.starts_with(AS_RECORDED)) => {
+                    "failed as recorded"
+                }
+                false => "ok",
+            };
+            writeln!(f, "{id}: {} {ending}", one_line(summary))?;
             notices.lines().iter().try_for_each(|line| writeln!(f, "  {line}"))?;
         }
         let Some(StoppedStep { id, summary, error, .. }) = &self.failed else {
@@ -216,6 +225,29 @@ impl fmt::Display for JournalName {
     }
 }
 
+/// Name the session's journal and count its entries, once the host has all that came before
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+pub struct CountJournal {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub sync: JournalSync,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct JournalCount {
+    #[serde(flatten)]
+    pub name: JournalName,
+    /// How many the extension has sent. Each has its `number`, from 1.
+    #[serde(default)]
+    pub entries: u64,
+}
+
+impl fmt::Display for JournalCount {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.name.fmt(f)
+    }
+}
+
 /// Record the person in the session's tabs, until the session ends
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
@@ -229,12 +261,12 @@ pub struct RecordPerson {
 
 declare! {
     Locate: Policy { needs: PageNeed::Answer, ..Policy::INTERNAL }, |_| CallInfo::default();
-    JournalSync: Policy::INTERNAL, |_| CallInfo::default();
+    CountJournal: Policy::INTERNAL, |_| CallInfo::default();
     RecordPerson: Policy::INTERNAL, |_| CallInfo::default();
 }
 
 declare_replies! {
-    Located, JournalName: |_| ResultInfo::default();
+    Located, JournalName, JournalCount: |_| ResultInfo::default();
 }
 
 const RECORDING: ClientPolicy = ClientPolicy {
@@ -260,6 +292,6 @@ declare_client! {
         })
     }, summary = |it| Summary::stopped_by(it.failed.map(|step| step.error));
     Locate: ClientPolicy::internal(ScopeFlags::PAGE_READ);
-    JournalSync: ClientPolicy::internal(ScopeFlags::SESSION);
+    CountJournal: ClientPolicy::internal(ScopeFlags::SESSION);
     RecordPerson: ClientPolicy::internal(ScopeFlags::SESSION);
 }

@@ -6,12 +6,13 @@ use clap::{Args, value_parser};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::TabId;
+use crate::imitation::{further_lines, label_page_text};
 use crate::policy::{
     CallInfo, ClientPolicy, Ending, HelpGroup, Policy, Prints, ResultInfo, ScopeFlags, Shows, Summary,
     declare, declare_client, declare_replies,
 };
-use crate::text::printable;
+use crate::text::{printable, safe_json};
+use crate::{Error, Reason, TabId};
 
 /// Run JavaScript in the page and print its value
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -53,16 +54,20 @@ pub struct Thrown {
     pub column: Option<u32>,
 }
 
+impl fmt::Display for Thrown {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let place: Vec<_> = self.line.iter().chain(&self.column).map(u32::to_string).collect();
+        let place = if place.is_empty() { String::new() } else { format!(" at {}", place.join(":")) };
+        write!(f, "threw{place}: {}", further_lines(&self.text))
+    }
+}
+
 impl fmt::Display for Evaluated {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (&self.error, self.value.as_ref().unwrap_or(&Value::Null)) {
-            (Some(Thrown { text, line, column }), _) => {
-                let place: Vec<_> = line.iter().chain(column).map(u32::to_string).collect();
-                let place = if place.is_empty() { String::new() } else { format!(" at {}", place.join(":")) };
-                write!(f, "threw{place}: {}", printable(text).replace('\n', "\n  "))
-            }
-            (None, Value::String(text)) => f.write_str(&printable(text)),
-            (None, value) => f.write_str(&printable(&value.to_string())),
+            (Some(thrown), _) => thrown.fmt(f),
+            (None, Value::String(text)) => f.write_str(&label_page_text(&printable(text))),
+            (None, value) => f.write_str(&safe_json(&value.to_string())),
         }
     }
 }
@@ -85,5 +90,10 @@ declare_replies! {
 
 declare_client! {
     Evaluate: ClientPolicy { prints: Prints::BareValue, ..ClientPolicy::new(HelpGroup::Debugging, ScopeFlags::PAGE_WRITE) },
-        summary = |it| Summary { script_threw: !it.ok, ..Default::default() };
+        summary = |it| Summary {
+            script_threw: !it.ok,
+            is_cut: it.truncated,
+            shortfall: it.error.map(|thrown| Error::new(Reason::BrowserError, format!("the script {thrown}")).with_hint("Mend the script. What it did before it threw stands.")),
+            ..Default::default()
+        };
 }

@@ -6,8 +6,9 @@ use clap::{Args, value_parser};
 use serde::{Deserialize, Serialize};
 
 use crate::TabId;
+use crate::imitation::further_lines;
 use crate::policy::{CallInfo, ClientPolicy, Policy, ResultInfo, declare, declare_client, declare_replies};
-use crate::text::{one_line, printable, quote};
+use crate::text::{one_line, quote};
 
 /// The most that is kept of any one text.
 pub const MAX_RECORD_CHARS: usize = 4096;
@@ -152,7 +153,7 @@ impl fmt::Display for ConsoleMessage {
             let place: String = self.line.iter().chain(&self.column).map(|at| format!(":{at}")).collect();
             write!(f, " [{}{place}]", one_line(&self.url))?;
         }
-        write!(f, " {}", printable(&self.text).replace('\n', "\n  "))?;
+        write!(f, " {}", further_lines(&self.text))?;
         self.stack_trace.iter().try_for_each(|StackFrame { function_name, url, line, column }| {
             write!(f, "\n    at {}:{line}:{column}", one_line(format!("{function_name} {url}").trim()))
         })

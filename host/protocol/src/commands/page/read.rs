@@ -5,11 +5,12 @@ use std::fmt;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
+use crate::imitation::{label_page_text, label_view, quote_rows};
 use crate::policy::{
     CallInfo, ClientPolicy, InBatch, Input, Policy, ResultInfo, Shows, Summary, Wording, declare,
     declare_client, declare_replies,
 };
-use crate::text::{is_unsafe, printable};
+use crate::text::{printable, safe_json};
 use crate::{TabId, Target};
 
 /// Show the page as text, with a ref for each control
@@ -71,7 +72,7 @@ pub struct PageText {
 
 impl fmt::Display for PageText {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.text)
+        f.write_str(&if self.rows.is_some() { quote_rows(&self.text) } else { label_view(&self.text) })
     }
 }
 
@@ -189,10 +190,7 @@ pub struct Bounds {
 /// One line of JSON, since the answer is a record.
 impl fmt::Display for Inspected {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // Only a string can hold a character that is unsafe, so escaping it keeps the JSON valid.
-        let json = serde_json::to_string(self).map_err(|_| fmt::Error)?;
-        json.chars()
-            .try_for_each(|c| if is_unsafe(c) { write!(f, "\\u{:04x}", c as u32) } else { write!(f, "{c}") })
+        f.write_str(&safe_json(&serde_json::to_string(self).map_err(|_| fmt::Error)?))
     }
 }
 
@@ -228,7 +226,7 @@ impl fmt::Display for Html {
             Some(_) => {
                 write!(f, "tab={} bytes={} truncated={}", self.tab_id, self.html.len(), self.truncated)
             }
-            None => f.write_str(&printable(&self.html)),
+            None => f.write_str(&label_page_text(&printable(&self.html))),
         }
     }
 }

@@ -36,6 +36,30 @@ impl fmt::Display for SessionExported {
     }
 }
 
+/// Write the session's tabs, notes and trace to a file; never cookies
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+pub struct ExportSession {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub file: SessionExport,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ExportedSession {
+    #[serde(flatten)]
+    pub file: SessionExported,
+    /// Why steps are missing from its trace, if any are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub incomplete: Option<String>,
+}
+
+impl fmt::Display for ExportedSession {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.file.fmt(f)?;
+        self.incomplete.iter().try_for_each(|why| write!(f, "\nincomplete: {}", one_line(why)))
+    }
+}
+
 /// Open an exported session's tabs in this one, and take over its notes and trace; no step is run
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
@@ -85,8 +109,8 @@ impl fmt::Display for SessionImported {
 }
 
 declare_client! {
-    SessionExport: ClientPolicy { paths: &["out"], ..ClientPolicy::new(HelpGroup::Sessions, ScopeFlags::LOCAL_SESSION) },
-        summary = |it| Summary::wrote(it.path);
+    ExportSession: ClientPolicy { paths: &["out"], ..ClientPolicy::new(HelpGroup::Sessions, ScopeFlags::LOCAL_SESSION) },
+        summary = |it| Summary::wrote(it.file.path);
     SessionImport: ClientPolicy {
         paths: &["file"],
         in_batch: InBatch::Never,

@@ -6,12 +6,12 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::TabId;
 use crate::policy::{
-    CallInfo, ClientPolicy, Ending, HelpGroup, Inputs, Journal, Policy, ResultInfo, ScopeFlags, WhilePaused,
-    declare, declare_client, declare_replies,
+    CallInfo, ClientPolicy, Ending, HelpGroup, Inputs, Journal, Policy, ResultInfo, ScopeFlags, Summary,
+    WhilePaused, declare, declare_client, declare_replies,
 };
 use crate::text::quote;
+use crate::{Error, Reason, TabId};
 
 /// Ask the person to do something in the tab, such as a sign-in, and wait for them
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -66,6 +66,20 @@ pub struct ResolvedTarget {
     pub selector: Option<String>,
 }
 
+impl Helped {
+    fn shortfall(&self) -> Option<Error> {
+        let reason = match self.outcome {
+            HelpOutcome::Continued | HelpOutcome::Completed => return None,
+            HelpOutcome::TimedOut => Reason::DeadlineExceeded,
+            HelpOutcome::Cancelled | HelpOutcome::Disabled => Reason::CallCancelled,
+        };
+        Some(
+            Error::new(reason, format!("the person did not help: {self}"))
+                .with_hint("Tell them what you need."),
+        )
+    }
+}
+
 impl fmt::Display for Helped {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "tab={} outcome={}", self.tab_id, json!(self.outcome).as_str().unwrap_or_default())?;
@@ -109,6 +123,7 @@ declare_replies! {
 declare_client! {
     // While the person is asked, focus and dialogs are theirs.
     RequestHelp: ClientPolicy::new(HelpGroup::Person, ScopeFlags::TAB),
-        inputs = |it| Inputs { criteria: it.completion_criteria.as_mut(), ..Default::default() };
+        inputs = |it| Inputs { criteria: it.completion_criteria.as_mut(), ..Default::default() },
+        summary = |it| Summary { shortfall: it.shortfall(), ..Default::default() };
     Inbox: ClientPolicy { only_waits: true, ..ClientPolicy::new(HelpGroup::Person, ScopeFlags::SESSION) };
 }

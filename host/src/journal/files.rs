@@ -1,4 +1,4 @@
-//! Each session's journal: a header line, then one line of JSON for each thing that it did.
+//! A journal's file: a header line, then one line of JSON for each thing that the session did.
 //!
 //! The extension masks an entry before it comes here. Lines are only ever added.
 
@@ -11,6 +11,7 @@ use lendtab_protocol::wire::JournalId;
 use lendtab_protocol::{Error, Reason, Result};
 use serde_json::{Value, json};
 
+use super::losses::{self, Loss, is_plain};
 use crate::Home;
 use crate::folder::Folder;
 
@@ -23,13 +24,13 @@ const MAX_JOURNALS: usize = 500;
 const MAX_TOTAL_BYTES: u64 = 128 * 1024 * 1024;
 
 fn file_name(session: &str, created_at_ms: u64) -> io::Result<String> {
-    if !session.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) {
+    if !is_plain(session) {
         return Err(io::Error::other("the session's name is not a plain one"));
     }
     Ok(format!("{session}@{created_at_ms:015}{SUFFIX}"))
 }
 
-pub(crate) fn append(home: &Home, id: &JournalId, entry: &str) -> io::Result<()> {
+pub(super) fn append(home: &Home, id: &JournalId, entry: &str) -> io::Result<()> {
     let folder = home.journal_folder().create()?;
     let name = file_name(&id.session, id.created_at_ms.unwrap_or_default())?;
     let mut file = folder.file(&name, OpenOptions::new().read(true).append(true).create(true))?;
@@ -46,8 +47,12 @@ pub(crate) fn append(home: &Home, id: &JournalId, entry: &str) -> io::Result<()>
     if length + text.len() as u64 >= MAX_FILE_BYTES {
         text.push_str(&format!("{full}\n"));
     }
-    file.write_all(text.as_bytes())?;
-    if length == 0 { prune(home) } else { Ok(()) }
+    // Part of a line would read as the work of a kill.
+    file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(length))?;
+    if length == 0 {
+        _ = prune(home);
+    }
+    Ok(())
 }
 
 fn ends_a_line(file: &mut File) -> io::Result<bool> {
@@ -58,7 +63,8 @@ fn ends_a_line(file: &mut File) -> io::Result<bool> {
 }
 
 /// Removes the journals that are too old, and the least recently written of those that are too many.
-pub(crate) fn prune(home: &Home) -> io::Result<()> {
+pub(super) fn prune(home: &Home) -> io::Result<()> {
+    losses::prune(home, MAX_AGE);
     let folder = home.journal_folder().open()?;
     let measure = |name: String| {
         let file = fs::symlink_metadata(folder.entry(&name)).ok()?;
@@ -85,37 +91,62 @@ pub(crate) fn entries(home: &Home, id: &JournalId) -> Result<Vec<String>> {
             format!("cannot read {}: {cause}", folder_path.path().join(name).display()),
         )
     };
-    let missing = || {
-        let message =
-            format!("there is no session {}, nor a journal of one", quote(&shorten(&id.session, 80)));
-        Error::new(Reason::SessionNotFound, message)
+    let loss = losses::marked(home, Duration::MAX).into_iter().filter(|loss| loss.is_of(id));
+    let loss = loss.max_by_key(|loss| loss.created_at_ms);
+    let gap = |loss: &Loss| json!({ "command": "gap", "why": loss.why() }).to_string();
+    // A session that could write nothing is a session all the same.
+    let without_file = || {
+        loss.as_ref().map(|loss| vec![gap(loss)]).ok_or_else(|| {
+            let session = quote(&shorten(&id.session, 80));
+            Error::new(
+                Reason::SessionNotFound,
+                format!("there is no session {session}, nor a journal of one"),
+            )
+        })
     };
-    let folder = match folder_path.open() {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(missing()),
-        folder => folder.map_err(|cause| unreadable("", &cause))?,
+    let listed = folder_path.open().and_then(|folder| Ok((candidates(&folder, id)?, folder)));
+    let (candidates, folder) = match listed {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound || loss.is_some() => return without_file(),
+        listed => listed.map_err(|cause| unreadable("", &cause))?,
     };
-    let is_wanted = |name: &&String| match id.created_at_ms {
-        Some(created) => file_name(&id.session, created).is_ok_and(|exact| exact == **name),
-        None => name.split_once('@').is_some_and(|(session, _)| session == id.session),
-    };
-    for name in folder.names(SUFFIX).map_err(|cause| unreadable("", &cause))?.iter().rev().filter(is_wanted) {
+    for (created, name) in &candidates {
+        if loss.as_ref().is_some_and(|loss| loss.created_at_ms > *created) {
+            break;
+        }
         let text = read(&folder, name).map_err(|cause| unreadable(name, &cause))?;
         let header = text.lines().next().and_then(|line| serde_json::from_str::<Value>(line).ok());
         let header = header.unwrap_or_default();
-        if header["tenant"].as_str() != id.tenant.as_deref() {
+        if text.is_empty() || header["tenant"].as_str() != id.tenant.as_deref() {
             continue;
         }
         let damaged = |problem: &str| unreadable(name, &problem).with_hint("Mend or delete that file.");
-        return match header["version"].as_u64() {
+        let mut lines = match header["version"].as_u64() {
             Some(VERSION) => whole_lines(&text).map_err(|problem| damaged(&problem)),
             Some(newer) if newer > VERSION => {
                 Err(damaged(&format!("it has version {newer}, and this bsk reads {VERSION}"))
                     .with_hint("Update bsk."))
             }
             _ => Err(damaged("line 1 is not a journal's header")),
-        };
+        }?;
+        lines.extend(loss.iter().filter(|loss| loss.created_at_ms == *created).map(gap));
+        return Ok(lines);
     }
-    Err(missing())
+    without_file()
+}
+
+/// When the latest session that has a journal of this name was created.
+pub(super) fn latest(home: &Home, id: &JournalId) -> Option<u64> {
+    Some(candidates(&home.journal_folder().open().ok()?, id).ok()?.first()?.0)
+}
+
+/// The files that may be this journal, each with its session's time, the latest first.
+fn candidates(folder: &Folder, id: &JournalId) -> io::Result<Vec<(u64, String)>> {
+    let dated = |name: String| {
+        let created =
+            name.strip_prefix(&id.session)?.strip_prefix('@')?.strip_suffix(SUFFIX)?.parse().ok()?;
+        id.created_at_ms.is_none_or(|wanted| wanted == created).then_some((created, name))
+    };
+    Ok(folder.names(SUFFIX)?.into_iter().rev().filter_map(dated).collect())
 }
 
 fn read(folder: &Folder, name: &str) -> io::Result<String> {
@@ -124,7 +155,7 @@ fn read(folder: &Folder, name: &str) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 
-/// The lines after the header. An unfinished last one is left out, and an earlier one becomes a gap.
+/// The lines after the header. An unfinished one becomes a gap, unless it is the last, which may be under way.
 fn whole_lines(text: &str) -> Result<Vec<String>, String> {
     let finished = text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n'));
     let check = |(line, number): (&str, usize)| match serde_json::from_str::<Value>(line) {
@@ -134,7 +165,8 @@ fn whole_lines(text: &str) -> Result<Vec<String>, String> {
         }
         Err(cause) => Err(format!("it is damaged at line {number}, column {}", cause.column())),
     };
-    finished.zip(1..).skip(1).map(check).collect()
+    let unfinished = (!text.ends_with('\n')).then(|| Ok(json!({ "command": "unfinished" }).to_string()));
+    finished.zip(1..).skip(1).map(check).chain(unfinished).collect()
 }
 
 #[cfg(test)]
@@ -178,7 +210,7 @@ mod tests {
         let before = fs::read(path(1)).unwrap();
         for cut in 1..torn.len() {
             fs::write(path(1), [&before, &torn.as_bytes()[..cut]].concat()).unwrap();
-            assert_eq!(entries(&home, &id).unwrap(), ["{}"]);
+            assert_eq!(entries(&home, &id).unwrap(), ["{}", r#"{"command":"unfinished"}"#]);
             append(&home, &id, "[]").unwrap();
             let after = entries(&home, &id).unwrap();
             assert!(after[0] == "{}" && after[1].contains("gap") && after[2] == "[]", "{after:?}");

@@ -1,0 +1,39 @@
+//! Saying that a result was cut, and how to get the rest.
+
+use lendtab_protocol::commands::{AnyCommand, LogRange, MAX_RECORD_CHARS};
+use serde_json::Value;
+
+/// What a call allowed its result.
+pub enum Limit {
+    HtmlBytes(usize),
+    LogChars(Option<u32>),
+}
+
+impl Limit {
+    /// None for a command whose result has such a line of its own.
+    pub fn of(command: &AnyCommand) -> Option<Self> {
+        let of_log = |excerpt: &LogRange| Some(Self::LogChars(excerpt.max_text_chars));
+        match command {
+            AnyCommand::GetHtml(it) => Some(Self::HtmlBytes(it.max_bytes)),
+            AnyCommand::Console(it) => of_log(&it.excerpt),
+            AnyCommand::Network(it) => of_log(&it.excerpt),
+            _ => None,
+        }
+    }
+
+    pub fn note(self, result: &Value) -> Option<String> {
+        let is_cut = |part: &Value| part["truncated"] == true;
+        match self {
+            Self::HtmlBytes(limit) => is_cut(result).then(|| {
+                let size = &result["byte_size"];
+                format!("the HTML was cut at {limit} of {size} bytes: pass --max-bytes {size}, or name one element")
+            }),
+            Self::LogChars(limit) => result["entries"].as_array()?.iter().any(is_cut).then(|| match limit {
+                Some(limit) if limit as usize >= MAX_RECORD_CHARS => {
+                    format!("texts that end in … were cut: only {MAX_RECORD_CHARS} characters of each are kept")
+                }
+                _ => format!("texts that end in … were cut: --max-text-chars {MAX_RECORD_CHARS} gives all that is kept"),
+            }),
+        }
+    }
+}
