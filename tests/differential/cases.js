@@ -31,7 +31,7 @@ export function makeCase(seed) {
   const html = (without = "") => {
     const settings = JSON.stringify({ cancel: behaviour.cancel, redraw: behaviour.redraw, without });
     const head = `<!doctype html><style>body { margin: 0; font: 16px sans-serif }</style><script src="/differential/page.js"></script><script>prepare(${settings})</script><body>`;
-    const content = `<div style="height:20px;width:110px"><span id="word">${WORD}</span></div><div id="holder">${control.html}</div>`;
+    const content = `<div style="height:32px;width:110px"><span id="word">${WORD}</span></div><div id="holder">${control.html}</div>`;
     return head + layers.reduce((inner, layer) => layer.wrap(inner, head), content);
   };
   const parts = [control, ...layers, behaviour].filter((it) => it.name);

@@ -17,14 +17,7 @@ const NOTICED = 12;
 const LEGIBLE_HEIGHT = 4;
 
 const CLICK = ["click", "--delay", 0, 1];
-const GESTURES = {
-  click: CLICK,
-  "double click": ["click", "--repeat", 2, "--delay", 20, 1],
-  check: CLICK,
-  select: CLICK,
-  fill: [...CLICK, "key", ...TYPED],
-  type: [...CLICK, "key", ...TYPED],
-};
+const DOUBLE_CLICK = ["click", "--repeat", 2, "--delay", 20, 1];
 
 export async function openDesk(rig) {
   let [waiting, answered] = [null, null];
@@ -106,7 +99,15 @@ export async function openDesk(rig) {
       await moveTo(middle);
       spot = spotAmong(pointsOf(2, await look(), middle));
     }
-    if (spot) await xdotool("mousemove", corner.x + spot.x, corner.y + spot.y, ...GESTURES[action]);
+    if (spot) {
+      const press = action === "double click" ? DOUBLE_CLICK : CLICK;
+      await xdotool("mousemove", corner.x + spot.x, corner.y + spot.y, ...press);
+    }
+    if (spot && (action === "fill" || action === "type")) {
+      // Keys can overtake the click that gives them a place to go.
+      await rest();
+      await xdotool("key", ...TYPED);
+    }
     return { readsWord: rows.size >= LEGIBLE_HEIGHT, seesControl: !!spot, before, after: await rest() };
   };
 }

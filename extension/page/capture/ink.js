@@ -45,7 +45,7 @@ export class InkReader {
     // A frame's canvas lets the page around it show through.
     const isKnown = window === window.top || alphaOf(around.at(-1) ?? 0) === 255;
     if (isKnown && (around.length > 0 ? around : [this.canvas]).every(standsOut)) return;
-    if (!hasOutline(layer)) this.out.push({ node, ink, behind: this.behind(layer, point) });
+    if (!hasOutline(layer, point)) this.out.push({ node, ink, behind: this.behind(layer, point) });
   }
 
   /**
@@ -165,15 +165,16 @@ function inkOf({ element, style }) {
 /**
  * Whether its letters are drawn by something other than their fill.
  * @param {Layer} layer
+ * @param {Point} point
  */
-function hasOutline(layer) {
+function hasOutline(layer, point) {
   const { element, style } = layer;
   if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return true;
   if (element instanceof SVGElement) return style.stroke !== "none";
   if (alphaOf(layer.ink ?? 0) === 255) return false;
-  for (let at = /** @type {Layer | null} */ (layer); at; at = at.outer)
-    if (at.style.backgroundClip.includes("text")) return true;
-  return false;
+  return layersAt(layer, point, false).some(
+    ([at, there]) => at.style.backgroundClip.includes("text") && isBehind(at, there),
+  );
 }
 
 /** @param {Element} element */

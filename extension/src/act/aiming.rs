@@ -52,7 +52,7 @@ impl Action<'_> {
         let (give_up_at, still_enough_at) = (target_deadline(self.tab), clock::now() + AIM_TIMEOUT_MS);
         let mut unseen = unseen_in(&self.page, element).filter(|_| need >= Need::Hover);
         for attempts in 0.. {
-            let spares_locked = unseen.is_some_and(aim::is_cut_off);
+            let spares_locked = unseen.is_some();
             let request = AimRequest {
                 target: element.reference,
                 need,

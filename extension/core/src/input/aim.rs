@@ -140,11 +140,7 @@ impl Aim {
 /// Whether a pointer that has found its way to something unseen may go on. Finding it proves that it is not cut
 /// off, and hovering is how a person brings out what is transparent.
 pub fn may_go_on(why: Unseen, need: Need) -> bool {
-    is_cut_off(why) || (why, need) == (Unseen::Transparent, Need::Hover)
-}
-
-pub fn is_cut_off(why: Unseen) -> bool {
-    matches!(why, Unseen::Clipped | Unseen::OutOfReach)
+    matches!(why, Unseen::Clipped | Unseen::OutOfReach) || (why, need) == (Unseen::Transparent, Need::Hover)
 }
 
 /// The refusal to act on something that a person cannot see.

@@ -64,6 +64,7 @@ function receiversOf(receiver) {
     case "EachLeft":
       return before.filter((element) => !over.includes(element));
     case "Common": {
+      if (isPressLost()) return [];
       const released = selfAndAncestors(underPointer() ?? null);
       return [pressed.find((element) => released.includes(element))];
     }
@@ -73,6 +74,11 @@ function receiversOf(receiver) {
           pressed.find((element) => /** @type {HTMLElement} */ (native(element)).draggable),
       ];
   }
+}
+
+/** A press makes no click once the page has removed what was pressed. */
+function isPressLost() {
+  return pointer.pressed.length > 0 && !native(pointer.pressed[0]).isConnected;
 }
 
 function pointerInit() {
@@ -95,10 +101,10 @@ export function sendMouse({ event: type, on, button, buttons, detail }) {
     [pointer.pressed, pointer.down] = [selfAndAncestors(underPointer() ?? null), true];
     askHooks("pressed", true);
   }
-  if (type === "click" && aimed.surface) {
-    progress.found.slipped ||= pointer.pressed.includes(aimed.surface) && !native(aimed.surface).isConnected;
-  }
-  const receivers = receiversOf(on);
+  if (type === "click" && aimed.surface) progress.found.slipped ||= isPressLost();
+  // These go where their pointer event went, or to what is left around it.
+  const follows = type === "mousedown" || type === "mouseup";
+  const receivers = follows ? [pointer.over.find((it) => native(it).isConnected)] : receiversOf(on);
   if (receivers.length === 0) return NO_EVENT_SENT;
   const alone = on === "EachEntered" || on === "EachLeft";
   const arriving = on === "Reached" || on === "EachEntered";

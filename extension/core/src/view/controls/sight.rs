@@ -57,8 +57,12 @@ impl Page {
         // By node: whether anything in it is seen, and why its first text is not.
         let mut inside = vec![(false, None); self.tree.len()];
         for id in self.subtree(NodeId::ROOT).rev() {
-            if self.node(id).unseen.is_some() && self.is_field(id) && self.has_stand_in(id) {
-                self.tree[id.index()].unseen = None;
+            if self.node(id).unseen.is_some() && self.is_field(id) {
+                // Its own hiding may be meant, so what hides the box around it says more.
+                let is_faded = self.node(id).unseen == Some(Unseen::Transparent);
+                let outer = self.parent(id).filter(|_| is_faded).and_then(|parent| self.node(parent).unseen);
+                self.tree[id.index()].unseen =
+                    outer.or(self.node(id).unseen).filter(|_| !self.has_stand_in(id));
             }
             let (mut shows, mut why) = inside[id.index()];
             let has_words = self.is_text(id) && !self.string(id).trim().is_empty();
