@@ -140,7 +140,11 @@ export type Planned = { step: Step,
  */
 unless: Array<string>, };
 
-export type Plan = { steps: Array<Planned>, held: HeldKeys, };
+export type Plan = { steps: Array<Planned>, held: HeldKeys,
+/**
+ * The id of a capture in which to find what gets the input.
+ */
+capture: number | null, };
 
 export type Performed = {
 /**
@@ -162,7 +166,11 @@ scrolled: ScrollPosition | null,
 /**
  * Links that asked for a new tab. The browser would focus it, so we open it ourselves.
  */
-links: Array<string>, };
+links: Array<string>,
+/**
+ * The number in the plan's capture of what got the input.
+ */
+receiver: number | null, };
 
 export type ScrollPosition = { at: Point, end: Point, moved: boolean, };
 
@@ -186,7 +194,11 @@ input_type: string, is_link: boolean,
  */
 editable: boolean, read_only: boolean, max_length: number | null, multiple: boolean, secret: boolean, focused: boolean, on_mac: boolean, value: string, trial: string | null, options: Array<Choice>, };
 
-export type Choice = { value: string, label: string, selected: boolean, disabled: boolean, };
+export type Choice = { value: string, label: string,
+/**
+ * The label of its option group, if it is in one.
+ */
+group: string, selected: boolean, disabled: boolean, };
 
 export type Need = "Position" | "Sight" | "Hover" | "Typing" | "Click";
 
@@ -296,7 +308,15 @@ scrolled: boolean,
 /**
  * The page has tried to open a file picker.
  */
-asks_for_file: boolean, };
+asks_for_file: boolean,
+/**
+ * How many files are in the input that the action filled.
+ */
+files_held: number,
+/**
+ * The JSON of an `Attribution`.
+ */
+attribution: string, };
 
 export type PageSecrets = {
 /**

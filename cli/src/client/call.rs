@@ -1,6 +1,6 @@
 //! Making a call of a request, and a reply of a result.
 
-use lendtab_protocol::commands::AnyCommand;
+use lendtab_protocol::commands::{AnyCommand, FOLLOWS_UNREAD};
 use lendtab_protocol::policy::Declaration;
 use lendtab_protocol::wire::{Call, Scope};
 use lendtab_protocol::{Effect, EffectState, Error, Reason, Request, Result, Spec};
@@ -24,8 +24,21 @@ impl TypedCall {
     }
 
     pub fn into_wire(self) -> Call {
-        Call { method: self.declaration().spec.name.into(), params: self.command.params(), scope: self.scope }
+        let mut params = self.command.params();
+        if let (Ok(true), Some(params)) = (IS_LATER_STEP.try_with(|&it| it), params.as_object_mut()) {
+            params.insert(FOLLOWS_UNREAD.into(), true.into());
+        }
+        Call { method: self.declaration().spec.name.into(), params, scope: self.scope }
     }
+}
+
+tokio::task_local! {
+    static IS_LATER_STEP: bool;
+}
+
+/// Runs a step of a batch. Every call that a later step makes says so, and a released `Scope` has no field for that.
+pub async fn as_step<T>(is_later: bool, step: impl Future<Output = T>) -> T {
+    IS_LATER_STEP.scope(is_later, step).await
 }
 
 /// Says what a failed command did, unless it is a read or the error already says.

@@ -7,10 +7,11 @@ import { native } from "../dom/native.js";
 import { nextFrame, nextTask } from "../runtime/clock.js";
 import { askHooks } from "../runtime/hook-link.js";
 import { lease, WHILE_LEASED } from "../runtime/lease.js";
+import { readAttribution, watchAttribution } from "./attribution.js";
 import { unreadableStyleSheets } from "./common/css-states.js";
 import { dispatchFocusEvents } from "./common/focus.js";
 import { isOwnScroll, scrollWatch } from "./common/scrolling.js";
-import { openedPicker, watchPickers } from "./file-pickers.js";
+import { filesHeld, openedPicker, watchPickers } from "./file-pickers.js";
 import { editState, statesBeforeEdit } from "./keyboard/editing.js";
 import { cancelGesture } from "./mouse/mouse.js";
 
@@ -60,6 +61,7 @@ export function watchActivity() {
     root.addEventListener("invalid", noteInvalid, WHILE_LEASED);
   }
   askHooks("watch", true);
+  watchAttribution(true);
   watchPickers(true);
   return unreadableStyleSheets();
 }
@@ -70,6 +72,7 @@ export function stopWatching() {
   activity.roots = [];
   statesBeforeEdit.clear();
   askHooks("watch", false);
+  watchAttribution(false);
   watchPickers(false);
 }
 
@@ -111,6 +114,8 @@ export async function readActivity() {
       performance.now() < activity.smoothScrollUntil,
     scrolled: activity.scrolled,
     asks_for_file: openedPicker() !== null,
+    files_held: filesHeld(),
+    attribution: readAttribution(),
     leaving: performance.now() < activity.navigatingUntil,
     pending,
     hooked_early: work.early === true,

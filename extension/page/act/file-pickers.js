@@ -13,11 +13,19 @@ export const picker = {
   input: null,
   /** The click that opens it, unless the page cancels that. @type {Event | null} */
   click: null,
+  /** The input that the action gave files to. @type {{ input: HTMLInputElement, wasConnected: boolean } | null} */
+  filled: null,
 };
+
+/** How many files that input holds. One that the page has thrown away holds them for nobody. */
+export function filesHeld() {
+  const { filled } = picker;
+  return filled && filled.input.isConnected === filled.wasConnected ? (filled.input.files?.length ?? 0) : 0;
+}
 
 /** @param {boolean} watching */
 export function watchPickers(watching) {
-  Object.assign(picker, { watching, input: null, click: null });
+  Object.assign(picker, { watching, input: null, click: null, filled: null });
   askHooks("pickers", watching);
 }
 

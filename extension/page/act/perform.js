@@ -26,6 +26,7 @@ import {
 } from "./keyboard/forms.js";
 import { pressDefault, slideRange } from "./mouse/defaults.js";
 import { movePointer, sendMouse, sendWheel } from "./mouse/mouse.js";
+import { receiverInCapture } from "./receivers.js";
 
 /** @type {{ [Name in Step["do"]]: (step: Extract<Step, { do: Name }>) => unknown }} */
 const STEPS = {
@@ -59,9 +60,10 @@ const GESTURE_STARTS = ["pointerdown", "keydown"];
  * @param {Plan} plan
  * @returns {Promise<Performed>}
  */
-export async function perform({ steps, held }) {
+export async function perform({ steps, held, capture }) {
   progress.held = held;
   progress.found = { missed: false, slipped: false, copied: null, scrolled: null, links: [] };
+  const receiver = capture === null ? null : receiverInCapture(steps, capture);
   let eventSent = false;
   for (const { step, unless } of steps) {
     if (unless.some((name) => progress.cancelled.get(name))) continue;
@@ -72,5 +74,5 @@ export async function perform({ steps, held }) {
     eventSent = /** @type {(step: Step) => unknown} */ (STEPS[step.do])(step) !== NO_EVENT_SENT;
     dispatchFocusEvents();
   }
-  return { ...progress.found, sent: [...progress.cancelled] };
+  return { ...progress.found, receiver, sent: [...progress.cancelled] };
 }

@@ -39,6 +39,7 @@ export function readControl({ target, contents, trial }) {
     options: options.map((it) => ({
       value: it.value,
       label: it.label,
+      group: it.closest("optgroup")?.label ?? "",
       selected: it.selected,
       disabled: it.matches(":disabled"),
     })),

@@ -1,12 +1,12 @@
 // Which elements a click or a key would activate, found before it is sent.
 
-/** @import { Point } from "../messages.js" */
+/** @import { Planned, Point } from "../messages.js" */
 
 import { controlFor } from "../dom/fields.js";
 import { selfAndAncestors } from "../dom/flat-tree.js";
 import { deepElementAt } from "../dom/hit-test.js";
 import { native } from "../dom/native.js";
-import { elementFor, refOf } from "../dom/refs.js";
+import { elementFor, indexInCapture, isKept, refOf } from "../dom/refs.js";
 import { keyTarget } from "./keyboard/editing.js";
 import { defaultButton } from "./keyboard/forms.js";
 
@@ -27,4 +27,17 @@ export function inputReceivers([point, target]) {
   const form = isField ? /** @type {HTMLInputElement} */ (receiver).form : null;
   const button = form && defaultButton(form);
   return [selfAndAncestors(receiver).flatMap((it) => refOf(it) ?? []), button ? refOf(button) : null];
+}
+
+/**
+ * The number in a capture of what a plan's pointer or first key is about to reach.
+ * @param {Planned[]} steps
+ * @param {number} capture
+ */
+export function receiverInCapture(steps, capture) {
+  for (const { step } of isKept(capture) ? steps : []) {
+    const hit = step.do === "Key" ? keyTarget() : step.do === "Move" && step.to && deepElementAt(step.to);
+    if (hit) return indexInCapture(capture, selfAndAncestors(hit));
+  }
+  return null;
 }

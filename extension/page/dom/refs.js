@@ -44,6 +44,11 @@ export function indexInCapture(capture, elements) {
   return 0;
 }
 
+/** @param {number} capture */
+export function isKept(capture) {
+  return keptCaptures.has(capture);
+}
+
 /**
  * Gives captured elements their refs. False if the capture is not of this document, or too old.
  * @param {RefBinding} request

@@ -52,6 +52,7 @@ export function fillPicker() {
   const { input } = picker;
   if (!input) throw new Error("the file input has gone");
   picker.input = null;
+  picker.filled = { input, wasConnected: input.isConnected };
   input.files = uploadedFiles().files;
   dispatchValueChange(input);
 }

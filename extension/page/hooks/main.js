@@ -3,6 +3,7 @@
 import { dispatchOn, SavedEvent } from "../shared/builtins.js";
 import { nodeProperty } from "../shared/plain.js";
 import { invited } from "../shared/realm.js";
+import { trackAttribution } from "./activity/attribution.js";
 import { hookRequests } from "./activity/requests.js";
 import { trackWork } from "./activity/work.js";
 import { hookDialogs } from "./dialogs.js";
@@ -38,6 +39,7 @@ if ((invited || markOnResponse("lendtab")) && isFirst()) {
   for (const install of [
     () => hookKeys(hooks.early && !!markOnResponse("lendtab-shield")),
     trackWork,
+    trackAttribution,
     hookTimers,
     hookRequests,
     hookObservers,

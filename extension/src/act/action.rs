@@ -1,11 +1,13 @@
 //! An action in progress: its target, and the page as it was before and as it is now.
 
+use std::rc::Rc;
+
 use lendtab_core::input::aim::AIM_TIMEOUT_MS;
 use lendtab_core::input::control::{Control, ControlRequest, Kind};
 use lendtab_core::input::reaction::Reaction;
 use lendtab_core::tab::loading::Mark;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_core::view::{Outline, Page};
+use lendtab_core::view::{Identities, Outline, Page};
 use lendtab_protocol::commands::ActionResult;
 use lendtab_protocol::{EffectState, Error, Modifiers, Query, Reason, RefId, Result};
 
@@ -27,6 +29,18 @@ pub struct Action<'a> {
     /// How the target was named, if in a way that can match again.
     pub(super) locator: Option<Query>,
     pub(super) before: Outline,
+    pub(super) identities: Rc<Identities>,
+    /// The capture from before the input, once there is a later one.
+    pub(super) first_page: Option<Page>,
+    /// When the target was last seen to be what the agent means.
+    pub(super) looked_ms: u64,
+    /// The control that got the input.
+    pub(super) hit: Option<RefId>,
+    /// Only the page can say what gets the input: it goes to a point, or to the focus.
+    pub(super) seeks_hit: bool,
+    /// The controls that were written to, and their successors.
+    pub(super) own_refs: Vec<RefId>,
+    pub(super) knows_secrets: bool,
     pub(super) url_before: String,
     pub(super) mark: Mark,
     pub(super) started_ms: u64,
@@ -42,7 +56,9 @@ impl<'a> Action<'a> {
     pub async fn begin(tab: &'a OnTab) -> Result<Self> {
         let mut watch = Watch::new(tab);
         let page = watch.capture(None).await?;
-        Self::on_page(tab, page, watch).await
+        let mut action = Self::on_page(tab, page, watch).await?;
+        action.seeks_hit = true;
+        Ok(action)
     }
 
     /// Begins an action on one element. A selector or name is given time to match; a stale ref never will.
@@ -63,7 +79,10 @@ impl<'a> Action<'a> {
                 }
                 element => {
                     tab.call().on_timeout(None);
-                    let (element, mut action) = (element?, Self::on_page(tab, page, watch).await?);
+                    let element = element?;
+                    targets::accept(tab, &page, query, &element)?;
+                    let mut action = Self::on_page(tab, page, watch).await?;
+                    action.name_hit(element.node);
                     tab.call().record_target("target", &action.page, element.node);
                     action.report.used_ref = Some(format!("e{}", element.reference));
                     if let Query::Selector(css) = query {
@@ -90,6 +109,13 @@ impl<'a> Action<'a> {
         let mut action = Self {
             tab,
             before: page.outline(),
+            identities: tab.read(|tab| tab.shown.seen.latest())?,
+            first_page: None,
+            looked_ms: clock::now(),
+            hit: None,
+            seeks_hit: false,
+            own_refs: Vec::new(),
+            knows_secrets: false,
             page,
             report: ActionResult {
                 action: tab.call().spec.name.into(),
@@ -116,6 +142,11 @@ impl<'a> Action<'a> {
             _ = within(FRAME_TIMEOUT_MS, watch_focus).await;
         }
         Ok(action)
+    }
+
+    /// The ref of the action's target.
+    pub fn target(&self) -> Option<RefId> {
+        self.report.used_ref.as_ref()?.trim_start_matches('e').parse().ok()
     }
 
     /// Whether the document that the action began in is gone.

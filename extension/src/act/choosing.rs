@@ -1,11 +1,12 @@
 //! Choosing options in selects and in ARIA comboboxes.
 
 use lendtab_core::input::aim::Need;
-use lendtab_core::input::choose;
+use lendtab_core::input::choose::{self, Wanted};
 use lendtab_core::input::combobox::{Combobox, Move, takes_one};
 use lendtab_core::input::control::{Choice, Control, Kind};
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::Step;
+use lendtab_protocol::text::quote;
 use lendtab_protocol::{Error, Query, Reason, Result};
 
 use super::action::{Action, vanished};
@@ -17,13 +18,16 @@ impl Action<'_> {
         &mut self,
         element: &Element,
         select: &Control,
-        values: &[String],
+        wanted: &[Wanted<'_>],
     ) -> Result<(bool, Vec<Choice>)> {
-        if values.len() != 1 && !select.multiple {
+        if wanted.len() != 1 && !select.multiple {
             return Err(takes_one(&element.description));
         }
-        let indexes = values.iter().map(|value| Ok(choose::find(&select.options, value)? as u32));
+        let indexes = wanted.iter().map(|&wanted| Ok(choose::find(&select.options, wanted)? as u32));
         let indexes = indexes.collect::<Result<Vec<_>>>()?;
+        for (&wanted, &index) in wanted.iter().zip(&indexes) {
+            self.warn_of_mix_up(&select.options, wanted, &select.options[index as usize]);
+        }
         let choice = vec![Step::Choose { indexes: indexes.clone() }.into()];
         // Asked before the focus moves, so that a Deny leaves the page untouched.
         self.clear_plan(element.frame, &choice, Some(element.reference)).await?;
@@ -32,11 +36,17 @@ impl Action<'_> {
         let wanted: Vec<_> = wanted.map(|(option, _)| Choice { selected: true, ..option.clone() }).collect();
         self.perform(element.frame, choice).await?;
         let readable = self.capture_again(None).await?;
-        let Some(after) = self.contents(element).await? else { return Ok((readable, wanted)) };
+        let Some(after) = self.read_back(element, select).await? else { return Ok((readable, wanted)) };
+        let first = after.options.first().cloned();
         let held: Vec<_> = after.options.into_iter().filter(|option| option.selected).collect();
-        if held.iter().map(|it| &it.value).ne(wanted.iter().map(|it| &it.value)) {
-            self.doubt(format!("{} went back on the choice", element.description))?;
+        if choose::is_kept(&select.options, &wanted, &held) {
+            return Ok((readable, held));
         }
+        let labels: Vec<_> = held.iter().map(|it| quote(&it.label)).collect();
+        let doubt =
+            format!("{} went back on the choice, and holds [{}]", element.description, labels.join(", "));
+        let asks_again = !select.multiple && first.is_some_and(|it| it.selected && choose::is_prompt(&it));
+        self.doubt(doubt, asks_again).await?;
         Ok((readable, held))
     }
 
@@ -47,57 +57,84 @@ impl Action<'_> {
         };
         let mut around = std::iter::successors(Some(option.node), |&node| self.page.parent(node));
         let Some(owner) = around.find(|&node| self.page.role(node) == "combobox") else { return Ok(None) };
-        let label = self.page.name(option.node);
+        let choice = choose::choice_at(&self.page, option.node);
         let owner = targets::element(self.tab, &mut self.page, owner).await?;
         let Some(select) = self.contents(&owner).await?.filter(|it| it.kind() == Kind::Select) else {
             return Ok(None);
         };
+        let full_label = choose::full_label(&choice);
+        let wanted = Wanted::Known { label: &choice.label, value: &choice.value };
+        let wanted =
+            if choose::find(&select.options, wanted).is_ok() { wanted } else { Wanted::Label(&full_label) };
         let reach = self.aim(&owner, Need::Click, None).await?;
-        self.select_native(&owner, &select, &[label]).await?;
+        self.select_native(&owner, &select, &[wanted]).await?;
         Ok(Some(reach))
     }
 
     pub async fn select_aria(
         &mut self,
-        element: &Element,
+        target: &Element,
         control: &Control,
-        wanted: &str,
+        wanted: Wanted<'_>,
         several: bool,
     ) -> Result<Choice> {
-        let owner = self.page.node_of(element.reference).ok_or_else(|| vanished(element))?;
+        let mut element = self.continuation(target.reference).await?.ok_or_else(|| vanished(target))?;
         let mut combobox =
-            Combobox::new(&self.page, (owner, &element.description), control, wanted, several)?;
-        let query = Query::Ref(element.reference);
-        loop {
+            Combobox::new(&self.page, (element.node, &target.description), control, wanted, several)?;
+        let mut clicked = None;
+        let (option, choice) = loop {
             match combobox.next(&self.page)? {
-                Move::ClickOwner => _ = self.click(element).await?,
+                Move::ClickOwner => _ = self.click(&element).await?,
                 Move::PressArrowDown => _ = self.press(element.frame, &Chord::plain("ArrowDown"), 0).await?,
-                Move::TypeWanted => _ = self.write(element, control, wanted, false).await?,
+                Move::TypeWanted => {
+                    let label = wanted.text().rsplit(" > ").next().unwrap_or_default();
+                    self.write(&element, control, label, false).await?;
+                }
                 Move::Restore(miss) => {
-                    self.write(element, control, &control.value, false).await?;
+                    self.write(&element, control, &control.value, false).await?;
                     return Err(miss);
                 }
-                Move::Keep(choice) => return Ok(choice),
+                Move::Keep(choice) => {
+                    self.note_read_back(true);
+                    return Ok(choice);
+                }
                 Move::ClickOption(node, choice) => {
+                    self.warn_of_mix_up(&combobox.choices(&self.page), wanted, &choice);
                     let option = targets::element(self.tab, &mut self.page, node).await?;
                     self.click(&option).await?;
-                    self.capture_again(Some(&query)).await?;
-                    let doubt = combobox.check_chosen(&self.page, option.reference, &choice)?;
-                    return doubt.map_or(Ok(()), |doubt| self.doubt(doubt)).map(|()| choice);
+                    clicked = Some((option.reference, choice));
                 }
             }
-            self.capture_again(Some(&query)).await?;
+            self.capture_again(Some(&Query::Ref(element.reference))).await?;
+            element = self.continuation(target.reference).await?.unwrap_or(element);
+            combobox.follow(element.reference);
+            if let Some(clicked) = clicked.take() {
+                break clicked;
+            }
+        };
+        let doubt = match combobox.check_chosen(&self.page, option, &choice) {
+            Err(error) => return Err(self.refusal(error).await),
+            Ok(doubt) => doubt,
+        };
+        let is_shown = doubt.is_none();
+        if let Some(doubt) = doubt.filter(|_| !self.has_left()) {
+            self.doubt(doubt, true).await?;
         }
+        self.note_read_back(is_shown);
+        Ok(choice)
     }
 
-    /// A list may act on a choice without keeping it, so that is a failure only if nothing else happened.
-    fn doubt(&self, doubt: String) -> Result<()> {
-        if self.is_as_found() && self.reaction.requests == 0 {
-            return Err(Error::new(Reason::StateUnchanged, doubt));
+    fn warn_of_mix_up(&self, options: &[Choice], wanted: Wanted, chosen: &Choice) {
+        choose::mix_up(options, wanted, chosen).into_iter().for_each(|warning| self.tab.call().note(warning));
+    }
+
+    /// A menu acts on a choice without keeping it. For one, that is a failure only if nothing else came of it.
+    async fn doubt(&mut self, doubt: String, may_be_menu: bool) -> Result<()> {
+        let has_acted = !self.is_as_found() || self.reaction.requests > 0;
+        if !may_be_menu || !has_acted || self.has_failures() {
+            return Err(self.refusal(Error::new(Reason::StateUnchanged, doubt)).await);
         }
-        if !self.has_left() {
-            self.tab.call().note(doubt);
-        }
+        self.tab.call().note(doubt);
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use lendtab_core::input::key_defaults::{after_keydown, after_keyup};
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::{Performed, Planned, Step};
 use lendtab_core::tab::operations::{self, FocusMove};
-use lendtab_protocol::{Error, Modifiers, Reason, Result};
+use lendtab_protocol::{Error, Modifiers, Query, Reason, Result};
 
 use super::action::Action;
 use crate::page::probe;
@@ -20,11 +20,19 @@ const MAX_FRAME_CROSSINGS: usize = 64;
 impl Action<'_> {
     /// Moves focus to an element, or with `field` to the field that it stands for.
     pub async fn focus(&mut self, element: &Element, need: Need, field: bool) -> Result<()> {
-        self.aim(element, need, None).await?;
+        match self.approach(element, need, None).await {
+            // A selector names it as well as it did.
+            Err(error)
+                if error.reason == Reason::RefChanged && matches!(self.locator, Some(Query::Selector(_))) => {
+            }
+            reach => _ = reach?,
+        }
         self.perform(element.frame, vec![Step::Focus { target: element.reference, field }.into()]).await?;
         if self.has_focus(element).await? {
             return Ok(());
         }
+        // For what its handlers may have set off.
+        self.settle().await?;
         Err(Error::new(Reason::TargetNotFocusable, format!("{} did not take focus", element.description)))
     }
 

@@ -18,8 +18,9 @@ impl Action<'_> {
         self.clear_plan(frame, &steps, None).await?;
         let was_leaving = self.tab.read(|tab| tab.loading.is_pending())?;
         let before = self.tab.call().effect.replace(EffectState::Unknown);
-        let performed =
-            probe::call(self.tab, frame, operations::PERFORM, &Plan { steps, held: self.held.into() }).await;
+        let capture = self.page.capture_of(frame).filter(|_| self.seeks_hit);
+        let plan = Plan { steps, held: self.held.into(), capture };
+        let performed = probe::call(self.tab, frame, operations::PERFORM, &plan).await;
         let mut performed = match performed {
             // A page that was leaving already may have gone before the first event.
             Err(error) if is_departure(&error) && (before == EffectState::Committed || !was_leaving) => {
@@ -32,6 +33,10 @@ impl Action<'_> {
             performed => performed?,
         };
         self.tab.call().effect.set(if performed.missed { before } else { EffectState::Committed });
+        if let Some(node) = performed.receiver.and_then(|number| self.page.numbered(frame, number)) {
+            self.name_hit(node);
+            self.seeks_hit = performed.missed;
+        }
         self.links.append(&mut performed.links);
         self.report.changed |= performed.scrolled.is_some_and(|scrolled| scrolled.moved);
         Ok(performed)

@@ -28,11 +28,12 @@ impl Action<'_> {
             Some(element) => self.page.node_of(element.reference).is_some_and(is_canvas),
             None => self.page.nodes().any(is_canvas),
         };
+        self.seeks_hit |= offset.is_some();
         let mut element = element.cloned();
         for _ in 0..AIM_ATTEMPTS {
             let reach = match &element {
-                Some(target) => match self.aim(target, need, offset).await {
-                    Err(error) if error.reason == Reason::RefNotFound => {
+                Some(target) => match self.approach(target, need, offset).await {
+                    Err(error) if matches!(error.reason, Reason::RefNotFound | Reason::RefChanged) => {
                         element = Some(self.find_again(target).await.ok_or(error)?);
                         continue;
                     }
@@ -62,11 +63,13 @@ impl Action<'_> {
 
     /// What the action's selector or name matches, now that the page has drawn its target again.
     async fn find_again(&mut self, gone: &Element) -> Option<Element> {
-        let is_target = self.report.used_ref == Some(format!("e{}", gone.reference));
+        let is_target = self.target() == Some(gone.reference);
         let query = self.locator.clone().filter(|_| is_target && !self.has_left())?;
         self.page = capture::page(self.tab, Some(&query)).await.ok()?;
         let element = targets::resolve(self.tab, &mut self.page, &query).await.ok()?;
         self.report.used_ref = Some(format!("e{}", element.reference));
+        self.tab.update(|tab| tab.shown.seen.choose(element.reference));
+        self.name_hit(element.node);
         Some(element)
     }
 

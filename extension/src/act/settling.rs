@@ -30,6 +30,7 @@ impl Action<'_> {
             Err(error) if error.reason != Reason::TabNotFound => Err(error),
             capture => {
                 self.tab.call().effect.set(effect);
+                self.note_failures(false).await;
                 Ok(capture.unwrap_or_default())
             }
         }
@@ -111,7 +112,7 @@ impl Action<'_> {
         };
         let note = match capture::page_by(tab, &request, &|| Box::pin(capture_top())).await {
             Ok(page) => {
-                self.page = page;
+                self.first_page.get_or_insert(std::mem::replace(&mut self.page, page));
                 return Ok(true);
             }
             Err(error) if error.reason == Reason::TabNotFound => format!("tab {} has closed", self.tab.id()),

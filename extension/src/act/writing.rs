@@ -74,7 +74,7 @@ impl Action<'_> {
                 self.write_lines(frame, value).await?;
             }
         }
-        let held = self.read_back(element, field, &wanted).await?;
+        let held = self.read_editor(element, field, &wanted).await?;
         // Some drop the blank lines of a paste. Selecting all again first keeps the text from going in twice.
         let without_blanks = |text: &str| text.replace('\n', "");
         if !before.is_empty() || held == wanted || without_blanks(&held) != without_blanks(&wanted) {
@@ -83,7 +83,7 @@ impl Action<'_> {
         self.select_all(frame, field).await?;
         let content = Some(Clipping::as_paragraphs(value));
         self.perform(frame, vec![Step::Clipboard { event: "paste", content }.into()]).await?;
-        self.read_back(element, field, &wanted).await
+        self.read_editor(element, field, &wanted).await
     }
 
     async fn write_lines(&mut self, frame: i32, text: &str) -> Result<()> {
@@ -95,7 +95,7 @@ impl Action<'_> {
     }
 
     /// What the editor holds. It may draw only part of its text, so where the page differs we ask its model.
-    async fn read_back(&mut self, element: &Element, field: &Control, wanted: &str) -> Result<String> {
+    async fn read_editor(&mut self, element: &Element, field: &Control, wanted: &str) -> Result<String> {
         self.settle().await?;
         let Some(drawn) = self.contents(element).await?.map(|field| field.value) else {
             return Ok(wanted.into());

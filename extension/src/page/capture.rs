@@ -114,7 +114,12 @@ async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCaptu
 
 /// Gives refs to elements that are not controls, so that the probe or the agent can name them.
 pub async fn give_refs(tab: &OnTab, page: &mut Page, nodes: &[NodeId]) -> Result<()> {
-    number(tab, |next_ref| page.ensure_refs(nodes.iter().copied(), next_ref)).await
+    let new: Vec<_> = nodes.iter().copied().filter(|&node| page.ref_of(node).is_none()).collect();
+    number(tab, |next_ref| page.ensure_refs(new.iter().copied(), next_ref)).await?;
+    if !new.is_empty() {
+        tab.update(|tab| tab.shown.add(page, &new));
+    }
+    Ok(())
 }
 
 /// Draws numbers from the session's counter, and has each frame's probe remember them.

@@ -4,7 +4,9 @@
 
 use std::rc::Rc;
 
-use lendtab_protocol::commands::{BrowserCommand, SessionCommand, TabCommand, policy_of, spec_of};
+use lendtab_protocol::commands::{
+    BrowserCommand, FOLLOWS_UNREAD, SessionCommand, TabCommand, policy_of, spec_of,
+};
 use lendtab_protocol::policy::ResultInfo;
 use lendtab_protocol::wire::{Answer, Call, Outcome, Scope};
 use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Result, Spec};
@@ -17,6 +19,7 @@ use super::idempotency::Attempt;
 use super::journal_entry::JournalEntry;
 use super::{confirm, guard, notices, supervision};
 use crate::access::gate;
+use crate::page::targets::shown;
 use crate::runtime::clock::{race, within};
 use crate::session::{admission, journal};
 use crate::state::activity::Busy;
@@ -31,14 +34,19 @@ enum Command {
 }
 
 /// What every call passes.
-pub async fn run(Call { method, scope, params }: Call) -> Outcome {
+pub async fn run(Call { method, scope, mut params }: Call) -> Outcome {
+    let follows_unread = params.as_object_mut().and_then(|params| params.remove(FOLLOWS_UNREAD)).is_some();
     let (call, command) = parse(&method, scope, &params)?;
+    if !follows_unread {
+        shown::catch_up(call.named_session());
+    }
     let tab = supervision::meant_tab(&call);
     let (line, entry) = (FeedLine::begin(&call), JournalEntry::begin(&call, &params));
     let attempt = Attempt::new(&call);
     let work = attempt.at_most_once(tab, params, Box::pin(dispatch(&call, command)));
     let result = within(call.timeout.0, supervision::unless_stopped(&call, tab, Box::pin(work))).await;
     let (mut outcome, info) = conclude(&call, result);
+    shown::note_outcome(&call, &mut outcome);
     gate::mask(call.named_session(), call.policy.shows, &mut outcome);
     attempt.end(&outcome, &info);
     line.into_iter().for_each(|line| line.end(&outcome, &info));
@@ -111,11 +119,20 @@ fn parse(method: &str, scope: Scope, params: &Value) -> Result<(Rc<CallContext>,
 
 /// `result` is none if the time ran out.
 fn conclude(call: &CallContext, result: Option<Result<Done>>) -> (Outcome, ResultInfo) {
+    // A read that probes the page with the pointer is no action.
+    let facts = if call.spec.effect == Effect::Write { call.facts.take() } else { Default::default() };
     match notices::with_loading(call, result.unwrap_or_else(|| Err(call.timeout_error()))) {
-        Ok((result, info)) => {
+        Ok((mut result, info)) => {
+            facts.add_to_result(&mut result);
             (Ok(Answer { result, notices: call.notices.take(), from_file: call.from_file.take() }), info)
         }
-        Err(error) => (Err(with_effect(&call.spec, error, call.effect.get())), ResultInfo::default()),
+        Err(error) => {
+            let mut error = with_effect(&call.spec, error, call.effect.get());
+            if error.effect_state != Some(EffectState::None) {
+                facts.add_to_error(&mut error);
+            }
+            (Err(error), ResultInfo::default())
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use lendtab_core::access::confirmation::Labelled;
 use lendtab_core::view::{Label, NodeId, Page};
+use lendtab_protocol::commands::ActionFacts;
 use lendtab_protocol::policy::{CallInfo, Policy};
 use lendtab_protocol::wire::{FilePiece, Scope};
 use lendtab_protocol::{EffectState, Error, Millis, Notices, Reason, RefId, Spec};
@@ -30,6 +31,8 @@ pub struct CallContext {
     /// What a failure from here on would have done.
     pub effect: Cell<EffectState>,
     pub notices: RefCell<Notices>,
+    /// What an action has found out, for its result or its error.
+    pub facts: RefCell<ActionFacts>,
     /// What its target was called before it acted, for the feed.
     pub target: OnceCell<Label>,
     /// The element that the person allowed under `--confirm`. It takes the place of the target as it was named.
@@ -63,6 +66,7 @@ impl CallContext {
             deadline_ms: clock::now().saturating_add(timeout.0),
             effect: Cell::new(EffectState::None),
             notices: RefCell::default(),
+            facts: RefCell::default(),
             target: OnceCell::new(),
             confirmed_target: Cell::default(),
             allowed_controls: RefCell::default(),

@@ -166,7 +166,7 @@ reasons! {
 
     // Targets.
     RefNotFound: NotFound, "Run `bsk observe` for the page's current refs.";
-    RefChanged: NotFound, "Nothing was done. Run `bsk observe`, and use the ref of the control that you mean.";
+    RefChanged: NotFound, "Nothing was done. Use the ref that `bsk observe` or `bsk find` now gives for the control that you mean.";
     InvalidSelector: InvalidParams, "Pass a ref such as e3, standard CSS, or --role with --name.";
     SelectorNotFound: NotFound, "Run `bsk observe` and use a ref.";
     TargetNotFound: NotFound, "Run `bsk observe` and use a ref.";
@@ -178,9 +178,9 @@ reasons! {
     TargetNotSelect: InvalidParams, "Select takes a select, combobox or listbox. Otherwise click it, then click the option.";
     TargetNotCheckable: InvalidParams, "Check takes a checkbox, radio or switch. Use click for the rest.";
     TargetNotFocusable: InvalidParams, "Name a field, button or link, or click the element.";
-    OptionNotFound: NotFound, "Pass one of the listed values or labels.";
+    OptionNotFound: NotFound, "Pass one of the listed labels as --option.";
     AmbiguousOption: InvalidParams, "Pass the --value of the one you mean.";
-    SingleSelectValueCount: InvalidParams, "Pass --value once.";
+    SingleSelectValueCount: InvalidParams, "Pass one --option or --value.";
     FillValueMismatch: BrowserFailed, "The field did not keep the value. Check the format it wants, or enter it key by key with `bsk type`.";
     StateUnchanged: BrowserFailed, "The page did not take the change. Observe it; it may need a real person.";
 

@@ -35,6 +35,13 @@ test("React: a controlled form takes every kind of field", async () => {
   });
 });
 
+test("React: a click that crashes the application gives the exception", async () => {
+  const agent = await open("react", "?fragile");
+  const printed = await agent("click", ...named("button", "Forget the order"));
+  assert.match(printed, /^page error: "Uncaught TypeError: Cannot read properties of null/m);
+  assert.doesNotMatch(printed, /request-help/);
+});
+
 test("React: clearing a field and leaving it runs its onBlur", async () => {
   const agent = await open("react");
   await agent("fill", "--label", "Variety", "--value", "");

@@ -47,7 +47,7 @@ const PICKERS = `${SEND_FILES}
 test("several files reach a file input whole, and the result shows the change", async () => {
   const agent = await rig.session(server.page(PICKERS));
   const printed = await agent("upload", "#visible", ...flags(...Object.keys(CONTENT)));
-  assert.match(printed, /^upload ok tab=\d+ files=big\.pdf, né 1\.txt, empty\.png\n[\s\S]*3 chosen/);
+  assert.match(printed, /^upload ok tab=\d+ files=big\.pdf, né 1\.txt, empty\.png hit=.*\n[\s\S]*3 chosen/);
   await arrived("visible", ...Object.keys(CONTENT));
 });
 

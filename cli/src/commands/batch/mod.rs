@@ -11,7 +11,7 @@ use self::script::{Line, invalid};
 use super::context::{Caller, Context};
 use super::{inputs, subcalls, tenant};
 use crate::args::{self, Action};
-use crate::client::{TypedCall, session_of};
+use crate::client::{TypedCall, as_step, session_of};
 use crate::fs::read;
 
 pub async fn run(batch: Batch, scope: &Scope, context: Context) -> Result<Batched> {
@@ -21,7 +21,8 @@ pub async fn run(batch: Batch, scope: &Scope, context: Context) -> Result<Batche
     for (line, call) in calls {
         let declaration = call.declaration();
         let command = declaration.spec.name.to_owned();
-        match context.execute(call).await.and_then(|answer| judge(declaration, answer)) {
+        let outcome = as_step(!report.steps.is_empty(), context.execute(call)).await;
+        match outcome.and_then(|answer| judge(declaration, answer)) {
             Ok(answer) => {
                 report.steps.push(BatchStep { line, command, result: answer.result, notices: answer.notices })
             }

@@ -78,7 +78,6 @@ pub fn call(step: &TraceStep, refs: &[Option<String>], replay: &Scope) -> Result
         step.options.get(name).into_iter().for_each(|value| params[name] = value.clone());
     }
     let [target, onto] = [0, 1].map(|index| refs.get(index).cloned().flatten());
-    // A trace's labels outlast its values, which are often ids.
     let chosen: Vec<_> = step.selection.iter().map(|it| it.label.as_ref().unwrap_or(&it.value)).collect();
     match step.op {
         Op::Assert | Op::Wait => params = assertions::params(step, refs)?,
@@ -86,7 +85,7 @@ pub fn call(step: &TraceStep, refs: &[Option<String>], replay: &Scope) -> Result
         Op::TabClose => params["tab"] = json!(replay.tab_id),
         Op::Drag => params["to"] = json!(onto),
         Op::Fill | Op::Type => params["text"] = json!({ "value": step.value }),
-        Op::Select => params["values"] = json!(chosen),
+        Op::Select => params["recorded"] = json!(step.selection),
         Op::Press => params["key"] = json!(step.key),
         Op::Upload => params["file"] = json!(chosen),
         Op::Download => (params["url"], params["out"]) = (json!(step.to), json!(step.value)),

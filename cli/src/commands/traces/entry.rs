@@ -14,6 +14,18 @@ pub fn read<T: DeserializeOwned>(value: &Value) -> Option<T> {
     T::deserialize(value).ok()
 }
 
+/// What a `select` chose, or if it failed, what it was asked for.
+fn selection(params: &Value, result: &Value) -> Option<Vec<Selection>> {
+    let (values, labels) = match (&result["selected_values"], &params["options"]) {
+        (Value::Null, _) if params["recorded"].is_array() => return read(&params["recorded"]),
+        (Value::Null, Value::Null) => (&params["values"], &Value::Null),
+        (Value::Null, labels) => (labels, labels),
+        (values, _) => (values, &result["selected_labels"]),
+    };
+    let choice = |(index, value): (usize, String)| Selection { value, label: read(&labels[index]) };
+    Some(read::<Vec<String>>(values)?.into_iter().enumerate().map(choice).collect())
+}
+
 /// What the entry's arguments say. None for a call that is not worth doing again.
 pub fn step(op: Op, entry: &Value) -> Option<TraceStep> {
     let (params, result) = (&entry["params"], &entry["result"]);
@@ -41,10 +53,7 @@ pub fn step(op: Op, entry: &Value) -> Option<TraceStep> {
         (Op::Navigate, Some("forward")) => (step.op, step.to) = (Op::NavigateForward, None),
         (Op::TabCreate, None) => step.to = Some("about:blank".into()),
         (Op::Select, _) => {
-            let values: Vec<String> = read(&result["selected_values"]).or_else(|| read(&params["values"]))?;
-            let choice = |(index, value)| Selection { value, label: read(&result["selected_labels"][index]) };
-            step.selection =
-                values.into_iter().enumerate().map(|pair: (usize, String)| choice(pair)).collect();
+            step.selection = selection(params, result)?;
         }
         // The click that began the download is a step already.
         (Op::Download, None) if step.target.is_none() => return None,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use lendtab_protocol::commands::{
-    AS_RECORDED, AnyCommand, Locate, Located, Overrides, Replay, Replayed, ReplayedStep, StoppedStep,
-    TabInfo, TabList, TabScope, TabSelect,
+    AS_RECORDED, ActionFacts, AnyCommand, Locate, Located, Overrides, Replay, Replayed, ReplayedStep,
+    StoppedStep, TabInfo, TabList, TabScope, TabSelect,
 };
 use lendtab_protocol::policy::ClientCommand;
 use lendtab_protocol::text::quote;
@@ -147,11 +147,11 @@ impl Player {
         let result = loop {
             let refs = self.find_targets(step).await.map_err(|error| error.with_effect(EffectState::None))?;
             match self.run(step, &refs, self.scope.clone()).await {
-                Err(Error { reason: Reason::RefNotFound, effect_state: Some(EffectState::None), .. })
-                    if redraws < MAX_REDRAWS =>
-                {
-                    redraws += 1
-                }
+                Err(Error {
+                    reason: Reason::RefNotFound | Reason::RefChanged,
+                    effect_state: Some(EffectState::None),
+                    ..
+                }) if redraws < MAX_REDRAWS => redraws += 1,
                 Err(error) if failed_alike(step, &error) => {
                     self.notices.notes.push(format!("{AS_RECORDED}{}", error.message));
                     return Ok(());
@@ -187,6 +187,7 @@ impl Player {
         }
         let complaints = result["validation"].as_array().into_iter().flatten().filter_map(Value::as_str);
         self.notices.notes.extend(complaints.map(|message| format!("invalid: {}", quote(message))));
+        self.notices.notes.extend(typed::<ActionFacts>(result).unwrap_or_default().failure_lines());
         self.notices.notes.extend(result["path"].as_str().map(|path| format!("saved {path}")));
         Ok(())
     }

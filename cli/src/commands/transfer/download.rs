@@ -7,14 +7,13 @@ use base64::engine::general_purpose::STANDARD;
 use futures_util::{StreamExt, stream};
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
-    Download, DownloadInfo, DownloadState, Downloaded, PIECE_BYTES, TransferEnd, TransferPull, TransferWatch,
+    Download, DownloadInfo, DownloadState, PIECE_BYTES, TransferEnd, TransferPull, TransferWatch,
 };
 use lendtab_protocol::wire::{Outcome, Scope};
 use lendtab_protocol::{EffectState, Error, Reason, Result};
 use serde_json::json;
 
 use super::pieces::{PIECES_IN_FLIGHT, Transfer};
-use crate::client::typed;
 use crate::commands::context::Caller;
 use crate::fs::{Destination, cannot};
 
@@ -46,7 +45,7 @@ pub async fn download(home: &Home, mut request: Download, scope: Scope, caller: 
         }
         error.with_effect(EffectState::Committed)
     })?;
-    answer.result = json!(Downloaded { path: path.display().to_string(), ..typed(&answer.result)? });
+    answer.result["path"] = json!(path.display().to_string());
     Ok(answer)
 }
 

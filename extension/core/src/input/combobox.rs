@@ -3,7 +3,7 @@
 use lendtab_protocol::text::quote;
 use lendtab_protocol::{Error, Reason, RefId, Result};
 
-use super::choose::{self, options_of, visible_options};
+use super::choose::{self, Wanted, options_of, visible_options};
 use super::control::{Choice, Control};
 use crate::view::{NodeId, Page};
 
@@ -33,7 +33,7 @@ enum Stage {
 pub struct Combobox<'a> {
     owner: RefId,
     description: &'a str,
-    wanted: &'a str,
+    wanted: Wanted<'a>,
     is_listbox: bool,
     /// A click on a chosen option would clear it.
     toggles: bool,
@@ -53,7 +53,7 @@ impl<'a> Combobox<'a> {
         page: &Page,
         (node, description): (NodeId, &'a str),
         control: &Control,
-        wanted: &'a str,
+        wanted: Wanted<'a>,
         several: bool,
     ) -> Result<Self> {
         let (role, is) = (page.role(node), |name| page.attribute(node, name) == Some("true"));
@@ -76,6 +76,16 @@ impl<'a> Combobox<'a> {
         })
     }
 
+    /// Goes on with the element that the page has drawn in its owner's place.
+    pub fn follow(&mut self, owner: RefId) {
+        self.owner = owner;
+    }
+
+    /// The options that are on offer.
+    pub fn choices(&self, page: &Page) -> Vec<Choice> {
+        options_of(page, self.owner, &self.unrelated).into_iter().map(|(_, choice)| choice).collect()
+    }
+
     pub fn next(&mut self, page: &Page) -> Result<Move> {
         self.next_among(options_of(page, self.owner, &self.unrelated))
     }
@@ -88,8 +98,13 @@ impl<'a> Combobox<'a> {
             (Stage::Open, _) if choices.is_empty() => (Move::PressArrowDown, Stage::Nudged),
             (_, Ok(at)) if choices[at].selected && self.toggles => return Ok(Move::Keep(choices.remove(at))),
             (_, Ok(at)) => return Ok(Move::ClickOption(nodes[at], choices.remove(at))),
+            (Stage::Narrowed(_), Err(miss)) if miss.reason == Reason::AmbiguousOption => {
+                return Ok(Move::Restore(miss));
+            }
             (Stage::Narrowed(miss), Err(_)) => return Ok(Move::Restore(miss.clone())),
-            (_, Err(miss)) if self.takes_typing => (Move::TypeWanted, Stage::Narrowed(miss)),
+            (_, Err(miss)) if self.takes_typing && miss.reason != Reason::AmbiguousOption => {
+                (Move::TypeWanted, Stage::Narrowed(miss))
+            }
             (_, Err(miss)) => return Err(miss),
         };
         Ok(next)
@@ -98,7 +113,11 @@ impl<'a> Combobox<'a> {
     /// Fails if the clicked option is still on offer and not chosen. Gives a doubt if the choice shows nowhere.
     pub fn check_chosen(&self, page: &Page, option: RefId, choice: &Choice) -> Result<Option<String>> {
         let label = quote(&choice.label);
-        match page.node_of(option).filter(|&node| page.is_visible(node)) {
+        let is_it =
+            |it: &Choice| (&it.label, &it.value, &it.group) == (&choice.label, &choice.value, &choice.group);
+        let redrawn = || options_of(page, self.owner, &self.unrelated).into_iter().find(|(_, it)| is_it(it));
+        let itself = page.node_of(option).filter(|&node| is_it(&choose::choice_at(page, node)));
+        match itself.or_else(|| Some(redrawn()?.0)).filter(|&node| page.is_visible(node)) {
             Some(node) if page.selected(node) || self.shows(page, &choice.label, 0) => Ok(None),
             Some(_) => Err(Error::new(Reason::StateUnchanged, format!("{label} was clicked but not chosen"))),
             // A choice may be drawn beside the box, as a chip.
@@ -122,7 +141,7 @@ mod tests {
 
     /// The moves made for "Kale", if the list offers these labels in turn. A label with a star is chosen.
     fn moves(takes_typing: bool, toggles: bool, lists: &[&[&str]]) -> Vec<String> {
-        let (wanted, unrelated, stage) = ("Kale", Vec::new(), Stage::Closed);
+        let (wanted, unrelated, stage) = (Wanted::Value("Kale"), Vec::new(), Stage::Closed);
         let mut combobox = Combobox {
             owner: 1,
             description: "",

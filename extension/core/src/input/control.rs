@@ -40,6 +40,8 @@ pub struct Control {
 pub struct Choice {
     pub value: String,
     pub label: String,
+    /// The label of its option group, if it is in one.
+    pub group: String,
     pub selected: bool,
     pub disabled: bool,
 }

@@ -99,7 +99,7 @@ pub fn mismatch(field: &Control, description: &str, wanted: &str) -> Error {
 }
 
 /// A value for a message.
-fn shown(field: &Control, value: &str) -> String {
+pub(super) fn shown(field: &Control, value: &str) -> String {
     if field.secret {
         format!("{} secret characters", value.chars().count())
     } else {

@@ -2,6 +2,7 @@
 
 use lendtab_protocol::commands::ActionResult;
 
+use super::failures::Attribution;
 use super::settle::Activity;
 
 /// Signs of a reaction that the page's text does not show.
@@ -12,6 +13,8 @@ pub struct Reaction {
     edited: bool,
     scrolled: bool,
     asks_for_file: bool,
+    pub files_held: u32,
+    pub attribution: Attribution,
     /// How far what was dragged has moved.
     pub moved: Option<(i32, i32)>,
     /// The pointer may have been on a canvas.
@@ -30,20 +33,34 @@ impl Reaction {
         self.edited = frames.iter().any(|frame| frame.edited);
         self.scrolled = frames.iter().any(|frame| frame.scrolled);
         self.asks_for_file = frames.iter().any(|frame| frame.asks_for_file);
+        self.files_held = frames.iter().map(|frame| frame.files_held).max().unwrap_or_default();
+        self.attribution = Attribution::default();
+        for frame in frames {
+            let told: Attribution = crate::json::parse(&frame.attribution).unwrap_or_default();
+            self.attribution.errors.extend(told.errors);
+            self.attribution.background.extend(told.background);
+        }
     }
 
-    /// Decides whether the action changed anything, and gives the notes that go with the result.
-    pub fn conclude(&self, report: &mut ActionResult, raised_dialog: bool) -> Vec<String> {
+    /// Whether the result has anything to show for the action.
+    pub fn has_changed(&self, report: &ActionResult) -> bool {
+        report.changed
+            || self.edited
+            || report.changes.is_some()
+            || report.navigated_to.is_some()
+            || !report.new_tabs.is_empty()
+    }
+
+    /// Decides whether the action changed anything, and gives the notes that go with the result. A dialog or a
+    /// failure in the page makes it `explained`.
+    pub fn conclude(&self, report: &mut ActionResult, explained: bool) -> Vec<String> {
         let mut notes = Vec::new();
         let asked_for_file = self.asks_for_file && self.suggests_upload;
         if asked_for_file {
             let target = report.used_ref.as_deref().unwrap_or("TARGET");
             notes.push(format!("this asks for a file: use `bsk upload {target} --file PATH`"));
         }
-        report.changed |= self.edited
-            || report.changes.is_some()
-            || report.navigated_to.is_some()
-            || !report.new_tabs.is_empty();
+        report.changed = self.has_changed(report);
         if report.changed {
             return notes;
         }
@@ -51,24 +68,25 @@ impl Reaction {
         if let Some(movement) = self.scrolled.then(|| "the page scrolled".into()).or(moved) {
             report.changed = true;
             notes.push(movement);
-        } else if self.expected && !asked_for_file && !raised_dialog && report.validation.is_empty() {
-            notes.push(self.advice());
+        } else if self.expected && !asked_for_file && !explained && report.validation.is_empty() {
+            notes.extend(self.advice(report.settled));
         }
         notes
     }
 
-    fn advice(&self) -> String {
-        let seen = match self {
+    /// A person is the last resort: a page that reacted at all has taken the input.
+    fn advice(&self, settled: bool) -> Option<String> {
+        Some(match self {
             Self { requests: 1.., .. } => {
-                format!("the page made {} request(s), so do not repeat this blindly. ", self.requests)
+                format!("the page made {} request(s), so do not repeat this blindly.", self.requests)
             }
-            Self { drawn: true, .. } => "what a canvas draws shows only in `bsk screenshot`. ".into(),
+            Self { drawn: true, .. } => "what a canvas draws shows only in `bsk screenshot`.".into(),
             Self { restyled: true, .. } => {
-                "only styles or hidden parts changed; `bsk screenshot` would show them. ".into()
+                "only styles or hidden parts changed; `bsk screenshot` would show them.".into()
             }
-            _ => String::new(),
-        };
-        format!("{seen}If the site needs a real person for this, use `bsk request-help`.")
+            _ if !settled => return None,
+            _ => "If the site needs a real person for this, use `bsk request-help`.".into(),
+        })
     }
 }
 
@@ -104,7 +122,8 @@ mod tests {
             (Activity { asks_for_file: true, ..Default::default() }, "this asks for a file"),
             (Activity::default(), "If the site needs a real person"),
         ] {
-            let (changed, notes) = after(frame, ActionResult::default(), false);
+            let (changed, notes) = after(frame, ActionResult { settled: true, ..Default::default() }, false);
+            assert_eq!(notes.contains("request-help"), told.contains("person"));
             assert!(!changed && notes.starts_with(told) && !notes.contains('|'), "{notes}");
         }
     }

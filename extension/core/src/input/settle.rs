@@ -52,6 +52,10 @@ pub struct Activity {
     pub scrolled: bool,
     /// The page has tried to open a file picker.
     pub asks_for_file: bool,
+    /// How many files are in the input that the action filled.
+    pub files_held: u32,
+    /// The JSON of an `Attribution`.
+    pub attribution: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

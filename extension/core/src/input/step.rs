@@ -191,6 +191,8 @@ impl From<Step> for Planned {
 pub struct Plan {
     pub steps: Vec<Planned>,
     pub held: HeldKeys,
+    /// The id of a capture in which to find what gets the input.
+    pub capture: Option<u32>,
 }
 
 /// What came of a plan.
@@ -208,6 +210,8 @@ pub struct Performed {
     pub scrolled: Option<ScrollPosition>,
     /// Links that asked for a new tab. The browser would focus it, so we open it ourselves.
     pub links: Vec<String>,
+    /// The number in the plan's capture of what got the input.
+    pub receiver: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]

@@ -9,4 +9,5 @@ pub mod operations;
 pub mod page_logs;
 pub mod queue;
 pub mod screenshot;
+pub mod seen;
 pub mod shown;

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use lendtab_protocol::RefId;
 
-use crate::view::{Cursors, Label, Outline, Page};
+use super::seen::Seen;
+use crate::view::{Cursors, Label, NodeId, Outline, Page};
 
 const MAX_LABELS: usize = 20_000;
 /// A page with fewer nodes is captured in a small fraction of a second.
@@ -15,6 +16,7 @@ const LIGHT_NODES: usize = 10_000;
 pub struct Shown {
     /// What each ref stood for, to find its successor when it goes stale.
     labels: BTreeMap<RefId, Label>,
+    pub seen: Seen,
     /// The last whole page that it observed.
     pub last: Option<Rc<Outline>>,
     pub cursors: Cursors,
@@ -39,5 +41,32 @@ impl Shown {
             self.labels.pop_first();
         }
         self.light = page.nodes().nth(LIGHT_NODES).is_none();
+        self.seen.note(page);
+    }
+
+    /// Adds elements that were given their refs after the capture.
+    pub fn add(&mut self, page: &Page, nodes: &[NodeId]) {
+        let labelled = |&id| Some((page.ref_of(id)?, page.label(id).into_owned()));
+        self.labels.extend(nodes.iter().filter_map(labelled));
+        self.seen.add(page, nodes.iter().copied());
+    }
+
+    /// Takes a text that goes to the agent. A ref is shown where the text introduces it as it now is, which
+    /// neither the rest of an older capture nor a page's own words do.
+    pub fn note_output(&mut self, text: &str) {
+        for (at, _) in text.match_indices("@e") {
+            let said = text[at + 2..].trim_start_matches(|c: char| c.is_ascii_digit());
+            let Ok(reference) = text[at + 2..text.len() - said.len()].parse() else { continue };
+            let Some((label, said)) = self.labels.get(&reference).zip(said.strip_prefix(' ')) else {
+                continue;
+            };
+            let is_introduced = match self.seen.is_control(reference) {
+                Some(true) if label.role != "generic" => said.starts_with(&label.to_string()),
+                _ => said.starts_with(label.role) || said.starts_with("text "),
+            };
+            if is_introduced {
+                self.seen.show(reference);
+            }
+        }
     }
 }

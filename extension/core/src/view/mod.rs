@@ -5,13 +5,14 @@
 //! with an earlier one.
 //!
 //! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `controls`, `distil`,
-//! `render`, `search`, `read`.
+//! `render`, `search`, `identity`, `read`.
 
 mod aria;
 mod capture;
 mod controls;
 mod cursors;
 mod distil;
+pub(crate) mod identity;
 mod read;
 mod render;
 mod search;
@@ -27,6 +28,7 @@ pub(crate) use capture::paint;
 pub use controls::hover_menus::HoverMenu;
 pub use cursors::{Cursors, Paged};
 pub use distil::outline::Outline;
+pub use identity::Identities;
 pub use read::paging::ReadOutput;
 pub use read::table::Table;
 pub use render::options::{RenderOptions, Rendered};

@@ -230,7 +230,18 @@ fn changes_name_what_is_new_altered_moved_and_gone() {
     let after = outline("Saved", &[(2, "B"), (3, "C"), (1, "A"), (5, "E")]);
     let changes = after.changes_since(&before, 500).unwrap();
     let lines: Vec<_> = changes.lines().skip(1).collect();
-    assert_eq!(lines, ["~ \"Saved\"", "~ @e1 button \"A\"", "+ @e5 button \"E\"", "- button \"D\""]);
+    assert_eq!(
+        lines,
+        [
+            "~ \"Saved\"",
+            "… in a new order:",
+            "  @e2 button \"B\"",
+            "  @e3 button \"C\"",
+            "~ @e1 button \"A\"",
+            "+ @e5 button \"E\"",
+            "- button \"D\""
+        ]
+    );
 }
 
 #[test]

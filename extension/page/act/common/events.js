@@ -9,7 +9,7 @@ export const progress = {
   held: {},
   /** Whether the page cancelled the latest event of each name. @type {Map<string, boolean>} */
   cancelled: new Map(),
-  /** @type {Omit<Performed, "sent">} */
+  /** @type {Omit<Performed, "sent" | "receiver">} */
   found: { missed: false, slipped: false, copied: null, scrolled: null, links: [] },
 };
 

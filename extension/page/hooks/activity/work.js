@@ -10,12 +10,14 @@ import { hooks, onAsk } from "../probe-link.js";
 const MAX_JOB_DELAY_MS = 500;
 /** How many microtasks after a callback still count as part of it, so that `await` keeps the thread. */
 const MAX_MICROTASK_DEPTH = 12;
-const BACKGROUND = -1;
+export const BACKGROUND = -1;
 
 export const work = {
   watching: false,
   /** The generation of the job that is running now; 0 outside any. */
   cause: 0,
+  /** The same for whatever ran last, though it is over. */
+  lastCause: 0,
   /** @type {Set<Job>} */
   pending: new SavedSet(),
   stirs: 0,
@@ -50,6 +52,7 @@ export function endJob(job) {
 export function continueAs(job) {
   const turn = ++causeTurn;
   work.cause = job ? job.generation : BACKGROUND;
+  work.lastCause = work.cause;
   if (job) work.stirs++;
   lapse(turn, work.watching ? MAX_MICROTASK_DEPTH : 0);
 }

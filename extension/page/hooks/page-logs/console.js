@@ -11,6 +11,7 @@ import {
 } from "../../shared/builtins.js";
 import { allMatches, filtered, joined, mapped, replaced } from "../../shared/plain.js";
 import { toText } from "../../shared/serialize.js";
+import { attributeError } from "../activity/attribution.js";
 import { hooks, wrap } from "../probe-link.js";
 import { bufferLog, MAX_LOG_CHARS, servePageLogs } from "./buffer.js";
 
@@ -22,6 +23,7 @@ const CONSOLE_METHODS = {
   warning: ["warn"],
   error: ["error"],
 };
+const REJECTED = "Uncaught (in promise)";
 const OUR_SOURCE = /^chrome-extension/;
 const STACK_LINE = /^\s+at (?:(.*?) \()?(\S+):(\d+):(\d+)\)?$/gm;
 
@@ -49,7 +51,7 @@ export function hookConsole() {
     logMessage("exception", "error", error ? ["Uncaught", error] : [message], error, { url, line, column });
   });
   listenOn(window, "unhandledrejection", ({ reason }) => {
-    logMessage("exception", "error", ["Uncaught (in promise)", reason], reason);
+    logMessage("exception", "error", [REJECTED, reason], reason);
   });
   listenOn(
     window,
@@ -77,6 +79,7 @@ function logMessage(kind, level, args, error, place) {
     const { url, line, column } = stack[0] ?? {};
     const message = { kind, level, text: formatMessage(args), url, line, column, ...place };
     bufferLog("messages", { ...message, timestamp: dateNow(), stack_trace: stack }, level === "error");
+    if (level === "error") attributeError(message, args[0] === REJECTED);
   } catch {
     // The page has replaced something that we rely on.
   } finally {

@@ -108,6 +108,10 @@ async fn download_by_click(tab: &OnTab, query: &Query) -> Result<Claim> {
     let (mut action, element) = Action::on(tab, query).await?;
     let started_ms = clock::now();
     action.click(&element).await?;
+    // Plain output is only the file's path.
+    if !matches!(query, Query::Ref(_)) {
+        tab.call().note(format!("clicked {}", element.description));
+    }
     // The download is the effect that matters, and it may be yet to come.
     action.report.changed = true;
     let acted = action.finish().await?;

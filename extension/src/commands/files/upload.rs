@@ -31,8 +31,11 @@ impl Handle<Upload> for OnTab {
             (None, UploadMode::Drop) => drop_files(&mut action, &element).await?,
         }
         action.report.changed = true;
+        let readable = action.capture_again(None).await?;
+        // Many pages empty the input once they have taken its files, so that is no refusal.
+        action.note_read_back(action.reaction.files_held as usize == request.offer.len());
         let file_names = request.offer.into_iter().map(|file| file.name).collect();
-        Ok(Uploaded { acted: action.finish().await?, file_names })
+        Ok(Uploaded { acted: action.into_report(readable).await?, file_names })
     }
 }
 

@@ -22,28 +22,35 @@ async fn set_checked(tab: &OnTab, target: &Target, checked: bool) -> Result<Chec
     let refuse = |why| Error::new(Reason::TargetNotCheckable, format!("{} {why}", element.description));
     // A label or a custom element stands for the box inside it.
     let inner = action.contents(&element).await?.and_then(|control| control.reference);
-    let state = |page: &Page| {
-        [Some(element.reference), inner].into_iter().find_map(|id| page.checked(page.node_of(id?)?))
-    };
-    let before = state(&action.page).ok_or_else(|| refuse("cannot be ticked"))?;
-    let is_mixed = |page: &Page| {
-        page.node_of(element.reference).is_some_and(|node| page.describe(node).contains("[mixed]"))
-    };
-    if before == checked && !is_mixed(&action.page) {
+    let state_of = |reference| Some((reference, action.page.checked(action.page.node_of(reference)?)?));
+    let (mut subject, before) = (state_of(element.reference).or_else(|| state_of(inner?)))
+        .ok_or_else(|| refuse("cannot be ticked"))?;
+    let is_mixed = |page: &Page, node| page.describe(node).contains("[mixed]");
+    let was_mixed = action.page.node_of(subject).is_some_and(|node| is_mixed(&action.page, node));
+    if before == checked && !was_mixed {
+        action.note_read_back(true);
         return Ok(Checked { acted: action.into_report(false).await?, checked });
     }
     if !checked && action.page.role(element.node).ends_with("radio") {
         return Err(refuse("cannot be cleared").with_hint("Check another radio of its group."));
     }
-    let query = Query::Ref(element.reference);
+    let mut clicked = element.clone();
     // From mixed, the first click may lead to either state.
-    let clicks = if is_mixed(&action.page) { 2 } else { 1 };
-    for _ in 0..clicks {
-        action.click(&element).await?;
-        let readable = action.capture_again(Some(&query)).await?;
-        if !readable || state(&action.page).is_none_or(|now| now == checked && !is_mixed(&action.page)) {
-            return Ok(Checked { acted: action.into_report(readable).await?, checked });
+    for _ in 0..=usize::from(was_mixed) {
+        action.click(&clicked).await?;
+        // Its selector may have had to find it again.
+        subject = action.target().filter(|&it| it != element.reference).unwrap_or(subject);
+        let readable = action.capture_again(Some(&Query::Ref(subject))).await?;
+        let now = if readable { action.continuation(subject).await? } else { None };
+        let state = now.as_ref().and_then(|now| action.page.checked(now.node));
+        match now.zip(state) {
+            Some((now, state)) if state != checked || is_mixed(&action.page, now.node) => clicked = now,
+            _ => {
+                action.note_read_back(state.is_some());
+                return Ok(Checked { acted: action.into_report(readable).await?, checked });
+            }
         }
     }
-    Err(Error::new(Reason::StateUnchanged, format!("{} was clicked and did not change", element.description)))
+    let message = format!("{} was clicked and did not change", clicked.description);
+    Err(action.refusal(Error::new(Reason::StateUnchanged, message)).await)
 }

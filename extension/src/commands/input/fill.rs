@@ -6,7 +6,6 @@ use lendtab_protocol::{Error, Handle, Reason, Result};
 
 use crate::act::action::{Action, vanished};
 use crate::page::secrets;
-use crate::page::targets::{self, Element};
 use crate::state::handles::OnTab;
 
 impl Handle<Fill> for OnTab {
@@ -31,14 +30,18 @@ impl Handle<Fill> for OnTab {
         let (kind, wanted, held) = action.write(&element, &field, &value, request.no_clear).await?;
         let readable = action.capture_again(None).await?;
         // A framework may put its own value back when it renders. An editor was read after that already.
-        let settled = if kind == Kind::Editor { None } else { read_back(&mut action, &element).await? };
+        let is_read = kind == Kind::Editor && action.contents(&element).await?.is_some();
+        let settled = if is_read { None } else { action.read_back(&element, &field).await? };
+        action.note_read_back(is_read || settled.is_some());
         let field = Control { value: settled.map_or(held, |field| field.value), ..field };
         let reformatted = match fill::judge(kind, &wanted, &field.value) {
             ReadBack::Exact => None,
             ReadBack::Reformatted => {
                 Some(if field.secret { "•••".into() } else { field.value.clone() })
             }
-            ReadBack::Mismatch => return Err(fill::mismatch(&field, &element.description, &wanted)),
+            ReadBack::Mismatch => {
+                return Err(action.refusal(fill::mismatch(&field, &element.description, &wanted)).await);
+            }
         };
         Ok(Filled {
             acted: action.into_report(readable).await?,
@@ -46,19 +49,4 @@ impl Handle<Fill> for OnTab {
             reformatted,
         })
     }
-}
-
-/// The field as it is now, or the one that the page has drawn in its place.
-async fn read_back(action: &mut Action<'_>, element: &Element) -> Result<Option<Control>> {
-    let field = action.contents(element).await?;
-    if field.is_some() || action.has_left() {
-        return Ok(field);
-    }
-    let label = action.tab.read(|tab| tab.shown.label(element.reference))?;
-    let Some(node) = label.and_then(|label| action.page.successor(&label)) else {
-        action.tab.call().note("the field left the page before it could be read back");
-        return Ok(None);
-    };
-    let successor = targets::element(action.tab, &mut action.page, node).await?;
-    action.contents(&successor).await
 }

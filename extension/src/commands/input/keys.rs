@@ -1,6 +1,6 @@
 use lendtab_core::access::risk::Trigger;
 use lendtab_core::input::aim::Need;
-use lendtab_core::input::control::Kind;
+use lendtab_core::input::control::{ControlRequest, Kind};
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::Step;
 use lendtab_core::tab::operations::TOP_FRAME;
@@ -103,6 +103,8 @@ impl Handle<Type> for OnTab {
         if focus.secret {
             secrets::note_filled(self, &text, &action.page);
         }
+        let field = ControlRequest { target: focus.reference, contents: true, trial: None };
+        let before = action.control(frame, field).await?.filter(|it| it.kind().takes_text());
         for (typed, c) in text.chars().enumerate() {
             if action.has_left() {
                 return Err(Error::new(
@@ -112,6 +114,8 @@ impl Handle<Type> for OnTab {
             }
             (frame, _) = action.press(frame, &Chord::typing(c), 0).await?;
         }
-        Ok(Filled { acted: action.finish().await?, value_length: length, reformatted: None })
+        let readable = action.capture_again(None).await?;
+        let reformatted = action.read_back_typed(frame, before, &text).await?;
+        Ok(Filled { acted: action.into_report(readable).await?, value_length: length, reformatted })
     }
 }

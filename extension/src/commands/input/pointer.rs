@@ -83,10 +83,12 @@ impl Handle<Drag> for OnTab {
         let (query, offset) = place(&source, &request.offset)?;
         let by = distance(&request.delta);
         let goal = match goal.as_deref().map(Query::from_positional) {
-            Some(goal) => {
-                let mut page = capture::page(self, Some(&goal)).await?;
-                let goal = targets::resolve(self, &mut page, &goal).await?;
+            Some(query) => {
+                let mut page = capture::page(self, Some(&query)).await?;
+                let goal = targets::resolve(self, &mut page, &query).await?;
+                targets::accept(self, &page, &query, &goal)?;
                 self.call().record_target("onto", &page, goal.node);
+                self.call().facts.borrow_mut().onto = Some(page.hit(goal.node));
                 Some(goal)
             }
             None if by.is_some() => None,

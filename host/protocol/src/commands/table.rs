@@ -104,7 +104,7 @@ commands! {
         "scroll-to": ScrollTo -> Revealed, Write, Pointer, 30;
 
         "fill": Fill -> Filled, Write, Input, 30;
-        "select": Select -> Selected, Write, Input, 30;
+        "select": SelectOptions -> Selected, Write, Input, 30, was Select -> Selected;
         "press": Press -> Pressed, Write, Input, 30;
         "type": Type -> Filled, Write, Input, 30;
         "check": Check -> Checked, Write, Input, 30;

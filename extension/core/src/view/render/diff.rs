@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
+use lendtab_protocol::RefId;
 use lendtab_protocol::text::quote;
 
 use super::options::Rendered;
+use super::reorder;
 use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Line, LineKind, Outline, count};
 
 /// How many removed lines are quoted; the rest are counted.
@@ -14,11 +16,20 @@ const MAX_QUOTED_REMOVALS: usize = 4;
 const MAX_REMOVAL_CHARS: usize = 120;
 /// Room kept for the lines that say what was left out.
 const FOOTER_COST: usize = 70;
+const REORDERED: &str = "… in a new order:\n";
 
 impl Outline {
     /// None if nothing changed apart from focus, scrolling and geometry.
     pub fn changes_since(&self, before: &Outline, max_tokens: usize) -> Option<String> {
         self.changes(before, max_tokens).map(|changes| changes.text)
+    }
+
+    /// Whether it says what `before` did, apart from the lines of `except` and from refs, which a redraw renews.
+    pub fn reads_as(&self, before: &Outline, except: &[RefId]) -> bool {
+        let counts = |line: &&Line| line.reference.is_none_or(|it| !except.contains(&it));
+        let [old, new] = [before, self].map(|it| it.lines.iter().filter(counts).collect::<Vec<_>>());
+        let is_same = |(old, new): (&&Line, &&Line)| old.key == new.key || old.wording() == new.wording();
+        self.title == before.title && old.len() == new.len() && old.iter().zip(&new).all(is_same)
     }
 
     /// What `observe --diff` prints; 0 tokens is no limit. None if `before` is of another page.
@@ -30,11 +41,19 @@ impl Outline {
     }
 
     fn changes(&self, before: &Outline, max_tokens: usize) -> Option<Rendered> {
-        let (marks, removed) = self.compare(before);
+        let (mut marks, mut removed) = self.compare(before);
         let retitled = self.title != before.title;
         if !retitled && removed.is_empty() && marks.iter().all(Option::is_none) {
             return None;
         }
+        let reordering = reorder::find(before, self);
+        for &(old, new) in &reordering.moved {
+            if let Ok(at) = removed.binary_search(&old) {
+                removed.remove(at);
+            }
+            marks[new] = marks[new].map(|mark| if self.lines[new].reference.is_none() { '~' } else { mark });
+        }
+        let lists = reordering.spans(self, &marks);
         let mut text = String::from("@changes (untrusted page text)\n");
         if retitled {
             _ = writeln!(text, "~ title {}", quote(&self.title));
@@ -43,7 +62,11 @@ impl Outline {
         let budget = max_tokens.saturating_mul(CHARACTERS_PER_TOKEN);
         let room = budget.saturating_sub(text.chars().count() + removals.chars().count() + FOOTER_COST);
 
-        let changed: Vec<_> = (0..marks.len()).filter(|&index| marks[index].is_some()).collect();
+        let room = room.saturating_sub(lists.len().min(4) * REORDERED.len());
+        // An order shows only with the lines that stayed where they were.
+        let mut is_wanted: Vec<_> = marks.iter().map(Option::is_some).collect();
+        lists.iter().for_each(|list| is_wanted[list.clone()].fill(true));
+        let changed: Vec<_> = (0..marks.len()).filter(|&index| is_wanted[index]).collect();
         // The line that each change stands under is context enough.
         let with_parent = |&index: &usize| self.lines[index].parent.into_iter().chain([index]);
         let on_screen = changed.iter().filter(|&&index| self.lines[index].on_screen);
@@ -57,7 +80,11 @@ impl Outline {
                 shown.insert(index);
             }
         }
+        let heads: BTreeSet<_> = lists.iter().filter_map(|list| shown.range(list.clone()).next()).collect();
         for &index in &shown {
+            if heads.contains(&index) {
+                text.push_str(REORDERED);
+            }
             let depth = self.ancestors(index).take(8).take_while(|outer| shown.contains(outer)).count();
             let (mark, line) = (marks[index].unwrap_or(' '), &self.lines[index].text);
             _ = writeln!(text, "{mark} {}{line}", "  ".repeat(depth));

@@ -5,3 +5,4 @@ mod first_screen;
 mod observe;
 pub(super) mod options;
 mod paging;
+mod reorder;

@@ -54,34 +54,6 @@ impl fmt::Display for Filled {
     }
 }
 
-/// Choose options in a select, combobox or listbox
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Select {
-    #[command(flatten)]
-    pub target: Target,
-    /// An option's value or label; repeat for several
-    #[arg(long = "value", value_name = "VALUE", required = true, allow_hyphen_values = true)]
-    pub values: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Selected {
-    #[serde(flatten)]
-    pub acted: ActionResult,
-    pub multiple: bool,
-    pub selected_values: Vec<String>,
-    pub selected_labels: Vec<String>,
-}
-
-impl fmt::Display for Selected {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let list = |items: &[String]| items.iter().map(|item| quote(item)).collect::<Vec<_>>().join(", ");
-        let (values, labels) = (list(&self.selected_values), list(&self.selected_labels));
-        self.acted.write(f, format_args!("multiple={} values=[{values}] labels=[{labels}]", self.multiple))
-    }
-}
-
 /// Press a key, on the target or wherever focus is
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
@@ -193,7 +165,6 @@ declare! {
             .sending(Input::Typed(it.text.value.clone().unwrap_or_default()));
     Press: Policy { secret_argument: Some("/key"), ..Policy::INPUT },
         |it| CallInfo::worded(Wording::Key(it.key.clone())).at(&it.target).sending(Input::Key(it.key.clone()));
-    Select: Policy::INPUT, |it| CallInfo::worded(Wording::CHOOSE).at(&it.target);
     Check: Policy::INPUT, |it| CallInfo::on("Tick", &it.target);
     Uncheck: Policy::INPUT, |it| CallInfo::on("Untick", &it.target);
     Focus: Policy::INPUT, |it| CallInfo::on("Move to", &it.target);
@@ -201,7 +172,7 @@ declare! {
 }
 
 declare_replies! {
-    Filled, Selected, Pressed, Checked, Focused: |it| ResultInfo::of_action(&it.acted);
+    Filled, Pressed, Checked, Focused: |it| ResultInfo::of_action(&it.acted);
 }
 
 const SETS_VALUE: ClientPolicy = ClientPolicy { in_batch: InBatch::SetsValue, ..ClientPolicy::ACTION };
@@ -212,7 +183,6 @@ declare_client! {
     Type: ClientPolicy { paths: &["value_file"], ..ClientPolicy::ACTION },
         inputs = |it| Inputs { text: Some(&mut it.text), ..Default::default() };
     Press: ClientPolicy::ACTION;
-    Select: SETS_VALUE, inputs = |it| Inputs::needing(&it.target);
     Check: SETS_VALUE, inputs = |it| Inputs::needing(&it.target);
     Uncheck: SETS_VALUE, inputs = |it| Inputs::needing(&it.target);
     Focus: ClientPolicy::ACTION, inputs = |it| Inputs::needing(&it.target);

@@ -1,13 +1,17 @@
 //! Acting on a page.
 
+mod facts;
 mod files;
 mod input;
 mod pointer;
 mod result;
 mod scroll;
+mod select;
 
+pub use facts::*;
 pub use files::*;
 pub use input::*;
 pub use pointer::*;
 pub use result::*;
 pub use scroll::*;
+pub use select::*;

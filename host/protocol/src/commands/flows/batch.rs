@@ -10,6 +10,9 @@ use crate::commands::{ScreenshotImage, declaration_of};
 use crate::policy::{ClientPolicy, HelpGroup, InBatch, Prints, ScopeFlags, Summary, declare_client};
 use crate::{Error, Notices};
 
+/// A key among the `params` of a batch's later steps. The agent wrote them without having read the earlier results.
+pub const FOLLOWS_UNREAD: &str = "follows_unread";
+
 /// How many characters of changes are printed for the steps before the latest change.
 const EARLIER_CHANGES_BUDGET: usize = 2400;
 

@@ -52,6 +52,11 @@ mount(function Order() {
         </label>
       ))}
       <button type="submit">Order</button>
+      {location.search === "?fragile" && (
+        <button type="button" onClick={() => setForm(null)}>
+          Forget the order
+        </button>
+      )}
     </form>
   );
 });

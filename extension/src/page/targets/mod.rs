@@ -1,5 +1,7 @@
 //! Turning a target into one element, or into an error that helps to name it better.
 
+pub mod shown;
+
 use std::fmt::Display;
 
 use lendtab_core::view::{LocateError, NodeId, Page};
@@ -40,6 +42,20 @@ pub async fn resolve(tab: &OnTab, page: &mut Page, query: &Query) -> Result<Elem
             Err(Error::new(Reason::TargetNotFound, format!("nothing matches {query}")))
         }
     }
+}
+
+/// Takes an element as the one to act on. A ref must still be the control that the agent saw.
+pub fn accept(tab: &OnTab, page: &Page, query: &Query, element: &Element) -> Result<()> {
+    if let Query::Ref(reference) = query {
+        check_unchanged(tab, page, *reference)?;
+    }
+    tab.update(|tab| tab.shown.seen.choose(element.reference));
+    Ok(())
+}
+
+/// `page` must be the tab's last capture.
+pub fn check_unchanged(tab: &OnTab, page: &Page, reference: RefId) -> Result<()> {
+    tab.read(|tab| tab.shown.seen.check(page, reference))?
 }
 
 pub async fn element(tab: &OnTab, page: &mut Page, node: NodeId) -> Result<Element> {

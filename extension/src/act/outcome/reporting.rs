@@ -2,9 +2,9 @@
 
 use lendtab_core::address::to_load;
 use lendtab_protocol::Result;
-use lendtab_protocol::commands::{ActionResult, NewTab};
+use lendtab_protocol::commands::{ActionResult, NewTab, Phase};
 
-use super::action::Action;
+use crate::act::action::Action;
 use crate::browser::tabs;
 use crate::runtime::clock::uninterrupted;
 use crate::session::{agent_window, download_tracking};
@@ -30,14 +30,24 @@ impl Action<'_> {
         if readable {
             let after = self.page.outline();
             let changes = || after.changes_since(&self.before, CHANGES_TOKENS);
-            let used =
-                self.report.used_ref.as_ref().and_then(|used| used.trim_start_matches('e').parse().ok());
+            let used = self.target();
             let first_screen = || after.first_screen(&self.before, used, NEW_PAGE_TOKENS);
             self.report.changes = if replaced { Some(first_screen()) } else { changes() };
+            self.tab.update(|tab| tab.shown.seen.follow_action(&self.identities, self.hit));
+        }
+        let mut explained = self.tab.call().still_loading.get().is_some();
+        if self.reaction.expected && !self.reaction.has_changed(&self.report) {
+            self.note_failures(true).await;
+            // A link may be answered with no page.
+            if let Ok(Some(Err(error))) = self.tab.read(|tab| tab.loading.outcome(self.mark, Phase::Commit)) {
+                self.tab.call().note(error.message);
+                explained = true;
+            }
         }
         let raised_dialog = self.tab.read(|tab| tab.dialogs.has_untold()).unwrap_or_default();
+        explained |= raised_dialog || self.has_failures();
         self.reaction
-            .conclude(&mut self.report, raised_dialog)
+            .conclude(&mut self.report, explained)
             .into_iter()
             .for_each(|note| self.tab.call().note(note));
         Ok(std::mem::take(&mut self.report))
@@ -50,7 +60,12 @@ impl Action<'_> {
 
     /// Whether the latest capture shows the page just as the action found it.
     pub fn is_as_found(&self) -> bool {
-        !self.has_left() && self.page.outline().changes_since(&self.before, 0).is_none()
+        !self.has_left() && self.page.outline().reads_as(&self.before, &[])
+    }
+
+    /// What the latest capture shows that is new.
+    pub fn changes(&self) -> Option<String> {
+        self.page.outline().changes_since(&self.before, CHANGES_TOKENS)
     }
 
     /// Opens the links that asked for a tab, and lists those with the tabs that the page opened itself.

@@ -1,0 +1,91 @@
+// Notes which errors and requests are an action's own, and which the page would have had anyway.
+
+import { listenOn, pageTime, SavedMap, SavedSet, sliceText } from "../../shared/builtins.js";
+import { append, filtered, nodeProperty } from "../../shared/plain.js";
+import { globalAtStart } from "../../shared/realm.js";
+import { onAsk } from "../probe-link.js";
+import { BACKGROUND, work } from "./work.js";
+
+const MAX_ERRORS = 30;
+const MAX_ERROR_CHARS = 4096;
+/** Of addresses, and of the texts of background errors. */
+const MAX_REMEMBERED = 200;
+/** The browser tells of a rejected promise in a task of its own, which comes within this long. */
+const REJECTION_DELAY_MS = 50;
+const INPUT_EVENTS = ["pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change"];
+
+const Url = globalAtStart("URL");
+
+/** @typedef {{ kind: string, level: string, text: string, url?: string, line?: number }} Message */
+
+/** @type {Message[]} */
+let ownErrors = [];
+/** @type {Set<string>} */
+const backgroundErrors = new SavedSet();
+/** Whether the action asked for each address. @type {Map<string, boolean>} */
+const addresses = new SavedMap();
+/** @type {Set<{ url: string }>} */
+const openRequests = new SavedSet();
+let backgroundAnswerAt = -1 / 0;
+
+/**
+ * @param {Message} message
+ * @param {boolean} isRejection Whatever caused it is over by now, so only what ran last can tell.
+ */
+export function attributeError({ kind, level, text, url, line }, isRejection) {
+  const said = sliceText(text, 0, MAX_ERROR_CHARS);
+  const looksLikeBackground =
+    backgroundErrors.has(said) || pageTime() < backgroundAnswerAt + REJECTION_DELAY_MS;
+  const isBackground =
+    work.cause === BACKGROUND || (isRejection && work.lastCause === BACKGROUND && looksLikeBackground);
+  if (!work.watching || isBackground) {
+    if (backgroundErrors.size >= MAX_REMEMBERED) backgroundErrors.clear();
+    backgroundErrors.add(said);
+  } else if (filtered(ownErrors, (it) => it.kind === kind).length < MAX_ERRORS) {
+    append(ownErrors, { kind, level, text: said, url, line });
+  }
+}
+
+/**
+ * Notes a request as it starts, and returns what to call when it has its answer.
+ * @param {any} resource An address, or a `Request`.
+ * @param {boolean} isOwn
+ */
+export function attributeRequest(resource, isOwn) {
+  const request = { url: addressOf(resource) };
+  openRequests.add(request);
+  if (work.watching && addresses.size < MAX_REMEMBERED)
+    addresses.set(request.url, isOwn || !!addresses.get(request.url));
+  return () => {
+    openRequests.delete(request);
+    if (!isOwn) backgroundAnswerAt = pageTime();
+  };
+}
+
+/** @param {any} resource */
+function addressOf(resource) {
+  try {
+    const url = new Url(resource?.url ?? resource, nodeProperty(document, "baseURI"));
+    url.hash = "";
+    return url.href;
+  } catch {
+    // The page's own call will refuse it too.
+    return "";
+  }
+}
+
+export function trackAttribution() {
+  const noteInput = () => {
+    work.lastCause = 0;
+  };
+  for (const name of INPUT_EVENTS) listenOn(window, name, noteInput, true);
+  onAsk("beginAttribution", () => {
+    ownErrors = [];
+    addresses.clear();
+    for (const { url } of openRequests) addresses.set(url, false);
+  });
+  onAsk("attribution", () => ({
+    errors: ownErrors,
+    background: filtered(addresses.keys(), (url) => !addresses.get(url), MAX_REMEMBERED),
+  }));
+}
