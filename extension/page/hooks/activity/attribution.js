@@ -1,10 +1,12 @@
 // Notes which errors and requests are an action's own, and which the page would have had anyway.
 
+/** @import { Job } from "./work.js" */
+
 import { listenOn, pageTime, SavedMap, SavedSet, sliceText } from "../../shared/builtins.js";
 import { append, filtered, nodeProperty } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
 import { onAsk } from "../probe-link.js";
-import { BACKGROUND, work } from "./work.js";
+import { BACKGROUND, isOwn, work } from "./work.js";
 
 const MAX_ERRORS = 30;
 const MAX_ERROR_CHARS = 4096;
@@ -49,16 +51,16 @@ export function attributeError({ kind, level, text, url, line }, isRejection) {
 /**
  * Notes a request as it starts, and returns what to call when it has its answer.
  * @param {any} resource An address, or a `Request`.
- * @param {boolean} isOwn
+ * @param {Job | null} job
  */
-export function attributeRequest(resource, isOwn) {
+export function attributeRequest(resource, job) {
   const request = { url: addressOf(resource) };
   openRequests.add(request);
   if (work.watching && addresses.size < MAX_REMEMBERED)
-    addresses.set(request.url, isOwn || !!addresses.get(request.url));
+    addresses.set(request.url, isOwn(job) || !!addresses.get(request.url));
   return () => {
     openRequests.delete(request);
-    if (!isOwn) backgroundAnswerAt = pageTime();
+    if (!isOwn(job)) backgroundAnswerAt = pageTime();
   };
 }
 

@@ -11,7 +11,7 @@ import { continueAs, endJob, startJob, work } from "./work.js";
 export function hookRequests() {
   wrap(window, "fetch", (call, args) => {
     const job = startRequest();
-    return trackPromise(job, call(...args), attributeRequest(args[0], job !== null));
+    return trackPromise(job, call(...args), attributeRequest(args[0], job));
   });
   for (const read of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
     wrap(Response.prototype, read, (call, args) => trackPromise(startJob("Request", 0), call(...args)));
@@ -24,7 +24,7 @@ export function hookRequests() {
   });
   wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
     const job = startRequest();
-    const answered = attributeRequest(addresses.get(request), job !== null);
+    const answered = attributeRequest(addresses.get(request), job);
     const end = () => {
       endJob(job);
       answered();

@@ -4,7 +4,7 @@ import { SavedSet, sortList, spliceList } from "../../shared/builtins.js";
 import { forgetUserGesture } from "../dialogs.js";
 import { hooks, onAsk } from "../probe-link.js";
 
-/** @typedef {{ kind: "Timer" | "Interval" | "Frame" | "Request", generation: number, delay: number }} Job */
+/** @typedef {{ kind: "Timer" | "Interval" | "Frame" | "Request", generation: number, delay: number, watch: number }} Job */
 
 /** A later timer is not a reaction. */
 const MAX_JOB_DELAY_MS = 500;
@@ -27,6 +27,8 @@ export const work = {
 };
 
 let causeTurn = 0;
+/** Rises as each action begins and ends. */
+let watchNumber = 0;
 
 /**
  * Notes a new job, if it belongs to the action.
@@ -35,9 +37,18 @@ let causeTurn = 0;
  */
 export function startJob(kind, delay) {
   if (!work.watching || work.cause === BACKGROUND || delay > MAX_JOB_DELAY_MS) return null;
-  const job = { kind, generation: work.cause + 1, delay };
+  const job = { kind, generation: work.cause + 1, delay, watch: watchNumber };
   work.pending.add(job);
   return job;
+}
+
+/**
+ * What the page's loading or an earlier action left running is background to this one.
+ * @param {Job | null} job
+ * @returns {job is Job}
+ */
+export function isOwn(job) {
+  return job?.watch === watchNumber;
 }
 
 /** @param {Job | null} job */
@@ -46,14 +57,14 @@ export function endJob(job) {
 }
 
 /**
- * From here to the end of this task, what starts descends from `job`, or from the background if it is null.
+ * From here to the end of this task, what starts descends from `job`, or from the background if that is not the action's.
  * @param {Job | null} job
  */
 export function continueAs(job) {
   const turn = ++causeTurn;
-  work.cause = job ? job.generation : BACKGROUND;
+  work.cause = isOwn(job) ? job.generation : BACKGROUND;
   work.lastCause = work.cause;
-  if (job) work.stirs++;
+  if (isOwn(job)) work.stirs++;
   lapse(turn, work.watching ? MAX_MICROTASK_DEPTH : 0);
 }
 
@@ -70,6 +81,7 @@ export function trackWork() {
   // A new document's first work is the reaction to whatever opened it.
   work.watching = hooks.early;
   onAsk("watch", (watching) => {
+    watchNumber++;
     work.watching = watching;
     work.requests = 0;
     work.pending.clear();
