@@ -27,7 +27,7 @@ test("a key sends its events in order, and cancelling one stops the edit", async
     })</script>`);
   await agent("press", "a", "#a");
   await server.reported("heard", "keydown65 keypress97 beforeinput input keyup65");
-  await agent("type", "--value", "xyzb");
+  await agent.fails("fill_value_mismatch", "type", "--value", "xyzb");
   await server.reported("a", "ab");
   await agent.fails("invalid_key", "press", "Hello");
 });
