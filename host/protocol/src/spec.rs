@@ -80,8 +80,8 @@ impl Tool {
             Self::Wait => {
                 ("wait", "Wait for the page, or assert. `contract`: JSON of these keys, all, any, not.")
             }
-            Self::Pointer => ("pointer", "Use the mouse. The result shows what changed."),
-            Self::Input => ("input", "Use the keyboard and form fields. The result shows what changed."),
+            Self::Pointer => ("pointer", "Use the mouse. Shows what changed."),
+            Self::Input => ("input", "Use the keyboard and forms. Shows what changed."),
             Self::Batch => {
                 ("batch", "Run steps in order, each a command line such as: fill e3 --value 'a b'")
             }
