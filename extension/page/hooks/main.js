@@ -1,7 +1,7 @@
 // Hooks in the page's own world. They act only in a leased tab, and become pass-throughs when the lease ends.
 
-import { dispatchOn, SavedEvent } from "../shared/builtins.js";
-import { nodeProperty } from "../shared/plain.js";
+import { dispatchOn, parseJson, SavedEvent } from "../shared/builtins.js";
+import { nodeProperty, toJson } from "../shared/plain.js";
 import { invited } from "../shared/realm.js";
 import { trackAttribution } from "./activity/attribution.js";
 import { hookRequests } from "./activity/requests.js";
@@ -33,7 +33,16 @@ function isFirst() {
   return dispatchOn(window, new SavedEvent("lendtab:knock", { cancelable: true }));
 }
 
-if ((invited || markOnResponse("lendtab")) && isFirst()) {
+/** Hooks that could not speak to the probe would answer dialogs unasked and unreported. */
+function hasWorkingJson() {
+  try {
+    return parseJson(toJson(["works"]))[0] === "works";
+  } catch {
+    return false;
+  }
+}
+
+if ((invited || markOnResponse("lendtab")) && hasWorkingJson() && isFirst()) {
   hooks.early = !invited || isUnparsed();
   listenToProbe();
   for (const install of [

@@ -19,7 +19,17 @@ const { bsk, person, server } = rig;
 const PAGE = server.url("/examples/index.html");
 
 /** Code spans that are names or output. */
-const NOT_COMMANDS = ["bsk", "none", "committed", "unknown", "nothing changed", "rung 2"];
+const NOT_COMMANDS = [
+  "bsk",
+  "none",
+  "committed",
+  "unknown",
+  "nothing changed",
+  "rung 2",
+  "page error:",
+  "request failed:",
+  "page status:",
+];
 
 /** Commands that build Lendtab or run this suite. demo.test.js and with-toolchain.test.js cover those scripts. */
 const BUILDS = /^(installers\/|tests\/)/;
@@ -33,7 +43,7 @@ const COMPLETIONS = {
   '--by-text "Show more"': 'click --by-text "Show more"',
   "click --count 2": "click T --count 2",
   "--x --y": "click --x 10 --y 10",
-  "--value": "select T --value Small",
+  "--option": "select T --option Small",
   "--no-text": "wait --no-text Loading",
   "--url": "wait --url examples",
   "T --gone": "wait .spinner --gone",
@@ -56,6 +66,7 @@ const COMPLETIONS = {
   batch: "batch --step observe",
   "tab keep": "tab create --url URL && bsk tab keep",
   "--title": "assert --title e",
+  "assert --response": "reload && bsk assert --response examples",
   "--response": "reload && bsk assert --response examples",
   "--no-console-errors": "assert --no-console-errors",
   "T --state enabled": "assert T --state enabled",

@@ -253,7 +253,8 @@ test("controls without a role get one ref each, in their place", async () => {
     <div contenteditable aria-label=Note>Hi</div>
     <div id=log style="height:20px;overflow:auto"><div style="height:120px">Tall</div></div>
     <label><input type=checkbox hidden checked>Styled</label>
-    <canvas id=chart></canvas><img width=200 height=200 src="/missing.png" style="display:block">
+    <canvas id=chart></canvas><img width=200 height=200 style="display:block">
+    <img width=200 height=200 src="/missing.png" style="display:block">
     <div>Nickname</div><input>
     <script>card.addEventListener("click", () => report("card")); log.scrollTop = 40</script>`,
     [
@@ -270,6 +271,7 @@ test("controls without a role get one ref each, in their place", async () => {
       '@e checkbox "Styled" [checked]',
       "@e canvas [hint: chart] [visual:screenshot]",
       "img [visual:screenshot]",
+      "img [broken]",
       '"Nickname"',
       "@e textbox [hint: Nickname] [empty]",
     ],

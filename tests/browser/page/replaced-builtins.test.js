@@ -98,3 +98,14 @@ for (const [kind, tampering] of Object.entries(TAMPERINGS)) {
     await givesTrueResults(agent);
   });
 }
+
+test("a lent page whose JSON cannot be had back is not answered for in silence", async () => {
+  const html = `<button onclick="this.textContent = confirm('Sure?')">Save</button><script>JSON = null</script>`;
+  const headers = { "content-security-policy": "sandbox allow-scripts allow-modals" };
+  const tab = await person.openTab(server.page(html, { headers }));
+  const agent = await rig.session();
+  await agent.borrow(tab.id);
+  const click = ["click", "button", "--dialog", "accept", "--timeout", "3s"];
+  assert.match((await agent.fails("page_unresponsive", ...click)).message, /dialog/);
+  await rig.witness.tabs.remove(tab.id);
+});
