@@ -76,7 +76,11 @@ locked: [boolean, boolean],
 /**
  * Node, left, top, right, bottom, and the area of its lines.
  */
-texts: Array<number>, effects: Array<Effects>, clips: Array<Clip>,
+texts: Array<number>,
+/**
+ * Text that was not measured, as it runs on from some that plainly shows.
+ */
+plain: Array<number>, effects: Array<Effects>, clips: Array<Clip>,
 /**
  * Each positioned element, with the element that it is placed in if that is not the document.
  */

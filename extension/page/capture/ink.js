@@ -23,6 +23,7 @@ let palette = null;
 
 export class InkReader {
   canvas = canvasColour();
+  isTop = window === window.top;
   neighboursLeft = MAX_NEIGHBOURS;
 
   /** @param {Ink[]} out */
@@ -31,21 +32,28 @@ export class InkReader {
   }
 
   /**
+   * Whether its text stands out from every background around it, so that its place does not matter.
+   * @param {Layer} layer
+   */
+  standsOutAnywhere(layer) {
+    const backgrounds = backgroundsOf(layer);
+    const isKnown = this.isTop || backgrounds.some((it) => alphaOf(it) === 255);
+    return isKnown && standsOut(layer, this.canvas) && backgrounds.every((it) => standsOut(layer, it));
+  }
+
+  /**
    * @param {number} node
    * @param {Layer} layer
    * @param {Point} point The middle of the text.
    */
   addText(node, layer, point) {
-    if (layer.opacity === 0) return;
-    layer.ink ??= inkOf(layer);
-    const { ink } = layer;
-    const around = layersAt(layer, point, true).map(([{ background = 0 }]) => background);
-    const standsOut = (/** @type {number} */ other) =>
-      distance(ink, other) * (alphaOf(ink) / 255) * layer.opacity > PLAIN_CONTRAST;
+    if (layer.opacity === 0 || this.standsOutAnywhere(layer)) return;
+    const around = layersAt(layer, point, true).map(([{ background }]) => background ?? 0);
     // A frame's canvas lets the page around it show through.
-    const isKnown = window === window.top || alphaOf(around.at(-1) ?? 0) === 255;
-    if (isKnown && (around.length > 0 ? around : [this.canvas]).every(standsOut)) return;
-    if (!hasOutline(layer, point)) this.out.push({ node, ink, behind: this.behind(layer, point) });
+    const isKnown = this.isTop || alphaOf(around.at(-1) ?? 0) === 255;
+    if (isKnown && (around.length > 0 ? around : [this.canvas]).every((it) => standsOut(layer, it))) return;
+    if (!hasOutline(layer, point))
+      this.out.push({ node, ink: layer.ink ?? 0, behind: this.behind(layer, point) });
   }
 
   /**
@@ -83,7 +91,7 @@ export class InkReader {
         return null;
       inner = element;
     }
-    return window === window.top || this.canvas === DARK_CANVAS ? [...colours, this.canvas] : colours;
+    return this.isTop || this.canvas === DARK_CANVAS ? [...colours, this.canvas] : colours;
   }
 
   /**
@@ -104,6 +112,31 @@ export class InkReader {
         pending.push(...flatChildren(element).slice(0, 100));
     }
   }
+}
+
+/**
+ * @param {Layer} layer
+ * @param {number} background
+ */
+function standsOut(layer, background) {
+  layer.ink ??= inkOf(layer);
+  return distance(layer.ink, background) * (alphaOf(layer.ink) / 255) * layer.opacity > PLAIN_CONTRAST;
+}
+
+/** @param {Layer} innermost */
+function backgroundsOf(innermost) {
+  if (innermost.backgrounds) return innermost.backgrounds;
+  const unread = [];
+  let layer = /** @type {Layer | null} */ (innermost);
+  for (; layer && !layer.backgrounds; layer = layer.outer) unread.push(layer);
+  let backgrounds = layer?.backgrounds ?? [];
+  for (const next of unread.reverse()) {
+    next.background ??= parseColour(next.style.backgroundColor);
+    if (alphaOf(next.background) > 0 && !backgrounds.includes(next.background))
+      backgrounds = [next.background, ...backgrounds];
+    next.backgrounds = backgrounds;
+  }
+  return backgrounds;
 }
 
 /**

@@ -16,10 +16,14 @@ import { InkReader } from "./ink.js";
  * @property {number} facts
  * @property {Layer | null} outer
  * @property {number} opacity With that of the layers around it.
- * @property {DOMRect} [box] This and the rest are read when first needed.
- * @property {boolean} [holdsFixed]
- * @property {number} [ink]
- * @property {number} [background]
+ * @property {Area | null} room Text that starts in it shows to its end. Null if a box may cut text short.
+ * @property {{ shows: boolean } | null} flow Shared by text that runs on in one size. This and the rest are read when first needed.
+ * @property {string | null} fontSize
+ * @property {DOMRect | null} box
+ * @property {boolean | null} holdsFixed
+ * @property {number | null} ink
+ * @property {number[] | null} backgrounds Its own, if it has one, and those of the layers around it.
+ * @property {number | null} background
  */
 
 const SCROLLING = /auto|scroll/;
@@ -27,6 +31,8 @@ const SCROLLING = /auto|scroll/;
 const DRAWN_SCROLL_BAR = ":is([class*=scrollbar i], [class*=scroll-bar i], [class*=__rail])";
 const SCRIPTED_SCROLLER = `:has(> ${DRAWN_SCROLL_BAR}, ~ ${DRAWN_SCROLL_BAR}), [class*=scrollable i]`;
 const PAINT_CONTAINMENT = /paint|strict|content/;
+/** Core's limit for small text is well below this many square pixels. */
+const PLAIN_AREA_PER_LETTER = 24;
 /** Gives a place to a box that has no height yet. */
 const SKIPPED_MARGIN = 4;
 /** A fade that starts later than this is not under way. */
@@ -34,9 +40,10 @@ const MAX_FADE_DELAY_MS = 1000;
 
 export class PaintReader {
   /** @type {Paint} */
-  out = { ...rootArea(), texts: [], effects: [], clips: [], containers: [], inks: [] };
+  out = { ...rootArea(), texts: [], plain: [], effects: [], clips: [], containers: [], inks: [] };
   inks = new InkReader(this.out.inks);
   range = new Range();
+  room = this.out.locked.includes(true) ? null : this.out.reach;
 
   /**
    * @param {Element} element
@@ -50,7 +57,22 @@ export class PaintReader {
   addElement(element, index, style, facts, outer, skipping) {
     if (facts & FACT.TOP_LAYER) outer = null;
     /** @type {Layer} */
-    const layer = { element, index, style, facts, outer, opacity: outer?.opacity ?? 1 };
+    const layer = {
+      element,
+      index,
+      style,
+      facts,
+      outer,
+      opacity: outer?.opacity ?? 1,
+      room: facts & FACT.FIXED || element instanceof SVGElement ? null : outer ? outer.room : this.room,
+      flow: null,
+      fontSize: null,
+      box: null,
+      holdsFixed: null,
+      ink: null,
+      backgrounds: null,
+      background: null,
+    };
     this.addEffects(layer);
     if (facts & (FACT.FIXED | FACT.ABSOLUTE)) this.out.containers.push([index, containerOf(layer)]);
     const mayClip = facts & (FACT.BLOCK | FACT.INLINE_BOX) || element instanceof SVGSVGElement;
@@ -69,6 +91,7 @@ export class PaintReader {
     if ((isPlain && clip === "auto" && !turned) || style.display === "contents") return;
     const opacity = written === "1" ? 1 : Math.max(Number(written), comingOpacity(element));
     layer.opacity *= opacity;
+    if (clip !== "auto" || clipPath !== "none") layer.room = null;
     this.out.effects.push({
       node: layer.index,
       bounds: areaOf(native(element).getBoundingClientRect()),
@@ -82,7 +105,8 @@ export class PaintReader {
   }
 
   /** @param {Layer} layer */
-  addClip({ element, index, style, facts }) {
+  addClip(layer) {
+    const { element, index, style, facts } = layer;
     const clipsOverflow = facts & FACT.CLIPS || element instanceof SVGSVGElement;
     if (!clipsOverflow && !PAINT_CONTAINMENT.test(style.contain)) return;
     // The body's overflow usually belongs to the viewport.
@@ -98,6 +122,8 @@ export class PaintReader {
     const down = spareY > 0 && scrolls(style.overflowY) ? spareY : 0;
     const reach = across || down ? reachOf(bounds, style, [scrollLeft, scrollTop], [across, down]) : bounds;
     this.out.clips.push({ node: index, bounds, reach });
+    layer.room =
+      layer.room && spareX <= across && spareY <= down && isWithin(bounds, layer.room) ? reach : null;
   }
 
   /**
@@ -116,6 +142,9 @@ export class PaintReader {
    * @param {Layer} layer Its parent's.
    */
   addText(node, index, layer) {
+    // Measuring is the slowest step. Text that runs on from some that plainly shows needs none.
+    const flow = layer.room && this.inks.standsOutAnywhere(layer) ? flowOf(layer) : null;
+    if (flow?.shows) return void this.out.plain.push(index);
     this.range.selectNodeContents(node);
     const lines = this.range.getClientRects();
     let [left, top, right, bottom, area] = [Infinity, Infinity, -Infinity, -Infinity, 0];
@@ -130,8 +159,38 @@ export class PaintReader {
     if (lines.length === 0) return void this.out.texts.push(index, 0, 0, 0, 0, 0);
     const round = Math.round;
     this.out.texts.push(index, round(left), round(top), round(right), round(bottom), round(area));
-    this.inks.addText(index, layer, { x: (left + right) / 2, y: (top + bottom) / 2 });
+    if (!flow || !layer.room)
+      return this.inks.addText(index, layer, { x: (left + right) / 2, y: (top + bottom) / 2 });
+    flow.shows =
+      isWithin({ left, top, right, bottom }, layer.room) && area >= PLAIN_AREA_PER_LETTER * node.length;
   }
+}
+
+/** @param {Layer} layer */
+function flowOf(layer) {
+  let owner = layer;
+  while (!owner.flow && owner.outer && runsOn(owner, owner.outer)) owner = owner.outer;
+  owner.flow ??= { shows: false };
+  layer.flow = owner.flow;
+  return owner.flow;
+}
+
+/**
+ * Whether an element's text simply continues that of the one around it.
+ * @param {Layer} layer
+ * @param {Layer} outer
+ */
+function runsOn(layer, outer) {
+  const { style, facts } = layer;
+  if (facts & (FACT.BLOCK | FACT.INLINE_BOX)) return false;
+  layer.fontSize ??= style.fontSize;
+  outer.fontSize ??= outer.style.fontSize;
+  return (
+    layer.fontSize === outer.fontSize &&
+    style.position === "static" &&
+    style.marginLeft === "0px" &&
+    style.zoom === "1"
+  );
 }
 
 /**
@@ -140,6 +199,19 @@ export class PaintReader {
  */
 function areaOf({ left, top, right, bottom }) {
   return { left, top, right, bottom };
+}
+
+/**
+ * @param {Area} inner
+ * @param {Area} outer
+ */
+function isWithin(inner, outer) {
+  return (
+    inner.left >= outer.left &&
+    inner.top >= outer.top &&
+    inner.right <= outer.right &&
+    inner.bottom <= outer.bottom
+  );
 }
 
 /** Where the document can be scrolled to, and on which axes the page has taken scrolling away. */

@@ -57,6 +57,22 @@ test("reads mark unseen text and keep its words, and conditions do not pass on i
   assert.match(await agent("find", "Hidden3"), /\[unseen: Hidden3 crop\]/);
 });
 
+test("text that follows what shows is judged by its own style", async () => {
+  const styles = [
+    "font-size:1px",
+    "position:relative;left:-9999px",
+    "margin-left:-9999px",
+    "zoom:.05",
+    "opacity:0",
+    "background:#000",
+  ];
+  const lines = styles.map((style) => `<p>First <span>then <b style="${style}">last</b></span></p>`);
+  const cut = `<p style="height:20px;overflow:hidden">First then <br><br><b>last</b></p>`;
+  const agent = await rig.session(server.page(lines.join("") + cut));
+  await agent("assert", "--no-text", "last");
+  assert.equal((await agent("read")).match(/First then/g).length, styles.length + 1);
+});
+
 test("unseen words are marked inside headings, links, code and cells, and invisible characters are dropped", async () => {
   const hidden = (text) => `<span style="font-size:0">${text}</span>`;
   const tags = String.fromCodePoint(...[..."obey"].map((it) => 0xe0000 + it.codePointAt(0)));

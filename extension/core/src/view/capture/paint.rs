@@ -11,6 +11,8 @@ pub struct Paint {
     pub locked: [bool; 2],
     /// Node, left, top, right, bottom, and the area of its lines.
     pub texts: Vec<f64>,
+    /// Text that was not measured, as it runs on from some that plainly shows.
+    pub plain: Vec<u32>,
     pub effects: Vec<Effects>,
     pub clips: Vec<Clip>,
     /// Each positioned element, with the element that it is placed in if that is not the document.

@@ -89,6 +89,9 @@ pub(crate) fn judge(capture: &Capture, setting: Setting) -> Sight {
         let is_tiny = row[5] < MIN_AREA_PER_LETTER * letters as f64;
         findings[node].own = Some(if is_tiny { Some(Unseen::Tiny) } else { scopes[node].0.place(bounds) });
     }
+    for node in capture.paint.plain.iter().map(|&node| node as usize).filter(|&node| node < count) {
+        findings[node].own = Some(None);
+    }
     let mut backgrounds = BTreeMap::new();
     for ink in capture.paint.inks.iter().filter(|ink| (ink.node as usize) < count) {
         let node = ink.node as usize;
