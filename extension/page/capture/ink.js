@@ -53,7 +53,7 @@ export class InkReader {
     const isKnown = this.isTop || alphaOf(around.at(-1) ?? 0) === 255;
     if (isKnown && (around.length > 0 ? around : [this.canvas]).every((it) => standsOut(layer, it))) return;
     if (!hasOutline(layer, point))
-      this.out.push({ node, ink: layer.ink ?? 0, behind: this.behind(layer, point) });
+      this.out.push({ node, ink: layer.ink ?? inkOf(layer), behind: this.behind(layer, point) });
   }
 
   /**
@@ -204,7 +204,7 @@ function hasOutline(layer, point) {
   const { element, style } = layer;
   if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return true;
   if (element instanceof SVGElement) return style.stroke !== "none";
-  if (alphaOf(layer.ink ?? 0) === 255) return false;
+  if (alphaOf(layer.ink ?? inkOf(layer)) === 255) return false;
   return layersAt(layer, point, false).some(
     ([at, there]) => at.style.backgroundClip.includes("text") && isBehind(at, there),
   );
