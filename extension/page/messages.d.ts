@@ -296,7 +296,11 @@ stirring: boolean, leaving: boolean, pending: Array<Work>,
 /**
  * Whether the hooks were there before the page's scripts, and so see all its requests.
  */
-hooked_early: boolean, requests: number,
+hooked_early: boolean,
+/**
+ * The page has broken what the hooks need.
+ */
+unhooked: boolean, requests: number,
 /**
  * Validation messages.
  */

@@ -5,7 +5,7 @@
 import { allRoots } from "../dom/flat-tree.js";
 import { native } from "../dom/native.js";
 import { nextFrame, nextTask } from "../runtime/clock.js";
-import { askHooks } from "../runtime/hook-link.js";
+import { askHooks, hookLink } from "../runtime/hook-link.js";
 import { lease, WHILE_LEASED } from "../runtime/lease.js";
 import { readAttribution, watchAttribution } from "./attribution.js";
 import { unreadableStyleSheets } from "./common/css-states.js";
@@ -118,6 +118,7 @@ export async function readActivity() {
     attribution: readAttribution(),
     leaving: performance.now() < activity.navigatingUntil,
     pending,
+    unhooked: hookLink.refused,
     hooked_early: work.early === true,
     requests: count(work.requests),
     invalid: activity.invalid,

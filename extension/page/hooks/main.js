@@ -1,6 +1,6 @@
 // Hooks in the page's own world. They act only in a leased tab, and become pass-throughs when the lease ends.
 
-import { dispatchOn, parseJson, SavedEvent } from "../shared/builtins.js";
+import { cancelEvent, dispatchOn, listenOn, parseJson, SavedEvent } from "../shared/builtins.js";
 import { nodeProperty, toJson } from "../shared/plain.js";
 import { invited } from "../shared/realm.js";
 import { trackAttribution } from "./activity/attribution.js";
@@ -33,7 +33,7 @@ function isFirst() {
   return dispatchOn(window, new SavedEvent("lendtab:knock", { cancelable: true }));
 }
 
-/** Hooks that could not speak to the probe would answer dialogs unasked and unreported. */
+/** Hooks that cannot speak to the probe stay out, and say so by cancelling its questions. */
 function hasWorkingJson() {
   try {
     return parseJson(toJson(["works"]))[0] === "works";
@@ -42,7 +42,10 @@ function hasWorkingJson() {
   }
 }
 
-if ((invited || markOnResponse("lendtab")) && hasWorkingJson() && isFirst()) {
+const isWanted = invited || markOnResponse("lendtab");
+if (isWanted && !hasWorkingJson()) {
+  listenOn(window, "lendtab:ask", cancelEvent);
+} else if (isWanted && isFirst()) {
   hooks.early = !invited || isUnparsed();
   listenToProbe();
   for (const install of [

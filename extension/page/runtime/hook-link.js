@@ -6,6 +6,8 @@ import { lease } from "./lease.js";
 const hookListeners = new Map();
 /** @type {unknown} */
 let hookAnswer;
+/** `refused`: the page has broken what the hooks need, and they have stayed out. */
+export const hookLink = { refused: false };
 
 /**
  * Events are delivered at once, so the answer is there when the dispatch returns.
@@ -15,7 +17,11 @@ let hookAnswer;
  */
 export function askHooks(name, detail = null) {
   hookAnswer = undefined;
-  dispatchEvent(new CustomEvent("lendtab:ask", { detail: JSON.stringify([name, detail]) }));
+  const question = new CustomEvent("lendtab:ask", {
+    detail: JSON.stringify([name, detail]),
+    cancelable: true,
+  });
+  hookLink.refused = !dispatchEvent(question);
   return hookAnswer;
 }
 

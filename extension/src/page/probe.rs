@@ -100,7 +100,7 @@ fn explain(tab: &OnTab, failure: Failure) -> Error {
         BrowserErrorKind::DocumentGone => page_changed(),
         BrowserErrorKind::ErrorPage => match tab.read(|tab| tab.loading.error_page.clone()).ok().flatten() {
             Some(cause) => unscriptable(&format!("shows the browser's error page: {}", cause.message))
-                .with_hint(cause.hint()),
+                .with_hint(format!("{} Then navigate or reload.", cause.hint())),
             None => unscriptable(&format!("shows the browser's error page for {}", without_details(&url)))
                 .with_hint("Run `bsk reload`, which loads it again or names the cause."),
         },

@@ -30,6 +30,8 @@ const REFRESH_MS: u64 = 500;
 
 struct Popup {
     is_side_panel: bool,
+    /// It opened by itself, for a request.
+    is_unasked: bool,
     /// None in the side panel, which Chrome grants no capture.
     front: Option<FrontTab>,
     window: WindowId,
@@ -55,8 +57,10 @@ enum Card {
 pub async fn start_popup() {
     let window = windows::current().await.unwrap_or_default();
     let is_side_panel = by_id("feed").is_some();
+    let is_unasked = document().location().is_some_and(|it| it.search().is_ok_and(|query| !query.is_empty()));
     let popup = Rc::new(Popup {
         is_side_panel,
+        is_unasked,
         front: if is_side_panel { None } else { FrontTab::find(window.id).await },
         window: window.id,
         port: RefCell::default(),
@@ -64,9 +68,7 @@ pub async fn start_popup() {
         open_tabs: RefCell::default(),
         card: RefCell::default(),
         card_left_at_ms: Cell::default(),
-        is_sought: Cell::new(
-            document().location().is_some_and(|it| it.search().is_ok_and(|query| query.is_empty())),
-        ),
+        is_sought: Cell::new(!is_unasked),
         is_pinned: Cell::default(),
         presses: Presses::default(),
         label: LabelField::new(),
@@ -197,6 +199,8 @@ impl Popup {
                 fill("ask", vec![]);
             }
             Some(_) => close(),
+            // The request ended while this was opening.
+            None if self.is_unasked => close(),
             None => {}
         }
     }

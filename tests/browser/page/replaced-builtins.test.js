@@ -105,7 +105,8 @@ test("a lent page whose JSON cannot be had back is not answered for in silence",
   const tab = await person.openTab(server.page(html, { headers }));
   const agent = await rig.session();
   await agent.borrow(tab.id);
-  const click = ["click", "button", "--dialog", "accept", "--timeout", "3s"];
-  assert.match((await agent.fails("page_unresponsive", ...click)).message, /dialog/);
-  await rig.witness.tabs.remove(tab.id);
+  const click = ["click", "button", "--dialog", "accept"];
+  assert.match(await agent(...click), /keeps Lendtab from .*answering its dialogs, until `bsk reload`/);
+  await agent("reload");
+  assert.match(await agent(...click), /button "true"/);
 });

@@ -152,7 +152,7 @@ pub fn refusal(why: Unseen, description: &str) -> Error {
         Unseen::Clipped => {
             "Expand or page through what holds it. If a script scrolls that box, use `bsk scroll-to`."
         }
-        _ => "Do what makes the page show it; `bsk observe` marks it [unseen] until then.",
+        _ => "Do what makes the page show it, or click what it draws in its place.",
     };
     let description = description.replace(" [unseen]", "");
     Error::new(Reason::ElementNotVisible, format!("{description} is {}", why.words())).with_hint(hint)

@@ -13,6 +13,7 @@ pub struct Reaction {
     edited: bool,
     scrolled: bool,
     asks_for_file: bool,
+    unhooked: bool,
     pub files_held: u32,
     pub attribution: Attribution,
     /// How far what was dragged has moved.
@@ -33,6 +34,7 @@ impl Reaction {
         self.edited = frames.iter().any(|frame| frame.edited);
         self.scrolled = frames.iter().any(|frame| frame.scrolled);
         self.asks_for_file = frames.iter().any(|frame| frame.asks_for_file);
+        self.unhooked = frames.iter().any(|frame| frame.unhooked);
         self.files_held = frames.iter().map(|frame| frame.files_held).max().unwrap_or_default();
         self.attribution = Attribution::default();
         for frame in frames {
@@ -55,6 +57,12 @@ impl Reaction {
     /// failure in the page makes it `explained`.
     pub fn conclude(&self, report: &mut ActionResult, explained: bool) -> Vec<String> {
         let mut notes = Vec::new();
+        if self.unhooked {
+            notes.push(
+                "this page keeps Lendtab from seeing its errors and answering its dialogs, until `bsk reload`".into(),
+            );
+        }
+        let explained = explained || self.unhooked;
         let asked_for_file = self.asks_for_file && self.suggests_upload;
         if asked_for_file {
             let target = report.used_ref.as_deref().unwrap_or("TARGET");

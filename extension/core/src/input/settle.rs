@@ -43,6 +43,8 @@ pub struct Activity {
     pub pending: Vec<Work>,
     /// Whether the hooks were there before the page's scripts, and so see all its requests.
     pub hooked_early: bool,
+    /// The page has broken what the hooks need.
+    pub unhooked: bool,
     pub requests: u32,
     /// Validation messages.
     pub invalid: Vec<String>,

@@ -93,7 +93,9 @@ impl Page {
         let rect = self.node(field).rect;
         let is_proxy =
             self.tag(field) != "input" && self.tag(field) != "select" && rect.width <= MAX_PROXY_WIDTH;
-        if is_proxy || (is_toggle && self.related(field, Relation::Label).any(shows)) {
+        // One that the page keeps focused takes the keys for what it draws.
+        let takes_keys = self.has(field, Facts::FOCUSED) && rect.width <= MAX_PROXY_WIDTH;
+        if is_proxy || takes_keys || (is_toggle && self.related(field, Relation::Label).any(shows)) {
             return true;
         }
         // A box that cuts a field off is no stand-in for it.

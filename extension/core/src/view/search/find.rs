@@ -118,7 +118,10 @@ impl Page {
         let line = if is_plain_text {
             let role = if matches!(label.role, "generic" | "none") { "text" } else { label.role };
             format!("@{reference} {role} {}", quote(&around))
-        } else if around.is_empty() || label.name.contains(&around) || label.name == self.text(id) {
+        } else if around.is_empty()
+            || label.name.contains(&around)
+            || (label.name == self.text(id) && !self.is_seen(id))
+        {
             self.describe(id)
         } else {
             format!("{} in {}", self.describe(id), quote(&around))
