@@ -7,8 +7,13 @@ import { startRig } from "../support/index.js";
 import { COMMANDS, makeCase, WORD } from "./cases.js";
 import { openDesk } from "./desk.js";
 
-const FIRST_SEED = Number(process.env.BSK_DIFFERENTIAL_SEED ?? 1);
-const CASES = Number(process.env.BSK_DIFFERENTIAL_CASES ?? 40);
+/** Each of these once showed a kind of fault. They stand for it only as long as the parts stay the same. */
+const KNOWN_SEEDS = [246, 457, 523, 553, 1191, 1270, 1479];
+const { BSK_DIFFERENTIAL_SEED: first = 1, BSK_DIFFERENTIAL_CASES: count } = process.env;
+const SEEDS = [
+  ...Array.from({ length: count ?? 36 }, (_, index) => Number(first) + index),
+  ...(count ? [] : KNOWN_SEEDS),
+];
 /** A refusal is mostly waiting, so several sessions work at once. */
 const SESSIONS = 4;
 
@@ -38,15 +43,14 @@ async function differences(agent, { action, html, causes, hidesByCovering }, per
   const said = (stdout + stderr).trim().replaceAll("\n", " ⏎ ");
   const state = outcome(action, (await agent.json("evaluate", "state()")).value);
   const [before, after] = [person.before, person.after].map((it) => outcome(action, it));
-  // A disabled control still hears a real pointer go down.
-  const isUntouched = (it) =>
-    isDeepStrictEqual(
-      { ...it, heard: it.heard?.filter((type) => type !== "pointerdown") },
-      { heard: undefined, ...before },
-    );
+  // A disabled control still hears a real pointer go down, which is no use of it.
+  const isUnused = ({ heard = [], ...rest }) =>
+    !heard.includes("click") && Object.entries(rest).every(([name, value]) => before[name] === value);
+  const agrees =
+    isDeepStrictEqual(state, after) || (/is disabled/.test(said) && [state, after].every(isUnused));
   tally[code === 0 ? "done" : "refused"]++;
   if (code === 0 && !person.seesControl) found.push(`the control does not show, and bsk said: ${said}`);
-  else if (!isDeepStrictEqual(state, after) && !(code !== 0 && isUntouched(state) && isUntouched(after)))
+  else if (!agrees)
     found.push(`the person left ${JSON.stringify(after)} and bsk ${JSON.stringify(state)}: ${said}`);
   else if (code !== 0 && !causes.some((cause) => cause.test(said))) found.push(`a false cause: ${said}`);
   else if (code === 0 && /check|fill|select/.test(action) && isDeepStrictEqual(state, before))
@@ -56,12 +60,12 @@ async function differences(agent, { action, html, causes, hidesByCovering }, per
 
 test("bsk does what a person's mouse and keyboard do, or refuses with the true cause", async (t) => {
   const idle = [];
-  for (let count = 0; count < SESSIONS; count++) idle.push(await rig.session());
+  while (idle.length < SESSIONS) idle.push(await rig.session());
   await rig.person.focus();
   const play = await openDesk(rig);
   const tally = { seen: 0, unseen: 0, done: 0, refused: 0 };
   const [failures, running] = [[], new Set()];
-  for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES; seed++) {
+  for (const seed of SEEDS) {
     const sample = makeCase(seed);
     const person = await play(sample);
     if (idle.length === 0) await Promise.race(running);
@@ -75,6 +79,6 @@ test("bsk does what a person's mouse and keyboard do, or refuses with the true c
     running.add(comparison);
   }
   await Promise.all(running);
-  t.diagnostic(`${CASES} cases: ${JSON.stringify(tally)}`);
+  t.diagnostic(`${SEEDS.length} cases: ${JSON.stringify(tally)}`);
   assert.deepEqual(failures, []);
 });

@@ -51,7 +51,7 @@ export const WRAPPERS = [
   styled("transform:scale(0)", TINY),
   styled("transform:scale(.01);transform-origin:0 0", TINY),
   styled("transform:scale(.8);transform-origin:0 0"),
-  styled("transform:rotate(8deg);transform-origin:0 0"),
+  styled("transform:rotate(8deg);transform-origin:0 0", CUT_OFF),
   styled("transform:rotateY(180deg);backface-visibility:hidden", /turned away/),
   styled("zoom:1.2"),
   styled("color:#fff"),

@@ -11,6 +11,7 @@ import { FACT } from "./facts.js";
 const PLAIN_CONTRAST = 48;
 /** How many elements one capture may look through for what lies behind its text. */
 const MAX_NEIGHBOURS = 5000;
+const RECOLOURING = /brightness|contrast|invert|sepia|shadow|url/;
 const PICTURES = "img, svg, canvas, video, iframe, object, embed";
 /** Colours are numbers of the form 0xRRGGBBAA. */
 const LIGHT_CANVAS = 0xffffffff;
@@ -87,7 +88,7 @@ export class InkReader {
       if (isUnder && style.backgroundImage !== "none") return null;
       if (isUnder && layer.background) colours.push(layer.background);
       if (isUnder && alphaOf(layer.background ?? 0) === 255) return colours;
-      if (style.mixBlendMode !== "normal" || style.filter !== "none" || element instanceof SVGElement)
+      if (style.mixBlendMode !== "normal" || RECOLOURING.test(style.filter) || element instanceof SVGElement)
         return null;
       inner = element;
     }
@@ -150,7 +151,7 @@ function layersAt(innermost, point, onlyPainted) {
   const layers = [];
   for (let layer = /** @type {Layer | null} */ (innermost); layer; layer = layer.outer) {
     layer.background ??= parseColour(layer.style.backgroundColor);
-    if (layer.facts & FACT.CLIPS) point = clampedTo(boxOf(layer), point);
+    if (layer.facts & FACT.CLIPS || layer.isSkipped) point = clampedTo(boxOf(layer), point);
     if (onlyPainted && !(alphaOf(layer.background) > 0 && isBehind(layer, point))) continue;
     layers.push([layer, point]);
     if (onlyPainted && alphaOf(layer.background) === 255) break;

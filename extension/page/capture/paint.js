@@ -15,6 +15,7 @@ import { InkReader } from "./ink.js";
  * @property {CSSStyleDeclaration} style
  * @property {number} facts
  * @property {Layer | null} outer
+ * @property {boolean} isSkipped It is laid out only once it is near the viewport.
  * @property {number} opacity With that of the layers around it.
  * @property {Area | null} room Text that starts in it shows to its end. Null if a box may cut text short.
  * @property {{ shows: boolean } | null} flow Shared by text that runs on in one size. This and the rest are read when first needed.
@@ -63,6 +64,7 @@ export class PaintReader {
       style,
       facts,
       outer,
+      isSkipped: skipping === "auto" && isSkipped(element),
       opacity: outer?.opacity ?? 1,
       room: facts & FACT.FIXED || element instanceof SVGElement ? null : outer ? outer.room : this.room,
       flow: null,
@@ -76,8 +78,8 @@ export class PaintReader {
     this.addEffects(layer);
     if (facts & (FACT.FIXED | FACT.ABSOLUTE)) this.out.containers.push([index, containerOf(layer)]);
     const mayClip = facts & (FACT.BLOCK | FACT.INLINE_BOX) || element instanceof SVGSVGElement;
-    if (mayClip && skipping === "auto") this.addSkipped(layer);
-    else if (mayClip && index > 0) this.addClip(layer);
+    if (layer.isSkipped) this.addSkipped(layer);
+    else if (mayClip && index > 0) this.addClip(layer, skipping === "auto");
     return layer;
   }
 
@@ -104,10 +106,13 @@ export class PaintReader {
     });
   }
 
-  /** @param {Layer} layer */
-  addClip(layer) {
+  /**
+   * @param {Layer} layer
+   * @param {boolean} isContained
+   */
+  addClip(layer, isContained) {
     const { element, index, style, facts } = layer;
-    const clipsOverflow = facts & FACT.CLIPS || element instanceof SVGSVGElement;
+    const clipsOverflow = isContained || facts & FACT.CLIPS || element instanceof SVGSVGElement;
     if (!clipsOverflow && !PAINT_CONTAINMENT.test(style.contain)) return;
     // The body's overflow usually belongs to the viewport.
     if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible")
@@ -127,7 +132,7 @@ export class PaintReader {
   }
 
   /**
-   * A box that is laid out only once it is near the viewport, and then grows to hold its content.
+   * Such a box will grow to hold its content.
    * @param {Layer} layer
    */
   addSkipped({ element, index }) {
@@ -214,6 +219,12 @@ function isWithin(inner, outer) {
   );
 }
 
+/** @param {Element} element */
+function isSkipped(element) {
+  const inner = native(native(element).firstElementChild);
+  return !inner?.checkVisibility() || !inner.checkVisibility({ contentVisibilityAuto: true });
+}
+
 /** Where the document can be scrolled to, and on which axes the page has taken scrolling away. */
 function rootArea() {
   const [root, body] = [document.documentElement, document.body];
@@ -264,19 +275,12 @@ function containerOf({ facts, outer }) {
 }
 
 /** @param {CSSStyleDeclaration} style */
-function holdsFixed({
-  transform,
-  translate,
-  scale,
-  rotate,
-  perspective,
-  filter,
-  backdropFilter,
-  contain,
-  willChange,
-}) {
+function holdsFixed(style) {
+  const { transform, translate, scale, rotate, perspective, filter, backdropFilter, contain, willChange } =
+    style;
   return (
     [transform, translate, scale, rotate, perspective, filter, backdropFilter].some((it) => it !== "none") ||
+    style.contentVisibility === "auto" ||
     /layout|paint|strict|content/.test(contain) ||
     /transform|translate|scale|rotate|perspective|filter/.test(willChange)
   );

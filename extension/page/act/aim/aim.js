@@ -12,10 +12,12 @@ import {
   describeCover,
   describeInert,
   ignoresPointer,
+  isBarePage,
   isClippedBy,
   isDisabled,
   isMoving,
 } from "./obstacles.js";
+import { offsetIn, pointIn } from "./offsets.js";
 import { likelyPoints, otherPoints } from "./points.js";
 import { surfacesOf } from "./surfaces.js";
 
@@ -64,6 +66,9 @@ export async function aim({ target, need, offset, thorough, spares_locked }) {
   const isBehindDialog =
     obstacle !== null &&
     selfAndAncestors(obstacle).some((it) => native(it).matches(":modal, [aria-modal=true]"));
+  const inert = isBehindDialog ? null : describeInert(element);
+  const ignores_pointer = !!obstacle && !isBehindDialog && ignoresPointer(surface);
+  if (obstacle && !inert && !ignores_pointer && need !== "Position" && isBarePage(obstacle)) return nothing;
   return {
     attached: true,
     point,
@@ -71,8 +76,8 @@ export async function aim({ target, need, offset, thorough, spares_locked }) {
     disabled: isDisabled(element),
     moving,
     cover: obstacle && describeCover(obstacle, surface),
-    inert: isBehindDialog ? null : describeInert(element),
-    ignores_pointer: !!obstacle && !isBehindDialog && ignoresPointer(surface),
+    inert,
+    ignores_pointer,
   };
 }
 
@@ -85,8 +90,7 @@ export function spotAt(wanted) {
   const hit = deepElementAt(point);
   const ref = hit && "contentWindow" in native(hit) ? refOf(hit) : null;
   if (!hit || ref === null) return { point: hit && point, frame: null };
-  const { x, y, scale } = contentOrigin(hit);
-  return { point, frame: [ref, { x: (point.x - x) / scale, y: (point.y - y) / scale }] };
+  return { point, frame: [ref, offsetIn(hit, point)] };
 }
 
 /**
@@ -115,27 +119,4 @@ function bestPoint(surfaces, pointsOn) {
     }
   }
   return fallback;
-}
-
-/**
- * @param {Element} element
- * @param {Point} offset
- */
-function pointIn(element, offset) {
-  const { x, y, scale } = contentOrigin(element);
-  return { x: x + offset.x * scale, y: y + offset.y * scale };
-}
-
-/**
- * The corner that offsets count from. A frame's is inside its border, and scales with it.
- * @param {Element} element
- */
-function contentOrigin(element) {
-  const { x, y, width } = native(element).getBoundingClientRect();
-  if (!("contentWindow" in native(element) && element instanceof HTMLElement)) return { x, y, scale: 1 };
-  const style = getComputedStyle(element);
-  const scale = width / element.offsetWidth || 1;
-  const left = native(element).clientLeft + Number.parseFloat(style.paddingLeft);
-  const top = native(element).clientTop + Number.parseFloat(style.paddingTop);
-  return { x: x + left * scale, y: y + top * scale, scale };
 }

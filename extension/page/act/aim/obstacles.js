@@ -36,6 +36,17 @@ export function isDisabled(element) {
   );
 }
 
+/**
+ * Whether the pointer has met nothing but the page's background, so that nothing covers its target.
+ * @param {Element} hit
+ */
+export function isBarePage(hit) {
+  const { documentElement, body } = document;
+  if (hit !== documentElement && hit !== body) return false;
+  const hasVeil = ["::before", "::after"].some((pseudo) => getComputedStyle(hit, pseudo).content !== "none");
+  return !hasVeil && getComputedStyle(body ?? hit).pointerEvents !== "none";
+}
+
 /** @param {Element} surface */
 export function ignoresPointer(surface) {
   const ignores = (/** @type {Element} */ it) => getComputedStyle(it).pointerEvents === "none";

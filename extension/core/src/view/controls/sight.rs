@@ -2,7 +2,7 @@
 
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::sight::Unseen;
-use crate::view::tree::page::{NodeId, Page, PixelRect};
+use crate::view::tree::page::{Node, NodeId, Page, PixelRect};
 use crate::view::tree::role::Role;
 
 /// A name for screen readers is shorter than this.
@@ -88,23 +88,24 @@ impl Page {
     /// Whether the page hides a field only to draw something better in its place.
     fn has_stand_in(&self, field: NodeId) -> bool {
         let shows = |id: NodeId| self.is_visible(id) && self.node(id).unseen.is_none();
-        let Some(widget) = self.ancestors(field).take(3).find(|&outer| shows(outer)) else { return false };
         let is_toggle = matches!(self.input_type(field), Some("checkbox" | "radio" | "file"));
-        let rect = self.node(field).rect;
-        let is_proxy =
-            self.tag(field) != "input" && self.tag(field) != "select" && rect.width <= MAX_PROXY_WIDTH;
-        // One that the page keeps focused takes the keys for what it draws.
-        let takes_keys = self.has(field, Facts::FOCUSED) && rect.width <= MAX_PROXY_WIDTH;
-        if is_proxy || takes_keys || (is_toggle && self.related(field, Relation::Label).any(shows)) {
+        if is_toggle && self.related(field, Relation::Label).any(shows) {
             return true;
         }
-        // A box that cuts a field off is no stand-in for it.
-        if self.parent(field).is_some_and(|parent| self.has(parent, Facts::CLIPS))
-            && self.node(field).unseen == Some(Unseen::Clipped)
-            && rect.width > MAX_PROXY_WIDTH
-        {
-            return false;
+        let Node { rect, unseen, .. } = *self.node(field);
+        let widget = self.parent(field).filter(|&parent| shows(parent));
+        // An editor's own input, or one that the page keeps focused, takes the keys for what is drawn nearby.
+        let takes_keys = !matches!(self.tag(field), "input" | "select") || self.has(field, Facts::FOCUSED);
+        if takes_keys && rect.width <= MAX_PROXY_WIDTH {
+            let is_meant = widget.is_some() || unseen == Some(Unseen::Transparent);
+            return is_meant && self.ancestors(field).take(3).any(shows);
         }
+        // A box that cuts a field off is no stand-in for it.
+        let Some(widget) =
+            widget.filter(|_| unseen != Some(Unseen::Clipped) || rect.width <= MAX_PROXY_WIDTH)
+        else {
+            return false;
+        };
         let gap = if is_toggle { STAND_IN_GAP } else { 1 };
         let near = PixelRect {
             x: rect.x - gap,
@@ -122,7 +123,10 @@ impl Page {
                     && (self.has(id, Facts::POINTER | Facts::INLINE_BOX) || other.width <= 2 * rect.width));
             shared.width.min(shared.height) > 1 && fits
         };
-        let around = self.parent(widget).filter(|&outer| self.subtree(outer).len() <= 60).unwrap_or(widget);
+        let around = self
+            .parent(widget)
+            .filter(|&outer| !is_toggle && self.subtree(outer).len() <= 60)
+            .unwrap_or(widget);
         self.subtree(around).take(60).any(|id| !self.contains(field, id) && shows(id) && is_there(id))
     }
 }
