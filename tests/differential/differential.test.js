@@ -8,7 +8,7 @@ import { COMMANDS, makeCase, WORD } from "./cases.js";
 import { openDesk } from "./desk.js";
 
 /** Each of these once showed a kind of fault. They stand for it only as long as the parts stay the same. */
-const KNOWN_SEEDS = [246, 457, 523, 553, 1191, 1270, 1479];
+const KNOWN_SEEDS = [246, 457, 523, 553, 989, 1191, 1270, 1479, 1774];
 const { BSK_DIFFERENTIAL_SEED: first = 1, BSK_DIFFERENTIAL_CASES: count } = process.env;
 const SEEDS = [
   ...Array.from({ length: count ?? 36 }, (_, index) => Number(first) + index),

@@ -44,7 +44,8 @@ export class PaintReader {
   out = { ...rootArea(), texts: [], plain: [], effects: [], clips: [], containers: [], inks: [] };
   inks = new InkReader(this.out.inks);
   range = new Range();
-  room = this.out.locked.includes(true) ? null : this.out.reach;
+  /** The page around a frame may cut part of it off. */
+  room = this.out.locked.includes(true) || window !== window.top ? null : this.out.reach;
 
   /**
    * @param {Element} element
@@ -138,7 +139,14 @@ export class PaintReader {
   addSkipped({ element, index }) {
     const box = areaOf(native(element).getBoundingClientRect());
     const bounds = { ...box, top: box.top - SKIPPED_MARGIN, bottom: box.bottom + SKIPPED_MARGIN };
-    this.out.clips.push({ node: index, bounds, reach: { ...bounds, bottom: Number.MAX_SAFE_INTEGER } });
+    const endless = Number.MAX_SAFE_INTEGER;
+    // One that takes the width of its content has none yet either.
+    const right = box.right > box.left ? box.right : endless;
+    this.out.clips.push({
+      node: index,
+      bounds: { ...bounds, right },
+      reach: { ...bounds, right, bottom: endless },
+    });
   }
 
   /**

@@ -9,6 +9,7 @@ use crate::view::tree::role::Role;
 const MAX_SPOKEN_BYTES: usize = 60;
 /// A drawn box lies this close to the checkbox that it stands for.
 const STAND_IN_GAP: i32 = 32;
+const MIN_STAND_IN_SIDE: i32 = 4;
 /// An editor's own input is no wider than a letter.
 const MAX_PROXY_WIDTH: i32 = 24;
 
@@ -87,7 +88,11 @@ impl Page {
 
     /// Whether the page hides a field only to draw something better in its place.
     fn has_stand_in(&self, field: NodeId) -> bool {
-        let shows = |id: NodeId| self.is_visible(id) && self.node(id).unseen.is_none();
+        let shows = |id: NodeId| {
+            let Node { rect, unseen, .. } = *self.node(id);
+            let is_sliver = (1..MIN_STAND_IN_SIDE).contains(&rect.width.min(rect.height));
+            self.is_visible(id) && unseen.is_none() && !is_sliver
+        };
         let is_toggle = matches!(self.input_type(field), Some("checkbox" | "radio" | "file"));
         if is_toggle && self.related(field, Relation::Label).any(shows) {
             return true;

@@ -13,6 +13,8 @@ const MIN_OPACITY: f64 = 0.05;
 const MIN_SIDE: f64 = 2.0;
 /// The square pixels that a letter of about 3 px takes.
 const MIN_AREA_PER_LETTER: f64 = 8.0;
+/// The most by which borders make a frame's element larger than its viewport.
+const MAX_FRAME_BORDER: f64 = 8.0;
 
 /// What a frame's document gets from the element that holds it.
 #[derive(Debug, Clone, Copy)]
@@ -20,11 +22,13 @@ pub(crate) struct Setting {
     unseen: Option<Unseen>,
     opacity: f64,
     background: Option<Rgb>,
+    /// The size of the element, and what shows of it from the corner of its content.
+    opening: Option<([f64; 2], Area)>,
 }
 
 impl Default for Setting {
     fn default() -> Self {
-        Self { unseen: None, opacity: 1.0, background: None }
+        Self { unseen: None, opacity: 1.0, background: None, opening: None }
     }
 }
 
@@ -126,12 +130,22 @@ pub(crate) fn judge(capture: &Capture, setting: Setting) -> Sight {
         unseen.push(verdict.unwrap_or_else(|| parent(node).and_then(|parent| unseen[parent])));
     }
     let setting = |(node, background): (u32, _)| {
-        (
-            node,
-            Setting { unseen: unseen[node as usize], opacity: scopes[node as usize].0.opacity, background },
-        )
+        let scope = scopes[node as usize].0;
+        let opening = opening_of(capture, node, scope);
+        (node, Setting { unseen: unseen[node as usize], opacity: scope.opacity, background, opening })
     };
     Sight { frames: backgrounds.into_iter().map(setting).collect(), unseen }
+}
+
+fn opening_of(capture: &Capture, frame: u32, scope: Scope) -> Option<([f64; 2], Area)> {
+    let row = capture.boxes.chunks_exact(5).find(|row| row[0] == i64::from(frame))?;
+    let inset = capture.frames.iter().find(|slot| slot.node == frame)?.inset.map(f64::from);
+    let (x, y) = (row[1] as f64 + inset[0], row[2] as f64 + inset[1]);
+    let Area { left, top, right, bottom } = scope.overflow.within(scope.limit).within(scope.reach);
+    Some((
+        [row[3] as f64, row[4] as f64],
+        Area { left: left - x, top: top - y, right: right - x, bottom: bottom - y },
+    ))
 }
 
 fn facts(capture: &Capture, node: usize) -> Facts {
@@ -147,7 +161,13 @@ fn scopes(capture: &Capture, setting: Setting) -> Option<Vec<(Scope, Scope)>> {
     let is_modal = |node| facts(capture, node).contains(Facts::MODAL);
     let has_dialog = || !capture.hits.is_empty() || (0..capture.nodes.len() / 3).any(is_modal);
     let reach = paint.reach?.with_sides_of(viewport, [paint.locked[0], paint.locked[1] && !has_dialog()]);
-    let (overflow, limit) = (Area::EVERYWHERE, Area::EVERYWHERE);
+    // A frame that is scaled or turned has other coordinates than its element.
+    let is_upright =
+        |[width, height]: [f64; 2]| (width - right).abs().max((height - bottom).abs()) <= MAX_FRAME_BORDER;
+    let opening =
+        setting.opening.filter(|&(size, _)| is_upright(size)).map_or(Area::EVERYWHERE, |(_, area)| area);
+    let scrolls = [reach.width() > right, reach.height() > bottom];
+    let (overflow, limit) = (Area::EVERYWHERE, opening.with_sides_of(Area::EVERYWHERE, scrolls));
     let document = Scope { unseen: setting.unseen, opacity: setting.opacity, reach, overflow, limit };
 
     let mut effects = paint.effects.iter().peekable();
