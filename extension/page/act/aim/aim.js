@@ -51,7 +51,8 @@ export async function aim({ target, need, offset, thorough, spares_locked }) {
     revealElement(surfaces[0], alignment, offset && pointIn(surfaces[0], offset), false, spares_locked);
     found = bestPoint(surfaces, pointsOn);
   }
-  if (found?.obstacle && !offset && need !== "Position" && need !== "Sight") {
+  const mustHit = need !== "Position" && need !== "Sight";
+  if (found?.obstacle && !offset && mustHit) {
     const other = bestPoint(surfaces, otherPoints);
     if (other && !other.obstacle) found = other;
   }
@@ -61,14 +62,14 @@ export async function aim({ target, need, offset, thorough, spares_locked }) {
   if (obstacle && need !== "Position" && isClippedBy(surface, obstacle)) return nothing;
   aimed.surface = surface;
   const rect = native(surface).getBoundingClientRect();
-  const moving = need !== "Position" && need !== "Sight" && (await isMoving(surface, rect));
+  const moving = mustHit && (await isMoving(surface, rect));
   // A dialog often switches off the page behind it, and is then the thing to deal with.
   const isBehindDialog =
     obstacle !== null &&
     selfAndAncestors(obstacle).some((it) => native(it).matches(":modal, [aria-modal=true]"));
   const inert = isBehindDialog ? null : describeInert(element);
   const ignores_pointer = !!obstacle && !isBehindDialog && ignoresPointer(surface);
-  if (obstacle && !inert && !ignores_pointer && need !== "Position" && isBarePage(obstacle)) return nothing;
+  if (obstacle && !inert && !ignores_pointer && mustHit && isBarePage(obstacle)) return { ...nothing, rect };
   return {
     attached: true,
     point,

@@ -29,7 +29,12 @@ impl Page {
 
     /// Why a person would not know where to point at it.
     pub fn unseen_by_pointer(&self, id: NodeId) -> Option<Unseen> {
-        let is_hot_spot = self.subtree(id).len() == 1 && !self.is_field(id);
+        // Terminals and canvases catch keys in an input that is both faded and shrunk.
+        let catches_keys = self.node(id).unseen == Some(Unseen::Transparent)
+            && self.is_text_field(id)
+            && self.node(id).rect.width <= MAX_PROXY_WIDTH
+            && self.parent(id).is_some_and(|parent| self.node(parent).unseen.is_none());
+        let is_hot_spot = catches_keys || (self.subtree(id).len() == 1 && !self.is_field(id));
         self.node(id).unseen.filter(|_| self.is_visible(id)).filter(|why| match why {
             Unseen::Transparent | Unseen::Tiny => !is_hot_spot,
             Unseen::Clipped | Unseen::OutOfReach | Unseen::TurnedAway => true,
