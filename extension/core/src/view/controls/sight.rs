@@ -10,6 +10,8 @@ const MAX_SPOKEN_BYTES: usize = 60;
 /// A drawn box lies this close to the checkbox that it stands for.
 const STAND_IN_GAP: i32 = 32;
 const MIN_STAND_IN_SIDE: i32 = 4;
+/// What its border and padding leave of an input that is one pixel wide or high.
+const MAX_SHRUNK_SIDE: i32 = 10;
 /// An editor's own input is no wider than a letter.
 const MAX_PROXY_WIDTH: i32 = 24;
 
@@ -32,7 +34,7 @@ impl Page {
         // Terminals and canvases catch keys in an input that is both faded and shrunk.
         let catches_keys = self.node(id).unseen == Some(Unseen::Transparent)
             && self.is_text_field(id)
-            && self.node(id).rect.width <= MAX_PROXY_WIDTH
+            && self.node(id).rect.width.min(self.node(id).rect.height) <= MAX_SHRUNK_SIDE
             && self.parent(id).is_some_and(|parent| self.node(parent).unseen.is_none());
         let is_hot_spot = catches_keys || (self.subtree(id).len() == 1 && !self.is_field(id));
         self.node(id).unseen.filter(|_| self.is_visible(id)).filter(|why| match why {
