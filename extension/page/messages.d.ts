@@ -130,7 +130,11 @@ export type HeldKeys = { altKey: boolean, ctrlKey: boolean, metaKey: boolean, sh
 
 export type Receiver = "Under" | "Reached" | "Departed" | "EachEntered" | "EachLeft" | "Common" | "Dragged";
 
-export type Clipping = { text: string, html: string, };
+export type Clipping = { text: string, html: string,
+/**
+ * Each further type with its data, which for `image/png` is in base64.
+ */
+others: Array<[string, string]>, };
 
 export type ScrollUnit = "Pixels" | "Pages";
 
@@ -148,7 +152,17 @@ export type Plan = { steps: Array<Planned>, held: HeldKeys,
 /**
  * The id of a capture in which to find what gets the input.
  */
-capture: number | null, };
+capture: number | null, press: Press | null, };
+
+export type Press = {
+/**
+ * It is the shortcut for pasting.
+ */
+pastes: boolean,
+/**
+ * What the document may take from the clipboard, if it has this origin.
+ */
+offer: [string, Clipping] | null, };
 
 export type Performed = {
 /**
@@ -355,3 +369,25 @@ export type Picker = { multiple: boolean, disabled: boolean,
  * The `accept` attribute.
  */
 accept: string, };
+
+export type Caller = { origin: string,
+/**
+ * It and every document around it have the top page's origin.
+ */
+is_top_origin: boolean,
+/**
+ * The page around it lets it write to the clipboard.
+ */
+is_delegated: boolean,
+/**
+ * Since the agent last clicked or pressed a key in it.
+ */
+pressed_ms_ago: number | null,
+/**
+ * That was the shortcut for pasting.
+ */
+pastes: boolean, };
+
+export type PageCall = { "Copy": { id: number | null, content: Clipping, } } | "CopyTooLarge" | { "Paste": { id: number, } } | { "PasteCommand": { was_given: boolean, } } | { "Refused": { api: string, message: string, } } | { "Saving": { name: string, stage: SaveStage, } };
+
+export type SaveStage = "Picked" | "Writing" | "Saved" | "Abandoned" | "TooLarge";

@@ -4,6 +4,7 @@ import { readActivity, stopWatching, watchActivity } from "./act/activity.js";
 import { aim, spotAt } from "./act/aim/aim.js";
 import { adoptStyleSheet } from "./act/common/css-states.js";
 import { openedPicker, pickInput } from "./act/file-pickers.js";
+import { answerClipboard } from "./act/gestures/clipboard.js";
 import { markHoverTriggers, unmarkHoverTriggers } from "./act/hover-triggers.js";
 import { moveFocus } from "./act/keyboard/tab-order.js";
 import { perform } from "./act/perform.js";
@@ -62,6 +63,7 @@ const OPERATIONS = {
   removeHighlight,
   answerDialogs: (answers) => askHooks("answerDialogs", answers),
   mayLeave: (/** @type {boolean} */ regardless) => askHooks("mayLeave", regardless),
+  answerClipboard,
   pickInput,
   openedPicker,
   expectFiles,

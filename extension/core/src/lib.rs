@@ -4,6 +4,7 @@ pub mod access;
 pub mod address;
 pub mod condition;
 pub mod files;
+pub mod gestures;
 pub mod input;
 pub mod json;
 #[cfg(test)]

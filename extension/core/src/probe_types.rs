@@ -45,6 +45,7 @@ fn message_types_are_current() {
         step::Step::decl(),
         step::Planned::decl(),
         step::Plan::decl(),
+        step::Press::decl(),
         step::Performed::decl(),
         step::ScrollPosition::decl(),
         control::ControlRequest::decl(),
@@ -64,6 +65,9 @@ fn message_types_are_current() {
         crate::secrets::PageSecrets::decl(),
         crate::secrets::TestedAttribute::decl(),
         crate::files::picker::Picker::decl(),
+        crate::gestures::Caller::decl(),
+        crate::gestures::PageCall::decl(),
+        crate::gestures::SaveStage::decl(),
     ];
     let text = declarations.map(|declaration| format!("export {declaration}\n")).join("\n");
     check("messages.d.ts", &text.replace(" \n", "\n"));

@@ -12,6 +12,8 @@ import { unreadableStyleSheets } from "./common/css-states.js";
 import { dispatchFocusEvents } from "./common/focus.js";
 import { isOwnScroll, scrollWatch } from "./common/scrolling.js";
 import { filesHeld, openedPicker, watchPickers } from "./file-pickers.js";
+import { noteAgentInput } from "./gestures/caller.js";
+import { offerClipboard } from "./gestures/clipboard.js";
 import { editState, statesBeforeEdit } from "./keyboard/editing.js";
 import { cancelGesture } from "./mouse/mouse.js";
 
@@ -61,6 +63,8 @@ export function watchActivity() {
     root.addEventListener("invalid", noteInvalid, WHILE_LEASED);
   }
   askHooks("watch", true);
+  noteAgentInput();
+  offerClipboard(null);
   watchAttribution(true);
   watchPickers(true);
   return unreadableStyleSheets();

@@ -7,14 +7,9 @@ import { lease } from "../runtime/lease.js";
 import { NO_EVENT_SENT, progress } from "./common/events.js";
 import { blurTarget, dispatchFocusEvents, focusTarget } from "./common/focus.js";
 import { scrollFrom } from "./common/scrolling.js";
-import {
-  beforeInput,
-  commitField,
-  editSelection,
-  moveCaret,
-  sendClipboard,
-  sendKey,
-} from "./keyboard/editing.js";
+import { noteAgentInput, notePress } from "./gestures/caller.js";
+import { offerClipboard, sendClipboard } from "./gestures/clipboard.js";
+import { beforeInput, commitField, editSelection, moveCaret, sendKey } from "./keyboard/editing.js";
 import {
   activateFocused,
   chooseOptions,
@@ -60,7 +55,10 @@ const GESTURE_STARTS = ["pointerdown", "keydown"];
  * @param {Plan} plan
  * @returns {Promise<Performed>}
  */
-export async function perform({ steps, held, capture }) {
+export async function perform({ steps, held, capture, press }) {
+  noteAgentInput();
+  if (press) notePress(press.pastes);
+  if (press?.offer?.[0] === origin) offerClipboard(press.offer[1]);
   progress.held = held;
   progress.found = { missed: false, slipped: false, copied: null, scrolled: null, links: [] };
   const receiver = capture === null ? null : receiverInCapture(steps, capture);

@@ -7,6 +7,10 @@ import { trackAttribution } from "./activity/attribution.js";
 import { hookRequests } from "./activity/requests.js";
 import { trackWork } from "./activity/work.js";
 import { hookDialogs } from "./dialogs.js";
+import { hookClipboard } from "./gestures/clipboard.js";
+import { hookRefusals } from "./gestures/refusals.js";
+import { hookSaving } from "./gestures/saving.js";
+import { trackWhoseInput } from "./gestures/whose.js";
 import { hookAnimations } from "./hidden-page/animations.js";
 import { hookObservers } from "./hidden-page/observers.js";
 import { hookScrolls } from "./hidden-page/scrolls.js";
@@ -62,6 +66,11 @@ if (isWanted && !hasWorkingJson()) {
     hookValidity,
     hookPointerCapture,
     hookDrags,
+    trackWhoseInput,
+    hookClipboard,
+    hookSaving,
+    // Before the pickers, which answer some of the same calls first.
+    hookRefusals,
     hookPickers,
     hookOverrides,
     hookConsole,

@@ -10,12 +10,16 @@ const MAX_PENDING_REPORTS = 20;
 const pendingReports = new Set();
 let reportedMode = "";
 
-/** @param {object} report A `PageReport` of the worker's. */
+/**
+ * False if it was dropped.
+ * @param {object} report A `PageReport` of the worker's.
+ */
 export function reportToWorker(report) {
-  if (pendingReports.size >= MAX_PENDING_REPORTS || !chrome.runtime?.id) return;
+  if (pendingReports.size >= MAX_PENDING_REPORTS || !chrome.runtime?.id) return false;
   const sending = chrome.runtime.sendMessage({ report }).catch(() => {});
   pendingReports.add(sending);
   sending.then(() => pendingReports.delete(sending));
+  return true;
 }
 
 /** An answer waits for this, so that the worker has heard all that happened before it. */

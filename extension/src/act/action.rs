@@ -1,5 +1,6 @@
 //! An action in progress: its target, and the page as it was before and as it is now.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use lendtab_core::input::aim::AIM_TIMEOUT_MS;
@@ -48,6 +49,8 @@ pub struct Action<'a> {
     /// The action has taken away the document, or the frame, that it was working in.
     pub(super) document_gone: bool,
     pub(super) links: Vec<String>,
+    /// The frames that have been sent what they may paste.
+    pub(super) offered_clipboard: BTreeSet<i32>,
     pub reaction: Reaction,
 }
 
@@ -131,6 +134,7 @@ impl<'a> Action<'a> {
             watch,
             document_gone: false,
             links: Vec::new(),
+            offered_clipboard: BTreeSet::new(),
             reaction: Default::default(),
         };
         // A frame hears that it has lost focus only while it is watched.

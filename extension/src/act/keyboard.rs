@@ -56,9 +56,8 @@ impl Action<'_> {
             if chord.key == "Tab" && !chord.is_shortcut() && !chord.modifiers.alt {
                 frame = self.tab_from(frame, chord.modifiers.shift).await?;
             }
-            let clipboard = clipboard::get(self.tab.session());
-            let default =
-                self.perform(frame, after_keydown(chord, &focus, &clipboard.unwrap_or_default())).await?;
+            let held = clipboard::get(self.tab.session()).unwrap_or_default();
+            let default = self.perform(frame, after_keydown(chord, &focus, &held.content)).await?;
             outcome.copied = default.copied;
             release.extend(after_keyup(chord, &focus));
         }

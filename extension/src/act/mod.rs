@@ -4,6 +4,7 @@ pub mod action;
 pub mod aiming;
 mod choosing;
 mod dragging;
+pub mod gestures;
 pub mod hover_menus;
 mod keyboard;
 mod outcome;

@@ -1,10 +1,11 @@
 //! Having the probe carry out a plan. Every plan passes the check of presses here.
 
-use lendtab_core::input::step::{Performed, Plan, Planned};
+use lendtab_core::input::step::{Performed, Plan, Planned, Press};
 use lendtab_core::tab::operations;
 use lendtab_protocol::{EffectState, Result};
 
 use super::action::{Action, is_departure};
+use super::gestures::clipboard;
 use crate::page::probe;
 
 impl Action<'_> {
@@ -16,10 +17,14 @@ impl Action<'_> {
         self.watch.add(frame).await?;
         self.tab.until(|tab| (!tab.popups.awaits_grant).then_some(())).await?;
         self.clear_plan(frame, &steps, None).await?;
+        let mut press = Press::of(&steps, self.held);
+        if let Some(press) = press.as_mut().filter(|_| self.offered_clipboard.insert(frame)) {
+            press.offer = Box::pin(clipboard::offer(self.tab, frame)).await;
+        }
         let was_leaving = self.tab.read(|tab| tab.loading.is_pending())?;
         let before = self.tab.call().effect.replace(EffectState::Unknown);
         let capture = self.page.capture_of(frame).filter(|_| self.seeks_hit);
-        let plan = Plan { steps, held: self.held.into(), capture };
+        let plan = Plan { steps, held: self.held.into(), capture, press };
         let performed = probe::call(self.tab, frame, operations::PERFORM, &plan).await;
         let mut performed = match performed {
             // A page that was leaving already may have gone before the first event.

@@ -65,7 +65,7 @@ impl Action<'_> {
             self.press(frame, &Chord::plain("Backspace"), 0).await?;
         } else if !value.is_empty() {
             // Editors take a paste as it is, where typing would set off indenting, bracket pairs and shortcuts.
-            let content = Some(Clipping { text: value.into(), html: String::new() });
+            let content = Some(Clipping { text: value.into(), ..Default::default() });
             if !self
                 .perform(frame, vec![Step::Clipboard { event: "paste", content }.into()])
                 .await?

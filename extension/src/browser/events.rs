@@ -1,6 +1,7 @@
 //! What the browser tells the worker. `static/worker.js` names each event.
 
 use lendtab_core::files::download_attribution::Sign;
+use lendtab_core::gestures::{Caller, PageCall};
 use lendtab_core::session::recording::NavigationCause;
 use lendtab_core::tab::load_failures::LoadError;
 use lendtab_core::user::focus::{Interruption, PageMode};
@@ -69,6 +70,8 @@ pub enum PageReport {
     Dialog(Dialog),
     /// Whether a dialog that was left to the person is open.
     Blocked(bool),
+    /// A call that would need a gesture.
+    Gesture(Caller, PageCall),
     /// The person used mouse or keyboard.
     Input,
     /// The same, while the key shield was up.

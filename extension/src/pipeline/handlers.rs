@@ -7,6 +7,7 @@ use lendtab_protocol::policy::{PageNeed, ResultInfo, Shows};
 use serde_json::Value;
 
 use crate::access::popup_grants::PopupGrant;
+use crate::act::gestures;
 use crate::page::dialogs::{self, DialogAnswers};
 use crate::page::highlights::HiddenHighlights;
 use crate::page::{navigation, readiness, secrets};
@@ -42,7 +43,8 @@ async fn with_needs(tab: &OnTab, command: TabCommand) -> Result<Done> {
     let _hidden =
         OptionFuture::from((policy.shows == Shows::Picture).then(|| HiddenHighlights::in_tab(tab))).await;
     let _answers = DialogAnswers::set(tab).await?;
-    let mut command = Box::pin(download_tracking::reporting(tab, learning_secrets(tab, command)));
+    let command = Box::pin(download_tracking::reporting(tab, learning_secrets(tab, command)));
+    let mut command = Box::pin(gestures::reporting(tab, command));
     let grant = OptionFuture::from(popup_grant.as_ref().map(PopupGrant::grant));
     // The browser can grant while the page is busy with the first capture.
     let result = if policy.needs == PageNeed::Capture {

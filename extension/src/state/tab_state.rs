@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use lendtab_core::gestures::Gestures;
 use lendtab_core::secrets::KnownSecrets;
 use lendtab_core::tab::dialogs::DialogLog;
 use lendtab_core::tab::loading::{Loading, Mark};
@@ -23,6 +24,7 @@ pub struct TabState {
     pub shown: Shown,
     pub logs: PageLogs,
     pub dialogs: DialogLog,
+    pub gestures: Gestures,
     pub secrets: TabSecrets,
     pub highlights: TabHighlights,
     pub popups: TabPopups,

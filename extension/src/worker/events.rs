@@ -9,6 +9,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{departures, inbox, panel_commands};
 use crate::access::{gate, network};
+use crate::act::gestures;
 use crate::browser::events::{Event, NavigationEvent, PageReport, RequestEvent};
 use crate::browser::tabs::frames;
 use crate::commands::person::recording;
@@ -117,6 +118,7 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
             _ = tab_state::update(tab, |it| it.dialogs.record(Dialog { tab_id: tab, ..dialog }))
         }
         PageReport::Blocked(blocked) => _ = tab_state::update(tab, |it| it.dialogs.blocked = blocked),
+        PageReport::Gesture(caller, call) => gestures::on_call(tab, frame, &caller, call),
         PageReport::Input => interventions::on_input(tab),
         PageReport::Shielded(how) => key_shield::on_interruption(tab, how),
         PageReport::Did(input) => recording::on_input(tab, frame, &input),

@@ -15,6 +15,7 @@ const PERSON_LABEL: &str = "[page text, not the person] ";
 const HEADINGS: &[&str] = &[
     "as expected",
     "closed tab",
+    "copied",
     "details",
     "dialog",
     "download",
@@ -32,6 +33,7 @@ const HEADINGS: &[&str] = &[
     "page error",
     "page status",
     "passed",
+    "refused",
     "request failed",
     "still changing",
     "terms",

@@ -53,6 +53,8 @@ pub enum Receiver {
 pub struct Clipping {
     pub text: String,
     pub html: String,
+    /// Each further type with its data, which for `image/png` is in base64.
+    pub others: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -193,6 +195,30 @@ pub struct Plan {
     pub held: HeldKeys,
     /// The id of a capture in which to find what gets the input.
     pub capture: Option<u32>,
+    pub press: Option<Press>,
+}
+
+/// Set for a plan that would be a gesture if a person did it.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Press {
+    /// It is the shortcut for pasting.
+    pub pastes: bool,
+    /// What the document may take from the clipboard, if it has this origin.
+    pub offer: Option<(String, Clipping)>,
+}
+
+impl Press {
+    pub fn of(steps: &[Planned], held: Modifiers) -> Option<Self> {
+        let pastes = steps.iter().find_map(|planned| match &planned.step {
+            Step::Key { event: "keydown", key, .. } => {
+                Some((held.ctrl || held.meta) && key.eq_ignore_ascii_case("v"))
+            }
+            Step::Mouse { event: "pointerdown" | "click", .. } | Step::Choose { .. } => Some(false),
+            _ => None,
+        })?;
+        Some(Self { pastes, offer: None })
+    }
 }
 
 /// What came of a plan.
@@ -233,11 +259,21 @@ impl Performed {
 }
 
 impl Clipping {
+    /// Its data in each format but a picture.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let others = self.others.iter().filter(|(kind, _)| kind != "image/png").map(|(_, data)| data);
+        [&self.text, &self.html].into_iter().chain(others).map(String::as_str)
+    }
+
+    pub fn size(&self) -> usize {
+        self.text.len() + self.html.len() + self.others.iter().map(|(_, data)| data.len()).sum::<usize>()
+    }
+
     /// Plain text as HTML in which every line, blank or indented, is a paragraph.
     pub fn as_paragraphs(text: &str) -> Self {
         let escaped = text.replace('&', "&amp;").replace('<', "&lt;");
         let paragraphs =
             escaped.split('\n').map(|line| format!("<p style=\"white-space:pre-wrap\">{line}</p>"));
-        Self { text: text.into(), html: paragraphs.collect() }
+        Self { text: text.into(), html: paragraphs.collect(), others: Vec::new() }
     }
 }

@@ -13,7 +13,7 @@ use crate::files::picker::Picker;
 use crate::input::aim::{Aim, AimRequest, Need, Spot};
 use crate::input::control::{Control, ControlRequest};
 use crate::input::settle::Activity;
-use crate::input::step::{Performed, Plan, Point};
+use crate::input::step::{Clipping, Performed, Plan, Point};
 use crate::secrets::{PageSecrets, TestedAttribute};
 use crate::user::focus::PageMode;
 use crate::view::{Capture, CaptureRequest, RefBinding};
@@ -103,6 +103,8 @@ operations! {
     ANSWER_DIALOGS = answerDialogs(Option<DialogReply>) -> (), |_| Read;
     /// Takes whether to leave even if the page objects.
     MAY_LEAVE = mayLeave(bool) -> (), |_| Read;
+    /// Takes a call's id, the origin that made it, and none for a refusal.
+    ANSWER_CLIPBOARD = answerClipboard((u32, String, Option<Clipping>)) -> (), |_| Read;
 
     PICK_INPUT = pickInput(RefId) -> Option<Picker>, |_| Write;
     OPENED_PICKER = openedPicker(()) -> Option<Picker>, |_| Write;

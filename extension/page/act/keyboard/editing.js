@@ -1,9 +1,8 @@
-// Keys, text and the clipboard, always at the focused element.
+// Keys and text, always at the focused element.
 
 /** @import { Step } from "../../messages.js" */
 
 import { native } from "../../dom/native.js";
-import { isSecret } from "../../dom/secrets.js";
 import { dispatchValueChange, progress, send, USER_EVENT } from "../common/events.js";
 import { focusedElement, withoutFocusEvents } from "../common/focus.js";
 
@@ -36,7 +35,7 @@ function editedTarget() {
   return target;
 }
 
-function focusedField() {
+export function focusedField() {
   const element = focusedElement();
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element : null;
 }
@@ -134,27 +133,6 @@ export function moveCaret({ extend, direction, unit }) {
 /** Editors read the selection when they hear of it, which must be before the next step. */
 function dispatchSelectionChange() {
   document.dispatchEvent(new Event("selectionchange"));
-}
-
-/** @param {Extract<Step, { do: "Clipboard" }>} step */
-export function sendClipboard({ event, content }) {
-  const [target, field] = [keyTarget(), focusedField()];
-  const clipboardData = new DataTransfer();
-  if (content?.text) clipboardData.setData("text/plain", content.text);
-  if (content?.html) clipboardData.setData("text/html", content.html);
-  if (!content && isSecret(target)) {
-    progress.cancelled.set(event, true);
-    progress.found.copied = { text: "", html: "" };
-    return;
-  }
-  const selected =
-    field?.selectionStart == null
-      ? String(getSelection())
-      : field.value.slice(field.selectionStart, field.selectionEnd ?? 0);
-  const byBrowser = send(target, new ClipboardEvent(event, { ...USER_EVENT, clipboardData }));
-  if (content) return;
-  const text = byBrowser ? selected : clipboardData.getData("text/plain");
-  progress.found.copied = { text, html: byBrowser ? "" : clipboardData.getData("text/html") };
 }
 
 /** Only the browser knows whether a field owes a `change`, and sends it once, when focus leaves. */

@@ -2,6 +2,7 @@
 
 import { dispatchOn, listenOn, SavedEvent, SavedPromise, tagOf } from "../../shared/builtins.js";
 import { callNode, mapped } from "../../shared/plain.js";
+import { fileHandle } from "../gestures/saving.js";
 import { onAsk, wrap } from "../probe-link.js";
 
 /** Turns down the `showOpenFilePicker` call that no upload has answered. */
@@ -42,15 +43,10 @@ function probeTakesPicker(input) {
   return !dispatchOn(input, new SavedEvent("lendtab:picker", { cancelable: true, composed: true }));
 }
 
-/**
- * Handles that can be read, though not written or stored.
- * @param {HTMLInputElement} input
- */
+/** @param {HTMLInputElement} input */
 function chosenHandles(input) {
-  /** @param {File} file */
-  const handle = (file) => ({ kind: "file", name: file.name, getFile: async () => file });
   return new SavedPromise((resolve, reject) => {
-    listenOn(input, "change", () => resolve(mapped(input.files ?? [], handle)));
+    listenOn(input, "change", () => resolve(mapped(input.files ?? [], fileHandle)));
     dismissPicker = () => reject(new DOMException("The user aborted a request.", "AbortError"));
   });
 }

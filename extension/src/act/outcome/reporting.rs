@@ -5,6 +5,7 @@ use lendtab_protocol::Result;
 use lendtab_protocol::commands::{ActionResult, NewTab, Phase};
 
 use crate::act::action::Action;
+use crate::act::gestures;
 use crate::browser::tabs;
 use crate::runtime::clock::uninterrupted;
 use crate::session::{agent_window, download_tracking};
@@ -36,6 +37,8 @@ impl Action<'_> {
             self.tab.update(|tab| tab.shown.seen.follow_action(&self.identities, self.hit));
         }
         let mut explained = self.tab.call().still_loading.get().is_some();
+        explained |= Box::pin(gestures::add_to_facts(self.tab)).await;
+        self.report.changed |= self.tab.call().facts.borrow().copied.is_some();
         if self.reaction.expected && !self.reaction.has_changed(&self.report) {
             self.note_failures(true).await;
             // A link may be answered with no page.

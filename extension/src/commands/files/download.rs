@@ -14,6 +14,7 @@ use wasm_bindgen_futures::spawn_local;
 use super::transfers::{Open, Stage};
 use crate::access::asking;
 use crate::act::action::Action;
+use crate::act::gestures;
 use crate::browser::downloads;
 use crate::page::{navigation, probe};
 use crate::runtime::clock::{self, uninterrupted};
@@ -23,6 +24,8 @@ use crate::state::registry;
 
 /// How long a page with no request open has to start a download, unless the command sets its own timeout.
 const QUIET_TIMEOUT_MS: u64 = 5000;
+/// How long it has to try another way, once the browser has refused it something.
+const FALLBACK_TIMEOUT_MS: u64 = 1000;
 /// Chrome chooses a place at once, unless it is asking the person for one.
 const PLACING_TIMEOUT_MS: u64 = 5000;
 /// A file that has all arrived and is not released by then awaits the person, as one from plain HTTP does.
@@ -158,18 +161,30 @@ fn reported_download(tab: &OnTab, id: i32) -> Result<Claim> {
         .ok_or_else(|| Error::new(Reason::DownloadNotFound, format!("this session has no download {id}")))
 }
 
-async fn first_download(tab: &OnTab, since_ms: u64, failure: Error) -> Result<Claim> {
+async fn first_download(tab: &OnTab, since_ms: u64, mut failure: Error) -> Result<Claim> {
     tab.call().on_timeout(failure.clone());
     let mut busy_at_ms = clock::now();
     loop {
         if let Some(claim) = download_tracking::since(tab, since_ms).into_iter().next() {
             return Ok(claim);
         }
-        let fetching =
-            tab.read(|tab| tab.loading.is_pending() || tab.loading.is_fetching_content(since_ms, true))?;
-        if fetching || tab.call().scope.timeout.is_some() || download_tracking::is_expected(tab, since_ms) {
+        let is_busy = download_tracking::is_expected(tab, since_ms)
+            || tab.read(|tab| {
+                tab.loading.is_pending()
+                    || tab.loading.is_fetching_content(since_ms, true)
+                    || tab.gestures.is_writing(since_ms, clock::now())
+            })?;
+        gestures::add_to_facts(tab).await;
+        let is_refused = !tab.call().facts.borrow().refused.is_empty();
+        if is_busy || (tab.call().scope.timeout.is_some() && !is_refused) {
             busy_at_ms = clock::now();
+        } else if is_refused && clock::now() > busy_at_ms + FALLBACK_TIMEOUT_MS {
+            return Err(
+                failure.with_hint("The browser refused what the page asked for. See `refused` above.")
+            );
         } else if clock::now() > busy_at_ms + QUIET_TIMEOUT_MS {
+            let save = tab.read(|tab| tab.gestures.unfinished_save(since_ms))?;
+            failure.message.extend(save.map(|words| format!("\nnote: {words}")));
             return Err(failure);
         }
         clock::sleep(download_tracking::POLL_MS).await;

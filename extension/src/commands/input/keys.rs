@@ -8,6 +8,7 @@ use lendtab_protocol::commands::{Filled, Press, Pressed, Type};
 use lendtab_protocol::{Error, Handle, Reason, Result};
 
 use crate::act::action::Action;
+use crate::act::gestures;
 use crate::page::secrets;
 use crate::state::clipboard;
 use crate::state::handles::OnTab;
@@ -30,14 +31,18 @@ impl Handle<Press> for OnTab {
         if before.secret && !chord.is_shortcut() && chord.key.chars().count() == 1 {
             self.call().record("secret", true.into());
         }
+        let held_before = clipboard::get(self.session());
         let (frame, outcome) = action.press(frame, &chord, request.hold_ms.unwrap_or_default().0).await?;
         if chord.key == "Enter" {
             action.expect_reaction();
         }
+        let readable = action.capture_again(None).await?;
         match outcome.copied {
-            Some(copied) if !copied.text.is_empty() => {
+            // The page has answered the key with a copy of its own, which the result shows.
+            Some(_) if clipboard::has_changed(self.session(), held_before.as_ref()) => {}
+            Some(copied) if copied.size() > 0 => {
                 self.call().note(format!("copied {} characters", copied.text.chars().count()));
-                clipboard::set(self.session(), copied);
+                gestures::clipboard::keep(self, frame, copied).await;
                 action.report.changed = true;
             }
             Some(_) => self.call().note("nothing was copied: select text first, and not in a password field"),
@@ -50,7 +55,6 @@ impl Handle<Press> for OnTab {
             }
             None => {}
         }
-        let readable = action.capture_again(None).await?;
         let (_, after) = action.focused(frame).await?;
         if let Some(node) = after
             .reference

@@ -38,6 +38,40 @@ pub struct ActionFacts {
     /// How many more of those two kinds there were.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub more_failures: Option<usize>,
+    /// What the page put in the session's clipboard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copied: Option<Copied>,
+    /// What the page asked for and did not get for want of a gesture, each with the next step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Copied {
+    /// The plain text, masked.
+    pub text: String,
+    /// The length of all of it.
+    pub characters: usize,
+    /// `text` is only its start.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    /// Such as `text/html` and `image/png`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_formats: Vec<String>,
+}
+
+impl Copied {
+    fn line(&self) -> String {
+        let text = (self.characters > 0 || self.other_formats.is_empty()).then(|| match self.truncated {
+            true => format!("{} ({} characters)", quote(&self.text), self.characters),
+            false => quote(&self.text),
+        });
+        let parts: Vec<_> =
+            text.into_iter().chain(self.other_formats.iter().map(|it| one_line(it))).collect();
+        format!("copied: {}", parts.join(", "))
+    }
 }
 
 /// An element, as `observe` would name it.
@@ -88,6 +122,16 @@ impl ActionFacts {
         status.into_iter().chain(errors).chain(requests).chain(more).collect()
     }
 
+    /// A line for what was copied, and for each refusal.
+    pub fn gesture_lines(&self) -> Vec<String> {
+        let refused = self.refused.iter().map(|words| format!("refused: {}", one_line(words)));
+        self.copied.iter().map(Copied::line).chain(refused).collect()
+    }
+
+    fn lines(&self) -> Vec<String> {
+        [self.gesture_lines(), self.failure_lines()].concat()
+    }
+
     fn fields(&self) -> Map<String, Value> {
         if let Value::Object(fields) = json!(self) { fields } else { Map::new() }
     }
@@ -101,7 +145,7 @@ impl ActionFacts {
     /// The failures come right after the message's first line, which they may explain.
     pub fn add_to_error(&self, error: &mut Error) {
         error.data.extend(self.fields());
-        error.message = after_first_line(&error.message, "", &self.failure_lines());
+        error.message = after_first_line(&error.message, "", &self.lines());
     }
 
     /// Adds the facts of an action's `result` to its reply's plain output. Other output is left as it is.
@@ -116,7 +160,7 @@ impl ActionFacts {
         if facts.read_back == Some(false) {
             tail.push_str(" (not read back)");
         }
-        after_first_line(&text, &tail, &facts.failure_lines())
+        after_first_line(&text, &tail, &facts.lines())
     }
 }
 
