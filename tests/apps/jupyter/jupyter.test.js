@@ -1,6 +1,8 @@
 // JupyterLab, worked in a covered window and judged by the notebook that its server holds.
 
 import assert from "node:assert/strict";
+import { rm, writeFile } from "node:fs/promises";
+import path from "node:path";
 import test from "node:test";
 import { plainAgent } from "../../support/agent/plain-agent.js";
 import { startJupyter } from "../../support/apps/jupyter.js";
@@ -48,4 +50,17 @@ test("make a notebook, run two cells, read their output and save it", async () =
     [SECOND, "143"],
     ["", ""],
   ]);
+});
+
+test("the file list follows the disk by itself", async () => {
+  const [old, fresh] = ["sown.csv", "harvest.csv"].map((name) => path.join(jupyter.folder, name));
+  await writeFile(old, "leeks\n");
+  const agent = await plainAgent(rig);
+  await agent("navigate", jupyter.url(`/lab?reset&token=${jupyter.token}`));
+  await agent("wait", "--text", "sown.csv", "--timeout", "90s");
+  // JupyterLab polls every 10 s, and only once in a page that is hidden.
+  await writeFile(fresh, "kale\n");
+  await agent("wait", "--text", "harvest.csv", "--timeout", "40s");
+  await rm(old);
+  await agent("wait", "--no-text", "sown.csv", "--timeout", "40s");
 });

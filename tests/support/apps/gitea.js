@@ -1,35 +1,17 @@
 // A fresh Gitea from conda-forge, with one account and an SQLite database.
 
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { chown, copyFile, rm, writeFile } from "node:fs/promises";
+import { mkdtempSync, rmSync } from "node:fs";
+import { chown, copyFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after } from "node:test";
 import { freePort } from "../server.js";
+import { condaPackage } from "../system/conda.js";
 import { end, launch, output } from "../system/processes.js";
 import { until } from "../until.js";
 
 const VERSION = "1.25.5";
 const NOBODY = 65534;
-
-async function installed() {
-  const prefix = path.join(import.meta.dirname, "../../.cache", `gitea-${VERSION}`);
-  const program = path.join(prefix, "bin/gitea");
-  if (existsSync(program)) return program;
-  console.log(`Installing Gitea ${VERSION} from conda-forge into tests/.cache`);
-  await rm(prefix, { recursive: true, force: true });
-  const create = ["create", "--yes", "--quiet", "--no-deps", "--prefix", prefix];
-  const wanted = ["--override-channels", "--channel", "conda-forge", `gitea=${VERSION}`];
-  for (const conda of ["micromamba", "mamba", "conda"]) {
-    try {
-      await output(conda, [...create, ...wanted], { timeout: 600_000 });
-      return program;
-    } catch (error) {
-      if (error.code !== "ENOENT") throw error;
-    }
-  }
-  throw new Error("Gitea comes from conda-forge. Install micromamba, mamba or conda, and run this again.");
-}
 
 const settings = (port) => `RUN_MODE = prod
 [server]
@@ -57,7 +39,7 @@ export async function startGitea() {
   const home = mkdtempSync(path.join(tmpdir(), "lendtab-gitea-"));
   process.on("exit", () => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
   const [program, config, port] = [path.join(home, "gitea"), path.join(home, "app.ini"), await freePort()];
-  await copyFile(await installed(), program);
+  await copyFile(path.join(await condaPackage("gitea", VERSION, "--no-deps"), "bin/gitea"), program);
   await writeFile(config, settings(port));
   if (user.uid) for (const file of [home, config]) await chown(file, user.uid, user.gid);
 

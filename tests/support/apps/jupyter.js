@@ -38,5 +38,5 @@ export async function startJupyter(rig) {
     return response.json();
   };
   await until(() => api("/status"), { what: "JupyterLab to start", timeout: 120_000 });
-  return { token, url, api };
+  return { token, url, api, folder: cwd };
 }
