@@ -18,6 +18,8 @@ import { bind } from "./dom/refs.js";
 import { pageSecrets } from "./dom/secrets.js";
 import { followDownloadLink } from "./files/download-links.js";
 import { discardFiles, dropFiles, expectFiles, fillPicker, storePiece } from "./files/uploads.js";
+import { freeNavigations } from "./hidden-page/prerenders.js";
+import { reportStalls } from "./hidden-page/stalls.js";
 import { startRecording } from "./recording/recording.js";
 import { nextFrame } from "./runtime/clock.js";
 import { askHooks } from "./runtime/hook-link.js";
@@ -82,6 +84,7 @@ const OPERATIONS = {
   restoreAfterScreenshot,
   uncoveredRefs,
   setOverrides,
+  seemInFront: (/** @type {boolean} */ wanted) => void askHooks("seemInFront", wanted),
   takePageLogs,
   traverse(/** @type {number} */ delta) {
     history.go(delta);
@@ -123,6 +126,8 @@ if (typeof globalThis.lendtabProbe === "function") {
 } else {
   globalThis.lendtabProbe = answerWorker;
   watchUserInput();
+  freeNavigations();
+  reportStalls();
   lease.signal.addEventListener("abort", () => {
     globalThis.lendtabProbe = undefined;
     askHooks("withdraw");

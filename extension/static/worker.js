@@ -67,7 +67,10 @@ tabs.onActivated.addListener(({ windowId }) => emit("TabActivated", windowId));
 tabs.onUpdated.addListener((tab, { status }) => status === "complete" && emit("TabStopped", tab));
 tabs.onReplaced.addListener((added, removed) => emit("TabReplaced", [removed, added]));
 windows.onRemoved.addListener((window) => emit("WindowRemoved", window));
-webNavigation.onBeforeNavigate.addListener((details) => emit("NavigationStarted", details));
+webNavigation.onBeforeNavigate.addListener((details) => {
+  // A prerendered page would pass for a frame that never loads.
+  if (details.documentLifecycle !== "prerender") emit("NavigationStarted", details);
+});
 webNavigation.onCommitted.addListener((details) => emit("NavigationCommitted", details));
 webNavigation.onDOMContentLoaded.addListener((details) => emit("DocumentParsed", details));
 webNavigation.onCompleted.addListener((details) => emit("DocumentLoaded", details));

@@ -3,6 +3,7 @@
 import { deepActiveElement, shadowRootOf, wordSet } from "../dom/flat-tree.js";
 import { native } from "../dom/native.js";
 import { secretFieldValues } from "../dom/secrets.js";
+import { noteDeferred } from "../hidden-page/nearness.js";
 import { CaptureBuilder } from "./builder.js";
 import { caseFacts, controlFacts, controlValue, isBroken, spaceFacts, styleFacts } from "./element-facts.js";
 import { FACT } from "./facts.js";
@@ -247,6 +248,7 @@ class CaptureWalk {
     const index = builder.nodes.length;
     builder.addNode(element, outer.index, builder.intern(tag), facts);
     const skipping = (isBlock && style?.contentVisibility) || "visible";
+    noteDeferred(element, tag, skipping);
     const layer =
       style && !BOXLESS_TAGS.has(tag)
         ? this.paint.addElement(element, index, style, facts, outer.layer, skipping)

@@ -12,7 +12,12 @@ import { hookRefusals } from "./gestures/refusals.js";
 import { hookSaving } from "./gestures/saving.js";
 import { trackWhoseInput } from "./gestures/whose.js";
 import { hookAnimations } from "./hidden-page/animations.js";
+import { hookFrameEvents } from "./hidden-page/frame-events.js";
+import { hookIdleTime } from "./hidden-page/idle.js";
+import { hookMedia } from "./hidden-page/media.js";
 import { hookObservers } from "./hidden-page/observers.js";
+import { hookPresence } from "./hidden-page/presence.js";
+import { trackRoots } from "./hidden-page/roots.js";
 import { hookScrolls } from "./hidden-page/scrolls.js";
 import { hookTimers } from "./hidden-page/timers.js";
 import { hookDrags } from "./input/drags.js";
@@ -60,7 +65,12 @@ if (isWanted && !hasWorkingJson()) {
     hookRequests,
     hookObservers,
     hookScrolls,
+    trackRoots,
     hookAnimations,
+    hookIdleTime,
+    hookFrameEvents,
+    hookMedia,
+    hookPresence,
     () => hookDialogs((hooks.early && markOnResponse("lendtab")?.description) || ""),
     hookFocus,
     hookValidity,

@@ -4,13 +4,14 @@ import {
   applyTo,
   cancelEvent,
   dispatchOn,
+  isReallyHidden,
   listenOn,
   parseJson,
   SavedCustomEvent,
   SavedMap,
   SavedProxy,
 } from "../shared/builtins.js";
-import { append, nodeProperty, toJson } from "../shared/plain.js";
+import { append, toJson } from "../shared/plain.js";
 import { handOverBuiltins } from "../shared/realm.js";
 
 export const hooks = {
@@ -54,7 +55,7 @@ export function onModeChange(listener) {
 
 /** Whether the page depends on us for its clock. */
 export function isEmulatingClock() {
-  return hooks.engaged && nodeProperty(document, "hidden");
+  return hooks.engaged && isReallyHidden();
 }
 
 /**
@@ -77,7 +78,7 @@ export function listenToProbe() {
   };
   onAsk("engage", setEngaged(true));
   onAsk("withdraw", setEngaged(false));
-  listenOn(document, "visibilitychange", modeChanged);
+  listenOn(window, "visibilitychange", modeChanged, true);
   listenOn(window, "lendtab:knock", cancelEvent);
   listenOn(window, "lendtab:builtins", handOverBuiltins);
   listenOn(window, "lendtab:ask", (event) => {

@@ -24,7 +24,7 @@ export function nextTask() {
  * Waits by the worker's clock.
  * @param {number} ms
  */
-async function workerSleep(ms) {
+export async function workerSleep(ms) {
   await chrome.runtime.sendMessage({ wakeIn: ms }).catch(() => {});
 }
 

@@ -1,6 +1,6 @@
 // The channel to the hooks in the page's own world. The page can use it too, so nothing from it is trusted.
 
-import { lease } from "./lease.js";
+import { lease, WHILE_LEASED } from "./lease.js";
 
 /** @type {Map<string, (detail: any, event: Event) => unknown>} */
 const hookListeners = new Map();
@@ -32,6 +32,22 @@ export function askHooks(name, detail = null) {
 export function onHook(name, listener) {
   hookListeners.set(name, listener);
 }
+
+/** @type {(() => unknown)[]} */
+const visibilityListeners = [];
+
+/**
+ * Use this for `visibilitychange`, which the hooks keep from a page that is to seem in front, and so from us.
+ * @param {() => unknown} listener It may run when nothing has changed.
+ */
+export function onVisibilityChange(listener) {
+  visibilityListeners.push(listener);
+  document.addEventListener("visibilitychange", listener, WHILE_LEASED);
+}
+
+onHook("visibility", () => {
+  for (const listener of visibilityListeners) listener();
+});
 
 onHook("answer", (answer) => {
   hookAnswer = answer;

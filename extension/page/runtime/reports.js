@@ -1,6 +1,6 @@
 // Messages that the probe sends to the worker on its own.
 
-import { askHooks, onHook } from "./hook-link.js";
+import { askHooks, onHook, onVisibilityChange } from "./hook-link.js";
 import { WHILE_LEASED } from "./lease.js";
 
 /** The page can forge the hooks' messages, so only so many are passed on at a time. */
@@ -37,7 +37,7 @@ export function pageMode() {
 // A message sent on the way into the back/forward cache is never answered.
 addEventListener("pageshow", () => pendingReports.clear(), WHILE_LEASED);
 
-document.addEventListener("visibilitychange", pageMode, WHILE_LEASED);
+onVisibilityChange(pageMode);
 
 onHook("dialog", ({ type, message, default_prompt, accepted }) => {
   const text = (/** @type {unknown} */ value) => String(value).slice(0, 1000).toWellFormed();

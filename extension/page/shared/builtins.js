@@ -141,6 +141,23 @@ export const cancelEvent = savedMethod("Event", "preventDefault");
 /** @type {(event: Event) => void} */
 export const silenceEvent = savedMethod("Event", "stopImmediatePropagation");
 
+const hasFocusOf = savedMethod("Document", "hasFocus");
+const hiddenGetter = original(
+  "Document.prototype",
+  "get hidden",
+  (globals) => descriptorOf(globals.Document.prototype, "hidden")?.get,
+);
+
+/** `document.hidden` as the browser has it, whatever the page is told. @returns {boolean} */
+export function isReallyHidden() {
+  return applyTo(/** @type {Function} */ (hiddenGetter), document, []);
+}
+
+/** The same for `document.hasFocus()`. @returns {boolean} */
+export function isReallyFocused() {
+  return hasFocusOf(document);
+}
+
 const timeOf = savedMethod("Performance", "now");
 
 /**

@@ -4,6 +4,7 @@ use lendtab_core::files::download_attribution::Sign;
 use lendtab_core::gestures::{Caller, PageCall};
 use lendtab_core::session::recording::NavigationCause;
 use lendtab_core::tab::load_failures::LoadError;
+use lendtab_core::tab::undrawn::Stall;
 use lendtab_core::user::focus::{Interruption, PageMode};
 use lendtab_core::user::panel::Intent;
 use lendtab_protocol::commands::{NetworkRequest, NetworkRequestKind};
@@ -67,6 +68,7 @@ pub enum Event {
 #[derive(Deserialize)]
 pub enum PageReport {
     Mode(PageMode),
+    Stalled(Stall),
     Dialog(Dialog),
     /// Whether a dialog that was left to the person is open.
     Blocked(bool),

@@ -104,7 +104,11 @@ fn declarative(id: i32, NetworkRule { priority, action, tabs, filter }: NetworkR
                 ("requestHeaders", request.into_iter().map(change).collect()),
                 (
                     "responseHeaders",
-                    json!([{ "header": "server-timing", "operation": "append", "value": timing }]),
+                    json!([
+                        { "header": "server-timing", "operation": "append", "value": timing },
+                        // Chrome makes a link wait for a prerender that it will not start in a hidden tab.
+                        { "header": "speculation-rules", "operation": "remove" },
+                    ]),
                 ),
             ])
         }

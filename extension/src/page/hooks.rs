@@ -7,13 +7,17 @@ use futures_util::future::join;
 use lendtab_core::access::NetworkRule;
 use lendtab_protocol::TabId;
 
+use crate::access::gate;
 use crate::browser::rules::{self, RuleSlot};
 use crate::browser::scripts;
 use crate::state::registry;
 
 /// Marks the tab's documents. `message` reaches their hooks, and must be a header token.
 pub fn mark(tab: TabId, message: Option<&str>) -> impl Future<Output = ()> + use<> {
-    let timing = message.map_or("lendtab".into(), |message| format!("lendtab;desc={message}"));
+    // The entry's duration says whether the page is to seem in front from its first script on.
+    let in_front = u8::from(gate::of_tab(tab, |gate| gate.always_seems_in_front()));
+    let message = message.map(|message| format!(";desc={message}")).unwrap_or_default();
+    let timing = format!("lendtab;dur={in_front}{message}");
     let marked = rules::set(RuleSlot::Hooks(tab), Some(NetworkRule::telling_hooks(vec![tab], timing)));
     // Registering fails when another lease has done it already. Late hooks make up for any other failure.
     let done = join(marked, scripts::register_hooks());

@@ -3,7 +3,7 @@
 use futures_util::future::join;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_protocol::policy::PageNeed;
-use lendtab_protocol::{Error, Liveness, Reason, Result};
+use lendtab_protocol::{Error, Reason, Result};
 
 use super::probe;
 use crate::browser::tabs;
@@ -69,12 +69,8 @@ pub fn report_loading(tab: &OnTab) {
     mark.set(mark.get().or(now));
 }
 
-/// Has the result say how well the page runs, and once what to do if that is only in part.
+/// Has the result say how well the page runs.
 pub fn report_liveness(tab: &OnTab, brought_forward: bool) {
     let running = tab.read(|tab| Some(tab.page?.liveness(tab.live, brought_forward))).ok().flatten();
     tab.call().notices.borrow_mut().running = running;
-    let is_partial = running.is_some_and(|it| it.liveness == Liveness::Partial);
-    if tab.update(|tab| std::mem::replace(&mut tab.told_partial, is_partial)) == Some(false) && is_partial {
-        tab.call().note("the tab is hidden; only if content fails to appear, ask the person for Keep live in the popup, or pass --foreground REASON");
-    }
 }

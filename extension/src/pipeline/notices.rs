@@ -4,15 +4,17 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use lendtab_core::address::{is_web_page, origin};
+use lendtab_core::tab::undrawn::Yield;
 use lendtab_protocol::policy::{Ending, ResultInfo};
-use lendtab_protocol::{BrowserLocation, Effect, Level, Reason, Result, WindowId};
+use lendtab_protocol::{BrowserLocation, Effect, Error, Level, Reason, Result, TabId, WindowId};
 
+use super::handlers::Done;
 use crate::access::gate;
 use crate::browser::windows;
 use crate::runtime::clock;
 use crate::state::call::CallContext;
 use crate::state::handles::InSession;
-use crate::state::{connection, pending_notices, registry};
+use crate::state::{connection, pending_notices, registry, tab_state};
 use crate::user::settings;
 
 const FLASH_EVERY_MS: u64 = 5000;
@@ -35,21 +37,37 @@ pub fn add(session: &InSession, info: &ResultInfo) {
 
 /// Says that the page is still loading: in a result, and in an error that this may explain.
 pub fn with_loading<T>(call: &CallContext, mut outcome: Result<T>) -> Result<T> {
-    use Reason::{AssertionFailed, OptionNotFound, SelectorNotFound, TargetNotFound, WaitTimeout};
     let Some(loading) = call.still_loading.get().filter(|_| !call.policy.is_internal) else { return outcome };
     match &mut outcome {
         Ok(_) => call.note(loading),
-        Err(error)
-            if matches!(
-                error.reason,
-                AssertionFailed | WaitTimeout | SelectorNotFound | TargetNotFound | OptionNotFound
-            ) =>
-        {
-            error.message.extend(["\n", loading])
-        }
+        Err(error) if lacks_content(error) => error.message.extend(["\n", loading]),
         Err(_) => {}
     }
     outcome
+}
+
+/// Says in the same way what a hidden page has gone without.
+pub fn with_stalls(call: &CallContext, tab: Option<TabId>, mut outcome: Result<Done>) -> Result<Done> {
+    let yielded = match &outcome {
+        _ if call.policy.is_internal || call.spec.level != Level::Tab => return outcome,
+        Ok((_, info)) if info.ending == Ending::NothingChanged => Yield::NothingChanged,
+        Ok(_) => Yield::Something,
+        Err(error) if lacks_content(error) => Yield::Missing,
+        Err(_) => return outcome,
+    };
+    let notes = tab.and_then(|tab| tab_state::update(tab, |it| Some(it.stalls.notes(it.page?, yielded)))?);
+    for note in notes.into_iter().flatten() {
+        match &mut outcome {
+            Ok(_) => call.note(note),
+            Err(error) => error.message.extend(["\n", &note]),
+        }
+    }
+    outcome
+}
+
+fn lacks_content(error: &Error) -> bool {
+    use Reason::{AssertionFailed, OptionNotFound, SelectorNotFound, TargetNotFound, WaitTimeout};
+    matches!(error.reason, AssertionFailed | WaitTimeout | SelectorNotFound | TargetNotFound | OptionNotFound)
 }
 
 /// To the agent in its result, and to the person by a flash of the window.

@@ -9,7 +9,7 @@ use lendtab_protocol::commands::{
 };
 use lendtab_protocol::policy::ResultInfo;
 use lendtab_protocol::wire::{Answer, Call, Outcome, Scope};
-use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Result, Spec};
+use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Result, Spec, TabId};
 use serde_json::Value;
 
 use super::expectations::Expectation;
@@ -45,7 +45,7 @@ pub async fn run(Call { method, scope, mut params }: Call) -> Outcome {
     let attempt = Attempt::new(&call);
     let work = attempt.at_most_once(tab, params, Box::pin(dispatch(&call, command)));
     let result = within(call.timeout.0, supervision::unless_stopped(&call, tab, Box::pin(work))).await;
-    let (mut outcome, info) = conclude(&call, result);
+    let (mut outcome, info) = conclude(&call, tab, result);
     shown::note_outcome(&call, &mut outcome);
     gate::mask(call.named_session(), call.policy.shows, &mut outcome);
     attempt.end(&outcome, &info);
@@ -118,10 +118,11 @@ fn parse(method: &str, scope: Scope, params: &Value) -> Result<(Rc<CallContext>,
 }
 
 /// `result` is none if the time ran out.
-fn conclude(call: &CallContext, result: Option<Result<Done>>) -> (Outcome, ResultInfo) {
+fn conclude(call: &CallContext, tab: Option<TabId>, result: Option<Result<Done>>) -> (Outcome, ResultInfo) {
     // A read that probes the page with the pointer is no action.
     let facts = if call.spec.effect == Effect::Write { call.facts.take() } else { Default::default() };
-    match notices::with_loading(call, result.unwrap_or_else(|| Err(call.timeout_error()))) {
+    let result = notices::with_loading(call, result.unwrap_or_else(|| Err(call.timeout_error())));
+    match notices::with_stalls(call, tab, result) {
         Ok((mut result, info)) => {
             facts.add_to_result(&mut result);
             (Ok(Answer { result, notices: call.notices.take(), from_file: call.from_file.take() }), info)

@@ -11,7 +11,7 @@ use crate::access::network;
 use crate::browser::events::watch_requests;
 use crate::browser::tabs::{self, Tab, frames};
 use crate::page::screenshots::live;
-use crate::page::{hooks, key_shield, overrides, probe};
+use crate::page::{hooks, key_shield, overrides, presence, probe};
 use crate::state::{masking, pending_notices, registry, tab_state};
 
 /// Starts following a tab that has just been leased. Once the future is done, its next document is hooked early.
@@ -32,6 +32,12 @@ pub fn adopt(session: &str, tab: &Tab) -> Result<impl Future<Output = ()> + use<
     Ok(follow(tab))
 }
 
+/// Puts a tab under the limits of the one that opened it. Once the future is done, its next document knows of them.
+pub fn inherit_terms(opener: TabId, tab: TabId) -> impl Future<Output = ()> + use<> {
+    registry::update(|registry| registry.inherit_terms(opener, tab));
+    hooks::mark(tab, None)
+}
+
 /// Gives a leased tab's new document the probe, and tells it what is in force in the tab.
 pub fn on_new_document(tab: TabId, frame: i32) {
     let Some(session) = registry::holder(tab) else { return };
@@ -40,12 +46,14 @@ pub fn on_new_document(tab: TabId, frame: i32) {
         if frame == TOP_FRAME {
             (tab.page, tab.dialogs.blocked) = (None, false);
             tab.awaiting_probe.clear();
+            tab.stalls = Default::default();
         }
         tab.awaiting_probe.insert(frame);
     });
     spawn_local(async move {
         probe::inject(tab, frame, &session).await;
         tab_state::update(tab, |tab| tab.awaiting_probe.remove(&frame));
+        presence::tell_frame(tab, frame).await;
         key_shield::tell_frame(tab, frame, &session).await;
         record_person(tab, frame).await;
         overrides::tell_frame(tab, frame).await;

@@ -20,7 +20,7 @@ pub fn on_opened(opener: TabId, id: TabId, url: String) {
     if leases::adopt(&session, &Tab::with_id(id)).is_err() {
         return;
     }
-    registry::update(|registry| registry.inherit_terms(opener, id));
+    drop(leases::inherit_terms(opener, id));
     let holder = session.clone();
     spawn_local(async move { receipts::note_new_window(&holder, id).await });
     tab_state::update(id, |tab| {

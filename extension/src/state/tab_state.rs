@@ -8,6 +8,7 @@ use lendtab_core::tab::dialogs::DialogLog;
 use lendtab_core::tab::loading::{Loading, Mark};
 use lendtab_core::tab::page_logs::PageLogs;
 use lendtab_core::tab::shown::Shown;
+use lendtab_core::tab::undrawn::Stalls;
 use lendtab_core::user::focus::PageMode;
 use lendtab_core::view::Label;
 use lendtab_protocol::commands::QueueInfo;
@@ -35,8 +36,7 @@ pub struct TabState {
     pub person_input_at_ms: u64,
     /// Whether another tab of the session opened it.
     pub is_popup: bool,
-    /// The agent has been told what to do if the hidden page does not run.
-    pub told_partial: bool,
+    pub stalls: Stalls,
     /// Its session has asked for it to close.
     pub closing: bool,
     /// Whether the person has it captured, so that it runs while hidden.

@@ -113,6 +113,7 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
     match report {
         PageReport::Mode(mode) if frame == TOP_FRAME => _ = tab_state::update(tab, |it| it.page = Some(mode)),
         PageReport::Mode(_) => {}
+        PageReport::Stalled(stall) => _ = tab_state::update(tab, |it| it.stalls.record(stall)),
         PageReport::Dialog(dialog) if gate::hides_report(tab, frame == TOP_FRAME, &dialog.url) => {}
         PageReport::Dialog(dialog) => {
             _ = tab_state::update(tab, |it| it.dialogs.record(Dialog { tab_id: tab, ..dialog }))

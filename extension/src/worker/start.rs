@@ -8,7 +8,7 @@ use crate::browser::capabilities::Capabilities;
 use crate::browser::{extension, rules};
 use crate::commands::person::recording;
 use crate::page::screenshots::live;
-use crate::page::{key_shield, overrides};
+use crate::page::{key_shield, overrides, presence};
 use crate::pipeline::idempotency;
 use crate::runtime::instance::is_retired;
 use crate::session::{idle, recovery};
@@ -42,6 +42,7 @@ pub async fn start_worker() {
         }
     }
     spawn_local(network::follow_settings());
+    spawn_local(presence::follow_terms());
     spawn_local(idle::expire_quiet_sessions());
     spawn_local(alerts::keep_person_informed());
     spawn_local(recording::end_closed_recordings());

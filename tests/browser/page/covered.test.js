@@ -6,12 +6,8 @@ const rig = await startRig({ covered: true });
 const { server, person, witness } = rig;
 
 const hiddenSession = async (html) => {
-  const agent = await rig.session(
-    server.page(
-      `${html}<script>report("hidden", document.hidden); document.onvisibilitychange = () => report("hidden", document.hidden)</script>`,
-    ),
-  );
-  await server.reported("hidden", true);
+  const agent = await rig.session(server.page(html));
+  await until(async () => (await agent.json("observe")).rung === 2);
   return agent;
 };
 const show = (text) => `document.body.append('${text}')`;
@@ -71,7 +67,7 @@ test("a borrowed page is partial, and is not reloaded", async () => {
   const agent = await rig.session();
   await agent.borrow(tab.id);
   const { notes } = await until(() => agent.json("observe").then((it) => it.liveness === "partial" && it));
-  assert.match(notes.join(), /Keep live.*--foreground/);
+  assert.equal(notes, undefined);
   const output = await agent("click", "button");
   assert.match(output, /Drawn/);
   assert.match(output, /^rung 2: partial$/m);

@@ -9,7 +9,6 @@ const { server, person, witness, bsk } = rig;
 /** Our icon has this colour too, but far less of it. */
 const ALLOW_BUTTON = "#5b3fd9";
 const PAGE = `<title>Orders</title><body style="background:white"><h1>Orders</h1>`;
-const isHidden = (agent) => agent("evaluate", "document.hidden");
 
 /** Paints the page and checks the very next picture. A stream's colours are not exact. */
 async function assertFresh(agent, colour) {
@@ -67,7 +66,7 @@ test("one key keeps a tab live: covered, minimised, across sites and a worker re
 
   await toggleInPopup(agent, false);
   await minimise(agent.windowId);
-  await eventually(() => isHidden(agent), "true");
+  await until(async () => (await agent.json("observe")).rung === 2);
   await agent.fails("window_hidden", "screenshot");
 });
 

@@ -183,6 +183,17 @@ impl<'a> Gate<'a> {
         Some(Grant { read_only, scripts: here.scripts && !read_only && self.settings.scripts })
     }
 
+    /// Whether the page at `url` is to believe that it is seen, upon which it may mark things as read.
+    pub fn seems_in_front(&self, url: &str) -> bool {
+        self.always_seems_in_front()
+            || self.page_barrier(url).is_none() && self.permit(Access::Write, url).is_ok()
+    }
+
+    /// Whether that holds wherever the tab goes, so that a page can be told before its address is known.
+    pub fn always_seems_in_front(&self) -> bool {
+        self.terms.is_none()
+    }
+
     /// Refuses a tab of the person's that may never be lent.
     pub fn check_lendable(&self, tab: TabId, url: &str, is_private: bool) -> Result<()> {
         if is_private || !is_web_page(url) {

@@ -40,6 +40,20 @@ fn a_loan_covers_the_origin_that_was_shown_and_a_child_has_the_same_limits() {
 }
 
 #[test]
+fn a_page_seems_in_front_only_where_it_may_be_changed() {
+    let (settings, mut registry) = (Settings::default(), registry());
+    registry.lend(&settings, 1, URLS[0], Grant::default());
+    let seems = |registry: &Registry, tab| {
+        let gate = Gate::of_tab(&settings, registry, tab);
+        (gate.always_seems_in_front(), URLS.map(|url| gate.seems_in_front(url)))
+    };
+    assert_eq!(seems(&registry, 2), (true, [true; 3]));
+    assert_eq!(seems(&registry, 1), (false, [true, false, false]));
+    registry.make_read_only(1);
+    assert_eq!(seems(&registry, 1), (false, [false; 3]));
+}
+
+#[test]
 fn unreadable_settings_ask_about_every_site() {
     let (settings, mut registry) = (Settings::from_stored(&7.into()), registry());
     registry.allow_site(&settings, "one", URLS[0]);

@@ -11,3 +11,4 @@ pub mod queue;
 pub mod screenshot;
 pub mod seen;
 pub mod shown;
+pub mod undrawn;

@@ -71,6 +71,8 @@ operations! {
     TAKE_PAGE_LOGS = takePageLogs(()) -> String, |_| Read;
     NEXT_FRAME = nextFrame(()) -> (), |_| Read;
     SET_OVERRIDES = setOverrides(HookOverrides) -> (), |_| Read;
+    /// A page that thinks it is seen may mark things as read.
+    SEEM_IN_FRONT = seemInFront(bool) -> (), |&it| if it { Write } else { Read };
     /// Answers whether there is any history.
     TRAVERSE = traverse(i32) -> bool, |_| Write;
 

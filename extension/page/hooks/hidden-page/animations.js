@@ -7,19 +7,17 @@ import {
   SavedMap,
   SavedSet,
   SavedWeakMap,
-  SavedWeakRef,
   silenceEvent,
 } from "../../shared/builtins.js";
-import { append, callNode, nodeProperty } from "../../shared/plain.js";
+import { append, callNode } from "../../shared/plain.js";
 import { isEmulatingClock, onModeChange, wrap } from "../probe-link.js";
+import { knownRoots, onEveryRoot } from "./roots.js";
 import { frameSteps, scheduleFrame } from "./timers.js";
 
 /** When each animation that we are running will end. @type {Map<Animation, number>} */
 const animationEnds = new SavedMap();
 /** End events that we dispatched, which the browser repeats once the page shows. @type {WeakMap<EventTarget, Set<string>>} */
 const dispatchedEnds = new SavedWeakMap();
-/** @type {Set<WeakRef<ShadowRoot>>} */
-const knownShadowRoots = new SavedSet();
 
 const ALL_CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
 
@@ -27,48 +25,22 @@ export function hookAnimations() {
   // Any change may start an animation or move an observed element.
   const changes = new MutationObserver(() => scheduleFrame());
   const follow = () => {
-    if (isEmulatingClock()) for (const root of animationRoots()) changes.observe(root, ALL_CHANGES);
+    if (isEmulatingClock()) for (const root of knownRoots()) changes.observe(root, ALL_CHANGES);
     else changes.disconnect();
   };
-  wrap(Element.prototype, "attachShadow", (call, args) => {
-    const root = call(...args);
-    knownShadowRoots.add(new SavedWeakRef(root));
-    if (isEmulatingClock()) changes.observe(root, ALL_CHANGES);
-    return root;
-  });
+  onEveryRoot((root) => isEmulatingClock() && changes.observe(root, ALL_CHANGES));
   wrap(Element.prototype, "animate", (call, args) => {
     scheduleFrame();
     return call(...args);
   });
-  findShadowRoots(document);
   for (const name of ["transitionend", "animationend"]) listenOn(window, name, dropRepeatedEnd, true);
   append(frameSteps.before, advanceAnimations);
   onModeChange(follow);
-  follow();
-}
-
-/** @param {Document | ShadowRoot} root */
-function findShadowRoots(root) {
-  for (const element of callNode(root, "querySelectorAll", "*")) {
-    const shadowRoot = nodeProperty(element, "shadowRoot");
-    if (!shadowRoot) continue;
-    knownShadowRoots.add(new SavedWeakRef(shadowRoot));
-    findShadowRoots(shadowRoot);
-  }
-}
-
-function* animationRoots() {
-  yield document;
-  for (const reference of knownShadowRoots) {
-    const root = reference.deref();
-    if (root) yield root;
-    else knownShadowRoots.delete(reference);
-  }
 }
 
 function advanceAnimations() {
   const now = pageTime();
-  for (const root of animationRoots()) {
+  for (const root of knownRoots()) {
     for (const animation of callNode(root, "getAnimations")) {
       const left = animation.effect?.getComputedTiming().endTime - animation.currentTime;
       if (animation.playState === "running" && left < 1 / 0 && !animationEnds.has(animation))

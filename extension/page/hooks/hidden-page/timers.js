@@ -19,7 +19,7 @@ import { continueAs, endJob, startJob } from "../activity/work.js";
 import { hooks, isEmulatingClock, onAsk, onModeChange, proxied, tellProbe, wrap } from "../probe-link.js";
 
 const NEVER = 1 / 0;
-const FRAME_INTERVAL_MS = 16;
+export const FRAME_INTERVAL_MS = 16;
 /** Chrome's own least delay for a timer that keeps setting itself. */
 const MIN_INTERVAL_MS = 4;
 
@@ -43,7 +43,9 @@ const clearPageTimer = globalAtStart("clearTimeout");
 const cancelPageFrame = globalAtStart("cancelAnimationFrame");
 const reportUncaught = globalAtStart("reportError");
 /** @type {() => Promise<void>} */
-let nextPageTask;
+let postPageTask;
+/** The page's `requestAnimationFrame`, as we have hooked it. @type {typeof requestAnimationFrame} */
+let requestHookedFrame;
 
 export function hookTimers() {
   const { port1, port2 } = new MessageChannel();
@@ -51,7 +53,7 @@ export function hookTimers() {
   /** @type {(() => void)[]} */
   const waiters = [];
   port1.onmessage = () => spliceList(waiters, 0, 1)[0]?.();
-  nextPageTask = () =>
+  postPageTask = () =>
     new SavedPromise((resolve) => {
       append(waiters, resolve);
       applyTo(postMessage, port2, [null]);
@@ -59,6 +61,7 @@ export function hookTimers() {
   wrap(window, "setTimeout", (call, args) => setTimer(call, args, false));
   wrap(window, "setInterval", (call, args) => setTimer(call, args, true));
   wrap(window, "requestAnimationFrame", requestFrame);
+  requestHookedFrame = requestAnimationFrame;
   forgetOn(["clearTimeout", "clearInterval"], timers);
   forgetOn(["cancelAnimationFrame"], frames);
   onAsk("tick", () => void tick());
@@ -72,12 +75,24 @@ export function hookTimers() {
   });
 }
 
+export function nextPageTask() {
+  return postPageTask();
+}
+
+/**
+ * Runs `step` in the next frame, ours or a real one. An action waits for it.
+ * @param {() => unknown} step
+ */
+export function inNextFrame(step) {
+  requestHookedFrame(step);
+}
+
 /**
  * These stay hooked after the lease, or a timer cancelled then could still be run by the next lease.
  * @param {string[]} names
  * @param {Map<number, { job: Job | null }>} table
  */
-function forgetOn(names, table) {
+export function forgetOn(names, table) {
   for (const name of names) {
     const apply = (
       /** @type {Function} */ target,
@@ -206,6 +221,7 @@ function runFrame() {
   // Frameworks render in a microtask, and observers must see the result.
   afterPromise(nextPageTask(), () => {
     for (const step of frameSteps.after) reportingErrors(step);
+    tellProbe("frame");
   });
 }
 

@@ -21,6 +21,4 @@ export function hookFocus() {
       });
     }
   }
-  // Editors ignore input, and menus close, in a document that says it has no focus.
-  wrap(Document.prototype, "hasFocus", (call, _args, self) => self === document || call());
 }

@@ -8,8 +8,8 @@ use crate::act::action::Action;
 use crate::act::gestures;
 use crate::browser::tabs;
 use crate::runtime::clock::uninterrupted;
-use crate::session::{agent_window, download_tracking};
-use crate::state::{registry, tab_state};
+use crate::session::{agent_window, download_tracking, leases};
+use crate::state::tab_state;
 
 const CHANGES_TOKENS: usize = 800;
 const NEW_PAGE_TOKENS: usize = 1500;
@@ -77,7 +77,7 @@ impl Action<'_> {
         for url in self.links.drain(..).filter_map(|url| to_load(&url).ok()) {
             let session = self.tab.session().to_owned();
             let tab_id = uninterrupted(async move { agent_window::new_tab(&session, None).await }).await?.id;
-            registry::update(|registry| registry.inherit_terms(self.tab.id(), tab_id));
+            leases::inherit_terms(self.tab.id(), tab_id).await;
             tab_state::update(tab_id, |tab| tab.loading.expect(url.clone()));
             tabs::load(tab_id, &url).await?;
             new_tabs.push(NewTab { tab_id, url });
