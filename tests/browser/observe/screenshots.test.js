@@ -41,7 +41,7 @@ test("a covered or minimised window gives no old picture", async () => {
   const agent = await rig.session(plain(RED));
   await agent("screenshot");
   await person.cover();
-  await eventually(() => agent("evaluate", "document.hidden"), "true");
+  await eventually(async () => (await agent.json("observe")).rung, 2);
   const { hint } = await agent.fails("window_hidden", "screenshot");
   for (const way of [/observe/, /Keep live/, /--foreground/]) assert.match(hint, way);
   await agent("evaluate", `document.body.style.background = "${GREEN}"`);

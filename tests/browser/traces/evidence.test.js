@@ -114,7 +114,7 @@ test("--evidence saves a bundle for each failure, and the failure stays what it 
 test("what cannot be captured is marked as missing, and focus stays with the person", async (t) => {
   const agent = await rig.session(shop);
   await person.cover();
-  await eventually(() => agent("evaluate", "document.hidden"), "true");
+  await eventually(async () => (await agent.json("observe")).rung, 2);
   const focused = await person.focusedWindow();
   mkdirSync(at("covered"));
   const mcp = await stdioClient(rig, t);
