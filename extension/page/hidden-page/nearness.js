@@ -36,8 +36,8 @@ async function lookSoon() {
  * @param {string} skipping Its `content-visibility`.
  */
 export function noteDeferred(element, tag, skipping) {
-  const isLazy = (tag === "img" || tag === "iframe") && noteLazy(element);
-  if ((skipping === "auto" && noteSkipping(element)) || isLazy) lookSoon();
+  if ((tag === "img" || tag === "iframe") && document.hidden && noteLazy(element)) lookSoon();
+  if (skipping === "auto" && document.hidden && noteSkipping(element)) lookSoon();
 }
 
 onHook("frame", lookSoon);
@@ -48,7 +48,7 @@ document.addEventListener("load", lookSoon, WHILE_LEASED);
 addEventListener("hashchange", lookSoon, WHILE_LEASED);
 addEventListener(
   "contentvisibilityautostatechange",
-  ({ target, isTrusted }) => isTrusted && target instanceof Element && noteSkipping(target) && lookSoon(),
+  ({ target, isTrusted }) => isTrusted && target instanceof Element && noteDeferred(target, "", "auto"),
   WHILE_LEASED,
 );
 onVisibilityChange(() => (document.hidden ? lookSoon() : showSkipped()));

@@ -30,7 +30,8 @@ export function reportsDelivered() {
 export function pageMode() {
   const mode = { hidden: document.hidden, hooked_early: askHooks("work")?.early === true };
   if (JSON.stringify(mode) !== reportedMode && window === top) reportToWorker({ Mode: mode });
-  reportedMode = JSON.stringify(mode);
+  // The worker takes a prerendered page for a frame, and ignores its mode.
+  reportedMode = /** @type {any} */ (document).prerendering ? "" : JSON.stringify(mode);
   return mode;
 }
 

@@ -10,6 +10,7 @@ import {
   SavedEvent,
   silenceEvent,
 } from "../../shared/builtins.js";
+import { nodeProperty } from "../../shared/plain.js";
 import { hooks, markOnResponse, onAsk, onModeChange, tellProbe, wrap, wrapped } from "../probe-link.js";
 
 const CHANGE_EVENTS = ["visibilitychange", "webkitvisibilitychange"];
@@ -22,8 +23,16 @@ const WHEN_SHOWN = [
 
 export const presence = { inFront: false };
 
+let isWantedInFront = false;
+
+/** Nobody has gone to a prerendered page yet. */
+function shouldBeInFront() {
+  return isWantedInFront && !nodeProperty(/** @type {any} */ (document), "prerendering");
+}
+
 export function hookPresence() {
-  presence.inFront = hooks.early && markOnResponse("lendtab")?.duration === 1;
+  isWantedInFront = hooks.early && markOnResponse("lendtab")?.duration === 1;
+  presence.inFront = shouldBeInFront();
   for (const [name, shown] of WHEN_SHOWN) {
     const native = descriptorOf(Document.prototype, `${name}`)?.get;
     if (native) defineProperty(Document.prototype, `${name}`, { get: wrapped(native, asInFront(shown)) });
@@ -34,6 +43,7 @@ export function hookPresence() {
   listenOn(window, "blur", keepBlurFromPage, true);
   // Pages save their drafts when they are hidden for the last time.
   listenOn(window, "pagehide", (event) => event.isTrusted && setInFront(false, false), true);
+  listenOn(document, "prerenderingchange", () => setInFront(isWantedInFront));
   onAsk("seemInFront", (wanted) => setInFront(wanted === true));
   onModeChange(() => hooks.engaged || setInFront(false));
 }
@@ -53,10 +63,12 @@ function asInFront(value) {
 }
 
 /**
- * @param {boolean} inFront
+ * @param {boolean} wanted
  * @param {boolean} [movesFocus]
  */
-function setInFront(inFront, movesFocus = window === top) {
+function setInFront(wanted, movesFocus = window === top) {
+  isWantedInFront = wanted;
+  const inFront = shouldBeInFront();
   if (inFront === presence.inFront) return;
   presence.inFront = inFront;
   for (const name of isReallyHidden() ? CHANGE_EVENTS : [])
