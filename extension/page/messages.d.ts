@@ -290,6 +290,40 @@ export type Framing = { subject: Rect,
  */
 opening: Rect, };
 
+export type Scene = {
+/**
+ * The JSON of a `Drawing`, which only the offscreen page reads. None if too much is in view.
+ */
+drawing: string | null,
+/**
+ * The pictures and fonts that the document may not read.
+ */
+foreign: Array<string>, frames: Array<FrameOpening>, gaps: Array<Gap>, };
+
+export type FramePlace = {
+/**
+ * None in a shadow root.
+ */
+index: number | null, url: string, size: [number, number], };
+
+export type FrameOpening = { place: FramePlace,
+/**
+ * In the parent's viewport.
+ */
+rect: Rect,
+/**
+ * The part that shows, in the frame's own viewport.
+ */
+visible: Rect, };
+
+export type GapKind = "image" | "font" | "closed_canvas" | "empty_canvas" | "worker_canvas" | "video" | "frame" | "field" | "layout";
+
+export type Gap = { kind: GapKind, rect: Rect,
+/**
+ * The page's own word for it.
+ */
+name?: string, };
+
 export type WorkKind = "Timer" | "Interval" | "Frame" | "Animation" | "Request";
 
 export type Work = { kind: WorkKind,

@@ -27,6 +27,9 @@ import { lease } from "./runtime/lease.js";
 import { setOverrides, takePageLogs } from "./runtime/page-logs.js";
 import { pageMode, reportsDelivered } from "./runtime/reports.js";
 import { positionForScreenshot, restoreAfterScreenshot } from "./screenshot/position.js";
+import { readFontSheets } from "./screenshot/scene/fonts.js";
+import { framePlace } from "./screenshot/scene/frames.js";
+import { describeScene } from "./screenshot/scene/scene.js";
 import { uncoveredRefs } from "./screenshot/uncovered-refs.js";
 import { highlight, removeHighlight } from "./user/highlights.js";
 import { shieldKeys, watchUserInput } from "./user/takeover.js";
@@ -83,6 +86,9 @@ const OPERATIONS = {
   positionForScreenshot,
   restoreAfterScreenshot,
   uncoveredRefs,
+  describeScene,
+  framePlace,
+  readFontSheets,
   setOverrides,
   seemInFront: (/** @type {boolean} */ wanted) => void askHooks("seemInFront", wanted),
   takePageLogs,

@@ -1,4 +1,6 @@
-// The offscreen page, which outlives the worker: it wakes a stopped one, and holds the streams of live tabs.
+// The offscreen page, which outlives the worker: it wakes a stopped one, holds the streams of live tabs, and redraws.
+
+import { redraw } from "./redraw/redraw.js";
 
 // Connecting wakes a stopped worker at once; an alarm takes 30 s.
 function watchWorker() {
@@ -73,8 +75,12 @@ const STREAM_OPERATIONS = {
 
 chrome.runtime.onMessage.addListener((message, sender, respond) => {
   // Probes send messages too, from pages that we do not trust.
-  if (!message?.streams || sender.url !== chrome.runtime.getURL("worker.js")) return false;
-  Promise.try(STREAM_OPERATIONS[message.streams], message).then(
+  if (!(message?.streams || message?.redraw) || sender.url !== chrome.runtime.getURL("worker.js"))
+    return false;
+  const done = message.redraw
+    ? redraw(message.redraw)
+    : Promise.try(STREAM_OPERATIONS[message.streams], message);
+  done.then(
     (value) => respond({ Ok: value ?? null }),
     (error) => respond({ Err: String(error?.message) }),
   );

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { output } from "./system/processes.js";
 
 /** The `format`, `width` and `height` of an image file, as ImageMagick reads them. */
@@ -32,4 +33,13 @@ export async function findColour(file, colour, least) {
   const listing = ["-define", "connected-components:verbose=true", "-connected-components", 4, "null:"];
   const patch = (await output("convert", [...marked, ...listing])).match(/([\d.]+),([\d.]+) (\d+) \w+\(255/);
   return patch && Number(patch[3]) >= least ? [patch[1], patch[2]].map(Math.round) : undefined;
+}
+
+/** The share of pixels, in percent, whose colours are more than 15% apart in two pictures of one size. */
+export async function percentDifferent(one, other) {
+  const size = await measure(one);
+  assert.deepEqual(await measure(other), size);
+  const differing = ["-metric", "AE", "-fuzz", "15%", "-compare", "-format", "%[distortion]", "info:"];
+  const count = Number(await output("convert", [one, other, "-alpha", "off", ...differing]));
+  return (100 * count) / (size.width * size.height);
 }

@@ -1,5 +1,6 @@
 // Everything a test needs. docs/internals/testing.md has a tour.
 
+export { compareRedrawn } from "./agent/redrawing.js";
 export { findRef, refs } from "./agent/refs.js";
 export { EXTENSION_ID } from "./browser/browser.js";
 export { countColour, findColour, hasColour, measure, pixel } from "./images.js";

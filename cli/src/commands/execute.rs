@@ -38,7 +38,7 @@ async fn dispatch(home: &Home, TypedCall { command, scope }: TypedCall, context:
         AnyCommand::SessionStop(request) => session::stop(home, request, scope).await,
         AnyCommand::Upload(request) => transfer::upload(home, request, scope, caller).await,
         AnyCommand::Download(request) => transfer::download(home, request, scope, caller).await,
-        AnyCommand::Screenshot(request) => page::screenshot(home, request, scope, caller).await,
+        AnyCommand::TakeScreenshot(request) => page::screenshot(home, request, scope, caller).await,
         AnyCommand::GetHtml(request) => page::get_html(home, request, scope).await,
         AnyCommand::Evaluate(request) => page::evaluate(home, request, scope, caller).await,
         _ if command.declaration().spec.level == Level::Local => {

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
-    AnyCommand, Evaluate, GetHtml, Html, ImageFormat, Screenshot, ScreenshotImage,
+    AnyCommand, Evaluate, GetHtml, Html, ImageFormat, TakeScreenshot, TakenScreenshot,
 };
 use lendtab_protocol::wire::{Outcome, Scope};
 use lendtab_protocol::{Error, Reason, Result};
@@ -41,14 +41,15 @@ pub async fn evaluate(home: &Home, mut request: Evaluate, scope: Scope, caller: 
     forward(home, request, scope).await
 }
 
-pub async fn screenshot(home: &Home, mut request: Screenshot, scope: Scope, caller: Caller) -> Outcome {
-    let out = destination(request.out.as_deref())?;
+pub async fn screenshot(home: &Home, mut request: TakeScreenshot, scope: Scope, caller: Caller) -> Outcome {
+    let out = destination(request.wanted.out.as_deref())?;
     if caller == Caller::Mcp {
-        request.max_size = Some(request.max_size.unwrap_or(u32::MAX).min(MCP_MAX_IMAGE_SIDE));
+        request.wanted.max_size = Some(request.wanted.max_size.unwrap_or(u32::MAX).min(MCP_MAX_IMAGE_SIDE));
         return forward(home, request, scope).await;
     }
     let mut answer = forward(home, request, scope).await?;
-    let mut image: ScreenshotImage = typed(&answer.result)?;
+    let mut taken: TakenScreenshot = typed(&answer.result)?;
+    let image = &mut taken.image;
     let bytes = image.data.take().and_then(|data| STANDARD.decode(data).ok());
     let bytes = bytes.ok_or_else(|| Error::new(Reason::ScreenshotCaptureFailed, "no picture came back"))?;
     let path = match out {
@@ -57,7 +58,8 @@ pub async fn screenshot(home: &Home, mut request: Screenshot, scope: Scope, call
             temporary_screenshot(image.format, &bytes).map_err(cannot("write to", &std::env::temp_dir()))?
         }
     };
-    answer.result = json!(ScreenshotImage { path: Some(path.display().to_string()), ..image });
+    image.path = Some(path.display().to_string());
+    answer.result = json!(taken);
     Ok(answer)
 }
 

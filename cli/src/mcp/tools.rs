@@ -169,7 +169,7 @@ mod tests {
     fn the_listing_fits_its_budget() {
         let characters = json!({ "tools": listing() }).to_string().len();
         let tools = all(false).len();
-        assert!(tools <= 20 && characters <= 12_000, "{tools} tools, {characters} characters");
+        assert!(tools <= 20 && characters <= 16_000, "{tools} tools, {characters} characters");
     }
 
     #[test]

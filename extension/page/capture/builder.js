@@ -214,7 +214,7 @@ function emptyCapture() {
  * @param {Window} outer
  * @param {Window} child
  */
-function frameIndex(outer, child) {
+export function frameIndex(outer, child) {
   for (let index = 0; index < outer.length; index++) if (outer[index] === child) return index;
   return null;
 }

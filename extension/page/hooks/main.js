@@ -29,6 +29,8 @@ import { hookValidity } from "./input/validity.js";
 import { hookOverrides } from "./overrides.js";
 import { hookBodies } from "./page-logs/bodies.js";
 import { hookConsole } from "./page-logs/console.js";
+import { hookCanvases } from "./pictures/canvases.js";
+import { hookFonts } from "./pictures/fonts.js";
 import { hooks, listenToProbe, markOnResponse } from "./probe-link.js";
 
 /** An invitation can come before the document's first byte, and then no script has run. */
@@ -85,6 +87,8 @@ if (isWanted && !hasWorkingJson()) {
     hookOverrides,
     hookConsole,
     hookBodies,
+    hookCanvases,
+    hookFonts,
   ]) {
     try {
       install();

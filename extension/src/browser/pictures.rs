@@ -1,6 +1,7 @@
-//! Pictures of tabs, as PNGs in data URLs. `static/offscreen.js` holds the streams of live tabs.
+//! Pictures of tabs, as PNGs in data URLs. `static/offscreen.js` holds the streams of live tabs, and redraws.
 
 use js_sys::Promise;
+use lendtab_core::tab::redrawing::{Picture, RedrawRequest};
 use lendtab_core::tab::screenshot::{Layout, Viewport};
 use lendtab_protocol::commands::ImageFormat;
 use lendtab_protocol::{TabId, WindowId};
@@ -62,6 +63,10 @@ pub async fn streamed_tabs() -> BrowserResult<Vec<TabId>> {
 /// The latest frame, cut to the page's ratio of width to height.
 pub async fn capture_stream(tab: TabId, shape: f64) -> BrowserResult<String> {
     ask_offscreen(json!({ "streams": "photograph", "tab": tab, "shape": shape })).await
+}
+
+pub async fn redraw(request: RedrawRequest) -> BrowserResult<Picture> {
+    ask_offscreen(json!({ "redraw": request })).await
 }
 
 async fn ask_offscreen<T: DeserializeOwned>(request: Value) -> BrowserResult<T> {

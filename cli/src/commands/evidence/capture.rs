@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use lendtab_protocol::commands::{
     Console, ConsoleMessage, LogEntries, LogEntry, LogRange, MAX_RECORD_CHARS, Network, NetworkRequest,
-    PageTimings, Screenshot, Snapshot, TabInfo, TabList, TabScope, Timings,
+    PageTimings, PictureSource, Snapshot, TabInfo, TabList, TabScope, TakeScreenshot, Timings,
 };
 use lendtab_protocol::policy::ClientCommand;
 use lendtab_protocol::trace::Trace;
@@ -31,6 +31,8 @@ pub struct Capture {
     pub snapshot: Result<String>,
     /// A PNG.
     pub screenshot: Result<Vec<u8>>,
+    /// How it differs from the browser's own picture, if it is redrawn.
+    pub redrawn: Option<String>,
     pub timings: Result<PageTimings>,
     pub console: Result<Vec<LogEntry<ConsoleMessage>>>,
     pub network: Result<Vec<LogEntry<NetworkRequest>>>,
@@ -51,8 +53,14 @@ impl Capture {
         let mut reader = PartReader { subcalls, tab: None, obstacle: None };
         reader.tab = reader.find_tab().await;
         let snapshot = reader.read(Snapshot::default()).await.map(|page| page.text);
-        let screenshot = reader.read(Screenshot::default()).await.and_then(|picture| {
-            let png = picture.data.and_then(|data| STANDARD.decode(data).ok());
+        let taken = reader.read(TakeScreenshot::default()).await;
+        let redrawn = taken
+            .as_ref()
+            .ok()
+            .filter(|it| it.source == PictureSource::Redrawn)
+            .map(|it| it.redrawing_note());
+        let screenshot = taken.and_then(|taken| {
+            let png = taken.image.data.and_then(|data| STANDARD.decode(data).ok());
             png.ok_or_else(|| Error::new(Reason::ScreenshotCaptureFailed, "no picture came back"))
         });
         let timings = reader.read(Timings {}).await;
@@ -65,7 +73,20 @@ impl Capture {
         }
         subcalls.forget_notes(|note| note.contains("--since"));
         let (tab, notes) = (reader.tab, subcalls.notes());
-        Ok(Self { at, session, tab, failure, trace, snapshot, screenshot, timings, console, network, notes })
+        Ok(Self {
+            at,
+            session,
+            tab,
+            failure,
+            trace,
+            snapshot,
+            screenshot,
+            redrawn,
+            timings,
+            console,
+            network,
+            notes,
+        })
     }
 
     /// Why the trace lacks steps, if it does.

@@ -8,6 +8,7 @@ pub mod loading;
 pub mod operations;
 pub mod page_logs;
 pub mod queue;
+pub mod redrawing;
 pub mod screenshot;
 pub mod seen;
 pub mod shown;

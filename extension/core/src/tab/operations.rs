@@ -7,10 +7,11 @@ use lendtab_protocol::commands::{OfferedFile, PageTimings, TransferPush};
 use serde::{Deserialize, Serialize};
 
 use super::emulation::HookOverrides;
+use super::redrawing::{FramePlace, Scene};
 use super::screenshot::{Framing, FramingRequest, Viewport};
 use crate::access::Access::{self, Read, Write};
 use crate::files::picker::Picker;
-use crate::input::aim::{Aim, AimRequest, Need, Spot};
+use crate::input::aim::{Aim, AimRequest, Need, Rect, Spot};
 use crate::input::control::{Control, ControlRequest};
 use crate::input::settle::Activity;
 use crate::input::step::{Clipping, Performed, Plan, Point};
@@ -123,6 +124,11 @@ operations! {
     POSITION_FOR_SCREENSHOT = positionForScreenshot(FramingRequest) -> Option<Framing>, |it| if it.row.is_some() { Write } else { Read };
     RESTORE_AFTER_SCREENSHOT = restoreAfterScreenshot(()) -> (), |_| Read;
     UNCOVERED_REFS = uncoveredRefs(Vec<RefId>) -> Vec<RefId>, |_| Read;
+    /// Takes the part of the viewport that shows, if not all of it does.
+    DESCRIBE_SCENE = describeScene(Option<Rect>) -> Scene, |_| Read;
+    FRAME_PLACE = framePlace(()) -> FramePlace, |_| Read;
+    /// Takes the address and text of some style sheets, and answers with the addresses of those that it still needs.
+    READ_FONT_SHEETS = readFontSheets(Vec<(String, String)>) -> Vec<String>, |_| Read;
 }
 
 /// The elements round a press, innermost first, and the button of the form that Enter would submit.

@@ -160,6 +160,13 @@ impl Composite {
         true
     }
 
+    /// Where a box of the latest capture is in the picture, if any of it is.
+    pub fn place(&self, rect: Rect) -> Option<Rect> {
+        let Strip { from, to } = *self.strips.last()?;
+        let shown = rect.within(from);
+        (shown.width * shown.height > 0.0).then(|| shown.moved(-from.x, to.y - from.y))
+    }
+
     /// None if it is empty.
     pub fn lay_out(&self, density: f64, max_side: Option<u32>) -> Option<Layout> {
         let (width, height) = (self.strips.first()?.to.width, self.strips.last()?.to.bottom());

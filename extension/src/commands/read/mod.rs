@@ -4,4 +4,5 @@ mod locate;
 mod observe;
 mod page_logs;
 mod screenshot;
+mod screenshot_subject;
 mod wait;

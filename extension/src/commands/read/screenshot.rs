@@ -1,19 +1,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use futures_util::future::join_all;
-use lendtab_core::input::aim::{AimRequest, Need, Rect};
+use futures_util::future::{OptionFuture, join_all};
+use lendtab_core::input::aim::Rect;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_core::tab::screenshot::{Composite, Framing, FramingRequest, MAX_HEIGHT, Viewport};
-use lendtab_protocol::commands::{ImageFormat, PageScope, Screenshot, ScreenshotImage};
-use lendtab_protocol::{Error, Handle, Query, Reason, RefId, Result};
-use wasm_bindgen_futures::spawn_local;
+use lendtab_core::tab::redrawing::{Gap, Picture, describe};
+use lendtab_core::tab::screenshot::{Composite, Framing, MAX_HEIGHT, Viewport};
+use lendtab_protocol::commands::{
+    ImageFormat, PageScope, PictureSource, Screenshot, ScreenshotImage, TakeScreenshot, TakenScreenshot,
+};
+use lendtab_protocol::{Error, Handle, Reason, RefId, Result};
 
+use super::screenshot_subject::{Subject, needs_scrolling};
 use crate::access::gate;
-use crate::act::aiming;
 use crate::browser::pictures;
-use crate::page::screenshots::capturer::{self, Capturer};
-use crate::page::{capture, probe, targets};
+use crate::page::screenshots::capturer::Capturer;
+use crate::page::screenshots::{failed, redrawing};
+use crate::page::{capture, probe};
 use crate::runtime::clock::{self, within};
 use crate::state::handles::OnTab;
 
@@ -24,125 +27,85 @@ const LOADING_TIMEOUT_MS: u64 = 2000;
 /// How often one strip is taken again because the page moved meanwhile.
 const RETAKES: u32 = 2;
 
-impl Handle<Screenshot> for OnTab {
-    async fn handle(&self, request: Screenshot) -> Result<ScreenshotImage> {
-        let (query, format) = (request.target.optional()?, request.chosen_format());
-        if query.is_some() && request.full_page {
+impl Handle<TakeScreenshot> for OnTab {
+    async fn handle(&self, request: TakeScreenshot) -> Result<TakenScreenshot> {
+        let TakeScreenshot { wanted, exact, .. } = request;
+        if wanted.target.optional()?.is_some() && wanted.full_page {
             return Err(Error::new(Reason::InvalidArgument, "--full-page takes no target"));
-        } else if request.quality.is_some() && format == ImageFormat::Png {
+        } else if wanted.quality.is_some() && wanted.chosen_format() == ImageFormat::Png {
             return Err(Error::new(Reason::InvalidArgument, "--quality is for JPEG only"));
         }
         capture::await_document(self).await?;
-        let capturer = Capturer::on(self).await?;
-        let mut shot = Shot {
-            tab: self,
-            request: &request,
-            viewport: capturer.drawn_viewport().await?,
-            capturer: &capturer,
-            subject: Subject { tab: self.clone(), chain: Vec::new() },
-            composite: Composite::default(),
-            captures: Vec::new(),
-        };
-        match &query {
-            Some(query) => shot.subject.choose(query).await?,
-            None if request.full_page => shot.subject.chain.push((TOP_FRAME, None)),
-            None => {}
-        }
-        let missing = shot.take_strips().await?;
-        shot.subject.put_back().await;
-        let picture = shot.encode(format).await?;
-        capturer.finish().await;
-        missing.iter().for_each(|part| self.call().note(part));
-        Ok(ScreenshotImage { truncated: missing.is_some(), ..picture })
-    }
-}
-
-fn needs_scrolling() -> Error {
-    Error::new(Reason::LoanReadOnly, "that picture needs scrolling, and this tab is lent for reading only")
-        .with_hint(
-            "`bsk screenshot` shows what is in view, and `bsk read` gives all the text without scrolling.",
-        )
-}
-
-/// What is being captured. However the command ends, its scroll positions and styles go back.
-struct Subject {
-    tab: OnTab,
-    /// The element or page, then each frame element round it, with their frames. Empty for the viewport.
-    chain: Vec<(i32, Option<RefId>)>,
-}
-
-impl Subject {
-    /// Makes it an element, and brings that into view.
-    async fn choose(&mut self, query: &Query) -> Result<()> {
-        let mut page = capture::page(&self.tab, Some(query)).await?;
-        let element = targets::resolve(&self.tab, &mut page, query).await?;
-        let mut link = element.clone();
-        loop {
-            self.chain.push((link.frame, Some(link.reference)));
-            let Some(owner) = page.frame_owner(link.frame) else { break };
-            link = targets::element(&self.tab, &mut page, owner).await?;
-        }
-        // The first framing notes where everything is scrolled to.
-        let framing = self.framing(None, MAX_HEIGHT).await?;
-        let may_scroll = gate::may_write(&self.tab);
-        if !may_scroll
-            && framing.is_some_and(|framing| framing.subject.height > 0.0 && !framing.shows_every_row())
-        {
-            return Err(needs_scrolling());
-        }
-        let need = if may_scroll { Need::Sight } else { Need::Position };
-        let aim = AimRequest::new(element.reference, need);
-        aiming::reach(&self.tab, &mut page, &element, aim).await.map(drop)
-    }
-
-    /// Where it is in the tab's viewport, after scrolling to `row` if one is given.
-    async fn framing(&self, row: Option<f64>, end: f64) -> Result<Option<Framing>> {
-        let mut inner: Option<Framing> = None;
-        for &(frame, target) in &self.chain {
-            let row = row.map(|row| row + inner.map_or(0.0, |inner| inner.subject.y));
-            let request = FramingRequest { target, through: inner.is_some(), row, end };
-            let framing: Option<Framing> =
-                probe::call(&self.tab, frame, operations::POSITION_FOR_SCREENSHOT, &request).await?;
-            let framing =
-                framing.ok_or_else(|| Error::new(Reason::RefNotFound, "the element has left the page"))?;
-            inner = Some(inner.map_or(framing, |inner| inner.through(framing)));
-        }
-        Ok(inner)
-    }
-
-    fn put_back(&mut self) -> impl Future<Output = ()> + use<> {
-        let (tab, chain) = (self.tab.clone(), std::mem::take(&mut self.chain));
-        async move {
-            _ = join_all(
-                chain
-                    .iter()
-                    .map(|&(frame, _)| probe::call(&tab, frame, operations::RESTORE_AFTER_SCREENSHOT, &())),
-            )
-            .await
+        match from_browser(self, &wanted, exact).await {
+            Err(error) if error.reason == Reason::WindowHidden && !exact => redrawn(self, &wanted).await,
+            taken => taken,
         }
     }
 }
 
-impl Drop for Subject {
-    fn drop(&mut self) {
-        spawn_local(self.put_back());
-    }
+async fn from_browser(tab: &OnTab, request: &Screenshot, exact: bool) -> Result<TakenScreenshot> {
+    let capturer = Capturer::on(tab, exact).await?;
+    let taken = async { take(tab, request, Some(&capturer), capturer.drawn_viewport().await?).await }.await;
+    capturer.finish().await;
+    taken
+}
+
+async fn redrawn(tab: &OnTab, request: &Screenshot) -> Result<TakenScreenshot> {
+    // The page may be waiting for a frame in which to draw.
+    probe::call(tab, TOP_FRAME, operations::NEXT_FRAME, &()).await?;
+    let viewport = probe::call(tab, TOP_FRAME, operations::VIEWPORT, &()).await?;
+    let taken = take(tab, request, None, viewport).await?;
+    tab.call().note(taken.redrawing_note());
+    Ok(taken)
+}
+
+async fn take(
+    tab: &OnTab,
+    request: &Screenshot,
+    capturer: Option<&Capturer>,
+    viewport: Viewport,
+) -> Result<TakenScreenshot> {
+    let mut shot = Shot {
+        tab,
+        request,
+        viewport,
+        capturer,
+        subject: Subject::viewport(tab),
+        composite: Composite::default(),
+        captures: Vec::new(),
+        gaps: Vec::new(),
+    };
+    let missing = shot.take_strips().await;
+    shot.subject.put_back().await;
+    let missing = missing?;
+    missing.iter().for_each(|part| tab.call().note(part));
+    let gaps = describe(std::mem::take(&mut shot.gaps));
+    let image = ScreenshotImage { truncated: missing.is_some(), ..shot.encode().await? };
+    let source = if capturer.is_some() { PictureSource::Browser } else { PictureSource::Redrawn };
+    Ok(TakenScreenshot::new(image, source, gaps))
 }
 
 struct Shot<'a> {
     tab: &'a OnTab,
     request: &'a Screenshot,
-    capturer: &'a Capturer,
+    /// With none, the page is redrawn.
+    capturer: Option<&'a Capturer>,
     viewport: Viewport,
     subject: Subject,
     composite: Composite,
     /// One for each strip of the composite.
     captures: Vec<String>,
+    gaps: Vec<Gap>,
 }
 
 impl Shot<'_> {
     /// Captures the subject from top to bottom. Says what is missing, if anything is.
     async fn take_strips(&mut self) -> Result<Option<String>> {
+        match self.request.target.optional()? {
+            Some(query) => self.subject.choose(&query).await?,
+            None if self.request.full_page => self.subject.choose_page(),
+            None => {}
+        }
         let mark = self.tab.read(|tab| tab.loading.mark())?;
         let first = self.framing(None, MAX_HEIGHT).await?;
         let may_scroll = gate::may_write(self.tab);
@@ -158,13 +121,17 @@ impl Shot<'_> {
                 self.framing(row, end).await?;
                 self.await_content().await;
             }
-            let (framing, capture) = self.capture_still(row, end).await?;
+            let (framing, Picture { picture, gaps }) = self.capture_still(row, end).await?;
             let controls = if self.request.annotate { self.controls().await? } else { Vec::new() };
             if self.tab.read(|tab| tab.loading.replaced_since(mark))? {
                 return Err(Error::new(Reason::PageChanged, "the page was replaced during the screenshot"));
             }
             let grew = self.composite.add(framing, end, &controls);
-            self.captures.extend(grew.then_some(capture));
+            if grew {
+                self.captures.push(picture);
+                let placed = |gap: Gap| Some(Gap { rect: self.composite.place(gap.rect)?, ..gap });
+                self.gaps.extend(gaps.into_iter().filter_map(placed));
+            }
             let height = framing.subject.height;
             let is_whole = self.composite.has_reached(height.min(end));
             if is_whole || !grew || !scrolls {
@@ -194,15 +161,12 @@ impl Shot<'_> {
     }
 
     /// A capture, with where the subject was both before and after it.
-    async fn capture_still(&self, row: Option<f64>, end: f64) -> Result<(Framing, String)> {
+    async fn capture_still(&self, row: Option<f64>, end: f64) -> Result<(Framing, Picture)> {
         let mut retakes = 0;
         loop {
-            self.capturer.ready().await;
+            OptionFuture::from(self.capturer.map(Capturer::ready)).await;
             let framing = self.framing(row, end).await?;
-            if !self.subject.chain.is_empty() && self.capturer.drawn_viewport().await? != self.viewport {
-                return Err(capturer::failed("the window was resized meanwhile"));
-            }
-            let capture = self.capturer.capture().await?;
+            let capture = self.capture().await?;
             if self.framing(None, end).await? == framing {
                 return Ok((framing, capture));
             } else if retakes == RETAKES {
@@ -211,6 +175,14 @@ impl Shot<'_> {
             }
             retakes += 1;
         }
+    }
+
+    async fn capture(&self) -> Result<Picture> {
+        let Some(capturer) = self.capturer else { return redrawing::viewport(self.tab).await };
+        if !self.subject.is_viewport() && capturer.drawn_viewport().await? != self.viewport {
+            return Err(failed("the window was resized meanwhile"));
+        }
+        Ok(Picture { picture: capturer.capture().await?, gaps: Vec::new() })
     }
 
     /// The controls that show now, without those under a dialog or in a bar that is hidden.
@@ -229,8 +201,9 @@ impl Shot<'_> {
             .collect())
     }
 
-    async fn encode(self, format: ImageFormat) -> Result<ScreenshotImage> {
+    async fn encode(self) -> Result<ScreenshotImage> {
         let Self { request, viewport, .. } = self;
+        let format = request.chosen_format();
         let layout = self.composite.lay_out(viewport.density, request.max_size);
         let layout = layout.ok_or_else(|| Error::new(Reason::ElementNotVisible, "none of it can be seen"))?;
         let is_plain = format == ImageFormat::Png

@@ -9,6 +9,7 @@ use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Error, Reason, Result, WindowId};
 use wasm_bindgen_futures::spawn_local;
 
+use super::failed;
 use crate::browser::error::BrowserErrorKind;
 use crate::browser::pictures;
 use crate::browser::tabs::{self, Tab, TabFilter};
@@ -24,10 +25,13 @@ use crate::user::focus;
 const CAPTURE_TIMEOUT_MS: u64 = 10_000;
 /// How long a tab that has just been brought to the front may take to show.
 const SHOW_TIMEOUT_MS: u64 = 2000;
+/// The same, where a redrawn picture would do.
+const BRIEF_SHOW_TIMEOUT_MS: u64 = 600;
 
 thread_local! {
     /// When the last two captures were taken.
     static CAPTURED_AT_MS: Cell<[u64; 2]> = Cell::default();
+    static ACTIVATED_AT_MS: Cell<u64> = Cell::default();
 }
 
 watched! {
@@ -36,6 +40,7 @@ watched! {
 }
 
 pub fn on_tab_activated(window: WindowId) {
+    ACTIVATED_AT_MS.set(clock::now());
     ACTIVATIONS.update(|all| *all.entry(window).or_default() += 1);
 }
 
@@ -50,15 +55,18 @@ pub struct Capturer {
     /// The picture comes from a live tab's stream, which is lossy but needs no window.
     from_stream: bool,
     brought_forward: bool,
+    /// Only the browser's own picture will do, or the window has been asked to draw.
+    is_patient: bool,
     lock: Option<LockGuard>,
 }
 
 impl Capturer {
-    pub async fn on(tab: &OnTab) -> Result<Self> {
+    pub async fn on(tab: &OnTab, exact: bool) -> Result<Self> {
         let window = tabs::get(tab.id()).await?.window_id;
         let lock = Some(Lock::Screenshot(window).acquire().await);
+        let is_patient = exact || tab.call().scope.foreground.is_some() || tab.read(|tab| tab.live)?;
         let mut capturer =
-            Self { tab: tab.clone(), window, from_stream: false, brought_forward: false, lock };
+            Self { tab: tab.clone(), window, from_stream: false, brought_forward: false, is_patient, lock };
         let (place, in_front) = (windows::get(window).await?, tabs::get(tab.id()).await?.active);
         let minimised = place.state == WindowState::Minimized;
         if tab.read(|tab| tab.live)? && (minimised || !in_front) {
@@ -73,13 +81,18 @@ impl Capturer {
             }
             capturer.brought_forward = true;
             tabs::activate(tab.id()).await?;
+            ACTIVATED_AT_MS.set(clock::now());
         }
         Ok(capturer)
     }
 
     /// Waits for a real frame. Of a hidden page Chrome would give an old picture, with no error.
     pub async fn drawn_viewport(&self) -> Result<Viewport> {
-        let give_up_at = clock::now() + SHOW_TIMEOUT_MS;
+        let give_up_at = if self.is_patient {
+            clock::now() + SHOW_TIMEOUT_MS
+        } else {
+            ACTIVATED_AT_MS.get() + BRIEF_SHOW_TIMEOUT_MS
+        };
         loop {
             probe::call(&self.tab, TOP_FRAME, operations::NEXT_FRAME, &()).await?;
             match self.viewport().await {
@@ -191,8 +204,4 @@ fn quota_wait_ms() -> u64 {
 
 fn hidden(why: &str) -> Error {
     Error::new(Reason::WindowHidden, format!("no fresh picture: {why}"))
-}
-
-pub fn failed(why: &str) -> Error {
-    Error::new(Reason::ScreenshotCaptureFailed, format!("no screenshot: {why}"))
 }

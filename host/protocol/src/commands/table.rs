@@ -88,7 +88,7 @@ commands! {
         "inspect": Inspect -> Inspected, Read, Observe, 30;
         "get-html": GetHtml -> Html, Read, Observe, 30;
         "locate": Locate -> Located, Read, Internal, 10;
-        "screenshot": Screenshot -> ScreenshotImage, Read, Screenshot, 120;
+        "screenshot": TakeScreenshot -> TakenScreenshot, Read, Screenshot, 120, was Screenshot -> ScreenshotImage;
 
         "console": Console -> LogEntries<ConsoleMessage>, Read, Console, 30;
         "network": Network -> LogEntries<NetworkRequest>, Read, Console, 30;

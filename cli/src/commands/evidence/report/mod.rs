@@ -153,6 +153,7 @@ fn page(capture: &Capture) -> Markup {
         @match &capture.screenshot {
             Ok(png) => figure {
                 img alt="The page when this was saved" src={ "data:image/png;base64," (STANDARD.encode(png)) };
+                @if let Some(note) = &capture.redrawn { figcaption { (sentence(note)) "." } }
             },
             Err(error) => (missing("The screenshot is missing", error)),
         }
@@ -196,6 +197,7 @@ mod tests {
             trace: Err(error.clone()),
             snapshot: Ok(error.message.clone()),
             screenshot: Err(error.clone()),
+            redrawn: None,
             timings: Err(error.clone()),
             console: Err(error.clone()),
             network: Err(error),

@@ -14,6 +14,20 @@ use crate::{TabId, Target};
 /// Save a picture of the viewport, an element or the whole page, and print its path
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
+pub struct TakeScreenshot {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub wanted: Screenshot,
+    /// Fail if the browser draws nothing, rather than redraw the page
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exact: bool,
+}
+
+/// Save a picture of the viewport, an element or the whole page, and print its path
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Screenshot {
     #[command(flatten)]
     pub target: Target,
@@ -99,16 +113,54 @@ impl fmt::Display for ScreenshotImage {
     }
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PictureSource {
+    #[default]
+    Browser,
+    /// By Lendtab, from the live document.
+    Redrawn,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TakenScreenshot {
+    #[serde(flatten)]
+    pub image: ScreenshotImage,
+    pub source: PictureSource,
+    /// The parts of a redrawn picture that are not as the browser would draw them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
+}
+
+impl TakenScreenshot {
+    pub fn new(image: ScreenshotImage, source: PictureSource, gaps: Vec<String>) -> Self {
+        Self { image, source, gaps }
+    }
+
+    pub fn redrawing_note(&self) -> String {
+        let lead = "the tab is hidden, so this picture is redrawn from the live page";
+        if self.gaps.is_empty() { lead.into() } else { format!("{lead}; in it, {}", self.gaps.join("; ")) }
+    }
+}
+
+impl fmt::Display for TakenScreenshot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.image.fmt(f)
+    }
+}
+
 declare! {
-    Screenshot: Policy { needs: PageNeed::Answer, shows: Shows::Picture, ..Policy::PAGE_READ },
-        |it| CallInfo::on("Take a picture of", &it.target);
+    TakeScreenshot: Policy { needs: PageNeed::Answer, shows: Shows::Picture, ..Policy::PAGE_READ },
+        |it| CallInfo::on("Take a picture of", &it.wanted.target);
 }
 
 declare_replies! {
-    ScreenshotImage: |it| ResultInfo::in_tab(it.tab_id);
+    TakenScreenshot: |it| ResultInfo::in_tab(it.image.tab_id);
 }
 
 declare_client! {
-    Screenshot: ClientPolicy { paths: &["out"], prints: Prints::BareValue, ..ClientPolicy::READ },
-        summary = |it| Summary { written: it.path.clone(), screenshots: vec![it], ..Default::default() };
+    TakeScreenshot: ClientPolicy { paths: &["out"], prints: Prints::BareValue, ..ClientPolicy::READ },
+        summary = |it| Summary { written: it.image.path.clone(), screenshots: vec![it.image], ..Default::default() };
 }
