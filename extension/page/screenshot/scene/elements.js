@@ -23,17 +23,6 @@ const DRAWN_CONTROLS = wordSet("button input select textarea progress meter");
 const DRAWN_PICTURES = wordSet("img canvas video audio");
 const TOP_Z_INDEX = "2147483647";
 
-/** @type {DrawnElement} */
-  const copy = { tag: LAYOUT_TAGS.has(localName) ? localName : "span", styles: {}, children: [] };
-  const isMath = element instanceof MathMLElement;
-  if (isMath) Object.assign(copy, { tag: localName, space: "math" });
-  for (const name of native(element).getAttributeNames()) {
-    if (isMath || LAYOUT_ATTRIBUTES.includes(name) || (name === "value" && localName === "li"))
-      copy.attributes = { ...copy.attributes, [name]: native(element).getAttribute(name) ?? "" };
-  }
-  return copy;
-}
-
 /**
  * @param {Sketch} sketch
  * @param {Element} element
@@ -113,7 +102,8 @@ export function describeElement(sketch, element, around) {
   const tag = native(element).localName;
   const isFrame =
     /^(i?frame|embed)$/.test(tag) || (element instanceof HTMLObjectElement && !!element.contentWindow);
-  const isPicture = DRAWN_PICTURES.has(tag) || (element instanceof HTMLInputElement && element.type === "image");
+  const isPicture =
+    DRAWN_PICTURES.has(tag) || (element instanceof HTMLInputElement && element.type === "image");
   const isReplaced = isFrame || isPicture || tag === "svg" || DRAWN_CONTROLS.has(tag);
   const isBox = display !== "contents" && (display !== "inline" || isReplaced);
   if (isBox && !sketch.wanted.has(element)) return describeRoom(sketch, element, style);

@@ -56,10 +56,3 @@ function countersIn(sketch, element) {
     parts: before ? { "::before": { ...before, content: '""', position: "absolute" } } : undefined,
   };
 }
-
-/** @type {DOMRect} */ rect) => rect.width > 0 && sketch.isNear(rect, 0);
-  const ends = [...new Set([rects.findIndex(shows), rects.findLastIndex(shows)])];
-  if (ends[0] < 0) return { text: node.data };
-  return { text: node.data, lines: ends.map((index) => ({ index, box: plainRect(rects[index]) })) };
-}
-
