@@ -35,13 +35,13 @@ class Rig {
   bsk = runner({ env: this.env, cwd: this.dir });
   #browsers = [];
 
-  async start({ browser = true, covered = process.env.BSK_COVERED === "1", preferences } = {}) {
+  async start({ browser = true, covered = process.env.BSK_COVERED === "1", preferences, flags } = {}) {
     process.on("exit", () => rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 }));
     for (const name of ["HOME", "XDG_RUNTIME_DIR", "TMPDIR"]) await mkdir(this.env[name], { mode: 0o700 });
     this.covered = covered;
     this.server = await FixtureServer.start();
     if (!browser) return;
-    this.browser = await this.addBrowser({ preferences });
+    this.browser = await this.addBrowser({ preferences, flags });
     this.person = this.browser.person;
     this.witness = this.browser.witness;
   }
@@ -155,7 +155,8 @@ class Rig {
  * Starts a rig for this test file; call it once, at the top.
  *
  * Options: `browser: false` starts none; `covered: true` (or BSK_COVERED=1) keeps the person's window over
- * the whole screen; `preferences` go into the profile; `reset: false` keeps sessions and tabs between tests.
+ * the whole screen; `preferences` go into the profile, and `flags` to the browser;
+ * `reset: false` keeps sessions and tabs between tests.
  */
 export async function startRig({ reset = true, ...options } = {}) {
   const rig = new Rig();

@@ -5,8 +5,8 @@ import { findRef } from "./refs.js";
 
 /** Commands whose positional arguments are targets, and so could be CSS. */
 const TARGETED =
-  /^(observe|read|click|hover|drag|scroll|scroll-to|focus|fill|type|select|check|uncheck|wait|upload)$/;
-const UNTARGETED = /^(navigate|find|snapshot|tab)$/;
+  /^(observe|read|click|hover|drag|scroll|scroll-to|focus|fill|type|select|check|uncheck|wait|upload|download)$/;
+const UNTARGETED = /^(navigate|find|snapshot|screenshot|tab)$/;
 
 function assertPlain([command, ...args]) {
   assert.ok(!args.some((argument) => /^--(\w+-)?selector/.test(argument)), "CSS selectors are not allowed");
@@ -33,5 +33,7 @@ export async function plainAgent(rig) {
   };
   /** Reads the page and returns the ref of a control. */
   agent.ref = async (role, name) => findRef(await agent("observe"), role, name);
+  /** For the test's own checks. */
+  agent.unrestricted = session;
   return agent;
 }

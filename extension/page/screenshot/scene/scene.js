@@ -15,6 +15,7 @@ import { describeReferences } from "./vectors.js";
 
 /** A message between the extension's parts holds 64 MB. */
 const MAX_PICTURE_CHARS = 53e6;
+const PREFERS_DARK = "(prefers-color-scheme: dark)";
 
 /** @param {CSSStyleDeclaration} root */
 function isDarkDocument({ colorScheme }) {
@@ -24,7 +25,7 @@ function isDarkDocument({ colorScheme }) {
       : colorScheme;
   return (
     !!stated?.includes("dark") &&
-    (!stated.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches)
+    (!stated.includes("light") || matchMedia(PREFERS_DARK).matches)
   );
 }
 
@@ -81,6 +82,9 @@ function describeViewport(sketch) {
   if (html.styles.display === "block") html.styles.display = "flow-root";
   const isDark = isDarkDocument(style);
   html.styles["color-scheme"] = isDark ? "dark" : "light";
+  const isTop = window === window.parent;
+  // The window's scroll bars are dark in a dark browser, unless the page says otherwise.
+  const followsBrowser = isTop && style.colorScheme === "normal" && matchMedia(PREFERS_DARK).matches;
   const { clientWidth, clientHeight } = pageScroller();
   const bar = (/** @type {number} */ room) => (room > 1 ? "scroll" : "hidden");
   return {
@@ -92,11 +96,11 @@ function describeViewport(sketch) {
       width: `${innerWidth}px`,
       height: `${innerHeight}px`,
       overflow: `${bar(innerHeight - clientHeight)} ${bar(innerWidth - clientWidth)}`,
-      "color-scheme": html.styles["color-scheme"],
+      "color-scheme": isDark || followsBrowser ? "dark" : "light",
       "scrollbar-color": style.scrollbarColor,
       "scrollbar-width": style.scrollbarWidth,
       // A frame lets the page round it show through.
-      "background-color": window === window.parent || isDark ? "Canvas" : "transparent",
+      "background-color": isDark ? "Canvas" : isTop ? "white" : "transparent",
     },
     parts: { ...scrollBarParts(root), ...(document.body && scrollBarParts(document.body)) },
     scroll: [scrollX, scrollY],

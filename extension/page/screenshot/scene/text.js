@@ -23,6 +23,8 @@ function describeSlice(sketch, node, start, end) {
   textRange.setStart(node, start);
   textRange.setEnd(node, end);
   const rects = [...textRange.getClientRects()];
+  // Such as what stands in for a script or a frame.
+  if (rects.length === 0) return { text: "" };
   const shows = (/** @type {DOMRect} */ rect) => rect.width > 0 && sketch.isNear(rect, 0);
   const ends = [...new Set([rects.findIndex(shows), rects.findLastIndex(shows)])];
   return ends[0] < 0
