@@ -26,6 +26,25 @@ async function covered(bench, tool) {
   return figures;
 }
 
+async function redrawn(bench, tool) {
+  await bench.rig.person.cover();
+  const agent = bench.rig.bsk.with({ env: { BSK_SESSION: tool.session } });
+  const timeOf = async (url) => {
+    await tool.open(url);
+    return medianOf(5, async () => {
+      const { value, ms } = await timed(() => agent.json("screenshot", "--out", "redrawn.png"));
+      assert.equal(value.source, "redrawn");
+      return ms;
+    });
+  };
+  const real = [];
+  for (const url of bench.pages.corpus) real.push(await timeOf(url));
+  const figures = { redrawn: Math.max(...real), redrawnLarge: await timeOf(bench.pages.large) };
+  await tool.open(bench.pages.small);
+  await bench.rig.person.uncover();
+  return figures;
+}
+
 async function huge(bench, tool) {
   const { first, ms } = await reads(bench, tool, bench.pages.huge, 3);
   assert.ok(first.text.includes("Open 39999"));
@@ -63,4 +82,4 @@ async function budgets({ rig }) {
   };
 }
 
-export const OWN_WORK = { overMcp, covered, sessions, budgets, huge };
+export const OWN_WORK = { overMcp, covered, redrawn, sessions, budgets, huge };

@@ -16,6 +16,8 @@ const ROWS = [
 const OWN_ROWS = [
   ["overMcp", "Read of a small page over MCP, ms"],
   ["covered", "Click while covered, ms"],
+  ["redrawn", "Redrawn viewport of the slowest real page, ms", "under 1,000"],
+  ["redrawnLarge", "Redrawn viewport of 24,000 elements, ms", "under 1,000"],
   ["huge", "Whole read of 240,000 elements, ms"],
   ["hostMemory", "Host's resident memory after all the clicks and reads, MiB", "under 10"],
   ["idleCpu", "Host's CPU time in 10 idle seconds, ms", "none"],

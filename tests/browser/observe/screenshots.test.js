@@ -37,17 +37,17 @@ test("ten in a row from two sessions are paced", async () => {
   await Promise.all([five(agent, RED), five(other, GREEN)]);
 });
 
-test("a covered or minimised window gives no old picture", async () => {
+test("--exact refuses a covered or minimised window", async () => {
   const agent = await rig.session(plain(RED));
   await agent("screenshot");
   await person.cover();
-  await eventually(async () => (await agent.json("observe")).rung, 2);
-  const { hint } = await agent.fails("window_hidden", "screenshot");
-  for (const way of [/observe/, /Keep live/, /--foreground/]) assert.match(hint, way);
+  await eventually(async () => (await agent.json("screenshot")).source, "redrawn");
+  const { hint } = await agent.fails("window_hidden", "screenshot", "--exact");
+  for (const way of [/Keep live/, /--foreground/]) assert.match(hint, way);
   await agent("evaluate", `document.body.style.background = "${GREEN}"`);
   assert.equal(await pixel(await agent("screenshot", "--foreground", "To see the new colour"), 5, 5), GREEN);
   await witness.windows.update(agent.windowId, { state: "minimized" });
-  await agent.fails("window_hidden", "screenshot");
+  await agent.fails("window_hidden", "screenshot", "--exact");
 });
 
 test("a background tab is photographed, and the current one shows again", async () => {
@@ -72,7 +72,13 @@ test("another tab is never shown, however the tabs are switched", async () => {
   }
 });
 
-test("a full page has each bar once, and is left as it was", async () => {
+/** Runs a test on the browser's own pictures, and again on redrawn ones. */
+function eitherWay(name, body) {
+  test(name, body);
+  test(`${name}, covered`, () => person.cover().then(body));
+}
+
+eitherWay("a full page has each bar once, and is left as it was", async () => {
   const agent = await rig.session(
     server.page(`<body style="margin:0"><style>html { scroll-behavior: smooth }</style>
       <div style="position:fixed;top:0;width:100px;height:40px;background:${RED}"></div>
@@ -90,7 +96,7 @@ test("a full page has each bar once, and is left as it was", async () => {
   assert.equal(await agent("evaluate", STATE), before);
 });
 
-test("a growing page is followed or not, and a cancelled picture puts it back", async () => {
+eitherWay("a growing page is followed or not, and a cancelled picture puts it back", async () => {
   const feed = (additions) =>
     server.page(`<body style="margin:0">${band(RED, 1000)}<script>
       let left = ${additions};
@@ -111,7 +117,7 @@ test("a growing page is followed or not, and a cancelled picture puts it back", 
   await eventually(() => agent("evaluate", "[scrollY, document.getAnimations().length]"), "[0,0]");
 });
 
-test("an app's scrolling pane stands for its page", async () => {
+eitherWay("an app's scrolling pane stands for its page", async () => {
   const agent = await rig.session(
     server.page(`<main style="position:fixed;inset:50px 0 0 100px;overflow:auto">
       ${band(RED, 900)}${band(GREEN, 300)}</main>`),
@@ -121,7 +127,7 @@ test("an app's scrolling pane stands for its page", async () => {
   assert.deepEqual(await column(path, 5, [0, 899, 900, 1199]), [RED, RED, GREEN, GREEN]);
 });
 
-test("an element, also a tall one in another site's frame", async () => {
+eitherWay("an element, also a tall one in another site's frame", async () => {
   const tall = server.page(`${band("white", 200)}<div id="tall" style="width:200px">
     ${band(RED, 700)}${band(GREEN, 300)}</div>${band("white", 200)}`);
   const agent = await rig.session(
@@ -137,7 +143,7 @@ test("an element, also a tall one in another site's frame", async () => {
   assert.equal(await agent("evaluate", "scrollY"), "0");
 });
 
-test("refs are drawn on the picture, and never on the page", async () => {
+eitherWay("refs are drawn on the picture, and never on the page", async () => {
   const agent = await rig.session(
     server.page(`<p style="margin:60px"><button>Save</button></p><button style="position:fixed;top:300px">Under</button>
       <div style="position:fixed;inset:250px 0 0;background:white"></div><script>

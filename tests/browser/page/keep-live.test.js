@@ -15,7 +15,7 @@ async function assertFresh(agent, colour) {
   const size = JSON.parse(
     await agent("evaluate", `document.body.style.background = "${colour}"; [innerWidth, innerHeight]`),
   );
-  const file = await agent("screenshot");
+  const file = await agent("screenshot", "--exact");
   const { width, height } = await measure(file);
   assert.deepEqual([width, height], size);
   for (const seen of [await pixel(file, 0, 0), await pixel(file, width - 1, height - 1)]) {
@@ -67,7 +67,7 @@ test("one key keeps a tab live: covered, minimised, across sites and a worker re
   await toggleInPopup(agent, false);
   await minimise(agent.windowId);
   await until(async () => (await agent.json("observe")).rung === 2);
-  await agent.fails("window_hidden", "screenshot");
+  await agent.fails("window_hidden", "screenshot", "--exact");
 });
 
 test("a tab is lent live, and the stream ends with the loan", async () => {

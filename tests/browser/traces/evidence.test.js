@@ -111,7 +111,7 @@ test("--evidence saves a bundle for each failure, and the failure stays what it 
   );
 });
 
-test("what cannot be captured is marked as missing, and focus stays with the person", async (t) => {
+test("a covered page is redrawn with no change of focus, and what cannot be captured is marked as missing", async (t) => {
   const agent = await rig.session(shop);
   await person.cover();
   await eventually(async () => (await agent.json("observe")).rung, 2);
@@ -119,15 +119,16 @@ test("what cannot be captured is marked as missing, and focus stays with the per
   mkdirSync(at("covered"));
   const mcp = await stdioClient(rig, t);
   const said = await mcp.text("flow", { action: "evidence", session: agent.id, out: "covered" });
-  assert.match(said, /verdict=unchecked.*\nmissing screenshot: .*the Agent Window is covered/);
-  const { missing } = json("covered/manifest.json");
-  assert.deepEqual([missing.length, missing[0].part, missing[0].reason], [1, "screenshot", "window_hidden"]);
-  assert.match(text("covered/report.html"), /The screenshot is missing/);
+  assert.match(said, /verdict=unchecked/);
+  assert.deepEqual(json("covered/manifest.json").missing, []);
+  assert.equal(await pixel(at("covered/screenshot.png"), 300, 300), "#00ff00");
+  assert.match(text("covered/report.html"), /<figcaption>[^<]*redrawn/);
   assert.equal(await person.focusedWindow(), focused);
 
   await agent("session", "stop");
   const parts = (await agent.json("evidence", "--out", "stopped")).missing.map(({ part }) => part);
   assert.deepEqual(parts, ["screenshot", "snapshot", "console", "network", "timings"]);
+  assert.match(text("stopped/report.html"), /The screenshot is missing/);
   await rig.bsk.fails("session_not_found", "evidence", "--session", "none", "--out", "nothing");
   assert.ok(!existsSync(at("nothing")));
 });

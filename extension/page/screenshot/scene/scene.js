@@ -23,10 +23,7 @@ function isDarkDocument({ colorScheme }) {
     colorScheme === "normal"
       ? document.querySelector("meta[name=color-scheme]")?.getAttribute("content")
       : colorScheme;
-  return (
-    !!stated?.includes("dark") &&
-    (!stated.includes("light") || matchMedia(PREFERS_DARK).matches)
-  );
+  return !!stated?.includes("dark") && (!stated.includes("light") || matchMedia(PREFERS_DARK).matches);
 }
 
 /**

@@ -154,10 +154,19 @@ impl Shot<'_> {
     /// Lets lazy images and the next part of a feed arrive.
     async fn await_content(&self) {
         let scrolled_at = clock::now();
+        self.give_frame().await;
         clock::sleep(REACTION_MS).await;
         let since = scrolled_at.saturating_sub(REACTION_MS);
         let quiet = self.tab.until(|tab| (!tab.loading.is_fetching_content(since, true)).then_some(()));
         within(LOADING_TIMEOUT_MS, quiet).await;
+        self.give_frame().await;
+    }
+
+    /// A hidden page hears of a scroll, and draws, only in the frames that we give it.
+    async fn give_frame(&self) {
+        if self.capturer.is_none() {
+            _ = probe::call(self.tab, TOP_FRAME, operations::NEXT_FRAME, &()).await;
+        }
     }
 
     /// A capture, with where the subject was both before and after it.
