@@ -141,6 +141,7 @@ globalThis.bridge = {
     const removers = Object.entries(events).map(([name, event]) => {
       /** Of all headers, only the content type goes further. @type {(details: any) => undefined} */
       const listener = ({ responseHeaders = [], ...details }) => {
+        if (details.url.endsWith("#lendtab-redrawing")) return;
         const type = responseHeaders.find((/** @type {any} */ it) => /^content-type$/i.test(it.name));
         emit(name, { ...details, contentType: type?.value });
       };

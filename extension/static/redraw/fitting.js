@@ -28,12 +28,16 @@ export function dressControls(copy) {
  */
 function snapTargetIn(box) {
   const isInFlow = (/** @type {HTMLElement} */ { style }) =>
-    /^(relative|)$/.test(style.position) && style.display !== "contents" && !style.transform;
+    /^(relative|)$/.test(style.position) &&
+    style.display !== "contents" &&
+    !style.transform &&
+    ![style.width, style.height].includes("0px");
   const items = /flex|grid/.test(box.style.display) ? /** @type {HTMLElement[]} */ ([...box.children]) : [];
   const item = items.find(isInFlow);
   if (item) return item;
   const marker = box.ownerDocument.createElement("span");
-  marker.style.cssText = "display: block; width: 0; height: 0; flex: none";
+  // Chrome misplaces the snap area of an empty box.
+  marker.style.cssText = "display: block; width: 1px; height: 1px; margin: 0 -1px -1px 0; flex: none";
   return box.insertBefore(marker, box.firstChild);
 }
 
@@ -46,32 +50,24 @@ export function scrollBoxes(copy) {
     const box = /** @type {HTMLElement} */ (element);
     return scroll && !space ? [{ box, scroll, target: snapTargetIn(box) }] : [];
   });
-  const placed = scrolled.map(({ box, scroll, target }) => {
+  const margins = scrolled.map(({ box, scroll, target }) => {
     const [outer, inner] = [box.getBoundingClientRect(), target.getBoundingClientRect()];
     const scale = outer.width / box.offsetWidth || 1;
-    return {
-      // How far the target is from where the view should begin.
-      left: (inner.x - outer.x) / scale - box.clientLeft + box.scrollLeft - scroll[0],
-      top: (inner.y - outer.y) / scale - box.clientTop + box.scrollTop - scroll[1],
-      spareWidth: box.clientWidth - inner.width / scale,
-      spareHeight: box.clientHeight - inner.height / scale,
-    };
+    // How far the target is from where the view should begin.
+    const left = (inner.x - outer.x) / scale - box.clientLeft + box.scrollLeft - scroll[0];
+    const top = (inner.y - outer.y) / scale - box.clientTop + box.scrollTop - scroll[1];
+    return [
+      top,
+      box.clientWidth - left - inner.width / scale,
+      box.clientHeight - top - inner.height / scale,
+      left,
+    ];
   });
-  const snap = () => {
-    for (const [index, { box, target }] of scrolled.entries()) {
-      const { left, top, spareWidth, spareHeight } = placed[index];
-      box.style.scrollSnapType = "both mandatory";
-      target.style.scrollSnapAlign = "start";
-      target.style.scrollMargin = `${top}px ${spareWidth - left}px ${spareHeight - top}px ${left}px`;
-    }
-  };
-  snap();
-  // Chrome puts the area of an empty target a little off.
-  for (const [index, { box, scroll }] of scrolled.entries()) {
-    placed[index].left += box.scrollLeft - scroll[0];
-    placed[index].top += box.scrollTop - scroll[1];
+  for (const [index, { box, target }] of scrolled.entries()) {
+    box.style.scrollSnapType = "both mandatory";
+    target.style.scrollSnapAlign = "start";
+    target.style.scrollMargin = margins[index].map((length) => `${length}px`).join(" ");
   }
-  snap();
 }
 
 /**

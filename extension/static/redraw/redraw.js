@@ -2,6 +2,7 @@
 
 /** @import { Drawing } from "../../drawing.js" */
 
+import { filterBackdrops } from "./backdrops.js";
 import { Copy, SVG } from "./copy.js";
 import { fetchFiles } from "./files.js";
 import {
@@ -44,8 +45,10 @@ async function paint({ width, height, density, area }, root, css) {
   const pixels = (/** @type {number} */ length) => Math.round(length * density);
   const style = Object.assign(document.createElementNS(SVG, "style"), { textContent: css });
   // The page was laid out in the screen's pixels, and rounded to them.
+  const stageZoom = root.style.zoom;
   root.style.zoom = `${density}`;
   const [sheet, content] = [style, root].map((node) => new XMLSerializer().serializeToString(node));
+  root.style.zoom = stageZoom;
   const svg = `<svg xmlns="${SVG}" width="${pixels(width)}" height="${pixels(height)}">${sheet}<foreignObject width="100%" height="100%">${content}</foreignObject></svg>`;
   const image = new Image();
   await new Promise((resolve, reject) => {
@@ -58,7 +61,7 @@ async function paint({ width, height, density, area }, root, css) {
     height: pixels(area.height),
   });
   canvas.getContext("2d", { willReadFrequently: true })?.drawImage(image, -pixels(area.x), -pixels(area.y));
-  return canvas.toDataURL();
+  return canvas;
 }
 
 /**
@@ -84,7 +87,8 @@ export async function redraw(request) {
     moveTextIntoPlace(copy, zoom);
     const gaps = [...copy.gaps, ...misplacedText(copy, zoom)];
     const css = [...fonts, ...Array.from(copy.sheet.cssRules, (rule) => rule.cssText)].join("\n");
-    return { picture: await paint(drawing, root, css), gaps };
+    await filterBackdrops(copy, drawing, () => paint(drawing, root, css));
+    return { picture: (await paint(drawing, root, css)).toDataURL(), gaps };
   } finally {
     frame.remove();
   }

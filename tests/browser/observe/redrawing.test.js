@@ -37,8 +37,8 @@ server.route(
   send("font/ttf", readFileSync(`${FONTS}/DejaVuSerif.ttf`), { "access-control-allow-origin": "*" }),
 );
 
-/** One short word is a twentieth of a percent. */
-const NO_WORD_LOST = 0.03;
+/** One short word is about a hundredth of a percent. */
+const NO_WORD_LOST = 0.01;
 
 test("layout, scrolling, shadow roots, controls and dialogs, under a strict CSP", async () => {
   const agent = await rig.session();
@@ -56,6 +56,11 @@ test("fonts, images, SVG, canvases and other sites' frames", async () => {
   const agent = await rig.session(server.url("/pictures/graphics.html"));
   await agent("wait", "--selector", ".ready");
   assert.deepEqual((await compareRedrawn(rig, agent, "graphics", 0.1)).gaps, []);
+  assert.equal(
+    (await agent("network")).match(/DejaVuSerif-Bold/g).length,
+    1,
+    "our own requests are not logged",
+  );
   // The browser has now shown the WebGL canvas, after which it would empty the buffer.
   const again = await agent.json("screenshot", "#deep");
   assert.equal(again.source, "redrawn");

@@ -104,7 +104,8 @@ export function describeElement(sketch, element, around) {
     /^(i?frame|embed)$/.test(tag) || (element instanceof HTMLObjectElement && !!element.contentWindow);
   const isPicture =
     DRAWN_PICTURES.has(tag) || (element instanceof HTMLInputElement && element.type === "image");
-  const isReplaced = isFrame || isPicture || tag === "svg" || DRAWN_CONTROLS.has(tag);
+  const isReplaced =
+    isFrame || style.content.startsWith("url(") || isPicture || tag === "svg" || DRAWN_CONTROLS.has(tag);
   const isBox = display !== "contents" && (display !== "inline" || isReplaced);
   if (isBox && !sketch.wanted.has(element)) return describeRoom(sketch, element, style);
   sketch.elementCount++;

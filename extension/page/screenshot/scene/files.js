@@ -1,6 +1,8 @@
 // The pictures and fonts that a document's own origin can supply, which may need its cookies.
 
 const FILE_TIMEOUT_MS = 3000;
+/** It goes to no server, and keeps the request out of the page's log; see static/bridge/calls.js. */
+const OWN_REQUEST_MARK = "#lendtab-redrawing";
 const MAX_KEPT_CHARS = 16e6;
 
 /** A page keeps what it has loaded, so asking its server again could only give something else. @type {Map<string, string>} */
@@ -20,7 +22,10 @@ export function isOwnFile(url) {
 export async function readOwnFile(url) {
   if (keptFiles.has(url)) return keptFiles.get(url);
   try {
-    const response = await fetch(url, { cache: "force-cache", signal: AbortSignal.timeout(FILE_TIMEOUT_MS) });
+    const response = await fetch(url.split("#")[0] + OWN_REQUEST_MARK, {
+      cache: "force-cache",
+      signal: AbortSignal.timeout(FILE_TIMEOUT_MS),
+    });
     if (!response.ok && response.status !== 404) return undefined;
     const file = response.ok ? await asDataUrl(await response.blob()) : "";
     if (keptChars + file.length <= MAX_KEPT_CHARS) {

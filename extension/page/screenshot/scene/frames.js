@@ -22,7 +22,10 @@ export function framePlace() {
 export function describeFrame(sketch, holder, style, copy) {
   copy.tag = "span";
   if (copy.styles.display === "inline") copy.styles.display = "inline-block";
-  const inside = /** @type {HTMLIFrameElement} */ (holder).contentWindow;
+  const inside =
+    holder instanceof HTMLEmbedElement
+      ? holder.getSVGDocument()?.defaultView
+      : /** @type {HTMLIFrameElement} */ (holder).contentWindow;
   if (!inside) return sketch.addGap("frame", holder);
   if (!sketch.shows(holder)) return;
   const { paddingLeft, paddingTop, paddingRight, paddingBottom } = style;

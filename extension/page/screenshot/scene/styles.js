@@ -56,6 +56,7 @@ const PAINT_ROWS = propertyRows(`opacity | 1
   mix-blend-mode | normal
   clip-path | none
   mask-image | none | mask-size | mask-position | mask-repeat | mask-origin | mask-clip | mask-mode | mask-composite
+  content | normal
   unicode-bidi | normal
   box-decoration-break | slice`);
 const BOX_ROWS = propertyRows(`overflow | visible | text-overflow | scrollbar-width | scrollbar-gutter

@@ -6,7 +6,7 @@
 import { plainRect } from "./sketch.js";
 
 /** As Chrome marks a selection in a window that has no focus. */
-const SELECTED_STYLES = { "background-color": "#c8c8c8", color: "#323232" };
+const SELECTED_STYLES = { "background-color": "rgb(176 176 176 / 0.7)", color: "#323232" };
 
 const textRange = new Range();
 
