@@ -2,6 +2,7 @@
 
 /** @import { Framing, FramingRequest } from "../messages.js" */
 
+import { withScrollEvents } from "../act/common/scrolling.js";
 import { flatDescendants, pageScroller, selfAndAncestors } from "../dom/flat-tree.js";
 import { native } from "../dom/native.js";
 import { elementFor } from "../dom/refs.js";
@@ -47,7 +48,8 @@ export function positionForScreenshot({ target, through, row, end }) {
     clearScreenshotStyles();
     for (const box of [document.documentElement, ...movers]) restyle(box, { scrollSnapType: "none" });
     for (const box of pinnedAt < 0 ? [...movers, pageScroller()] : movers) {
-      native(box).scrollBy({ top: Math.floor(subject().y + row - clientRectOf(box).y), behavior: "instant" });
+      const top = Math.floor(subject().y + row - clientRectOf(box).y);
+      withScrollEvents([box], () => native(box).scrollBy({ top, behavior: "instant" }));
     }
     const { y, height } = subject();
     const isLast = y + Math.min(end, height) < opening().bottom + 1;
@@ -59,7 +61,8 @@ export function positionForScreenshot({ target, through, row, end }) {
 export function restoreAfterScreenshot() {
   clearTimeout(restoreTimer);
   clearScreenshotStyles();
-  for (const [box, position] of scrollsBefore) native(box).scrollTo({ ...position, behavior: "instant" });
+  for (const [box, position] of scrollsBefore)
+    withScrollEvents([box], () => native(box).scrollTo({ ...position, behavior: "instant" }));
   scrollsBefore.clear();
   screenshotScroller = null;
 }

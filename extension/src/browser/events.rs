@@ -157,6 +157,11 @@ impl RequestEvent {
         self.kind == "main_frame"
     }
 
+    /// Chrome looks for a web font in its cache first, and reports a miss as a failed request.
+    pub fn is_cache_lookup(&self) -> bool {
+        self.kind == "font" && self.error == "net::ERR_CACHE_MISS"
+    }
+
     pub fn into_exchange(self) -> NetworkRequest {
         NetworkRequest {
             kind: if self.error.is_empty() {

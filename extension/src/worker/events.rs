@@ -104,7 +104,9 @@ fn handle(event: Event) {
         Event::RequestEnded(request) => on_request_ended(&request),
         Event::RequestFailed(request) => {
             on_request_ended(&request);
-            logs::on_request(request);
+            if !request.is_cache_lookup() {
+                logs::on_request(request);
+            }
         }
     }
 }

@@ -48,7 +48,7 @@ test("layout, scrolling, shadow roots, controls and dialogs, under a strict CSP"
     assert.deepEqual((await compareRedrawn(rig, agent, name, NO_WORD_LOST)).gaps, []);
   }
   await agent("navigate", server.url("/pictures/layout.html"));
-  await agent("wheel", "--x", 600, "--y", 500, "--delta-y", 1200);
+  await agent("evaluate", "scrollTo(0, 1200)");
   assert.deepEqual((await compareRedrawn(rig, agent, "layout scrolled", NO_WORD_LOST)).gaps, []);
 });
 
@@ -59,7 +59,7 @@ test("fonts, images, SVG, canvases and other sites' frames", async () => {
   assert.equal(
     (await agent("network")).match(/DejaVuSerif-Bold/g).length,
     1,
-    "our own requests are not logged",
+    "only the page's own request is logged",
   );
   // The browser has now shown the WebGL canvas, after which it would empty the buffer.
   const again = await agent.json("screenshot", "#deep");
@@ -75,7 +75,7 @@ test("every corpus page, at the top and scrolled", needsCorpus, async (t) => {
   for (const file of readdirSync(path.join(process.env.BSK_CORPUS, "pages"))) {
     await agent("navigate", server.corpus(`pages/${file}`));
     const top = await compareRedrawn(rig, agent, file);
-    await agent("wheel", "--x", 600, "--y", 500, "--delta-y", 2500);
+    await agent("evaluate", "scrollTo({ top: 2500, behavior: 'instant' })");
     const scrolled = await compareRedrawn(rig, agent, `${file} scrolled`);
     t.diagnostic(`${file}: ${top.percent.toFixed(2)}% and ${scrolled.percent.toFixed(2)}%`);
     assert.deepEqual([...top.gaps, ...scrolled.gaps], [], file);

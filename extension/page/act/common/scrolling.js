@@ -17,7 +17,7 @@ const PAGE_SHARE = 0.875;
  * @param {Element[]} boxes
  * @param {() => void} scroll
  */
-function withScrollEvents(boxes, scroll) {
+export function withScrollEvents(boxes, scroll) {
   const before = boxes.map((box) => [native(box).scrollLeft, native(box).scrollTop]);
   scroll();
   const moved = boxes.filter(
