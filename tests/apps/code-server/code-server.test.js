@@ -12,7 +12,7 @@ const rig = await startRig({ covered: true });
 const { url, folder } = await startCodeServer(rig, { "beds.txt": "leeks 12\n" });
 const onDisk = (name) => readFile(path.join(folder, name), "utf8");
 
-test("edit a file, save it, and read what a command makes of it in the terminal", async () => {
+test("edit a file, save it, and read what a command makes of it in the terminal", async (t) => {
   const agent = await plainAgent(rig);
   await agent("navigate", url);
   await agent("wait", "--role", "treeitem", "--name", "beds.txt", "--timeout", "90s");
@@ -32,4 +32,5 @@ test("edit a file, save it, and read what a command makes of it in the terminal"
   assert.match(await agent("observe"), /"157 plants"/);
   assert.equal(await onDisk("total.txt"), "157 plants\n");
   await agent("wait", "--role", "treeitem", "--name", "total.txt");
+  await agent.checkPicture(t, "code-server");
 });

@@ -32,7 +32,7 @@ test("sign in", async () => {
   assert.deepEqual(await column("select username from auth_user where last_login is not null"), ["admin"]);
 });
 
-test("add a user, after reading why the first try was refused", async () => {
+test("add a user, after reading why the first try was refused", async (t) => {
   const agent = await openAdmin("/admin/auth/user/");
   await agent("click", await agent.ref("link", /^add user$/i));
   const save = async (password, confirmation) => {
@@ -48,6 +48,7 @@ test("add a user, after reading why the first try was refused", async () => {
   assert.deepEqual(await gardeners(), [0]);
   assert.match(await save("radish-row-77", "radish-row-77"), /was added successfully/);
   assert.deepEqual(await gardeners(), [1]);
+  await agent.checkPicture(t, "django");
 });
 
 test("set groups in the two-pane picker, with a checkbox and a date", async () => {

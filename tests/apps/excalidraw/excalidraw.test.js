@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { plainAgent } from "../../support/agent/plain-agent.js";
 import { percentDifferent } from "../../support/images.js";
-import { compareRedrawn, findRef, measure, startRig } from "../../support/index.js";
+import { findRef, measure, startRig } from "../../support/index.js";
 import { serveExcalidraw } from "./serve.js";
 
 const rig = await startRig({ covered: true });
@@ -34,13 +34,12 @@ test("draw two boxes, an arrow and a word, look at them, and export a PNG", asyn
   ]);
 
   assert.ok((await percentDifferent(empty, await agent("screenshot"))) > 0.3);
-  const { percent, gaps } = await compareRedrawn(rig, agent.unrestricted, "excalidraw");
-  t.diagnostic(`${percent.toFixed(2)}% of the pixels differ`);
-  assert.deepEqual(gaps, []);
+  await agent.checkPicture(t, "excalidraw");
 
   await agent("click", "--x", 600, "--y", 600);
   const menu = await agent("click", /@(e\d+) button \[hint: main-menu/.exec(await agent("observe"))[1]);
   const dialog = await agent("click", findRef(menu, "button", /Export image/));
+  await agent.checkPicture(t, "excalidraw export");
   const file = await agent("download", findRef(dialog, "button", "Export to PNG"), "--out", "drawing.png");
   const { format, width, height } = await measure(file);
   assert.equal(format, "png");

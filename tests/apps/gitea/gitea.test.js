@@ -32,7 +32,7 @@ async function newRepository(name) {
 const fileText = async (repository, file) =>
   Buffer.from((await gitea.api(`/repos${repository}/contents/${file}`)).content, "base64").toString();
 
-test("create a private repository with a licence", async () => {
+test("create a private repository with a licence", async (t) => {
   const agent = await open("/");
   const form = await agent("click", await agent.ref("link", "New Repository"));
   await agent("fill", findRef(form, "textbox", /^Repository Name/), "--value", "beds");
@@ -45,6 +45,7 @@ test("create a private repository with a licence", async () => {
   const repository = await gitea.api(`/repos/${username}/beds`);
   assert.deepEqual([repository.private, repository.description], [true, "What grows where"]);
   assert.match(await fileText(`/${username}/beds`, "LICENSE"), /^MIT License/);
+  await agent.checkPicture(t, "gitea repository");
 });
 
 test("read an indented file in Monaco, change it and commit", async () => {
@@ -68,7 +69,7 @@ test("read an indented file in Monaco, change it and commit", async () => {
   assert.equal(latest.commit.message.trim(), "Sow leeks");
 });
 
-test("open an issue with a label and an attachment, and give it a due date", async () => {
+test("open an issue with a label and an attachment, and give it a due date", async (t) => {
   const repository = await newRepository("pests");
   const tally = "Monday: 4 slugs\nTuesday: 11\n";
   await writeFile(path.join(rig.dir, "tally.txt"), tally);
@@ -99,4 +100,5 @@ test("open an issue with a label and an attachment, and give it a due date", asy
     ["tally.txt"],
   );
   assert.equal(await (await fetch(issue.assets[0].browser_download_url)).text(), tally);
+  await agent.checkPicture(t, "gitea issue");
 });

@@ -15,7 +15,7 @@ const FIRST =
   'def area(width, length):\n    return width * length\n\nfor bed in (2, 3):\n    print("bed", bed, area(bed, 7))';
 const SECOND = "area(11, 13)";
 
-test("make a notebook, run two cells, read their output and save it", async () => {
+test("make a notebook, run two cells, read their output and save it", async (t) => {
   const agent = await plainAgent(rig);
   await agent("navigate", jupyter.url(`/lab?token=${jupyter.token}`));
   await agent("wait", "--role", "heading", "--name", "Notebook", "--timeout", "90s");
@@ -50,6 +50,7 @@ test("make a notebook, run two cells, read their output and save it", async () =
     [SECOND, "143"],
     ["", ""],
   ]);
+  await agent.checkPicture(t, "jupyter");
 });
 
 test("the file list follows the disk by itself", async () => {

@@ -23,3 +23,9 @@ for (const task of [
 ]) {
   test(task, async () => assert.equal(await play(await plainAgent(rig), task, episodeOf(task, 1)), 1));
 }
+
+test("a task's picture is redrawn as the browser draws it", async (t) => {
+  const agent = await plainAgent(rig);
+  await play(agent, "email-inbox-forward", episodeOf("email-inbox-forward", 1));
+  await agent.checkPicture(t, "miniwob");
+});

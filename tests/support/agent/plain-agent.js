@@ -1,6 +1,7 @@
 // An agent that knows a page only from what Lendtab prints, in a window that Chrome does not draw.
 
 import assert from "node:assert/strict";
+import { compareRedrawn } from "./redrawing.js";
 import { findRef } from "./refs.js";
 
 /** Commands whose positional arguments are targets, and so could be CSS. */
@@ -33,7 +34,12 @@ export async function plainAgent(rig) {
   };
   /** Reads the page and returns the ref of a control. */
   agent.ref = async (role, name) => findRef(await agent("observe"), role, name);
-  /** For the test's own checks. */
-  agent.unrestricted = session;
+  /** Holds a redrawn picture of the page against the browser's own, unless that would disturb a typist. */
+  agent.checkPicture = async (t, name) => {
+    if (rig.typist) return;
+    const { percent, gaps } = await compareRedrawn(rig, session, name);
+    t.diagnostic(`${name}: ${percent.toFixed(2)}% of the pixels differ`);
+    assert.deepEqual(gaps, []);
+  };
   return agent;
 }
