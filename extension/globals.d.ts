@@ -18,6 +18,8 @@ declare var hostPort: { connect(): void; post(message: unknown): void };
 declare var panels: Set<chrome.runtime.Port>;
 declare var bridge: Record<string, (...args: never[]) => unknown>;
 declare var watchDownloads: (tabId: number, wanted: boolean) => void;
+declare var notePdfLoad: (details: chrome.webRequest.OnResponseStartedDetails) => void;
+declare var forgetPdfLoads: (tabId: number) => void;
 /** In a leased page. */
 declare var lendtabProbe:
   | ((session: string, operation: string, request: string) => Promise<string>)

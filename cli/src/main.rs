@@ -1,12 +1,14 @@
 //! `bsk`: the command line, the MCP server and, when the browser starts it, the host.
 //!
 //! Each folder imports only from those after it: `shell` and `mcp`, `commands`, `args`, `client`, `fs`.
+//! `pdf`, which the host runs as a process of its own, stands apart.
 
 mod args;
 mod client;
 mod commands;
 mod fs;
 mod mcp;
+mod pdf;
 mod shell;
 
 use std::process::ExitCode;
@@ -30,6 +32,9 @@ fn main() -> ExitCode {
     }
     if first == Some(lendtab_host::memory::ONE_CALL_HOST) {
         return Output::default().finish(lendtab_host::memory::serve_one_call().map(|()| 0));
+    }
+    if first == Some(lendtab_protocol::wire::pdf::READER_ARGUMENT) {
+        return pdf::serve();
     }
     let invocation = match args::parse(&arguments) {
         Ok(invocation) => invocation,

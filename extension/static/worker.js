@@ -6,6 +6,7 @@ importScripts(
   "bridge/downloads.js",
   "bridge/evaluate.js",
   "bridge/frames.js",
+  "bridge/pdfs.js",
   "bridge/pictures.js",
 );
 

@@ -13,7 +13,7 @@ const CRATES = {
       "ui worker > pipeline > commands > act > session > page > access > user > state > browser > runtime",
     only: { ui: ["browser", "runtime"] },
   },
-  "cli/src": { layers: "main > shell > mcp > commands > args > client > fs" },
+  "cli/src": { layers: "main > shell pdf > mcp > commands > args > client > fs" },
 };
 const MAX_LOOSE_FILES = 14;
 /** Data, not source. */

@@ -6,6 +6,7 @@ pub mod downloads;
 pub mod error;
 pub mod events;
 pub mod extension;
+pub mod pdfs;
 pub mod pictures;
 pub mod rules;
 pub mod scripts;

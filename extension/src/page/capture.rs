@@ -2,11 +2,12 @@
 
 use futures_util::future::{LocalBoxFuture, join, join_all, try_join_all};
 use lendtab_core::address::BLANK;
+use lendtab_core::files::pdf::shows_pdf;
 use lendtab_core::tab::frames::FrameInfo;
 use lendtab_core::tab::load_failures::unanswered;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::view::{Capture, CaptureRequest, Frame, NodeId, Page, RefBinding};
-use lendtab_protocol::{Error, Query, Reason, RefId, Result};
+use lendtab_protocol::{Query, Reason, RefId, Result};
 
 use super::{probe, secrets};
 use crate::access::frames::withheld;
@@ -94,10 +95,17 @@ async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCaptu
         }
         top => top?,
     };
-    if top.content_type == "application/pdf" {
-        let message = format!("tab {} shows a PDF, whose viewer the browser closes to extensions", tab.id());
-        return Err(Error::new(Reason::PageNotScriptable, message)
-            .with_hint("See it with `bsk screenshot`, or go elsewhere with `bsk navigate URL`."));
+    if top.is_pdf() {
+        return Err(shows_pdf(tab.id()));
+    }
+    let has_blob_frame =
+        |frames: &[Frame]| frames.iter().flat_map(|it| &it.capture).any(Capture::has_blob_frame);
+    // The browser does not list those, so the frames are asked themselves. They are listed from then on.
+    if (top.has_blob_frame() || has_blob_frame(&frames))
+        && !frames.iter().any(|it| it.url.starts_with("blob:"))
+    {
+        frames::forget(tab.id());
+        frames = children().await;
     }
     frames.insert(
         0,

@@ -9,6 +9,7 @@ pub mod key_shield;
 pub mod logs;
 pub mod navigation;
 pub mod overrides;
+pub mod pdfs;
 pub mod presence;
 pub mod probe;
 pub mod readiness;

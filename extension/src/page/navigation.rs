@@ -2,6 +2,7 @@
 
 use lendtab_core::access::Barrier;
 use lendtab_core::address::to_load;
+use lendtab_core::files::pdf::pdf_note;
 use lendtab_core::tab::load_failures::unanswered;
 use lendtab_core::tab::loading::Mark;
 use lendtab_core::tab::operations::TOP_FRAME;
@@ -13,6 +14,7 @@ use lendtab_protocol::{EffectState, Error, Reason, Result};
 
 use super::{dialogs, readiness};
 use crate::access::{asking, gate, network};
+use crate::browser::pdfs;
 use crate::browser::tabs::{self, frames};
 use crate::runtime::clock;
 use crate::state::handles::OnTab;
@@ -60,6 +62,9 @@ pub async fn arrival(tab: &OnTab, mark: Mark, phase: Phase) -> Result<Navigated>
     // The dialogs of its load wait in the page until the probe is there to pass them on.
     readiness::greet(tab).await;
     let tab_id = tab.id();
+    if pdfs::load_of(tab_id, &tab.url()?).is_some() {
+        tab.call().note(pdf_note(tab_id));
+    }
     tab.read(|tab| Navigated {
         tab_id,
         reached: phase,

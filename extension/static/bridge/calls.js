@@ -121,7 +121,7 @@ globalThis.bridge = {
     watchDownloads(tabId, wanted);
     requestWatchers.get(tabId)?.();
     requestWatchers.delete(tabId);
-    if (!wanted) return;
+    if (!wanted) return void forgetPdfLoads(tabId);
     const {
       onSendHeaders,
       onAuthRequired,
@@ -143,6 +143,7 @@ globalThis.bridge = {
       const listener = ({ responseHeaders = [], ...details }) => {
         if (details.url.endsWith("#lendtab-redrawing")) return;
         const type = responseHeaders.find((/** @type {any} */ it) => /^content-type$/i.test(it.name));
+        if (event === onResponseStarted) notePdfLoad({ ...details, responseHeaders });
         emit(name, { ...details, contentType: type?.value });
       };
       const filter = { urls: ["http://*/*", "https://*/*"], tabId };

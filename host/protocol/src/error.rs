@@ -148,6 +148,9 @@ reasons! {
     NavigationTimeout: Timeout, "The page is there, but part of it is still loading. Go on with `bsk observe`.";
     NoHistoryEntry: NotFound, "Go there with `bsk navigate URL`.";
     PageNotScriptable: Unsupported, "Go elsewhere with `bsk navigate URL`.";
+    NotAPdf: InvalidParams, "--url reads only PDFs. Open a page with `bsk navigate URL`, which also shows whether it asks for a sign-in.";
+    PdfNotFetched: BrowserFailed, "Check the URL, and that the tab is signed in.";
+    PdfUnreadable: Unsupported, "Save it with `bsk download --url URL --out FILE` and try another program, or tell the person.";
     LeavePageGuard: PermissionDenied, "The page has unsaved work. Save it, or repeat with --dialog accept to discard it.";
     DialogOpen: BrowserFailed, "The person's own click raised it. Wait for them to answer it, or clear it with `bsk reload --dialog accept`.";
     PageUnresponsive: Timeout, "Wait and try again, or clear it with `bsk reload`, which loses what was typed.";

@@ -46,7 +46,7 @@ const ENDINGS: &[&str] = &["ok", "error:", "stopped"];
 const FIELDS: &[&str] = &["tab=", "tab_id=", "window_id=", "verdict="];
 /// The words that begin a view's own lines after an `@`.
 const DIRECTIVES: &[&str] =
-    &["changes", "continued", "layers", "more", "page", "untrusted", "url", "view", "vom", "warning"];
+    &["changes", "continued", "layers", "more", "page", "pdf", "untrusted", "url", "view", "vom", "warning"];
 /// No line of ours takes longer to recognise.
 const START_CHARS: usize = 48;
 /// Letters that draw nothing.

@@ -3,6 +3,7 @@
 mod broker;
 mod connection;
 mod download;
+mod pdf;
 mod port;
 
 use std::sync::Arc;

@@ -11,6 +11,7 @@ use tokio::sync::mpsc::Receiver;
 use tracing::{error, info, warn};
 
 use super::broker::Broker;
+use super::pdf::Readers;
 use crate::frame::{self, Frame};
 use crate::journal::Keeper;
 use crate::log::loggable;
@@ -39,12 +40,14 @@ pub async fn await_hello(input: &mut (impl AsyncRead + Unpin)) -> Result<Option<
 
 /// Hands the extension's replies to the broker until the port closes.
 pub async fn read(input: &mut (impl AsyncRead + Unpin), broker: &Arc<Broker>, journals: &Keeper) {
+    let readers = Readers::new();
     while let Some(message) = next(input).await {
         match message {
             Ok(FromExtension::Reply { id, outcome }) => broker.answer(id, outcome),
             Ok(FromExtension::ReplyFromFile { id, piece }) => {
                 broker.answer(id, to_raw_value(&super::download::read_piece(&piece)).unwrap_or_default());
             }
+            Ok(FromExtension::ReadPdf { id, data }) => readers.spawn(broker, id, data),
             Ok(FromExtension::Journal { id, entry }) => {
                 // The reply that came just before goes out first. A later one waits, so its client finds the entry.
                 tokio::task::yield_now().await;
@@ -94,6 +97,7 @@ async fn next(input: &mut (impl AsyncRead + Unpin)) -> Option<Result<FromExtensi
                 FromExtension::Dismiss => info!("asked to restart"),
                 FromExtension::Hello { .. }
                 | FromExtension::Journal { .. }
+                | FromExtension::ReadPdf { .. }
                 | FromExtension::Reply { .. }
                 | FromExtension::ReplyFromFile { .. } => {}
             }

@@ -2,4 +2,5 @@
 
 pub mod download_attribution;
 pub mod item;
+pub mod pdf;
 pub mod picker;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use lendtab_protocol::wire::Outcome;
+use lendtab_protocol::wire::pdf::CELL_GAP;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -10,7 +11,8 @@ use super::known::{KnownSecrets, Needle};
 use super::ordinary::Ordinary;
 use super::patterns::names::Source;
 use super::patterns::{by_shape, names, numbers, split};
-use super::spans::{MASK, hide};
+use super::spans::{MASK, Span, hide};
+use crate::wrapped::{Rejoined, is_hyphen};
 
 /// The field of a result that holds a screenshot or a piece of a file.
 const BINARY_FIELD: &str = "data";
@@ -62,6 +64,27 @@ impl Masker {
         }
         self.needles.iter().for_each(|needle| spans.extend(needle.spans(text)));
         hide(text, spans)
+    }
+
+    /// For text from a printed page, where a line may end anywhere in a secret.
+    pub fn printed_text(&self, text: &str) -> String {
+        let spans_in = |text: &str| {
+            let mut spans = by_shape(text);
+            self.needles.iter().for_each(|needle| spans.extend(needle.spans(text)));
+            spans
+        };
+        // Each of these keeps every offset.
+        let mut spans = spans_in(&text.replace(CELL_GAP, "\n"));
+        spans.extend(spans_in(&text.replace('\n', " ").replace(CELL_GAP, "\n")));
+        for rejoined in [Rejoined::new(text, is_hyphen, true), Rejoined::new(text, |_| true, false)] {
+            let whole = &rejoined.text;
+            // The figures of two lines are two numbers, unless a hyphen joins them.
+            let is_chance = |span: &Span| whole[span.clone()].bytes().all(|it| it.is_ascii_digit());
+            let shaped = by_shape(whole).into_iter().filter(|span| !is_chance(span));
+            let known = self.needles.iter().flat_map(|needle| needle.spans(whole));
+            spans.extend(shaped.chain(known).filter_map(|span| rejoined.source(span)));
+        }
+        hide(text, spans).into_owned()
     }
 
     /// An attribute's value as `get-html` would show it, if that is not as it is.

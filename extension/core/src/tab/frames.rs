@@ -48,6 +48,19 @@ pub fn unlisted(listed: &[FrameInfo], answers: &[FrameAnswer]) -> Vec<FrameInfo>
     answers.iter().filter(|it| !has(listed, it.frame_id)).filter_map(place).collect()
 }
 
+/// The frames of a page at a `blob:` URL, if that names the site which made it.
+pub fn blob_page(answers: &[FrameAnswer]) -> Vec<FrameInfo> {
+    let top = answers.iter().find(|it| it.frame_id == 0 && it.url.starts_with("blob:http"));
+    let top = Vec::from_iter(top.map(|top| FrameInfo {
+        parent_frame_id: -1,
+        url: top.url.clone(),
+        document_id: top.document_id.clone(),
+        ..Default::default()
+    }));
+    let others = unlisted(&top, answers);
+    complete(top, &others)
+}
+
 /// Adds to `frames` those of `others` that it lacks, as far as their parents are there.
 pub fn complete(mut frames: Vec<FrameInfo>, others: &[FrameInfo]) -> Vec<FrameInfo> {
     while let Some(next) =

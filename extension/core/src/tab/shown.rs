@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use lendtab_protocol::RefId;
+use lendtab_protocol::wire::pdf::{Failure, PdfText};
 
 use super::seen::Seen;
 use crate::view::{Cursors, Label, NodeId, Outline, Page};
@@ -11,6 +12,7 @@ use crate::view::{Cursors, Label, NodeId, Outline, Page};
 const MAX_LABELS: usize = 20_000;
 /// A page with fewer nodes is captured in a small fraction of a second.
 const LIGHT_NODES: usize = 10_000;
+const MAX_PDFS: usize = 4;
 
 #[derive(Default)]
 pub struct Shown {
@@ -24,11 +26,25 @@ pub struct Shown {
     pub frameless: bool,
     /// The last capture found few nodes, and no document has arrived since.
     pub light: bool,
+    /// The text of the last PDFs read, by the document that shows each, so that none is fetched twice.
+    pdfs: Vec<(String, Rc<PdfText>)>,
 }
 
 impl Shown {
     pub fn label(&self, reference: RefId) -> Option<Label> {
         self.labels.get(&reference).cloned()
+    }
+
+    pub fn pdf(&self, document: &str) -> Option<Rc<PdfText>> {
+        self.pdfs.iter().find(|(it, _)| it == document).map(|(_, text)| text.clone())
+    }
+
+    pub fn keep_pdf(&mut self, document: String, text: Rc<PdfText>) {
+        // Another try may get further.
+        if !matches!(text.failure, Some(Failure::TimeLimit | Failure::ReaderFailed)) {
+            self.pdfs.truncate(MAX_PDFS - 1);
+            self.pdfs.insert(0, (document, text));
+        }
     }
 
     pub fn note(&mut self, page: &Page) {

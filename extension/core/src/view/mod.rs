@@ -5,7 +5,7 @@
 //! with an earlier one.
 //!
 //! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `controls`, `distil`,
-//! `render`, `search`, `identity`, `read`.
+//! `render`, `search`, `identity`, `read`, `pdf`.
 
 mod aria;
 mod capture;
@@ -13,6 +13,7 @@ mod controls;
 mod cursors;
 mod distil;
 pub(crate) mod identity;
+mod pdf;
 mod read;
 mod render;
 mod search;
@@ -29,6 +30,7 @@ pub use controls::hover_menus::HoverMenu;
 pub use cursors::{Cursors, Paged};
 pub use distil::outline::Outline;
 pub use identity::Identities;
+pub use pdf::{Pdf, parse_pages, secret_numbers};
 pub use read::paging::ReadOutput;
 pub use read::table::Table;
 pub use render::options::{RenderOptions, Rendered};
@@ -39,6 +41,7 @@ pub(crate) use text::matching::{comparable, composed, fold, plain};
 pub(crate) use text::tidy::tidy;
 pub use tree::label::Label;
 pub use tree::page::{NodeId, Page};
+pub use tree::pdfs::PdfFrame;
 pub use tree::refs::RefBinding;
 
 impl Page {

@@ -5,10 +5,10 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use js_sys::Promise;
-use lendtab_core::tab::frames::{FrameAnswer, FrameInfo, complete, unlisted};
+use lendtab_core::tab::frames::{FrameAnswer, FrameInfo, blob_page, complete, unlisted};
 use lendtab_core::tab::operations::TOP_FRAME;
 use lendtab_protocol::TabId;
-use serde_json::json;
+use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use crate::browser::call::{call, from_js, settle};
@@ -57,7 +57,9 @@ pub async fn known(tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
 async fn frames(tab: TabId, will_do: fn(&RollCall) -> bool) -> BrowserResult<Vec<FrameInfo>> {
     let all: Option<Vec<FrameInfo>> = call("webNavigation.getAllFrames", json!([{ "tabId": tab }])).await?;
     let listed: Vec<_> = all.into_iter().flatten().filter(|it| it.document_lifecycle == "active").collect();
-    let Some(top) = listed.iter().find(|frame| frame.frame_id == TOP_FRAME) else { return Ok(listed) };
+    let Some(top) = listed.iter().find(|frame| frame.frame_id == TOP_FRAME) else {
+        return of_blob_page(tab).await;
+    };
     let last = LATEST.with_borrow(|latest| latest.get(&tab).cloned());
     let roll_call = match last.filter(|last| last.top_document == top.document_id) {
         Some(last) if will_do(&last) => last,
@@ -75,4 +77,15 @@ async fn frames(tab: TabId, will_do: fn(&RollCall) -> bool) -> BrowserResult<Vec
         }
     };
     Ok(complete(listed, &roll_call.unlisted))
+}
+
+/// Chrome lists nothing for a page at a `blob:` URL, such as a PDF that a script has made.
+async fn of_blob_page(tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
+    let shown: Option<Value> = call("tabs.get", json!([tab])).await.ok();
+    if !shown.is_some_and(|it| it["url"].as_str().is_some_and(|url| url.starts_with("blob:"))) {
+        return Ok(Vec::new());
+    }
+    let (answers, _): (Vec<FrameAnswer>, bool) =
+        from_js(&settle(|| Ok(callFrames(tab, ROLL_CALL_TIMEOUT_MS).into())).await?)?;
+    Ok(blob_page(&answers))
 }

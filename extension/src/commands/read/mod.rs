@@ -1,5 +1,6 @@
 //! Commands that only read the page.
 
+mod content;
 mod locate;
 mod observe;
 mod page_logs;

@@ -1,12 +1,8 @@
 use std::rc::Rc;
 
 use lendtab_core::tab::operations::{self, HtmlRequest, OuterHtml, TOP_FRAME};
-use lendtab_core::view::{
-    CaptureRequest, LocateError, NodeId, Outline, Page, Paged, Pattern, ReadOutput, RenderOptions, Rendered,
-};
-use lendtab_protocol::commands::{
-    Find, GetHtml, Html, Inspect, Inspected, Matches, Observe, PageText, Read, Snapshot,
-};
+use lendtab_core::view::{CaptureRequest, NodeId, Outline, Page, Paged, RenderOptions, Rendered};
+use lendtab_protocol::commands::{GetHtml, Html, Inspect, Inspected, Observe, PageText, Snapshot};
 use lendtab_protocol::{Error, Handle, Query, Reason, Result};
 
 use crate::act::hover_menus;
@@ -14,8 +10,7 @@ use crate::page::{capture, probe, targets};
 use crate::runtime::clock;
 use crate::state::handles::OnTab;
 
-const PAGE_TOKENS: usize = 6000;
-const MATCHES_LISTED: usize = 30;
+pub(super) const PAGE_TOKENS: usize = 6000;
 /// As much of an address as a capture keeps.
 const MAX_URL_CHARS: usize = 2000;
 
@@ -55,60 +50,6 @@ impl Handle<Snapshot> for OnTab {
         remember(self, &outline);
         let options = RenderOptions { max_depth, behind_modal: true, ..Default::default() };
         Ok(first_page(self, Paged::Outline(outline, options), max_tokens.unwrap_or(0)))
-    }
-}
-
-impl Handle<Read> for OnTab {
-    async fn handle(&self, request: Read) -> Result<PageText> {
-        let query = request.target.optional()?;
-        if let Some(cursor) = &request.cursor {
-            return resume(self, cursor, request.max_tokens, query.is_some());
-        }
-        let (mut page, root) = capture_part(self, query.as_ref()).await?;
-        if !request.table {
-            let reading = ReadOutput::of_markdown(&page, &page.markdown(root));
-            return Ok(first_page(
-                self,
-                Paged::ReadOutput(reading),
-                request.max_tokens.unwrap_or(PAGE_TOKENS),
-            ));
-        }
-        let table = match page.locate_table(root) {
-            Ok(table) => page.table(table),
-            Err(LocateError::Several(tables)) => {
-                return Err(targets::ambiguous(self, &mut page, &"--table", &tables).await?);
-            }
-            Err(_) => {
-                let error = Error::new(Reason::TargetNotFound, "there is no table there");
-                return Err(error.with_hint("Read it as text with `bsk read` or `bsk observe`."));
-            }
-        };
-        // CSV has no room for a warning.
-        let too_large =
-            table.partial.then(|| "the table is too large: its last rows are left out".to_owned());
-        page.warnings().into_iter().chain(too_large).for_each(|warning| self.call().note(warning));
-        let csv = Paged::ReadOutput(ReadOutput::of_csv(&page, &table));
-        let first = first_page(self, csv, request.max_tokens.unwrap_or(0));
-        Ok(PageText { rows: first.next_cursor.is_none().then_some(table.rows), ..first })
-    }
-}
-
-impl Handle<Find> for OnTab {
-    async fn handle(&self, Find { text, role, regex, limit }: Find) -> Result<Matches> {
-        let text = text.unwrap_or_default();
-        if text.trim().is_empty() && role.is_none() {
-            return Err(Error::new(Reason::InvalidArgument, "find needs a text or a --role"));
-        }
-        let pattern = Pattern::new(&text, regex)?;
-        let mut page = capture::page(self, None).await?;
-        page.warnings().into_iter().for_each(|warning| self.call().note(warning));
-        let mut found = page.find(&pattern, role.as_deref());
-        let total = found.len();
-        found.truncate(if limit == Some(0) { total } else { limit.unwrap_or(MATCHES_LISTED) });
-        capture::give_refs(self, &mut page, &found.iter().map(|found| found.node).collect::<Vec<_>>())
-            .await?;
-        let matches = found.iter().map(|found| page.report(found)).collect();
-        Ok(Matches { tab_id: self.id(), matches, total, truncated: found.len() < total })
     }
 }
 
@@ -156,7 +97,7 @@ impl Handle<GetHtml> for OnTab {
 }
 
 /// The page, and the visible element that is to be read in it.
-async fn capture_part(tab: &OnTab, query: Option<&Query>) -> Result<(Page, Option<NodeId>)> {
+pub(super) async fn capture_part(tab: &OnTab, query: Option<&Query>) -> Result<(Page, Option<NodeId>)> {
     let mut page = capture::page(tab, query).await?;
     let Some(query) = query else { return Ok((page, None)) };
     let element = targets::resolve(tab, &mut page, query).await?;
@@ -172,12 +113,17 @@ fn remember(tab: &OnTab, outline: &Rc<Outline>) -> Option<Rc<Outline>> {
     tab.update(|tab| tab.shown.last.replace(outline.clone()))?
 }
 
-fn first_page(tab: &OnTab, paged: Paged, max_tokens: usize) -> PageText {
+pub(super) fn first_page(tab: &OnTab, paged: Paged, max_tokens: usize) -> PageText {
     let first = tab.update(|tab| tab.shown.cursors.begin(paged, max_tokens, clock::now()));
     page_text(tab, first.unwrap_or_default())
 }
 
-fn resume(tab: &OnTab, cursor: &str, max_tokens: Option<usize>, has_other_options: bool) -> Result<PageText> {
+pub(super) fn resume(
+    tab: &OnTab,
+    cursor: &str,
+    max_tokens: Option<usize>,
+    has_other_options: bool,
+) -> Result<PageText> {
     if has_other_options {
         return Err(Error::new(
             Reason::InvalidArgument,

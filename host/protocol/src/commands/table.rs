@@ -83,8 +83,8 @@ commands! {
 
         "observe": Observe -> PageText, Read, Observe, 30;
         "snapshot": Snapshot -> PageText, Read, Observe, 30;
-        "find": Find -> Matches, Read, Observe, 30;
-        "read": Read -> PageText, Read, Observe, 30;
+        "find": FindInContent -> Matches, Read, Observe, 30, was Find -> Matches;
+        "read": ReadContent -> PageText, Read, Observe, 30, was Read -> PageText;
         "inspect": Inspect -> Inspected, Read, Observe, 30;
         "get-html": GetHtml -> Html, Read, Observe, 30;
         "locate": Locate -> Located, Read, Internal, 10;

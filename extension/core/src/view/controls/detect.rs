@@ -54,6 +54,9 @@ impl Page {
         if tag == "option" && self.select_of(id).is_some() {
             return None;
         }
+        if self.shows_pdf(id) {
+            return Some(ControlKind::Surface);
+        }
         if role.is(Traits::WIDGET) {
             return Some(ControlKind::Widget);
         }

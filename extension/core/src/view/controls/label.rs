@@ -89,6 +89,7 @@ impl Page {
         let role = self.role_of(self.represented_control(id));
         let tells = role.is(Traits::all()) || role == Role::Img;
         match self.node(id).control {
+            Some(ControlKind::Surface) if self.shows_pdf(id) => "pdf",
             Some(ControlKind::Surface) => {
                 ["canvas", "video", "audio"].into_iter().find(|&tag| tag == self.tag(id)).unwrap_or("embed")
             }
@@ -233,6 +234,7 @@ impl Page {
             push_note(out, "", self.sight_note(id, is_named_by_text && !label.name.is_empty()));
         }
         match self.node(id).control {
+            Some(ControlKind::Surface) if label.role == "pdf" => out.push_str(" [PDF: read gives its text]"),
             Some(ControlKind::Surface) if label.role != "audio" => out.push_str(" [visual:screenshot]"),
             Some(ControlKind::Draggable) if label.role != "draggable" => out.push_str(" [draggable]"),
             _ => {}

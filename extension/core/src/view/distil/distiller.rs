@@ -35,6 +35,7 @@ impl Page {
         let silent = self
             .owners
             .keys()
+            .filter(|id| !self.pdfs.contains_key(id))
             .filter(|&&id| {
                 self.shows_frame(id) && self.frame_root(id).is_none() && self.withheld_reason(id).is_none()
             })

@@ -11,8 +11,8 @@ use crate::view::text::tidy::excerpt;
 use crate::view::tree::page::Page;
 
 /// The words that begin our own lines after an `@`.
-const DIRECTIVES: [&str; 10] =
-    ["vom", "view", "layers", "url", "untrusted", "warning", "continued", "more", "changes", "page"];
+const DIRECTIVES: [&str; 11] =
+    ["vom", "view", "layers", "url", "untrusted", "warning", "continued", "more", "changes", "page", "pdf"];
 
 #[derive(Debug, Clone, Default)]
 pub struct ReadOutput {
@@ -23,15 +23,32 @@ pub struct ReadOutput {
 }
 
 impl ReadOutput {
+    pub(crate) fn titled(title: &str, url: &str) -> Self {
+        let (title, url) = (quote(&excerpt(title, 200)), quote(&shorten(url, 200)));
+        Self { header: format!("@page {title}\n@url {url}\n{UNTRUSTED}\n"), ..Default::default() }
+    }
+
     pub fn of_markdown(page: &Page, markdown: &str) -> Self {
-        let (title, url) = (quote(&excerpt(page.title(), 200)), quote(&shorten(page.url(), 200)));
-        let mut header = format!("@page {title}\n@url {url}\n{UNTRUSTED}\n");
-        page.warnings().iter().for_each(|warning| _ = writeln!(header, "@warning {warning}"));
-        Self {
-            header,
-            text: markdown.lines().map(escape_directive).collect::<Vec<_>>().join("\n"),
-            partial: page.partial,
-        }
+        let mut reading = Self::titled(page.title(), page.url());
+        page.warnings().iter().for_each(|warning| reading.warn(warning));
+        reading.append(&markdown.lines().map(escape_directive).collect::<Vec<_>>().join("\n"), page.partial);
+        reading
+    }
+
+    pub(crate) fn warn(&mut self, warning: &str) {
+        _ = writeln!(self.header, "@warning {warning}");
+    }
+
+    /// Warns of a part that is missing.
+    pub fn leave_out(&mut self, warning: &str) {
+        self.warn(warning);
+        self.partial = true;
+    }
+
+    /// Adds text in which each line that is not ours has been escaped.
+    pub(crate) fn append(&mut self, text: &str, is_partial: bool) {
+        self.text.extend([if self.text.is_empty() { "" } else { "\n\n" }, text]);
+        self.partial |= is_partial;
     }
 
     /// With no header, so that it can go straight into a file.
@@ -60,7 +77,8 @@ impl ReadOutput {
         let shown = rest[..end].trim_end_matches('\n');
         // A cut inside a line puts new text at the start of one.
         let (first, others) = shown.split_at(shown.find('\n').unwrap_or(shown.len()));
-        text.extend([&escape_directive(first), others]);
+        let is_escaped = !self.header.is_empty() && (offset == 0 || self.text[..offset].ends_with('\n'));
+        text.extend([&if is_escaped { first.into() } else { escape_directive(first) }, others]);
         let next_cursor = (end < rest.len()).then(|| format!("{cursor_name}-{}", offset + end));
         if let Some(cursor) = &next_cursor {
             let tokens = rest[end..].chars().count().div_ceil(CHARACTERS_PER_TOKEN);
@@ -71,7 +89,7 @@ impl ReadOutput {
 }
 
 /// Escapes a line that would pass for one of ours. Others, such as a decorator in code, stay as they are.
-fn escape_directive(line: &str) -> String {
+pub(crate) fn escape_directive(line: &str) -> String {
     let (lead, rest) = line.split_at(line.len() - line.trim_start_matches([' ', '\t', '-', '+', '~']).len());
     let word = rest.strip_prefix('@').and_then(|rest| rest.split(|c: char| !c.is_alphanumeric()).next());
     let is_ref = |word: &str| word.strip_prefix('e').is_some_and(|digits| digits.parse::<u64>().is_ok());

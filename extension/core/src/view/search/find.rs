@@ -14,7 +14,7 @@ use crate::view::tree::page::{NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 /// How many bytes of text are given on each side of a match.
-const CONTEXT: usize = 80;
+pub(crate) const CONTEXT: usize = 80;
 
 /// What to look for, in any case.
 pub enum Pattern {
@@ -38,7 +38,7 @@ impl Pattern {
         })
     }
 
-    fn places(&self, text: &str) -> Vec<Range<usize>> {
+    pub(crate) fn places(&self, text: &str) -> Vec<Range<usize>> {
         match self {
             Self::Text(wanted) => places(text, wanted),
             Self::Regex(regex) => {

@@ -8,6 +8,7 @@ use lendtab_protocol::RefId;
 
 use super::label::Label;
 use super::page_text::PageText;
+use super::pdfs::PdfFrame;
 use super::role::Role;
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::sight::Unseen;
@@ -110,6 +111,8 @@ pub struct Page {
     pub(crate) scrollers: BTreeMap<NodeId, [i32; 4]>,
     /// Elements that hold a frame, with the frame if it is known.
     pub(crate) owners: BTreeMap<NodeId, Option<i32>>,
+    /// Elements that hold a PDF.
+    pub(crate) pdfs: BTreeMap<NodeId, PdfFrame>,
     /// Why each frame that may not be read is missing.
     pub withheld: BTreeMap<i32, String>,
     pub(crate) hover_markers: BTreeMap<NodeId, String>,

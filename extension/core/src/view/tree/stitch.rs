@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::page::{Document, Node, NodeId, Page, PixelRect};
+use super::pdfs::PdfFrame;
 use crate::view::capture::messages::{Capture, Facts, Frame, FrameSlot, Relation};
 use crate::view::sight::judge::{Setting, judge};
 use crate::view::text::unseen::without_invisibles;
@@ -36,15 +37,22 @@ pub(crate) fn stitch(mut frames: Vec<Frame>) -> Page {
     let mut pending = vec![(top, None, [0, 0])];
     while let Some((frame, owner, origin)) = pending.pop() {
         let Some(capture) = frame.capture else { continue };
+        let first = stitcher.page.tree.len() as u32;
         let slots = stitcher.add(frame.frame_id, capture, owner, origin);
-        let children = frames.extract_if(.., |child| child.parent_frame_id == Some(frame.frame_id)).collect();
-        for (slot, child) in stitcher.pair(slots, children) {
+        let mut children =
+            frames.extract_if(.., |child| child.parent_frame_id == Some(frame.frame_id)).collect();
+        for (slot, child) in stitcher.pair(slots, &mut children) {
             let owner = NodeId(slot.node);
             stitcher.page.owners.insert(owner, child.as_ref().map(|child| child.frame_id));
             let PixelRect { x, y, .. } = stitcher.page.node(owner).rect;
             let origin = [i64::from(x) + i64::from(slot.inset[0]), i64::from(y) + i64::from(slot.inset[1])];
-            pending.extend(child.map(|child| (child, Some(owner), origin)));
+            match child.as_ref().and_then(PdfFrame::of) {
+                Some(pdf) => _ = stitcher.page.pdfs.insert(owner, pdf),
+                None => pending.extend(child.map(|child| (child, Some(owner), origin))),
+            }
         }
+        let nodes = (first..stitcher.page.tree.len() as u32).map(NodeId);
+        stitcher.page.pair_embeds(nodes, &children);
     }
     stitcher.adopt_owned();
     let mut page = stitcher.into_reading_order();
@@ -141,7 +149,7 @@ impl Stitcher {
     }
 
     /// Finds each slot's frame: by index where both know it, then by URL and size, then in order.
-    fn pair(&self, slots: Vec<FrameSlot>, mut frames: Vec<Frame>) -> Vec<(FrameSlot, Option<Frame>)> {
+    fn pair(&self, slots: Vec<FrameSlot>, frames: &mut Vec<Frame>) -> Vec<(FrameSlot, Option<Frame>)> {
         let index = |frame: &Frame| frame.capture.as_ref().and_then(|capture| capture.index_in_parent);
         // A frame that knows its index is not in a shadow root, and one that answered without is.
         let possible =
@@ -232,6 +240,7 @@ impl Stitcher {
         page.hits.iter_mut().for_each(|hit| *hit = new(*hit));
         page.scrollers = page.scrollers.into_iter().map(|(id, range)| (new(id), range)).collect();
         page.owners = page.owners.into_iter().map(|(id, frame)| (new(id), frame)).collect();
+        page.pdfs = page.pdfs.into_iter().map(|(id, pdf)| (new(id), pdf)).collect();
         page.relations.iter_mut().for_each(|row| *row = (new(row.0), row.1, new(row.2)));
         page.referrers = page.relations.iter().map(|&(from, kind, to)| (to, kind, from)).collect();
         for rows in [&mut page.relations, &mut page.referrers] {

@@ -76,7 +76,22 @@ impl fmt::Display for PageText {
     }
 }
 
-/// Print the main content, or one element, as Markdown; or a table as CSV
+/// Print the main content, or one element, as Markdown; a table as CSV; or a PDF's text
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReadContent {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub read: Read,
+    /// The PDF at this address
+    #[arg(long)]
+    pub url: Option<String>,
+    /// Only these pages of a PDF, as 3, 3-5 or 3-
+    #[arg(long)]
+    pub pages: Option<String>,
+}
+
+/// [`ReadContent`] as it was first released.
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Read {
@@ -93,7 +108,19 @@ pub struct Read {
     pub cursor: Option<String>,
 }
 
-/// Search the page's text, names and values, and give refs for the matches
+/// Search the page's text, names, values and PDFs, and give refs for the matches
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FindInContent {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub find: Find,
+    /// The PDF at this address
+    #[arg(long)]
+    pub url: Option<String>,
+}
+
+/// [`FindInContent`] as it was first released.
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Find {
@@ -236,8 +263,11 @@ declare! {
         |it| CallInfo::on("Look at", &it.target).sending(if it.probe_hover { Input::Hover } else { Input::None });
     Snapshot: Policy::PAGE_READ, |_| CallInfo::worded(Wording::Verb("Look at"));
     Inspect: Policy::PAGE_READ, |it| CallInfo::on("Look at", &it.target);
-    Read: Policy::PAGE_READ, |it| CallInfo::on("Read", &it.target);
-    Find: Policy::PAGE_READ, |_| CallInfo::plain("Search the page");
+    ReadContent: Policy::PAGE_READ, |it| match &it.url {
+        Some(_) => CallInfo::plain("Fetch and read a PDF"),
+        None => CallInfo::on("Read", &it.read.target),
+    };
+    FindInContent: Policy::PAGE_READ, |it| CallInfo::plain(if it.url.is_some() { "Fetch and search a PDF" } else { "Search the page" });
     GetHtml: Policy { shows: Shows::Markup, ..Policy::PAGE_READ }, |it| CallInfo::on("Read the HTML of", &it.target);
 }
 
@@ -249,7 +279,7 @@ declare_client! {
     Observe: ClientPolicy { in_batch: InBatch::RenewsPage, ..ClientPolicy::READ };
     Snapshot: ClientPolicy { in_batch: InBatch::RenewsPage, ..ClientPolicy::READ };
     Inspect: ClientPolicy::READ;
-    Read: ClientPolicy::READ;
-    Find: ClientPolicy::READ;
+    ReadContent: ClientPolicy::READ;
+    FindInContent: ClientPolicy::READ;
     GetHtml: ClientPolicy { paths: &["out"], ..ClientPolicy::READ }, summary = |it| Summary::wrote(it.path);
 }

@@ -3,12 +3,15 @@
 //! Both links carry frames of a 32-bit native-endian length and that many bytes of JSON.
 //! The host answers the calls for site memory, and never looks inside another or its outcome.
 
+pub mod pdf;
+
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use self::pdf::PdfText;
 use crate::{DialogAnswer, Error, Millis, Notices, Reason, Result, Spec, TabId};
 
 /// Raised when a peer of the version before could misread a message.
@@ -191,6 +194,11 @@ pub enum ToExtension {
         id: u64,
     },
     Chunk(Chunk),
+    /// Answers `read_pdf`.
+    PdfRead {
+        id: u64,
+        text: PdfText,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -209,6 +217,11 @@ pub enum FromExtension {
     ReplyFromFile {
         id: u64,
         piece: FilePiece,
+    },
+    /// Asks for the text of a file, given in base64. `id` is the extension's own.
+    ReadPdf {
+        id: u64,
+        data: String,
     },
     /// An entry for a session's journal, already masked.
     Journal {
