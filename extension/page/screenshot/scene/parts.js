@@ -3,7 +3,7 @@
 /** @import { Styles } from "../../../drawing.js" */
 /** @import { Sketch } from "./sketch.js" */
 
-import { readableRules } from "./sheets.js";
+import { readableRules } from "./resources/sheets.js";
 import { pinSize } from "./sizes.js";
 import { copyLook, copyPlacement, inheritedChanges, inheritedValues, skinOf } from "./styles.js";
 

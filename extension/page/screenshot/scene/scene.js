@@ -5,9 +5,9 @@
 
 import { pageScroller } from "../../dom/flat-tree.js";
 import { describeElement, embeddedDescriber, MAX_DRAWN_ELEMENTS, noteFilesAndFonts } from "./elements.js";
-import { isOwnFile, readOwnFile } from "./files.js";
-import { fontsOf } from "./fonts.js";
 import { scrollBarParts } from "./parts.js";
+import { isOwnFile, readOwnFile } from "./resources/files.js";
+import { fontsOf } from "./resources/fonts.js";
 import { Sketch } from "./sketch.js";
 import { BACKGROUND_ROWS, copyUnusual } from "./styles.js";
 import { surveyElement } from "./survey.js";

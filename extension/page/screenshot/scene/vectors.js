@@ -4,7 +4,7 @@
 /** @import { Sketch } from "./sketch.js" */
 
 import { wordSet } from "../../dom/flat-tree.js";
-import { isOwnFile, readOwnFile } from "./files.js";
+import { isOwnFile, readOwnFile } from "./resources/files.js";
 import { plainRect } from "./sketch.js";
 
 const PASSED_DOWN = [

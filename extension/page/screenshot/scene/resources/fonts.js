@@ -1,9 +1,9 @@
 // The web fonts of the text in view. A loaded font does not say where it came from, so its rule is looked up.
 
-/** @import { DrawnFont } from "../../../drawing.js" */
-/** @import { Sketch } from "./sketch.js" */
+/** @import { DrawnFont } from "../../../../drawing.js" */
+/** @import { Sketch } from "../sketch.js" */
 
-import { askHooks } from "../../runtime/hook-link.js";
+import { askHooks } from "../../../runtime/hook-link.js";
 import { baseOfRule, readableRules, supplySheet, unsuppliedSheets } from "./sheets.js";
 
 const FACE_DESCRIPTORS = /** @type {const} */ ([
