@@ -79,6 +79,7 @@ const OPERATIONS = {
   followDownloadLink,
   viewport: () => ({
     hidden: document.hidden,
+    shows_pdf: document.contentType === "application/pdf",
     width: innerWidth,
     height: innerHeight,
     density: devicePixelRatio,

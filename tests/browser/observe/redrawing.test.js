@@ -16,6 +16,7 @@ import {
   STRICT_CSP,
   startRig,
 } from "../../support/index.js";
+import { pdf } from "./pdf-files.js";
 
 // WebGL with no graphics card.
 const rig = await startRig({ covered: true, flags: ["--enable-unsafe-swiftshader"] });
@@ -170,6 +171,14 @@ test("what cannot be drawn is named with its place", async () => {
   assert.ok(
     (await agent.json("screenshot", "--full-page")).gaps.some((gap) => gap.startsWith("canvas at 8,3000")),
   );
+});
+
+test("a PDF is not passed off as an empty page", async () => {
+  const file = server.route("/notes.pdf", send("application/pdf", pdf("Sow in March")));
+  const agent = await rig.session(file);
+  assert.match((await agent.fails("window_hidden", "screenshot")).hint, /bsk read/);
+  await agent("navigate", server.page(`<iframe src="${file}"></iframe><embed src="${file}">`));
+  assert.equal((await agent.json("screenshot")).gaps.filter((gap) => gap.startsWith("frame")).length, 2);
 });
 
 test("too much in view is refused with the limit", async () => {

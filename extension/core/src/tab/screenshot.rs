@@ -16,6 +16,7 @@ const SLACK: f64 = 1.0;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 pub struct Viewport {
     pub hidden: bool,
+    pub shows_pdf: bool,
     pub width: f64,
     pub height: f64,
     /// Device pixels for each CSS pixel.

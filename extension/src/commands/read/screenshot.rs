@@ -54,6 +54,11 @@ async fn redrawn(tab: &OnTab, request: &Screenshot) -> Result<TakenScreenshot> {
     // The page may be waiting for a frame in which to draw.
     probe::call(tab, TOP_FRAME, operations::NEXT_FRAME, &()).await?;
     let viewport = probe::call(tab, TOP_FRAME, operations::VIEWPORT, &()).await?;
+    if viewport.shows_pdf {
+        let message = "no fresh picture: the tab is hidden, and shows a PDF that only the browser can draw";
+        return Err(Error::new(Reason::WindowHidden, message)
+            .with_hint("Get its text with `bsk read`, or repeat with --foreground \"REASON\"."));
+    }
     let taken = take(tab, request, None, viewport).await?;
     tab.call().note(taken.redrawing_note());
     Ok(taken)
