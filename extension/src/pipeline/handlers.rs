@@ -10,6 +10,7 @@ use crate::access::popup_grants::PopupGrant;
 use crate::act::gestures;
 use crate::page::dialogs::{self, DialogAnswers};
 use crate::page::highlights::HiddenHighlights;
+use crate::page::screenshots::live;
 use crate::page::{navigation, readiness, secrets};
 use crate::session::foreground::Foreground;
 use crate::session::{download_tracking, popups};
@@ -24,6 +25,7 @@ pub async fn on_tab(tab: &OnTab, command: TabCommand) -> Result<Done> {
 
 /// With the window in front, if the call asks for that.
 pub async fn prepared(tab: &OnTab, command: TabCommand) -> Result<Done> {
+    Box::pin(live::extend_to(tab)).await;
     let front = Foreground::for_command(tab).await?;
     let result = navigation::unless_sign_in(tab, Box::pin(with_needs(tab, command)).await);
     if result.is_ok() {

@@ -11,6 +11,8 @@ pub enum Lock {
     OpeningWindow,
     /// Tabs move one at a time, since each move changes the places of the others.
     MovingTab,
+    /// Asking whether a tab may be captured voids the answer given before.
+    StartingStream,
     /// A window shows one tab at a time.
     Screenshot(WindowId),
 }

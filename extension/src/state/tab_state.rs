@@ -41,6 +41,8 @@ pub struct TabState {
     pub closing: bool,
     /// Whether the person has it captured, so that it runs while hidden.
     pub live: bool,
+    /// Its session keeps its tabs live, and this one has been tried.
+    pub tried_live: bool,
     /// The hosts of its page and frames, whose workers the site rules bind.
     pub hosts: BTreeSet<String>,
     /// The frame that the pointer was last in.

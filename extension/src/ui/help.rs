@@ -1,11 +1,12 @@
 //! One request for help, as the person sees it.
 
-use lendtab_core::user::help::{HelpAnswer, HelpId, HelpPrompt};
+use lendtab_core::user::help::{HelpAnswer, HelpId, HelpPrompt, LiveRequest};
 use lendtab_core::user::panel::{Intent, PanelCommand};
 use web_sys::Element;
 
 use super::dom::{Outlet, button, element, group, on_press, sends, text, with};
 use super::drafts::Draft;
+use super::live;
 use super::sessions::site;
 use crate::browser::tabs::Tab;
 use crate::runtime::clock;
@@ -15,16 +16,24 @@ pub struct HelpCard {
     pub root: Element,
     place: Element,
     countdown: Element,
+    /// For Keep live: what the person must do first.
+    guidance: Element,
+    done: Element,
 }
 
 impl HelpCard {
     pub fn new(send: &Outlet, prompt: &HelpPrompt) -> Self {
-        let heading = format!("{} asks for your help", prompt.agent.as_deref().unwrap_or("An agent"));
         let words =
             prompt.title.iter().map(|title| text("strong", title)).chain([text("p.written", &prompt.prompt)]);
         let field = with(element("textarea", &[]), &[("rows", "2")]);
         let draft = Draft::new(field.clone(), &format!("help {}", prompt.session));
-        let (cancel, done) = (button("button", "Cancel", "Alt+N"), button("button.primary", "Done", "Alt+Y"));
+        let (no, yes) = if prompt.live.is_some() { ("Not now", "Keep live") } else { ("Cancel", "Done") };
+        let (cancel, done) = (button("button", no, "Alt+N"), button("button.primary", yes, "Alt+Y"));
+        let guidance = with(text("p.trouble", live::HOW_TO_ANSWER), &[("role", "status")]);
+        let middle = match prompt.live {
+            Some(_) => element("section", &[&text("p.muted", live::TERMS), &guidance]),
+            None => element("label", &[&text("span.muted", "A note back (optional)"), &field]),
+        };
         for (control, done) in [(&cancel, false), (&done, true)] {
             let (send, draft, id) = (send.clone(), draft.clone(), prompt.id);
             on_press(control, move || {
@@ -39,10 +48,10 @@ impl HelpCard {
         let root = element(
             "section",
             &[
-                &with(text("h2", &heading), &[("id", "request")]),
+                &with(text("h2", &prompt.headline()), &[("id", "request")]),
                 &with(group("blockquote", words), &[("id", "asked")]),
                 &element("div.card row", &[&place, &show]),
-                &element("label", &[&text("span.muted", "A note back (optional)"), &field]),
+                &middle,
                 &element("div.buttons", &[&cancel, &done]),
                 &countdown,
             ],
@@ -53,7 +62,7 @@ impl HelpCard {
             ("aria-describedby", "asked"),
             ("tabindex", "-1"),
         ];
-        Self { id: prompt.id, root: with(root, &role), place, countdown }
+        Self { id: prompt.id, root: with(root, &role), place, countdown, guidance, done }
     }
 
     pub fn update(&self, prompt: &HelpPrompt, tab: Option<&Tab>, waiting: usize) {
@@ -61,6 +70,11 @@ impl HelpCard {
         let place = element("div", &[&text("strong.clip", title), &text("span.muted", &site(url))]);
         if self.place.text_content() != place.text_content() {
             self.place.replace_children_with_node_1(&place);
+        }
+        if let Some(state) = prompt.live {
+            let is_ready = state == LiveRequest::Ready;
+            _ = self.done.toggle_attribute_with_force("disabled", !is_ready);
+            _ = self.guidance.toggle_attribute_with_force("hidden", is_ready);
         }
         let seconds = prompt.expires_at_ms.saturating_sub(clock::now()).div_ceil(1000);
         let more = if waiting > 1 { format!(" {} more waiting.", waiting - 1) } else { String::new() };

@@ -11,7 +11,10 @@ use crate::browser::pictures;
 use crate::browser::tabs::{self, TabFilter};
 
 const KEYS: &str = "Alt+K";
-const PURPOSE: &str = "A live tab keeps drawing while its window is covered, so the agent can take pictures.";
+const PURPOSE: &str = "A live tab keeps drawing while its window is covered, so the agent sees it exactly.";
+pub const TERMS: &str = "A live tab keeps drawing while its window is covered, and Chrome marks it as shared. \
+    This session’s other tabs go live too when you open Lendtab on them.";
+pub const HOW_TO_ANSWER: &str = "First press Alt+Shift+L with that tab in front. Chrome requires it.";
 const HOW_TO_GRANT: &str = "To keep it live, close this and press Alt+Shift+L.";
 
 /// The tab under the popup.

@@ -170,7 +170,10 @@ impl Popup {
         let card = match (still_open, panel.prompts.first(), panel.help.first()) {
             (Some(()), ..) => return,
             (_, Some(prompt), _) => {
-                Card::Borrow(RequestCard::new(&self.outlet(), self.front, prompt, waiting))
+                // Such a session's tab goes live with no tick.
+                let keeps_live = panel.sessions.iter().any(|it| it.id == prompt.session && it.keeps_live);
+                let front = self.front.filter(|_| !keeps_live);
+                Card::Borrow(RequestCard::new(&self.outlet(), front, prompt, waiting))
             }
             (_, _, Some(prompt)) => Card::Help(HelpCard::new(&self.outlet(), prompt)),
             _ => return self.put_card_away(),

@@ -92,7 +92,7 @@ fn badge(panel: &Panel) -> Badge {
 
 fn announce_help(prompt: &HelpPrompt) {
     let asked = shorten(&one_line(prompt.title.as_ref().unwrap_or(&prompt.prompt)), 100);
-    let title = format!("{} asks for your help", prompt.agent.as_deref().unwrap_or("An agent"));
+    let title = prompt.headline();
     let message = format!("{asked}\nPress Alt+Shift+L in the browser to go there and to answer.");
     notify(help_id(prompt), Notification { buttons: &["Review"], ..Notification::new(title, message) });
 }

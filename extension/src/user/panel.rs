@@ -45,6 +45,7 @@ fn summary(session: &Session, registry: &Registry, settings: &Settings) -> Sessi
         current_tab: session.current_tab(),
         allowed_sites: session.allowed_sites.iter().map(ToString::to_string).collect(),
         foreground_reason: session.foreground_reason.clone(),
+        keeps_live: session.keeps_live,
         recording: session.recording.as_ref().map(|recording| recording.purpose.clone()),
     }
 }

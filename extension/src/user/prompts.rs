@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use lendtab_core::user::consent::{Choices, Consent, Decision, Prompt, PromptId};
-use lendtab_core::user::help::{HelpAnswer, HelpId, HelpPrompt};
+use lendtab_core::user::help::{HelpAnswer, HelpId, HelpPrompt, LiveRequest};
 use lendtab_protocol::Result;
 
 use crate::runtime::clock;
@@ -61,6 +61,10 @@ impl HelpRequest {
             help.insert(id, (HelpPrompt { id, ..prompt }, None));
             Self(id)
         })
+    }
+
+    pub fn offer_live(&self, state: LiveRequest) {
+        HELP.update(|help| _ = help.get_mut(&self.0).map(|(prompt, _)| prompt.live = Some(state)));
     }
 
     pub fn answer(&self) -> Option<HelpAnswer> {

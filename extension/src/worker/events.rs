@@ -37,6 +37,7 @@ fn handle(event: Event) {
         Event::PanelOpened => {
             panel::refresh();
             feed::show();
+            spawn_local(live::extend_to_agreed_tabs());
         }
         Event::Intent(intent) => panel_commands::on_intent(intent),
         Event::MenuClicked(session, tab, url) => panel_commands::on_menu_clicked(session, tab, &url),

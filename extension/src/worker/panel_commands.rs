@@ -61,7 +61,7 @@ fn run(command: PanelCommand) {
         PanelCommand::Show(tab) => attempt("show the tab", show(tab)),
         PanelCommand::TakeBack(tab) => attempt("take the tab back", take_back(tab)),
         PanelCommand::KeepLive(tab) => attempt("keep the tab live", live::start(tab)),
-        PanelCommand::StopLive(tab) => live::stop(tab),
+        PanelCommand::StopLive(tab) => live::stop_by_person(tab),
         PanelCommand::Offer { session, tab, origin } => attempt("lend the tab", offer(session, tab, origin)),
     }
 }

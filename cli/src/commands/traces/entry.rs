@@ -57,7 +57,7 @@ pub fn step(op: Op, entry: &Value) -> Option<TraceStep> {
         }
         // The click that began the download is a step already.
         (Op::Download, None) if step.target.is_none() => return None,
-        (Op::RequestHelp, _) if !calls::was_helped(result) => return None,
+        (Op::RequestHelp, _) if !calls::was_helped(result) || params["keep_live"] == true => return None,
         (Op::Evaluate, _) if result["ok"] == false => step.failed = Some(calls::thrown()),
         (Op::Assert | Op::Wait, _) => return assertion_step(op, entry),
         _ => {}

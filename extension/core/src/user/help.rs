@@ -24,6 +24,15 @@ pub struct HelpPrompt {
     pub title: Option<String>,
     pub prompt: String,
     pub expires_at_ms: u64,
+    /// Set if what is asked for is Keep live.
+    pub live: Option<LiveRequest>,
+}
+
+/// Chrome lets a tab be captured only once the person has invoked the extension on it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LiveRequest {
+    AwaitsInvocation,
+    Ready,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,6 +43,11 @@ pub struct HelpAnswer {
 }
 
 impl HelpPrompt {
+    pub fn headline(&self) -> String {
+        let wish = if self.live.is_some() { "to keep a tab live" } else { "for your help" };
+        format!("{} asks {wish}", self.agent.as_deref().unwrap_or("An agent"))
+    }
+
     /// The agent's part of a prompt.
     pub fn of(request: &RequestHelp) -> Result<Self> {
         let prompt = request.prompt.trim();

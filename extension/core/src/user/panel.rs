@@ -42,6 +42,8 @@ pub struct SessionSummary {
     pub foreground_reason: Option<String>,
     /// If it is recording the person, what for.
     pub recording: Option<String>,
+    /// The person has agreed to keep its tabs live.
+    pub keeps_live: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

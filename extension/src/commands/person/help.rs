@@ -1,14 +1,16 @@
-use lendtab_core::user::help::{Criteria, HelpAnswer, HelpPrompt};
+use lendtab_core::user::help::{Criteria, HelpAnswer, HelpPrompt, LiveRequest};
 use lendtab_core::user::interventions::MAX_MESSAGE_CHARS;
-use lendtab_protocol::commands::{HelpOutcome, Helped, RequestHelp};
+use lendtab_protocol::commands::{AskPerson, HelpOutcome, Helped};
 use lendtab_protocol::text::shorten;
-use lendtab_protocol::{Handle, Reason, Result, WindowId};
+use lendtab_protocol::{Error, Handle, Reason, Result, WindowId};
 use wasm_bindgen_futures::spawn_local;
 
+use crate::browser::capabilities::Capabilities;
 use crate::browser::{surfaces, tabs};
 use crate::page::conditions::{self, CheckOptions};
 use crate::page::highlights::Highlights;
 use crate::page::key_shield::{Purpose, Shield};
+use crate::page::screenshots::live;
 use crate::runtime::clock::{self, race, uninterrupted, within};
 use crate::runtime::watch;
 use crate::state::handles::OnTab;
@@ -24,8 +26,8 @@ const DEADLINE_MARGIN_MS: u64 = 25;
 
 type HelpEnding = (HelpOutcome, Option<String>);
 
-impl Handle<RequestHelp> for OnTab {
-    async fn handle(&self, request: RequestHelp) -> Result<Helped> {
+impl Handle<AskPerson> for OnTab {
+    async fn handle(&self, AskPerson { help: request, keep_live, .. }: AskPerson) -> Result<Helped> {
         let prompt = HelpPrompt::of(&request)?;
         let criteria = request.completion_criteria.as_deref().map(Criteria::parse).transpose()?;
         let mut highlights = Highlights::new(self, &request.targets);
@@ -33,13 +35,20 @@ impl Handle<RequestHelp> for OnTab {
         let disabled = watch::until(|| {
             settings::read(|settings| !settings.human_help).then_some(Ok((HelpOutcome::Disabled, None)))
         });
-        let asked = within(
-            time_left,
-            race(disabled, ask_for_help(self, prompt, criteria.unwrap_or_default(), &mut highlights)),
-        );
+        let ask = async {
+            match keep_live {
+                true => Box::pin(ask_for_live(self, prompt)).await,
+                false => ask_for_help(self, prompt, criteria.unwrap_or_default(), &mut highlights).await,
+            }
+        };
+        let asked = within(time_left, race(disabled, ask));
         let (outcome, note) = asked.await.unwrap_or(Ok((HelpOutcome::TimedOut, None)))?;
         // What the polling noticed along the way is of no use now.
         self.call().notices.borrow_mut().notes.clear();
+        if keep_live && matches!(outcome, HelpOutcome::Continued | HelpOutcome::Completed) {
+            self.call()
+                .note("this tab is live wherever it navigates. Chrome does not extend that to a new tab");
+        }
         Ok(Helped {
             outcome,
             tab_id: self.id(),
@@ -64,14 +73,38 @@ async fn ask_for_help(
     within(FIRST_CAPTURE_TIMEOUT_MS, first_capture).await.transpose()?;
 
     let mut asking = Asking::begin(tab, prompt).await?;
-    let answered = tab.until(|_| {
-        let HelpAnswer { done, note } = asking.request.answer()?;
-        let note = Some(shorten(note.trim(), MAX_MESSAGE_CHARS)).filter(|note| !note.is_empty());
-        Some((if done { HelpOutcome::Continued } else { HelpOutcome::Cancelled }, note))
-    });
-    let ending = race(answered, race(completion(tab, criteria), highlights.keep_drawn())).await;
+    let ending = race(asking.answer(tab), race(completion(tab, criteria), highlights.keep_drawn())).await;
     asking.is_done = ending.is_ok();
     ending
+}
+
+/// Ends when the tab is live, by the person's answer or by their own Keep live.
+async fn ask_for_live(tab: &OnTab, prompt: HelpPrompt) -> Result<HelpEnding> {
+    if !Capabilities::get().keep_live {
+        return Err(Error::new(Reason::InvalidArgument, "this browser cannot keep a tab live"));
+    }
+    if tab.read(|tab| tab.live)? {
+        return Ok((HelpOutcome::Completed, None));
+    }
+    let prompt = HelpPrompt { live: Some(LiveRequest::AwaitsInvocation), ..prompt };
+    let mut asking = Asking::begin(tab, prompt).await?;
+    let went_live = async {
+        while !live::may_start(tab.id()).await {
+            clock::sleep(POLL_MS).await;
+        }
+        asking.request.offer_live(LiveRequest::Ready);
+        if live::is_agreed(tab.session()) {
+            live::start(tab.id()).await?;
+        }
+        tab.until(|tab| tab.live.then_some((HelpOutcome::Completed, None))).await
+    };
+    let ending = race(asking.answer(tab), went_live).await?;
+    asking.is_done = true;
+    if ending.0 == HelpOutcome::Continued {
+        live::start(tab.id()).await?;
+        registry::update_session(tab.session(), |session| session.keeps_live = true)?;
+    }
+    Ok(ending)
 }
 
 async fn completion(tab: &OnTab, mut criteria: Criteria) -> Result<HelpEnding> {
@@ -105,6 +138,12 @@ struct Asking {
 }
 
 impl Asking {
+    async fn answer(&self, tab: &OnTab) -> Result<HelpEnding> {
+        let HelpAnswer { done, note } = tab.until(|_| self.request.answer()).await?;
+        let note = Some(shorten(note.trim(), MAX_MESSAGE_CHARS)).filter(|note| !note.is_empty());
+        Ok((if done { HelpOutcome::Continued } else { HelpOutcome::Cancelled }, note))
+    }
+
     async fn begin(tab: &OnTab, prompt: HelpPrompt) -> Result<Self> {
         let window = tabs::get(tab.id()).await?.window_id;
         focus::before_taking().await;

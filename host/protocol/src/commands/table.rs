@@ -79,7 +79,7 @@ commands! {
         "wait-for-navigation": WaitForNavigation -> Navigated, Read, Wait, 30;
         "wait": WaitSince -> ConditionMet, Read, Wait, 30, was Wait -> ConditionMet;
         "assert": AssertSince -> Asserted, Read, Wait, 5, was Assert -> Asserted;
-        "request-help": RequestHelp -> Helped, Person, Person, 300;
+        "request-help": AskPerson -> Helped, Person, Person, 300, was RequestHelp -> Helped;
 
         "observe": Observe -> PageText, Read, Observe, 30;
         "snapshot": Snapshot -> PageText, Read, Observe, 30;

@@ -58,6 +58,9 @@ pub struct Session {
     /// How many entries it has sent to its journal.
     #[serde(default)]
     pub journal_entries: u64,
+    /// The person has agreed to keep its tabs live, later ones too.
+    #[serde(default)]
+    pub keeps_live: bool,
     pub receipt_log: ReceiptLog,
     /// Tabs in the order in which they were last current.
     history: Vec<TabId>,
@@ -107,6 +110,7 @@ impl Session {
             ordinary_text: Ordinary::default(),
             recording: None,
             journal_entries: 0,
+            keeps_live: false,
             receipt_log: ReceiptLog::default(),
             history,
         }

@@ -31,6 +31,20 @@ pub struct RequestHelp {
     pub completion_criteria: Option<String>,
 }
 
+/// Ask the person to do something in the tab, such as a sign-in, and wait for them
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AskPerson {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub help: RequestHelp,
+    /// Ask them to keep the tab drawing while it is covered; the prompt says why
+    #[arg(long, conflicts_with_all = ["targets", "completion_criteria"])]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_live: bool,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum HelpOutcome {
@@ -110,7 +124,8 @@ impl fmt::Display for InboxRead {
 }
 
 declare! {
-    RequestHelp: Policy { journal: Journal::Step, ..Policy::SESSION_READ }, |_| CallInfo::plain("Ask for your help");
+    AskPerson: Policy { journal: Journal::Step, ..Policy::SESSION_READ },
+        |it| CallInfo::plain(if it.keep_live { "Ask to keep the tab live" } else { "Ask for your help" });
     Inbox: Policy { while_paused: WhilePaused::Runs, ..Policy::SESSION_READ },
         |it| CallInfo::plain(if it.wait { "Wait for a message from you" } else { "Check for messages" });
 }
@@ -122,8 +137,8 @@ declare_replies! {
 
 declare_client! {
     // While the person is asked, focus and dialogs are theirs.
-    RequestHelp: ClientPolicy::new(HelpGroup::Person, ScopeFlags::TAB),
-        inputs = |it| Inputs { criteria: it.completion_criteria.as_mut(), ..Default::default() },
+    AskPerson: ClientPolicy::new(HelpGroup::Person, ScopeFlags::TAB),
+        inputs = |it| Inputs { criteria: it.help.completion_criteria.as_mut(), ..Default::default() },
         summary = |it| Summary { shortfall: it.shortfall(), ..Default::default() };
     Inbox: ClientPolicy { only_waits: true, ..ClientPolicy::new(HelpGroup::Person, ScopeFlags::SESSION) };
 }
