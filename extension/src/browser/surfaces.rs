@@ -47,9 +47,14 @@ pub async fn open_popup(window: WindowId) -> BrowserResult<()> {
 /// Whether this window's popup is open. Chrome then calls no window focused, and would close the popup if
 /// another tab came to the front.
 pub async fn is_popup_open_in(window: WindowId) -> bool {
+    window_under_popup().await == Some(window)
+}
+
+pub async fn window_under_popup() -> Option<WindowId> {
     let popups = call::<Vec<IgnoredAny>>("runtime.getContexts", json!([{ "contextTypes": ["POPUP"] }]));
     let last = windows::last_focused();
-    popups.await.is_ok_and(|open| !open.is_empty()) && last.await.is_ok_and(|last| last.id == window)
+    popups.await.ok().filter(|open| !open.is_empty())?;
+    Some(last.await.ok()?.id)
 }
 
 /// Chrome allows it only during the person's own click or key.

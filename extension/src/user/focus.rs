@@ -6,8 +6,8 @@ use lendtab_core::session::registry::Session;
 use lendtab_core::user::feed::remark;
 use lendtab_protocol::{Result, WindowId};
 
-use crate::browser::tabs;
 use crate::browser::windows::{self, WindowState};
+use crate::browser::{surfaces, tabs};
 use crate::runtime::clock::{self, within};
 use crate::state::{masking, registry};
 
@@ -50,7 +50,10 @@ async fn focus_becomes(window: WindowId, wanted: bool, patience_ms: u64) -> bool
 
 /// Notes where focus is owed, unless one of our windows has it already.
 pub async fn before_taking() {
-    let focused = focused_window().await;
+    let focused = match focused_window().await {
+        None => surfaces::window_under_popup().await,
+        focused => focused,
+    };
     if !focused.is_some_and(registry::is_agent_window) {
         OWED_TO.set(focused);
     }
