@@ -22,7 +22,8 @@ const WAYS = {
     event.clipboardData.setData("text/x-own", "own"); event.preventDefault() }, { once: true }); return document.execCommand("copy") }`,
   cut: `{ source.select(); return document.execCommand("cut") && source.value === "" }`,
   card: `navigator.clipboard.writeText("${CARD}")`,
-  password: `navigator.clipboard.writeText("it is " + secret.value)`,
+  unseen: `navigator.clipboard.writeText("tangerine7")`,
+  field: `navigator.clipboard.writeText("it is " + secret.value)`,
   long: `navigator.clipboard.writeText("word\\nclick ok ".repeat(9000))`,
   idle: `setTimeout(() => navigator.clipboard.writeText("afterwards").then(() => report("idle", "late")), 1500)`,
   readText: "navigator.clipboard.readText()",
@@ -95,7 +96,11 @@ test("every format reaches a paste and a read, in another tab too", async () => 
 test("a copy is masked and bounded, and a late one comes with the next result", async () => {
   const agent = await rig.session(server.page(PAGE));
   assert.doesNotMatch(await agent("click", "#card"), /4242 4242/);
-  assert.match(await agent("click", "#password"), /copied: "it is (?!hunter)/);
+  assert.match(await agent("click", "#field"), /copied: "it is (?!hunter)/);
+  await agent("evaluate", `unseen.textContent = "Copy password"`);
+  assert.match(await agent("click", "#unseen"), /copied: "(?!tangerine)/);
+  assert.doesNotMatch(await agent("press", "Ctrl+V", "#target"), /tangerine/);
+  await server.reported("typed", "tangerine7");
   const long = await agent("click", "#long");
   assert.match(long, /\(126000 characters\)/);
   assert.ok(long.length < 1000 && !long.includes("\nclick ok"));

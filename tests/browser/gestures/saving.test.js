@@ -88,6 +88,17 @@ test("a plain click lists the download, in a frame too, and an uploaded file can
   assert.deepEqual(await saved(await agent.ref("button", "again")), ["notes.txt", "THROUGH"]);
 });
 
+test("a lent page that has its own URL and Blob keeps its hooks", async () => {
+  const tab = await rig.person.openTab(
+    server.page(
+      `<button onclick="showDirectoryPicker()">Go</button><script>var URL = null, Blob = null</script>`,
+    ),
+  );
+  const agent = await rig.session();
+  await agent.borrow(tab.id);
+  assert.match(await agent("click", "button"), /refused: a folder picker/);
+});
+
 test("a file that is slow to be written is awaited", async () => {
   const { saved } = await downloader();
   assert.deepEqual(await saved("#slow"), ["slow.csv", "at last"]);

@@ -5,7 +5,7 @@ use lendtab_protocol::text::shorten;
 
 use super::{Caller, Gestures, REACTION_MS};
 use crate::input::step::Clipping;
-use crate::secrets::Masker;
+use crate::secrets::{Masker, Source, is_opaque, is_secret};
 
 /// A page may fetch or compute for this long before it copies.
 const SLOW_COPY_MS: u64 = 60_000;
@@ -59,8 +59,17 @@ impl Held {
     }
 
     fn may_be_secret(&self, masker: &Masker) -> bool {
-        self.content.texts().any(|text| masker.text(text) != text)
+        let text = self.content.text.trim();
+        let is_token = !text.contains(char::is_whitespace) && is_opaque(text);
+        is_token || self.content.texts().any(|text| masker.text(text) != text)
     }
+}
+
+/// Whether a control's label, such as "Copy password", says that what it copied is a secret. The page may never
+/// have shown it.
+pub fn is_named_secret(label: &str, copied: &str) -> bool {
+    let word_ends = label.match_indices(' ').map(|(at, _)| at).chain([label.len()]);
+    word_ends.map(|end| &label[..end]).any(|start| is_secret(start, copied.trim(), Source::Data))
 }
 
 /// What a result shows of a copy.

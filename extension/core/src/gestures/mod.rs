@@ -15,6 +15,7 @@ use crate::input::step::Clipping;
 const REACTION_MS: u64 = 10_000;
 /// How long a file that is open for writing may get no data before `download` gives up on it.
 const WRITING_TIMEOUT_MS: u64 = 30_000;
+const FALLBACK_MS: u64 = 1000;
 const MAX_UNTOLD: usize = 5;
 
 /// The document that makes a call, as its probe describes it.
@@ -77,6 +78,8 @@ pub struct Gestures {
     /// Whether the latest of them was the agent's own script.
     is_script: bool,
     refused: Vec<String>,
+    /// When a page was last refused something that it can hardly go on without.
+    blocked_at_ms: Option<u64>,
     notes: Vec<String>,
     save: Option<Save>,
 }
@@ -104,7 +107,15 @@ impl Gestures {
         let Some(refusal) = refusals::explain(api, message) else { return };
         if self.is_agents_doing(caller) || (!refusal.is_routine && self.acted_within(REACTION_MS, now_ms)) {
             self.refuse(refusal.words);
+            self.blocked_at_ms = (!refusal.is_routine).then_some(now_ms).or(self.blocked_at_ms);
         }
+    }
+
+    /// Whether to give up on a download after a refusal since then. The page gets a moment to try another way,
+    /// or longer while it `is_fetching`, which some pages always are.
+    pub fn is_blocked(&self, since_ms: u64, is_fetching: bool, now_ms: u64) -> bool {
+        let allowed_ms = if is_fetching { REACTION_MS } else { FALLBACK_MS };
+        self.blocked_at_ms.is_some_and(|at| at >= since_ms && now_ms > at + allowed_ms)
     }
 
     pub fn refuse(&mut self, words: String) {
@@ -118,6 +129,7 @@ impl Gestures {
     pub fn on_save(&mut self, name: &str, stage: SaveStage, at_ms: u64) {
         let name = quote(&shorten(name, 80));
         if stage == SaveStage::TooLarge {
+            self.blocked_at_ms = Some(at_ms);
             self.refuse(format!(
                 "{name} is over the limit of 512 MiB. Have the person save it: `bsk request-help`"
             ));

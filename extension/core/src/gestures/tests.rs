@@ -1,4 +1,4 @@
-use super::clipboard::{Held, Reading, describe, may_write};
+use super::clipboard::{Held, Reading, describe, is_named_secret, may_write};
 use super::*;
 use crate::secrets::Masker;
 
@@ -30,6 +30,7 @@ fn another_origin_reads_only_after_a_press_and_a_secret_only_after_the_shortcut(
     assert_eq!(read("hi", "a", caller("b", Some(20_000.0))), Reading::Denied(None));
     assert!(matches!(read("hi", "a", caller("b", Some(5.0))), Reading::Allowed(Some(_))));
     assert!(matches!(read(CARD, "a", caller("b", Some(5.0))), Reading::Denied(Some(_))));
+    assert!(matches!(read("0a1b2c3d4e5f6a7b", "a", caller("b", Some(5.0))), Reading::Denied(Some(_))));
     assert_eq!(read(CARD, "a", Caller { pastes: true, ..caller("b", Some(5.0)) }), Reading::Allowed(None));
 }
 
@@ -64,6 +65,28 @@ fn only_a_want_of_gesture_is_told_and_only_once() {
     }
     let told = tab.take_refusals();
     assert!(told.len() == 2 && told[0].starts_with("full screen") && told[1].starts_with("summon()"));
+}
+
+#[test]
+fn a_refused_picker_ends_the_wait_for_a_download_and_a_refused_sound_does_not() {
+    let (mut tab, pressed) = (acted_at(0), caller("a", Some(1.0)));
+    tab.on_failure(&pressed, "HTMLMediaElement.play", "the user didn't interact with the document", 5);
+    assert!(!tab.is_blocked(0, false, 99_000));
+    tab.on_failure(&pressed, "window.showDirectoryPicker", "user gesture", 5);
+    assert!(
+        tab.is_blocked(0, false, 2000) && !tab.is_blocked(0, true, 2000) && tab.is_blocked(0, true, 11_000)
+    );
+    assert!(!tab.is_blocked(9, false, 2000));
+}
+
+#[test]
+fn a_control_can_name_what_it_copies_as_a_secret() {
+    assert!(
+        is_named_secret("Copy password", "hunter2") && is_named_secret("Copy API key to clipboard", "abcd12")
+    );
+    assert!(
+        !is_named_secret("Copy link", "https://a.test/x") && !is_named_secret("Copy", "0a1b2c3d4e5f6a7b")
+    );
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod tests;
 pub use known::{KnownSecrets, PageSecrets};
 pub use masker::{Masker, TestedAttribute, mask, rewrite};
 pub use ordinary::Ordinary;
+pub(crate) use patterns::names::{Source, is_opaque, is_secret};
 pub(crate) use patterns::split::{Run, is_inline, numbers_in};
 pub use spans::MASK;
 pub(crate) use spans::hide;

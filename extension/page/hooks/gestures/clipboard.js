@@ -16,7 +16,7 @@ import { append } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
 import { continueAs, endJob, startJob } from "../activity/work.js";
 import { hooks, onAsk, onModeChange, tellProbe, wrap } from "../probe-link.js";
-import { blobText, SavedBlob, SavedBytes, SavedDomException } from "./platform.js";
+import { blobText, charCodeOf, SavedBlob, SavedBytes, SavedDomException } from "./platform.js";
 import { isPersonsDoing } from "./whose.js";
 
 /** The one format that is no text. It travels in base64. */
@@ -173,7 +173,7 @@ function itemsOfFormats(formats) {
 function bytesOfBase64(base64) {
   const text = fromBase64(base64);
   const bytes = new SavedBytes(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  for (let index = 0; index < text.length; index++) bytes[index] = charCodeOf(text, index);
   return bytes;
 }
 

@@ -17,8 +17,10 @@ export function unbound(method) {
   return (self, ...args) => applyTo(method, self, args);
 }
 
-export const sliceBlob = unbound(SavedBlob.prototype.slice);
-export const blobText = unbound(SavedBlob.prototype.text);
+// A lent page may have put anything in a global's place, which must not stop the other hooks.
+export const sliceBlob = unbound(SavedBlob?.prototype?.slice);
+export const blobText = unbound(SavedBlob?.prototype?.text);
+export const charCodeOf = unbound("".charCodeAt);
 
 /**
  * Gives an object methods or values that are not enumerable, as the browser's own are not.

@@ -21,8 +21,9 @@ import { isPersonsDoing } from "./whose.js";
 const WRITING_REPORT_MS = 1000;
 
 const SavedWritableStream = globalAtStart("WritableStream");
-const writerOf = unbound(SavedWritableStream.prototype.getWriter);
-const { createObjectURL, revokeObjectURL } = globalAtStart("URL");
+const writerOf = unbound(SavedWritableStream?.prototype?.getWriter);
+/** Pages often have a `URL` of their own. */
+const { createObjectURL, revokeObjectURL } = globalAtStart("webkitURL") ?? globalAtStart("URL") ?? {};
 
 export function hookSaving() {
   wrap(window, "showSaveFilePicker", (call, args) =>

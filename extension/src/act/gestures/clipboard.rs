@@ -2,7 +2,7 @@
 
 use lendtab_core::address::origin;
 use lendtab_core::gestures::Caller;
-use lendtab_core::gestures::clipboard::{EMPTY, Held, Reading, describe, may_write};
+use lendtab_core::gestures::clipboard::{EMPTY, Held, Reading, describe, is_named_secret, may_write};
 use lendtab_core::input::step::Clipping;
 use lendtab_core::tab::operations;
 use lendtab_protocol::TabId;
@@ -111,6 +111,10 @@ pub async fn keep(tab: &OnTab, frame: i32, content: Clipping) {
 /// What a page has copied since the session's last result.
 pub(super) async fn take_untold(tab: &OnTab) -> Option<Copied> {
     let held = clipboard::take_untold(tab.session())?;
+    let label = tab.call().facts.borrow().hit.as_ref().map(|hit| hit.name.clone()).unwrap_or_default();
+    if is_named_secret(&label, &held.content.text) {
+        _ = registry::update_session(tab.session(), |it| it.filled_secrets.add(&held.content.text));
+    }
     // A page may copy whatever its scripts can reach.
     secrets::learn(tab).await;
     Some(describe(&held.content, &masking::masker(tab.session(), Shows::ScriptData)))

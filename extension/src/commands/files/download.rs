@@ -14,7 +14,6 @@ use wasm_bindgen_futures::spawn_local;
 use super::transfers::{Open, Stage};
 use crate::access::asking;
 use crate::act::action::Action;
-use crate::act::gestures;
 use crate::browser::downloads;
 use crate::page::{navigation, probe};
 use crate::runtime::clock::{self, uninterrupted};
@@ -24,8 +23,6 @@ use crate::state::registry;
 
 /// How long a page with no request open has to start a download, unless the command sets its own timeout.
 const QUIET_TIMEOUT_MS: u64 = 5000;
-/// How long it has to try another way, once the browser has refused it something.
-const FALLBACK_TIMEOUT_MS: u64 = 1000;
 /// Chrome chooses a place at once, unless it is asking the person for one.
 const PLACING_TIMEOUT_MS: u64 = 5000;
 /// A file that has all arrived and is not released by then awaits the person, as one from plain HTTP does.
@@ -168,20 +165,16 @@ async fn first_download(tab: &OnTab, since_ms: u64, mut failure: Error) -> Resul
         if let Some(claim) = download_tracking::since(tab, since_ms).into_iter().next() {
             return Ok(claim);
         }
-        let is_busy = download_tracking::is_expected(tab, since_ms)
-            || tab.read(|tab| {
-                tab.loading.is_pending()
-                    || tab.loading.is_fetching_content(since_ms, true)
-                    || tab.gestures.is_writing(since_ms, clock::now())
-            })?;
-        gestures::add_to_facts(tab).await;
-        let is_refused = !tab.call().facts.borrow().refused.is_empty();
-        if is_busy || (tab.call().scope.timeout.is_some() && !is_refused) {
+        let (fetching, writing, blocked) = tab.read(|tab| {
+            let fetching = tab.loading.is_pending() || tab.loading.is_fetching_content(since_ms, true);
+            let blocked = tab.gestures.is_blocked(since_ms, fetching, clock::now());
+            (fetching, tab.gestures.is_writing(since_ms, clock::now()), blocked)
+        })?;
+        let is_coming = writing || download_tracking::is_expected(tab, since_ms);
+        if blocked && !is_coming {
+            return Err(failure.with_hint("The page needs what it was refused. Use `bsk request-help`."));
+        } else if is_coming || fetching || tab.call().scope.timeout.is_some() {
             busy_at_ms = clock::now();
-        } else if is_refused && clock::now() > busy_at_ms + FALLBACK_TIMEOUT_MS {
-            return Err(
-                failure.with_hint("The browser refused what the page asked for. See `refused` above.")
-            );
         } else if clock::now() > busy_at_ms + QUIET_TIMEOUT_MS {
             let save = tab.read(|tab| tab.gestures.unfinished_save(since_ms))?;
             failure.message.extend(save.map(|words| format!("\nnote: {words}")));
