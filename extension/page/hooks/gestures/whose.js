@@ -1,6 +1,6 @@
 // Whether what the page does now follows from the person's input. If so the browser answers it, as ever.
 
-import { applyTo, listenOn, pageTime } from "../../shared/builtins.js";
+import { isReallyFocused, listenOn, pageTime } from "../../shared/builtins.js";
 import { keyShield } from "../../shared/key-shield.js";
 import { onAsk } from "../probe-link.js";
 
@@ -10,8 +10,6 @@ const ACTIVATION_MS = 5000;
 const PERSON_EVENTS = ["pointerdown", "pointerup", "keydown", "copy", "cut", "paste"];
 
 const lastInput = { byPerson: false, at: -ACTIVATION_MS };
-/** Taken before our own hook makes it always true. */
-const realHasFocus = Document.prototype.hasFocus;
 const pageActivation = navigator.userActivation;
 
 /** Whether the browser would act on a gesture now, which may be one that the person made before the agent acted. */
@@ -26,7 +24,7 @@ export function hasHadActivation() {
 export function isPersonsDoing() {
   if (keyShield.up) return false;
   const isRecent = pageTime() - lastInput.at < ACTIVATION_MS;
-  if (lastInput.byPerson) return isRecent || applyTo(realHasFocus, document, []);
+  if (lastInput.byPerson) return isRecent || isReallyFocused();
   // Their input in a frame activates the documents around it, which hear no event.
   return !isRecent && hasActivation();
 }
