@@ -102,3 +102,14 @@ test("open an issue with a label and an attachment, and give it a due date", asy
   assert.equal(await (await fetch(issue.assets[0].browser_download_url)).text(), tally);
   await agent.checkPicture(t, "gitea issue");
 });
+
+test("copy a file with the page's own button, and paste it", async () => {
+  const repository = await newRepository("copied");
+  const agent = await open(`${repository}/src/branch/main/README.md?display=source`);
+  assert.match(await agent("click", await agent.ref("clickable", "Copy content")), /\ncopied: "# copied/);
+  await agent("navigate", gitea.url(`${repository}/issues/new`));
+  await agent("fill", await agent.ref("textbox", /^Title/), "--value", "Pasted");
+  await agent("press", "Ctrl+V", await agent.ref("textbox", /^Leave a comment/));
+  await agent("click", "--role", "button", "--name", "Create Issue");
+  assert.equal((await gitea.api(`/repos${repository}/issues/1`)).body.trim(), "# copied");
+});
