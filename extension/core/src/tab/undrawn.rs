@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::user::focus::PageMode;
 
-const REMEDY: &str = "ask the person for Keep live, or pass --foreground REASON";
+const REMEDY: &str = "ask for Keep live with `bsk request-help --keep-live`, or pass --foreground REASON";
 
 /// Something that a hidden page has just waited for in vain. The page can forge it, at the cost of a note.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
