@@ -158,7 +158,7 @@ reasons! {
     ForegroundReasonRequired: InvalidParams, "Say why in 10 characters or more, for the person: --foreground \"REASON\". Most commands work without it.";
     PageChanged: BrowserFailed, "Run `bsk observe` to see the new page.";
     ScreenshotCaptureFailed: BrowserFailed, "Try again, or read the page with `bsk observe`.";
-    WindowHidden: BrowserFailed, "Leave out --exact for a redrawn picture, ask the person to choose Keep live in Lendtab's popup on that tab, or repeat with --foreground \"REASON\".";
+    WindowHidden: BrowserFailed, "Leave out --exact for a redrawn picture, ask the person for Keep live with `bsk request-help --keep-live --prompt \"WHY\"`, or repeat with --foreground \"REASON\".";
     UserScriptsDisabled: Unsupported, "Ask the person to turn on “Allow User Scripts” under Details for Lendtab at chrome://extensions (before Chrome 138, “Developer mode”). Every other command works here without it.";
     WaitTimeout: Timeout, "Run `bsk observe` to see what the page shows instead.";
 

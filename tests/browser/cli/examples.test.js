@@ -13,6 +13,7 @@ import { examples } from "../../support/examples.js";
 import { attachment } from "../../support/files.js";
 import { findRef, startRig, until } from "../../support/index.js";
 import { output } from "../../support/system/processes.js";
+import { pdf, sendPdf } from "../observe/pdf-files.js";
 
 const rig = await startRig();
 const { bsk, person, server } = rig;
@@ -29,6 +30,8 @@ const NOT_COMMANDS = [
   "page error:",
   "request failed:",
   "page status:",
+  "copied:",
+  "refused:",
 ];
 
 /** Commands that build Lendtab or run this suite. demo.test.js and with-toolchain.test.js cover those scripts. */
@@ -43,6 +46,7 @@ const COMPLETIONS = {
   '--by-text "Show more"': 'click --by-text "Show more"',
   "click --count 2": "click T --count 2",
   "--x --y": "click --x 10 --y 10",
+  "--delta-x": "drag --x 10 --y 10 --delta-x 40",
   "--option": "select T --option Small",
   "--no-text": "wait --no-text Loading",
   "--url": "wait --url examples",
@@ -86,6 +90,7 @@ const PLACEHOLDERS = {
   "localhost:3000": () => PAGE,
   URL: () => PAGE,
   "/prices.csv": () => server.url("/prices.csv"),
+  "FILE.pdf": () => server.route("/FILE.pdf", (_, response) => sendPdf(response, pdf("Kale"))),
   kqzt: ({ printed }) => printed,
   12: ({ personsTab }) => personsTab.id,
   ID: async ({ session }) =>
