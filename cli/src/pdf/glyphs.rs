@@ -40,6 +40,8 @@ pub struct Collector {
     glyphs: Vec<Glyph>,
     /// For each open stretch of marked content: its first glyph, and the text that it states.
     marked: Vec<(usize, Option<String>)>,
+    /// A short line that was drawn where the next glyph would be.
+    rule: Option<Glyph>,
 }
 
 /// A string outside a page's content, such as the title.
@@ -96,7 +98,26 @@ fn place(glyph: &PositionedGlyph, page: Affine, mode: WritingMode) -> Glyph {
 
 impl Collector {
     pub fn new(sheet: Rect) -> Self {
-        Self { canvas: Canvas::new(sheet), glyphs: Vec::new(), marked: Vec::new() }
+        Self { canvas: Canvas::new(sheet), glyphs: Vec::new(), marked: Vec::new(), rule: None }
+    }
+
+    /// TeX draws an underscore as a line, so a name such as `a_b` would fall apart.
+    fn note_rule(&mut self, bounds: Rect) {
+        let Some(last) = self.glyphs.last().filter(|it| it.angle == 0) else { return };
+        let in_ems = |length: f64| length / last.size;
+        let is_underscore = in_ems(bounds.height()) < 0.1
+            && (0.2..0.8).contains(&in_ems(bounds.width()))
+            && (-0.05..0.2).contains(&in_ems(bounds.x0 - last.end.x))
+            && in_ems(bounds.y1 - last.end.y).abs() < 0.15;
+        let (start, end) = (last.end, Point::new(bounds.x1, last.end.y));
+        self.rule = is_underscore.then(|| Glyph { text: "_".into(), start, end, ..last.clone() });
+    }
+
+    fn push(&mut self, glyph: Glyph) {
+        // Under a glyph it is an underline.
+        let leads_to_it = |rule: &Glyph| rule.end.distance(glyph.start) < rule.size * 0.15;
+        self.glyphs.extend(self.rule.take().filter(leads_to_it));
+        self.glyphs.push(glyph);
     }
 
     pub fn finish(mut self) -> (Vec<Glyph>, PageKind) {
@@ -138,7 +159,7 @@ impl<'a> Device<'a> for Collector {
             let is_seen = !is_invisible
                 && self.canvas.has_room_for(middle, placed.size)
                 && *shows_ink.get_or_insert_with(|| ink.is_none_or(|ink| self.canvas.shows_ink(middle, ink)));
-            self.glyphs.push(Glyph { starts_run: index == 0, is_seen, is_invisible, ..placed });
+            self.push(Glyph { starts_run: index == 0, is_seen, is_invisible, ..placed });
         }
     }
 
@@ -162,6 +183,7 @@ impl<'a> Device<'a> for Collector {
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         let bounds = props.transform.transform_rect_bbox(path.bounding_box());
+        self.note_rule(bounds);
         // A thick stroke can be a background too.
         let edge = match mode {
             DrawMode::Stroke(stroke) => {
@@ -175,7 +197,9 @@ impl<'a> Device<'a> for Collector {
     fn draw_rect(&mut self, rect: &Rect, props: DrawProps<'a>, mode: &DrawMode) {
         if !matches!(mode, DrawMode::Stroke(_)) {
             let colour = colour(&props.paint).filter(|_| props.blend_mode == BlendMode::Normal);
-            self.canvas.fill(props.transform.transform_rect_bbox(*rect), colour);
+            let bounds = props.transform.transform_rect_bbox(*rect);
+            self.note_rule(bounds);
+            self.canvas.fill(bounds, colour);
         }
     }
 

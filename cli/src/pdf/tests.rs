@@ -143,3 +143,12 @@ fn damage_is_noticed() {
     assert_eq!(damage(&whole.replace("<</Length", "<</Filter/FlateDecode/Length")), Ok((false, true)));
     assert_eq!(damage("%PDF-1.4\nnothing"), Err(Failure::Damaged));
 }
+
+#[test]
+fn a_short_line_between_letters_is_an_underscore_and_one_under_a_letter_is_not() {
+    // Each letter is 5.56 wide.
+    let around = |line: &str, next| draw(&[(50, 0, "a")]) + line + &draw(&[(next, 0, "b")]);
+    assert_eq!(text(&around("56 700 3.4 0.4 re f\n", 60)), "a_b");
+    assert_eq!(text(&around("0.4 w 56 700 m 59.4 700 l S\n", 60)), "a_b");
+    assert_eq!(text(&around("56 699 5.5 0.4 re f\n", 56)), "ab");
+}

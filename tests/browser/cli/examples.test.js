@@ -47,6 +47,7 @@ const COMPLETIONS = {
   "click --count 2": "click T --count 2",
   "--x --y": "click --x 10 --y 10",
   "--delta-x": "drag --x 10 --y 10 --delta-x 40",
+  "read --pages 2-3": "read --url FILE.pdf --pages 2-3",
   "--option": "select T --option Small",
   "--no-text": "wait --no-text Loading",
   "--url": "wait --url examples",
@@ -90,7 +91,7 @@ const PLACEHOLDERS = {
   "localhost:3000": () => PAGE,
   URL: () => PAGE,
   "/prices.csv": () => server.url("/prices.csv"),
-  "FILE.pdf": () => server.route("/FILE.pdf", (_, response) => sendPdf(response, pdf("Kale"))),
+  "FILE.pdf": () => server.route("/FILE.pdf", (_, response) => sendPdf(response, pdf("Kale", "Leek", "Beet"))),
   kqzt: ({ printed }) => printed,
   12: ({ personsTab }) => personsTab.id,
   ID: async ({ session }) =>
