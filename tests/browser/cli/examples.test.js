@@ -91,7 +91,8 @@ const PLACEHOLDERS = {
   "localhost:3000": () => PAGE,
   URL: () => PAGE,
   "/prices.csv": () => server.url("/prices.csv"),
-  "FILE.pdf": () => server.route("/FILE.pdf", (_, response) => sendPdf(response, pdf("Kale", "Leek", "Beet"))),
+  "FILE.pdf": () =>
+    server.route("/FILE.pdf", (_, response) => sendPdf(response, pdf("Kale", "Leek", "Beet"))),
   kqzt: ({ printed }) => printed,
   12: ({ personsTab }) => personsTab.id,
   ID: async ({ session }) =>

@@ -9,7 +9,7 @@ import { describeControl } from "./controls.js";
 import { describeFrame } from "./frames.js";
 import { generatedParts, generatedStyles, openingParts, scrollBarParts } from "./parts.js";
 import { describePicture } from "./pictures.js";
-import { describeRoom } from "./rooms.js";
+import { describeRoom, describeStack, stackAt } from "./rooms.js";
 import { isInFlowBlock, outerMargin, pinSize, scrollBarsOf } from "./sizes.js";
 import { plainRect } from "./sketch.js";
 import { copyLook, copyPlacement, inheritedChanges, inheritedValues, skinOf } from "./styles.js";
@@ -36,9 +36,21 @@ function describeChildren(sketch, element, style, inherited) {
   /** @type {(DrawnElement | DrawnText)[]} */
   const children = [];
   let isPastView = false;
-  for (const [index, node] of nodes.entries()) {
+  let stackEnd = 0;
+  for (let index = 0; index < nodes.length; index++) {
+    const node = nodes[index];
     if (node instanceof Text && !isPastView) children.push(...describeText(sketch, node, style));
     if (!(node instanceof Element && sketch.rects.has(node))) continue;
+    if (index >= stackEnd && !sketch.wanted.has(node)) {
+      const { stack, end } = stackAt(sketch, nodes, index);
+      const room = describeStack(sketch, element, stack);
+      stackEnd = end;
+      if (room) {
+        children.push(room);
+        index = end - 1;
+        continue;
+      }
+    }
     // Lines below the view move nothing in it, and a long text may have thousands of links.
     const isBelow = index > lastWanted && sketch.rectOf(node).y > innerHeight;
     if (isBelow && getComputedStyle(node).display === "inline") isPastView = true;

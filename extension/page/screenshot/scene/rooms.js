@@ -3,10 +3,13 @@
 /** @import { DrawnElement, Styles } from "../../../drawing.js" */
 /** @import { Sketch } from "./sketch.js" */
 
+import { native } from "../../dom/native.js";
 import { isInFlowBlock, outerMargin, pinSize, scrollBarsOf } from "./sizes.js";
 import { copyPlacement } from "./styles.js";
 import { drawnChildren } from "./survey.js";
 import { bareCopy } from "./tags.js";
+
+const MIN_STACK = 10;
 
 /**
  * @param {Sketch} sketch
@@ -55,4 +58,65 @@ function countersIn(sketch, element) {
     children,
     parts: before ? { "::before": { ...before, content: '""', position: "absolute" } } : undefined,
   };
+}
+
+/**
+ * The elements from `start` on that are out of view and stand one below the other, and the index after the last.
+ * @param {Sketch} sketch
+ * @param {Node[]} nodes
+ * @param {number} start
+ */
+export function stackAt(sketch, nodes, start) {
+  /** @type {Element[]} */
+  const stack = [];
+  let [end, floor] = [start + 1, -1 / 0];
+  for (let index = start; index < nodes.length; index++) {
+    const node = nodes[index];
+    if (node instanceof Text && node.data.trim()) break;
+    const rect = node instanceof Element && sketch.rects.get(node);
+    if (!rect) continue;
+    if (sketch.wanted.has(node) || rect.y < floor - 0.1 || native(node).hasAttribute("value")) break;
+    stack.push(node);
+    [end, floor] = [index + 1, rect.bottom];
+  }
+  return { stack, end };
+}
+
+/**
+ * One box in place of a stack of them, if that keeps the layout and the numbering. A list may have thousands.
+ * @param {Sketch} sketch
+ * @param {Element} parent
+ * @param {Element[]} stack
+ * @returns {DrawnElement | null}
+ */
+export function describeStack(sketch, parent, stack) {
+  if (stack.length < MIN_STACK || sketch.usesCounters) return null;
+  const [first, last] = [stack[0], stack[stack.length - 1]];
+  const isPlain = (/** @type {Element} */ row) => {
+    const { display, position, float, transform } = getComputedStyle(row);
+    const isScaled =
+      Math.abs(sketch.rectOf(row).height - /** @type {HTMLElement} */ (native(row)).offsetHeight) > 1;
+    const isInFlow = /^(static|relative)$/.test(position) && float === "none" && transform === "none";
+    return isInFlow && !isScaled && !/inline|contents|cell|group/.test(display);
+  };
+  const isCountedOddly = native(parent).matches("ol[reversed], ol:has(> [value])");
+  if (
+    !isPlain(first) ||
+    !isPlain(last) ||
+    isCountedOddly ||
+    getComputedStyle(parent).display.includes("grid")
+  )
+    return null;
+  const copy = describeRoom(sketch, last, getComputedStyle(last));
+  const height = `${sketch.rectOf(last).bottom - sketch.rectOf(first).top}px`;
+  Object.assign(copy.styles, {
+    height,
+    "margin-top": outerMargin(sketch, first, "top"),
+    "box-sizing": "border-box",
+  });
+  if (parent instanceof HTMLOListElement) {
+    const place = [...parent.querySelectorAll(":scope > li")].indexOf(last);
+    copy.attributes = { value: `${parent.start + place}` };
+  }
+  return copy;
 }
