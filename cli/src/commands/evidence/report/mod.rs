@@ -37,7 +37,7 @@ pub fn render(capture: &Capture, files: &[NamedFile]) -> String {
         ("console", "Console", shown(&capture.console, |entries| logs::console(entries))),
         ("network", "Network", shown(&capture.network, |entries| logs::network(entries))),
         ("timings", "Page timings", shown(&capture.timings, logs::timings)),
-        ("files", "Files", listing(files, &capture.notes)),
+        ("files", "Files", listing(files, capture)),
     ];
     let document = html! {
         (DOCTYPE)
@@ -164,7 +164,9 @@ fn page(capture: &Capture) -> Markup {
     }
 }
 
-fn listing(files: &[NamedFile], notes: &[String]) -> Markup {
+fn listing(files: &[NamedFile], capture: &Capture) -> Markup {
+    // That one is the picture's caption.
+    let notes = capture.notes.iter().filter(|note| capture.redrawn.as_ref() != Some(note));
     html! {
         table {
             @for (name, content) in files {
