@@ -26,6 +26,7 @@ import { WantedElements } from "./wanted.js";
  * @property {boolean} whole Hidden descendants are wanted too.
  * @property {boolean} naming Descendants may be part of a name, so generated content counts.
  * @property {boolean} shadowed A shadow root's own style sheets may apply.
+ * @property {boolean} fallback It is in a canvas, and so has styles but no box.
  * @property {boolean} below It lies below the viewport.
  * @property {WalkScope | null} outer
  * @property {boolean} hasText Known only below the viewport.
@@ -109,6 +110,7 @@ class CaptureWalk {
         whole: hidden,
         naming: false,
         shadowed: false,
+        fallback: false,
         below: false,
         outer: null,
         hasText: false,
@@ -197,7 +199,11 @@ class CaptureWalk {
     const own = native(element);
     const isWanted = this.wanted.whole.has(element);
     let style = outer.style && getComputedStyle(element);
-    let facts = style ? drawnFacts(own, tag, style) : FACT.UNRENDERED;
+    let facts = style
+      ? outer.fallback
+        ? fallbackFacts(style)
+        : drawnFacts(own, tag, style)
+      : FACT.UNRENDERED;
     if (facts & FACT.UNRENDERED) style = null;
     // An SVG title names its parent.
     const whole = outer.whole || isWanted || (tag === "title" && element instanceof SVGElement);
@@ -232,7 +238,7 @@ class CaptureWalk {
       (names.includes("role") && NAMING_ROLE.test(attribute("role") ?? ""));
     const shadowed = outer.shadowed || isHost;
     let { below } = outer;
-    if (style) {
+    if (style && !outer.fallback) {
       if (naming && (shadowed || this.mayGenerate(tag, attribute("id"), attribute("class")))) {
         facts |= builder.addGenerated(element);
       }
@@ -250,23 +256,25 @@ class CaptureWalk {
     const skipping = (isBlock && style?.contentVisibility) || "visible";
     noteDeferred(element, tag, skipping);
     const layer =
-      style && !BOXLESS_TAGS.has(tag)
+      style && !outer.fallback && !BOXLESS_TAGS.has(tag)
         ? this.paint.addElement(element, index, style, facts, outer.layer, skipping)
         : null;
     if (layer && FRAME_TAGS.has(tag)) this.paint.inks.addFrame(index, layer);
 
     if (OPAQUE_TAGS.has(tag)) return null;
-    if (tag === "canvas" || skipping === "hidden") style = null;
+    // Bare words in a canvas are for browsers that have none.
+    if ((tag === "canvas" && !own.firstElementChild) || skipping === "hidden") style = null;
     return {
       index,
       style,
       facts,
-      layer,
+      layer: tag === "canvas" ? null : layer,
       caseFacts: -1,
       spaceFacts: -1,
       whole,
       naming,
       shadowed,
+      fallback: outer.fallback || tag === "canvas",
       below,
       outer,
       hasText: false,
@@ -288,6 +296,12 @@ function drawnFacts(element, tag, style) {
     display === "contents" || tag === "area" || BOXLESS_TAGS.has(tag) || element.checkVisibility();
   if (!isDrawn) return FACT.UNRENDERED;
   return styleFacts(style, display) | (style.visibility === "visible" ? 0 : FACT.INVISIBLE);
+}
+
+/** @param {CSSStyleDeclaration} style */
+function fallbackFacts(style) {
+  if (style.display === "none" || style.visibility !== "visible") return FACT.UNRENDERED;
+  return styleFacts(style, style.display) & (FACT.BLOCK | FACT.INLINE_BOX);
 }
 
 /**

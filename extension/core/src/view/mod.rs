@@ -5,13 +5,14 @@
 //! with an earlier one.
 //!
 //! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `controls`, `distil`,
-//! `render`, `search`, `identity`, `read`, `pdf`.
+//! `render`, `search`, `identity`, `grids`, `read`, `pdf`.
 
 mod aria;
 mod capture;
 mod controls;
 mod cursors;
 mod distil;
+mod grids;
 pub(crate) mod identity;
 mod pdf;
 mod read;
@@ -49,6 +50,7 @@ impl Page {
         let mut page = tree::stitch::stitch(frames);
         page.assign_roles();
         page.find_controls();
+        page.settle_fallbacks();
         page.settle_sight();
         page
     }
