@@ -52,6 +52,10 @@ boxes: Array<number>,
  */
 attributes: Array<number>,
 /**
+ * Node, signs. A node may come more than once.
+ */
+signs: Array<number>,
+/**
  * Node, ref.
  */
 refs: Array<number>, relations: Array<[Relation, number, number]>,

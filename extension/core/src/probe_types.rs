@@ -80,7 +80,13 @@ fn message_types_are_current() {
 
 #[test]
 fn fact_bits_are_current() {
-    let rows: String =
-        view::Facts::all().iter_names().map(|(name, fact)| format!("  {name}: {},\n", fact.bits())).collect();
-    check("capture/facts.js", &format!("export const FACT = Object.freeze({{\n{rows}}});\n"));
+    fn constants<Bits: bitflags::Flags<Bits = u32>>(name: &str) -> String {
+        let rows: String =
+            Bits::all().iter_names().map(|(name, bit)| format!("  {name}: {},\n", bit.bits())).collect();
+        format!("export const {name} = Object.freeze({{\n{rows}}});\n")
+    }
+    check(
+        "capture/facts.js",
+        &[constants::<view::Facts>("FACT"), constants::<view::Signs>("SIGN")].join("\n"),
+    );
 }

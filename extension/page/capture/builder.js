@@ -11,7 +11,7 @@ import { FACT } from "./facts.js";
 
 const KEPT_ATTRIBUTES = wordSet(`
   id class role type name title alt placeholder label tabindex contenteditable draggable required readonly
-  multiple size min max list open scope colspan rowspan start href xlink:href src data-value data-placeholder
+  multiple size min max list open scope colspan rowspan start translate href xlink:href src data-value
   data-testid data-icon data-tooltip onclick ondblclick onmousedown onmouseup onpointerdown ng-click
   data-ng-click x-on:click @click wire:click hx-get hx-post data-action jsaction`);
 /** URLs and generated content can hold whole images. */
@@ -77,11 +77,20 @@ export class CaptureBuilder {
    */
   addAttributes(element, names) {
     for (const name of names) {
-      if (!KEPT_ATTRIBUTES.has(name) && !name.startsWith("aria-")) continue;
+      const kept = KEPT_ATTRIBUTES.has(name) || name.startsWith("aria-") ? name : commonName(name);
+      if (!kept) continue;
       const value = element.getAttribute(name) ?? "";
       const isUrl = name === "href" || name === "src";
-      this.addAttribute(name, isUrl ? this.absolute(element, name, value).slice(0, MAX_URL_CHARS) : value);
+      this.addAttribute(kept, isUrl ? this.absolute(element, name, value).slice(0, MAX_URL_CHARS) : value);
     }
+  }
+
+  /**
+   * @param {number} index
+   * @param {number} signs
+   */
+  addSigns(index, signs) {
+    if (signs) this.out.signs.push(index, signs);
   }
 
   /**
@@ -177,6 +186,14 @@ export class CaptureBuilder {
   }
 }
 
+/**
+ * The one name under which core knows an attribute that each page spells in its own way.
+ * @param {string} name
+ */
+function commonName(name) {
+  return name.endsWith("placeholder") ? "data-placeholder" : null;
+}
+
 /** @returns {Omit<Capture, "paint">} */
 function emptyCapture() {
   const scroller = document.scrollingElement ?? document.documentElement;
@@ -201,6 +218,7 @@ function emptyCapture() {
     nodes: [],
     boxes: [],
     attributes: [],
+    signs: [],
     refs: [],
     relations: [],
     scrollers: [],

@@ -9,6 +9,7 @@ import { caseFacts, controlFacts, controlValue, isBroken, spaceFacts, styleFacts
 import { FACT } from "./facts.js";
 import { generatedContentFilter } from "./generated-content.js";
 import { PaintReader } from "./paint.js";
+import { editorSigns } from "./signs.js";
 import { WantedElements } from "./wanted.js";
 
 /** @import { Capture, CaptureRequest } from "../messages.js" */
@@ -25,6 +26,7 @@ import { WantedElements } from "./wanted.js";
  * @property {number} spaceFacts Likewise.
  * @property {boolean} whole Hidden descendants are wanted too.
  * @property {boolean} naming Descendants may be part of a name, so generated content counts.
+ * @property {boolean} editing It is an editor, or in one.
  * @property {boolean} shadowed A shadow root's own style sheets may apply.
  * @property {boolean} fallback It is in a canvas, and so has styles but no box.
  * @property {boolean} below It lies below the viewport.
@@ -109,6 +111,7 @@ class CaptureWalk {
         spaceFacts: -1,
         whole: hidden,
         naming: false,
+        editing: false,
         shadowed: false,
         fallback: false,
         below: false,
@@ -253,6 +256,11 @@ class CaptureWalk {
     }
     const index = builder.nodes.length;
     builder.addNode(element, outer.index, builder.intern(tag), facts);
+    const isEditor =
+      (names.includes("contenteditable") || tag === "body") &&
+      /** @type {HTMLElement} */ (own).isContentEditable;
+    const editing = outer.editing || isEditor;
+    if (style && editing) builder.addSigns(index, editorSigns(element, tag, style, isEditor));
     const skipping = (isBlock && style?.contentVisibility) || "visible";
     noteDeferred(element, tag, skipping);
     const layer =
@@ -273,6 +281,7 @@ class CaptureWalk {
       spaceFacts: -1,
       whole,
       naming,
+      editing,
       shadowed,
       fallback: outer.fallback || tag === "canvas",
       below,

@@ -33,3 +33,13 @@ export const FACT = Object.freeze({
   BROKEN: 536870912,
   TOP_LAYER: 1073741824,
 });
+
+export const SIGN = Object.freeze({
+  BOLD: 1,
+  STRUCK: 2,
+  LISTENS: 4,
+  ITALIC: 8,
+  UNDERLINED: 16,
+  NUMBERED: 32,
+  SET_AS_CODE: 64,
+});

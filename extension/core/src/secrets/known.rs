@@ -153,6 +153,12 @@ impl Needle {
         self.lead == 0 && text.len() >= MIN_BYTES && self.text == text
     }
 
+    /// The same, to be looked for in text from which these characters have been taken.
+    pub(super) fn without(&self, dropped: &[char]) -> Self {
+        let lead = self.text[..self.lead].replace(dropped, "").len();
+        Self { text: self.text.replace(dropped, ""), lead, exempt: self.exempt.clone() }
+    }
+
     pub fn spans<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Span> + 'a {
         let is_common = (self.lead == 0 && self.text.len() < WORD_BYTES)
             || COMMON_WORDS.iter().any(|word| word.eq_ignore_ascii_case(&self.text));

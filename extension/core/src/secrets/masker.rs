@@ -63,7 +63,24 @@ impl Masker {
             spans.extend(split::numbers_in_markup(text));
         }
         self.needles.iter().for_each(|needle| spans.extend(needle.spans(text)));
+        spans.extend(self.across_marks(text));
         hide(text, spans)
+    }
+
+    /// Known values that an editor's view has put marks or escapes into.
+    fn across_marks(&self, text: &str) -> Vec<Span> {
+        const MARKS: [char; 4] = ['*', '~', '`', '\\'];
+        if self.needles.is_empty() || !(text.contains(" [rich]") || text.contains(" [editable]")) {
+            return Vec::new();
+        }
+        let bare = text.replace(MARKS, "");
+        let places: Vec<_> =
+            (0..text.len()).filter(|&at| !MARKS.contains(&text.as_bytes()[at].into())).collect();
+        let needles = self.needles.iter().map(|needle| needle.without(&MARKS));
+        let found = needles.flat_map(|needle| needle.spans(&bare).collect::<Vec<_>>());
+        let found =
+            found.filter(|span| !span.is_empty()).map(|span| places[span.start]..places[span.end - 1] + 1);
+        found.filter(|span| text[span.clone()].contains(MARKS)).collect()
     }
 
     /// For text from a printed page, where a line may end anywhere in a secret.

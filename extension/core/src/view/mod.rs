@@ -4,7 +4,7 @@
 //! that; it is distilled into an [`Outline`] of lines; and the outline is rendered, paged or compared
 //! with an earlier one.
 //!
-//! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `controls`, `distil`,
+//! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `editors`, `controls`, `distil`,
 //! `render`, `search`, `identity`, `grids`, `read`, `pdf`.
 
 mod aria;
@@ -12,6 +12,7 @@ mod capture;
 mod controls;
 mod cursors;
 mod distil;
+mod editors;
 mod grids;
 pub(crate) mod identity;
 mod pdf;
@@ -27,6 +28,7 @@ mod tree;
 pub use capture::messages::{Capture, CaptureRequest, Facts, Frame, FrameSlot, Relation};
 #[cfg(test)]
 pub(crate) use capture::paint;
+pub use capture::signs::Signs;
 pub use controls::hover_menus::HoverMenu;
 pub use cursors::{Cursors, Paged};
 pub use distil::outline::Outline;
@@ -49,6 +51,7 @@ impl Page {
     pub fn new(frames: Vec<Frame>) -> Self {
         let mut page = tree::stitch::stitch(frames);
         page.assign_roles();
+        page.find_editor_parts();
         page.find_controls();
         page.settle_fallbacks();
         page.settle_sight();

@@ -25,6 +25,8 @@ impl Page {
     fn stated_role(&self, id: NodeId) -> Option<Role> {
         let tokens = self.attribute(id, "role")?.split_ascii_whitespace();
         tokens.filter_map(|token| Role::parse(&token.to_ascii_lowercase())).find(|role| match role {
+            // Whatever it calls itself, it takes text.
+            _ if self.is_editor(id) && !role.is(Traits::WIDGET | Traits::CELL) => false,
             // What can be focused or has been given a name is never merely presentational.
             Role::None => !(self.is_focusable(id) || self.has_aria_name(id)),
             Role::Region | Role::Form => self.has_author_name(id),

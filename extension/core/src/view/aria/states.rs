@@ -98,7 +98,7 @@ impl Page {
             Role::Combobox | Role::SpinButton => {
                 matches!(self.tag(id), "input" | "textarea") || self.is_editor(id)
             }
-            _ => false,
+            role => role.is(Traits::CELL) && self.is_editor(id),
         }
     }
 
@@ -126,7 +126,7 @@ impl Page {
         match self.tag(id) {
             "input" if self.input_type(id) == Some("file") => native(),
             "input" | "textarea" => self.is_text_field(id).then(native)?,
-            _ if self.is_text_field(id) => Some(self.verbatim_text(id)),
+            _ if self.is_text_field(id) || self.is_editable_block(id) => Some(self.verbatim_text(id)),
             tag if tag == "select" || role == Role::Listbox => {
                 let chosen =
                     self.subtree(id).filter(|&id| self.role_of(id) == Role::Option && self.selected(id));

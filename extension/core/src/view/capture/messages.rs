@@ -79,6 +79,8 @@ pub struct Capture {
     pub boxes: Vec<i64>,
     /// Node, name string, value string, in node order.
     pub attributes: Vec<u32>,
+    /// Node, signs. A node may come more than once.
+    pub signs: Vec<u32>,
     /// Node, ref.
     pub refs: Vec<u32>,
     pub relations: Vec<(Relation, u32, u32)>,

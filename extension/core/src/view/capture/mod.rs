@@ -3,3 +3,4 @@
 mod masking;
 pub(super) mod messages;
 pub(crate) mod paint;
+pub(crate) mod signs;

@@ -15,7 +15,8 @@ const MAX_LEVELS: usize = 12;
 impl Page {
     pub(crate) fn add_contexts(&self, labels: &mut [(NodeId, Label)]) {
         let mut groups: HashMap<_, Vec<usize>> = HashMap::with_capacity(labels.len());
-        for (index, (id, label)) in labels.iter().enumerate() {
+        for (index, (id, label)) in labels.iter().enumerate().filter(|(_, it)| !self.is_editable_block(it.0))
+        {
             groups
                 .entry((label.role, &label.name, &label.hint, self.outside_host(*id)))
                 .or_default()

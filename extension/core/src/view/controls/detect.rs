@@ -57,8 +57,11 @@ impl Page {
         if self.shows_pdf(id) {
             return Some(ControlKind::Surface);
         }
-        if role.is(Traits::WIDGET) {
+        if role.is(Traits::WIDGET) || (role.is(Traits::CELL) && self.is_editor(id)) {
             return Some(ControlKind::Widget);
+        }
+        if self.is_editable_block(id) {
+            return Some(ControlKind::Block);
         }
         if !inside.area || tag == "html" {
             return None;

@@ -7,17 +7,16 @@ use lendtab_protocol::RefId;
 use lendtab_protocol::text::quote;
 
 use super::class_names;
+use super::details::is_long_markup;
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{excerpt, tidy};
-use crate::view::tree::label::{Label, push_note};
-use crate::view::tree::page::{ControlKind, NodeId, Page};
+use crate::view::tree::label::Label;
+use crate::view::tree::page::{ControlKind, EditorPart, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 /// A longer name is cut to [`SHORT_NAME`], and the text is given in full under it.
 const LONG_NAME: usize = 300;
-const SHORT_NAME: usize = 60;
-/// A longer value is cut, and given in full under its field.
-pub(crate) const LONG_VALUE: usize = 200;
+pub(super) const SHORT_NAME: usize = 60;
 
 /// The host of an http or https URL, without `www.`.
 fn host_of(url: &str) -> Option<&str> {
@@ -60,6 +59,9 @@ impl Page {
         let mut line = self.ref_of(id).map(|reference| format!("@e{reference} ")).unwrap_or_default();
         line.push_str(&label.to_string());
         self.write_details(&mut line, id, &label);
+        if self.rich_text(id).is_some_and(|rich| is_long_markup(&rich.text)) {
+            _ = write!(line, " ={}", quote(&excerpt(self.text(id), SHORT_NAME)));
+        }
         if !self.is_visible(id) {
             line.push_str(" [hidden]");
         }
@@ -86,6 +88,9 @@ impl Page {
 
     /// The role as printed, which for a control without one says what it does.
     pub(crate) fn shown_role(&self, id: NodeId) -> &'static str {
+        if let Some(EditorPart::Block(role)) = self.node(id).editor_part {
+            return role.name();
+        }
         let role = self.role_of(self.represented_control(id));
         let tells = role.is(Traits::all()) || role == Role::Img;
         match self.node(id).control {
@@ -101,6 +106,10 @@ impl Page {
     }
 
     fn bare_label(&self, id: NodeId) -> Label {
+        // Its text is a value, which is there to be changed.
+        if self.is_editable_block(id) {
+            return Label { role: self.shown_role(id), ..Default::default() };
+        }
         let (control, role) = (self.node(id).control, self.role_of(id));
         let is_box = role.is(Traits::GROUP | Traits::GROUP_IF_NAMED) && self.node(id).holds_control;
         let mut name = tidy(&match control {
@@ -111,6 +120,13 @@ impl Page {
             }
             _ => self.name_if_shown(id),
         });
+        if role.is(Traits::CELL) && self.is_editor(id) {
+            return Label {
+                role: role.name(),
+                name: tidy(&self.compute_name(id, false)),
+                ..Default::default()
+            };
+        }
         if name.is_empty() && role.is(Traits::NAME_FROM_CONTENT) && role != Role::Row && control.is_some() {
             name = excerpt(self.text(id), LONG_NAME);
         }
@@ -202,66 +218,6 @@ impl Page {
         let mark = self.non_blank_attribute(id, "id").map(|id| format!("#{id}")).or_else(class);
         excerpt(&format!("{}{}", self.tag(id), mark.unwrap_or_default()), 40)
     }
-
-    /// Everything after the label that a change to the page could alter.
-    pub(crate) fn write_details(&self, out: &mut String, id: NodeId, label: &Label) {
-        if let Some(target) = self.link_target(id) {
-            let scheme =
-                || ["mailto", "tel"].into_iter().find(|&scheme| target.split(':').next() == Some(scheme));
-            push_note(out, "→ ", self.outside_host(id).or_else(scheme).unwrap_or_default());
-        }
-        let subject = self.represented_control(id);
-        let value = self.value(id).filter(|value| !value.is_empty());
-        if self.is_text_field(subject) {
-            out.push_str(match value {
-                Some(_) => " [filled]",
-                None if self.is_key_proxy(subject) => " [text drawn nearby]",
-                None => " [empty]",
-            });
-        }
-        // These take a value in a set form.
-        let kinds = ["password", "file", "color", "date", "time", "datetime-local", "month", "week"];
-        push_note(
-            out,
-            "type=",
-            self.input_type(subject).filter(|kind| kinds.contains(kind)).unwrap_or_default(),
-        );
-        self.states(id).into_iter().for_each(|state| push_note(out, "", state));
-        // The lines under a group without a name have their own marks.
-        if self.is_control(id) || !label.name.is_empty() {
-            let role = self.role_of(id);
-            let is_named_by_text = !role.is(Traits::GROUP | Traits::GROUP_IF_NAMED) && role != Role::Row;
-            push_note(out, "", self.sight_note(id, is_named_by_text && !label.name.is_empty()));
-        }
-        match self.node(id).control {
-            Some(ControlKind::Surface) if label.role == "pdf" => out.push_str(" [PDF: read gives its text]"),
-            Some(ControlKind::Surface) if label.role != "audio" => out.push_str(" [visual:screenshot]"),
-            Some(ControlKind::Draggable) if label.role != "draggable" => out.push_str(" [draggable]"),
-            _ => {}
-        }
-        if self.role_of(subject).is(Traits::RANGE) || self.tag(subject) == "input" {
-            let limits = self.limits(subject);
-            if limits != [None, None] {
-                let [least, most] = limits.map(|limit| excerpt(limit.unwrap_or_default(), 24));
-                push_note(out, "range ", &format!("{least}..{most}"));
-            }
-        }
-        let placeholder =
-            self.non_blank_attribute(subject, "placeholder").map(|text| excerpt(text, LONG_VALUE));
-        if let Some(placeholder) = placeholder.filter(|text| *text != label.name && value.is_none()) {
-            _ = write!(out, " placeholder={}", quote(&placeholder));
-        }
-        // A list's options say for themselves which are selected.
-        if let Some(value) = value.filter(|_| self.role_of(subject) != Role::Listbox) {
-            let shown = if is_long_value(&value) { excerpt(&value, SHORT_NAME) } else { value };
-            _ = write!(out, " ={}", quote(&shown));
-        }
-        out.extend(self.hover_markers.get(&id).map(String::as_str));
-    }
-}
-
-pub(crate) fn is_long_value(value: &str) -> bool {
-    value.chars().nth(LONG_VALUE).is_some() || value.contains('\n')
 }
 
 /// The last part of a URL's path, or its fragment.

@@ -2,8 +2,9 @@
 
 mod class_names;
 mod context;
+pub(super) mod details;
 mod detect;
 pub(super) mod hover_menus;
-pub(super) mod label;
+mod label;
 mod overlay;
 mod sight;

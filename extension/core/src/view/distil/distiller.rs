@@ -1,5 +1,7 @@
 //! Turns the tree into the fewest lines that lose nothing an agent could read or use.
 
+use std::collections::BTreeMap;
+
 use super::outline::{FrontLayer, LineKind, Outline, count};
 use super::writer::Writer;
 use crate::view::capture::messages::{Facts, MAX_CHARACTERS, MAX_ELEMENTS};
@@ -70,6 +72,8 @@ pub(super) struct Opened {
     row: bool,
     cell: bool,
     code: bool,
+    /// The silence that it has broken.
+    silent_until: Option<u32>,
 }
 
 pub(super) struct Distiller<'a> {
@@ -79,11 +83,20 @@ pub(super) struct Distiller<'a> {
     open: Vec<Opened>,
     /// Text before this node has been given as a value.
     pub silent_until: u32,
+    /// An editor's text that is on no block's line, by the node where it starts.
+    pub loose_runs: BTreeMap<NodeId, String>,
 }
 
 impl<'a> Distiller<'a> {
     fn new(page: &'a Page) -> Self {
-        Self { page, out: Writer::default(), root: NodeId::ROOT, open: Vec::new(), silent_until: 0 }
+        Self {
+            page,
+            out: Writer::default(),
+            root: NodeId::ROOT,
+            open: Vec::new(),
+            silent_until: 0,
+            loose_runs: BTreeMap::new(),
+        }
     }
 
     fn finish(self, front: Option<FrontLayer>) -> Outline {
@@ -105,6 +118,11 @@ impl<'a> Distiller<'a> {
         (self.root, self.silent_until) = (root, 0);
         let mut walk = page.walk(root);
         while let Some(step) = walk.next() {
+            if let WalkEvent::Enter(id) = step
+                && let Some(run) = self.loose_runs.remove(&id)
+            {
+                self.out.quoted(&run, page.node(id));
+            }
             match step {
                 WalkEvent::Enter(id) if page.is_text(id) => {
                     if page.is_visible(id) && id.0 >= self.silent_until {
@@ -143,10 +161,13 @@ impl<'a> Distiller<'a> {
         if role.is(Traits::CELL) {
             opened.cell = self.out.open_cell();
         }
+        if id.0 < self.silent_until && self.is_embedded(id) {
+            opened.silent_until = Some(std::mem::take(&mut self.silent_until));
+        }
         let is_silent = id.0 < self.silent_until;
         if page.is_control(id) {
             self.control(id, opened);
-        } else if is_silent {
+        } else if is_silent && !(role == Role::Row && page.node(id).holds_control) {
             return page.node(id).holds_control;
         } else if page.owners.contains_key(&id) {
             return self.frame(id, opened);
@@ -191,6 +212,7 @@ impl<'a> Distiller<'a> {
         {
             self.out.text("~~", page.node(id));
         }
+        self.silent_until = opened.silent_until.unwrap_or(self.silent_until);
         if opened.code {
             self.out.close_code();
         }

@@ -7,7 +7,7 @@ use lendtab_protocol::text::{push_quoted, quote};
 use super::distiller::{Distiller, Opened};
 use super::outline::{Line, LineKind, key_of, scroll_position};
 use crate::view::capture::messages::{Facts, Relation};
-use crate::view::controls::label::is_long_value;
+use crate::view::controls::details::is_long_value;
 use crate::view::text::tidy::{excerpt, tidy};
 use crate::view::text::unseen::marked;
 use crate::view::tree::label::{Label, push_note};
@@ -81,6 +81,8 @@ impl Distiller<'_> {
         }
         if page.tag(id) == "select" && page.role_of(id) == Role::Combobox {
             self.options(id);
+        } else if self.rich_content(id) {
+            self.silent_until = self.silent_until.max(page.node(id).end);
         } else if page.is_text_field(id) || page.role_of(id) == Role::Combobox {
             let value = page.value(id).unwrap_or_default();
             if is_long_value(&value) {

@@ -1,6 +1,7 @@
 //! From the tree to an outline of lines.
 
 mod distiller;
+mod editors;
 mod elements;
 pub(super) mod outline;
 mod writer;

@@ -1,6 +1,6 @@
 //! Gathers text into runs and runs into lines, and takes back lines that turn out to carry nothing.
 
-use lendtab_protocol::text::{printable, push_quoted};
+use lendtab_protocol::text::{printable, push_quoted, quote};
 
 use super::outline::{Line, LineKind, key_of};
 use crate::view::capture::messages::Facts;
@@ -138,15 +138,21 @@ impl Writer {
                 let first_line = run[..run.len() - run.trim_start().len()].rfind('\n').map_or(0, |at| at + 1);
                 self.code_lines(run[first_line..].trim_end());
             } else {
-                for piece in pieces(text, MAX_LINE_BYTES) {
-                    let mut line = String::with_capacity(piece.len() + 2);
-                    push_quoted(&mut line, piece.trim_end());
-                    self.push_text(line);
-                }
+                self.quoted_lines(text);
             }
         }
         run.clear();
         self.run = run;
+    }
+
+    /// Writes text that is complete as it is.
+    pub fn quoted(&mut self, text: &str, node: &Node) {
+        self.place = node.into();
+        self.quoted_lines(text);
+    }
+
+    fn quoted_lines(&mut self, text: &str) {
+        pieces(text, MAX_LINE_BYTES).for_each(|piece| self.push_text(quote(piece.trim_end())));
     }
 
     /// Writes text with its own line breaks and indentation.

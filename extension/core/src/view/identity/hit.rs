@@ -40,7 +40,8 @@ impl Page {
         let receiver = self.receiver(id);
         let label = self.label(receiver);
         let text = |id| excerpt(self.text(id), MAX_TEXT_CHARS);
-        let is_plain = !self.is_control(receiver) && !self.node(receiver).holds_control;
+        let is_plain = self.is_editable_block(receiver)
+            || (!self.is_control(receiver) && !self.node(receiver).holds_control);
         let mut hit = Hit::default();
         hit.reference = self.ref_of(receiver).map(|reference| format!("e{reference}"));
         (hit.role, hit.name) = match (label.role, label.name.as_str()) {

@@ -183,7 +183,8 @@ impl Page {
     fn stable_name(&self, id: NodeId) -> String {
         let name = self.label(id).name.clone();
         // The text of a box full of things changes with them.
-        let by_text = name.is_empty() && !self.is_control(id) && !self.node(id).holds_control;
+        let by_text = self.is_editable_block(id)
+            || (name.is_empty() && !self.is_control(id) && !self.node(id).holds_control);
         if by_text { excerpt(self.text(id), MAX_TEXT_CHARS) } else { name }
     }
 

@@ -103,7 +103,9 @@ impl Page {
             let is_drop_down = self.tag(id) == "select" && role == Role::Combobox;
             let options = self.subtree(id).take_while(move |_| is_drop_down).filter(is_option);
             let placeholder = self.non_blank_attribute(id, "placeholder").map(String::from);
-            let own = [label.name, label.hint].into_iter().chain(self.value(id)).chain(placeholder);
+            // What an editor holds is in the page's text.
+            let value = self.value(id).filter(|_| self.node(id).editor_part.is_none());
+            let own = [label.name, label.hint].into_iter().chain(value).chain(placeholder);
             own.chain(options.map(|option| self.option_text(option)))
         });
         texts.into_iter().flatten()
@@ -120,6 +122,7 @@ impl Page {
             format!("@{reference} {role} {}", quote(&around))
         } else if around.is_empty()
             || label.name.contains(&around)
+            || (self.node(id).editor_part.is_some() && self.text(id) == around)
             || (label.name == self.text(id) && !self.is_seen(id))
         {
             self.describe(id)

@@ -11,6 +11,7 @@ use super::page_text::PageText;
 use super::pdfs::PdfFrame;
 use super::role::Role;
 use crate::view::capture::messages::{Facts, Relation};
+use crate::view::capture::signs::Signs;
 use crate::view::sight::Unseen;
 
 /// A node of one [`Page`]. Ids rise in reading order.
@@ -58,6 +59,19 @@ pub(crate) enum ControlKind {
     Scrollable,
     /// A canvas or player, which only a screenshot shows.
     Surface,
+    /// A paragraph, heading or item in an editor.
+    Block,
+}
+
+/// What an element is to a rich text editor. An editor of code is none of these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EditorPart {
+    /// An editor with only one paragraph, whose text is in this element.
+    Paragraph(NodeId),
+    /// An editor that is shown block by block.
+    Document,
+    /// One of those blocks, with the role that it is printed with.
+    Block(Role),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -72,6 +86,7 @@ pub(crate) struct Node {
     pub string: u32,
     pub attributes: Range<u32>,
     pub facts: Facts,
+    pub signs: Signs,
     pub rect: PixelRect,
     pub on_screen: bool,
     /// Why a person cannot see its box, or this text.
@@ -82,6 +97,7 @@ pub(crate) struct Node {
     pub pinned: bool,
     pub reference: Option<RefId>,
     pub role: Role,
+    pub editor_part: Option<EditorPart>,
     pub control: Option<ControlKind>,
     /// It has a control inside it.
     pub holds_control: bool,
@@ -225,6 +241,15 @@ impl Page {
     /// Whether it has any of these facts.
     pub(crate) fn has(&self, id: NodeId, facts: Facts) -> bool {
         self.node(id).facts.intersects(facts)
+    }
+
+    pub(crate) fn has_sign(&self, id: NodeId, signs: Signs) -> bool {
+        self.node(id).signs.intersects(signs)
+    }
+
+    /// Whether it is one of several blocks in an editor.
+    pub fn is_editable_block(&self, id: NodeId) -> bool {
+        matches!(self.node(id).editor_part, Some(EditorPart::Block(_)))
     }
 
     pub(crate) fn is_text(&self, id: NodeId) -> bool {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use super::page::{Document, Node, NodeId, Page, PixelRect};
 use super::pdfs::PdfFrame;
 use crate::view::capture::messages::{Capture, Facts, Frame, FrameSlot, Relation};
+use crate::view::capture::signs::Signs;
 use crate::view::sight::judge::{Setting, judge};
 use crate::view::text::unseen::without_invisibles;
 
@@ -124,6 +125,11 @@ impl Stitcher {
             let (range, next) = (&mut page.tree[id.index()].attributes, page.attributes.len() as u32);
             *range = if range.end == next { range.start } else { next }..next + 1;
             page.attributes.push((string(row[1]), string(row[2])));
+        }
+        for row in capture.signs.chunks_exact(2) {
+            if let Some(id) = id(row[0]) {
+                page.tree[id.index()].signs |= Signs::from_bits_truncate(row[1]);
+            }
         }
         for row in capture.refs.chunks_exact(2) {
             if let Some(id) = id(row[0]) {

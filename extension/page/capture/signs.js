@@ -1,0 +1,41 @@
+// How an element's text is drawn, as the bits of `SIGN`.
+
+import { native } from "../dom/native.js";
+import { SIGN } from "./facts.js";
+
+const MIN_BOLD_WEIGHT = 600;
+const MONOSPACE = /mono|courier|consolas|menlo/i;
+const BULLETS = /^(disc|circle|square|"|disclosure)/;
+
+/** @param {CSSStyleDeclaration} style */
+export function weightSigns(style) {
+  return Number(style.fontWeight) >= MIN_BOLD_WEIGHT ? SIGN.BOLD : 0;
+}
+
+/**
+ * @param {Element} element An editor, or an element in one.
+ * @param {string} tag
+ * @param {CSSStyleDeclaration} style
+ * @param {boolean} isRoot
+ */
+export function editorSigns(element, tag, style, isRoot) {
+  const lines = style.textDecorationLine;
+  let signs = weightSigns(style);
+  if (style.fontStyle !== "normal") signs |= SIGN.ITALIC;
+  if (lines.includes("line-through")) signs |= SIGN.STRUCK;
+  if (lines.includes("underline")) signs |= SIGN.UNDERLINED;
+  if (tag === "li" && isNumbered(element, style)) signs |= SIGN.NUMBERED;
+  if (isRoot && (MONOSPACE.test(style.fontFamily) || style.whiteSpace === "pre")) signs |= SIGN.SET_AS_CODE;
+  return signs;
+}
+
+/**
+ * Some editors put all items in one kind of list, and draw the markers themselves.
+ * @param {Element} item
+ * @param {CSSStyleDeclaration} style
+ */
+function isNumbered(item, style) {
+  if (style.listStyleType !== "none") return !BULLETS.test(style.listStyleType);
+  const holders = [item, native(item).firstElementChild];
+  return holders.some((it) => it && getComputedStyle(it, "::before").content.includes("counter"));
+}
