@@ -144,7 +144,7 @@ export type ScrollUnit = "Pixels" | "Pages";
 
 export type ScrollOrigin = "Pointer" | "Focus" | "Page" | { "Element": number };
 
-export type Step = { "do": "Move", to: Point | null, aimed: boolean, } | { "do": "Mouse", event: string, on: Receiver, button: number, buttons: number, detail: number, } | { "do": "PressDefault", count: number, } | { "do": "Slide", commit: boolean, } | { "do": "Wheel", by: Point, } | { "do": "Scroll", from: ScrollOrigin, by: Point, unit: ScrollUnit, } | { "do": "Focus", target: number, field: boolean, } | { "do": "Blur", target: number, } | { "do": "Key", event: string, key: string, code: string, key_code: number, } | { "do": "BeforeInput", input_type: string, data: string | null, } | { "do": "Edit", command: string, text: string | null, } | { "do": "Caret", extend: boolean, direction: string, unit: string, } | { "do": "Clipboard", event: string, content: Clipping | null, } | { "do": "Commit" } | { "do": "Activate" } | { "do": "SubmitForm" } | { "do": "Dismiss" } | { "do": "Nudge", by: number, } | { "do": "Seek", letter: string, } | { "do": "SetValue", value: string, } | { "do": "Choose", indexes: Array<number>, };
+export type Step = { "do": "Move", to: Point | null, aimed: boolean, } | { "do": "Mouse", event: string, on: Receiver, button: number, buttons: number, detail: number, } | { "do": "PressDefault", count: number, } | { "do": "Slide", commit: boolean, } | { "do": "Wheel", by: Point, } | { "do": "Scroll", from: ScrollOrigin, by: Point, unit: ScrollUnit, } | { "do": "Focus", target: number, field: boolean, } | { "do": "Blur", target: number, } | { "do": "Key", event: string, key: string, code: string, key_code: number, } | { "do": "Hold", held: HeldKeys, } | { "do": "CheckFocus", follows: boolean, } | { "do": "Rest", patient: boolean, } | { "do": "KeyDone" } | { "do": "BeforeInput", input_type: string, data: string | null, } | { "do": "Edit", command: string, text: string | null, } | { "do": "Caret", extend: boolean, direction: string, unit: string, } | { "do": "SelectRange", target: number | null, start: number, end: number, leans_back: boolean, } | { "do": "CaretInto", target: number, } | { "do": "InsertClipping", content: Clipping, } | { "do": "Clipboard", event: string, content: Clipping | null, } | { "do": "Commit" } | { "do": "Activate" } | { "do": "SubmitForm" } | { "do": "Dismiss" } | { "do": "Nudge", by: number, } | { "do": "Seek", letter: string, } | { "do": "SetValue", value: string, } | { "do": "Choose", indexes: Array<number>, };
 
 export type Planned = { step: Step,
 /**
@@ -180,7 +180,15 @@ missed: boolean,
 /**
  * What was aimed at left the page between the press and the click.
  */
-slipped: boolean, copied: Clipping | null,
+slipped: boolean,
+/**
+ * A `keydown` handler moved focus, and the plan stopped before the key's default.
+ */
+diverted: boolean,
+/**
+ * How many `KeyDone` steps it reached.
+ */
+keys: number, copied: Clipping | null,
 /**
  * Where the scrolled box stands now.
  */
@@ -214,13 +222,65 @@ input_type: string, is_link: boolean,
 /**
  * It is `contenteditable`, or has an edit context.
  */
-editable: boolean, read_only: boolean, max_length: number | null, multiple: boolean, secret: boolean, focused: boolean, on_mac: boolean, value: string, trial: string | null, options: Array<Choice>, };
+editable: boolean, read_only: boolean, max_length: number | null, multiple: boolean, secret: boolean, focused: boolean, on_mac: boolean, value: string,
+/**
+ * Of an editor's HTML, which changes when keys only make a list or a heading.
+ */
+markup_length: number, trial: string | null, options: Array<Choice>, };
 
 export type Choice = { value: string, label: string,
 /**
  * The label of its option group, if it is in one.
  */
 group: string, selected: boolean, disabled: boolean, };
+
+export type PassageRequest = { target: number | null,
+/**
+ * The id of a capture in which to find each passage's element.
+ */
+capture: number | null, };
+
+export type PassageKind = "Page" | "Field" | "Editor" | "Drawn";
+
+export type Passage = { kind: PassageKind,
+/**
+ * Its element's number in the capture.
+ */
+node: number | null,
+/**
+ * As drawn, with a block to a line.
+ */
+text: string,
+/**
+ * Where it stands in the first passage.
+ */
+at: number,
+/**
+ * The stretch that the target holds, if that is only a part.
+ */
+part: [number, number] | null, selection: [number, number] | null,
+/**
+ * In a rich editor, where each text node begins, and its formatting. That of plain text is empty.
+ */
+runs: Array<[number, string]>,
+/**
+ * It would answer typing with indents and closing brackets.
+ */
+is_code: boolean,
+/**
+ * It leaves room for text that it has not drawn.
+ */
+has_gaps: boolean, read_only: boolean,
+/**
+ * Its text is left out.
+ */
+secret: boolean, };
+
+export type Caret = { text: string, selection: [number, number],
+/**
+ * How much was left out of the middle of a long selection.
+ */
+skipped: number, };
 
 export type Need = "Position" | "Sight" | "Hover" | "Typing" | "Click";
 
@@ -360,7 +420,7 @@ invalid: Array<string>,
 /**
  * A field's text or selection differs, which the view may not show: it hides secrets and cuts long text.
  */
-edited: boolean,
+edited: boolean, caret_moved: boolean,
 /**
  * The page scrolled something itself.
  */

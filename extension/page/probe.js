@@ -10,6 +10,10 @@ import { moveFocus } from "./act/keyboard/tab-order.js";
 import { perform } from "./act/perform.js";
 import { readControl } from "./act/read-control.js";
 import { inputReceivers } from "./act/receivers.js";
+import { readCaret } from "./act/words/caret.js";
+import { clippingOfHtml } from "./act/words/html.js";
+import { readPassages } from "./act/words/passages.js";
+import { pointInPassage } from "./act/words/selecting.js";
 import { capture } from "./capture/capture.js";
 import { outerHtml } from "./capture/html.js";
 import { maskAttributes } from "./capture/selectors.js";
@@ -45,6 +49,10 @@ const OPERATIONS = {
   aim,
   spotAt,
   readControl,
+  readPassages,
+  readCaret,
+  pointInPassage,
+  clippingOfHtml,
   inputReceivers,
   perform,
   moveFocus,

@@ -16,6 +16,8 @@ import { noteAgentInput } from "./gestures/caller.js";
 import { offerClipboard } from "./gestures/clipboard.js";
 import { editState, statesBeforeEdit } from "./keyboard/editing.js";
 import { cancelGesture } from "./mouse/mouse.js";
+import { caretHasMoved, watchCaret } from "./words/caret.js";
+import { stopGuardingSpaces } from "./words/spaces.js";
 
 /** A longer animation is decoration, not a reaction. */
 const MAX_ANIMATION_MS = 600;
@@ -62,6 +64,8 @@ export function watchActivity() {
     mutationObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     root.addEventListener("invalid", noteInvalid, WHILE_LEASED);
   }
+  watchCaret();
+  stopGuardingSpaces();
   askHooks("watch", true);
   noteAgentInput();
   offerClipboard(null);
@@ -120,14 +124,20 @@ export async function readActivity() {
     asks_for_file: openedPicker() !== null,
     files_held: filesHeld(),
     attribution: readAttribution(),
-    leaving: performance.now() < activity.navigatingUntil,
+    leaving: isLeaving(),
     pending,
     unhooked: hookLink.refused,
     hooked_early: work.early === true,
     requests: count(work.requests),
     invalid: activity.invalid,
     edited: [...statesBeforeEdit].some(([field, before]) => editState(field) !== before),
+    caret_moved: caretHasMoved(),
   };
+}
+
+/** Whether the page has just begun to load another. */
+export function isLeaving() {
+  return performance.now() < activity.navigatingUntil;
 }
 
 function allAnimations() {

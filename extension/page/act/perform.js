@@ -4,7 +4,7 @@
 
 import { nextTask } from "../runtime/clock.js";
 import { lease } from "../runtime/lease.js";
-import { NO_EVENT_SENT, progress } from "./common/events.js";
+import { NO_EVENT_SENT, nothingFound, progress } from "./common/events.js";
 import { blurTarget, dispatchFocusEvents, focusTarget } from "./common/focus.js";
 import { scrollFrom } from "./common/scrolling.js";
 import { noteAgentInput, notePress } from "./gestures/caller.js";
@@ -19,9 +19,12 @@ import {
   submitForm,
   typeAheadOption,
 } from "./keyboard/forms.js";
+import { beginKeys, checkFocus, endKey, holdKeys, restAfterKey } from "./keyboard/typing.js";
 import { pressDefault, slideRange } from "./mouse/defaults.js";
 import { movePointer, sendMouse, sendWheel } from "./mouse/mouse.js";
 import { receiverInCapture } from "./receivers.js";
+import { insertClipping } from "./words/html.js";
+import { caretInto, selectRange } from "./words/selecting.js";
 
 /** @type {{ [Name in Step["do"]]: (step: Extract<Step, { do: Name }>) => unknown }} */
 const STEPS = {
@@ -34,9 +37,16 @@ const STEPS = {
   Focus: focusTarget,
   Blur: blurTarget,
   Key: sendKey,
+  Hold: holdKeys,
+  CheckFocus: checkFocus,
+  Rest: restAfterKey,
+  KeyDone: endKey,
   BeforeInput: beforeInput,
   Edit: editSelection,
   Caret: moveCaret,
+  SelectRange: selectRange,
+  CaretInto: caretInto,
+  InsertClipping: insertClipping,
   Clipboard: sendClipboard,
   Commit: commitField,
   Activate: activateFocused,
@@ -50,6 +60,12 @@ const STEPS = {
 
 /** Each of these begins a new gesture, so what was cancelled in the last one no longer counts. */
 const GESTURE_STARTS = ["pointerdown", "keydown"];
+const MICROTASK_TURNS = 24;
+
+/** A key's events and its default share one task, so no timer comes between them. */
+async function microtasksRun() {
+  for (let turn = 0; turn < MICROTASK_TURNS; turn++) await undefined;
+}
 
 /**
  * @param {Plan} plan
@@ -60,16 +76,21 @@ export async function perform({ steps, held, capture, press }) {
   if (press) notePress(press.pastes);
   if (press?.offer?.[0] === origin) offerClipboard(press.offer[1]);
   progress.held = held;
-  progress.found = { missed: false, slipped: false, copied: null, scrolled: null, links: [] };
+  progress.found = nothingFound();
+  progress.stopped = false;
+  beginKeys();
   const receiver = capture === null ? null : receiverInCapture(steps, capture);
-  let eventSent = false;
+  let [eventSent, withinKey] = [false, false];
   for (const { step, unless } of steps) {
     if (unless.some((name) => progress.cancelled.get(name))) continue;
     // After a real event the page's microtasks run, and frameworks render in them or in the next task.
-    if (eventSent) await nextTask();
-    if (lease.signal.aborted || progress.found.missed) break;
+    if (step.do === "Rest" || (step.do === "Key" && step.event !== "keypress")) withinKey = false;
+    if (eventSent) await (withinKey ? microtasksRun() : nextTask());
+    if (lease.signal.aborted || progress.found.missed || progress.stopped) break;
     if ("event" in step && GESTURE_STARTS.includes(step.event)) progress.cancelled.clear();
-    eventSent = /** @type {(step: Step) => unknown} */ (STEPS[step.do])(step) !== NO_EVENT_SENT;
+    withinKey ||= step.do === "Key" && step.event === "keydown";
+    const outcome = /** @type {(step: Step) => unknown} */ (STEPS[step.do])(step);
+    eventSent = (outcome instanceof Promise ? await outcome : outcome) !== NO_EVENT_SENT;
     dispatchFocusEvents();
   }
   return { ...progress.found, receiver, sent: [...progress.cancelled] };

@@ -35,6 +35,7 @@ export function readControl({ target, contents, trial }) {
     focused: selfAndAncestors(focusedElement()).some((it) => it === element || it === named),
     on_mac: navigator.platform.startsWith("Mac"),
     value: !contents ? "" : isEditor(element) ? editorText(element) : String(own.value ?? ""),
+    markup_length: contents && isEditor(element) ? own.innerHTML.length : 0,
     trial: isInput && trial !== null ? sanitizedValue(element, trial) : null,
     options: options.map((it) => ({
       value: it.value,

@@ -1,11 +1,11 @@
 //! Pressing keys wherever focus is, in whichever frame.
 
 use lendtab_core::input::aim::Need;
-use lendtab_core::input::control::ControlRequest;
-use lendtab_core::input::key_defaults::{after_keydown, after_keyup};
+use lendtab_core::input::control::{Control, ControlRequest, Kind};
+use lendtab_core::input::key_defaults::{after_keydown, after_keyup, key_down};
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::{Performed, Planned, Step};
-use lendtab_core::tab::operations::{self, FocusMove};
+use lendtab_core::tab::operations::{self, FocusMove, TOP_FRAME};
 use lendtab_protocol::{Error, Modifiers, Query, Reason, Result};
 
 use super::action::Action;
@@ -42,32 +42,71 @@ impl Action<'_> {
         Ok(self.control(element.frame, request).await?.is_some_and(|control| control.focused))
     }
 
+    /// Gives a target the focus for typing or pasting, or else finds what has it. Refuses a field that takes neither.
+    pub async fn focus_for_keys(&mut self, element: Option<&Element>) -> Result<(i32, Control)> {
+        if let Some(element) = element {
+            let had_focus = self.has_focus(element).await?;
+            self.focus(element, Need::Typing, true).await?;
+            let to_end = (!had_focus).then_some(Step::CARET_TO_END);
+            let into_part = [Step::CaretInto { target: element.reference }, Step::Rest { patient: false }];
+            self.perform(element.frame, to_end.into_iter().chain(into_part).map(Planned::from).collect())
+                .await?;
+        }
+        let (frame, focus) = self.focused(element.map_or(TOP_FRAME, |element| element.frame)).await?;
+        if focus.kind() == Kind::Picker {
+            return Err(Error::new(
+                Reason::TargetNotFillable,
+                format!("a {} field takes no typing", focus.input_type),
+            )
+            .with_hint("Give it a whole value with `bsk fill`."));
+        }
+        if focus.read_only && focus.kind().takes_text() {
+            return Err(Error::new(Reason::TargetNotFillable, "the field is read-only")
+                .with_hint("Click it: it may open a picker."));
+        }
+        Ok((frame, focus))
+    }
+
     /// Presses and releases a key with its default action. Gives what came of the `keydown` and of the default,
     /// and the frame that has focus afterwards.
     pub async fn press(&mut self, frame: i32, chord: &Chord, hold_ms: u64) -> Result<(i32, Performed)> {
-        let modifier_keys = chord.modifier_keys();
-        for key in &modifier_keys {
+        for key in chord.modifier_keys() {
             self.send_key(frame, key.modifiers, vec![key.event("keydown").into()]).await?;
         }
-        let mut outcome = self.send_key(frame, chord.modifiers, vec![chord.event("keydown").into()]).await?;
-        let (mut frame, focus) = self.focused(frame).await?;
+        let (frame, focus) = self.focused(frame).await?;
+        let held = clipboard::get(self.tab.session()).unwrap_or_default();
+        let outcome = self.send_key(frame, chord.modifiers, key_down(chord, &focus, &held.content)).await?;
+        self.finish_press(frame, chord, focus, outcome, hold_ms).await
+    }
+
+    /// All that follows a `keydown` which went to `focus`.
+    pub(super) async fn finish_press(
+        &mut self,
+        mut frame: i32,
+        chord: &Chord,
+        mut focus: Control,
+        mut outcome: Performed,
+        hold_ms: u64,
+    ) -> Result<(i32, Performed)> {
+        if outcome.cancelled("moved") || outcome.cancelled("keydown") {
+            (frame, focus) = self.focused(frame).await?;
+        }
+        if outcome.diverted {
+            let held = clipboard::get(self.tab.session()).unwrap_or_default();
+            outcome.copied = self.perform(frame, after_keydown(chord, &focus, &held.content)).await?.copied;
+        }
         let mut release = vec![Planned::from(chord.event("keyup"))];
         if outcome.went_through("keydown") {
             if chord.key == "Tab" && !chord.is_shortcut() && !chord.modifiers.alt {
                 frame = self.tab_from(frame, chord.modifiers.shift).await?;
             }
-            let held = clipboard::get(self.tab.session()).unwrap_or_default();
-            let default = self.perform(frame, after_keydown(chord, &focus, &held.content)).await?;
-            outcome.copied = default.copied;
             release.extend(after_keyup(chord, &focus));
         }
         if hold_ms > 0 {
             clock::sleep(hold_ms).await;
         }
         self.perform(frame, release).await?;
-        for (index, key) in modifier_keys.iter().enumerate().rev() {
-            let still_held =
-                index.checked_sub(1).map(|before| modifier_keys[before].modifiers).unwrap_or_default();
+        for (still_held, key) in chord.modifier_releases() {
             self.send_key(frame, still_held, vec![key.event("keyup").into()]).await?;
         }
         Ok((frame, outcome))

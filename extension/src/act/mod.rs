@@ -13,4 +13,5 @@ mod pointing;
 pub mod presses;
 mod settling;
 mod watching;
+pub mod words;
 mod writing;

@@ -141,8 +141,8 @@ impl Action<'_> {
         let (point, wording) = match trigger {
             Trigger::Pointer(point) => (point, Wording::CLICK),
             _ if matches!(self.tab.call().info.input, Input::Typed(_)) => (None, Wording::TYPE),
-            Trigger::Enter => (None, Wording::Key("Enter".into())),
-            Trigger::Space => (None, Wording::Key("Space".into())),
+            Trigger::Enter => (None, Wording::Key("Enter".into(), 1)),
+            Trigger::Space => (None, Wording::Key("Space".into(), 1)),
         };
         let reached = probe::call(self.tab, frame, operations::INPUT_RECEIVERS, &(point, target)).await?;
         pending.add_reached(&page, trigger, reached);

@@ -86,7 +86,7 @@ impl Action<'_> {
         self.read_editor(element, field, &wanted).await
     }
 
-    async fn write_lines(&mut self, frame: i32, text: &str) -> Result<()> {
+    pub(super) async fn write_lines(&mut self, frame: i32, text: &str) -> Result<()> {
         let lines = text.split('\n').enumerate().flat_map(|(index, line)| {
             let new_line = (index > 0).then(|| edit("insertParagraph", "insertParagraph", None));
             [new_line, (index == 0 || !line.is_empty()).then(|| insert(line))].into_iter().flatten().flatten()

@@ -185,6 +185,9 @@ reasons! {
     AmbiguousOption: InvalidParams, "Pass the --value of the one you mean.";
     SingleSelectValueCount: InvalidParams, "Pass one --option or --value.";
     FillValueMismatch: BrowserFailed, "The field did not keep the value. Check the format it wants, or enter it key by key with `bsk type`.";
+    TextNotFound: NotFound, "Check the words with `bsk find`, or name the field or editor that holds them.";
+    AmbiguousText: InvalidParams, "Pass --nth with the number of the one you mean, or give more of the words.";
+    TextNotSelected: BrowserFailed, "The page keeps its own selection. Double-click the words with `bsk click --by-text WORDS --count 2`, or drag over them.";
     StateUnchanged: BrowserFailed, "The page did not take the change. Observe it; it may need a real person.";
 
     // Site memory.

@@ -14,6 +14,7 @@ const PERSON_LABEL: &str = "[page text, not the person] ";
 /// What our own lines have before a colon.
 const HEADINGS: &[&str] = &[
     "as expected",
+    "caret",
     "closed tab",
     "copied",
     "details",
@@ -35,6 +36,7 @@ const HEADINGS: &[&str] = &[
     "passed",
     "refused",
     "request failed",
+    "selection",
     "still changing",
     "terms",
     "threw",

@@ -83,6 +83,10 @@ pub enum Op {
     RequestHelp,
     Wait,
     Assert,
+    SelectText,
+    Paste,
+    /// `fill --replace`. It has its own name so that no reader takes it for a whole value.
+    Replace,
 }
 
 /// One flat shape for every op, so that a mistake in a file is reported at its own line.

@@ -48,6 +48,8 @@ test("a read-only loan refuses every write, also after a restart and another bor
   const writes = [
     ["click", "--selector", "#buy"],
     ["press", "Tab"],
+    ["select-text", "--text", "Buy"],
+    ["paste", "--value", "kale"],
     ["reload"],
     ["navigate", child],
     ["evaluate", "1"],

@@ -134,4 +134,15 @@ test("the setting asks for what looks like paying or sending, however it is set 
   await person.allow(call);
   await call.json();
   await until(() => server.reports("paid").length === paid + 1);
+
+  const repeated = agent.start("press", "Enter", "#amount", "--repeat", 3);
+  await asked("Press Enter in “Amount”");
+  await person.allow({
+    get running() {
+      return server.reports("paid").length < paid + 2;
+    },
+  });
+  await person.deny(repeated);
+  assert.equal((await repeated.fails("user_denied")).data.effect_state, "committed");
+  assert.equal(server.reports("paid").length, paid + 2, "one Allow is for one press");
 });

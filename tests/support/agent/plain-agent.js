@@ -6,7 +6,7 @@ import { findRef } from "./refs.js";
 
 /** Commands whose positional arguments are targets, and so could be CSS. */
 const TARGETED =
-  /^(observe|read|click|hover|drag|scroll|scroll-to|focus|fill|type|select|check|uncheck|wait|upload|download)$/;
+  /^(observe|read|click|hover|drag|scroll|scroll-to|focus|fill|type|paste|select|select-text|check|uncheck|wait|upload|download)$/;
 const UNTARGETED = /^(navigate|find|snapshot|screenshot|tab)$/;
 
 function assertPlain([command, ...args]) {

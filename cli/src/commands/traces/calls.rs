@@ -22,7 +22,10 @@ pub fn option_names(op: Op) -> &'static [&'static str] {
         Op::Wheel => &["delta"],
         Op::Scroll => &["direction", "pages"],
         Op::Fill => &["no_clear"],
-        Op::Press => &["hold_ms"],
+        Op::Replace => &["replace", "nth"],
+        Op::SelectText => &["text", "nth", "caret"],
+        Op::Paste => &["html"],
+        Op::Press => &["hold_ms", "repeat"],
         Op::Upload => &["mode"],
         Op::Evaluate => &["await_promise"],
         Op::RequestHelp => &["title", "completion_criteria"],
@@ -72,7 +75,8 @@ pub fn thrown() -> StepFailure {
 
 /// `refs` are those of the step's target and its `onto`, or else of its subjects.
 pub fn call(step: &TraceStep, refs: &[Option<String>], replay: &Scope) -> Result<Call> {
-    let method = step.op.to_string().replace("tab_", "tab ").replace('_', "-");
+    let command = if step.op == Op::Replace { Op::Fill } else { step.op };
+    let method = command.to_string().replace("tab_", "tab ").replace('_', "-");
     let mut params = defaults(step.op);
     for &name in option_names(step.op) {
         step.options.get(name).into_iter().for_each(|value| params[name] = value.clone());
@@ -84,7 +88,7 @@ pub fn call(step: &TraceStep, refs: &[Option<String>], replay: &Scope) -> Result
         Op::Navigate | Op::TabCreate => params["url"] = json!(step.to),
         Op::TabClose => params["tab"] = json!(replay.tab_id),
         Op::Drag => params["to"] = json!(onto),
-        Op::Fill | Op::Type => params["text"] = json!({ "value": step.value }),
+        Op::Fill | Op::Type | Op::Paste | Op::Replace => params["text"] = json!({ "value": step.value }),
         Op::Select => params["recorded"] = json!(step.selection),
         Op::Press => params["key"] = json!(step.key),
         Op::Upload => params["file"] = json!(chosen),

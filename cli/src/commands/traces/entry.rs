@@ -29,6 +29,7 @@ fn selection(params: &Value, result: &Value) -> Option<Vec<Selection>> {
 /// What the entry's arguments say. None for a call that is not worth doing again.
 pub fn step(op: Op, entry: &Value) -> Option<TraceStep> {
     let (params, result) = (&entry["params"], &entry["result"]);
+    let op = if op == Op::Fill && params["replace"].is_string() { Op::Replace } else { op };
     let mut step = TraceStep {
         op,
         target: read::<Descriptor>(&entry["target"]),

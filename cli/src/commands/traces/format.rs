@@ -70,7 +70,11 @@ fn missing_part(step: &TraceStep) -> Option<&'static str> {
         Assert | Wait if step.contract.is_none() => Some("contract"),
         _ if step.redacted => None,
         Navigate | TabCreate if step.to.is_none() => Some("URL in \"to\""),
-        Fill | Type | Evaluate | RequestHelp if step.value.is_none() => Some("value"),
+        Replace if !step.options.get("replace").is_some_and(|it| it.is_string()) => {
+            Some("\"replace\" option")
+        }
+        SelectText if !step.options.contains_key("text") => Some("\"text\" option"),
+        Fill | Type | Paste | Replace | Evaluate | RequestHelp if step.value.is_none() => Some("value"),
         Press if step.key.is_none() => Some("key"),
         _ => None,
     }

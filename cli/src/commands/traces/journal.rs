@@ -61,7 +61,7 @@ fn mark_redacted(step: &mut TraceStep) {
     let entered = json!([step.to, step.value, step.selection, step.contract, step.dialog_text]);
     step.redacted |= step.op != Op::RequestHelp && entered.to_string().contains(MASK);
     match step.op {
-        Op::Fill | Op::Type if step.redacted => step.value = Some(REDACTED.into()),
+        Op::Fill | Op::Type | Op::Paste | Op::Replace if step.redacted => step.value = Some(REDACTED.into()),
         Op::Press if step.redacted && step.key.is_none() => step.key = Some(REDACTED.into()),
         _ => {}
     }

@@ -43,7 +43,9 @@ fn stem(step: &TraceStep) -> Option<String> {
         })
     };
     let fixed = match step.op {
-        Op::Fill | Op::Type | Op::Select => return of_field().or(Some("text".into())),
+        Op::Fill | Op::Type | Op::Select | Op::Paste | Op::Replace => {
+            return of_field().or(Some("text".into()));
+        }
         Op::Upload => "file",
         Op::Download => "out",
         _ if !step.redacted => return None,
@@ -100,6 +102,10 @@ fn follow(step: &mut TraceStep, changes: &[(&str, &str)]) {
         for text in [&mut target.name, &mut target.ctx, &mut target.section] {
             *text = replace_words(text, changes, str::to_owned);
         }
+    }
+    if matches!(step.op, Op::SelectText | Op::Replace) {
+        let words = step.options.iter_mut().filter(|(name, _)| ["text", "replace"].contains(&name.as_str()));
+        words.for_each(|(_, it)| each_text(it, &|text| replace_words(text, changes, str::to_owned)));
     }
     if let Some(url) = &mut step.to {
         let (site, rest) = url.split_at(origin(url).len());
@@ -221,7 +227,9 @@ fn enter(step: &mut TraceStep, given: &[String]) -> Result<()> {
             step.selection =
                 given.iter().map(|value| Selection { value: value.clone(), label: None }).collect();
         }
-        (Op::Fill | Op::Type | Op::Download, [value]) => step.value = Some(value.clone()),
+        (Op::Fill | Op::Type | Op::Paste | Op::Replace | Op::Download, [value]) => {
+            step.value = Some(value.clone())
+        }
         (_, [value]) if step.dialog_text.is_some() => step.dialog_text = Some(value.clone()),
         (Op::Navigate | Op::TabCreate, [value]) => step.to = Some(value.clone()),
         (Op::Press, [value]) => step.key = Some(value.clone()),

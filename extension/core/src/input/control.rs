@@ -31,6 +31,8 @@ pub struct Control {
     pub focused: bool,
     pub on_mac: bool,
     pub value: String,
+    /// Of an editor's HTML, which changes when keys only make a list or a heading.
+    pub markup_length: u32,
     pub trial: Option<String>,
     pub options: Vec<Choice>,
 }

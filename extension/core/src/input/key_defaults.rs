@@ -1,5 +1,7 @@
 //! What each key does when the page does not cancel it. Synthetic keys do nothing by themselves.
 
+use lendtab_protocol::Modifiers;
+
 use super::control::{Control, Kind};
 use super::keys::Chord;
 use super::step::{Clipping, Planned, Point, ScrollOrigin, ScrollUnit, Step};
@@ -7,6 +9,56 @@ use super::step::{Clipping, Planned, Point, ScrollOrigin, ScrollUnit, Step};
 const ARROW_SCROLL_PX: f64 = 40.0;
 /// More steps or pages than any control or document has.
 pub const TO_THE_END: i32 = 1_000_000;
+
+/// A `keydown` with its default, which a browser runs before any timer that the handlers set.
+pub fn key_down(chord: &Chord, focus: &Control, clipboard: &Clipping) -> Vec<Planned> {
+    let follows = chord.text().is_some() || (chord.is_shortcut() && chord.key == "v");
+    let field = Control { tag: "textarea".into(), ..Default::default() };
+    let mut defaults = unless("moved", after_keydown(chord, focus, clipboard));
+    if follows {
+        defaults.extend(unless("stayed", after_keydown(chord, &field, clipboard)));
+    }
+    defaults.insert(0, Step::CheckFocus { follows }.into());
+    [vec![chord.event("keydown").into()], unless("keydown", defaults)].concat()
+}
+
+/// Whether a key can go in one plan with others: it sets off no control, and never leaves the frame.
+pub fn goes_in_burst(chord: &Chord, focus: &Control) -> bool {
+    let is_field = focus.kind().takes_text();
+    match chord.key.as_str() {
+        "Enter" | "Tab" => false,
+        " " => is_field,
+        key if chord.is_shortcut() && matches!(key, "c" | "x" | "v") => false,
+        _ => is_field || focus.kind() == Kind::Other,
+    }
+}
+
+/// Whole presses of keys that [`goes_in_burst`] admits.
+pub fn burst(chords: &[Chord], focus: &Control) -> Vec<Planned> {
+    let hold = |held: Modifiers| Planned::from(Step::Hold { held: held.into() });
+    let mut plan = Vec::new();
+    for chord in chords {
+        let modifier_keys = chord.modifier_keys();
+        for key in &modifier_keys {
+            plan.extend([hold(key.modifiers), key.event("keydown").into()]);
+        }
+        plan.extend(key_down(chord, focus, &Clipping::default()));
+        let patient = chord.text().is_some() && !focus.kind().takes_text();
+        plan.extend([Step::Rest { patient }.into(), chord.event("keyup").into()]);
+        for (held, key) in chord.modifier_releases() {
+            plan.extend([hold(held), key.event("keyup").into()]);
+        }
+        plan.push(Step::KeyDone.into());
+    }
+    plan
+}
+
+/// A key held down, with no pause between its repeats.
+pub fn repeats(chord: &Chord, focus: &Control, times: usize) -> Vec<Planned> {
+    let press = key_down(chord, focus, &Clipping::default());
+    let downs = std::iter::repeat_n(press, times).flatten();
+    downs.chain([chord.event("keyup").into(), Step::Rest { patient: false }.into()]).collect()
+}
 
 /// The steps between an uncancelled `keydown` and its `keyup`. Tab is the caller's, as it can leave the frame.
 pub fn after_keydown(chord: &Chord, focus: &Control, clipboard: &Clipping) -> Vec<Planned> {
@@ -34,7 +86,7 @@ pub fn after_keydown(chord: &Chord, focus: &Control, clipboard: &Clipping) -> Ve
             navigate(chord, focus, by_word)
         }
         letter if chord.is_shortcut() => {
-            shortcut(&letter.to_ascii_lowercase(), chord.modifiers.shift, writable, clipboard)
+            shortcut(&letter.to_ascii_lowercase(), chord.modifiers.shift, focus, clipboard)
         }
         _ => vec![],
     }
@@ -92,21 +144,34 @@ fn delete(direction: &'static str, by_word: bool) -> Vec<Planned> {
     plan
 }
 
-fn shortcut(letter: &str, shift: bool, writable: bool, clipboard: &Clipping) -> Vec<Planned> {
+fn shortcut(letter: &str, shift: bool, focus: &Control, clipboard: &Clipping) -> Vec<Planned> {
+    let writable = focus.kind().takes_text() && !focus.read_only;
     let event = |event, content| vec![Planned::from(Step::Clipboard { event, content })];
     match letter {
         "a" => vec![Step::Edit { command: "selectAll", text: None }.into()],
         "c" => event("copy", None),
         "x" if writable => [event("cut", None), unless("cut", edit("deleteByCut", "delete", None))].concat(),
         "x" => event("cut", None),
-        "v" if writable && !clipboard.text.is_empty() => {
-            let inserted = edit("insertFromPaste", "insertText", Some(&clipboard.text));
+        "v" if writable && !(clipboard.text.is_empty() && clipboard.html.is_empty()) => {
+            let mut inserted =
+                edit("insertFromPaste", "insertText", Some(&pasted_text(&clipboard.text, focus)));
+            if focus.kind() == Kind::Editor && !shift {
+                inserted[1].step = Step::InsertClipping { content: clipboard.clone() };
+            }
             [event("paste", Some(clipboard.clone())), unless("paste", inserted)].concat()
         }
         "v" => event("paste", Some(clipboard.clone())),
         "z" if writable && !shift => edit("historyUndo", "undo", None),
         "z" | "y" if writable => edit("historyRedo", "redo", None),
         _ => vec![],
+    }
+}
+
+/// A one-line field takes the lines of a paste with spaces between them.
+pub fn pasted_text(text: &str, focus: &Control) -> String {
+    match focus.kind() {
+        Kind::TextInput | Kind::Number => text.trim_end_matches('\n').replace('\n', " "),
+        _ => text.into(),
     }
 }
 
@@ -184,6 +249,26 @@ mod tests {
     #[test]
     fn cancelling_keypress_or_beforeinput_stops_the_edit() {
         assert_eq!(steps("a", &control("input", "text")).pop().unwrap().unless, ["beforeinput", "keypress"]);
+    }
+
+    #[test]
+    fn only_text_follows_focus_into_a_field() {
+        let plan = |key| {
+            let chord = Chord::parse(key, Default::default()).unwrap();
+            key_down(&chord, &control("body", ""), &Clipping::default())
+        };
+        let edit = plan("a").pop().unwrap();
+        assert_eq!(edit.step, Step::Edit { command: "insertText", text: Some("a".into()) });
+        assert_eq!(edit.unless, ["beforeinput", "keypress", "stayed", "keydown"]);
+        assert_eq!(plan("Enter")[1].step, Step::CheckFocus { follows: false });
+    }
+
+    #[test]
+    fn a_burst_holds_no_key_that_could_set_off_a_control() {
+        let goes = |key, focus: Control| goes_in_burst(&Chord::typing(key), &focus);
+        assert!(goes(' ', control("textarea", "")) && goes('a', control("body", "")));
+        assert!(!goes('\n', control("textarea", "")) && !goes(' ', control("div", "")));
+        assert!(!goes('a', control("select", "")));
     }
 
     /// The browser would put the text wherever the selection last was.

@@ -160,6 +160,14 @@ impl Chord {
         });
         keys.collect()
     }
+
+    /// The same as they come up, each with those that are still held.
+    pub fn modifier_releases(&self) -> Vec<(Modifiers, Self)> {
+        let keys = self.modifier_keys();
+        let held: Vec<_> =
+            [Modifiers::default()].into_iter().chain(keys.iter().map(|it| it.modifiers)).collect();
+        held.into_iter().zip(keys).rev().collect()
+    }
 }
 
 fn single_character(text: &str) -> Option<char> {

@@ -11,6 +11,8 @@ pub struct Reaction {
     pub requests: u32,
     restyled: bool,
     edited: bool,
+    pub caret_moved: bool,
+    pub caret_news: CaretNews,
     scrolled: bool,
     asks_for_file: bool,
     unhooked: bool,
@@ -26,12 +28,22 @@ pub struct Reaction {
     pub suggests_upload: bool,
 }
 
+/// When the result says where a caret that moved is.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum CaretNews {
+    #[default]
+    Never,
+    UnlessAtEnd,
+    Always,
+}
+
 impl Reaction {
     /// Takes what each watched frame has seen since the action began.
     pub fn note(&mut self, frames: &[Activity]) {
         self.requests = frames.iter().map(|frame| frame.requests).fold(0, u32::saturating_add);
         self.restyled = frames.iter().any(|frame| frame.mutations > 0);
         self.edited = frames.iter().any(|frame| frame.edited);
+        self.caret_moved = frames.iter().any(|frame| frame.caret_moved);
         self.scrolled = frames.iter().any(|frame| frame.scrolled);
         self.asks_for_file = frames.iter().any(|frame| frame.asks_for_file);
         self.unhooked = frames.iter().any(|frame| frame.unhooked);
@@ -42,6 +54,11 @@ impl Reaction {
             self.attribution.errors.extend(told.errors);
             self.attribution.background.extend(told.background);
         }
+    }
+
+    /// Whether the page did anything at all, seen or not.
+    pub fn has_stirred(&self) -> bool {
+        self.restyled || self.edited || self.requests > 0
     }
 
     /// Whether the result has anything to show for the action.

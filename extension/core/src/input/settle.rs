@@ -50,6 +50,7 @@ pub struct Activity {
     pub invalid: Vec<String>,
     /// A field's text or selection differs, which the view may not show: it hides secrets and cuts long text.
     pub edited: bool,
+    pub caret_moved: bool,
     /// The page scrolled something itself.
     pub scrolled: bool,
     /// The page has tried to open a file picker.

@@ -122,6 +122,22 @@ pub enum Step {
         code: String,
         key_code: u32,
     },
+    /// Changes the modifier keys for the rest of the plan.
+    Hold {
+        held: HeldKeys,
+    },
+    /// Follows a `keydown`, and counts as a cancelled `moved` or `stayed`. If a handler has moved focus, the plan
+    /// stops as `diverted`, unless it `follows` and a text field has the focus now.
+    CheckFocus {
+        follows: bool,
+    },
+    /// Lets the page run the timers and the frame that would come before a typist's next move. It is `patient`
+    /// with a key that may open something.
+    Rest {
+        patient: bool,
+    },
+    /// Counts a key. The plan stops if focus has moved, or it has run for long.
+    KeyDone,
     BeforeInput {
         input_type: &'static str,
         data: Option<String>,
@@ -136,6 +152,21 @@ pub enum Step {
         extend: bool,
         direction: &'static str,
         unit: &'static str,
+    },
+    /// Selects a stretch of the target's passage, or of the page's. A caret between two runs joins the one it leans to.
+    SelectRange {
+        target: Option<RefId>,
+        start: u32,
+        end: u32,
+        leans_back: bool,
+    },
+    /// Puts the caret at the end of a part of an editor, unless it is in that part.
+    CaretInto {
+        target: RefId,
+    },
+    /// What the browser does with a paste in an editor.
+    InsertClipping {
+        content: Clipping,
     },
     Clipboard {
         event: &'static str,
@@ -231,6 +262,10 @@ pub struct Performed {
     pub missed: bool,
     /// What was aimed at left the page between the press and the click.
     pub slipped: bool,
+    /// A `keydown` handler moved focus, and the plan stopped before the key's default.
+    pub diverted: bool,
+    /// How many `KeyDone` steps it reached.
+    pub keys: u32,
     pub copied: Option<Clipping>,
     /// Where the scrolled box stands now.
     pub scrolled: Option<ScrollPosition>,

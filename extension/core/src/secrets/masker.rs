@@ -58,13 +58,18 @@ impl Masker {
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        hide(text, self.spans(text))
+    }
+
+    /// Where the secrets are.
+    pub(crate) fn spans(&self, text: &str) -> Vec<Span> {
         let mut spans = by_shape(text);
         if text.contains("</") {
             spans.extend(split::numbers_in_markup(text));
         }
         self.needles.iter().for_each(|needle| spans.extend(needle.spans(text)));
         spans.extend(self.across_marks(text));
-        hide(text, spans)
+        spans
     }
 
     /// Known values that an editor's view has put marks or escapes into.

@@ -18,6 +18,8 @@ use crate::input::step::{Clipping, Performed, Plan, Point};
 use crate::secrets::{PageSecrets, TestedAttribute};
 use crate::user::focus::PageMode;
 use crate::view::{Capture, CaptureRequest, RefBinding};
+use crate::words::passage::{Passage, PassageRequest};
+use crate::words::place::Caret;
 
 pub const TOP_FRAME: i32 = 0;
 
@@ -80,6 +82,14 @@ operations! {
     AIM = aim(AimRequest) -> Aim, |it| if it.need == Need::Position { Read } else { Write };
     SPOT_AT = spotAt(Option<Point>) -> Spot, |_| Write;
     READ_CONTROL = readControl(ControlRequest) -> Option<Control>, |_| Read;
+    /// The first is the target's own, or the page's.
+    READ_PASSAGES = readPassages(PassageRequest) -> Vec<Passage>, |_| Read;
+    /// Answers only if the caret has moved since watching began.
+    READ_CARET = readCaret(()) -> Option<Caret>, |_| Read;
+    /// Takes a target and a stretch of its passage, and answers with a point on those words, from the target's corner.
+    POINT_IN_PASSAGE = pointInPassage((RefId, u32, u32)) -> Option<Point>, |_| Read;
+    /// Takes markup, and answers with what a person's paste of it would hold.
+    CLIPPING_OF_HTML = clippingOfHtml(String) -> Clipping, |_| Read;
     INPUT_RECEIVERS = inputReceivers((Option<Point>, Option<RefId>)) -> Reached, |_| Write;
     PERFORM = perform(Plan) -> Performed, |_| Write;
     MOVE_FOCUS = moveFocus(FocusMove) -> FocusMoved, |_| Write;

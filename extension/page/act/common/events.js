@@ -10,8 +10,15 @@ export const progress = {
   /** Whether the page cancelled the latest event of each name. @type {Map<string, boolean>} */
   cancelled: new Map(),
   /** @type {Omit<Performed, "sent" | "receiver">} */
-  found: { missed: false, slipped: false, copied: null, scrolled: null, links: [] },
+  found: nothingFound(),
+  /** The rest of the plan is left out. */
+  stopped: false,
 };
+
+/** @returns {Omit<Performed, "sent" | "receiver">} */
+export function nothingFound() {
+  return { missed: false, slipped: false, diverted: false, keys: 0, copied: null, scrolled: null, links: [] };
+}
 
 /** What a step returns if it found nothing to send an event to. */
 export const NO_EVENT_SENT = Symbol();

@@ -6,7 +6,7 @@ import { native } from "../../dom/native.js";
 import { isSecret } from "../../dom/secrets.js";
 import { askHooks, onHook } from "../../runtime/hook-link.js";
 import { progress, send, USER_EVENT } from "../common/events.js";
-import { focusedField, keyTarget } from "../keyboard/editing.js";
+import { focusedField, keyTarget, lastPaste } from "../keyboard/editing.js";
 import { reportPageCall } from "./reports.js";
 
 const PNG_TYPE = "image/png";
@@ -56,6 +56,7 @@ function pasteEvent(content) {
       clipboardData.items.add(new File([bytes], "image.png", { type }));
     }
   }
+  lastPaste.data = clipboardData;
   return new ClipboardEvent("paste", { ...USER_EVENT, clipboardData });
 }
 

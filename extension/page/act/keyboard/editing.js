@@ -9,6 +9,8 @@ import { focusedElement, withoutFocusEvents } from "../common/focus.js";
 /** `insertText` lays out line by line, which takes seconds for a long text. */
 const MAX_INSERT_CHARS = 20_000;
 
+export const lastPaste = { data: /** @type {DataTransfer | null} */ (null) };
+
 export function keyTarget() {
   return /** @type {HTMLElement} */ (focusedElement() ?? document.body ?? document.documentElement);
 }
@@ -55,7 +57,12 @@ export function beforeInput({ input_type, data }) {
   const range = native(target).isContentEditable ? selectionIn(target) : null;
   const targetRanges =
     range && !(range.collapsed && input_type.startsWith("delete")) ? [new StaticRange(range)] : [];
-  send(target, new InputEvent("beforeinput", { ...USER_EVENT, inputType: input_type, data, targetRanges }));
+  // An editor gets what is pasted in all its formats, and a field as text.
+  const content = range && input_type === "insertFromPaste" ? { dataTransfer: lastPaste.data } : { data };
+  send(
+    target,
+    new InputEvent("beforeinput", { ...USER_EVENT, ...content, inputType: input_type, targetRanges }),
+  );
 }
 
 /**
@@ -131,7 +138,7 @@ export function moveCaret({ extend, direction, unit }) {
 }
 
 /** Editors read the selection when they hear of it, which must be before the next step. */
-function dispatchSelectionChange() {
+export function dispatchSelectionChange() {
   document.dispatchEvent(new Event("selectionchange"));
 }
 

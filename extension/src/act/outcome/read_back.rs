@@ -67,7 +67,7 @@ impl Action<'_> {
                 || (focus.kind().takes_text() && !now.focused)
                 // Editors indent and complete, and some draw their text away from the field.
                 || self.page.takes_keys_for_editor(element.node)
-                || (now.kind() == Kind::Editor && now.value != before.value)
+                || (now.kind() == Kind::Editor && (&now.value, now.markup_length) != (&before.value, before.markup_length))
                 || self.changes().is_some_and(|changes| typing::went_elsewhere(text, &now.value, &changes));
             if !may_be_elsewhere {
                 return Err(self.refusal(typing::mismatch(&now, &element.description, text)).await);

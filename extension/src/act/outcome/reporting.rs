@@ -1,6 +1,7 @@
 //! Saying what came of an action.
 
 use lendtab_core::address::to_load;
+use lendtab_core::input::reaction::CaretNews;
 use lendtab_protocol::Result;
 use lendtab_protocol::commands::{ActionResult, NewTab, Phase};
 
@@ -35,6 +36,10 @@ impl Action<'_> {
             let first_screen = || after.first_screen(&self.before, used, NEW_PAGE_TOKENS);
             self.report.changes = if replaced { Some(first_screen()) } else { changes() };
             self.tab.update(|tab| tab.shown.seen.follow_action(&self.identities, self.hit));
+        }
+        let news = self.reaction.caret_news;
+        if readable && !replaced && self.reaction.caret_moved && news != CaretNews::Never {
+            Box::pin(self.tell_caret(news == CaretNews::UnlessAtEnd)).await;
         }
         let mut explained = self.tab.call().still_loading.get().is_some();
         explained |= Box::pin(gestures::add_to_facts(self.tab)).await;

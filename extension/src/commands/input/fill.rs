@@ -25,6 +25,11 @@ impl Handle<Fill> for OnTab {
             secrets::note_filled(self, &value, &action.page);
         }
         fill::check(&field, &element.description, &value)?;
+        if field.kind() == Kind::Editor
+            && let Some(part) = action.part_to_fill(&element, request.no_clear).await?
+        {
+            return action.replace_found(part, &value).await;
+        }
         action.focus(&element, Need::Typing, true).await?;
 
         let (kind, wanted, held) = action.write(&element, &field, &value, request.no_clear).await?;

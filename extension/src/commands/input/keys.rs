@@ -2,9 +2,10 @@ use lendtab_core::access::risk::Trigger;
 use lendtab_core::input::aim::Need;
 use lendtab_core::input::control::{ControlRequest, Kind};
 use lendtab_core::input::keys::Chord;
+use lendtab_core::input::reaction::CaretNews;
 use lendtab_core::input::step::Step;
 use lendtab_core::tab::operations::TOP_FRAME;
-use lendtab_protocol::commands::{Filled, Press, Pressed, Type};
+use lendtab_protocol::commands::{Filled, PressKey, Pressed, PressedKey, Type};
 use lendtab_protocol::{Error, Handle, Reason, Result};
 
 use crate::act::action::Action;
@@ -14,9 +15,18 @@ use crate::state::clipboard;
 use crate::state::handles::OnTab;
 
 const MAX_TYPED_CHARACTERS: usize = 2000;
+const MAX_REPEATS: usize = 1000;
 
-impl Handle<Press> for OnTab {
-    async fn handle(&self, request: Press) -> Result<Pressed> {
+impl Handle<PressKey> for OnTab {
+    async fn handle(&self, request: PressKey) -> Result<PressedKey> {
+        let (repeat, request) = (request.repeat, request.press);
+        let times = repeat.unwrap_or(1) as usize;
+        if !(1..=MAX_REPEATS).contains(&times) {
+            return Err(Error::new(Reason::InvalidArgument, format!("--repeat takes 1 to {MAX_REPEATS}")));
+        }
+        if times > 1 && request.hold_ms.is_some() {
+            return Err(Error::new(Reason::InvalidArgument, "--repeat cannot go with --hold-ms"));
+        }
         let chord = Chord::parse(&request.key, request.held.modifiers.unwrap_or_default())?;
         let (mut action, element) = Action::maybe_on(self, request.target.optional()?).await?;
         action.reaction.suggests_upload = true;
@@ -26,18 +36,26 @@ impl Handle<Press> for OnTab {
             && action.page.role(element.node) != "RootWebArea"
         {
             action.focus(element, Need::Sight, false).await?;
+            action.perform(element.frame, vec![Step::CaretInto { target: element.reference }.into()]).await?;
         }
         let (frame, before) = action.focused(element.map_or(TOP_FRAME, |element| element.frame)).await?;
         if before.secret && !chord.is_shortcut() && chord.key.chars().count() == 1 {
             self.call().record("secret", true.into());
         }
         let held_before = clipboard::get(self.session());
-        let (frame, outcome) = action.press(frame, &chord, request.hold_ms.unwrap_or_default().0).await?;
+        let (frame, copied) = if times > 1 {
+            (action.press_all(frame, &vec![chord.clone(); times], "presses were sent").await?, None)
+        } else {
+            let (frame, outcome) = action.press(frame, &chord, request.hold_ms.unwrap_or_default().0).await?;
+            (frame, outcome.copied)
+        };
+        let moves_caret = ["Arrow", "Home", "End", "Page"].iter().any(|it| chord.key.starts_with(it));
+        action.reaction.caret_news = if moves_caret { CaretNews::Always } else { CaretNews::UnlessAtEnd };
         if chord.key == "Enter" {
             action.expect_reaction();
         }
         let readable = action.capture_again(None).await?;
-        match outcome.copied {
+        match copied {
             // The page has answered the key with a copy of its own, which the result shows.
             Some(_) if clipboard::has_changed(self.session(), held_before.as_ref()) => {}
             Some(copied) if copied.size() > 0 => {
@@ -65,7 +83,8 @@ impl Handle<Press> for OnTab {
             action.report.changed = true;
         }
         let Chord { key, code, modifiers, .. } = chord;
-        Ok(Pressed { acted: action.into_report(readable).await?, key, code, modifiers: modifiers.names() })
+        let acted = action.into_report(readable).await?;
+        Ok(PressedKey::new(Pressed { acted, key, code, modifiers: modifiers.names() }, repeat))
     }
 }
 
@@ -78,29 +97,11 @@ impl Handle<Type> for OnTab {
                 Reason::InvalidArgument,
                 format!("type takes {MAX_TYPED_CHARACTERS} characters at most"),
             )
-            .with_hint("Use `bsk fill` for a long text."));
+            .with_hint("Use `bsk fill` or `bsk paste` for a long text."));
         }
         let (mut action, element) = Action::maybe_on(self, request.target.optional()?).await?;
         action.clear_key(Trigger::of_text(&text), element.as_ref()).await?;
-        if let Some(element) = &element {
-            let had_focus = action.has_focus(element).await?;
-            action.focus(element, Need::Typing, true).await?;
-            if !had_focus {
-                action.perform(element.frame, vec![Step::CARET_TO_END.into()]).await?;
-            }
-        }
-        let (mut frame, focus) = action.focused(element.map_or(TOP_FRAME, |element| element.frame)).await?;
-        if focus.kind() == Kind::Picker {
-            return Err(Error::new(
-                Reason::TargetNotFillable,
-                format!("a {} field takes no typing", focus.input_type),
-            )
-            .with_hint("Give it a whole value with `bsk fill`."));
-        }
-        if focus.read_only && focus.kind().takes_text() {
-            return Err(Error::new(Reason::TargetNotFillable, "the field is read-only")
-                .with_hint("Click it: it may open a picker."));
-        }
+        let (frame, focus) = action.focus_for_keys(element.as_ref()).await?;
         if !focus.kind().takes_text() && focus.kind() != Kind::Select {
             self.call().note("no text field has focus, so the page got only the keys");
         }
@@ -109,15 +110,9 @@ impl Handle<Type> for OnTab {
         }
         let field = ControlRequest { target: focus.reference, contents: true, trial: None };
         let before = action.control(frame, field).await?.filter(|it| it.kind().takes_text());
-        for (typed, c) in text.chars().enumerate() {
-            if action.has_left() {
-                return Err(Error::new(
-                    Reason::PageChanged,
-                    format!("the page was replaced after {typed} of {length} characters"),
-                ));
-            }
-            (frame, _) = action.press(frame, &Chord::typing(c), 0).await?;
-        }
+        let chords: Vec<_> = text.chars().map(Chord::typing).collect();
+        let frame = action.press_all(frame, &chords, "characters were typed").await?;
+        action.reaction.caret_news = CaretNews::UnlessAtEnd;
         let readable = action.capture_again(None).await?;
         let reformatted = action.read_back_typed(frame, before, &text).await?;
         Ok(Filled { acted: action.into_report(readable).await?, value_length: length, reformatted })

@@ -7,3 +7,4 @@ mod keys;
 mod pointer;
 mod scroll;
 mod select;
+mod words;

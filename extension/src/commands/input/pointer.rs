@@ -1,6 +1,7 @@
 use lendtab_core::input::aim::Need;
 use lendtab_core::input::control::{ControlRequest, Kind};
 use lendtab_core::input::mouse;
+use lendtab_core::input::reaction::CaretNews;
 use lendtab_core::input::step::Point;
 use lendtab_protocol::commands::{Button, Click, Delta, Drag, Hover, Offset, Pointed, Wheel, Wheeled};
 use lendtab_protocol::{Error, Handle, Query, Reason, Result, Target};
@@ -30,6 +31,7 @@ impl Handle<Click> for OnTab {
         let (mut action, element) = Action::maybe_on(self, query).await?;
         action.held = request.held.modifiers.unwrap_or_default();
         action.reaction.suggests_upload = true;
+        action.reaction.caret_news = CaretNews::UnlessAtEnd;
         if let Some(reach) = action.click_closed_option(element.as_ref()).await? {
             return pointed(action, reach.on_screen).await;
         }
@@ -101,6 +103,7 @@ impl Handle<Drag> for OnTab {
         };
         let (mut action, source) = Action::maybe_on(self, query).await?;
         action.held = request.held.modifiers.unwrap_or_default();
+        action.reaction.caret_news = CaretNews::UnlessAtEnd;
         if let Some(goal) = &goal {
             if source.as_ref().is_some_and(|source| source.frame != goal.frame) {
                 return Err(Error::new(Reason::InvalidArgument, "the two are in different frames")

@@ -2,8 +2,16 @@
 
 /// A released struct cannot gain a field, as programs build it with a literal. So a command that gains an
 /// argument gets a new type, and its row names the released one after `was`, with its reply.
+/// A released `dispatch_*` function cannot gain a bound, so later commands stand in a second block, after `+`.
 macro_rules! commands {
-    ($($level:ident by $dispatch:ident $(as $parsed:ident)? {
+    ($($level:ident by $dispatch:ident $(as $parsed:ident)? { $($rows:tt)* } $(+ { $($later:tt)* })?)*) => {
+        all_commands!($($level $(as $parsed)? { $($rows)* $($($later)*)? })*);
+        $(released_dispatch!($dispatch { $($rows)* });)*
+    };
+}
+
+macro_rules! all_commands {
+    ($($level:ident $(as $parsed:ident)? {
         $($name:literal: $request:ident -> $reply:ty, $effect:ident, $tool:ident, $seconds:literal
             $(, was $released:ident -> $released_reply:ty)?;)*
     })*) => {
@@ -34,22 +42,25 @@ macro_rules! commands {
         /// The same list without the parsers and printers, which the extension does not need.
         pub(crate) const SPECS: &[Spec] = &[$($($request::SPEC,)*)*];
 
-        $(
-            /// Runs a command of this level with its handler, in the form in which it was released.
-            pub async fn $dispatch<H>(handler: &H, method: &str, params: Value) -> Result<Value>
-            where
-                $(H: Handle<first!($($released)? $request)>,)*
-            {
-                match method {
-                    $($name => {
-                        spec::Apart::new(spec::run::<first!($($released)? $request)>(handler, params)).await
-                    })*
-                    _ => Err(unknown(method)),
-                }
-            }
+        $(typed_commands!($($parsed)? { $($name: $request,)* });)*
+    };
+}
 
-            typed_commands!($($parsed)? { $($name: $request,)* });
-        )*
+macro_rules! released_dispatch {
+    ($dispatch:ident {
+        $($name:literal: $request:ident -> $reply:ty, $effect:ident, $tool:ident, $seconds:literal
+            $(, was $released:ident -> $released_reply:ty)?;)*
+    }) => {
+        /// Runs a command of this level with its handler, in the form in which it was released.
+        pub async fn $dispatch<H>(handler: &H, method: &str, params: Value) -> Result<Value>
+        where
+            $(H: Handle<first!($($released)? $request)>,)*
+        {
+            match method {
+                $($name => spec::Apart::new(spec::run::<first!($($released)? $request)>(handler, params)).await,)*
+                _ => Err(unknown(method)),
+            }
+        }
     };
 }
 
@@ -158,4 +169,4 @@ macro_rules! any_command {
     };
 }
 
-pub(super) use {any_command, commands, first, typed_commands};
+pub(super) use {all_commands, any_command, commands, first, released_dispatch, typed_commands};

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::action::*;
 use super::flows::*;
-use super::macros::{any_command, commands, first, typed_commands};
+use super::macros::{all_commands, any_command, commands, first, released_dispatch, typed_commands};
 use super::maintenance::*;
 use super::page::*;
 use super::sessions::*;
@@ -103,10 +103,10 @@ commands! {
         "scroll": Scroll -> Scrolled, Write, Pointer, 30;
         "scroll-to": ScrollTo -> Revealed, Write, Pointer, 30;
 
-        "fill": Fill -> Filled, Write, Input, 30;
+        "fill": FillField -> Filled, Write, Input, 30, was Fill -> Filled;
         "select": SelectOptions -> Selected, Write, Input, 30, was Select -> Selected;
-        "press": Press -> Pressed, Write, Input, 30;
-        "type": Type -> Filled, Write, Input, 30;
+        "press": PressKey -> PressedKey, Write, Input, 30, was Press -> Pressed;
+        "type": Type -> Filled, Write, Input, 120;
         "check": Check -> Checked, Write, Input, 30;
         "uncheck": Uncheck -> Checked, Write, Input, 30;
         "focus": Focus -> Focused, Write, Input, 30;
@@ -114,6 +114,9 @@ commands! {
 
         "upload": Upload -> Uploaded, Write, Files, 120;
         "download": Download -> Downloaded, Write, Files, 120;
+    } + {
+        "select-text": SelectText -> TextSelected, Write, Input, 30;
+        "paste": Paste -> Filled, Write, Input, 30;
     }
 }
 

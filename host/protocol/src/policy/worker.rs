@@ -158,7 +158,8 @@ pub enum Wording {
         around: [&'static str; 2],
         otherwise: &'static str,
     },
-    Key(String),
+    /// With how often it is pressed.
+    Key(String, u32),
 }
 
 impl Wording {

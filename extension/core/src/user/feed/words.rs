@@ -16,7 +16,8 @@ pub fn describe(call: &CallInfo, found: Option<&Label>) -> String {
         (Wording::Verb(verb) | Wording::VerbOr(verb, _), Some(target)) => format!("{verb} {target}"),
         (Wording::Verb(verb), None) => format!("{verb} the page"),
         (Wording::Plain(words) | Wording::VerbOr(_, words), _) => (*words).into(),
-        (Wording::Key(chord), _) => format!("Press {}", key(chord)),
+        (Wording::Key(chord, 1), _) => format!("Press {}", key(chord)),
+        (Wording::Key(chord, times), _) => format!("Press {} {times} times", key(chord)),
         (Wording::Address { url, around: [before, after], otherwise }, _) => {
             address(url).map_or((*otherwise).into(), |url| format!("{before}{url}{after}"))
         }
@@ -26,7 +27,7 @@ pub fn describe(call: &CallInfo, found: Option<&Label>) -> String {
 /// [`describe`], for a person who is to allow it: with where a key goes, and the button that it would press.
 pub fn describe_for_consent(call: &CallInfo, found: Option<&Label>, submits: Option<&Label>) -> String {
     let mut words = describe(call, found);
-    if let (Wording::Key(_), Some(place)) = (&call.wording, target(&call.target, found)) {
+    if let (Wording::Key(..), Some(place)) = (&call.wording, target(&call.target, found)) {
         words.push_str(&format!(" in {place}"));
     }
     if let Some(button) = target(&Target::default(), submits) {
@@ -165,7 +166,7 @@ mod tests {
         for (command, _) in policies().filter(|(_, policy)| !policy.is_internal) {
             let line = describe(
                 command,
-                if ["find", "wait", "assert"].contains(&command) { &bare } else { &params },
+                if ["find", "wait", "assert", "select-text"].contains(&command) { &bare } else { &params },
                 None,
             );
             assert!(!line.contains("hunter2"), "{line}");

@@ -26,7 +26,12 @@ impl Page {
         page_text.text[page_text.span(id)].trim()
     }
 
-    /// The same without what a person cannot see.
+    /// That of every frame.
+    pub fn all_text(&self) -> &str {
+        self.text(NodeId::ROOT)
+    }
+
+    /// A node's text without what a person cannot see.
     pub(crate) fn seen_text(&self, id: NodeId) -> String {
         let page_text = self.page_text();
         page_text.with_unseen_as(page_text.span(id), |_| String::new()).trim().replace("  ", " ")

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::TextPlace;
 use crate::Error;
 use crate::text::{one_line, quote, shorten};
 
@@ -44,6 +45,9 @@ pub struct ActionFacts {
     /// What the page asked for and did not get for want of a gesture, each with the next step.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub refused: Vec<String>,
+    /// Where the caret or the selection has moved to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection: Option<TextPlace>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -129,7 +133,11 @@ impl ActionFacts {
     }
 
     fn lines(&self) -> Vec<String> {
-        [self.gesture_lines(), self.failure_lines()].concat()
+        let place = self.selection.iter().map(|it| match it.characters {
+            0 => format!("caret: {it}"),
+            _ => format!("selection: {it}"),
+        });
+        [place.collect(), self.gesture_lines(), self.failure_lines()].concat()
     }
 
     fn fields(&self) -> Map<String, Value> {

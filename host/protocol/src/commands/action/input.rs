@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use clap::Args;
+use clap::{Args, value_parser};
 use serde::{Deserialize, Serialize};
 
 use super::{ActionResult, HeldKeys};
@@ -35,6 +35,24 @@ pub struct Fill {
     /// Append instead
     #[arg(long)]
     pub no_clear: bool,
+}
+
+/// Replace the value of a field or editor, or only some of its words, and read it back
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FillField {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub fill: Fill,
+    /// Change only these words, and keep all formatting; the target may be left out
+    #[arg(long, value_name = "OLD", allow_hyphen_values = true, conflicts_with = "no_clear")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replace: Option<String>,
+    /// Which of several matches, from 1
+    #[arg(long, value_name = "N", requires = "replace", value_parser = value_parser!(u32).range(1..))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nth: Option<u32>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -78,10 +96,52 @@ pub struct Pressed {
     pub modifiers: Vec<String>,
 }
 
+impl Pressed {
+    fn write(&self, f: &mut fmt::Formatter, tail: &str) -> fmt::Result {
+        let key = if self.key == " " { "Space" } else { &self.key };
+        let held: String = self.modifiers.iter().map(|name| format!("{name}+")).collect();
+        self.acted.write(f, format_args!("key={held}{key} code={}{tail}", self.code))
+    }
+}
+
 impl fmt::Display for Pressed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let key = if self.key == " " { "Space" } else { &self.key };
-        self.acted.write(f, format_args!("key={key} code={}", self.code))
+        self.write(f, "")
+    }
+}
+
+/// Press a key, on the target or wherever focus is
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PressKey {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub press: Press,
+    /// Press it this many times, up to 1000
+    #[arg(long, value_name = "N")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<u32>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PressedKey {
+    #[serde(flatten)]
+    pub pressed: Pressed,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<u32>,
+}
+
+impl PressedKey {
+    pub fn new(pressed: Pressed, repeat: Option<u32>) -> Self {
+        Self { pressed, repeat }
+    }
+}
+
+impl fmt::Display for PressedKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.pressed.write(f, &self.repeat.map(|times| format!(" repeat={times}")).unwrap_or_default())
     }
 }
 
@@ -157,14 +217,17 @@ impl fmt::Display for Focused {
 }
 
 declare! {
-    Fill: Policy { secret_argument: Some("/text/value"), ..Policy::INPUT },
-        |it| CallInfo::on("Fill in", &it.target).sending(Input::Filled(it.text.value.clone().unwrap_or_default()));
+    FillField: Policy { secret_argument: Some("/text/value"), ..Policy::INPUT },
+        |it| CallInfo::on(if it.replace.is_some() { "Change words in" } else { "Fill in" }, &it.fill.target)
+            .sending(Input::Filled(it.fill.text.value.clone().unwrap_or_default()));
     Type: Policy { secret_argument: Some("/text/value"), ..Policy::INPUT },
         |it| CallInfo::worded(Wording::TYPE)
             .at(&it.target)
             .sending(Input::Typed(it.text.value.clone().unwrap_or_default()));
-    Press: Policy { secret_argument: Some("/key"), ..Policy::INPUT },
-        |it| CallInfo::worded(Wording::Key(it.key.clone())).at(&it.target).sending(Input::Key(it.key.clone()));
+    PressKey: Policy { secret_argument: Some("/key"), ..Policy::INPUT },
+        |it| CallInfo::worded(Wording::Key(it.press.key.clone(), it.repeat.unwrap_or(1)))
+            .at(&it.press.target)
+            .sending(Input::Key(it.press.key.clone()));
     Check: Policy::INPUT, |it| CallInfo::on("Tick", &it.target);
     Uncheck: Policy::INPUT, |it| CallInfo::on("Untick", &it.target);
     Focus: Policy::INPUT, |it| CallInfo::on("Move to", &it.target);
@@ -172,17 +235,21 @@ declare! {
 }
 
 declare_replies! {
-    Filled, Pressed, Checked, Focused: |it| ResultInfo::of_action(&it.acted);
+    Filled, Checked, Focused: |it| ResultInfo::of_action(&it.acted);
+    PressedKey: |it| ResultInfo::of_action(&it.pressed.acted);
 }
 
 const SETS_VALUE: ClientPolicy = ClientPolicy { in_batch: InBatch::SetsValue, ..ClientPolicy::ACTION };
 
 declare_client! {
-    Fill: ClientPolicy { paths: &["value_file"], ..SETS_VALUE },
-        inputs = |it| Inputs { text: Some(&mut it.text), ..Inputs::needing(&it.target) };
+    FillField: ClientPolicy { paths: &["value_file"], ..SETS_VALUE },
+        inputs = |it| Inputs {
+            text: Some(&mut it.fill.text),
+            ..Inputs::needing(it.replace.is_none().then_some(&it.fill.target))
+        };
     Type: ClientPolicy { paths: &["value_file"], ..ClientPolicy::ACTION },
         inputs = |it| Inputs { text: Some(&mut it.text), ..Default::default() };
-    Press: ClientPolicy::ACTION;
+    PressKey: ClientPolicy::ACTION;
     Check: SETS_VALUE, inputs = |it| Inputs::needing(&it.target);
     Uncheck: SETS_VALUE, inputs = |it| Inputs::needing(&it.target);
     Focus: ClientPolicy::ACTION, inputs = |it| Inputs::needing(&it.target);

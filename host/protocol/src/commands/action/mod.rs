@@ -7,6 +7,7 @@ mod pointer;
 mod result;
 mod scroll;
 mod select;
+mod words;
 
 pub use facts::*;
 pub use files::*;
@@ -15,3 +16,4 @@ pub use pointer::*;
 pub use result::*;
 pub use scroll::*;
 pub use select::*;
+pub use words::*;

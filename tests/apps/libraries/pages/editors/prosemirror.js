@@ -7,7 +7,19 @@ import { EditorState } from "prosemirror-state";
 import { EditorView } from "prosemirror-view";
 
 const doc = schema.node("doc", null, [schema.node("paragraph", null, [schema.text("Old text")])]);
-const reportText = ({ doc }) => report("text", doc.textBetween(0, doc.content.size, "\n", "\n"));
+
+function reportText({ doc }) {
+  report("text", doc.textBetween(0, doc.content.size, "\n", "\n"));
+  const runs = [];
+  doc.descendants(({ text, marks }, _, block) => {
+    const formats = marks.map(
+      (mark) => ({ strong: "bold", em: "italic" })[mark.type.name] ?? mark.attrs.href,
+    );
+    if (block.type.name === "heading") formats.push("heading");
+    if (text && formats.length > 0) runs.push(`${formats.join()}: ${text}`);
+  });
+  report("formatted", runs);
+}
 
 const view = new EditorView(document.getElementById("root"), {
   state: EditorState.create({ doc, plugins: [history(), keymap(baseKeymap)] }),

@@ -1,0 +1,89 @@
+// Selecting a stretch of a passage, and finding it on the screen.
+
+/** @import { Point, Step } from "../../messages.js" */
+
+import { isEditor } from "../../dom/fields.js";
+import { deepActiveElement, flatParent } from "../../dom/flat-tree.js";
+import { native } from "../../dom/native.js";
+import { elementFor } from "../../dom/refs.js";
+import { revealElement } from "../common/scrolling.js";
+import { dispatchSelectionChange } from "../keyboard/editing.js";
+import { mapPassage, passageRoot } from "./passages.js";
+import { guardSpaces } from "./spaces.js";
+import { isTextField, pointAt, selectionEnds } from "./text-map.js";
+
+/**
+ * @param {Element} root
+ * @param {number} start
+ * @param {number} end
+ * @param {boolean} leansBack
+ */
+function endsOf(root, start, end, leansBack) {
+  const map = mapPassage(root);
+  const from = pointAt(map, start, start === end && leansBack);
+  const to = start === end ? from : pointAt(map, end, true);
+  return from && to && { from, to };
+}
+
+/**
+ * An email or number field has no offsets to set, but its caret can be walked.
+ * @param {HTMLInputElement | HTMLTextAreaElement} field
+ * @param {number} start
+ * @param {number} end
+ */
+function selectInField(field, start, end) {
+  if (field.selectionStart !== null) return field.setSelectionRange(start, end);
+  getSelection()?.modify("move", "backward", "documentboundary");
+  for (let at = 0; at < end; at++)
+    getSelection()?.modify(at < start ? "move" : "extend", "forward", "character");
+}
+
+/** @param {Extract<Step, { do: "SelectRange" }>} step */
+export function selectRange({ target, start, end, leans_back }) {
+  const element = target === null ? document.body : elementFor(target);
+  if (!element) return;
+  const root = passageRoot(element);
+  if (isTextField(root)) {
+    selectInField(root, start, end);
+  } else {
+    const ends = endsOf(root, start, end, leans_back);
+    if (!ends) return;
+    // A person's press on the page's text takes the keys away from a field.
+    const focused = /** @type {HTMLElement | null} */ (deepActiveElement());
+    if (focused && !isEditor(root) && (isTextField(focused) || isEditor(focused))) native(focused).blur();
+    getSelection()?.setBaseAndExtent(...ends.from, ...ends.to);
+    if (isEditor(root)) guardSpaces(root, start, end);
+    const parent = flatParent(ends.from[0]);
+    const { top, bottom } = native(parent)?.getBoundingClientRect() ?? new DOMRect();
+    if (parent && (bottom < 0 || top > innerHeight)) revealElement(parent, "center", null, true);
+  }
+  dispatchSelectionChange();
+}
+
+/** @param {Extract<Step, { do: "CaretInto" }>} step */
+export function caretInto({ target }) {
+  const element = elementFor(target);
+  if (!element || !isEditor(element) || passageRoot(element) === element) return;
+  const ends = selectionEnds(element);
+  if (ends.length > 0 && ends.every(([node]) => native(element).contains(node))) return;
+  const map = mapPassage(element);
+  getSelection()?.collapse(...(pointAt(map, map.text.length, true) ?? [element, 0]));
+  dispatchSelectionChange();
+}
+
+/**
+ * The middle of the first line of a stretch, from the target's corner.
+ * @param {[number, number, number]} request
+ * @returns {Point | null}
+ */
+export function pointInPassage([target, start, end]) {
+  const element = elementFor(target);
+  const ends = element && endsOf(passageRoot(element), start, end, false);
+  if (!element || !ends) return null;
+  const range = new Range();
+  range.setStart(...ends.from);
+  range.setEnd(...ends.to);
+  const line = [...range.getClientRects()].find((it) => it.width > 0 && it.height > 0);
+  const { x, y } = native(element).getBoundingClientRect();
+  return line ? { x: line.x + line.width / 2 - x, y: line.y + line.height / 2 - y } : null;
+}
