@@ -71,6 +71,9 @@ export async function startWordPress() {
   const [site, host] = [path.join(home, "site"), `127.0.0.1:${await freePort()}`];
   await output("cp", ["-rL", await unpackedTree(), site]);
   await writeFile(path.join(site, "wp-config.php"), settings(await startDatabase(home), `http://${host}`));
+  // A block theme has no menu screen of its own accord.
+  await mkdir(path.join(site, "wp-content/mu-plugins"));
+  await writeFile(path.join(site, "wp-content/mu-plugins/menus.php"), "<?php add_theme_support('menus');");
 
   const run = (code) => output("php", ["-d", "sendmail_path=true", "-r", code], { cwd: site });
   await run(`define('WP_INSTALLING', true);
