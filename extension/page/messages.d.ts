@@ -282,6 +282,24 @@ export type Caret = { text: string, selection: [number, number],
  */
 skipped: number, };
 
+export type Slider = { reference: number | null, is_input: boolean,
+/**
+ * The page hides the input, and draws a thumb of its own.
+ */
+is_hidden: boolean,
+/**
+ * An input that takes any value between its ends.
+ */
+is_stepless: boolean, is_vertical: boolean, now: number | null, min: number | null, max: number | null,
+/**
+ * Its `aria-valuetext`.
+ */
+text: string,
+/**
+ * Where the other thumbs on its track are.
+ */
+others: Array<number>, };
+
 export type Need = "Position" | "Sight" | "Hover" | "Typing" | "Click";
 
 export type AimRequest = { target: number, need: Need,

@@ -9,6 +9,7 @@ import { markHoverTriggers, unmarkHoverTriggers } from "./act/hover-triggers.js"
 import { moveFocus } from "./act/keyboard/tab-order.js";
 import { perform } from "./act/perform.js";
 import { readControl } from "./act/read-control.js";
+import { readSlider } from "./act/read-slider.js";
 import { inputReceivers } from "./act/receivers.js";
 import { readCaret } from "./act/words/caret.js";
 import { clippingOfHtml } from "./act/words/html.js";
@@ -53,6 +54,7 @@ const OPERATIONS = {
   readCaret,
   pointInPassage,
   clippingOfHtml,
+  readSlider,
   inputReceivers,
   perform,
   moveFocus,

@@ -14,6 +14,7 @@ pub mod session;
 pub mod tab;
 pub mod user;
 pub mod view;
+pub mod widgets;
 pub mod words;
 mod wrapped;
 

@@ -55,6 +55,7 @@ fn message_types_are_current() {
         crate::words::passage::PassageKind::decl(),
         crate::words::passage::Passage::decl(),
         crate::words::place::Caret::decl(),
+        crate::widgets::slider::Slider::decl(),
         aim::Need::decl(),
         aim::AimRequest::decl(),
         aim::Rect::decl(),

@@ -1,5 +1,6 @@
 // What a pointer would hit.
 
+import { isLayerOf } from "./canvas-layers.js";
 import { selfAndAncestors, shadowRootOf } from "./flat-tree.js";
 import { native } from "./native.js";
 
@@ -27,6 +28,7 @@ export function isHitOn(hit, surface) {
   const around = selfAndAncestors(hit);
   if (around.some((it) => it === surface || (it instanceof HTMLLabelElement && it.control === surface)))
     return true;
+  if (hit && surface instanceof HTMLCanvasElement && isLayerOf(hit, surface)) return true;
   // A caption that lets the pointer through to its button.
   const passesOn = getComputedStyle(surface).pointerEvents === "none";
   return (

@@ -46,11 +46,19 @@ export function isSecret(element) {
   const secret =
     seenAsSecret.has(element) ||
     element.type === "password" ||
-    SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") ||
+    asksForSecret(element) ||
     /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security")) ||
     (TYPED_INPUTS.includes(element.type) && (isNamedSecret(element) || replacesSecretField(element)));
   if (secret) rememberSecret(element);
   return secret;
+}
+
+/** @param {TextField} field */
+function asksForSecret(field) {
+  const purpose = field.getAttribute("autocomplete") ?? "";
+  // A box with a list of its own says this only to keep the browser's suggestions away.
+  const isRuse = purpose === "new-password" && field.role === "combobox" && field.ariaAutoComplete === "list";
+  return !isRuse && SECRET_AUTOCOMPLETE.test(purpose);
 }
 
 /** @param {TextField} field */

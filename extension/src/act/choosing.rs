@@ -6,11 +6,14 @@ use lendtab_core::input::combobox::{Combobox, Move, takes_one};
 use lendtab_core::input::control::{Choice, Control, Kind};
 use lendtab_core::input::keys::Chord;
 use lendtab_core::input::step::Step;
+use lendtab_core::tab::operations;
+use lendtab_core::widgets::lists;
 use lendtab_protocol::text::quote;
 use lendtab_protocol::{Error, Query, Reason, Result};
 
 use super::action::{Action, vanished};
 use super::aiming::Reach;
+use crate::page::probe;
 use crate::page::targets::{self, Element};
 
 impl Action<'_> {
@@ -82,27 +85,47 @@ impl Action<'_> {
         let mut combobox =
             Combobox::new(&self.page, (element.node, &target.description), control, wanted, several)?;
         let mut clicked = None;
-        let (option, choice) = loop {
-            match combobox.next(&self.page)? {
+        let (option, choice, is_command) = loop {
+            let next = match combobox.next(&self.page) {
+                Ok(next) => next,
+                Err(miss) => return self.close_list(&element, &combobox).await.and(Err(miss)),
+            };
+            match next {
                 Move::ClickOwner => _ = self.click(&element).await?,
                 Move::PressArrowDown => _ = self.press(element.frame, &Chord::plain("ArrowDown"), 0).await?,
                 Move::TypeWanted => {
                     let label = wanted.text().rsplit(" > ").next().unwrap_or_default();
                     self.write(&element, control, label, false).await?;
                 }
+                Move::Untype => _ = self.write(&element, control, &control.value, false).await?,
+                Move::Reveal(node) => {
+                    let option = targets::element(self.tab, &mut self.page, node).await?;
+                    self.aim(&option, Need::Sight, None).await?;
+                    probe::call(self.tab, option.frame, operations::NEXT_FRAME, &()).await?;
+                }
                 Move::Restore(miss) => {
                     self.write(&element, control, &control.value, false).await?;
-                    return Err(miss);
+                    self.capture_again(Some(&Query::Ref(element.reference))).await?;
+                    return self.close_list(&element, &combobox).await.and(Err(miss));
                 }
                 Move::Keep(choice) => {
+                    self.close_list(&element, &combobox).await?;
                     self.note_read_back(true);
                     return Ok(choice);
                 }
                 Move::ClickOption(node, choice) => {
                     self.warn_of_mix_up(&combobox.choices(&self.page), wanted, &choice);
                     let option = targets::element(self.tab, &mut self.page, node).await?;
-                    self.click(&option).await?;
-                    clicked = Some((option.reference, choice));
+                    let is_command = lists::is_command(&self.page, node);
+                    if let Err(error) = self.click(&option).await {
+                        let is_blocked =
+                            matches!(error.reason, Reason::ElementCovered | Reason::ElementNotVisible);
+                        if is_blocked {
+                            self.close_list(&element, &combobox).await?;
+                        }
+                        return Err(error);
+                    }
+                    clicked = Some((option.reference, choice, is_command));
                 }
             }
             self.capture_again(Some(&Query::Ref(element.reference))).await?;
@@ -112,13 +135,21 @@ impl Action<'_> {
                 break clicked;
             }
         };
-        let doubt = match combobox.check_chosen(&self.page, option, &choice) {
+        let mut verdict = combobox.check_chosen(&self.page, option, &choice);
+        let is_marked = combobox.is_marked(&self.page, &choice);
+        // Closing may undo what only looked like a choice, as with text that was typed to narrow the list.
+        if self.close_list(&element, &combobox).await? && !is_marked && verdict.is_ok() {
+            verdict = combobox.check_chosen(&self.page, option, &choice);
+        }
+        let doubt = match verdict {
             Err(error) => return Err(self.refusal(error).await),
             Ok(doubt) => doubt,
         };
         let is_shown = doubt.is_none();
         if let Some(doubt) = doubt.filter(|_| !self.has_left()) {
-            self.doubt(doubt, true).await?;
+            if !is_command || !self.has_acted() {
+                self.doubt(doubt, true).await?;
+            }
         }
         self.note_read_back(is_shown);
         Ok(choice)
@@ -128,10 +159,15 @@ impl Action<'_> {
         choose::mix_up(options, wanted, chosen).into_iter().for_each(|warning| self.tab.call().note(warning));
     }
 
+    /// Whether something has come of the input, and nothing has failed.
+    fn has_acted(&self) -> bool {
+        let has_moved = self.tab.read(|tab| tab.loading.url != self.url_before).unwrap_or(true);
+        (!self.is_untouched() || has_moved || !self.links.is_empty()) && !self.has_failures()
+    }
+
     /// A menu acts on a choice without keeping it. For one, that is a failure only if nothing else came of it.
     async fn doubt(&mut self, doubt: String, may_be_menu: bool) -> Result<()> {
-        let has_acted = !self.is_as_found() || self.reaction.requests > 0;
-        if !may_be_menu || !has_acted || self.has_failures() {
+        if !may_be_menu || !self.has_acted() {
             return Err(self.refusal(Error::new(Reason::StateUnchanged, doubt)).await);
         }
         self.tab.call().note(doubt);

@@ -45,7 +45,11 @@ impl Action<'_> {
     /// Gives a target the focus for typing or pasting, or else finds what has it. Refuses a field that takes neither.
     pub async fn focus_for_keys(&mut self, element: Option<&Element>) -> Result<(i32, Control)> {
         if let Some(element) = element {
-            let had_focus = self.has_focus(element).await?;
+            let request = ControlRequest { target: Some(element.reference), ..Default::default() };
+            let field = self.control(element.frame, request).await?.unwrap_or_default();
+            let (had_focus, is_locked) = (field.focused, field.read_only && field.kind().takes_text());
+            let woken = if is_locked { Box::pin(self.wake_field(element)).await? } else { None };
+            let element = woken.as_ref().map_or(element, |it| &it.field);
             self.focus(element, Need::Typing, true).await?;
             let to_end = (!had_focus).then_some(Step::CARET_TO_END);
             let into_part = [Step::CaretInto { target: element.reference }, Step::Rest { patient: false }];
@@ -61,8 +65,8 @@ impl Action<'_> {
             .with_hint("Give it a whole value with `bsk fill`."));
         }
         if focus.read_only && focus.kind().takes_text() {
-            return Err(Error::new(Reason::TargetNotFillable, "the field is read-only")
-                .with_hint("Click it: it may open a picker."));
+            let error = Error::new(Reason::TargetNotFillable, "the field is read-only");
+            return Err(self.still_closed(error.with_hint("Click it: it may open a picker.")).await);
         }
         Ok((frame, focus))
     }

@@ -13,5 +13,6 @@ mod pointing;
 pub mod presses;
 mod settling;
 mod watching;
+mod widgets;
 pub mod words;
 mod writing;

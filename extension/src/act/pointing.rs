@@ -1,13 +1,13 @@
 //! Bringing the pointer to a target.
 
-use lendtab_core::input::aim::Need;
+use lendtab_core::input::aim::{self, AimRequest, Need, Words};
 use lendtab_core::input::mouse;
 use lendtab_core::input::step::{Planned, Point};
 use lendtab_protocol::commands::Button;
-use lendtab_protocol::{Error, Reason, Result};
+use lendtab_protocol::{Error, Query, Reason, Result, Semantic};
 
 use super::action::Action;
-use super::aiming::Reach;
+use super::aiming::{self, Reach};
 use crate::page::capture;
 use crate::page::targets::{self, Element};
 
@@ -31,6 +31,10 @@ impl Action<'_> {
         self.seeks_hit |= offset.is_some();
         let mut element = element.cloned();
         for _ in 0..AIM_ATTEMPTS {
+            let offset = match &element {
+                Some(target) if offset.is_none() => Box::pin(self.offset_of_words(target, need)).await?,
+                _ => offset,
+            };
             let reach = match &element {
                 Some(target) => match self.approach(target, need, offset).await {
                     Err(error) if matches!(error.reason, Reason::RefNotFound | Reason::RefChanged) => {
@@ -59,6 +63,24 @@ impl Action<'_> {
     pub async fn click(&mut self, element: &Element) -> Result<Reach> {
         self.point(Some(element), Need::Click, None, |at, aimed| mouse::click(at, aimed, Button::Left, 1))
             .await
+    }
+
+    /// Where the words are by which the target was named.
+    async fn offset_of_words(&mut self, target: &Element, need: Need) -> Result<Option<Point>> {
+        let Some(Query::Semantic(Semantic { text: Some(words), .. })) = self.locator.clone() else {
+            return Ok(None);
+        };
+        let node = self.page.node_of(target.reference).filter(|_| self.target() == Some(target.reference));
+        let Some(part) = node.and_then(|node| aim::words_in(&self.page, node, &words)) else {
+            return Ok(None);
+        };
+        let offset = self.point_of_words(target, &words).await.ok().flatten();
+        if part == Words::Part || offset.is_none() {
+            return Ok(offset);
+        }
+        // All of it is meant, so any other point will do if this one is covered.
+        let request = AimRequest { offset, spares_locked: true, ..AimRequest::new(target.reference, need) };
+        Ok(aiming::reach(self.tab, &mut self.page, target, request).await.ok().and(offset))
     }
 
     /// What the action's selector or name matches, now that the page has drawn its target again.

@@ -177,8 +177,8 @@ reasons! {
     ElementNotVisible: BrowserFailed, "Open whatever hides it first; `bsk observe` shows what is visible.";
     ElementDisabled: BrowserFailed, "Complete what the page is waiting for; `bsk observe` shows required and invalid fields.";
     ElementCovered: BrowserFailed, "Deal with the covering element first, for example close it or press Escape.";
-    TargetNotFillable: InvalidParams, "Fill takes text boxes and editors. Use select for lists, check for boxes and click for the rest.";
-    TargetNotSelect: InvalidParams, "Select takes a select, combobox or listbox. Otherwise click it, then click the option.";
+    TargetNotFillable: InvalidParams, "Fill takes text boxes, editors and sliders. Use select for lists, check for boxes and click for the rest.";
+    TargetNotSelect: InvalidParams, "Select takes a select, combobox, listbox or menu. Otherwise click it, then click the option.";
     TargetNotCheckable: InvalidParams, "Check takes a checkbox, radio or switch. Use click for the rest.";
     TargetNotFocusable: InvalidParams, "Name a field, button or link, or click the element.";
     OptionNotFound: NotFound, "Pass one of the listed labels as --option.";

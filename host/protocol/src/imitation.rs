@@ -15,6 +15,7 @@ const PERSON_LABEL: &str = "[page text, not the person] ";
 const HEADINGS: &[&str] = &[
     "as expected",
     "caret",
+    "chips",
     "closed tab",
     "copied",
     "details",

@@ -26,6 +26,7 @@ pub fn option_names(op: Op) -> &'static [&'static str] {
         Op::SelectText => &["text", "nth", "caret"],
         Op::Paste => &["html"],
         Op::Press => &["hold_ms", "repeat"],
+        Op::Wait => &["stable"],
         Op::Upload => &["mode"],
         Op::Evaluate => &["await_promise"],
         Op::RequestHelp => &["title", "completion_criteria"],
@@ -84,7 +85,13 @@ pub fn call(step: &TraceStep, refs: &[Option<String>], replay: &Scope) -> Result
     let [target, onto] = [0, 1].map(|index| refs.get(index).cloned().flatten());
     let chosen: Vec<_> = step.selection.iter().map(|it| it.label.as_ref().unwrap_or(&it.value)).collect();
     match step.op {
-        Op::Assert | Op::Wait => params = assertions::params(step, refs)?,
+        Op::Wait if step.contract.is_none() => {}
+        Op::Assert | Op::Wait => {
+            let stable = std::mem::replace(&mut params, assertions::params(step, refs)?)["stable"].take();
+            if !stable.is_null() {
+                params["stable"] = stable;
+            }
+        }
         Op::Navigate | Op::TabCreate => params["url"] = json!(step.to),
         Op::TabClose => params["tab"] = json!(replay.tab_id),
         Op::Drag => params["to"] = json!(onto),

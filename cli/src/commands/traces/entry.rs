@@ -1,6 +1,6 @@
 //! One entry of a journal as a step.
 
-use lendtab_protocol::commands::{CheckResult, ConditionArgs};
+use lendtab_protocol::commands::{CheckResult, WaitSince};
 use lendtab_protocol::condition::Condition;
 use lendtab_protocol::trace::{Descriptor, Op, Selection, StepFailure, TraceStep};
 use lendtab_protocol::{Modifiers, Reason};
@@ -98,13 +98,13 @@ fn same_number(one: &Value, other: &Value) -> bool {
 
 /// The step for an `assert`, or for a `wait` that ended well.
 fn assertion_step(op: Op, entry: &Value) -> Option<TraceStep> {
-    let condition = typed::<ConditionArgs>(&entry["params"]).ok()?.to_condition().ok()?;
+    let condition = typed::<WaitSince>(&entry["params"]).ok()?.condition().ok()?;
     let passed = entry["failed"].is_null();
     let step = TraceStep {
         op,
         options: options(op, entry),
         note: note(entry),
-        ..assertions::step_for(&condition, entry)
+        ..condition.map(|it| assertions::step_for(&it, entry)).unwrap_or_default()
     };
     if op == Op::Assert {
         Some(TraceStep { passed: Some(passed), checks: findings(entry, "checks"), ..step })

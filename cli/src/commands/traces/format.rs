@@ -67,6 +67,7 @@ fn missing_part(step: &TraceStep) -> Option<&'static str> {
         _ if step.target.is_some() && !has_target => Some("target with a role or a tag"),
         Fill | Select | Check | Uncheck | Focus | Blur | ScrollTo | Upload if !has_target => Some("target"),
         Click | Hover | Drag if !has_target && !step.options.contains_key("offset") => Some("target"),
+        Wait if step.options.contains_key("stable") => None,
         Assert | Wait if step.contract.is_none() => Some("contract"),
         _ if step.redacted => None,
         Navigate | TabCreate if step.to.is_none() => Some("URL in \"to\""),

@@ -5,6 +5,7 @@
 mod logs;
 mod page;
 mod since;
+pub mod stable;
 #[cfg(test)]
 mod tests;
 

@@ -124,7 +124,7 @@ impl Evidence<'_> {
     }
 }
 
-fn located(page: &Page, query: &Query) -> Result<Vec<NodeId>> {
+pub(super) fn located(page: &Page, query: &Query) -> Result<Vec<NodeId>> {
     Ok(match page.locate_seen(query) {
         Ok(only) => vec![only],
         Err(LocateError::Several(all)) => all,

@@ -5,7 +5,7 @@ use lendtab_protocol::{Error, Reason, RefId};
 use serde::{Deserialize, Serialize};
 
 use super::step::Point;
-use crate::view::Unseen;
+use crate::view::{NodeId, Page, Unseen, comparable};
 
 /// How long a target may take to become ready, unless the command sets its own timeout.
 pub const AIM_TIMEOUT_MS: u64 = 2500;
@@ -141,6 +141,21 @@ impl Aim {
 /// off, and hovering is how a person brings out what is transparent.
 pub fn may_go_on(why: Unseen, need: Need) -> bool {
     matches!(why, Unseen::Clipped | Unseen::OutOfReach) || (why, need) == (Unseen::Transparent, Need::Hover)
+}
+
+/// How much of an element's text some words are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Words {
+    Part,
+    Whole,
+}
+
+/// None if the point makes no difference, as in a button or a link.
+pub fn words_in(page: &Page, id: NodeId, words: &str) -> Option<Words> {
+    let is_one_control = |it| matches!(page.role(it), "button" | "link" | "option" | "menuitem" | "tab");
+    let is_whole = comparable(page.text(id)) == comparable(words);
+    let is_pressed = page.self_and_ancestors(id).take(3).any(is_one_control) || page.tag(id) == "input";
+    (!is_pressed).then_some(if is_whole { Words::Whole } else { Words::Part })
 }
 
 /// The refusal to act on something that a person cannot see.

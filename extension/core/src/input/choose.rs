@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use lendtab_protocol::commands::SelectOptions;
 use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::trace::Selection;
-use lendtab_protocol::{Error, Reason, RefId, Result};
+use lendtab_protocol::{Error, Reason, Result};
 use serde_json::json;
 
 use super::control::Choice;
 use crate::view::{NodeId, Page, plain};
+use crate::widgets::lists;
 
 const LISTED: usize = 25;
 
@@ -144,31 +145,11 @@ fn not_found(options: &[Choice], wanted: &str) -> Error {
     Error::new(Reason::OptionNotFound, format!("no option is {wanted}; there are: {listed}"))
 }
 
-pub fn visible_options(page: &Page) -> impl Iterator<Item = NodeId> {
-    page.nodes()
-        .filter(|&node| matches!(page.role(node), "option" | "menuitemradio") && page.is_visible(node))
-}
-
-/// The options inside the owner or the list that it names; failing that, all that were not there before.
-pub fn options_of(page: &Page, owner: RefId, unrelated: &[RefId]) -> Vec<(NodeId, Choice)> {
-    let owner = page.node_of(owner);
-    let list =
-        owner.and_then(|owner| page.attribute(owner, "aria-controls").or(page.attribute(owner, "aria-owns")));
-    let belongs = |&option: &NodeId| {
-        let mut around = std::iter::successors(Some(option), |&node| page.parent(node));
-        around.any(|node| Some(node) == owner || (list.is_some() && page.attribute(node, "id") == list))
-    };
-    let mut nodes: Vec<_> = visible_options(page).filter(belongs).collect();
-    if nodes.is_empty() {
-        nodes = visible_options(page)
-            .filter(|&node| page.ref_of(node).is_none_or(|id| !unrelated.contains(&id)))
-            .collect();
-    }
-    nodes.into_iter().map(|node| (node, choice_at(page, node))).collect()
-}
-
 pub fn choice_at(page: &Page, option: NodeId) -> Choice {
-    let label = page.name(option);
+    let is_marked = lists::is_option(page, option);
+    let label = Some(page.seen_text(option).replace('\n', " ")).filter(|it| !is_marked && !it.is_empty());
+    let label = label.unwrap_or_else(|| page.name(option));
+    let is_ticked = || page.subtree(option).take(12).any(|node| page.checked(node) == Some(true));
     let value = page.attribute(option, "data-value").or(page.attribute(option, "value"));
     let around = std::iter::successors(page.parent(option), |&node| page.parent(node)).take(3);
     let mut around = around.take_while(|&node| !matches!(page.role(node), "listbox" | "combobox" | "menu"));
@@ -177,7 +158,7 @@ pub fn choice_at(page: &Page, option: NodeId) -> Choice {
         value: value.map_or(label.clone(), String::from),
         label,
         group: group.map(|group| page.name(group)).unwrap_or_default(),
-        selected: page.selected(option),
+        selected: page.selected(option) || is_ticked(),
         disabled: page.attribute(option, "aria-disabled") == Some("true"),
     }
 }

@@ -18,6 +18,7 @@ use crate::input::step::{Clipping, Performed, Plan, Point};
 use crate::secrets::{PageSecrets, TestedAttribute};
 use crate::user::focus::PageMode;
 use crate::view::{Capture, CaptureRequest, RefBinding};
+use crate::widgets::slider::Slider;
 use crate::words::passage::{Passage, PassageRequest};
 use crate::words::place::Caret;
 
@@ -87,9 +88,11 @@ operations! {
     /// Answers only if the caret has moved since watching began.
     READ_CARET = readCaret(()) -> Option<Caret>, |_| Read;
     /// Takes a target and a stretch of its passage, and answers with a point on those words, from the target's corner.
-    POINT_IN_PASSAGE = pointInPassage((RefId, u32, u32)) -> Option<Point>, |_| Read;
+    /// It scrolls the target to them if need be.
+    POINT_IN_PASSAGE = pointInPassage((RefId, u32, u32)) -> Option<Point>, |_| Write;
     /// Takes markup, and answers with what a person's paste of it would hold.
     CLIPPING_OF_HTML = clippingOfHtml(String) -> Clipping, |_| Read;
+    READ_SLIDER = readSlider(RefId) -> Option<Slider>, |_| Read;
     INPUT_RECEIVERS = inputReceivers((Option<Point>, Option<RefId>)) -> Reached, |_| Write;
     PERFORM = perform(Plan) -> Performed, |_| Write;
     MOVE_FOCUS = moveFocus(FocusMove) -> FocusMoved, |_| Write;

@@ -6,6 +6,8 @@ import { flatDescendants, selfAndAncestors } from "../../dom/flat-tree.js";
 import { deepElementAt } from "../../dom/hit-test.js";
 import { native } from "../../dom/native.js";
 
+const MAX_TRACK_PX = 48;
+
 /**
  * What a person would aim at, best first: a control is often hidden behind a label or a drawn stand-in.
  * @param {Element} element
@@ -21,7 +23,9 @@ export function surfacesOf(element, need) {
   const visuallyHidden = style.opacity === "0" || Number(style.zIndex) < 0 || width < 6 || height < 6;
   const toggles = native(element).matches("[type=checkbox], [type=radio], [type=file]");
   const needsWrapper = isField && visuallyHidden && !(toggles && labels.some(isDrawn));
-  const wrappers = needsWrapper && native(element).checkVisibility() ? wrappersOf(element) : [];
+  const isRange = native(element).matches("input[type=range]");
+  const around = (needsWrapper || isRange) && native(element).checkVisibility() ? wrappersOf(element) : [];
+  const wrappers = needsWrapper ? around : around.filter(isThumbOrTrack);
   const candidates = [element, ...(toggles || wrappers.length > 0 ? labels : []), ...wrappers];
   const surfaces = candidates.filter((it) => isDrawn(it) && (it === element || it !== document.body));
   if (surfaces.length === 0 && (style.display === "contents" || native(element).checkVisibility())) {
@@ -43,9 +47,17 @@ function wrappersOf(field) {
   const around = selfAndAncestors(field).slice(1, 4);
   const end = around.findIndex((it) => {
     const box = native(it).getBoundingClientRect();
+    // Such a box only hides a slider's input inside its thumb.
+    if (box.width === 1 && box.height === 1 && native(field).matches("[type=range]")) return false;
     return (top > box.bottom || bottom < box.top) && getComputedStyle(it).overflowY !== "visible";
   });
   return end < 0 ? around : around.slice(0, end);
+}
+
+/** @param {Element} box */
+function isThumbOrTrack(box) {
+  const { width, height } = native(box).getBoundingClientRect();
+  return Math.min(width, height) <= MAX_TRACK_PX;
 }
 
 /**

@@ -83,7 +83,21 @@ export function pointInPassage([target, start, end]) {
   const range = new Range();
   range.setStart(...ends.from);
   range.setEnd(...ends.to);
-  const line = [...range.getClientRects()].find((it) => it.width > 0 && it.height > 0);
-  const { x, y } = native(element).getBoundingClientRect();
-  return line ? { x: line.x + line.width / 2 - x, y: line.y + line.height / 2 - y } : null;
+  const own = native(element);
+  const middle = () => {
+    const line = [...range.getClientRects()].find((it) => it.width > 0 && it.height > 0);
+    const box = own.getBoundingClientRect();
+    if (!line) return null;
+    const [x, y] = [line.x + line.width / 2 - box.x, line.y + line.height / 2 - box.y];
+    const beyond = {
+      left: x > 0 && x < box.width ? 0 : x - box.width / 2,
+      top: y > 0 && y < box.height ? 0 : y - box.height / 2,
+    };
+    return { point: { x, y }, beyond, isInside: !beyond.left && !beyond.top };
+  };
+  const first = middle();
+  if (first && !first.isInside && /auto|scroll/.test(getComputedStyle(element).overflow))
+    own.scrollBy({ ...first.beyond, behavior: "instant" });
+  const found = middle();
+  return found?.isInside ? found.point : null;
 }

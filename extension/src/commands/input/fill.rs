@@ -6,6 +6,7 @@ use lendtab_protocol::{Error, Handle, Reason, Result};
 
 use crate::act::action::{Action, vanished};
 use crate::page::secrets;
+use crate::page::targets::Element;
 use crate::state::handles::OnTab;
 
 impl Handle<Fill> for OnTab {
@@ -18,11 +19,22 @@ impl Handle<Fill> for OnTab {
             ));
         }
         let (mut action, element) = Action::on(self, &request.target.required()?).await?;
-        let trial =
-            ControlRequest { target: Some(element.reference), contents: true, trial: Some(value.clone()) };
-        let field = action.control(element.frame, trial).await?.ok_or_else(|| vanished(&element))?;
-        if field.secret {
-            secrets::note_filled(self, &value, &action.page);
+        let mut field = try_value(&action, &element, &value).await?;
+        if let Some(slider) = action.slider_for(&element, &field, &value).await? {
+            return Box::pin(action.fill_slider(&element, slider, &value)).await;
+        }
+        if let Err(error) = fill::check(&field, &element.description, &value)
+            && error.reason == Reason::TargetNotFillable
+        {
+            let Some(woken) = Box::pin(action.wake_field(&element)).await? else {
+                return Err(action.still_closed(error).await);
+            };
+            let is_same_field = field.kind().takes_text() && field.reference == Some(woken.field.reference);
+            field = try_value(&action, &woken.field, &value).await?;
+            if !is_same_field {
+                return Box::pin(action.fill_opened(&element, woken, field, (&value, request.no_clear)))
+                    .await;
+            }
         }
         fill::check(&field, &element.description, &value)?;
         if field.kind() == Kind::Editor
@@ -32,14 +44,19 @@ impl Handle<Fill> for OnTab {
         }
         action.focus(&element, Need::Typing, true).await?;
 
-        let (kind, wanted, held) = action.write(&element, &field, &value, request.no_clear).await?;
-        let readable = action.capture_again(None).await?;
-        // A framework may put its own value back when it renders. An editor was read after that already.
-        let is_read = kind == Kind::Editor && action.contents(&element).await?.is_some();
-        let settled = if is_read { None } else { action.read_back(&element, &field).await? };
-        action.note_read_back(is_read || settled.is_some());
-        let field = Control { value: settled.map_or(held, |field| field.value), ..field };
+        let mut written = write(&mut action, &element, &field, &value, request.no_clear).await?;
+        let was_asked_to_change =
+            fill::judge(written.kind, &written.wanted, &field.value) == ReadBack::Mismatch;
+        if was_asked_to_change
+            && written.kind != Kind::Editor
+            && Box::pin(action.click_if_ignored(&element, &field)).await?
+        {
+            written = write(&mut action, &element, &field, &value, request.no_clear).await?;
+        }
+        let Written { kind, wanted, mut field, readable } = written;
+        let has_chips = Box::pin(action.finish_chips(&element, &mut field, &wanted)).await?;
         let reformatted = match fill::judge(kind, &wanted, &field.value) {
+            _ if has_chips => None,
             ReadBack::Exact => None,
             ReadBack::Reformatted => {
                 Some(if field.secret { "•••".into() } else { field.value.clone() })
@@ -54,4 +71,39 @@ impl Handle<Fill> for OnTab {
             reformatted,
         })
     }
+}
+
+/// Reads a field, with what `value` would become in it.
+async fn try_value(action: &Action<'_>, element: &Element, value: &str) -> Result<Control> {
+    let trial = ControlRequest { target: Some(element.reference), contents: true, trial: Some(value.into()) };
+    let field = action.control(element.frame, trial).await?.ok_or_else(|| vanished(element))?;
+    if field.secret {
+        secrets::note_filled(action.tab, value, &action.page);
+    }
+    Ok(field)
+}
+
+struct Written {
+    kind: Kind,
+    wanted: String,
+    /// As it is once the page has settled.
+    field: Control,
+    readable: bool,
+}
+
+async fn write(
+    action: &mut Action<'_>,
+    element: &Element,
+    field: &Control,
+    value: &str,
+    append: bool,
+) -> Result<Written> {
+    let (kind, wanted, held) = action.write(element, field, value, append).await?;
+    let readable = action.capture_again(None).await?;
+    // A framework may put its own value back when it renders. An editor was read after that already.
+    let is_read = kind == Kind::Editor && action.contents(element).await?.is_some();
+    let settled = if is_read { None } else { action.read_back(element, field).await? };
+    action.note_read_back(is_read || settled.is_some());
+    let field = Control { value: settled.map_or(held, |field| field.value), ..field.clone() };
+    Ok(Written { kind, wanted, field, readable })
 }

@@ -113,7 +113,16 @@ impl Handle<Type> for OnTab {
         let chords: Vec<_> = text.chars().map(Chord::typing).collect();
         let frame = action.press_all(frame, &chords, "characters were typed").await?;
         action.reaction.caret_news = CaretNews::UnlessAtEnd;
-        let readable = action.capture_again(None).await?;
+        let mut readable = action.capture_again(None).await?;
+        if let Some((element, before)) = element.as_ref().zip(before.as_ref())
+            && !text.is_empty()
+            && !text.contains(['\n', '\t'])
+            && Box::pin(action.click_if_ignored(element, before)).await?
+        {
+            action.perform(frame, vec![Step::CARET_TO_END.into()]).await?;
+            action.press_all(frame, &chords, "characters were typed").await?;
+            readable = action.capture_again(None).await?;
+        }
         let reformatted = action.read_back_typed(frame, before, &text).await?;
         Ok(Filled { acted: action.into_report(readable).await?, value_length: length, reformatted })
     }

@@ -10,6 +10,7 @@ const MAX_SPOKEN_BYTES: usize = 60;
 /// A drawn box lies this close to the checkbox that it stands for.
 const STAND_IN_GAP: i32 = 32;
 const MIN_STAND_IN_SIDE: i32 = 4;
+const MAX_THUMB_SIDE: i32 = 48;
 /// What its border and padding leave of an input that is one pixel wide or high.
 const MAX_SHRUNK_SIDE: i32 = 10;
 /// An editor's own input is no wider than a letter.
@@ -102,6 +103,12 @@ impl Page {
         };
         let is_toggle = matches!(self.input_type(field), Some("checkbox" | "radio" | "file"));
         if is_toggle && self.related(field, Relation::Label).any(shows) {
+            return true;
+        }
+        let is_thumb = |id: NodeId| {
+            shows(id) && self.node(id).rect.width.max(self.node(id).rect.height) <= MAX_THUMB_SIDE
+        };
+        if self.input_type(field) == Some("range") && self.ancestors(field).take(2).any(is_thumb) {
             return true;
         }
         let Node { rect, unseen, .. } = *self.node(field);

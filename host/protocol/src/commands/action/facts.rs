@@ -27,6 +27,9 @@ pub struct ActionFacts {
     /// For a write: whether the control was seen to hold what the result says, once the page had reacted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub read_back: Option<bool>,
+    /// The chips that a filled value became.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chips: Vec<String>,
     /// The status of the page that the action led to, when it is an error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub http_status: Option<u16>,
@@ -137,7 +140,9 @@ impl ActionFacts {
             0 => format!("caret: {it}"),
             _ => format!("selection: {it}"),
         });
-        [place.collect(), self.gesture_lines(), self.failure_lines()].concat()
+        let chips: Vec<_> = self.chips.iter().map(|it| quote(&shorten(it, PRINTED_NAME_CHARS))).collect();
+        let chips = (!chips.is_empty()).then(|| format!("chips: {}", chips.join(", ")));
+        [place.chain(chips).collect(), self.gesture_lines(), self.failure_lines()].concat()
     }
 
     fn fields(&self) -> Map<String, Value> {

@@ -14,7 +14,7 @@ use crate::policy::{
 use crate::text::quote;
 use crate::trace::Selection;
 
-/// Choose options in a select, combobox or listbox
+/// Choose options in a select, combobox, listbox or menu
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

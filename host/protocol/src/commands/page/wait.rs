@@ -4,13 +4,15 @@ use std::fmt;
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{ConditionArgs, LogStart};
+use crate::condition::Condition;
 use crate::policy::{
     CallInfo, ClientPolicy, HelpGroup, Inputs, Policy, ResultInfo, ScopeFlags, declare, declare_client,
     declare_replies,
 };
-use crate::{Millis, TabId};
+use crate::{Millis, Result, TabId};
 
 /// Wait for a fixed time, at most 5m
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -40,6 +42,21 @@ pub struct WaitSince {
     #[command(flatten)]
     #[serde(flatten)]
     pub start: LogStart,
+    /// Also wait until the text of the target, or of the page, has not changed for this long, such as 2s
+    #[arg(long, value_name = "DURATION")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stable: Option<Millis>,
+}
+
+impl WaitSince {
+    /// What must hold. `--stable` needs nothing else.
+    pub fn condition(&self) -> Result<Option<Condition>> {
+        (!self.is_only_stable()).then(|| self.conditions.to_condition()).transpose()
+    }
+
+    fn is_only_stable(&self) -> bool {
+        self.stable.is_some() && json!(self.conditions) == json!(ConditionArgs::default())
+    }
 }
 
 /// [`WaitSince`] as it was first released.
@@ -75,6 +92,6 @@ declare_replies! {
 }
 
 declare_client! {
-    WaitSince: ClientPolicy::CHECK, inputs = |it| Inputs { condition: Some(&mut it.conditions), ..Default::default() };
+    WaitSince: ClientPolicy::CHECK, inputs = |it| Inputs { condition: (!it.is_only_stable()).then_some(&mut it.conditions), ..Default::default() };
     WaitMs: ClientPolicy::new(HelpGroup::Checking, ScopeFlags::NONE);
 }
