@@ -25,6 +25,7 @@ import { movePointer, sendMouse, sendWheel } from "./mouse/mouse.js";
 import { receiverInCapture } from "./receivers.js";
 import { insertClipping } from "./words/html.js";
 import { caretInto, selectRange } from "./words/selecting.js";
+import { touchWords } from "./words/touching.js";
 
 /** @type {{ [Name in Step["do"]]: (step: Extract<Step, { do: Name }>) => unknown }} */
 const STEPS = {
@@ -45,6 +46,7 @@ const STEPS = {
   Edit: editSelection,
   Caret: moveCaret,
   SelectRange: selectRange,
+  Touch: touchWords,
   CaretInto: caretInto,
   InsertClipping: insertClipping,
   Clipboard: sendClipboard,
@@ -62,7 +64,7 @@ const STEPS = {
 const GESTURE_STARTS = ["pointerdown", "keydown"];
 const MICROTASK_TURNS = 24;
 
-/** A key's events and its default share one task, so no timer comes between them. */
+/** The events of a key or an edit share one task with its default, so no timer or frame comes between them. */
 async function microtasksRun() {
   for (let turn = 0; turn < MICROTASK_TURNS; turn++) await undefined;
 }
@@ -80,15 +82,16 @@ export async function perform({ steps, held, capture, press }) {
   progress.stopped = false;
   beginKeys();
   const receiver = capture === null ? null : receiverInCapture(steps, capture);
-  let [eventSent, withinKey] = [false, false];
+  let [eventSent, withinKey, awaitsDefault] = [false, false, false];
   for (const { step, unless } of steps) {
     if (unless.some((name) => progress.cancelled.get(name))) continue;
     // After a real event the page's microtasks run, and frameworks render in them or in the next task.
     if (step.do === "Rest" || (step.do === "Key" && step.event !== "keypress")) withinKey = false;
-    if (eventSent) await (withinKey ? microtasksRun() : nextTask());
+    if (eventSent) await (withinKey || awaitsDefault ? microtasksRun() : nextTask());
     if (lease.signal.aborted || progress.found.missed || progress.stopped) break;
     if ("event" in step && GESTURE_STARTS.includes(step.event)) progress.cancelled.clear();
     withinKey ||= step.do === "Key" && step.event === "keydown";
+    awaitsDefault = step.do === "BeforeInput" || step.do === "Clipboard";
     const outcome = /** @type {(step: Step) => unknown} */ (STEPS[step.do])(step);
     eventSent = (outcome instanceof Promise ? await outcome : outcome) !== NO_EVENT_SENT;
     dispatchFocusEvents();

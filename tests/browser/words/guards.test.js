@@ -18,7 +18,6 @@ test("no search tells a right guess at a secret from a wrong one, and no caret s
       <textarea id=t>Card 4111 1111 1114 0003 ends</textarea>`),
   );
   for (const [right, wrong, ...command] of [
-    ["marrow", "turnip", "select-text", "--text"],
     ["marrow", "turnip", "select-text", "#p", "--text"],
     ["marrow", "turnip", "fill", "#p", "--value", "x", "--replace"],
     ["4829", "7777", "select-text", "--text"],

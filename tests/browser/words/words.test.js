@@ -116,3 +116,41 @@ test("a paste that nothing takes is an error", async () => {
   await agent.fails("fill_value_mismatch", "paste", "#f", "--value", "kale");
   await agent.fails("invalid_argument", "paste", "#f", "--value", "");
 });
+
+test("selecting is a person's gesture to a page's tools, and presses no control", async () => {
+  const agent = await open(`<p>Mark these words</p><button onmouseup="report('pressed')">Pay now</button>
+    <button id=tool hidden>Comment</button><script>onmouseup = () => { tool.hidden = getSelection().isCollapsed }</script>`);
+  assert.match(await agent("select-text", "--text", "these"), /\+ @e\d+ button "Comment"/);
+  await agent("select-text", "--text", "now");
+  assert.deepEqual(server.reports("pressed"), []);
+});
+
+test("a block editor that goes by presses and moves only the selection gets the keys in the right block", async () => {
+  const agent = await open(`<style>@keyframes fade { from { opacity: 0 } } p { animation: fade 1s }</style>
+    <div id=all><p contenteditable>First</p><p contenteditable>Second</p></div><script>
+      let current = all.firstChild;
+      all.onmousedown = ({ target }) => { current = target };
+      all.onkeydown = (event) => {
+        if (event.key !== "Enter") return;
+        event.preventDefault();
+        current.after((current = current.cloneNode()));
+        getSelection().collapse(current);
+      };
+      all.oninput = () => report("blocks", [...all.children].map((block) => block.textContent));
+    </script>`);
+  await agent("select-text", "--text", "Second", "--caret", "after");
+  await agent("type", "--value", "\nThird");
+  await server.reported("blocks", ["First", "Second", "Third"]);
+});
+
+test("no task comes between beforeinput and the edit", async () => {
+  const agent = await open(`<div id=e contenteditable>ab</div><script>
+    const channel = new MessageChannel();
+    let pending = 0;
+    e.onbeforeinput = () => channel.port2.postMessage(++pending);
+    e.oninput = () => pending--;
+    channel.port1.onmessage = () => report("pending", pending);
+  </script>`);
+  await agent("fill", "#e", "--replace", "ab", "--value", "cd");
+  await server.reported("pending", 0);
+});

@@ -160,6 +160,13 @@ pub enum Step {
         end: u32,
         leans_back: bool,
     },
+    /// Releases the mouse on such a stretch, after a press if asked, unless it is in a control. No click follows.
+    Touch {
+        target: Option<RefId>,
+        start: u32,
+        end: u32,
+        press: bool,
+    },
     /// Puts the caret at the end of a part of an editor, unless it is in that part.
     CaretInto {
         target: RefId,

@@ -2,7 +2,7 @@
 
 /** @import { Step } from "../../messages.js" */
 
-import { controlFor } from "../../dom/fields.js";
+import { controlFor, isEditor } from "../../dom/fields.js";
 import { deepActiveElement, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
 import { native } from "../../dom/native.js";
 import { elementFor } from "../../dom/refs.js";
@@ -17,6 +17,8 @@ const NATURALLY_FOCUSABLE =
 let lastFocusEventTarget = null;
 let dispatchingFocusEvents = false;
 let suppressingFocusEvents = false;
+/** The editor that held the selection at the last look, and what had focus. @type {Record<string, Element | null>} */
+const lastSeen = {};
 
 /** The focused element, unless focus is nowhere in particular. */
 export function focusedElement() {
@@ -35,8 +37,32 @@ export function isFocusable(element) {
   );
 }
 
+/** In a focused window, a script that moves the selection into an editor moves focus there too. */
+function followSelection() {
+  const { anchorNode, anchorOffset = 0, focusNode, focusOffset = 0 } = getSelection() ?? {};
+  const around = selfAndAncestors(
+    anchorNode instanceof Text ? anchorNode.parentElement : /** @type {Element} */ (anchorNode ?? null),
+  );
+  const host = around.find((it) => !isEditor(it) || isFocusable(it));
+  const [editor, focused] = [host && isEditor(host) ? host : null, focusedElement()];
+  const hasMovedAlone = editor !== lastSeen.editor && focused === lastSeen.focused;
+  if (
+    editor &&
+    hasMovedAlone &&
+    anchorNode &&
+    focusNode &&
+    !around.some((it) => it === focused) &&
+    !document.hasFocus()
+  ) {
+    /** @type {HTMLElement} */ (native(editor)).focus({ preventScroll: true });
+    getSelection()?.setBaseAndExtent(anchorNode, anchorOffset, focusNode, focusOffset);
+  }
+  Object.assign(lastSeen, { editor, focused: focusedElement() });
+}
+
 /** Sends the events for any move of focus that the page has not heard of. */
 export function dispatchFocusEvents() {
+  if (!dispatchingFocusEvents) followSelection();
   if (dispatchingFocusEvents || focusedElement() === lastFocusEventTarget) return;
   dispatchingFocusEvents = true;
   // A handler may move focus again.

@@ -27,9 +27,12 @@ export function passageRoot(target) {
 
 /** @param {Element} element */
 export function isKeyProxy(element) {
-  const { width, height } = native(element).getBoundingClientRect();
   if (/** @type {any} */ (native(element)).editContext) return true;
-  return element instanceof HTMLTextAreaElement && Math.min(width, height) <= MAX_PROXY_SIDE_PX;
+  if (!(element instanceof HTMLTextAreaElement)) return false;
+  const parent = flatParent(element);
+  const boxes = parent && getComputedStyle(parent).overflow === "hidden" ? [element, parent] : [element];
+  const rects = boxes.map((it) => native(it).getBoundingClientRect());
+  return rects.some(({ width, height }) => Math.min(width, height) <= MAX_PROXY_SIDE_PX);
 }
 
 /**

@@ -72,23 +72,35 @@ export function caretInto({ target }) {
 }
 
 /**
- * The middle of the first line of a stretch, from the target's corner.
+ * The middle of the first line of a stretch, with the node in which that begins.
+ * @param {Element} root
+ * @param {number} start
+ * @param {number} end
+ */
+export function firstLineOf(root, start, end) {
+  const ends = endsOf(root, start, end, false);
+  if (!ends) return null;
+  const range = new Range();
+  range.setStart(...ends.from);
+  range.setEnd(...ends.to);
+  const line = [...range.getClientRects()].find((it) => it.width > 0 && it.height > 0);
+  return line && { node: ends.from[0], x: line.x + line.width / 2, y: line.y + line.height / 2 };
+}
+
+/**
+ * That point, from the target's corner.
  * @param {[number, number, number]} request
  * @returns {Point | null}
  */
 export function pointInPassage([target, start, end]) {
   const element = elementFor(target);
-  const ends = element && endsOf(passageRoot(element), start, end, false);
-  if (!element || !ends) return null;
-  const range = new Range();
-  range.setStart(...ends.from);
-  range.setEnd(...ends.to);
+  if (!element) return null;
   const own = native(element);
   const middle = () => {
-    const line = [...range.getClientRects()].find((it) => it.width > 0 && it.height > 0);
+    const line = firstLineOf(passageRoot(element), start, end);
     const box = own.getBoundingClientRect();
     if (!line) return null;
-    const [x, y] = [line.x + line.width / 2 - box.x, line.y + line.height / 2 - box.y];
+    const [x, y] = [line.x - box.x, line.y - box.y];
     const beyond = {
       left: x > 0 && x < box.width ? 0 : x - box.width / 2,
       top: y > 0 && y < box.height ? 0 : y - box.height / 2,

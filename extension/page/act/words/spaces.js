@@ -48,5 +48,7 @@ export function guardSpaces(editor, start, end) {
     }
   };
   const signal = AbortSignal.any([spaceGuard.signal, lease.signal]);
-  if (left || right) addEventListener("input", restore, { capture: true, once: true, signal });
+  // An editor that deletes by itself sends no `input`.
+  for (const name of left || right ? ["input", "keyup"] : [])
+    addEventListener(name, restore, { capture: true, signal });
 }

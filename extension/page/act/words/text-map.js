@@ -49,7 +49,9 @@ function flatChildrenOf(element) {
  * @param {CSSStyleDeclaration} style
  */
 function isUnseen(element, style) {
-  if (style.opacity === "0" || native(element).matches(WITHOUT_WORDS)) return true;
+  if (native(element).matches(WITHOUT_WORDS)) return true;
+  // In a hidden page, what fades in stays at its start.
+  if (style.opacity === "0" && native(element).getAnimations().length === 0) return true;
   if (style.position !== "absolute" || style.overflow === "visible") return false;
   const { width, height } = native(element).getBoundingClientRect();
   return width <= 1 || height <= 1;

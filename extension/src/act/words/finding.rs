@@ -1,18 +1,23 @@
 //! Finding words in a target, or in every frame of the page.
 
+use std::ops::Range;
+
 use lendtab_core::input::aim::Need;
-use lendtab_core::input::step::Point;
+use lendtab_core::input::step::{Point, Step};
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::words::passage::{Passage, PassageKind, PassageRequest, to_units};
 use lendtab_core::words::search;
 use lendtab_protocol::policy::Shows;
-use lendtab_protocol::{Error, Reason, RefId, Result};
+use lendtab_protocol::{Error, Query, Reason, RefId, Result};
 
-use crate::act::action::{Action, FRAME_TIMEOUT_MS, vanished};
+use crate::act::action::{Action, FRAME_TIMEOUT_MS, target_deadline, vanished};
 use crate::page::probe;
 use crate::page::targets::{self, Element};
-use crate::runtime::clock::within;
+use crate::runtime::clock::{self, within};
+use crate::state::handles::OnTab;
 use crate::state::masking;
+
+const RETRY_MS: u64 = 250;
 
 pub struct Sought<'a> {
     pub words: &'a str,
@@ -27,7 +32,7 @@ pub struct Found {
     /// The field or editor. For the page's own text it is the target, if there is one.
     pub root: Option<Element>,
     pub passage: Passage,
-    pub bytes: std::ops::Range<usize>,
+    pub bytes: Range<usize>,
     pub matches: usize,
 }
 
@@ -37,7 +42,25 @@ impl Found {
     }
 }
 
-impl Action<'_> {
+impl<'a> Action<'a> {
+    /// Begins an action on some words, which are given time to appear, and gives their field or editor the focus.
+    pub async fn on_words(tab: &'a OnTab, query: Option<Query>, sought: Sought<'_>) -> Result<(Self, Found)> {
+        let give_up_at = target_deadline(tab);
+        loop {
+            let (mut action, element) = Self::maybe_on(tab, query.clone()).await?;
+            match action.find_words(element.as_ref(), &sought).await {
+                Err(error) if error.reason == Reason::TextNotFound && clock::now() < give_up_at => {
+                    tab.call().on_timeout(error);
+                    clock::sleep(RETRY_MS).await;
+                }
+                found => {
+                    tab.call().on_timeout(None);
+                    return Ok((action, found?));
+                }
+            }
+        }
+    }
+
     /// The passages of a target or a frame, with their secrets blanked.
     pub(super) async fn passages(&self, frame: i32, request: PassageRequest) -> Result<Vec<Passage>> {
         let mut passages = probe::call(self.tab, frame, operations::READ_PASSAGES, &request).await?;
@@ -78,8 +101,7 @@ impl Action<'_> {
         Ok(all)
     }
 
-    /// Finds the words, and gives their field or editor the focus.
-    pub async fn find_words(&mut self, target: Option<&Element>, sought: Sought<'_>) -> Result<Found> {
+    async fn find_words(&mut self, target: Option<&Element>, sought: &Sought<'_>) -> Result<Found> {
         let (frames, mut passages): (Vec<_>, Vec<_>) = self.all_passages(target).await?.into_iter().unzip();
         let mut searched = target.map_or("the page".into(), |target| target.description.clone());
         if target.is_some() && passages[0].secret {
@@ -124,7 +146,7 @@ impl Action<'_> {
         let (frame, passage) = (frames[chosen.passage], passages.swap_remove(chosen.passage));
         let root = match passage.kind {
             PassageKind::Page => target.filter(|_| chosen.passage == 0).cloned(),
-            _ => Some(self.enter(frame, &passage, target).await?),
+            _ => Some(self.enter(frame, &passage, &chosen.bytes, target).await?),
         };
         self.seeks_hit = false;
         Ok(Found { frame, root, passage, bytes: chosen.bytes, matches: matches.len() })
@@ -142,14 +164,21 @@ impl Action<'_> {
         &mut self,
         frame: i32,
         passage: &Passage,
+        bytes: &Range<usize>,
         target: Option<&Element>,
     ) -> Result<Element> {
         let root = self.root_of(frame, passage).await?;
         if target.is_none() {
             self.name_hit(root.node);
         }
+        let had_focus = self.has_focus(&root).await?;
         // A long editor is brought into view at the part that is meant.
         self.focus(target.filter(|_| passage.part.is_some()).unwrap_or(&root), Need::Typing, true).await?;
+        if passage.kind == PassageKind::Editor && !had_focus {
+            let (start, end) = to_units(&passage.text, bytes);
+            let touch = Step::Touch { target: Some(root.reference), start, end, press: true };
+            self.perform(frame, vec![touch.into()]).await?;
+        }
         self.rest(frame, true).await?;
         Ok(root)
     }

@@ -39,7 +39,8 @@ impl Action<'_> {
         if !passage.is_partial() {
             return Ok(None);
         }
-        let (root, scope) = (self.enter(element.frame, &passage, Some(element)).await?, passage.scope());
+        let scope = passage.scope();
+        let root = self.enter(element.frame, &passage, &scope, Some(element)).await?;
         let bytes = if append { scope.end..scope.end } else { scope };
         if bytes.is_empty() {
             self.perform(element.frame, vec![Step::CaretInto { target: element.reference }.into()]).await?;

@@ -37,6 +37,11 @@ impl Action<'_> {
         };
         let stretch = to_units(&found.passage.text, &wanted);
         self.select_stretch(found, stretch, caret != Some(Side::Before)).await?;
+        if found.passage.kind == PassageKind::Page && caret.is_none() {
+            let release =
+                Step::Touch { target: found.target(), start: stretch.0, end: stretch.1, press: false };
+            self.perform(found.frame, vec![release.into()]).await?;
+        }
         let readable = self.capture_again(None).await?;
         if found.passage.kind != PassageKind::Drawn && !self.has_left() {
             let request = PassageRequest { target: found.target(), capture: None };

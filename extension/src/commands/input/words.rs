@@ -24,9 +24,8 @@ fn checked_value(value: Option<String>) -> Result<String> {
 impl Handle<SelectText> for OnTab {
     async fn handle(&self, request: SelectText) -> Result<TextSelected> {
         check_words("--text", &request.text)?;
-        let (mut action, element) = Action::maybe_on(self, request.target.optional()?).await?;
         let sought = Sought { words: &request.text, nth: request.nth, to_change: false };
-        let found = action.find_words(element.as_ref(), sought).await?;
+        let (mut action, found) = Action::on_words(self, request.target.optional()?, sought).await?;
         let readable = action.select_found(&found, request.caret).await?;
         Ok(TextSelected::new(action.into_report(readable).await?, found.matches))
     }
@@ -37,9 +36,8 @@ impl Handle<FillField> for OnTab {
         let Some(old) = &request.replace else { return Handle::<Fill>::handle(self, request.fill).await };
         check_words("--replace", old)?;
         let new = checked_value(request.fill.text.value)?;
-        let (mut action, element) = Action::maybe_on(self, request.fill.target.optional()?).await?;
         let sought = Sought { words: old, nth: request.nth, to_change: true };
-        let found = action.find_words(element.as_ref(), sought).await?;
+        let (action, found) = Action::on_words(self, request.fill.target.optional()?, sought).await?;
         action.replace_found(found, &new).await
     }
 }
