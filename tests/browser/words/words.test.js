@@ -105,7 +105,7 @@ test("a page that handles a paste gets a block of cells, and the session keeps w
   await agent("select-text", "--text", "Keep this");
   await agent("press", "Ctrl+C");
   await agent("paste", "#g", "--html", "<table><tr><td>1<td>2<tr><td>3<td>4</table>");
-  await server.reported("cells", "1\t2\n3\t4");
+  await server.reported("cells", "1\t2\r\n3\t4\r\n");
   await agent("press", "Ctrl+V", "#f");
   await server.reported("f", "Keep this");
 });

@@ -98,11 +98,24 @@ function copyByEvent(name, dispatch) {
   return { byBrowser, content };
 }
 
+/**
+ * Ends each row as spreadsheet programs do, since some sheets know no other ending and drop what lacks it.
+ * @param {Clipping} content
+ * @param {Element} target
+ */
+function asRowsOfCells(content, target) {
+  const isRows = content.text.includes("\t") || content.text.endsWith("\n");
+  // A sheet keeps the focus on the page, on its grid, or in a field of one line.
+  const takesLines = !(target instanceof HTMLInputElement) && native(target).matches(":read-write");
+  if (!isRows || takesLines) return content;
+  return { ...content, text: `${content.text.replace(/\r?\n$/, "").replace(/\r?\n/g, "\r\n")}\r\n` };
+}
+
 /** @param {Extract<Step, { do: "Clipboard" }>} step */
 export function sendClipboard({ event, content }) {
   const target = keyTarget();
   if (content) {
-    send(target, pasteEvent(content));
+    send(target, pasteEvent(asRowsOfCells(content, target)));
   } else if (isSecret(target)) {
     progress.cancelled.set(event, true);
     progress.found.copied = clippingOf([]);
