@@ -14,6 +14,7 @@ const KEPT_ATTRIBUTES = wordSet(`
   multiple size min max list open scope colspan rowspan start translate href xlink:href src data-value
   data-testid data-icon data-tooltip onclick ondblclick onmousedown onmouseup onpointerdown ng-click
   data-ng-click x-on:click @click wire:click hx-get hx-post data-action jsaction`);
+const TOOLTIP_ATTRIBUTE = /^data-(tip|title|(\w+-)?original-title|tooltip-(content|text|title))$/;
 /** URLs and generated content can hold whole images. */
 const MAX_URL_CHARS = 2000;
 const PLAIN_URL = /^https?:\/\/[a-z\d.-]+\/[\w./?=&%#:,+-]*$/;
@@ -191,7 +192,8 @@ export class CaptureBuilder {
  * @param {string} name
  */
 function commonName(name) {
-  return name.endsWith("placeholder") ? "data-placeholder" : null;
+  if (name.endsWith("placeholder")) return "data-placeholder";
+  return TOOLTIP_ATTRIBUTE.test(name) ? "data-tooltip" : null;
 }
 
 /** @returns {Omit<Capture, "paint">} */

@@ -6,10 +6,11 @@ import { secretFieldValues } from "../dom/secrets.js";
 import { noteDeferred } from "../hidden-page/nearness.js";
 import { CaptureBuilder } from "./builder.js";
 import { caseFacts, controlFacts, controlValue, isBroken, spaceFacts, styleFacts } from "./element-facts.js";
-import { FACT } from "./facts.js";
+import { FACT, SIGN } from "./facts.js";
 import { generatedContentFilter } from "./generated-content.js";
+import { currentListeners } from "./listeners.js";
 import { PaintReader } from "./paint.js";
-import { editorSigns } from "./signs.js";
+import { editorSigns, textSigns } from "./signs.js";
 import { WantedElements } from "./wanted.js";
 
 /** @import { Capture, CaptureRequest } from "../messages.js" */
@@ -80,6 +81,7 @@ class CaptureWalk {
   paint = new PaintReader();
   focused = deepActiveElement();
   mayGenerate = generatedContentFilter();
+  listening = currentListeners();
   elements = 0;
   /** @type {Map<number, Element>} By index: those whose box matters only if no text turns up in them. */
   textless = new Map();
@@ -169,7 +171,10 @@ class CaptureWalk {
     if (!text || (blank && scope.atBreak)) return;
     scope.atBreak = false;
     if (scope.style && !blank) {
-      if (scope.caseFacts < 0) scope.caseFacts = caseFacts(scope.style);
+      if (scope.caseFacts < 0) {
+        scope.caseFacts = caseFacts(scope.style);
+        if (!scope.editing) builder.addSigns(scope.index, textSigns(scope.style));
+      }
       facts |= scope.caseFacts;
     }
     const room = this.request.max_characters - builder.characters;
@@ -240,15 +245,16 @@ class CaptureWalk {
       (facts & FACT.POINTER) !== 0 ||
       (names.includes("role") && NAMING_ROLE.test(attribute("role") ?? ""));
     const shadowed = outer.shadowed || isHost;
+    const listens = this.listening.has(element) && tag !== "button" && !names.includes("href");
     let { below } = outer;
     if (style && !outer.fallback) {
       if (naming && (shadowed || this.mayGenerate(tag, attribute("id"), attribute("class")))) {
         facts |= builder.addGenerated(element);
       }
-      if (whole || boxMatters(own, tag, names, facts, outer)) {
+      if (whole || listens || boxMatters(own, tag, names, facts, outer)) {
         const isPlain =
           !(facts & ~(FACT.BLOCK | FACT.INLINE_BOX)) && !BUTTON_CLASS.test(attribute("class") ?? "");
-        if (below && isPlain && !whole && !OPAQUE_TAGS.has(tag))
+        if (below && isPlain && !whole && !listens && !OPAQUE_TAGS.has(tag))
           this.textless.set(builder.nodes.length, element);
         else below = builder.addBox(element, facts, style);
       }
@@ -256,6 +262,7 @@ class CaptureWalk {
     }
     const index = builder.nodes.length;
     builder.addNode(element, outer.index, builder.intern(tag), facts);
+    if (listens) builder.addSigns(index, SIGN.LISTENS);
     const isEditor =
       (names.includes("contenteditable") || tag === "body") &&
       /** @type {HTMLElement} */ (own).isContentEditable;

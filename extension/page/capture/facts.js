@@ -38,6 +38,7 @@ export const SIGN = Object.freeze({
   BOLD: 1,
   STRUCK: 2,
   LISTENS: 4,
+  MEDIUM: 128,
   ITALIC: 8,
   UNDERLINED: 16,
   NUMBERED: 32,

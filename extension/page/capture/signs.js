@@ -4,12 +4,22 @@ import { native } from "../dom/native.js";
 import { SIGN } from "./facts.js";
 
 const MIN_BOLD_WEIGHT = 600;
+const MIN_MEDIUM_WEIGHT = 500;
 const MONOSPACE = /mono|courier|consolas|menlo/i;
 const BULLETS = /^(disc|circle|square|"|disclosure)/;
 
 /** @param {CSSStyleDeclaration} style */
-export function weightSigns(style) {
-  return Number(style.fontWeight) >= MIN_BOLD_WEIGHT ? SIGN.BOLD : 0;
+function weightSigns(style) {
+  const weight = Number(style.fontWeight);
+  if (weight >= MIN_BOLD_WEIGHT) return SIGN.BOLD;
+  return weight >= MIN_MEDIUM_WEIGHT ? SIGN.MEDIUM : 0;
+}
+
+/** @param {CSSStyleDeclaration} style That of a text's parent. */
+export function textSigns(style) {
+  // Unlike the standard property, this has the lines that ancestors draw too.
+  const lines = style.getPropertyValue("-webkit-text-decorations-in-effect");
+  return weightSigns(style) | (lines.includes("line-through") ? SIGN.STRUCK : 0);
 }
 
 /**

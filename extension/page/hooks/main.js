@@ -24,6 +24,7 @@ import { hookDrags } from "./input/drags.js";
 import { hookPickers } from "./input/file-pickers.js";
 import { hookFocus } from "./input/focus.js";
 import { hookKeys } from "./input/keys.js";
+import { trackListeners } from "./input/listeners.js";
 import { hookPointerCapture } from "./input/pointer-capture.js";
 import { hookValidity } from "./input/validity.js";
 import { hookOverrides } from "./overrides.js";
@@ -78,6 +79,7 @@ if (isWanted && !hasWorkingJson()) {
     hookValidity,
     hookPointerCapture,
     hookDrags,
+    trackListeners,
     trackWhoseInput,
     hookClipboard,
     hookSaving,

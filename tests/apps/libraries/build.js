@@ -21,7 +21,7 @@ await build({
   bundle: true,
   minify: true,
   jsx: "automatic",
-  loader: { ".ttf": "dataurl" },
+  loader: { ".ttf": "dataurl", ".svg": "dataurl" },
   // The build of Vue that compiles templates.
   alias: { vue: "vue/dist/vue.esm-browser.prod.js" },
   logLevel: "error",

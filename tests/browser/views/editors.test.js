@@ -13,7 +13,7 @@ test("an editor of one paragraph shows its formatting, and conditions see plain 
     rig,
     `<div contenteditable aria-label=Hours>Open at <span style="font-style:italic">nine</span> on <b>Saturday </b><u>or</u>
     <s>Sunday</s>, <code>ok</code></div>
-    <div contenteditable aria-label=Title style="font-weight:bold"><p>Plain</p></div>
+    <section><div contenteditable aria-label=Title style="font-weight:bold"><p>Plain</p></div></section>
     <div contenteditable aria-label=Literal>**Saturday** [a](b) 2 * 3</div>`,
     [
       '@e textbox "Hours" [filled] [rich] ="Open at *nine* on **Saturday** <u>or</u> ~~Sunday~~, `ok`"',
@@ -79,6 +79,14 @@ test("a block that is an editor of its own is a textbox, whatever role it states
       '  @e textbox "Block: Heading" [h2] [filled] ="Hours"',
       '  @e textbox "Empty block" [empty] placeholder="Type here"',
     ],
+  );
+});
+
+test("the suggestions that an editor owns are no part of its text", async () => {
+  await shows(
+    rig,
+    `<p contenteditable aria-label=Text aria-owns=list>/im</p><div id=list role=listbox><div role=option>Image</div></div>`,
+    ['@e textbox "Text" [filled] ="/im"', "@e listbox [hint: list]", '  @e option "Image"'],
   );
 });
 

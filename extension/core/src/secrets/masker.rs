@@ -72,10 +72,12 @@ impl Masker {
         spans
     }
 
-    /// Known values that an editor's view has put marks or escapes into.
+    /// Known values that a view has put marks or escapes into.
     fn across_marks(&self, text: &str) -> Vec<Span> {
         const MARKS: [char; 4] = ['*', '~', '`', '\\'];
-        if self.needles.is_empty() || !(text.contains(" [rich]") || text.contains(" [editable]")) {
+        if self.needles.is_empty()
+            || ![" [rich]", " [editable]", "**", "~~"].iter().any(|it| text.contains(it))
+        {
             return Vec::new();
         }
         let bare = text.replace(MARKS, "");

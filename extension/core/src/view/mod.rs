@@ -4,8 +4,8 @@
 //! that; it is distilled into an [`Outline`] of lines; and the outline is rendered, paged or compared
 //! with an earlier one.
 //!
-//! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `editors`, `controls`, `distil`,
-//! `render`, `search`, `identity`, `grids`, `read`, `pdf`.
+//! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `editors`, `controls`,
+//! `distil`, `render`, `search`, `identity`, `grids`, `read`, `pdf`.
 
 mod aria;
 mod capture;

@@ -50,6 +50,15 @@ impl Page {
         holds_focus(id) && !self.owners.contains_key(&id)
     }
 
+    /// A header that holds only controls has no line, so the first of them says how it sorts.
+    fn sort_of_header(&self, id: NodeId) -> Option<&str> {
+        let header = self.ancestors(id).take(6).find(|&outer| self.role_of(outer) == Role::ColumnHeader)?;
+        let sort = self.attribute(header, "aria-sort").filter(|_| !self.is_control(header))?;
+        let controls = || self.subtree(header).filter(|&inner| self.is_control(inner));
+        let first = controls().find(|&inner| !self.text(inner).is_empty()).or_else(|| controls().next());
+        (first == Some(id)).then_some(sort)
+    }
+
     /// The states that hold, apart from focus.
     pub(crate) fn states(&self, id: NodeId) -> Vec<&'static str> {
         let id = self.represented_control(id);
@@ -57,6 +66,7 @@ impl Page {
         let is_inert = self.has(id, Facts::INERT) && self.is_control(id);
         if self.tag(id) == "a"
             && !is_inert
+            && self.sort_of_header(id).is_none()
             && self.attributes_of(id).all(|(name, _)| !name.starts_with("aria-"))
         {
             let active = self.referring(id, Relation::Active).next();
@@ -66,7 +76,7 @@ impl Page {
         let either = |native, aria| self.attribute(id, native).is_some() || self.is_true(id, aria);
         let disabled = self.has(id, Facts::DISABLED)
             || self.self_and_ancestors(id).take(4).any(|outer| self.is_true(outer, "aria-disabled"));
-        let sort = self.attribute(id, "aria-sort");
+        let sort = self.attribute(id, "aria-sort").or_else(|| self.sort_of_header(id));
         let states = [
             ("checked", self.checked(id) == Some(true)),
             ("mixed", self.is_mixed(id)),

@@ -8,7 +8,7 @@ const ACTIONS: [&str; 21] = [
 ];
 const ICON_SETS: [&str; 8] = ["icon", "fa", "bi", "mdi", "lucide", "glyphicon", "codicon", "octicon"];
 /// An icon's class that ends in one of these says how it is laid out, not what it shows.
-const ICON_LAYOUTS: [&str; 8] = ["icon", "space", "only", "wrapper", "fw", "sm", "lg", "solid"];
+const ICON_LAYOUTS: [&str; 9] = ["icon", "img", "space", "only", "wrapper", "fw", "sm", "lg", "solid"];
 /// These come and go, or are the same on everything.
 const STATES_AND_STYLES: [&str; 8] =
     ["state", "active", "visible", "hover", "focus", "focused", "corner", "clearfix"];
@@ -33,10 +33,17 @@ pub(crate) fn is_drag_handle(class: &str) -> bool {
 
 /// The name that says which icon is shown.
 pub(crate) fn icon_name(class: &str) -> Option<&str> {
-    class.split_ascii_whitespace().rfind(|name| {
-        words(name).any(|word| ICON_SETS.contains(&word))
-            && words(name).skip(1).last().is_some_and(|last| !ICON_LAYOUTS.contains(&last))
-    })
+    let is_icon = |name: &str| words(name).any(|word| ICON_SETS.contains(&word));
+    let is_layout = |name: &str| words(name).skip(1).last().is_none_or(|last| ICON_LAYOUTS.contains(&last));
+    let names = || class.split_ascii_whitespace();
+    // As in `icon add`.
+    let beside = || match names().take(3).collect::<Vec<_>>()[..] {
+        [icon, name] if is_icon(icon) && !is_icon(name) && !STATES_AND_STYLES.contains(&name) => {
+            name.bytes().all(|byte| byte.is_ascii_lowercase()).then_some(name)
+        }
+        _ => None,
+    };
+    names().rfind(|name| is_icon(name) && !is_layout(name)).or_else(beside)
 }
 
 /// The name most likely to say what the element is: not generated, abbreviated or about its state.
@@ -63,6 +70,7 @@ mod tests {
     #[test]
     fn a_hint_says_what_a_thing_is() {
         assert_eq!(icon_name("fa fa-trash fa-fw"), Some("fa-trash"));
+        assert_eq!(icon_name("sheet-icon-img add"), Some("add"));
         assert_eq!(icon_name("button-icon-space"), None);
         assert_eq!(descriptive_name("volume-knob corner-all state-default"), Some("volume-knob"));
         assert_eq!(descriptive_name("x1 active"), Some("active"));

@@ -1,6 +1,6 @@
 //! The `[ctx: …]` that tells controls with the same label apart.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::view::text::tidy::excerpt;
 use crate::view::tree::label::Label;
@@ -42,7 +42,11 @@ impl Page {
             group
         };
         let groups: Vec<_> = groups.into_values().filter(differ).map(without_majority).collect();
-        if groups.is_empty() {
+        let grouped: HashSet<_> = groups.iter().flatten().copied().collect();
+        let vague = (0..labels.len()).filter(|index| !grouped.contains(index));
+        let vague: Vec<_> =
+            vague.filter_map(|index| Some((index, self.item_of_vague(&labels[index])?))).collect();
+        if groups.is_empty() && vague.is_empty() {
             return;
         }
         let mut is_twin = vec![false; self.tree.len()];
@@ -50,6 +54,13 @@ impl Page {
         let headings = self.nodes().filter(|&id| self.role_of(id) == Role::Heading && self.is_visible(id));
         let surroundings = Surroundings { page: self, is_twin, headings: headings.collect() };
 
+        for (index, item) in vague {
+            let (id, label) = &mut labels[index];
+            let nodes = self.subtree(item).filter(|&inner| !self.contains(*id, inner));
+            let found =
+                surroundings.first_text(nodes).filter(|it| !label.hint.starts_with(it.trim_end_matches('…')));
+            label.context = found.unwrap_or_default();
+        }
         for group in groups {
             let twins: Vec<_> = group.iter().map(|&index| labels[index].0).collect();
             let near: Vec<_> = (0..twins.len()).map(|at| surroundings.near(&twins, at)).collect();
@@ -69,6 +80,32 @@ impl Page {
                 labels[index].1.context = if wide_uses[wide] < near_uses[near] { wide } else { near }.clone();
             }
         }
+    }
+
+    /// The row or item of a control that has no words for a name. It may be the only one of its kind, as when
+    /// it shows only under the pointer, or each has an id of its own.
+    fn item_of_vague(&self, (id, label): &(NodeId, Label)) -> Option<NodeId> {
+        if !matches!(label.role, "button" | "clickable" | "checkbox") || label.name.chars().nth(1).is_some() {
+            return None;
+        }
+        let is_small =
+            |&outer: &NodeId| self.subtree(outer).len() <= MAX_NODES || self.role_of(outer) == Role::Row;
+        let is_item = |&outer: &NodeId| {
+            let siblings = || self.parent(outer).into_iter().flat_map(|list| self.children(list).take(8));
+            let is_like = |other| {
+                other != outer
+                    && self.first_class(other) == self.first_class(outer)
+                    && self.lead_of(other) == self.lead_of(outer)
+            };
+            matches!(self.role_of(outer), Role::Row | Role::ListItem)
+                || (self.role_of(outer) == Role::Generic
+                    && self.first_class(outer).is_some()
+                    && !self.is_control(outer)
+                    && self.text(outer).len() > self.text(*id).len()
+                    && siblings().any(is_like))
+        };
+        let is_symbol = !label.name.contains(|c: char| c.is_alphanumeric() && !matches!(c, 'x' | 'X'));
+        is_symbol.then(|| self.ancestors(*id).take(4).take_while(is_small).find(is_item))?
     }
 }
 

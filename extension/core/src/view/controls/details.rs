@@ -44,6 +44,7 @@ impl Page {
             self.input_type(subject).filter(|kind| kinds.contains(kind)).unwrap_or_default(),
         );
         self.states(id).into_iter().for_each(|state| push_note(out, "", state));
+        self.drawn_notes(id).iter().for_each(|note| push_note(out, "", note));
         // The lines under a group without a name have their own marks.
         if self.is_control(id) || !label.name.is_empty() {
             let role = self.role_of(id);

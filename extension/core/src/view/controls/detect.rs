@@ -1,5 +1,5 @@
-//! Which elements get a ref. Listeners cannot be seen from the probe's world, so an element without a
-//! role is judged by its cursor, its attributes and, last, its class.
+//! Which elements get a ref. One without a role is judged by its cursor, its attributes, its listeners and,
+//! last, its class.
 
 use super::class_names;
 use crate::view::capture::messages::{Facts, Relation};
@@ -102,15 +102,25 @@ impl Page {
         }
         let role = self.role_of(id);
         let is_wrapper = inside.controls > 0 && !inside.text;
-        let stateful = stateful && (role == Role::Row || (role.is(Traits::CELL) && inside.controls == 0));
+        let is_bare_cell = role.is(Traits::CELL) && inside.controls == 0;
+        let sorts = role == Role::ColumnHeader && inside.text && self.attribute(id, "aria-sort").is_some();
+        let has_keys =
+            || self.has(id, Facts::FOCUSED) || self.referring(id, Relation::Active).next().is_some();
+        let stateful =
+            sorts || (stateful && (role == Role::Row || is_bare_cell)) || (is_bare_cell && has_keys());
         // A handler around many controls is there to catch their clicks.
         let handles = handler && !(is_wrapper && inside.controls > 1 && role != Role::Row);
         // A cursor around nothing but controls is theirs.
         let is_theirs = is_wrapper && (inside.controls == 1 || !(inside.image || role == Role::Row));
         let points = (begins(Facts::POINTER) || self.is_menu_entry(id)) && !is_theirs;
+        let listens = || {
+            let is_own = (!is_wrapper || role == Role::Row) && self.listens_for_itself(id, inside.controls);
+            (is_own || ((is_bare_cell || role == Role::Row) && self.is_part_of_clickable_table(id)))
+                && !self.ancestors(id).take(32).any(|outer| self.is_editor(outer))
+        };
         let control = if begins(Facts::GRAB) || (!is_wrapper && class_names::is_drag_handle(class)) {
             ControlKind::Draggable
-        } else if handles || stateful || points {
+        } else if handles || stateful || points || listens() {
             ControlKind::Clickable
         } else if inside.controls > 0
             || role.is(Traits::GROUP | Traits::GROUP_IF_NAMED)
@@ -119,6 +129,7 @@ impl Page {
             return None;
         } else if (focusable && !self.scrollers.contains_key(&id))
             || self.looks_like_button(id, class, inside)
+            || (self.node(id).rect.height <= *ICON_SIDE.end() && self.is_in_row_of_tools(id))
         {
             ControlKind::Clickable
         } else {

@@ -8,7 +8,6 @@ use lendtab_protocol::text::quote;
 
 use super::class_names;
 use super::details::is_long_markup;
-use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{excerpt, tidy};
 use crate::view::tree::label::Label;
 use crate::view::tree::page::{ControlKind, EditorPart, NodeId, Page};
@@ -51,7 +50,7 @@ impl Page {
     pub fn describe(&self, id: NodeId) -> String {
         let mut label = self.label(id).into_owned();
         if label.name.is_empty() && !self.is_control(id) {
-            label.name = excerpt(self.text(id), SHORT_NAME);
+            label.name = self.marker_title(id).unwrap_or_else(|| excerpt(self.text(id), SHORT_NAME));
         }
         if matches!(label.role, "generic" | "none") {
             label.hint = self.selector_hint(id);
@@ -111,7 +110,8 @@ impl Page {
             return Label { role: self.shown_role(id), ..Default::default() };
         }
         let (control, role) = (self.node(id).control, self.role_of(id));
-        let is_box = role.is(Traits::GROUP | Traits::GROUP_IF_NAMED) && self.node(id).holds_control;
+        let is_box = (role.is(Traits::GROUP | Traits::GROUP_IF_NAMED) && self.node(id).holds_control)
+            || (control.is_some() && self.holds_rows(id));
         let mut name = tidy(&match control {
             // A row's cells are given one by one.
             _ if role == Role::Row => self.compute_name(id, false),
@@ -134,14 +134,43 @@ impl Page {
             name = excerpt(&name, if self.text(id).len() > LONG_NAME { SHORT_NAME } else { LONG_NAME });
         }
         let needs_hint = name.is_empty() && role != Role::Row && control.is_some();
-        let hint = needs_hint.then(|| self.hint(id)).flatten().unwrap_or_default();
+        // A drop-down drawn by hand shows its value, and only its tooltip says of what.
+        let tip = || self.non_blank_attribute(id, "data-tooltip").or_else(|| self.wrapper_tip(id));
+        let hint = match control {
+            _ if needs_hint => self.hint(id),
+            Some(ControlKind::Clickable) if role == Role::Generic => {
+                tip().filter(|tip| !name.contains(tip)).map(|tip| excerpt(tip, 32))
+            }
+            _ => None,
+        };
+        let hint = hint.unwrap_or_default();
         Label { role: self.shown_role(id), name, hint, context: String::new() }
+    }
+
+    /// Whether there is a table in it, whose cells one name would run together.
+    pub(super) fn holds_rows(&self, id: NodeId) -> bool {
+        let is_row = |&inner: &NodeId| {
+            let mut cells = self.children(inner).filter(|&cell| self.role_of(cell).is(Traits::CELL));
+            self.role_of(inner) == Role::Row && cells.nth(1).is_some()
+        };
+        self.subtree(id).skip(1).take(200).filter(is_row).nth(1).is_some()
+    }
+
+    /// The tooltip of a wrapper that holds no other control.
+    fn wrapper_tip(&self, id: NodeId) -> Option<&str> {
+        let is_other = |inner| self.is_control(inner) && !self.contains(id, inner);
+        let wraps = |&outer: &NodeId| {
+            self.subtree(outer).len() <= self.subtree(id).len() + 8 && !self.subtree(outer).any(is_other)
+        };
+        let tip =
+            |outer| ["data-tooltip", "title"].iter().find_map(|name| self.non_blank_attribute(outer, name));
+        self.ancestors(id).take(3).take_while(wraps).find_map(tip)
     }
 
     /// The best clue to what an unnamed control is for.
     fn hint(&self, id: NodeId) -> Option<String> {
-        let is_field =
-            self.role_of(id).is(Traits::WIDGET) && !matches!(self.role_of(id), Role::Link | Role::Button);
+        let role = self.role_of(self.represented_control(id));
+        let is_field = role.is(Traits::WIDGET) && !matches!(role, Role::Link | Role::Button);
         let near = if self.takes_clicks(id) && !is_field { 8 } else { 1 };
         let inner =
             |name: &str| self.subtree(id).take(near).find_map(|inner| self.non_blank_attribute(inner, name));
@@ -158,12 +187,14 @@ impl Page {
                 .next()
         };
         let own = || {
-            ["data-testid", "name", "id", "data-value"]
-                .iter()
-                .find_map(|name| self.non_blank_attribute(id, name))
+            let names = &["data-testid", "name", "id", "data-value"][..if is_field { 3 } else { 4 }];
+            names.iter().find_map(|name| self.non_blank_attribute(id, name))
         };
-        let hint = (stated.iter().find_map(|name| inner(name)))
-            .or_else(|| is_field.then(|| self.text_beside(id))?)
+        let stated = stated.iter().find_map(|name| inner(name));
+        if let Some(beside) = (is_field && stated.is_none()).then(|| self.text_beside(id)).flatten() {
+            return Some(excerpt(beside, SHORT_NAME));
+        }
+        let hint = (stated.or_else(|| self.wrapper_tip(id)))
             .or_else(sprite)
             .or_else(icon)
             .or_else(own)
@@ -171,40 +202,6 @@ impl Page {
             .or_else(|| inner("src").and_then(last_segment))
             .or_else(|| class_names::descriptive_name(inner("class")?))?;
         Some(excerpt(hint, 32))
-    }
-
-    /// The text that a sighted person would take for a field's label.
-    pub(crate) fn text_beside(&self, id: NodeId) -> Option<&str> {
-        let search = |nearby: &mut dyn Iterator<Item = u32>| {
-            let nearby = nearby.take(10).map(NodeId).filter(|&other| !self.contains(other, id));
-            let mut texts =
-                nearby.take_while(|&other| !self.is_control(other)).filter(|&other| self.is_text(other));
-            let text = texts.find(|&text| self.text(text).contains(char::is_alphanumeric))?;
-            let is_free = !self.ancestors(text).take(4).any(|outer| self.takes_clicks(outer));
-            is_free.then(|| self.text(text))
-        };
-        let block = self.ancestors(id).find(|&outer| self.has(outer, Facts::BLOCK)).unwrap_or(NodeId::ROOT);
-        let follows = self.role_of(id).is(Traits::CHECKABLE) || self.is_captioned_below(id, block);
-        let after = follows.then(|| search(&mut (self.node(id).end..self.node(block).end)));
-        after.unwrap_or_else(|| search(&mut (0..id.0).rev()))
-    }
-
-    /// Whether its block is one of a series that each have a field first and text after it. The text
-    /// before such a field belongs to the one before.
-    fn is_captioned_below(&self, field: NodeId, block: NodeId) -> bool {
-        let has_that_shape = |block: NodeId| {
-            let says = |&id: &NodeId| self.is_control(id) || (self.is_text(id) && !self.text(id).is_empty());
-            let mut parts = self.subtree(block).take(12).filter(says);
-            let first = parts.next().filter(|&first| self.tag(first) == self.tag(field));
-            first.is_some() && parts.next().is_some_and(|second| self.is_text(second))
-        };
-        let is_series = |series: NodeId| {
-            let blocks = self.children(series).take(24).filter(|&other| !self.is_text(other));
-            // Labels between the blocks would make the text in them help, or a unit.
-            let mut blocks = blocks.skip_while(|&other| !self.node(other).holds_control);
-            blocks.next().is_some_and(has_that_shape) && blocks.next().is_some_and(has_that_shape)
-        };
-        has_that_shape(block) && self.parent(block).is_some_and(is_series)
     }
 
     /// The host that a link leads to, if it is not the page's own.

@@ -129,7 +129,7 @@ impl<'a> Distiller<'a> {
                         if page.is_unseen_text(id) {
                             self.out.unseen_text(&page.drawn_text(id), page.node(id));
                         } else {
-                            self.out.text(&page.drawn_text(id), page.node(id));
+                            self.out.marked_text(&page.drawn_text(id), self.mark_of(id), page.node(id));
                         }
                     }
                 }
@@ -144,6 +144,19 @@ impl<'a> Distiller<'a> {
             }
         }
         self.out.end_run();
+    }
+
+    /// What goes on each side of a text that is drawn in a telling way.
+    fn mark_of(&self, text: NodeId) -> &'static str {
+        let page = self.page;
+        let is_deleted = || page.ancestors(text).take(16).any(|outer| page.role_of(outer) == Role::Deletion);
+        if page.is_struck(text) && !is_deleted() {
+            "~~"
+        } else if page.drawn().bold.contains(&text) {
+            "**"
+        } else {
+            ""
+        }
     }
 
     /// Returns whether to go on to the element's children.
@@ -181,6 +194,10 @@ impl<'a> Distiller<'a> {
             self.group(id, opened);
         } else if role == Role::Deletion {
             self.out.text("~~", page.node(id));
+        } else if let Some(title) = page.marker_title(id) {
+            if !self.out.is_in_name(&title) {
+                self.inline_note(id, "title: ", &title);
+            }
         } else if !self.out.is_named() {
             self.labelling_text(id, opened);
         }
@@ -211,6 +228,9 @@ impl<'a> Distiller<'a> {
             && id.0 >= self.silent_until
         {
             self.out.text("~~", page.node(id));
+        }
+        if let Some(class) = page.drawn().classes.get(&id).filter(|_| !opened.line && !self.out.is_named()) {
+            self.inline_note(id, "class: ", class);
         }
         self.silent_until = opened.silent_until.unwrap_or(self.silent_until);
         if opened.code {

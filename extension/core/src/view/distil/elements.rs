@@ -45,7 +45,9 @@ impl Distiller<'_> {
             Some(start..start + rest.find(']')?)
         });
         let host = host.unwrap_or_default();
-        let key = key_of((&text[..identity], &text[details..]));
+        // In a grid, the focus is the selection.
+        let is_current_cell = page.role_of(id).is(Traits::CELL) && page.is_focused(id);
+        let key = key_of((&text[..identity], &text[details..], is_current_cell));
         if let Some(&range) = page.scrollers.get(&id).filter(|_| kind == LineKind::Control) {
             push_note(&mut text, "scroll ", &scroll_position(range));
         }
@@ -196,6 +198,16 @@ impl Distiller<'_> {
         if !label.name.is_empty() || !(page.role_of(id).is(Traits::GROUP_IF_NAMED) || is_layout) {
             self.open_element_line(id, &label, LineKind::Group, opened);
         }
+    }
+
+    /// Puts a note among the text, for an element that has no line.
+    pub(super) fn inline_note(&mut self, id: NodeId, kind: &str, text: &str) {
+        let (node, mut note) = (self.page.node(id), String::new());
+        match node.unseen {
+            None => push_note(&mut note, kind, text),
+            Some(_) => note = marked(&format!(" {text}")),
+        }
+        self.out.text(&(note + " "), node);
     }
 
     /// Keeps a label, legend or caption from repeating a name, and shows the name of a bare icon.

@@ -23,6 +23,8 @@ pub(super) struct Writer {
     preformatted: bool,
     /// The run follows an element's line within the same block.
     beside_line: bool,
+    /// Where the last marked text ended: the number of lines, and the place in the run.
+    marked_until: Option<(usize, usize)>,
     place: Placement,
     rows: Vec<Row>,
     code_depth: usize,
@@ -92,6 +94,22 @@ impl Writer {
         } else {
             push_collapsed(&mut self.run, text);
         }
+    }
+
+    /// Writes text between two marks, which it shares with like text just before it.
+    pub fn marked_text(&mut self, text: &str, mark: &str, node: &Node) {
+        let words = text.trim();
+        if mark.is_empty() || words.is_empty() || self.code_depth > 0 {
+            return self.text(text, node);
+        }
+        let end = self.run.trim_end().len();
+        let goes_on = self.marked_until == Some((self.lines.len(), end)) && self.run[..end].ends_with(mark);
+        if goes_on {
+            self.run.replace_range(end - mark.len()..end, "");
+        }
+        let (before, after) = (&text[..text.len() - text.trim_start().len()], &text[text.trim_end().len()..]);
+        self.text(&[before, if goes_on { "" } else { mark }, words, mark, after].concat(), node);
+        self.marked_until = Some((self.lines.len(), self.run.trim_end().len()));
     }
 
     /// Writes text that a person cannot see, unless it is only there to be a name.

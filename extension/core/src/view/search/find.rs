@@ -108,7 +108,7 @@ impl Page {
             let own = [label.name, label.hint].into_iter().chain(value).chain(placeholder);
             own.chain(options.map(|option| self.option_text(option)))
         });
-        texts.into_iter().flatten()
+        texts.into_iter().flatten().chain(self.marker_title(id))
     }
 
     /// A match as it is reported, once its element has a ref.

@@ -19,6 +19,7 @@ pub enum LocateError {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum MatchQuality {
     Part,
+    Hint,
     OtherCase,
     Exact,
 }
@@ -132,7 +133,9 @@ impl Page {
         }
         let as_printed = self.is_control(id).then(|| {
             let label = self.label(id);
-            wanted.fit(&label.name).or_else(|| wanted.fit(&label.hint).map(|_| MatchQuality::Part))
+            // A hint that fits whole comes before a part of a name, but after a whole name.
+            let by_hint = || wanted.fit(&label.hint).map(|fit| fit.min(MatchQuality::Hint));
+            wanted.fit(&label.name).or_else(by_hint)
         });
         wanted.fit(&self.name_if_shown(id)).max(as_printed.flatten())
     }

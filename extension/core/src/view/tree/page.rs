@@ -1,7 +1,7 @@
 //! All of a tab's frames as one tree, stored in reading order.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use lendtab_protocol::RefId;
@@ -103,6 +103,16 @@ pub(crate) struct Node {
     pub holds_control: bool,
 }
 
+/// State that the page only draws.
+#[derive(Debug, Default)]
+pub(crate) struct Drawn {
+    /// Rows, controls and texts that are bold where their like are not.
+    pub bold: BTreeSet<NodeId>,
+    pub classes: BTreeMap<NodeId, String>,
+    /// Empty elements with a title, and whether that tells anything.
+    pub markers: BTreeMap<NodeId, bool>,
+}
+
 /// A frame that answered.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Document {
@@ -137,6 +147,7 @@ pub struct Page {
     pub(crate) partial: bool,
     pub(crate) selector_error: Option<String>,
     pub(crate) page_text: OnceCell<PageText>,
+    pub(crate) drawn: OnceCell<Drawn>,
     pub(crate) control_labels: OnceCell<Vec<(NodeId, Label)>>,
 }
 

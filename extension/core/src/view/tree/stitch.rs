@@ -201,6 +201,8 @@ impl Stitcher {
             let adopts = page.is_visible(owner)
                 && !page.is_true(owner, "aria-hidden")
                 && !matches!(page.tag(owner), "input" | "textarea" | "img")
+                // A list of suggestions is no part of an editor's text.
+                && page.attribute(owner, "contenteditable").is_none_or(|value| value == "false")
                 && page.self_and_ancestors(owner).all(|outer| outer != owned)
                 && moved.insert(owned);
             if adopts {
