@@ -264,6 +264,10 @@ part: [number, number] | null, selection: [number, number] | null,
  */
 runs: Array<[number, string]>,
 /**
+ * In an editor, the words of what it holds as a whole, such as a mention.
+ */
+locked: Array<[number, number]>,
+/**
  * It would answer typing with indents and closing brackets.
  */
 is_code: boolean,

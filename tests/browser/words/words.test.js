@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
-import { startRig } from "../../support/index.js";
+import { refs, startRig } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server } = rig;
@@ -153,4 +153,28 @@ test("no task comes between beforeinput and the edit", async () => {
   </script>`);
   await agent("fill", "#e", "--replace", "ab", "--value", "cd");
   await server.reported("pending", 0);
+});
+
+test("fill on a block changes that block alone", async () => {
+  const agent = await open(
+    editor("<p>One <b>two</b></p><p><br></p><ul><li>Boots<ul><li>Left</li></ul></li><li>Hat</li></ul>"),
+  );
+  const blocks = refs(await agent("observe")).filter(({ line }) => line.includes("[editable]"));
+  await agent("fill", blocks[2].ref, "--value", "Clogs");
+  await agent("fill", blocks[1].ref, "--value", "Fresh");
+  await agent("fill", blocks[0].ref, "--value", "Just two");
+  await agent("type", blocks[2].ref, "--value", "!");
+  await server.reported(
+    "html",
+    "<p>Just <b>two</b></p><p>Fresh</p><ul><li>Clogs!<ul><li>Left</li></ul></li><li>Hat</li></ul>",
+  );
+});
+
+test("fill --replace neither cuts into a mention nor joins lines unasked", async () => {
+  const agent = await open(editor("<h2>Ask</h2><p>Dear <span contenteditable=false>@Ann</span> now</p>"));
+  await agent.fails("target_not_fillable", "fill", "--replace", "@Ann", "--value", "@Bob");
+  await agent.fails("invalid_argument", "fill", "--replace", "Ask Dear", "--value", "Tell Dear");
+  assert.deepEqual(server.reports("html"), []);
+  await agent("fill", "--replace", "@Ann now", "--value", "@Ann, today");
+  await server.reported("html", `<h2>Ask</h2><p>Dear <span contenteditable="false">@Ann</span>, today</p>`);
 });

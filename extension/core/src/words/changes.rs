@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
-use lendtab_protocol::{Error, Reason};
+use lendtab_protocol::{Error, Reason, Result};
 
 use super::passage::{Passage, PassageKind, to_units, units};
 use super::place::place;
@@ -44,6 +44,19 @@ impl<'a> Replacement<'a> {
         }
     }
 
+    /// Refuses to begin what the editor would not let us finish.
+    pub fn check(&self) -> Result<()> {
+        let passage = self.passage;
+        let cuts = |old: &&Range<usize>| {
+            let (start, end) = to_units(&passage.text, old);
+            passage.is_locked_at(start) || passage.is_locked_at(end)
+        };
+        let Some(old) = self.changes.iter().map(|(old, _)| old).find(cuts) else { return Ok(()) };
+        let message = format!("{} is in a part that cannot be edited as text", place(&passage.text, old));
+        Err(Error::new(Reason::TargetNotFillable, message)
+            .with_hint("Click it, or put the caret after it with `bsk select-text` and press Backspace."))
+    }
+
     /// From the last to the first, so that none moves the ones still to come.
     pub fn edits(&self) -> Vec<Edit> {
         self.changes.iter().rev().flat_map(|(old, new)| self.edits_for(old, new)).collect()
@@ -60,7 +73,8 @@ impl<'a> Replacement<'a> {
             && old.end < passage.text.trim_end().len()
             && !passage.text[old.end..].starts_with('\n')
             && around.iter().all(|&at| passage.run_at(at) == passage.run_at(start));
-        let is_plain = around.iter().all(|&at| passage.format_at(at).is_empty());
+        let is_plain =
+            around.iter().all(|&at| passage.format_at(at).is_empty()) || passage.is_locked_at(start + 1);
         let mut letters = passage.text[old.clone()].chars().map(|c| c.is_alphanumeric().then_some(c));
         match (letters.next().flatten(), letters.next().flatten()) {
             (Some(first), Some(_)) if !(is_inside || is_plain || new.is_empty() || new.contains('\n')) => {

@@ -45,6 +45,8 @@ pub struct Passage {
     pub selection: Option<(u32, u32)>,
     /// In a rich editor, where each text node begins, and its formatting. That of plain text is empty.
     pub runs: Vec<(u32, String)>,
+    /// In an editor, the words of what it holds as a whole, such as a mention.
+    pub locked: Vec<(u32, u32)>,
     /// It would answer typing with indents and closing brackets.
     pub is_code: bool,
     /// It leaves room for text that it has not drawn.
@@ -70,6 +72,7 @@ impl Passage {
             *self =
                 Self { kind: PassageKind::Drawn, is_code: true, text, part: None, ..std::mem::take(self) };
             self.runs.clear();
+            self.locked.clear();
         }
         self.has_gaps = false;
     }
@@ -100,6 +103,12 @@ impl Passage {
             .encode_utf16()
             .zip(copied.encode_utf16())
             .all(|(one, other)| one == other || one == BLANK as u16)
+    }
+
+    /// Whether the text on both sides of an offset is locked.
+    pub(super) fn is_locked_at(&self, offset: u32) -> bool {
+        let holds = |unit: u32| self.locked.iter().any(|&(start, end)| (start..end).contains(&unit));
+        offset > 0 && holds(offset - 1) && holds(offset)
     }
 
     /// The number of the run that holds a unit.

@@ -100,6 +100,16 @@ fn is_whole(text: &str, bytes: &Range<usize>) -> bool {
     !splits_word(bytes.start) && !splits_word(bytes.end)
 }
 
+/// Spaces match line breaks, but new words with spaces in their place would join the lines.
+pub fn check_breaks(passage: &Passage, found: &Range<usize>, words: &str) -> Result<()> {
+    if words.contains('\n') || !passage.text[found.clone()].contains('\n') {
+        return Ok(());
+    }
+    let message = format!("the words run over a line break: {}", place(&passage.text, found));
+    Err(Error::new(Reason::InvalidArgument, message)
+        .with_hint("Replace those of each line apart, or put the line break into --replace."))
+}
+
 /// The one match that is meant. `searched` says where they were looked for.
 pub fn choose(
     passages: &[Passage],

@@ -8,7 +8,7 @@ import { flatParent, selfAndAncestors } from "../../dom/flat-tree.js";
 import { native } from "../../dom/native.js";
 import { elementFor, indexInCapture } from "../../dom/refs.js";
 import { isSecret } from "../../dom/secrets.js";
-import { isEditingHost, isTextField, mapText, selectionEnds } from "./text-map.js";
+import { isEditingHost, isTextField, isWritable, mapText, selectionEnds } from "./text-map.js";
 
 /** A field this narrow only takes the keys for an editor. */
 const MAX_PROXY_SIDE_PX = 12;
@@ -94,6 +94,30 @@ function stretchOf([start, end]) {
 }
 
 /**
+ * Where a part of an editor begins and ends. A list item's own text ends at the list inside it.
+ * @param {Element} target
+ * @returns {DomPoint[]}
+ */
+export function edgesOf(target) {
+  const inner = target instanceof HTMLLIElement ? target.querySelector(":scope > :is(ul, ol)") : null;
+  const end = inner ? [...target.childNodes].indexOf(inner) : Number.POSITIVE_INFINITY;
+  return [
+    [target, 0],
+    [target, end],
+  ];
+}
+
+/**
+ * The stretch between a map's first two marks, without the break that ends its last line.
+ * @param {TextMap} map
+ * @returns {[number, number]}
+ */
+export function partOf({ text, marks }) {
+  const [start, end] = stretchOf(marks) ?? [0, 0];
+  return [start, end > start && text[end - 1] === "\n" ? end - 1 : end];
+}
+
+/**
  * The map whose offsets a passage of this element has.
  * @param {Element} root
  * @param {DomPoint[]} [points]
@@ -122,19 +146,26 @@ function describePassage(root, target) {
     const selection = stretchOf([root.selectionStart, root.selectionEnd]);
     return [{ kind: "Field", text: secret ? "" : root.value, selection, secret }, []];
   }
-  /** @type {DomPoint[]} */
-  const edges = [
-    [target, 0],
-    [target, Number.POSITIVE_INFINITY],
-  ];
-  const map = mapPassage(root, [...edges, ...selectionEnds(root)]);
+  const map = mapPassage(root, [...edgesOf(target), ...selectionEnds(root)]);
   const found = { text: map.text, selection: stretchOf(map.marks.slice(2)) };
   if (!isEditor(root)) return [{ ...found, kind: "Page" }, map.inner];
   const is_code = /mono|courier|consolas|menlo/i.test(getComputedStyle(root).fontFamily);
-  const part = target === root ? null : (stretchOf(map.marks) ?? /** @type {[number, number]} */ ([0, 0]));
+  const part = target === root ? null : partOf(map);
+  const locked = map.pieces.filter((it) => !isWritable(it)).map(({ at, length }) => [at, at + length]);
   const runs = is_code ? [] : runsOf(map, root);
   const inner = map.inner.filter(([it]) => native(target).contains(it));
-  return [{ ...found, kind: "Editor", part, runs, is_code, has_gaps: !part && hasGaps(root) }, inner];
+  return [
+    {
+      ...found,
+      kind: "Editor",
+      part,
+      locked: /** @type {[number, number][]} */ (locked),
+      runs,
+      is_code,
+      has_gaps: !part && hasGaps(root),
+    },
+    inner,
+  ];
 }
 
 /**
@@ -152,7 +183,7 @@ export function readPassages({ target, capture }) {
     const [found, inner] = describePassage(root, isEditor(named) ? named : root);
     const own = /** @type {HTMLInputElement} */ (native(root));
     passages.push({
-      ...{ kind: "Page", text: "", part: null, selection: null, runs: [] },
+      ...{ kind: "Page", text: "", part: null, selection: null, runs: [], locked: [] },
       ...{ is_code: false, has_gaps: false, secret: false },
       ...found,
       node: capture === null ? null : indexInCapture(capture, selfAndAncestors(root)),

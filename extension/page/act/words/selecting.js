@@ -8,7 +8,7 @@ import { native } from "../../dom/native.js";
 import { elementFor } from "../../dom/refs.js";
 import { revealElement } from "../common/scrolling.js";
 import { dispatchSelectionChange } from "../keyboard/editing.js";
-import { mapPassage, passageRoot } from "./passages.js";
+import { edgesOf, mapPassage, partOf, passageRoot } from "./passages.js";
 import { guardSpaces } from "./spaces.js";
 import { isTextField, pointAt, selectionEnds } from "./text-map.js";
 
@@ -66,8 +66,9 @@ export function caretInto({ target }) {
   if (!element || !isEditor(element) || passageRoot(element) === element) return;
   const ends = selectionEnds(element);
   if (ends.length > 0 && ends.every(([node]) => native(element).contains(node))) return;
-  const map = mapPassage(element);
-  getSelection()?.collapse(...(pointAt(map, map.text.length, true) ?? [element, 0]));
+  const map = mapPassage(element, edgesOf(element));
+  const [, end] = partOf(map);
+  getSelection()?.collapse(...((end > 0 && pointAt(map, end, true)) || [element, 0]));
   dispatchSelectionChange();
 }
 

@@ -141,6 +141,11 @@ export function mapText(root, points = [], apart = new Set()) {
   return map;
 }
 
+/** @param {Piece} piece */
+export function isWritable({ node }) {
+  return !!node.parentElement && isEditor(node.parentElement);
+}
+
 /**
  * The point at an offset. Between two nodes it is in the earlier if it leans back.
  * @param {TextMap} map
@@ -149,7 +154,8 @@ export function mapText(root, points = [], apart = new Set()) {
  * @returns {DomPoint | null}
  */
 export function pointAt({ pieces }, offset, leansBack) {
-  const touching = pieces.filter(({ at, length }) => at <= offset && offset <= at + length);
+  const all = pieces.filter(({ at, length }) => at <= offset && offset <= at + length);
+  const touching = all.some(isWritable) ? all.filter(isWritable) : all;
   const piece = touching.at(leansBack ? 0 : -1) ?? pieces.findLast(({ at }) => at < offset) ?? pieces[0];
   return piece ? [piece.node, piece.from + Math.min(Math.max(offset - piece.at, 0), piece.length)] : null;
 }

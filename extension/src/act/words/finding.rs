@@ -143,6 +143,9 @@ impl<'a> Action<'a> {
         }
         let matches = search::find(&passages, sought.words);
         let chosen = search::choose(&passages, &matches, sought.words, sought.nth, &searched)?;
+        if sought.to_change {
+            search::check_breaks(&passages[chosen.passage], &chosen.bytes, sought.words)?;
+        }
         let (frame, passage) = (frames[chosen.passage], passages.swap_remove(chosen.passage));
         let root = match passage.kind {
             PassageKind::Page => target.filter(|_| chosen.passage == 0).cloned(),

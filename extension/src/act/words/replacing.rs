@@ -54,6 +54,7 @@ impl Action<'_> {
             return Err(Error::new(Reason::TargetNotFillable, "this text cannot be changed"));
         };
         let replacement = Replacement::new(&found.passage, found.bytes.clone(), new);
+        replacement.check()?;
         if found.passage.kind == PassageKind::Field {
             self.check_value(root, &replacement.expected).await?;
         }
