@@ -85,7 +85,7 @@ test("a range input under its own thumb is set, and a key is let go on it, but n
 const CHIPS = `<div><input id=split oninput="const all = this.value.split(','); this.value = all.pop(); all.forEach((it) => add(this, it))"></div>
   <div><input id=keyed onkeydown="if (event.key === ',') { add(this, this.value); this.value = ''; return false }"></div>
   <div><input id=plain onchange="report('plain', this.value)"></div>
-  <div><input id=strict oninput="said.textContent = this.value + ' is not allowed'; this.value = ''"><p id=said></div>
+  <div><input id=strict oninput="said.innerHTML = '<b>' + this.value + '</b> is not allowed'; this.value = ''"><p id=said></div>
   <script>
     const chips = { split: [], keyed: [] };
     function add(field, text) {
@@ -113,6 +113,17 @@ test("an item that became no chip is named, and a complaint is no chip", async (
   await agent.fails("fill_value_mismatch", "fill", "#strict", "--value", "ash");
 });
 
+test("a field that adds its text to a list and empties itself succeeds, once", async () => {
+  const agent =
+    await open(`<header><input onchange="tasks.innerHTML += '<li><label>' + this.value; this.value = ''"></header>
+    <ul id=tasks></ul>`);
+  assert.match(
+    await agent("fill", "input", "--value", "Sow kale, then leeks"),
+    /taken the text as a new entry/,
+  );
+  assert.equal(await agent.json("evaluate", "tasks.children.length").then(({ value }) => value), 1);
+});
+
 const LOCKED = `<input id=locked readonly value=old onclick="this.readOnly = false">
   <input id=twice readonly ondblclick="this.readOnly = false">
   <input id=deaf onbeforeinput="return !!this.awake" onclick="this.awake = true">
@@ -136,7 +147,9 @@ const SHEET = `<form onsubmit="report('submitted'); return false"><input aria-la
     <td id=stubborn ondblclick="edit(this, () => 'Fixed')">Fixed<td id=keyed tabindex=-1 onkeydown="event.key === 'F2' && edit(this)">Leek
     <td id=sum>Sum<td id=bin><button type=button onclick="report('deleted')">Delete</button></table>
   <p><span id=heading onclick="edit(this)">Spring beds</span>
-  <p><span id=add onclick="report('added'); this.append('!')">Add one</span></form>
+  <p><span id=add onclick="report('added'); this.append('!')">Add one</span>
+  <p><span id=wipe onclick="report('deleted')">Delete all</span> <label id=terms for=box>Terms</label>
+  <input id=box type=checkbox onclick="report('deleted')"></form>
   <script>function edit(box, format = String) {
     if (box.firstElementChild) return;
     const field = Object.assign(document.createElement("input"), { value: box.textContent });
@@ -163,7 +176,7 @@ test("looking for an editor presses no button, and repeats no click that did som
   const agent = await open(SHEET);
   const refused = (target) => agent.fails("target_not_fillable", "fill", target, "--value", "x");
   assert.match((await refused("#sum")).message, /clicking it opened no field/);
-  assert.equal((await refused("#bin")).data.effect_state, "none");
+  for (const id of ["#bin", "#wipe", "#terms"]) assert.equal((await refused(id)).data.effect_state, "none");
   assert.equal((await refused("#add")).data.effect_state, "committed");
   await server.reported("added");
   assert.deepEqual([server.reports("added").length, server.reports("deleted")], [1, []]);

@@ -3,7 +3,7 @@
 use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::{Error, Reason};
 
-use crate::view::{NodeId, Page, comparable};
+use crate::view::{Facts, NodeId, Page, comparable};
 
 /// How far out from a field its chips may be.
 const LEVELS: usize = 4;
@@ -57,8 +57,31 @@ pub fn captions_near(page: &Page, field: NodeId) -> Vec<Caption> {
             is_inside: own_box.is_some_and(|&it| page.contains(it, id)),
         })
     };
-    let is_shown = |&id: &NodeId| page.is_text(id) && page.is_seen(id) && !page.contains(field, id);
+    let is_shown = |&id: &NodeId| stands_alone(page, id) && !page.contains(field, id);
     page.subtree(area).filter(is_shown).filter_map(caption).collect()
+}
+
+/// Whether it is text that a person sees, and no part of a sentence such as a complaint.
+fn stands_alone(page: &Page, id: NodeId) -> bool {
+    let is_prose =
+        |it: NodeId| it != id && page.is_text(it) && page.string(it).chars().any(char::is_alphanumeric);
+    let is_in_line = |&it: &NodeId| !page.has(it, Facts::BLOCK | Facts::INLINE_BOX);
+    let holders = || page.ancestors(id).take(1 + page.ancestors(id).take(2).take_while(is_in_line).count());
+    page.is_text(id) && page.is_seen(id) && !holders().any(|it| page.children(it).take(20).any(is_prose))
+}
+
+/// Whether a value has become an entry of its own somewhere on the page, as in a list of tasks.
+pub fn is_new_entry(before: &Page, after: &Page, value: &str) -> bool {
+    let wanted = comparable(value);
+    let count = |page: &Page| {
+        let is_it = |&id: &NodeId| {
+            page.is_text(id) && comparable(page.string(id)) == wanted && stands_alone(page, id)
+        };
+        let is_message =
+            |id| page.ancestors(id).any(|it| matches!(page.role(it), "alert" | "tooltip" | "option"));
+        page.subtree(NodeId::ROOT).filter(is_it).filter(|&id| !is_message(id)).count()
+    };
+    !wanted.is_empty() && count(after) > count(before)
 }
 
 fn has_remover(page: &Page, chip: NodeId, text: NodeId) -> bool {

@@ -2,10 +2,12 @@
 
 use lendtab_protocol::RefId;
 
+use crate::access::risk::Trigger;
 use crate::input::aim::Rect;
 use crate::input::control::Kind;
 use crate::input::fill::{self, ReadBack};
-use crate::view::{NodeId, Page};
+use crate::input::step::Point;
+use crate::view::{NodeId, Page, Relation};
 
 /// An editor opens no further than this from what was clicked.
 const NEAR_PX: f64 = 80.0;
@@ -13,11 +15,14 @@ const NEAR_PX: f64 = 80.0;
 const MIN_EDITOR_PX: i32 = 16;
 const MAX_TEXT_BYTES: usize = 2000;
 
-/// A click on one of these does something of its own.
+/// A click on something with one of these roles does a thing of its own.
+const ACTING_ROLES: &str = "button link checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio \
+    slider treeitem columnheader";
+
 fn acts(page: &Page, id: NodeId) -> bool {
-    let roles = "button link checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio slider";
-    roles.split(' ').any(|role| role == page.role(id))
+    ACTING_ROLES.split(' ').any(|role| role == page.role(id))
         || matches!(page.tag(id), "canvas" | "select" | "video")
+        || page.referring(id, Relation::Label).any(|control| !page.is_text_field(control))
 }
 
 pub fn is_in_cell(page: &Page, id: NodeId) -> bool {
@@ -26,21 +31,32 @@ pub fn is_in_cell(page: &Page, id: NodeId) -> bool {
 
 /// Whether to try a click on something that takes no text. Nothing is pressed that is known to do something else.
 pub fn may_wake(page: &Page, id: NodeId) -> bool {
-    if page.is_text_field(id) || page.subtree(id).filter(|&it| page.is_text_field(it)).count() == 1 {
+    if page.is_text_field(id) {
         return true;
     }
-    let is_sorter = |it| page.role(it) == "columnheader";
-    if page.self_and_ancestors(id).any(|it| acts(page, it) || is_sorter(it))
-        || page.subtree(id).any(|it| !page.is_text(it) && page.is_visible(it) && acts(page, it))
+    let inside = || page.subtree(id).skip(1).filter(|&it| !page.is_text(it) && page.is_visible(it));
+    if page.self_and_ancestors(id).chain(inside()).any(|it| acts(page, it))
+        || matches!(page.role(id), "combobox" | "listbox" | "row")
     {
         return false;
     }
     let text = page.text(id);
-    let is_line = !text.is_empty() && !text.contains('\n') && page.role(id) != "heading";
-    let is_clickable = page.self_and_ancestors(id).take(3).any(|it| page.takes_clicks(it));
-    (is_in_cell(page, id) || is_clickable || is_line)
-        && !page.node(id).holds_control
-        && text.len() <= MAX_TEXT_BYTES
+    let controls: Vec<_> = inside().filter(|&it| page.is_control(it)).take(2).collect();
+    match controls[..] {
+        [field] if page.is_text_field(field) => true,
+        // An icon may do anything.
+        [] if text.is_empty() => {
+            matches!(page.role(id), "gridcell" | "cell")
+                && !inside().any(|it| matches!(page.tag(it), "svg" | "img" | "i"))
+        }
+        _ if text.is_empty() || controls.iter().any(|&it| page.text(it) != text) => false,
+        _ => {
+            let is_line = !text.contains('\n') && page.role(id) != "heading";
+            let is_clickable = page.self_and_ancestors(id).take(3).any(|it| page.takes_clicks(it));
+            let is_command = text.split(' ').count() <= 3 && Trigger::Pointer(None).is_risky_on(page, id);
+            (is_in_cell(page, id) || is_clickable || is_line) && !is_command && text.len() <= MAX_TEXT_BYTES
+        }
+    }
 }
 
 fn rect_of(page: &Page, id: NodeId) -> Rect {
@@ -95,7 +111,7 @@ impl Clicked {
         if let Some(id) = page.node_of(self.reference).filter(|&id| page.is_visible(id)) {
             return Some(page.seen_text(id));
         }
-        let start = crate::input::step::Point { x: self.place.x + 2.0, y: self.place.middle().y };
+        let start = Point { x: self.place.x + 2.0, y: self.place.middle().y };
         let fits = |&id: &NodeId| {
             let rect = rect_of(page, id);
             page.is_seen(id) && rect.contains(start) && rect.height <= 2.0 * self.place.height

@@ -15,7 +15,7 @@ use crate::page::targets::Element;
 const MAX_ITEMS: usize = 100;
 
 impl Action<'_> {
-    /// After a write that left `field` as it is, gives the chips that `value` has become, and whether any did.
+    /// After a write that left `field` as it is, says whether `value` has become chips or an entry instead.
     pub async fn finish_chips(
         &mut self,
         element: &Element,
@@ -37,7 +37,14 @@ impl Action<'_> {
             self.perform(element.frame, clear).await?;
             self.enter_items(element, field, value.split_terminator(',')).await?;
         }
-        let Some(mut chips) = self.chips(element, field, value).await? else { return Ok(false) };
+        let Some(mut chips) = self.chips(element, field, value).await? else {
+            let is_entry = |before| chips::is_new_entry(before, &self.page, value);
+            let is_taken = field.value.is_empty() && self.first_page.as_ref().is_some_and(is_entry);
+            if is_taken {
+                self.tab.call().note("the page has taken the text as a new entry, and emptied the field");
+            }
+            return Ok(is_taken);
+        };
         if chips.is_unfinished && value.contains(',') && self.has_focus(element).await? {
             self.enter_items(element, field, [""].into_iter()).await?;
             chips = self.chips(element, field, value).await?.unwrap_or(chips);
