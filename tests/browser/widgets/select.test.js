@@ -82,3 +82,18 @@ test("a list that will not close is said to be open", async () => {
   const agent = await open(multiple(""));
   assert.match(await agent("select", "#box", "--option", "Kale"), /its list is still open/);
 });
+
+test("a list that fades in once an empty animation has finished is chosen from", async () => {
+  const agent = await open(`<button aria-haspopup=listbox>Bed</button>
+    <div id=list role=listbox hidden style="${POPUP};opacity:0"><div role=option>North</div></div>
+    <script>
+      const [box] = document.getElementsByTagName("button");
+      box.onclick = () => {
+        list.hidden = false;
+        list.animate([], 0).onfinish = () => list.animate({ opacity: 1 }, { duration: 100, fill: "forwards" });
+      };
+      list.onclick = () => { list.hidden = true; report("chosen", (box.textContent = list.textContent)) };
+    </script>`);
+  await agent("select", "button", "--option", "North");
+  await server.reported("chosen", "North");
+});

@@ -31,11 +31,26 @@ export function hookAnimations() {
   onEveryRoot((root) => isEmulatingClock() && changes.observe(root, ALL_CHANGES));
   wrap(Element.prototype, "animate", (call, args) => {
     scheduleFrame();
-    return call(...args);
+    const animation = call(...args);
+    if (isEmulatingClock()) followScripted(animation);
+    return animation;
   });
   for (const name of ["transitionend", "animationend"]) listenOn(window, name, dropRepeatedEnd, true);
   append(frameSteps.before, advanceAnimations);
   onModeChange(follow);
+}
+
+/** @param {Animation} animation */
+function followScripted(animation) {
+  // One that takes no time is over before the next frame could find it.
+  if (animation.playState === "finished") animationEnds.set(animation, pageTime());
+  let wasAnnounced = false;
+  const announceOnce = (/** @type {Event} */ event) => {
+    if (event.isTrusted && wasAnnounced) silenceEvent(event);
+    else if (event.isTrusted) animationEnds.delete(animation);
+    wasAnnounced = !event.isTrusted;
+  };
+  listenOn(animation, "finish", announceOnce, true);
 }
 
 function advanceAnimations() {
