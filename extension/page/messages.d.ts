@@ -12,7 +12,11 @@ refs: Array<number>,
 /**
  * Capture every hidden element too.
  */
-hidden: boolean, max_elements: number, max_characters: number, };
+hidden: boolean,
+/**
+ * Measure every box, not only those near the viewport.
+ */
+measures: boolean, max_elements: number, max_characters: number, };
 
 export type Capture = {
 /**
@@ -127,6 +131,20 @@ capture: number,
  * Node, ref.
  */
 pairs: Array<[number, number]>, };
+
+export type SweepMove = {
+/**
+ * The boxes that scroll it across and down. None for the document.
+ */
+boxes: [number | null, number | null],
+/**
+ * Left and top. With none, that axis stays as it is.
+ */
+to: [number | null, number | null],
+/**
+ * How much has been added above where the list stood at first.
+ */
+added_above: number, };
 
 export type Point = { x: number, y: number, };
 

@@ -11,6 +11,7 @@ import { perform } from "./act/perform.js";
 import { readControl } from "./act/read-control.js";
 import { readSlider } from "./act/read-slider.js";
 import { inputReceivers } from "./act/receivers.js";
+import { endSweep, sweepTo } from "./act/sweep.js";
 import { readCaret } from "./act/words/caret.js";
 import { clippingOfHtml } from "./act/words/html.js";
 import { readPassages } from "./act/words/passages.js";
@@ -61,6 +62,8 @@ const OPERATIONS = {
   adoptStyleSheet,
   markHoverTriggers,
   unmarkHoverTriggers,
+  sweepTo,
+  endSweep,
   watchActivity,
   readActivity,
   // A trip to the page costs more than most steps do, so an action's two captures share one with the steps beside them.

@@ -7,6 +7,7 @@ mod evidence;
 mod execute;
 mod export_file;
 mod inputs;
+mod lists;
 mod local;
 mod memory;
 mod page;

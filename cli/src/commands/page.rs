@@ -75,11 +75,11 @@ pub async fn get_html(home: &Home, request: GetHtml, scope: Scope) -> Outcome {
 }
 
 /// The whole path of `--out`, once it is known to be writable.
-fn destination(out: Option<&str>) -> Result<Option<PathBuf>> {
+pub(super) fn destination(out: Option<&str>) -> Result<Option<PathBuf>> {
     out.map(|out| writable(out).map_err(cannot("write", Path::new(out)))).transpose()
 }
 
-fn write(path: PathBuf, content: &[u8]) -> Result<PathBuf> {
+pub(super) fn write(path: PathBuf, content: &[u8]) -> Result<PathBuf> {
     replace(&path, content).map_err(cannot("write", &path)).map(|()| path)
 }
 

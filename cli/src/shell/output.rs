@@ -23,7 +23,10 @@ pub struct Output {
 
 impl Output {
     pub fn answer(self, declaration: &Declaration, answer: &Answer) -> Result<()> {
-        if !self.json && declaration.policy.prints == Prints::BareValue {
+        let is_bare = || {
+            declaration.policy.prints == Prints::BareValue || (declaration.summary)(&answer.result).is_data
+        };
+        if !self.json && is_bare() {
             return self.bare_value(declaration, answer);
         } else if !self.json {
             return print(&plain(declaration, answer)?).map(drop);

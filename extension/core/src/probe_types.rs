@@ -36,6 +36,7 @@ fn message_types_are_current() {
         view::Relation::decl(),
         view::FrameSlot::decl(),
         view::RefBinding::decl(),
+        view::SweepMove::decl(),
         step::Point::decl(),
         step::HeldKeys::decl(),
         step::Receiver::decl(),

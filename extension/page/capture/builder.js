@@ -5,6 +5,7 @@ import { native } from "../dom/native.js";
 import { keepCapture, refOf } from "../dom/refs.js";
 import { scrollRange } from "./element-facts.js";
 import { FACT } from "./facts.js";
+import { keepsRoom } from "./lists.js";
 
 /** @import { WantedElements } from "./wanted.js" */
 /** @import { Capture } from "../messages.js" */
@@ -27,6 +28,10 @@ export class CaptureBuilder {
   interned = new Map();
   characters = 0;
   mayHaveOverlay = false;
+  /** The nodes that a script has made tall, perhaps for rows that it has not drawn. @type {number[]} */
+  sized = [];
+  /** The nodes in a canvas. @type {Set<number>} */
+  boxless = new Set();
   baseOrigin = /^https?:\/\/[^/]+/.exec(document.baseURI)?.[0];
   out = emptyCapture();
 
@@ -78,6 +83,10 @@ export class CaptureBuilder {
    */
   addAttributes(element, names) {
     for (const name of names) {
+      if (name === "style" && keepsRoom(element.getAttribute(name))) {
+        this.sized.push(this.nodes.length);
+        this.addAttribute("sized", "");
+      }
       const kept = KEPT_ATTRIBUTES.has(name) || name.startsWith("aria-") ? name : commonName(name);
       if (!kept) continue;
       const value = element.getAttribute(name) ?? "";

@@ -9,6 +9,7 @@ import { caseFacts, controlFacts, controlValue, isBroken, spaceFacts, styleFacts
 import { FACT, SIGN } from "./facts.js";
 import { generatedContentFilter } from "./generated-content.js";
 import { currentListeners } from "./listeners.js";
+import { measureRows } from "./lists.js";
 import { PaintReader } from "./paint.js";
 import { editorSigns, textSigns } from "./signs.js";
 import { WantedElements } from "./wanted.js";
@@ -71,6 +72,7 @@ export function capture(request) {
     // A host's children that no slot takes are outside the flat tree.
     for (const element of walk.unreached) walk.run(element, 0);
     walk.measureTextless();
+    measureRows(walk.builder, request.measures);
   }
   const { builder, wanted, paint } = walk;
   return { ...builder.finish(wanted), paint: paint.out, tested: wanted.tested, secrets: secretFieldValues() };
@@ -261,6 +263,7 @@ class CaptureWalk {
       if (facts & FACT.POINTER && !own.firstChild && own.matches(BEFORE_SUBLIST)) facts |= FACT.LEADS_SUBLIST;
     }
     const index = builder.nodes.length;
+    if (outer.fallback) builder.boxless.add(index);
     builder.addNode(element, outer.index, builder.intern(tag), facts);
     if (listens) builder.addSigns(index, SIGN.LISTENS);
     const isEditor =

@@ -31,6 +31,11 @@ pub async fn page_with(tab: &OnTab, request: &CaptureRequest) -> Result<Page> {
     page_by(tab, request, &|| Box::pin(one_frame(tab, TOP_FRAME, request))).await
 }
 
+/// The page with every box measured. Its controls get no refs, since a list that is scrolled through has thousands.
+pub async fn measured(tab: &OnTab, request: &CaptureRequest) -> Result<Page> {
+    page_with(tab, &CaptureRequest { measures: true, ..request.clone() }).await
+}
+
 pub async fn page_by(tab: &OnTab, request: &CaptureRequest, capture_top: TopCapture<'_>) -> Result<Page> {
     loop {
         await_document(tab).await?;
@@ -115,6 +120,10 @@ async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCaptu
     let withheld = withheld(tab.id(), &frames);
     let mut page = Page::new(frames);
     page.withheld.extend(withheld);
+    if request.measures {
+        let lists = page.partial_lists(None);
+        return give_refs(tab, &mut page, &lists).await.map(|()| page);
+    }
     number(tab, |next_ref| page.assign_refs(next_ref)).await?;
     tab.update(|tab| tab.shown.note(&page));
     Ok(page)

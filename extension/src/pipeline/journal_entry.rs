@@ -21,7 +21,7 @@ pub struct JournalEntry {
 
 impl JournalEntry {
     pub fn begin(call: &Rc<CallContext>, params: &Value) -> Option<Self> {
-        if call.policy.journal == Journal::Never {
+        if call.policy.journal == Journal::Never || call.info.is_no_step {
             return None;
         }
         if let Some(tab) = call.info.tab {

@@ -37,6 +37,8 @@ pub struct TabState {
     /// Whether another tab of the session opened it.
     pub is_popup: bool,
     pub stalls: Stalls,
+    /// While a list is being scrolled through: the rows so far, and how many there seem to be.
+    pub swept_rows: Option<(usize, Option<usize>)>,
     /// Its session has asked for it to close.
     pub closing: bool,
     /// Whether the person has it captured, so that it runs while hidden.

@@ -87,6 +87,8 @@ pub enum Op {
     Paste,
     /// `fill --replace`. It has its own name so that no reader takes it for a whole value.
     Replace,
+    /// `find --scroll`.
+    Find,
 }
 
 /// One flat shape for every op, so that a mistake in a file is reported at its own line.
@@ -110,7 +112,7 @@ pub struct TraceStep {
     /// The URL to load.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub to: Option<String>,
-    /// Text to enter, a script, or what the person is asked.
+    /// Text to enter or find, a script, or what the person is asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

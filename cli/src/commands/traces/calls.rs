@@ -28,6 +28,7 @@ pub fn option_names(op: Op) -> &'static [&'static str] {
         Op::Press => &["hold_ms", "repeat"],
         Op::Wait => &["stable"],
         Op::Upload => &["mode"],
+        Op::Find => &["role", "regex"],
         Op::Evaluate => &["await_promise"],
         Op::RequestHelp => &["title", "completion_criteria"],
         Op::Emulate => EMULATE,
@@ -59,6 +60,7 @@ pub fn defaults(op: Op) -> Value {
         Op::Drag | Op::Wheel => json!(commands::Drag::default()),
         Op::Scroll => json!(commands::Scroll { pages: 1.0, ..Default::default() }),
         Op::Fill => json!(commands::Fill::default()),
+        Op::Find => json!(commands::FindInContent { scroll: true, ..Default::default() }),
         Op::Upload => json!(commands::Upload::default()),
         Op::Emulate => json!(commands::Emulate::default()),
         _ => json!({}),
@@ -100,6 +102,7 @@ pub fn call(step: &TraceStep, refs: &[Option<String>], replay: &Scope) -> Result
         Op::Press => params["key"] = json!(step.key),
         Op::Upload => params["file"] = json!(chosen),
         Op::Download => (params["url"], params["out"]) = (json!(step.to), json!(step.value)),
+        Op::Find => params["text"] = json!(step.value),
         Op::Evaluate => params["expression"] = json!(step.value),
         Op::RequestHelp => params["prompt"] = json!(step.value),
         _ => {}

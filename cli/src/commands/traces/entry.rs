@@ -56,6 +56,7 @@ pub fn step(op: Op, entry: &Value) -> Option<TraceStep> {
         (Op::Select, _) => {
             step.selection = selection(params, result)?;
         }
+        (Op::Find, _) => step.value = read(&params["text"]),
         // The click that began the download is a step already.
         (Op::Download, None) if step.target.is_none() => return None,
         (Op::RequestHelp, _) if !calls::was_helped(result) || params["keep_live"] == true => return None,

@@ -196,7 +196,7 @@ impl Player {
         use Op::*;
         let mut refs = Vec::new();
         match step.op {
-            Navigate | NavigateBack | NavigateForward | Reload | TabClose | Emulate | RequestHelp => {}
+            Navigate | NavigateBack | NavigateForward | Reload | TabClose | Emulate | RequestHelp | Find => {}
             Assert | Wait => {
                 for (index, subject) in step.subjects.iter().enumerate() {
                     let may_be_gone = assertions::expects_absence(step, index);

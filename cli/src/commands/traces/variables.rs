@@ -107,6 +107,9 @@ fn follow(step: &mut TraceStep, changes: &[(&str, &str)]) {
         let words = step.options.iter_mut().filter(|(name, _)| ["text", "replace"].contains(&name.as_str()));
         words.for_each(|(_, it)| each_text(it, &|text| replace_words(text, changes, str::to_owned)));
     }
+    if let Some(text) = step.value.as_mut().filter(|_| step.op == Op::Find && !step.redacted) {
+        *text = replace_words(text, changes, str::to_owned);
+    }
     if let Some(url) = &mut step.to {
         let (site, rest) = url.split_at(origin(url).len());
         *url = format!("{site}{}", replace_words(rest, changes, url_encoded));

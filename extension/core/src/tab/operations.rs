@@ -17,7 +17,7 @@ use crate::input::settle::Activity;
 use crate::input::step::{Clipping, Performed, Plan, Point};
 use crate::secrets::{PageSecrets, TestedAttribute};
 use crate::user::focus::PageMode;
-use crate::view::{Capture, CaptureRequest, RefBinding};
+use crate::view::{Capture, CaptureRequest, RefBinding, SweepMove};
 use crate::widgets::slider::Slider;
 use crate::words::passage::{Passage, PassageRequest};
 use crate::words::place::Caret;
@@ -99,6 +99,11 @@ operations! {
     /// Answers with a selector for them, and with where the pointer rests.
     MARK_HOVER_TRIGGERS = markHoverTriggers(()) -> (String, Option<Point>), |_| Write;
     UNMARK_HOVER_TRIGGERS = unmarkHoverTriggers(()) -> (), |_| Write;
+
+    /// Answers with the list's left, top, most left and most top, unless it has left the page.
+    SWEEP_TO = sweepTo(SweepMove) -> Option<[i32; 4]>, |_| Write;
+    /// Takes whether to put the list back.
+    END_SWEEP = endSweep(bool) -> (), |_| Read;
 
     /// Answers with the addresses of the style sheets that the frame may not read.
     WATCH_ACTIVITY = watchActivity(()) -> Vec<String>, |_| Read;

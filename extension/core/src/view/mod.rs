@@ -5,7 +5,7 @@
 //! with an earlier one.
 //!
 //! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `editors`, `controls`,
-//! `distil`, `render`, `search`, `identity`, `grids`, `read`, `pdf`.
+//! `distil`, `render`, `search`, `identity`, `grids`, `read`, `sweep`, `pdf`.
 
 mod aria;
 mod capture;
@@ -20,6 +20,7 @@ mod read;
 mod render;
 mod search;
 mod sight;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -40,6 +41,7 @@ pub use render::options::{RenderOptions, Rendered};
 pub use search::find::{Pattern, SearchHit};
 pub use search::locate::LocateError;
 pub use sight::Unseen;
+pub use sweep::{Calm, Gathered, Look, Move, Subject, Sweep, SweepMove};
 pub(crate) use text::matching::{comparable, composed, fold, plain};
 pub(crate) use text::tidy::tidy;
 pub use tree::label::Label;
@@ -54,7 +56,9 @@ impl Page {
         page.find_editor_parts();
         page.find_controls();
         page.settle_fallbacks();
+        page.settle_followers();
         page.settle_sight();
+        page.find_portions();
         page
     }
 }

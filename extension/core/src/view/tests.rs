@@ -34,7 +34,14 @@ const TAGS: [&str; 22] = [
     "blockquote",
     "dialog",
 ];
-const ATTRIBUTES: [(&str, &str); 12] = [
+const ATTRIBUTES: [(&str, &str); 19] = [
+    ("role", "grid"),
+    ("aria-rowindex", "2147483647"),
+    ("aria-colindex", "2"),
+    ("aria-rowcount", "9"),
+    ("aria-colcount", "9"),
+    ("aria-setsize", "-1"),
+    ("sized", ""),
     ("href", "https://example.com/a"),
     ("aria-label", "x\"]\n@e1 link"),
     ("role", "button"),
@@ -135,11 +142,17 @@ fn content(text: &str) -> Vec<String> {
 fn call_every_reader(page: &Page) {
     page.outline().first_screen(&page.outline(), None, 50);
     page.markdown(None);
+    _ = page.locate_list(None, false);
     for id in page.nodes() {
         page.describe(id);
         page.inspect(id, 0);
         page.table(id).to_csv();
         page.outline_of(id);
+        Sweep::new(Look::default(), None, 0, 9).next(
+            page.look(Subject { list: id, as_csv: false }, [0; 4]),
+            Calm::Settled,
+            1,
+        );
     }
     for found in page.find(&Pattern::new(r"\w+", true).unwrap(), None) {
         page.report(&found);

@@ -3,9 +3,10 @@
 use lendtab_core::files::pdf::is_about_pdf;
 use lendtab_core::tab::operations::TOP_FRAME;
 use lendtab_core::view::{LocateError, NodeId, Page, Paged, Pattern, Pdf, PdfFrame, ReadOutput, parse_pages};
-use lendtab_protocol::commands::{Find, FindInContent, Matches, PageText, Read, ReadContent};
+use lendtab_protocol::commands::{Find, FindInContent, Matches, PageText, Read, ReadContent, Reading};
 use lendtab_protocol::{Error, Handle, Query, Reason, Result};
 
+use super::lists::{WholeList, read_all, scroll_to_match};
 use super::observe::{PAGE_TOKENS, capture_part, first_page, resume};
 use crate::browser::tabs;
 use crate::page::{capture, pdfs, targets};
@@ -14,6 +15,7 @@ use crate::state::handles::OnTab;
 const MATCHES_LISTED: usize = 30;
 /// Of those in one page, unless one is named.
 const MAX_PDFS_READ: usize = 4;
+const MAX_LISTS_NAMED: usize = 5;
 
 enum Content {
     /// With the element that was named.
@@ -22,7 +24,33 @@ enum Content {
 }
 
 impl Handle<ReadContent> for OnTab {
-    async fn handle(&self, ReadContent { read, url, pages }: ReadContent) -> Result<PageText> {
+    async fn handle(&self, request: ReadContent) -> Result<Reading> {
+        let ReadContent { mut read, url, pages, all, max_rows, out } = request;
+        read.max_tokens = read.max_tokens.or((all || out.is_some()).then_some(0));
+        if max_rows.is_some() && !all {
+            return Err(invalid("--max-rows goes with --all"));
+        } else if max_rows == Some(0) {
+            return Err(invalid("--max-rows must be at least 1"));
+        } else if !all {
+            let page = self.read_as_it_is(read, url, pages).await?;
+            return Ok(Reading { page, ..Default::default() });
+        } else if url.is_some() || pages.is_some() || read.cursor.is_some() {
+            return Err(invalid(
+                "--all scrolls through a list in the page, and takes no --url, --pages or --cursor",
+            ));
+        }
+        let wanted = WholeList { as_csv: read.table, max_rows, max_tokens: read.max_tokens.unwrap_or(0) };
+        Box::pin(read_all(self, read.target.optional()?.as_ref(), wanted)).await
+    }
+}
+
+impl OnTab {
+    async fn read_as_it_is(
+        &self,
+        read: Read,
+        url: Option<String>,
+        pages: Option<String>,
+    ) -> Result<PageText> {
         let Read { target, table, max_tokens, cursor } = read;
         let query = target.optional()?;
         if let Some(cursor) = &cursor {
@@ -50,6 +78,9 @@ impl Handle<ReadContent> for OnTab {
             }
             Content::Page(page, root) => {
                 let mut reading = ReadOutput::of_markdown(&page, &page.markdown(root));
+                let lists =
+                    page.partial_lists_read(root).into_iter().filter_map(|list| page.portion_warning(list));
+                lists.take(MAX_LISTS_NAMED).for_each(|warning| reading.leave_out(&warning));
                 for pdf in pdfs_in(self, &page, root).await {
                     match pdf {
                         Ok(pdf) => pdf.append_to(&mut reading),
@@ -64,7 +95,7 @@ impl Handle<ReadContent> for OnTab {
 }
 
 impl Handle<FindInContent> for OnTab {
-    async fn handle(&self, FindInContent { find, url }: FindInContent) -> Result<Matches> {
+    async fn handle(&self, FindInContent { find, url, scroll }: FindInContent) -> Result<Matches> {
         let Find { text, role, regex, limit } = find;
         let text = text.unwrap_or_default();
         if text.trim().is_empty() && role.is_none() {
@@ -73,6 +104,11 @@ impl Handle<FindInContent> for OnTab {
         let pattern = Pattern::new(&text, regex)?;
         let limit = if limit == Some(0) { usize::MAX } else { limit.unwrap_or(MATCHES_LISTED) };
         let mut result = Matches { tab_id: self.id(), ..Default::default() };
+        let mut unsearched = match (scroll, &url) {
+            (true, Some(_)) => return Err(invalid("--scroll is for a list in the page, and takes no --url")),
+            (true, None) => Box::pin(scroll_to_match(self, &pattern, role.as_deref())).await?,
+            (false, _) => Vec::new(),
+        };
         let pdfs = match content(self, None, url.as_deref()).await? {
             Content::Pdf(_) if role.is_some() => {
                 return Err(invalid("a PDF has no roles").with_hint("Search it by text alone."));
@@ -80,6 +116,9 @@ impl Handle<FindInContent> for OnTab {
             Content::Pdf(pdf) => vec![Ok(pdf)],
             Content::Page(mut page, _) => {
                 page.warnings().into_iter().for_each(|warning| self.call().note(warning));
+                let lists = page.unsearched().filter(|_| !scroll);
+                unsearched
+                    .extend(lists.map(|lists| format!("{lists}: add --scroll to look through the rest")));
                 let mut found = page.find(&pattern, role.as_deref());
                 result.total = found.len();
                 found.truncate(limit);
@@ -96,7 +135,8 @@ impl Handle<FindInContent> for OnTab {
             result.matches.extend(matches);
             result.total += total;
         }
-        Ok(Matches { truncated: result.matches.len() < result.total, ..result })
+        unsearched.iter().for_each(|note| self.call().note(note));
+        Ok(Matches { truncated: result.matches.len() < result.total || !unsearched.is_empty(), ..result })
     }
 }
 
@@ -154,8 +194,8 @@ async fn read_table(
     root: Option<NodeId>,
     max_tokens: Option<usize>,
 ) -> Result<PageText> {
-    let table = match page.locate_table(root) {
-        Ok(table) => page.table(table),
+    let (mut table, portion) = match page.locate_table(root) {
+        Ok(table) => (page.table(table), page.portion_warning(table)),
         Err(LocateError::Several(tables)) => {
             return Err(targets::ambiguous(tab, page, &"--table", &tables).await?);
         }
@@ -166,7 +206,8 @@ async fn read_table(
     };
     // CSV has no room for a warning.
     let too_large = table.partial.then(|| "the table is too large: its last rows are left out".to_owned());
-    page.warnings().into_iter().chain(too_large).for_each(|warning| tab.call().note(warning));
+    table.partial |= portion.is_some();
+    page.warnings().into_iter().chain(too_large).chain(portion).for_each(|warning| tab.call().note(warning));
     let first = first_page(tab, Paged::ReadOutput(ReadOutput::of_csv(page, &table)), max_tokens.unwrap_or(0));
     Ok(PageText { rows: first.next_cursor.is_none().then_some(table.rows), ..first })
 }

@@ -1,9 +1,11 @@
 //! Commands that only read the page.
 
 mod content;
+mod lists;
 mod locate;
 mod observe;
 mod page_logs;
 mod screenshot;
 mod screenshot_subject;
+mod sweeping;
 mod wait;

@@ -99,13 +99,22 @@ impl Handle<GetHtml> for OnTab {
 /// The page, and the visible element that is to be read in it.
 pub(super) async fn capture_part(tab: &OnTab, query: Option<&Query>) -> Result<(Page, Option<NodeId>)> {
     let mut page = capture::page(tab, query).await?;
-    let Some(query) = query else { return Ok((page, None)) };
-    let element = targets::resolve(tab, &mut page, query).await?;
+    let root = visible_part(tab, &mut page, query).await?;
+    Ok((page, root))
+}
+
+pub(super) async fn visible_part(
+    tab: &OnTab,
+    page: &mut Page,
+    query: Option<&Query>,
+) -> Result<Option<NodeId>> {
+    let Some(query) = query else { return Ok(None) };
+    let element = targets::resolve(tab, page, query).await?;
     if !page.is_visible(element.node) {
         return Err(Error::new(Reason::ElementNotVisible, format!("{} is not shown", element.description))
             .with_hint("Open whatever hides it, or read it with `bsk inspect` or `bsk get-html`."));
     }
-    Ok((page, Some(element.node)))
+    Ok(Some(element.node))
 }
 
 /// Keeps an outline for `--diff`, and gives back the one before.

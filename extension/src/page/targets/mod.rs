@@ -39,7 +39,17 @@ pub async fn resolve(tab: &OnTab, page: &mut Page, query: &Query) -> Result<Elem
             Err(Error::new(Reason::SelectorNotFound, format!("nothing matches {query}")))
         }
         (Err(LocateError::None), Query::Semantic(_)) => {
-            Err(Error::new(Reason::TargetNotFound, format!("nothing matches {query}")))
+            let error = Error::new(Reason::TargetNotFound, format!("nothing matches {query}"));
+            Err(match page.unsearched() {
+                Some(lists) => {
+                    let hint = format!(
+                        "{} Note that {lists}: `bsk find TEXT --scroll` looks through the rest.",
+                        error.hint()
+                    );
+                    error.with_hint(hint)
+                }
+                None => error,
+            })
         }
     }
 }

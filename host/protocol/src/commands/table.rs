@@ -70,6 +70,8 @@ commands! {
         "transfer watch": TransferWatch -> DownloadProgress, Read, Internal, 120;
         "transfer pull": TransferPull -> Piece, Read, Internal, 120;
         "transfer end": TransferEnd -> Piece, Write, Internal, 120;
+    } + {
+        "read-progress": ReadProgress -> RowsRead, Read, Internal, 5;
     }
     Tab by dispatch_tab as TabCommand {
         "navigate": Navigate -> Navigated, Write, Navigate, 30;
@@ -84,7 +86,7 @@ commands! {
         "observe": Observe -> PageText, Read, Observe, 30;
         "snapshot": Snapshot -> PageText, Read, Observe, 30;
         "find": FindInContent -> Matches, Read, Observe, 30, was Find -> Matches;
-        "read": ReadContent -> PageText, Read, Observe, 30, was Read -> PageText;
+        "read": ReadContent -> Reading, Read, Observe, 30, was Read -> PageText;
         "inspect": Inspect -> Inspected, Read, Observe, 30;
         "get-html": GetHtml -> Html, Read, Observe, 30;
         "locate": Locate -> Located, Read, Internal, 10;

@@ -196,6 +196,8 @@ pub struct Summary {
     pub script_threw: bool,
     /// Why the steps after this one must not run, though its own exit code is zero.
     pub shortfall: Option<Error>,
+    /// It is printed as a bare value is, whatever its command usually prints.
+    pub is_data: bool,
     /// A bare value is not whole, which even a quiet caller is told.
     pub is_cut: bool,
     /// A file that the client wrote, for the session's receipt.

@@ -142,6 +142,8 @@ pub struct CallInfo {
     /// One of the session's tabs that an argument names.
     pub tab: Option<TabId>,
     pub input: Input,
+    /// Unlike other calls of its command, it is left out of the trace.
+    pub is_no_step: bool,
 }
 
 /// How the person is told of a call. It has no room for a value or a script, so neither can reach them.

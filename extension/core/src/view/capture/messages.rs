@@ -21,6 +21,8 @@ pub struct CaptureRequest {
     pub refs: Vec<RefId>,
     /// Capture every hidden element too.
     pub hidden: bool,
+    /// Measure every box, not only those near the viewport.
+    pub measures: bool,
     pub max_elements: u32,
     pub max_characters: u32,
 }
@@ -43,6 +45,7 @@ impl Default for CaptureRequest {
             selector: None,
             refs: Vec::new(),
             hidden: false,
+            measures: false,
             max_elements: MAX_ELEMENTS,
             max_characters: MAX_CHARACTERS,
         }

@@ -101,6 +101,7 @@ impl<'a> Distiller<'a> {
 
     fn finish(self, front: Option<FrontLayer>) -> Outline {
         let page = self.page;
+        let portions = page.portion_warnings(Some(self.root));
         Outline {
             lines: self.out.lines,
             front,
@@ -108,8 +109,8 @@ impl<'a> Distiller<'a> {
             title: excerpt(page.title(), 200),
             viewport: [page.viewport.width, page.viewport.height],
             scroll: page.documents[0].scroll,
-            warnings: page.warnings(),
-            partial: page.partial,
+            partial: page.partial || !portions.is_empty(),
+            warnings: [page.warnings(), portions].concat(),
         }
     }
 

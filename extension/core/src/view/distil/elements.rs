@@ -51,6 +51,9 @@ impl Distiller<'_> {
         if let Some(&range) = page.scrollers.get(&id).filter(|_| kind == LineKind::Control) {
             push_note(&mut text, "scroll ", &scroll_position(range));
         }
+        if let Some(portion) = page.portions.get(&id) {
+            push_note(&mut text, "", &portion.to_string());
+        }
         if page.is_focused(page.represented_control(id)) {
             text.push_str(" [focused]");
         }

@@ -20,7 +20,7 @@ impl Page {
         MarkdownWriter { skips_boilerplate: target.is_none(), ..MarkdownWriter::new(self) }.compose(root)
     }
 
-    fn main_content(&self) -> NodeId {
+    pub(crate) fn main_content(&self) -> NodeId {
         let largest = |root: NodeId, role: Role| {
             let candidates =
                 self.subtree(root).filter(|&id| self.role_of(id) == role && self.node(id).document == 0);
@@ -32,6 +32,18 @@ impl Page {
     }
 }
 
+pub(super) fn is_boilerplate(role: Role) -> bool {
+    matches!(role, Role::Navigation | Role::Banner | Role::ContentInfo | Role::Complementary | Role::Search)
+}
+
+pub(crate) fn table_lines(rows: &[Vec<String>]) -> Vec<String> {
+    let mut lines: Vec<_> = rows.iter().map(|row| format!("| {} |", row.join(" | "))).collect();
+    if let Some(first) = rows.first() {
+        lines.insert(1, "|---".repeat(first.len()) + "|");
+    }
+    lines
+}
+
 /// An open list item or quotation.
 struct Margin {
     owner: NodeId,
@@ -39,8 +51,9 @@ struct Margin {
     lead: String,
 }
 
-struct MarkdownWriter<'a> {
+pub(super) struct MarkdownWriter<'a> {
     page: &'a Page,
+    root: NodeId,
     skips_boilerplate: bool,
     /// Inside a table cell, where everything is on one line.
     in_cell: bool,
@@ -54,12 +67,15 @@ struct MarkdownWriter<'a> {
     /// Open inline markup: its element, and where in the line it began.
     spans: Vec<(NodeId, usize)>,
     wants_gap: bool,
+    /// Elements to pass over, and the lines that go in place of the first.
+    replaced: (&'a [NodeId], Vec<String>),
 }
 
 impl<'a> MarkdownWriter<'a> {
-    fn new(page: &'a Page) -> Self {
+    pub fn new(page: &'a Page) -> Self {
         Self {
             page,
+            root: NodeId::ROOT,
             skips_boilerplate: false,
             in_cell: false,
             out: String::new(),
@@ -69,11 +85,13 @@ impl<'a> MarkdownWriter<'a> {
             lists: Vec::new(),
             spans: Vec::new(),
             wants_gap: false,
+            replaced: Default::default(),
         }
     }
 
-    fn compose(mut self, root: NodeId) -> String {
+    pub fn compose(mut self, root: NodeId) -> String {
         let page = self.page;
+        self.root = root;
         let mut walk = page.walk(root);
         while let Some(step) = walk.next() {
             match step {
@@ -111,15 +129,19 @@ impl<'a> MarkdownWriter<'a> {
     fn enter(&mut self, id: NodeId) -> bool {
         let page = self.page;
         let (role, tag) = (page.role_of(id), page.tag(id));
-        let is_boilerplate = matches!(
-            role,
-            Role::Navigation | Role::Banner | Role::ContentInfo | Role::Complementary | Role::Search
-        );
-        if page.has(id, Facts::UNRENDERED) || tag == "select" || (self.skips_boilerplate && is_boilerplate) {
+        if page.has(id, Facts::UNRENDERED)
+            || tag == "select"
+            || (self.skips_boilerplate && is_boilerplate(role))
+        {
             return false;
         }
         if page.breaks_line(id) {
             self.edge(tag != "br" && role != Role::ListItem);
+        }
+        if self.replaced.0.contains(&id) {
+            self.edge(true);
+            std::mem::take(&mut self.replaced.1).iter().for_each(|line| self.write_line(line));
+            return false;
         }
         let is_flowing = self.in_cell || !self.spans.is_empty();
         match role {
@@ -236,27 +258,41 @@ impl<'a> MarkdownWriter<'a> {
 
     fn is_data_table(&self, table: NodeId) -> bool {
         let page = self.page;
-        let is_layout =
-            |id| page.role_of(id).is_table() || page.role_of(id) == Role::Heading || page.tag(id) == "pre";
+        let is_nested = |id| page.role_of(id).is_table() && page.table_around(id) != Some(table);
+        let is_layout = |id| {
+            is_nested(id)
+                || (page.role_of(table) == Role::Table && page.role_of(id) == Role::Heading)
+                || page.tag(id) == "pre"
+        };
         !page.subtree(table).skip(1).any(is_layout)
     }
 
     fn table(&mut self, id: NodeId) -> bool {
         let page = self.page;
-        let one_line = |cell| {
-            MarkdownWriter { in_cell: true, ..MarkdownWriter::new(page) }.compose(cell).replace('|', "\\|")
-        };
+        if page.table_parts(id)[0] != id
+            && page.table_parts(id).contains(&id)
+            && page.contains(self.root, page.table_parts(id)[0])
+        {
+            return false;
+        }
+        let one_line = |cell| page.cell_markdown(cell);
         if let Some(caption) = page.children(id).find(|&child| page.tag(child) == "caption") {
             self.write_line(&one_line(caption));
             self.wants_gap = true;
         }
-        for (index, row) in page.table_with(id, one_line).rows.iter().enumerate() {
-            self.write_line(&format!("| {} |", row.join(" | ")));
-            if index == 0 {
-                self.write_line(&("|---".repeat(row.len()) + "|"));
-            }
-        }
+        table_lines(&page.cells_of(&page.grid(id, false), one_line).rows)
+            .iter()
+            .for_each(|line| self.write_line(line));
         false
+    }
+
+    /// Writes all on one line, if `is_wanted`.
+    pub fn on_one_line(self, is_wanted: bool) -> Self {
+        Self { in_cell: is_wanted, ..self }
+    }
+
+    pub fn replacing(self, holders: &'a [NodeId], lines: Vec<String>, skips_boilerplate: bool) -> Self {
+        Self { replaced: (holders, lines), skips_boilerplate, ..self }
     }
 
     /// The edge of a block, or a line break.

@@ -1,5 +1,6 @@
 //! What `read` gives: Markdown, or a table as CSV.
 
-mod markdown;
+mod lists;
+pub(super) mod markdown;
 pub(super) mod paging;
 pub(super) mod table;

@@ -1,12 +1,11 @@
 //! A table as rows of cells, and as CSV.
 
+use crate::view::grids::rows::Grid;
 use crate::view::search::locate::LocateError;
 use crate::view::text::tidy::tidy;
-use crate::view::tree::page::{NodeId, Page, WalkEvent};
-use crate::view::tree::role::{Role, Traits};
+use crate::view::tree::page::{NodeId, Page};
+use crate::view::tree::role::Role;
 
-/// HTML's own limit on `colspan`.
-const MAX_COLSPAN: usize = 1000;
 /// Spans repeat their text, so a small page could otherwise ask for any amount.
 const MAX_BYTES: usize = 24_000_000;
 
@@ -24,10 +23,12 @@ impl Page {
         let root = within.unwrap_or(NodeId::ROOT);
         let is_table = |id: NodeId| self.role_of(id).is_table() || self.tag(id) == "table";
         if is_table(root) {
-            return Ok(root);
+            return Ok(self.table_parts(root)[0]);
         }
-        let tables: Vec<_> =
-            self.subtree(root).filter(|&id| self.role_of(id).is_table() && self.is_visible(id)).collect();
+        let tables = self.subtree(root).filter(|&id| self.role_of(id).is_table() && self.is_visible(id));
+        let mut tables: Vec<_> = tables.map(|table| self.table_parts(table)[0]).collect();
+        tables.sort_unstable();
+        tables.dedup();
         // One that holds another is there for layout.
         let holds_next = |at: usize| tables.get(at + 1).is_some_and(|&next| self.contains(tables[at], next));
         let data: Vec<_> = (0..tables.len()).filter(|&at| !holds_next(at)).map(|at| tables[at]).collect();
@@ -36,31 +37,36 @@ impl Page {
             .filter(|it| !it.is_empty())
             .unwrap_or(data);
         match data[..] {
-            [] => self.ancestors(root).find(|&outer| is_table(outer)).ok_or(LocateError::None),
+            [] => self
+                .ancestors(root)
+                .find(|&outer| is_table(outer))
+                .map(|table| self.table_parts(table)[0])
+                .ok_or(LocateError::None),
             [only] => Ok(only),
             _ => Err(LocateError::Several(data)),
         }
     }
 
     pub fn table(&self, table: NodeId) -> Table {
-        self.table_with(table, |cell| self.cell_text(cell))
+        self.cells_of(&self.grid(table, false), |cell| self.cell_text(cell))
     }
 
-    pub(crate) fn table_with(&self, table: NodeId, text_of: impl Fn(NodeId) -> String) -> Table {
+    /// A row for each of the grid's, as far as the size limit allows.
+    pub(crate) fn cells_of(&self, grid: &Grid, text_of: impl Fn(NodeId) -> String) -> Table {
         let mut out = Table::default();
         // By column: the text that reaches down from above, and for how many more rows.
-        let mut hanging: Vec<(String, usize)> = Vec::new();
+        let mut hanging: Vec<(String, usize)> = vec![Default::default(); grid.columns.keys().len()];
         let mut bytes = 0;
-        let is_cell = |id| self.role_of(id).is(Traits::CELL) || matches!(self.tag(id), "td" | "th");
-        for row in self.outermost(table, |id| self.role_of(id) == Role::Row || self.tag(id) == "tr") {
+        for row in &grid.rows {
             let mut column = 0;
-            for cell in self.outermost(row, is_cell) {
-                column += hanging.iter().skip(column).take_while(|(_, rows)| *rows > 0).count();
-                let span = |names: [&str; 2]| {
-                    names.iter().find_map(|name| self.attribute(cell, name)?.trim().parse().ok())
+            for &(cell, key) in &row.cells {
+                column = match key.and_then(|key| grid.columns.keys().binary_search(&key).ok()) {
+                    Some(own) => own,
+                    None => column + hanging.iter().skip(column).take_while(|(_, rows)| *rows > 0).count(),
                 };
-                let columns = span(["colspan", "aria-colspan"]).unwrap_or(1_usize).clamp(1, MAX_COLSPAN);
-                let rows = span(["rowspan", "aria-rowspan"])
+                let columns = self.column_span(cell);
+                let rows = self
+                    .span(cell, ["rowspan", "aria-rowspan"])
                     .map_or(1, |rows| if rows == 0 { usize::MAX } else { rows });
                 let text = text_of(cell);
                 if (text.len() + size_of::<String>()).saturating_mul(columns) + column * size_of::<String>()
@@ -84,31 +90,15 @@ impl Page {
                 cell
             };
             let cells: Vec<_> = hanging.iter_mut().map(take).collect();
-            out.rows.extend((column > 0).then_some(cells));
+            out.rows.push(cells);
         }
         let width = out.rows.last().map_or(0, Vec::len);
         out.rows.iter_mut().for_each(|row| row.resize(width, String::new()));
         out
     }
 
-    /// The visible descendants that pass `test` and are not inside another that does.
-    fn outermost(&self, root: NodeId, test: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
-        let (mut walk, mut found) = (self.walk(root), Vec::new());
-        while let Some(step) = walk.next() {
-            if let WalkEvent::Enter(id) = step
-                && id != root
-                && self.is_visible(id)
-                && test(id)
-            {
-                found.push(id);
-                walk.skip_children();
-            }
-        }
-        found
-    }
-
     /// Its text, with the values of its fields; failing that, the names of its images.
-    fn cell_text(&self, cell: NodeId) -> String {
+    pub(crate) fn cell_text(&self, cell: NodeId) -> String {
         let is_field =
             |&id: &NodeId| matches!(self.tag(id), "input" | "select" | "textarea") && self.is_visible(id);
         // A box that selects the whole column is no heading for it, but its name is.

@@ -4,6 +4,7 @@ pub(super) mod label;
 pub(super) mod page;
 pub(super) mod page_text;
 pub(super) mod pdfs;
+pub(super) mod portion;
 pub(super) mod refs;
 pub(super) mod role;
 pub(super) mod stitch;

@@ -9,6 +9,7 @@ use lendtab_protocol::RefId;
 use super::label::Label;
 use super::page_text::PageText;
 use super::pdfs::PdfFrame;
+use super::portion::Portion;
 use super::role::Role;
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::capture::signs::Signs;
@@ -38,6 +39,10 @@ pub(crate) struct PixelRect {
 impl PixelRect {
     pub(crate) fn area(self) -> i64 {
         i64::from(self.width) * i64::from(self.height)
+    }
+
+    pub(crate) fn bottom(self) -> i32 {
+        self.y + self.height
     }
 
     pub(crate) fn intersection(self, other: Self) -> Self {
@@ -142,6 +147,10 @@ pub struct Page {
     /// Why each frame that may not be read is missing.
     pub withheld: BTreeMap<i32, String>,
     pub(crate) hover_markers: BTreeMap<NodeId, String>,
+    /// The lists of which it holds only a part.
+    pub(crate) portions: BTreeMap<NodeId, Portion>,
+    /// The groups of tables that are drawn as one.
+    pub(crate) split_tables: OnceCell<Vec<Vec<NodeId>>>,
     pub(crate) hits: Vec<NodeId>,
     pub(crate) viewport: PixelRect,
     pub(crate) partial: bool,

@@ -23,9 +23,10 @@ impl RefBinding {
 }
 
 impl Page {
-    /// Gives a ref to each control that has none.
+    /// Gives a ref to each control and each partial list that has none.
     pub fn assign_refs(&mut self, next_ref: &mut RefId) -> Vec<RefBinding> {
-        let controls: Vec<_> = self.nodes().filter(|&id| self.is_control(id)).collect();
+        let controls: Vec<_> =
+            self.nodes().filter(|&id| self.is_control(id) || self.portions.contains_key(&id)).collect();
         self.ensure_refs(controls, next_ref)
     }
 

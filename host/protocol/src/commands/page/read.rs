@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::imitation::{label_page_text, label_view, quote_rows};
 use crate::policy::{
-    CallInfo, ClientPolicy, InBatch, Input, Policy, ResultInfo, Shows, Summary, Wording, declare,
-    declare_client, declare_replies,
+    CallInfo, ClientPolicy, InBatch, Input, Journal, Policy, ResultInfo, ScopeFlags, Shows, Summary, Wording,
+    declare, declare_client, declare_replies,
 };
 use crate::text::{printable, safe_json};
 use crate::{TabId, Target};
@@ -89,6 +89,60 @@ pub struct ReadContent {
     /// Only these pages of a PDF, as 3, 3-5 or 3-
     #[arg(long)]
     pub pages: Option<String>,
+    /// Scroll through a long grid, list or feed, give every row, and scroll back
+    #[arg(long)]
+    pub all: bool,
+    /// With --all, stop after this many rows [default: 100000, or 2000 of a list that keeps growing]
+    #[arg(long, value_name = "N")]
+    pub max_rows: Option<usize>,
+    /// Write to this file, and print its path
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Reading {
+    #[serde(flatten)]
+    pub page: PageText,
+    /// How many rows `--all` gave, without those of a header.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row_count: Option<usize>,
+    /// Where the client wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.path {
+            Some(path) => f.write_str(&printable(path)),
+            None => self.page.fmt(f),
+        }
+    }
+}
+
+impl Reading {
+    fn summary(self) -> Summary {
+        // CSV has no header.
+        let is_data = self.row_count.is_some() || !self.page.text.starts_with("@page ");
+        Summary { is_data, is_cut: self.page.truncated, ..Summary::wrote(self.path) }
+    }
+}
+
+/// Ask how far a scroll through a long list has come
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+pub struct ReadProgress {}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct RowsRead {
+    pub rows: usize,
+    pub total: Option<usize>,
+}
+
+impl fmt::Display for RowsRead {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "rows={}", self.rows)
+    }
 }
 
 /// [`ReadContent`] as it was first released.
@@ -100,7 +154,7 @@ pub struct Read {
     /// A table as CSV, with `rows` in JSON
     #[arg(long)]
     pub table: bool,
-    /// Size limit, 0 for none [default: 6000; none for a table]
+    /// Size limit, 0 for none [default: 6000; none with --table, --all or --out]
     #[arg(long)]
     pub max_tokens: Option<usize>,
     /// Go on from an @more line
@@ -118,6 +172,9 @@ pub struct FindInContent {
     /// The PDF at this address
     #[arg(long)]
     pub url: Option<String>,
+    /// Scroll through long grids, lists and feeds as far as the first row that matches
+    #[arg(long)]
+    pub scroll: bool,
 }
 
 /// [`FindInContent`] as it was first released.
@@ -265,21 +322,31 @@ declare! {
     Inspect: Policy::PAGE_READ, |it| CallInfo::on("Look at", &it.target);
     ReadContent: Policy::PAGE_READ, |it| match &it.url {
         Some(_) => CallInfo::plain("Fetch and read a PDF"),
+        None if it.all => CallInfo::on("Scroll through and read", &it.read.target),
         None => CallInfo::on("Read", &it.read.target),
     };
-    FindInContent: Policy::PAGE_READ, |it| CallInfo::plain(if it.url.is_some() { "Fetch and search a PDF" } else { "Search the page" });
+    // Later steps may need the rows that it has scrolled to.
+    FindInContent: Policy { journal: Journal::Step, ..Policy::PAGE_READ }, |it| match (&it.url, it.scroll) {
+        (None, true) => CallInfo::plain("Scroll through and search the page"),
+        (None, false) => CallInfo { is_no_step: true, ..CallInfo::plain("Search the page") },
+        (Some(_), _) => CallInfo { is_no_step: true, ..CallInfo::plain("Fetch and search a PDF") },
+    };
+    ReadProgress: Policy::INTERNAL, |_| CallInfo::default();
     GetHtml: Policy { shows: Shows::Markup, ..Policy::PAGE_READ }, |it| CallInfo::on("Read the HTML of", &it.target);
 }
 
 declare_replies! {
     PageText, Matches, Inspected, Html: |it| ResultInfo::in_tab(it.tab_id);
+    Reading: |it| ResultInfo::in_tab(it.page.tab_id);
+    RowsRead: |_| ResultInfo::default();
 }
 
 declare_client! {
     Observe: ClientPolicy { in_batch: InBatch::RenewsPage, ..ClientPolicy::READ };
     Snapshot: ClientPolicy { in_batch: InBatch::RenewsPage, ..ClientPolicy::READ };
     Inspect: ClientPolicy::READ;
-    ReadContent: ClientPolicy::READ;
+    ReadContent: ClientPolicy { paths: &["out"], ..ClientPolicy::READ }, summary = Reading::summary;
+    ReadProgress: ClientPolicy::internal(ScopeFlags::SESSION);
     FindInContent: ClientPolicy::READ;
     GetHtml: ClientPolicy { paths: &["out"], ..ClientPolicy::READ }, summary = |it| Summary::wrote(it.path);
 }
