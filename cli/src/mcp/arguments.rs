@@ -69,6 +69,10 @@ fn words(action: &ToolAction, mut arguments: Map<String, Value>) -> Result<Vec<S
         Some(key) if key == "evidence" && action.declaration.policy.flags.evidence => {
             Err("a read-only tool writes no files: for evidence, send assert as a step of batch".into())
         }
+        Some(key) if action.declaration.policy.is_path(key) => Err(format!(
+            "{} does not take {key}, as a read-only tool writes no files: send it as a step of batch",
+            action.name
+        )),
         Some(key) => Err(format!("{} does not take {}", action.name, shown(key))),
         None => Ok([words, positionals].concat()),
     }

@@ -12,6 +12,7 @@ mod resumable_calls;
 mod server;
 mod stdio;
 mod tools;
+mod unknown_tool;
 mod unreadable;
 
 use std::sync::Arc;

@@ -43,6 +43,47 @@ fn is_listed(spec: &Spec, argument: &Arg) -> bool {
     }
 }
 
+/// A few words for an argument that its name does not explain.
+pub fn description(tool: Tool, argument: &str) -> Option<&'static str> {
+    Some(match (tool, argument) {
+        (Tool::Wait, "state") => "enabled, disabled, checked, expanded, focused…",
+        (Tool::Wait, "count") => "3, >=2 or 2..5",
+        (Tool::Wait, "response") => "As in POST /orders 2xx",
+        (Tool::Wait, "url") => "Part of it; * is a wildcard",
+        (Tool::Wait, "stable") => "Text unchanged this long, as in 2s: a streamed reply has ended",
+        (Tool::Flow, "set") => "NAME=VALUE for a recorded variable",
+        (Tool::Flow, "trace") => "A file, a saved flow's name, or JSON",
+        (Tool::Borrow, "tab") => "From tab_list with scope=user",
+        (Tool::Borrow, "scripts") => "Also ask to run evaluate there",
+        (Tool::Person, "completion_criteria") => "Ends the wait by itself, as in url=/home",
+        (Tool::Person, "keep_live") => "Ask them to keep a hidden tab drawing",
+        (Tool::Screenshot, "foreground") => "Why the window must come forward",
+        (Tool::Screenshot, "exact") => "Fail rather than redraw a hidden page",
+        (Tool::Screenshot, "annotate") => "Draw the refs on it",
+        (Tool::Observe, "target") => "A ref such as e3, or CSS",
+        (Tool::Observe, "table") => "As CSV",
+        (Tool::Observe, "all") => "Scroll through a long grid, list or feed, and give every row",
+        (Tool::Observe, "scroll") => "Scroll long lists to the first row that matches",
+        (Tool::Observe, "diff") => "Only what changed since the last look",
+        (Tool::Observe, "cursor") => "From an @more line",
+        (Tool::Observe, "url") => "Of a PDF",
+        (Tool::Observe, "pages") => "Of a PDF, as in 3-5",
+        (Tool::Console, "since") => "Entries after this number",
+        (Tool::Pointer, "x") => "Pixels into the target, or else the viewport",
+        (Tool::Pointer, "to") => "Ref or CSS to drop on",
+        (Tool::Pointer | Tool::Input, "expect") => "Must hold afterwards, as in text=Saved",
+        (Tool::Pointer, "confirm") => "A question to ask the person first",
+        (Tool::Pointer, "once") => "A key: a retry with it does not act again",
+        (Tool::Input, "replace") => "Change only these words to value, keeping all formatting",
+        (Tool::Input, "text") => "The words to select",
+        (Tool::Input, "nth") => "Which match, from 1",
+        (Tool::Input, "key") => "As in Enter or Ctrl+A",
+        (Tool::Input, "no_clear") => "Append",
+        (Tool::Input, "values") => "Each option's value or label",
+        _ => return None,
+    })
+}
+
 impl Parameter {
     /// `None` for an argument that MCP cannot offer.
     pub fn of(

@@ -18,7 +18,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use super::agent::Agent;
 use super::results::failure;
 use super::tools::McpTool;
-use super::{arguments, resources};
+use super::{arguments, resources, unknown_tool};
 
 /// What would otherwise be repeated in every tool's schema.
 const INSTRUCTIONS: &str = "Works in the person's own signed-in Chrome. Start a session, pass its id as `session` \
@@ -66,8 +66,9 @@ impl ServerHandler for Server {
         context: ServerContext,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = self.0.tools.iter().find(|tool| tool.name == request.name);
-        let tool = tool
-            .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None))?;
+        let tool = tool.ok_or_else(|| {
+            ErrorData::invalid_params(unknown_tool::message(&self.0.tools, &request.name), None)
+        })?;
         let mut call = match arguments::to_call(tool, request.arguments.unwrap_or_default()) {
             Ok(parsed) => parsed,
             Err(error) => return Ok(failure(&error).into()),

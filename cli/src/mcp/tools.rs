@@ -1,6 +1,6 @@
 //! The commands gathered into tools, and how each tool is listed.
 //!
-//! Every agent pays for the listing in every conversation, so it holds names and types and little else.
+//! Every agent pays for the listing in every conversation, so it holds names, types and a few descriptions.
 //! A call that gets an action's arguments wrong is answered with their help.
 
 use lendtab_protocol::commands::DECLARATIONS;
@@ -9,7 +9,7 @@ use lendtab_protocol::{Effect, Level, Tool};
 use rmcp::model::ToolAnnotations;
 use serde_json::{Map, Value, json};
 
-use super::parameter::Parameter;
+use super::parameter::{self, Parameter};
 use crate::args;
 
 /// Left out of descriptions: the first two go wherever `target` does, and the rest with any call on a tab.
@@ -136,6 +136,11 @@ impl McpTool {
                 *known = json!({ "type": "string" });
             }
         }
+        for (name, schema) in &mut properties {
+            if let Some(words) = parameter::description(self.actions[0].declaration.spec.tool, name) {
+                schema["description"] = words.into();
+            }
+        }
         let needed = |name: &&str| self.actions.iter().all(|action| action.requires(name));
         let mut required: Vec<Value> =
             properties.keys().map(String::as_str).filter(needed).map(Value::from).collect();
@@ -180,7 +185,7 @@ mod tests {
                 assert!(
                     ["string", "integer", "number", "boolean"].contains(&scalar["type"].as_str().unwrap())
                 );
-                let plain = |key: &String| ["type", "enum", "default"].contains(&key.as_str());
+                let plain = |key: &String| ["type", "enum", "default", "description"].contains(&key.as_str());
                 assert!(scalar.as_object().unwrap().keys().all(plain), "{name}: {property}");
                 assert!(!["ref", "selector", "follow", "no_focus"].contains(&name.as_str()));
             }

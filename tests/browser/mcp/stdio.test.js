@@ -21,6 +21,7 @@ test("with no browser it lists its tools, explains a failed call and exits with 
   assert.match(content[0].text, /^error: no browser.*\nhint: .*bsk install/);
   assert.deepEqual((await mcp.request("resources/list")).resources, []);
   assert.match((await mcp.call("fly", {})).error.message, /no tool/);
+  assert.match((await mcp.call("click", {})).error.message, /Call `pointer` with action=click/);
   mcp.child.stdin.end();
   assert.deepEqual(await once(mcp.child, "exit"), [0, null]);
 });
