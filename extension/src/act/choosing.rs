@@ -146,7 +146,8 @@ impl Action<'_> {
             Ok(doubt) => doubt,
         };
         let is_shown = doubt.is_none();
-        if let Some(doubt) = doubt.filter(|_| !self.has_left() && !(is_command && self.has_acted())) {
+        let is_carried_out = self.has_left() || (is_command && self.has_acted());
+        if let Some(doubt) = doubt.filter(|_| !is_carried_out) {
             self.doubt(doubt, true).await?;
         }
         self.note_read_back(is_shown);
