@@ -30,7 +30,6 @@ const NOT_COMMANDS = [
   "page error:",
   "request failed:",
   "page status:",
-  "copied:",
   "refused:",
 ];
 
@@ -50,6 +49,11 @@ const COMPLETIONS = {
   "read --pages 2-3": "read --url FILE.pdf --pages 2-3",
   "--option": "select T --option Small",
   "--no-text": "wait --no-text Loading",
+  "--stable 2s": "wait --stable 2s",
+  "--caret after": "select-text --text WORDS --caret after",
+  "fill --replace OLD --value NEW": "fill --label Email --value OLD && bsk fill --replace OLD --value NEW",
+  'paste --html "<h2>Hi</h2>"': 'focus --label Email && bsk paste --html "<h2>Hi</h2>"',
+  "read --table --all --out FILE": "read --table --all --out rows.csv",
   "--url": "wait --url examples",
   "T --gone": "wait .spinner --gone",
   "download --url URL": "download --url /prices.csv --out by-url.csv",
@@ -101,6 +105,7 @@ const PLACEHOLDERS = {
   TOKEN: async ({ session }) =>
     (await bsk.json("observe", "--session", session, "--max-tokens", 100)).next_cursor,
   TEXT: () => "kale",
+  WORDS: () => "Remember",
   LABEL: () => "Large",
   FILE: () => "picture.png",
   PATH: () => "notes.txt",
@@ -117,6 +122,7 @@ const TARGETS = {
   drag: ["button", "Add", "pointerup"],
   fill: ["searchbox", "Find", "input"],
   type: ["searchbox", "Find", "keydown"],
+  paste: ["searchbox", "Find", "input"],
   select: ["combobox", "Size", "change"],
   check: ["checkbox", "Remember me", "change"],
   uncheck: ["checkbox", "Remember me", "change"],
