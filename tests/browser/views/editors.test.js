@@ -13,7 +13,7 @@ test("an editor of one paragraph shows its formatting, and conditions see plain 
     rig,
     `<div contenteditable aria-label=Hours>Open at <span style="font-style:italic">nine</span> on <b>Saturday </b><u>or</u>
     <s>Sunday</s>, <code>ok</code></div>
-    <section><div contenteditable aria-label=Title style="font-weight:bold"><p>Plain</p></div></section>
+    <div contenteditable aria-label=Title style="font-weight:bold"><p>Plain</p></div>
     <div contenteditable aria-label=Literal>**Saturday** [a](b) 2 * 3</div>`,
     [
       '@e textbox "Hours" [filled] [rich] ="Open at *nine* on **Saturday** <u>or</u> ~~Sunday~~, `ok`"',

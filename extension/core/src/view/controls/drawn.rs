@@ -97,7 +97,7 @@ impl Page {
                 Role::Row | Role::ListItem | Role::Option | Role::TreeItem | Role::Article
             )
         };
-        for id in self.children(parent).filter(|&id| self.is_visible(id)) {
+        for id in self.children(parent).filter(|&id| self.is_visible(id) && !self.is_text_field(id)) {
             if self.is_text(id) {
                 if self.string(id).contains(char::is_alphabetic) {
                     return Vec::new();
