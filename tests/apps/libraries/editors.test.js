@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { startRig } from "../../support/index.js";
 
-const rig = await startRig({ covered: true });
+const rig = await startRig();
 const { server } = rig;
 
 // Indentation, an empty line, brackets and quotes tempt an editor to help; the rest tempts it to convert.

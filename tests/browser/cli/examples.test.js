@@ -54,6 +54,7 @@ const COMPLETIONS = {
   "fill --replace OLD --value NEW": "fill --label Email --value OLD && bsk fill --replace OLD --value NEW",
   'paste --html "<h2>Hi</h2>"': 'focus --label Email && bsk paste --html "<h2>Hi</h2>"',
   "read --table --all --out FILE": "read --table --all --out rows.csv",
+  "read --all T": "read --all table",
   "--url": "wait --url examples",
   "T --gone": "wait .spinner --gone",
   "download --url URL": "download --url /prices.csv --out by-url.csv",

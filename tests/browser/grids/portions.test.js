@@ -139,3 +139,12 @@ test("a table in a canvas is read, and words for old browsers are not", async ()
   assert.match(await agent("find", "leek"), /1 match/);
   await agent("assert", "--text", "Leek", "--no-text", "newer browser");
 });
+
+test("cells that are inline boxes do not run together", async () => {
+  const cell = (text) => `<div role=gridcell style="display: inline-block; width: 80px">${text}</div>`;
+  const agent = await rig.session(
+    server.page(`<div role=grid><div role=row>${cell("Beet 16")}${cell(70)}</div></div>`),
+  );
+  assert.match(await agent("find", "Beet"), /Beet 16/);
+  assert.doesNotMatch(await agent("find", "Beet"), /1670/);
+});

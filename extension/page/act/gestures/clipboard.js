@@ -2,6 +2,7 @@
 
 /** @import { Clipping, Step } from "../../messages.js" */
 
+import { isEditor } from "../../dom/fields.js";
 import { native } from "../../dom/native.js";
 import { isSecret } from "../../dom/secrets.js";
 import { askHooks, onHook } from "../../runtime/hook-link.js";
@@ -106,7 +107,7 @@ function copyByEvent(name, dispatch) {
 function asRowsOfCells(content, target) {
   const isRows = content.text.includes("\t") || content.text.endsWith("\n");
   // A sheet keeps the focus on the page, on its grid, or in a field of one line.
-  const takesLines = !(target instanceof HTMLInputElement) && native(target).matches(":read-write");
+  const takesLines = isEditor(target) || target instanceof HTMLTextAreaElement;
   if (!isRows || takesLines) return content;
   return { ...content, text: `${content.text.replace(/\r?\n$/, "").replace(/\r?\n/g, "\r\n")}\r\n` };
 }

@@ -80,6 +80,10 @@ impl Action<'_> {
     }
 
     async fn chips(&mut self, element: &Element, field: &Control, value: &str) -> Result<Option<Chips>> {
+        // A code editor draws its lines beside its field too.
+        if field.kind() != Kind::TextInput && value.contains('\n') {
+            return Ok(None);
+        }
         let reference = field.reference.unwrap_or(element.reference);
         let Some(now) = self.continuation(reference).await? else { return Ok(None) };
         let before = self.first_page.as_ref().unwrap_or(&self.page);

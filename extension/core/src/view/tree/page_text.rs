@@ -65,7 +65,8 @@ impl Page {
                     if self.node(id).unseen.is_some() {
                         page_text.note_unseen(start as usize);
                     }
-                } else if self.breaks_line(id) && !page_text.text.ends_with('\n') {
+                } else if (self.breaks_line(id) || self.is_inline_cell(id)) && !page_text.text.ends_with('\n')
+                {
                     // One byte for another, so that no span moves.
                     if page_text.text.ends_with(' ') {
                         page_text.text.pop();
@@ -78,6 +79,12 @@ impl Page {
             }
             page_text
         })
+    }
+
+    /// Without a break between them, the cells "16" and "70" would read as one number.
+    fn is_inline_cell(&self, id: NodeId) -> bool {
+        self.has(id, Facts::INLINE_BOX)
+            && matches!(self.attribute(id, "role"), Some("gridcell" | "cell" | "columnheader" | "rowheader"))
     }
 
     /// Whether it is the text of an option that a drop-down shows only while it is open.
