@@ -9,15 +9,18 @@ use crate::page::secrets;
 use crate::page::targets::Element;
 use crate::state::handles::OnTab;
 
+pub(super) fn checked_value(value: Option<String>) -> Result<String> {
+    let value = value.unwrap_or_default().replace("\r\n", "\n");
+    if value.len() > MAX_VALUE_BYTES {
+        let message = format!("a value may have {} MiB at most", MAX_VALUE_BYTES >> 20);
+        return Err(Error::new(Reason::InvalidArgument, message));
+    }
+    Ok(value)
+}
+
 impl Handle<Fill> for OnTab {
     async fn handle(&self, request: Fill) -> Result<Filled> {
-        let value = request.text.value.unwrap_or_default().replace("\r\n", "\n");
-        if value.len() > MAX_VALUE_BYTES {
-            return Err(Error::new(
-                Reason::InvalidArgument,
-                format!("a value may have {} MiB at most", MAX_VALUE_BYTES >> 20),
-            ));
-        }
+        let value = checked_value(request.text.value)?;
         let (mut action, element) = Action::on(self, &request.target.required()?).await?;
         let mut field = try_value(&action, &element, &value).await?;
         if let Some(slider) = action.slider_for(&element, &field, &value).await? {

@@ -1,4 +1,3 @@
-use lendtab_core::input::fill::MAX_VALUE_BYTES;
 use lendtab_core::input::reaction::CaretNews;
 use lendtab_core::input::step::Clipping;
 use lendtab_core::tab::operations;
@@ -7,19 +6,11 @@ use lendtab_protocol::commands::{Fill, FillField, Filled, Paste, SelectText, Tex
 use lendtab_protocol::{Error, Handle, Reason, Result};
 use serde_json::json;
 
+use super::fill::checked_value;
 use crate::act::action::Action;
 use crate::act::words::Sought;
 use crate::page::{probe, secrets};
 use crate::state::handles::OnTab;
-
-fn checked_value(value: Option<String>) -> Result<String> {
-    let value = value.unwrap_or_default().replace("\r\n", "\n");
-    if value.len() > MAX_VALUE_BYTES {
-        let message = format!("a value may have {} MiB at most", MAX_VALUE_BYTES >> 20);
-        return Err(Error::new(Reason::InvalidArgument, message));
-    }
-    Ok(value)
-}
 
 impl Handle<SelectText> for OnTab {
     async fn handle(&self, request: SelectText) -> Result<TextSelected> {
