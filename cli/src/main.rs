@@ -58,8 +58,8 @@ fn act(action: Action, output: Output) -> Result<u8> {
     match action {
         Action::Call(call) => {
             let declaration = call.declaration();
-            let answer = block_on(execute(call, Caller::Shell))?;
-            output.answer(declaration, &answer)?;
+            let mut answer = block_on(execute(call, Caller::Shell))?;
+            output.answer(declaration, &mut answer)?;
             Ok((declaration.summary)(&answer.result).exit_code)
         }
         Action::Mcp(McpArgs { command: Some(McpCommand::Token(command)), .. }) => {

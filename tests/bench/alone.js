@@ -21,7 +21,7 @@ async function overMcp(bench, tool, t) {
 async function covered(bench, tool) {
   await bench.rig.person.cover();
   const figures = { covered: (await click(bench, tool)).click };
-  assert.match(await tool.read(), /rung 2/);
+  assert.match(await bench.rig.bsk("status"), /rung 2/);
   await bench.rig.person.uncover();
   return figures;
 }

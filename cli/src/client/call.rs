@@ -1,9 +1,9 @@
 //! Making a call of a request, and a reply of a result.
 
-use lendtab_protocol::commands::{AnyCommand, FOLLOWS_UNREAD};
+use lendtab_protocol::commands::{AnyCommand, FOLLOWS_UNREAD, UNPRINTED};
 use lendtab_protocol::policy::Declaration;
 use lendtab_protocol::wire::{Call, Scope};
-use lendtab_protocol::{Effect, EffectState, Error, Reason, Request, Result, Spec};
+use lendtab_protocol::{Effect, EffectState, Error, Level, Reason, Request, Result, Spec};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -25,8 +25,12 @@ impl TypedCall {
 
     pub fn into_wire(self) -> Call {
         let mut params = self.command.params();
-        if let (Ok(true), Some(params)) = (IS_LATER_STEP.try_with(|&it| it), params.as_object_mut()) {
-            params.insert(FOLLOWS_UNREAD.into(), true.into());
+        let in_session = matches!(self.declaration().spec.level, Level::Session | Level::Tab);
+        for (key, flag) in [(FOLLOWS_UNREAD, &IS_LATER_STEP), (UNPRINTED, &IS_UNPRINTED)] {
+            if let (Ok(true), Some(params)) = (flag.try_with(|&it| it && in_session), params.as_object_mut())
+            {
+                params.insert(key.into(), true.into());
+            }
         }
         Call { method: self.declaration().spec.name.into(), params, scope: self.scope }
     }
@@ -34,11 +38,17 @@ impl TypedCall {
 
 tokio::task_local! {
     static IS_LATER_STEP: bool;
+    static IS_UNPRINTED: bool;
 }
 
 /// Runs a step of a batch. Every call that a later step makes says so, and a released `Scope` has no field for that.
 pub async fn as_step<T>(is_later: bool, step: impl Future<Output = T>) -> T {
-    IS_LATER_STEP.scope(is_later, step).await
+    IS_LATER_STEP.scope(is_later, IS_UNPRINTED.scope(false, step)).await
+}
+
+/// Runs a command that keeps the results of its own calls to itself, as a replay does.
+pub async fn unprinted<T>(command: impl Future<Output = T>) -> T {
+    IS_UNPRINTED.scope(true, command).await
 }
 
 /// Says what a failed command did, unless it is a read or the error already says.

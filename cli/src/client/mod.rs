@@ -5,5 +5,5 @@ mod connection;
 pub mod discovery;
 pub mod route;
 
-pub use self::call::{TypedCall, as_step, call_of, failed, session_of, typed};
+pub use self::call::{TypedCall, as_step, call_of, failed, session_of, typed, unprinted};
 pub use self::connection::{POLL_INTERVAL, attempt, no_browser};

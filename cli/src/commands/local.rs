@@ -14,11 +14,11 @@ use lendtab_protocol::{EffectState, Error, Handle, Reason, Request, Result};
 use super::context::Context;
 use super::subcalls::{self, Subcalls};
 use super::{batch, evidence, memory, session, status, traces};
-use crate::client::failed;
+use crate::client::{failed, unprinted};
 
 pub async fn run(home: &Home, command: AnyCommand, scope: Scope, context: Context) -> Outcome {
     let local = Local { home: home.clone(), subcalls: Subcalls::new(&scope, context), scope, context };
-    let result = command.run_local(&local).await;
+    let result = unprinted(command.run_local(&local)).await;
     let mut notices = local.subcalls.take_notices();
     let result = result.map_err(|mut error| {
         subcalls::pass_on(&mut error, std::mem::take(&mut notices.from_person));
@@ -52,7 +52,7 @@ handlers! {
     SessionList => |local, _| status::sessions(&local.home, &local.subcalls).await;
     Logs => |local, it| status::logs(&local.home, it).await;
     WaitMs => |_, it| wait(it).await;
-    Batch => |local, it| batch::run(it, &local.scope, local.context).await;
+    Batch => |local, it| batch::run(it, &local.scope, local.context, &local.subcalls).await;
     ExportTrace => |local, it| traces::export(it, &local.scope, local.context).await;
     RecordStart => |local, it| traces::record_start(it, &local.scope, local.context).await;
     RecordStop => |local, it| traces::record_stop(it, &local.scope, local.context).await;

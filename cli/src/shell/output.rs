@@ -22,7 +22,11 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn answer(self, declaration: &Declaration, answer: &Answer) -> Result<()> {
+    pub fn answer(self, declaration: &Declaration, answer: &mut Answer) -> Result<()> {
+        // JSON says it in a field of every result.
+        if let Some(news) = answer.notices.take_liveness_news().filter(|_| !self.json) {
+            self.aside(&format!("note: {news}"));
+        }
         let is_bare = || {
             declaration.policy.prints == Prints::BareValue || (declaration.summary)(&answer.result).is_data
         };

@@ -120,6 +120,7 @@ async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCaptu
     let withheld = withheld(tab.id(), &frames);
     let mut page = Page::new(frames);
     page.withheld.extend(withheld);
+    page.former_refs = tab.read(|tab| tab.shown.sightings.former_refs())?;
     if request.measures {
         let lists = page.partial_lists(None);
         return give_refs(tab, &mut page, &lists).await.map(|()| page);

@@ -1,5 +1,6 @@
 //! The life of a call. [`stages`] lists its stages in order.
 
+mod arrival;
 pub mod calls;
 mod confirm;
 mod expectations;

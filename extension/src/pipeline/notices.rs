@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use lendtab_core::address::{is_web_page, origin};
 use lendtab_core::tab::undrawn::Yield;
 use lendtab_protocol::policy::{Ending, ResultInfo};
-use lendtab_protocol::{BrowserLocation, Effect, Error, Level, Reason, Result, TabId, WindowId};
+use lendtab_protocol::{BrowserLocation, Effect, Error, Level, Liveness, Reason, Result, TabId, WindowId};
 
 use super::handlers::Done;
 use crate::access::gate;
@@ -32,6 +32,7 @@ pub fn add(session: &InSession, info: &ResultInfo) {
         announce_change(session, call.spec.level == Level::Tab && info.ending != Ending::NothingChanged);
         announce_arrival(session, info.arrived_at.as_deref());
     }
+    announce_liveness(session);
     call.notices.borrow_mut().absorb(pending_notices::take(session.id()));
 }
 
@@ -90,6 +91,18 @@ fn announce_change(session: &InSession, changed_page: bool) {
             now
         });
     });
+}
+
+/// Says how the page is kept running, if that is not what the session last heard.
+fn announce_liveness(session: &InSession) {
+    let call = session.call();
+    let now = call.notices.borrow().running.map(|it| it.liveness).filter(|_| call.is_printed);
+    let Some((now, news)) = now.zip(now.and_then(Liveness::news)) else { return };
+    if registry::session(session.id(), |it| it.told_liveness.unwrap_or(Liveness::Visible) != now) == Ok(true)
+    {
+        _ = registry::update_session(session.id(), |it| it.told_liveness = Some(now));
+        call.note(news);
+    }
 }
 
 /// Tells the client when a session first reaches a site, so that it can name the flows known there.

@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use lendtab_protocol::commands::{
-    BrowserCommand, FOLLOWS_UNREAD, SessionCommand, TabCommand, policy_of, spec_of,
+    BrowserCommand, FOLLOWS_UNREAD, SessionCommand, TabCommand, UNPRINTED, policy_of, spec_of,
 };
 use lendtab_protocol::policy::ResultInfo;
 use lendtab_protocol::wire::{Answer, Call, Outcome, Scope};
@@ -17,7 +17,7 @@ use super::feed_line::FeedLine;
 use super::handlers::{self, Done};
 use super::idempotency::Attempt;
 use super::journal_entry::JournalEntry;
-use super::{confirm, guard, notices, supervision};
+use super::{arrival, confirm, guard, notices, supervision};
 use crate::access::gate;
 use crate::page::targets::shown;
 use crate::runtime::clock::{race, within};
@@ -35,9 +35,12 @@ enum Command {
 
 /// What every call passes.
 pub async fn run(Call { method, scope, mut params }: Call) -> Outcome {
-    let follows_unread = params.as_object_mut().and_then(|params| params.remove(FOLLOWS_UNREAD)).is_some();
-    let (call, command) = parse(&method, scope, &params)?;
-    if !follows_unread {
+    let [follows_unread, is_unprinted] =
+        [FOLLOWS_UNREAD, UNPRINTED].map(|key| params.as_object_mut().and_then(|it| it.remove(key)).is_some());
+    let (call, command) = parse(&method, scope, &params, !is_unprinted)?;
+    if follows_unread {
+        shown::run_ahead(call.named_session());
+    } else {
         shown::catch_up(call.named_session());
     }
     let tab = supervision::meant_tab(&call);
@@ -86,7 +89,10 @@ async fn on_tab(session: &InSession, command: TabCommand) -> Result<Done> {
     Box::pin(guard::before(tab)).await?;
     let expectation = Box::pin(Expectation::require(tab)).await?;
     Box::pin(confirm::ask(tab)).await?;
-    let done = Box::pin(expectation.after(tab, Box::pin(handlers::prepared(tab, command)))).await?;
+    let mut done = Box::pin(expectation.after(tab, Box::pin(handlers::prepared(tab, command)))).await?;
+    if arrival::is_due(call) {
+        Box::pin(arrival::add_view(tab, &mut done)).await;
+    }
     guard::after(tab).await.map(|()| done)
 }
 
@@ -96,7 +102,11 @@ async fn dispatch(call: &Rc<CallContext>, command: Command) -> Result<Done> {
         Command::Session(command) => {
             let run = async |session: &InSession| {
                 supervision::yield_to_person(session).await;
-                command.run(session).await
+                let mut done = command.run(session).await?;
+                if arrival::is_due(call) {
+                    Box::pin(arrival::add_view_of_named_tab(session, &mut done)).await;
+                }
+                Ok(done)
             };
             in_session(call, run).await
         }
@@ -104,7 +114,7 @@ async fn dispatch(call: &Rc<CallContext>, command: Command) -> Result<Done> {
     }
 }
 
-fn parse(method: &str, scope: Scope, params: &Value) -> Result<(Rc<CallContext>, Command)> {
+fn parse(method: &str, scope: Scope, params: &Value, is_printed: bool) -> Result<(Rc<CallContext>, Command)> {
     let spec = spec_of(method)?;
     let parsed = match spec.level {
         Level::Local | Level::Browser => {
@@ -114,7 +124,7 @@ fn parse(method: &str, scope: Scope, params: &Value) -> Result<(Rc<CallContext>,
         Level::Tab => TabCommand::parse(method, params).map(|it| (it.info(), Command::Tab(it))),
     };
     let (info, command) = parsed.map_err(|error| with_effect(&spec, error, EffectState::None))?;
-    Ok((Rc::new(CallContext::new(spec, policy_of(method)?, info, scope)), command))
+    Ok((Rc::new(CallContext::new(spec, policy_of(method)?, info, scope, is_printed)), command))
 }
 
 /// `result` is none if the time ran out.

@@ -26,6 +26,8 @@ pub struct CallContext {
     pub policy: Policy,
     pub info: CallInfo,
     pub scope: Scope,
+    /// False if the client keeps the result to itself.
+    pub is_printed: bool,
     pub timeout: Millis,
     pub deadline_ms: u64,
     /// What a failure from here on would have done.
@@ -55,13 +57,14 @@ pub struct CallContext {
 }
 
 impl CallContext {
-    pub fn new(spec: Spec, policy: Policy, info: CallInfo, scope: Scope) -> Self {
+    pub fn new(spec: Spec, policy: Policy, info: CallInfo, scope: Scope, is_printed: bool) -> Self {
         let timeout = scope.time_allowed(&spec);
         Self {
             spec,
             policy,
             info,
             scope,
+            is_printed,
             timeout,
             deadline_ms: clock::now().saturating_add(timeout.0),
             effect: Cell::new(EffectState::None),

@@ -105,7 +105,22 @@ pub enum Liveness {
     Foreground,
 }
 
-/// A [`Liveness`] with its number, from 1 to 4, which output calls `rung`.
+impl Liveness {
+    /// The note for a session whose page has come to run in this way. Who asks for the foreground knows of it.
+    pub fn news(self) -> Option<&'static str> {
+        match self {
+            Self::Visible => Some("the page is in sight again"),
+            Self::Simulated => Some("the page is out of sight, and Lendtab keeps it running"),
+            Self::Partial => Some(
+                "the page is out of sight, and Lendtab keeps it running, but not what it had set up before",
+            ),
+            Self::Live => Some("the page is kept live, and runs even out of sight"),
+            Self::Foreground => None,
+        }
+    }
+}
+
+/// A [`Liveness`] with its number, from 1 to 4, which JSON and `status` call `rung`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LivenessLevel {
     pub rung: u8,
@@ -139,6 +154,14 @@ impl Notices {
         self.notes.extend(other.notes);
     }
 
+    /// Takes out the note that the page runs in another way than before, which is no part of a result.
+    pub fn take_liveness_news(&mut self) -> Option<String> {
+        use Liveness::{Live, Partial, Simulated, Visible};
+        let is_news =
+            |note: &str| [Visible, Simulated, Partial, Live].iter().any(|it| it.news() == Some(note));
+        self.notes.extract_if(.., |note| is_news(note)).last()
+    }
+
     pub fn lines(&self) -> Vec<String> {
         let dialogs = self.dialogs.iter().map(|Dialog { kind, message, handled, .. }| {
             let could_accept = handled == "dismissed" && kind != "alert";
@@ -150,7 +173,6 @@ impl Notices {
             .iter()
             .map(|it| format!("closed tab: tab_id={} url={}", it.tab_id, one_line(&it.url)));
         let focus = self.focus_restored.map(|restored| format!("focus_restored={restored}"));
-        let rung = self.running.filter(|it| it.liveness != Liveness::Visible).map(|it| it.to_string());
         let notes = self.notes.iter().map(|note| format!("note: {}", one_line(note)));
         let downloads = self.downloads.iter().map(ToString::to_string);
         let expected = self.expected.iter().map(|words| format!("as expected: {}", one_line(words)));
@@ -163,7 +185,6 @@ impl Notices {
             .chain(downloads)
             .chain(closed)
             .chain(focus)
-            .chain(rung)
             .chain(self.whereabouts.as_ref().and_then(BrowserLocation::line))
             .chain(notes)
             .chain(self.from_person.iter().map(ToString::to_string))

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::commands::ActionFacts;
+use crate::commands::{ActionFacts, with_view};
 use crate::person::without_imitations;
 use crate::policy::{ClientCommand, Command, Prints, Reply, ResultInfo};
 use crate::{Error, Millis, Reason, Result};
@@ -135,7 +135,7 @@ impl Definition {
                 let reply = <R::Reply as serde::Deserialize>::deserialize(result);
                 let text =
                     reply.map_err(|cause| Error::new(Reason::MalformedFrame, cause.to_string()))?.to_string();
-                let text = ActionFacts::add_to_plain(result, text);
+                let text = with_view(result, ActionFacts::add_to_plain(result, text));
                 Ok(if R::CLIENT_POLICY.prints == Prints::Steps { text } else { without_imitations(text) })
             },
         }

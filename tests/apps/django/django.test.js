@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { plainAgent } from "../../support/agent/plain-agent.js";
 import { startDjango } from "../../support/apps/django.js";
-import { findRef, refs, startRig } from "../../support/index.js";
+import { refs, startRig } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const django = await startDjango(rig);
@@ -20,33 +20,33 @@ async function openAdmin(pathname) {
   return agent;
 }
 
-/** The ref of a control that is told from its twins by its context. */
-const within = (text, context, wanted) =>
+/** Finds the ref of a control that is told from its twins by its context. */
+const within = (context, wanted) => (text) =>
   refs(text).find(({ line }) => line.includes(`[ctx: ${context}`) && line.includes(wanted)).ref;
 
 const column = async (sql, ...parameters) => (await django.query(sql, ...parameters)).flatMap(Object.values);
 
 test("sign in", async () => {
   const agent = await openAdmin("/admin/");
-  assert.match(await agent("observe"), /Site administration/);
+  await agent.says(/Site administration/);
   assert.deepEqual(await column("select username from auth_user where last_login is not null"), ["admin"]);
 });
 
 test("add a user, after reading why the first try was refused", async (t) => {
   const agent = await openAdmin("/admin/auth/user/");
-  await agent("click", await agent.ref("link", /^add user$/i));
+  await agent("click", await agent.knownRef("link", /^add user$/i));
   const save = async (password, confirmation) => {
-    const form = await agent("observe");
-    await agent("fill", findRef(form, "textbox", /^Username/), "--value", "gardener");
-    await agent("fill", findRef(form, "textbox", /^Password:/), "--value", password);
-    await agent("fill", findRef(form, "textbox", /^Password confirmation/), "--value", confirmation);
-    await agent("click", findRef(form, "button", /^save$/i));
-    return agent("observe");
+    await agent("fill", await agent.knownRef("textbox", /^Username/), "--value", "gardener");
+    await agent("fill", await agent.knownRef("textbox", /^Password:/), "--value", password);
+    await agent("fill", await agent.knownRef("textbox", /^Password confirmation/), "--value", confirmation);
+    await agent("click", await agent.knownRef("button", /^save$/i));
   };
   const gardeners = () => column("select count(*) from auth_user where username = 'gardener'");
-  assert.match(await save("radish-row-77", "radish-row-78"), /password fields didn.t match/);
+  await save("radish-row-77", "radish-row-78");
+  await agent.says(/password fields didn.t match/);
   assert.deepEqual(await gardeners(), [0]);
-  assert.match(await save("radish-row-77", "radish-row-77"), /was added successfully/);
+  await save("radish-row-77", "radish-row-77");
+  await agent.says(/was added successfully/);
   assert.deepEqual(await gardeners(), [1]);
   await agent.checkPicture(t, "django");
 });
@@ -56,19 +56,23 @@ test("set groups in the two-pane picker, with a checkbox and a date", async () =
 for name in ["Composters", "Sowers", "Weeders"]: Group.objects.create(name=name)
 print(User.objects.create(username="helper").id)`);
   const agent = await openAdmin(`/admin/auth/user/${id}/change/`);
-  const form = await agent("snapshot");
   await agent(
     "select",
-    findRef(form, "listbox", /^Available groups/),
+    await agent.knownRef("listbox", /^Available groups/, "snapshot"),
     "--value",
     "Composters",
     "--value",
     "Weeders",
   );
-  await agent("click", await agent.ref("button", /^Choose selected groups/));
-  await agent("check", findRef(form, "checkbox", "Staff status"));
-  await agent("fill", within(form, "Date joined", "hint: Date"), "--value", "2026-03-14");
-  await agent("click", findRef(form, "button", /^save$/i));
+  await agent("click", await agent.knownRef("button", /^Choose selected groups/));
+  await agent("check", await agent.knownRef("checkbox", "Staff status", "snapshot"));
+  await agent(
+    "fill",
+    await agent.recall(within("Date joined", "hint: Date"), "snapshot"),
+    "--value",
+    "2026-03-14",
+  );
+  await agent("click", await agent.knownRef("button", /^save$/i, "snapshot"));
 
   const groups =
     "select name from auth_group g join auth_user_groups on group_id = g.id where user_id = ? order by 1";
@@ -84,12 +88,12 @@ test("add a group through the + popup", async () => {
   const agent = await openAdmin(`/admin/auth/user/${id}/change/`);
   // Chrome focuses a popup for a moment, whatever we do.
   await rig.stopTyping();
-  const opened = await agent("click", await agent.ref("link", /^Add another group/));
+  const opened = await agent("click", await agent.knownRef("link", /^Add another group/));
   await agent("tab", "select", /^new tab: \D*(\d+)/m.exec(opened)[1]);
   await agent("fill", "--label", "Name:", "--value", "Pruners");
   await agent("click", "--role", "button", "--name", "Save");
   await agent("wait", "--role", "option", "--name", "Pruners");
-  await agent("click", await agent.ref("button", /^save$/i));
+  await agent("click", await agent.knownRef("button", /^save$/i));
   const groups = "select name from auth_group g join auth_user_groups on group_id = g.id where user_id = ?";
   assert.deepEqual(await column(groups, id), ["Pruners"]);
 });
@@ -99,17 +103,21 @@ test("filter and search a list, then delete what is left in bulk", async () => {
 for n in range(42): User.objects.create(username=f"plot{n:02}", is_active=n % 2 == 0)
 User.objects.create(username="retired", is_active=False)`);
   const agent = await openAdmin("/admin/auth/user/");
-  await agent("click", within(await agent("observe"), "By active", 'link "No"'));
-  await agent("fill", await agent.ref("textbox", /^Search/), "--value", "plot");
+  await agent("click", await agent.recall(within("By active", 'link "No"')));
+  await agent("fill", await agent.knownRef("textbox", /^Search/), "--value", "plot");
   await agent("press", "Enter");
 
-  const list = await agent("snapshot");
-  assert.match(list, /21 results/);
-  await agent("check", findRef(list, "checkbox", /^Select all objects/));
-  await agent("select", findRef(list, "combobox", /^Action/), "--value", "Delete selected users");
-  await agent("click", findRef(list, "button", "Go"));
-  await agent("click", await agent.ref("button", /^Yes, I.m sure/));
-  assert.match(await agent("observe"), /Successfully deleted 21 users/);
+  await agent.says(/21 results/, "snapshot");
+  await agent("check", await agent.knownRef("checkbox", /^Select all objects/, "snapshot"));
+  await agent(
+    "select",
+    await agent.knownRef("combobox", /^Action/, "snapshot"),
+    "--value",
+    "Delete selected users",
+  );
+  await agent("click", await agent.knownRef("button", "Go", "snapshot"));
+  await agent("click", await agent.knownRef("button", /^Yes, I.m sure/));
+  await agent.says(/Successfully deleted 21 users/);
 
   assert.deepEqual(
     await column("select count(*), min(is_active) from auth_user where username like 'plot%'"),

@@ -34,7 +34,7 @@ const fileText = async (repository, file) =>
 
 test("create a private repository with a licence", async (t) => {
   const agent = await open("/");
-  const form = await agent("click", await agent.ref("link", "New Repository"));
+  const form = await agent("click", await agent.knownRef("link", "New Repository"));
   await agent("fill", findRef(form, "textbox", /^Repository Name/), "--value", "beds");
   await agent("check", findRef(form, "checkbox", /private/));
   await agent("fill", findRef(form, "textbox", "Description"), "--value", "What grows where");
@@ -53,7 +53,7 @@ test("read an indented file in Monaco, change it and commit", async () => {
   const source = 'def sow(bed):\n    if bed.is_free():\n        bed.plant("kale")\n\n    return bed\n';
   await gitea.api(`/repos${repository}/contents/sow.py`, { content: btoa(source) });
   const agent = await open(`${repository}/src/branch/main/sow.py`);
-  await agent("click", await agent.ref("link", "Edit File"));
+  await agent("click", await agent.knownRef("link", "Edit File"));
   await agent("wait", "--text", "return bed");
   const page = await agent("observe");
   assert.match(page, /\| {9}bed\.plant\("kale"\)/);
@@ -74,7 +74,7 @@ test("open an issue with a label and an attachment, and give it a due date", asy
   const tally = "Monday: 4 slugs\nTuesday: 11\n";
   await writeFile(path.join(rig.dir, "tally.txt"), tally);
   const agent = await open(`${repository}/issues`);
-  const form = await agent("click", await agent.ref("link", "New Issue"));
+  const form = await agent("click", await agent.knownRef("link", "New Issue"));
   await agent("fill", findRef(form, "textbox", "Title"), "--value", "Slugs in the kale");
   await agent("fill", findRef(form, "textbox", "Leave a comment"), "--value", "Seen in:\n- bed 1\n- bed 2");
   const labels = await agent("click", refs(form).find(({ line }) => line.includes('="Labels"')).ref);
@@ -83,7 +83,7 @@ test("open an issue with a label and an attachment, and give it a due date", asy
   await agent("wait", "--text", "Copy link");
   await agent("click", findRef(form, "button", "Create Issue"));
 
-  const date = refs(await agent("observe")).find(({ line }) => line.includes("[type=date]"));
+  const date = await agent.recall((text) => refs(text).find(({ line }) => line.includes("[type=date]")));
   await agent("fill", date.ref, "--value", "2031-03-14");
   await agent("press", "Enter");
 
@@ -106,10 +106,13 @@ test("open an issue with a label and an attachment, and give it a due date", asy
 test("copy a file with the page's own button, and paste it", async () => {
   const repository = await newRepository("copied");
   const agent = await open(`${repository}/src/branch/main/README.md?display=source`);
-  assert.match(await agent("click", await agent.ref("clickable", "Copy content")), /\ncopied: "# copied/);
+  assert.match(
+    await agent("click", await agent.knownRef("clickable", "Copy content")),
+    /\ncopied: "# copied/,
+  );
   await agent("navigate", gitea.url(`${repository}/issues/new`));
-  await agent("fill", await agent.ref("textbox", /^Title/), "--value", "Pasted");
-  await agent("press", "Ctrl+V", await agent.ref("textbox", /^Leave a comment/));
+  await agent("fill", await agent.knownRef("textbox", /^Title/), "--value", "Pasted");
+  await agent("press", "Ctrl+V", await agent.knownRef("textbox", /^Leave a comment/));
   await agent("click", "--role", "button", "--name", "Create Issue");
   assert.equal((await gitea.api(`/repos${repository}/issues/1`)).body.trim(), "# copied");
 });

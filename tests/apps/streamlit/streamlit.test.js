@@ -38,7 +38,7 @@ test("set the sliders, choose from the lists, and read the data frame", async ()
 
   await agent("wait", "--stable", "1s");
   assert.match(await agent("read", "--table"), /Kale,135\nLeek,142\nChard,149\nOkra,156\nBeet,163/);
-  await agent("click", await agent.ref("canvas"), "--x", "16", "--y", "88");
+  await agent("click", await agent.knownRef("canvas"), "--x", "16", "--y", "88");
   await holds("rows", [1]);
 });
 

@@ -23,7 +23,7 @@ async function signedIn() {
   }
   const printed = [];
   const agent = async (...args) => printed[printed.push(await session(...args)) - 1];
-  return { agent, printed };
+  return { agent, printed, recall: session.recall };
 }
 
 const post = (title) => wordpress.ask(`get_page_by_title('${title}', ARRAY_A, 'post')`);
@@ -76,10 +76,11 @@ test("change one word in two calls, and paste more blocks", async () => {
   const id = await wordpress.ask(
     `wp_insert_post(['post_title' => 'Hours', 'post_status' => 'publish', 'post_content' => '${content}'])`,
   );
-  const { agent } = await signedIn();
+  const { agent, recall } = await signedIn();
   await agent("navigate", wordpress.url(`/wp-admin/post.php?post=${id}&action=edit`));
   await agent("wait", "--text", "Saturday");
-  if ((await agent("observe")).includes("Close dialog")) await agent("click", ...button("Close dialog"));
+  const page = await recall((text) => /Saturday|Close dialog/.test(text) && text);
+  if (page.includes("Close dialog")) await agent("click", ...button("Close dialog"));
 
   await agent("fill", "--replace", "Saturday", "--value", "Sunday");
   await agent("click", ...button("Update"));
@@ -101,12 +102,11 @@ test("reorder a menu", async () => {
     const item = `['menu-item-title' => '${title}', 'menu-item-url' => '/', 'menu-item-status' => 'publish']`;
     await wordpress.ask(`wp_update_nav_menu_item(${menu}, 0, ${item})`);
   }
-  const { agent } = await signedIn();
+  const { agent, recall } = await signedIn();
   await agent("navigate", wordpress.url(`/wp-admin/nav-menus.php?menu=${menu}`));
-  const page = await agent("observe");
   const handle = (title) =>
-    refs(page).find(({ role, line }) => role === "draggable" && line.includes(title)).ref;
-  await agent("drag", handle("Tools"), handle("Beds"));
+    recall((text) => refs(text).find(({ role, line }) => role === "draggable" && line.includes(title)).ref);
+  await agent("drag", await handle("Tools"), await handle("Beds"));
   await agent("click", ...button("Save Menu"));
   assert.deepEqual(await wordpress.ask(`array_column(wp_get_nav_menu_items(${menu}), 'title')`), [
     "Tools",

@@ -22,7 +22,7 @@ test("an error or a failed request is named, every time, and nobody is sent for"
     fetched: [`fetch('${answering(500)}', { method: 'POST' })`, /^request failed: POST .*500: status 500$/m],
     sent: [`const x = new XMLHttpRequest(); x.open('GET', '${answering(404)}'); x.send()`, /: status 404$/m],
     cut: [`fetch('${cut}').catch(() => {})`, /^request failed: GET .*cut: net::ERR_/m],
-    fine: [`fetch('${answering(200)}')`, /^click ok.*\nnothing changed\n(rung .*\n)?note: the page made 1/],
+    fine: [`fetch('${answering(200)}')`, /^click ok.*\nnothing changed\nnote: the page made 1/],
   };
   const agent = await open(
     Object.entries(cases)

@@ -47,7 +47,7 @@ test("a page that never goes quiet gets a result that says so", async () => {
 
 test("a button that needs a real person changes nothing, and the result offers help", async () => {
   const agent = await open(`<button onclick="if (event.isTrusted) show('Opened')">Inbox row</button>${SHOW}`);
-  assert.match(await agent("click", "button"), /\nnothing changed\n(rung .*\n)?note: .*bsk request-help/);
+  assert.match(await agent("click", "button"), /\nnothing changed\nnote: .*bsk request-help/);
 });
 
 test("focusing a field or scrolling the page is not taken for a refusal", async () => {
@@ -55,7 +55,7 @@ test("focusing a field or scrolling the page is not taken for a refusal", async 
     <button onclick="end.scrollIntoView({ behavior: 'smooth' })">Down</button><p id=end style="margin-top:3000px">End</p>`);
   assert.doesNotMatch(await agent("click", "input"), /nothing changed/);
   assert.match(await agent("click", "select"), /bsk select`$/);
-  assert.match(await agent("click", "button"), /^click ok.*\n(rung .*\n)?note: the page scrolled$/);
+  assert.match(await agent("click", "button"), /^click ok.*\nnote: the page scrolled$/);
 });
 
 test("a large change is cut to size", async () => {
@@ -193,31 +193,6 @@ test("wait ends when text, an element, the URL or the network is as asked, and s
   findRef((await waiting.json()).found, "button", "Saved");
   for (const wait of waits) assert.ok((await agent("wait", ...wait)).length < 120);
   await agent.fails("invalid_argument", "wait");
-});
-
-test("a new page's first screen leaves out the navigation that the page before had", async () => {
-  const page = (name, basket) =>
-    server.page(
-      `<header><a href=/a>Home</a><a href=/b>Help</a><a href=/c>${basket}</a><input aria-label=Search></header>
-      <nav><a href=/d>Seeds</a><a href=/e>Tools</a><a href=/sheds>Sheds</a></nav>
-      <main><h1>${name}</h1><nav><a href=/f>Next</a></nav></main><footer>Since 1902</footer>`,
-      { path: `/${name}` },
-    );
-  page("sheds", "1 item");
-  const agent = await rig.session(page("shop", "No items"));
-  const { changes } = await agent.json("click", "--role", "link", "--name", "Sheds");
-  assert.deepEqual(changes.replace(/@e\d+/g, "@e").split("\n").slice(1), [
-    "  banner",
-    '    @e link "1 item"',
-    '    @e textbox "Search" [empty]',
-    "  navigation",
-    '    @e link "Sheds"',
-    "  main",
-    '    heading "sheds" [h1]',
-    "    navigation",
-    '      @e link "Next"',
-    "… 6 lines of navigation as on the page before",
-  ]);
 });
 
 test("a choice that is drawn on two lines beside its box is not doubted", async () => {

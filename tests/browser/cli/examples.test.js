@@ -26,7 +26,6 @@ const NOT_COMMANDS = [
   "committed",
   "unknown",
   "nothing changed",
-  "rung 2",
   "page error:",
   "request failed:",
   "page status:",

@@ -94,7 +94,7 @@ test("a grid's pieces are joined by their indexes or their places", async () => 
     assert.equal(await agent("read", "--table"), "Bed,Crop,Rows\n1,Kale,4\n2,Leek,6", html);
     assert.match(
       await agent("read"),
-      /instructions\n\| Bed \| Crop \| Rows \|\n.*\n\| 1 .*\n\| 2 \| Leek \| 6 \|\nrung/,
+      /instructions\n\| Bed \| Crop \| Rows \|\n.*\n\| 1 .*\n\| 2 \| Leek \| 6 \|$/,
     );
   }
   await agent(

@@ -123,7 +123,7 @@ test("a link to a page that is to be prerendered navigates", async () => {
   const everyLink = `<script type=speculationrules>{"prerender":[{"where":{"href_matches":"/*"},"eagerness":"immediate"}]}</script>${link}`;
   const agent = await coveredSession(inline);
   assert.doesNotMatch(await agent("observe"), /still loading/);
-  assert.match(await agent("navigate", next), /rung 2/);
+  assert.equal((await agent.json("navigate", next)).rung, 2);
   for (const page of [
     server.page(inline),
     server.page(everyLink),
@@ -148,7 +148,8 @@ test("so does one that was prerendered while its page showed, and only then is i
   await person.cover();
   await untilCovered(agent);
   assert.deepEqual(server.reports("hidden"), [true]);
-  assert.match(await agent("click", "a"), /navigated: .*heading "Next".*rung 2/s);
+  assert.match(await agent("click", "a"), /navigated: .*heading "Next"/s);
+  assert.equal((await agent.json("observe")).rung, 2);
   await server.reported("hidden", false);
 });
 

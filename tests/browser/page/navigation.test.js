@@ -13,11 +13,12 @@ test("navigate waits for the load and says where it ended", async () => {
   const end = server.otherSite(heading("Arrived"));
   const url = server.route("/moved", (_, response) => response.writeHead(302, { location: end }).end());
   const result = await agent.json("navigate", url);
-  const { tab_id, rung, liveness } = result;
+  const { tab_id, rung, liveness, changes } = result;
   const where = { tab_id, rung, liveness, ...agent.browserFields };
-  assert.deepEqual(result, { reached: "load", url, final_url: end, ...where });
+  assert.deepEqual(result, { reached: "load", url, final_url: end, changes, ...where });
+  assert.match(changes, /^@page .*\n {2}heading "Arrived"/);
   await shown(agent, "Arrived");
-  assert.equal(await agent("navigate", end), `tab=${result.tab_id} reached=load\nurl=${end}`);
+  assert.equal(await agent("navigate", end), `tab=${result.tab_id} reached=load\nurl=${end}\n${changes}`);
 });
 
 test("an error status is reported, and its page can be read", async () => {

@@ -2,11 +2,7 @@
 
 import assert from "node:assert/strict";
 
-const withoutNumbers = (text) =>
-  text
-    .replace(/@e\d+/g, "@e")
-    .replace(/\nrung .*$/, "")
-    .split("\n");
+const withoutNumbers = (text) => text.replace(/@e\d+/g, "@e").split("\n");
 
 /** The lines of a view after the page's title. */
 export const linesOf = (text) =>

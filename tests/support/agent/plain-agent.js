@@ -1,6 +1,7 @@
 // An agent that knows a page only from what Lendtab prints, in a window that Chrome does not draw.
 
 import assert from "node:assert/strict";
+import { after } from "node:test";
 import { compareRedrawn } from "./redrawing.js";
 import { findRef } from "./refs.js";
 
@@ -19,21 +20,55 @@ function assertPlain([command, ...args]) {
   }
 }
 
+/** What the file's agents have cost: their calls, and the characters of both outputs. */
+const cost = { calls: 0, characters: 0 };
+after(() => console.log(`cost: ${cost.calls} calls, ${cost.characters} characters`));
+
 /**
  * Starts a session in a covered rig, and gives a runner that refuses scripts and CSS selectors.
  * BSK_TRANSCRIPT=1 prints each command with its output.
  */
 export async function plainAgent(rig) {
   const session = await rig.session();
+  /** What has been printed about the present page, the latest first. */
+  let known = "";
   const agent = async (...args) => {
     assertPlain(args);
-    const printed = await session(...args);
+    const { code, stdout, stderr } = await session.run(...args);
+    const printed = [stdout, stderr].filter(Boolean).join("\n");
+    assert.equal(code, 0, `bsk ${args.join(" ")} exited ${code}\n${printed}`);
+    cost.calls += 1;
+    cost.characters += [...printed].length;
     if (process.env.BSK_TRANSCRIPT === "1") console.log(`$ bsk ${args.join(" ")}\n${printed}`);
-    if (args[0] === "navigate") assert.match(printed, /rung 2/, "the Agent Window must be covered");
-    return printed;
+    if (args[0] === "navigate") {
+      assert.match(
+        await rig.bsk("status"),
+        new RegExp(`in ${session.id}, rung 2`),
+        "the window must be covered",
+      );
+    }
+    const isAfresh = /^(navigate|tab)$/.test(args[0]) || /^@(page|vom) /m.test(stdout);
+    known = isAfresh ? stdout : `${stdout}\n${known}`;
+    return stdout;
   };
   /** Reads the page and returns the ref of a control. */
   agent.ref = async (role, name) => findRef(await agent("observe"), role, name);
+  /**
+   * What `find` makes of all that has been printed about the page. Only if it throws or gives nothing is the page
+   * read, with `observe` unless another command is given.
+   */
+  agent.recall = async (find, read = "observe") => {
+    try {
+      const found = find(known);
+      if (found) return found;
+    } catch {}
+    return find(await agent(read));
+  };
+  /** The ref of a control, without reading the page if it has been printed. */
+  agent.knownRef = (role, name, read) => agent.recall((text) => findRef(text, role, name), read);
+  /** Checks that the page says this, in the same way. */
+  agent.says = async (pattern, read) =>
+    assert.ok(await agent.recall((text) => pattern.test(text), read), pattern.source);
   /** Holds a redrawn picture of the page against the browser's own, unless that would disturb a typist. */
   agent.checkPicture = async (t, name) => {
     if (rig.typist) return;

@@ -9,12 +9,13 @@ use lendtab_protocol::{EffectState, Result, Target};
 
 use self::script::{Line, invalid};
 use super::context::{Caller, Context};
-use super::{inputs, subcalls, tenant};
+use super::subcalls::{self, Subcalls};
+use super::{inputs, tenant};
 use crate::args::{self, Action};
 use crate::client::{TypedCall, as_step, session_of};
 use crate::fs::read;
 
-pub async fn run(batch: Batch, scope: &Scope, context: Context) -> Result<Batched> {
+pub async fn run(batch: Batch, scope: &Scope, context: Context, own: &Subcalls) -> Result<Batched> {
     let calls =
         prepare(batch, scope, context.caller).map_err(|error| error.with_effect(EffectState::None))?;
     let mut report = Batched { total: calls.len(), ..Default::default() };
@@ -23,7 +24,8 @@ pub async fn run(batch: Batch, scope: &Scope, context: Context) -> Result<Batche
         let command = declaration.spec.name.to_owned();
         let outcome = as_step(!report.steps.is_empty(), context.execute(call)).await;
         match outcome.and_then(|answer| judge(declaration, answer)) {
-            Ok(answer) => {
+            Ok(mut answer) => {
+                answer.notices.take_liveness_news().into_iter().for_each(|news| own.note(news));
                 report.steps.push(BatchStep { line, command, result: answer.result, notices: answer.notices })
             }
             Err(error) => {

@@ -7,7 +7,7 @@ use lendtab_protocol::RefId;
 use lendtab_protocol::wire::pdf::{Failure, PdfText};
 
 use super::seen::Seen;
-use crate::view::{Cursors, Label, NodeId, Outline, Page};
+use crate::view::{Cursors, Label, NodeId, Outline, Page, Sightings};
 
 const MAX_LABELS: usize = 20_000;
 /// A page with fewer nodes is captured in a small fraction of a second.
@@ -22,6 +22,7 @@ pub struct Shown {
     /// The last whole page that it observed.
     pub last: Option<Rc<Outline>>,
     pub cursors: Cursors,
+    pub sightings: Sightings,
     /// The last capture found only the top frame, and no document has arrived since.
     pub frameless: bool,
     /// The last capture found few nodes, and no document has arrived since.

@@ -38,6 +38,7 @@ pub use pdf::{Pdf, parse_pages, secret_numbers};
 pub use read::paging::ReadOutput;
 pub use read::table::Table;
 pub use render::options::{RenderOptions, Rendered};
+pub use render::repeats::Sightings;
 pub use search::find::{Pattern, SearchHit};
 pub use search::locate::LocateError;
 pub use sight::Unseen;

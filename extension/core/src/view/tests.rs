@@ -140,7 +140,8 @@ fn content(text: &str) -> Vec<String> {
 }
 
 fn call_every_reader(page: &Page) {
-    page.outline().first_screen(&page.outline(), None, 50);
+    let mut sightings = Sightings::default();
+    (0..2).for_each(|_| _ = page.outline().first_screen(&mut sightings));
     page.markdown(None);
     _ = page.locate_list(None, false);
     for id in page.nodes() {

@@ -13,7 +13,6 @@ use crate::session::{agent_window, download_tracking, leases};
 use crate::state::tab_state;
 
 const CHANGES_TOKENS: usize = 800;
-const NEW_PAGE_TOKENS: usize = 1500;
 
 impl Action<'_> {
     /// Settles and reports.
@@ -32,9 +31,11 @@ impl Action<'_> {
         if readable {
             let after = self.page.outline();
             let changes = || after.changes_since(&self.before, CHANGES_TOKENS);
-            let used = self.target();
-            let first_screen = || after.first_screen(&self.before, used, NEW_PAGE_TOKENS);
-            self.report.changes = if replaced { Some(first_screen()) } else { changes() };
+            let first_screen = || match self.tab.call().is_printed {
+                true => self.tab.update(|tab| after.first_screen(&mut tab.shown.sightings)),
+                false => Some(after.first_screen(&mut Default::default())),
+            };
+            self.report.changes = if replaced { first_screen() } else { changes() };
             self.tab.update(|tab| tab.shown.seen.follow_action(&self.identities, self.hit));
         }
         let news = self.reaction.caret_news;

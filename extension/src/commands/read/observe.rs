@@ -123,8 +123,13 @@ fn remember(tab: &OnTab, outline: &Rc<Outline>) -> Option<Rc<Outline>> {
 }
 
 pub(super) fn first_page(tab: &OnTab, paged: Paged, max_tokens: usize) -> PageText {
-    let first = tab.update(|tab| tab.shown.cursors.begin(paged, max_tokens, clock::now()));
-    page_text(tab, first.unwrap_or_default())
+    let outline = if let Paged::Outline(outline, _) = &paged { Some(outline.clone()) } else { None };
+    let mut first =
+        tab.update(|tab| tab.shown.cursors.begin(paged, max_tokens, clock::now())).unwrap_or_default();
+    if let Some(outline) = outline.filter(|_| tab.call().is_printed) {
+        tab.update(|tab| tab.shown.sightings.note_read(outline, std::mem::take(&mut first.lines)));
+    }
+    page_text(tab, first)
 }
 
 pub(super) fn resume(
@@ -142,6 +147,6 @@ pub(super) fn resume(
     Ok(page_text(tab, tab.read(|tab| tab.shown.cursors.resume(cursor, max_tokens))??))
 }
 
-fn page_text(tab: &OnTab, Rendered { text, ref_count, truncated, next_cursor }: Rendered) -> PageText {
+fn page_text(tab: &OnTab, Rendered { text, ref_count, truncated, next_cursor, .. }: Rendered) -> PageText {
     PageText { tab_id: tab.id(), text, ref_count, truncated, next_cursor, rows: None }
 }

@@ -56,8 +56,8 @@ pub async fn resolve(tab: &OnTab, page: &mut Page, query: &Query) -> Result<Elem
 
 /// Takes an element as the one to act on. A ref must still be the control that the agent saw.
 pub fn accept(tab: &OnTab, page: &Page, query: &Query, element: &Element) -> Result<()> {
-    if let Query::Ref(reference) = query {
-        check_unchanged(tab, page, *reference)?;
+    if let Query::Ref(_) = query {
+        check_unchanged(tab, page, element.reference)?;
     }
     tab.update(|tab| tab.shown.seen.choose(element.reference));
     Ok(())

@@ -10,7 +10,17 @@ use crate::state::{registry, tab_state};
 /// The agent has read all of a session's results.
 pub fn catch_up(session: &str) {
     for tab in registry::tabs_of(session) {
-        tab_state::update(tab, |tab| tab.shown.seen.catch_up());
+        tab_state::update(tab, |tab| {
+            tab.shown.seen.catch_up();
+            tab.shown.sightings.catch_up();
+        });
+    }
+}
+
+/// A batch goes on to its next step, and may never print the views so far.
+pub fn run_ahead(session: &str) {
+    for tab in registry::tabs_of(session) {
+        tab_state::update(tab, |tab| tab.shown.sightings.forget_unread());
     }
 }
 

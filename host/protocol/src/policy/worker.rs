@@ -46,6 +46,8 @@ pub struct Policy {
     pub runs_script: bool,
     /// The page may open popups and start downloads in answer to it.
     pub opens_popups: bool,
+    /// Its result ends with a short view of the tab that it names.
+    pub ends_with_view: bool,
     pub shows: Shows,
     pub journal: Journal,
     /// The argument that may hold a secret, as a JSON pointer.
@@ -109,6 +111,7 @@ impl Policy {
         uses_page: true,
         runs_script: false,
         opens_popups: false,
+        ends_with_view: false,
         shows: Shows::Text,
         journal: Journal::Never,
         secret_argument: None,
@@ -126,7 +129,8 @@ impl Policy {
     /// Reads what the page has logged.
     pub const PAGE_LOG: Self = Self { shows: Shows::ScriptData, ..Self::SESSION_READ };
     /// Takes the tab to another page.
-    pub const NAVIGATION: Self = Self { uses_page: false, journal: Journal::Step, ..Self::SESSION_WRITE };
+    pub const NAVIGATION: Self =
+        Self { uses_page: false, ends_with_view: true, journal: Journal::Step, ..Self::SESSION_WRITE };
     /// Changes the page.
     pub const PAGE_WRITE: Self =
         Self { needs: PageNeed::Answer, opens_popups: true, journal: Journal::Step, ..Self::SESSION_WRITE };

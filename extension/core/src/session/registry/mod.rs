@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lendtab_protocol::text::{one_line, quote, shorten};
-use lendtab_protocol::{Error, Millis, Reason, RefId, Result, TabId, WindowId};
+use lendtab_protocol::{Error, Liveness, Millis, Reason, RefId, Result, TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
 use crate::access::Terms;
@@ -61,6 +61,9 @@ pub struct Session {
     /// The person has agreed to keep its tabs live, later ones too.
     #[serde(default)]
     pub keeps_live: bool,
+    /// How its page ran when it was last told. Until then, it takes the page to be in sight.
+    #[serde(default)]
+    pub told_liveness: Option<Liveness>,
     pub receipt_log: ReceiptLog,
     /// Tabs in the order in which they were last current.
     history: Vec<TabId>,
@@ -111,6 +114,7 @@ impl Session {
             recording: None,
             journal_entries: 0,
             keeps_live: false,
+            told_liveness: None,
             receipt_log: ReceiptLog::default(),
             history,
         }

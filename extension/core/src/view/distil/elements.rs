@@ -63,6 +63,10 @@ impl Distiller<'_> {
             kind,
             reference,
             host,
+            destination: page
+                .link_target(id)
+                .filter(|it| it.starts_with("http") && !it.ends_with('#'))
+                .map(key_of),
             key,
             on_screen,
             pinned,

@@ -26,6 +26,8 @@ pub(crate) struct Line {
     pub reference: Option<RefId>,
     /// The part of `text` that names a link's host.
     pub host: std::ops::Range<usize>,
+    /// A hash of the address that a link leads to.
+    pub destination: Option<u64>,
     pub depth: usize,
     /// The line it stands under.
     pub parent: Option<usize>,

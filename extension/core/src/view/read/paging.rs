@@ -84,7 +84,8 @@ impl ReadOutput {
             let tokens = rest[end..].chars().count().div_ceil(CHARACTERS_PER_TOKEN);
             _ = write!(text, "\n@more read --cursor {cursor}; about {tokens} tokens left out.");
         }
-        Some(Rendered { text, ref_count: 0, truncated: next_cursor.is_some() || self.partial, next_cursor })
+        let truncated = next_cursor.is_some() || self.partial;
+        Some(Rendered { text, truncated, next_cursor, ..Default::default() })
     }
 }
 

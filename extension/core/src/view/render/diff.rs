@@ -1,22 +1,22 @@
 //! What changed between two outlines.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 use lendtab_protocol::RefId;
 use lendtab_protocol::text::quote;
 
+use super::lines::is_circumstance;
 use super::options::Rendered;
-use super::reorder;
-use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Line, LineKind, Outline, count};
+use super::report::{self, Changes};
+use super::{reorder, rows};
+use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Line, Outline, count};
 
-/// How many removed lines are quoted; the rest are counted.
-const MAX_QUOTED_REMOVALS: usize = 4;
-const MAX_REMOVAL_CHARS: usize = 120;
 /// Room kept for the lines that say what was left out.
 const FOOTER_COST: usize = 70;
-const REORDERED: &str = "… in a new order:\n";
+/// The most that is spent on the controls that a dialog has stopped blocking.
+const USABLE_CHARS: usize = 1000;
 
 impl Outline {
     /// None if nothing changed apart from focus, scrolling and geometry.
@@ -53,50 +53,81 @@ impl Outline {
             }
             marks[new] = marks[new].map(|mark| if self.lines[new].reference.is_none() { '~' } else { mark });
         }
-        let lists = reordering.spans(self, &marks);
+        let mut changes = Changes { marks, ..Default::default() };
+        self.compare_states(before, &mut changes);
+        self.drop_unseen(before, &mut changes.marks, &mut removed);
+        changes.lists = reordering.spans(self, &changes.marks);
+        // An order shows only with the lines that stayed where they were.
+        let mut is_wanted: Vec<_> = changes.marks.iter().map(Option::is_some).collect();
+        changes.lists.iter().for_each(|list| is_wanted[list.clone()].fill(true));
+        changes.wanted = (0..is_wanted.len()).filter(|&index| is_wanted[index]).collect();
+        rows::join(&mut changes, self);
+
         let mut text = String::from("@changes (untrusted page text)\n");
         if retitled {
             _ = writeln!(text, "~ title {}", quote(&self.title));
         }
-        let removals = summarise(before, &removed);
+        let removals = report::removals(before, &removed);
         let budget = max_tokens.saturating_mul(CHARACTERS_PER_TOKEN);
-        let room = budget.saturating_sub(text.chars().count() + removals.chars().count() + FOOTER_COST);
-
-        let room = room.saturating_sub(lists.len().min(4) * REORDERED.len());
-        // An order shows only with the lines that stayed where they were.
-        let mut is_wanted: Vec<_> = marks.iter().map(Option::is_some).collect();
-        lists.iter().for_each(|list| is_wanted[list.clone()].fill(true));
-        let changed: Vec<_> = (0..marks.len()).filter(|&index| is_wanted[index]).collect();
-        // The line that each change stands under is context enough.
-        let with_parent = |&index: &usize| self.lines[index].parent.into_iter().chain([index]);
-        let on_screen = changed.iter().filter(|&&index| self.lines[index].on_screen);
-        let (mut shown, mut used) = (BTreeSet::new(), 0);
-        for index in on_screen.chain(&changed).flat_map(with_parent) {
-            if !shown.contains(&index) {
-                used += 3 + self.lines[index].indent() + self.lines[index].text.chars().count();
-                if used > room && shown.iter().any(|&index: &usize| marks[index].is_some()) {
-                    break;
-                }
-                shown.insert(index);
-            }
-        }
-        let heads: BTreeSet<_> = lists.iter().filter_map(|list| shown.range(list.clone()).next()).collect();
-        for &index in &shown {
-            if heads.contains(&index) {
-                text.push_str(REORDERED);
-            }
-            let depth = self.ancestors(index).take(8).take_while(|outer| shown.contains(outer)).count();
-            let (mark, line) = (marks[index].unwrap_or(' '), &self.lines[index].text);
-            _ = writeln!(text, "{mark} {}{line}", "  ".repeat(depth));
-        }
-        let left_out = changed.iter().filter(|index| !shown.contains(index)).count();
+        let room = |text: &str| budget.saturating_sub(text.chars().count() + FOOTER_COST);
+        let changes_room = room(&text).saturating_sub(removals.chars().count());
+        let mut shown = changes.write(&mut text, self, changes_room);
+        let left_out = changes.wanted.iter().filter(|index| !shown.contains(index)).count();
         if left_out > 0 {
             _ = writeln!(text, "… {} more changed: run observe", count(left_out, "line"));
         }
         text.push_str(&removals);
+        if left_out == 0 && self.is_uncovered_since(before) {
+            let room = room(&text).min(USABLE_CHARS);
+            report::write_usable(&mut text, self, &mut shown, room);
+        }
         text.pop();
         let ref_count = shown.iter().filter(|&&index| self.lines[index].reference.is_some()).count();
-        Some(Rendered { text, ref_count, truncated: left_out > 0, next_cursor: None })
+        Some(Rendered { text, ref_count, truncated: left_out > 0, ..Default::default() })
+    }
+
+    /// Whether what stood in front has gone, and left the page or an earlier dialog.
+    fn is_uncovered_since(&self, before: &Outline) -> bool {
+        let Some(front) = before.front else { return false };
+        let was_behind = |first: &Line| before.lines[front.lines..].iter().any(|line| line.key == first.key);
+        let was_in_front = |first: &Line| before.lines.first().is_some_and(|line| line.key == first.key);
+        self.front.is_none()
+            || self.lines.first().is_some_and(|first| was_behind(first) && !was_in_front(first))
+    }
+
+    /// Names the states that a control has lost, which its line cannot show.
+    fn compare_states(&self, before: &Outline, changes: &mut Changes) {
+        let changed = (0..self.lines.len()).filter(|&index| changes.marks[index] == Some('~'));
+        let changed: BTreeMap<_, _> =
+            changed.filter_map(|index| Some((self.lines[index].reference?, index))).collect();
+        let has_other_front = self.front.is_some() != before.front.is_some();
+        for old in before.lines.iter().take(if changed.is_empty() { 0 } else { usize::MAX }) {
+            let Some(&index) = old.reference.and_then(|it| changed.get(&it)) else { continue };
+            let new = &self.lines[index];
+            // A dialog does that to all that is behind it.
+            let apart_from_inert =
+                |line: &Line| line.without_notes(|note| note == "inert" || is_circumstance(note));
+            if has_other_front && old.key != new.key && apart_from_inert(old) == apart_from_inert(new) {
+                changes.marks[index] = None;
+                continue;
+            }
+            let is_lost = |note: &&str| is_state(note) && !new.notes().any(|now| takes_place_of(now, note));
+            let lost: Vec<_> = old.notes().filter(is_lost).collect();
+            if !lost.is_empty() {
+                changes.texts.insert(index, format!("{} [no longer {}]", new.text, lost.join(", ")));
+            }
+        }
+    }
+
+    /// Leaves out what is said only to screen readers, unless nothing else has changed.
+    fn drop_unseen(&self, before: &Outline, marks: &mut [Option<char>], removed: &mut Vec<usize>) {
+        let marked = (0..marks.len()).filter(|&index| marks[index].is_some());
+        let (unseen, seen): (Vec<_>, Vec<_>) = marked.partition(|&index| self.lines[index].is_unseen_text());
+        let was_seen = |&index: &usize| !before.lines[index].is_unseen_text();
+        if !seen.is_empty() || removed.iter().any(was_seen) {
+            unseen.into_iter().for_each(|index| marks[index] = None);
+            removed.retain(was_seen);
+        }
     }
 
     /// A mark for each of our lines that is new (`+`), or changed or moved (`~`), and the lines that went.
@@ -132,43 +163,36 @@ impl Outline {
     }
 }
 
-/// Names the outermost of the removed lines, without their refs, and counts the rest.
-fn summarise(before: &Outline, removed: &[usize]) -> String {
-    let is_outermost = |&&index: &&usize| {
-        let parent = before.lines[index].parent.filter(|parent| removed.binary_search(parent).is_ok());
-        // A bare `row` says nothing of what went.
-        let is_bare = |line: &Line| line.kind == LineKind::Group && !line.text.contains(' ');
-        !is_bare(&before.lines[index]) && parent.is_none_or(|parent| is_bare(&before.lines[parent]))
-    };
-    let mut text = String::new();
-    let mut quoted = 0;
-    for &index in removed.iter().filter(is_outermost).take(MAX_QUOTED_REMOVALS) {
-        let line = &before.lines[index];
-        let said =
-            line.reference.and_then(|_| line.text.split_once(' ')).map_or(&*line.text, |(_, rest)| rest);
-        _ = writeln!(text, "- {}", cut(said.trim_end_matches(" [focused]")));
-        quoted += 1;
-    }
-    if removed.len() > quoted {
-        _ = writeln!(
-            text,
-            "- {}{}",
-            if quoted > 0 { "and " } else { "" },
-            count(removed.len() - quoted, "line")
-        );
-    }
-    text
+/// Whether a note says something that can stop being so.
+fn is_state(note: &str) -> bool {
+    const STATES: [&str; 19] = [
+        "checked",
+        "mixed",
+        "selected",
+        "pressed",
+        "expanded",
+        "current",
+        "active",
+        "ascending",
+        "descending",
+        "disabled",
+        "inert",
+        "readonly",
+        "required",
+        "invalid",
+        "busy",
+        "bold",
+        "struck",
+        "unseen",
+        "broken",
+    ];
+    STATES.contains(&note) || note.starts_with("class: ") || note.starts_with("title: ")
 }
 
-/// Shortens a line without leaving a quotation open.
-fn cut(line: &str) -> String {
-    let (mut in_quotes, mut escaped) = (false, false);
-    for (number, (at, c)) in line.char_indices().enumerate() {
-        if number >= MAX_REMOVAL_CHARS && !escaped {
-            return format!("{}…{}", &line[..at], if in_quotes { "\"" } else { "" });
-        }
-        in_quotes ^= c == '"' && !escaped;
-        escaped = c == '\\' && !escaped;
-    }
-    line.into()
+/// Whether the note `now` says what has become of the state `was`.
+fn takes_place_of(now: &str, was: &str) -> bool {
+    const OPPOSITES: [[&str; 2]; 3] =
+        [["expanded", "collapsed"], ["checked", "mixed"], ["ascending", "descending"]];
+    now.split(':').next() == was.split(':').next()
+        || OPPOSITES.iter().any(|it| it.contains(&now) && it.contains(&was))
 }

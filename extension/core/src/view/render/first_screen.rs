@@ -1,87 +1,102 @@
-//! The first screen of the page that an action led to.
+//! The short view of a page that a command or an action has led to.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use lendtab_protocol::RefId;
 use lendtab_protocol::text::quote;
 
+use super::lines::Part;
 use super::options::RenderOptions;
-use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Line, LineKind, Outline, count};
+use super::repeats::{Fold, Sightings};
+use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Line, Outline, count};
 
+const VIEW_TOKENS: usize = 750;
 /// Room kept for the lines that say what was left out.
-const FOOTER_COST: usize = 110;
-/// Leaving out fewer repeated lines would save less than saying so costs.
-const MIN_REPEATED: usize = 4;
+const FOOTER_COST: usize = 80;
+/// Far more lines than could be printed. A screen has this many only if they lie on top of each other.
+const MAX_LINES: usize = 2000;
 
 impl Outline {
-    /// What is on screen, under the page's title. It leaves out the site's header, menus and footer as far as
-    /// they are those of the page `before`, but not the control `used` there, which may be wanted again.
-    pub fn first_screen(&self, before: &Outline, used: Option<RefId>, max_tokens: usize) -> String {
+    /// What is on screen, under the page's title. What `sightings` has of the site's menus takes a line each.
+    pub fn first_screen(&self, sightings: &mut Sightings) -> String {
         let mut text = format!("@page {} (untrusted page text)\n", quote(&self.title));
+        self.warnings.iter().for_each(|warning| _ = writeln!(text, "@warning {warning}"));
         let everything = self.selected_lines(&RenderOptions::default());
-        let on_screen = self.selected_lines(&RenderOptions { viewport: true, ..Default::default() });
-        let mut shown = self.without_repeats(&on_screen, before, used);
-        let repeated = on_screen.len() - shown.len();
-        let room = (max_tokens * CHARACTERS_PER_TOKEN).saturating_sub(text.chars().count() + FOOTER_COST);
-        if self.count_fitting(&shown, &shown, room) < shown.len() {
-            let main = shown.iter().position(|&index| self.lines[index].role() == "main");
-            let (above, from) = shown.split_at(main.unwrap_or(0));
-            let mut ordered = self.with_ancestors(from.iter().chain(above).copied());
-            ordered.truncate(self.count_fitting(&ordered, &shown, room));
-            ordered.sort_unstable();
-            shown = ordered;
+        let is_in_view = |&index: &usize| self.lines[index].on_screen && !self.lines[index].is_unseen_text();
+        let on_screen = self.with_ancestors(everything.iter().copied().filter(is_in_view).take(MAX_LINES));
+        let mut folds = sightings.folds(self, &on_screen);
+        let (screen, sources) = self.folded(&on_screen, &folds);
+
+        let all: Vec<_> = (0..screen.lines.len()).collect();
+        let is_fold = |at: usize| screen.lines[at].text.starts_with('…');
+        let trailing = screen.trailing(&all);
+        let mut shown = all.clone();
+        shown.sort_by_cached_key(|&at| match self.part(sources[at]) {
+            Part::Urgent => (false, Part::Urgent),
+            _ if is_fold(at) => (false, Part::Urgent),
+            part => (trailing[at], part),
+        });
+        let mut shown = screen.with_ancestors(shown.into_iter());
+        let room = (VIEW_TOKENS * CHARACTERS_PER_TOKEN).saturating_sub(text.chars().count() + FOOTER_COST);
+        shown.truncate(screen.count_fitting(&shown, &all, room));
+        shown.sort_unstable();
+        screen.write_lines(&mut text, &shown, &all, 0);
+
+        let printed =
+            |as_fold| shown.iter().filter(move |&&at| is_fold(at) == as_fold).map(|&at| sources[at]);
+        let (heads, lines): (Vec<_>, Vec<_>) = (printed(true).collect(), printed(false).collect());
+        folds.retain(|fold| heads.contains(&fold.lines[0]));
+        for fold in &mut folds {
+            // What differs, and found no room, is not known.
+            let is_cut = |index: &usize| fold.kept.contains(index) && !lines.contains(index);
+            fold.lines =
+                fold.lines.iter().copied().filter(|it| *it == fold.lines[0] || !is_cut(it)).collect();
         }
-        self.write_lines(&mut text, &shown, &shown, 0);
-        if repeated > 0 {
-            _ = writeln!(text, "… {} of navigation as on the page before", count(repeated, "line"));
-        }
-        let rest = everything.len() - shown.len() - repeated;
+        sightings.note_view(self, &lines, &folds);
+        let mut is_told = vec![false; self.lines.len()];
+        lines
+            .iter()
+            .chain(folds.iter().flat_map(|fold| &fold.lines))
+            .for_each(|&index| is_told[index] = true);
+        let is_worth_a_look =
+            |line: &Line| !line.is_unseen_text() && !line.notes().any(|note| note == "unseen");
+        let rest = everything.iter().filter(|&&it| !is_told[it] && is_worth_a_look(&self.lines[it])).count();
         if rest > 0 {
             _ = writeln!(text, "… {} more: run observe", count(rest, "line"));
+        } else if shown.is_empty() {
+            text.push_str("… nothing shows yet\n");
+        }
+        if self.front.is_some_and(|front| front.is_modal) {
+            text.push_str("… this dialog blocks the page\n");
         }
         text.pop();
         text
     }
 
-    fn without_repeats(&self, lines: &[usize], before: &Outline, used: Option<RefId>) -> Vec<usize> {
-        let old = (0..before.lines.len()).filter(|&index| before.is_boilerplate(index));
-        let old =
-            old.map(|index| &before.lines[index]).filter(|line| used.is_none() || line.reference != used);
-        let old: BTreeSet<_> = old.map(Line::text_without_ref).collect();
-        let is_new = |&index: &usize| {
-            let line = &self.lines[index];
-            // A search box is often the next thing wanted.
-            matches!(line.role(), "textbox" | "searchbox" | "combobox")
-                || !(self.is_boilerplate(index) && old.contains(line.text_without_ref()))
+    /// These lines alone with each fold in place, and which of our lines each of them is or starts at.
+    fn folded(&self, lines: &[usize], folds: &[Fold]) -> (Outline, Vec<usize>) {
+        let (mut screen, mut sources) = (Outline::default(), Vec::new());
+        // By depth, the line that deeper ones go under.
+        let mut open: Vec<usize> = Vec::new();
+        let mut push = |line: Line, source: usize| {
+            open.truncate(line.depth);
+            screen.lines.push(Line { parent: open.last().copied(), depth: open.len(), ..line });
+            open.push(sources.len());
+            sources.push(source);
         };
-        let kept = self.with_ancestors(lines.iter().copied().filter(is_new));
-        if lines.len() - kept.len() < MIN_REPEATED || kept.is_empty() { lines.to_vec() } else { kept }
-    }
-
-    /// Whether a line is, or stands under, a landmark that is not part of the page's own content or a dialog.
-    fn is_boilerplate(&self, index: usize) -> bool {
-        let lineage = std::iter::once(index).chain(self.ancestors(index)).map(|index| &self.lines[index]);
-        let mut found = false;
-        for line in lineage.filter(|line| line.kind == LineKind::Group) {
-            match line.role() {
-                "main" | "dialog" | "alertdialog" | "alert" | "status" => return false,
-                role => found |= matches!(role, "banner" | "navigation" | "complementary" | "contentinfo"),
-            }
+        let (mut folds, mut at) = (folds.iter().peekable(), 0);
+        while let Some(&index) = lines.get(at) {
+            let depth = self.lines[index].depth;
+            let Some(fold) = folds.next_if(|fold| fold.lines[0] == index) else {
+                push(self.lines[index].clone(), index);
+                at += 1;
+                continue;
+            };
+            push(Line { text: fold.text.clone(), depth, ..Default::default() }, index);
+            fold.kept
+                .iter()
+                .for_each(|&kept| push(Line { depth: depth + 1, ..self.lines[kept].clone() }, kept));
+            at += fold.lines.len();
         }
-        found
-    }
-}
-
-impl Line {
-    /// What it says apart from its ref, and from a context, which depends on the rest of the page.
-    fn text_without_ref(&self) -> &str {
-        let said = self.reference.and_then(|_| self.text.split_once(' ')).map_or(&*self.text, |(_, it)| it);
-        let context = said.rfind(" [ctx: ").filter(|&at| said[at..].find(']') == Some(said.len() - at - 1));
-        &said[..context.unwrap_or(said.len())]
-    }
-
-    fn role(&self) -> &str {
-        self.text_without_ref().split(' ').next().unwrap_or_default()
+        (screen, sources)
     }
 }

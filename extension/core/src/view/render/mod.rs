@@ -2,7 +2,11 @@
 
 mod diff;
 mod first_screen;
+mod lines;
 mod observe;
 pub(super) mod options;
 mod paging;
 mod reorder;
+pub(super) mod repeats;
+mod report;
+mod rows;

@@ -44,6 +44,7 @@ impl Outline {
             ref_count: self.refs_among(&shown),
             truncated: !rest.is_empty() || deeper > 0 || self.partial,
             next_cursor,
+            lines: shown,
         }
     }
 

@@ -28,4 +28,6 @@ pub struct Rendered {
     pub ref_count: usize,
     pub truncated: bool,
     pub next_cursor: Option<String>,
+    /// Which lines of an outline it has, in reading order.
+    pub lines: Vec<usize>,
 }

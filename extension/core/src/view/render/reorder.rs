@@ -11,15 +11,9 @@ const SHORT_LIST_LINES: usize = 30;
 const LINES_AROUND: usize = 6;
 
 impl Line {
-    /// What it says, apart from its ref and its focus.
-    pub(super) fn wording(&self) -> &str {
-        let said = self.reference.and_then(|_| self.text.split_once(' ')).map_or(&*self.text, |(_, it)| it);
-        said.trim_end_matches(" [focused]")
-    }
-
     /// What it has in common with the same line of the next item.
     fn shape(&self) -> (usize, &str) {
-        (self.depth, self.wording().split([' ', '"']).next().unwrap_or_default())
+        (self.depth, self.role())
     }
 }
 

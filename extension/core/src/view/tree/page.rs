@@ -146,6 +146,8 @@ pub struct Page {
     pub(crate) pdfs: BTreeMap<NodeId, PdfFrame>,
     /// Why each frame that may not be read is missing.
     pub withheld: BTreeMap<i32, String>,
+    /// The refs that its links had on earlier pages, with the ones that they have here.
+    pub former_refs: std::rc::Rc<BTreeMap<RefId, RefId>>,
     pub(crate) hover_markers: BTreeMap<NodeId, String>,
     /// The lists of which it holds only a part.
     pub(crate) portions: BTreeMap<NodeId, Portion>,

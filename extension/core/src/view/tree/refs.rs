@@ -58,7 +58,9 @@ impl Page {
         self.node(id).reference
     }
 
+    /// The element that has this ref, or the link that has taken it over from an earlier page.
     pub fn node_of(&self, reference: RefId) -> Option<NodeId> {
-        self.nodes().find(|&id| self.ref_of(id) == Some(reference))
+        let holder = |reference| self.nodes().find(|&id| self.ref_of(id) == Some(reference));
+        holder(reference).or_else(|| holder(*self.former_refs.get(&reference)?))
     }
 }

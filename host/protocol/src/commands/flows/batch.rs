@@ -12,6 +12,8 @@ use crate::{Error, Notices};
 
 /// A key among the `params` of a batch's later steps. The agent wrote them without having read the earlier results.
 pub const FOLLOWS_UNREAD: &str = "follows_unread";
+/// A key among the `params` of a call whose result the agent will not see. It needs no view, and shows nothing.
+pub const UNPRINTED: &str = "unprinted";
 
 /// How many characters of changes are printed for the steps before the latest change.
 const EARLIER_CHANGES_BUDGET: usize = 2400;

@@ -4,12 +4,25 @@ use std::fmt;
 
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::TabId;
 use crate::policy::{
     CallInfo, ClientPolicy, PageNeed, Policy, ResultInfo, Wording, declare, declare_client, declare_replies,
 };
 use crate::text::one_line;
+
+/// The field that joins the JSON of a command that arrives at a page, and holds a short view of it. An action that
+/// leads to a page has its view under the same name.
+pub const VIEW_FIELD: &str = "changes";
+
+/// Ends a reply's plain output with the view in its `result`. An action prints its own.
+pub(crate) fn with_view(result: &Value, text: String) -> String {
+    match result[VIEW_FIELD].as_str().filter(|_| result.get("action").is_none()) {
+        Some(view) => format!("{text}\n{view}"),
+        None => text,
+    }
+}
 
 /// How far a page has loaded, earliest first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]

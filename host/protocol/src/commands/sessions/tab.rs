@@ -228,7 +228,7 @@ impl fmt::Display for TabReturned {
 
 declare! {
     TabList: Policy::SESSION_READ, |_| CallInfo::plain("List the open tabs");
-    TabCreate: Policy { chooses_tab: true, journal: Journal::Step, ..Policy::SESSION_WRITE },
+    TabCreate: Policy { chooses_tab: true, ends_with_view: true, journal: Journal::Step, ..Policy::SESSION_WRITE },
         |it| CallInfo::worded(Wording::Address {
             url: it.url.clone().unwrap_or_default(),
             around: ["Open ", " in a new tab"],
@@ -239,7 +239,7 @@ declare! {
     TabClose: Policy { journal: Journal::Step, ..Policy::SESSION_WRITE },
         |it| CallInfo::plain("Close one of its tabs").in_tab(it.tab);
     TabKeep: Policy::SESSION_WRITE, |it| CallInfo::plain("Hand one of its tabs over to you").in_tab(it.tab);
-    TabBorrow: Policy { chooses_tab: true, yields_to_person: false, ..Policy::SESSION_WRITE },
+    TabBorrow: Policy { chooses_tab: true, ends_with_view: true, yields_to_person: false, ..Policy::SESSION_WRITE },
         |_| CallInfo::plain("Ask to borrow a tab");
     TabReturn: Policy { while_paused: WhilePaused::Runs, yields_to_person: false, ..Policy::SESSION_WRITE },
         |it| CallInfo::plain("Give a tab back").in_tab(it.tab);
