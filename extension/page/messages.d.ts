@@ -132,6 +132,22 @@ capture: number,
  */
 pairs: Array<[number, number]>, };
 
+export type Redrawn = { frame_id: number,
+/**
+ * The id of the capture whose nodes these are.
+ */
+capture: number,
+/**
+ * The id of the capture that had the refs, which must be of the same document.
+ */
+earlier: number, twins: Array<Twin>, };
+
+export type Twin = { node: number, reference: number,
+/**
+ * A node round it that must not have been redrawn.
+ */
+within: number | null, };
+
 export type SweepMove = {
 /**
  * The boxes that scroll it across and down. None for the document.

@@ -20,7 +20,7 @@ import { capture } from "./capture/capture.js";
 import { outerHtml } from "./capture/html.js";
 import { maskAttributes } from "./capture/selectors.js";
 import { pageTimings } from "./capture/timings.js";
-import { bind } from "./dom/refs.js";
+import { bind, bindTwins } from "./dom/refs.js";
 import { pageSecrets } from "./dom/secrets.js";
 import { followDownloadLink } from "./files/download-links.js";
 import { discardFiles, dropFiles, expectFiles, fillPicker, storePiece } from "./files/uploads.js";
@@ -44,6 +44,7 @@ import { shieldKeys, watchUserInput } from "./user/takeover.js";
 const OPERATIONS = {
   capture,
   bind,
+  bindTwins,
   maskAttributes,
   outerHtml,
   pageSecrets,

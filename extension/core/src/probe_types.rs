@@ -36,6 +36,8 @@ fn message_types_are_current() {
         view::Relation::decl(),
         view::FrameSlot::decl(),
         view::RefBinding::decl(),
+        view::Redrawn::decl(),
+        view::Twin::decl(),
         view::SweepMove::decl(),
         step::Point::decl(),
         step::HeldKeys::decl(),

@@ -1,8 +1,9 @@
 // This document's refs. The worker chooses the numbers; this table only remembers them.
 
+import { flatParent } from "./flat-tree.js";
 import { native } from "./native.js";
 
-/** @import { RefBinding } from "../messages.js" */
+/** @import { Redrawn, RefBinding } from "../messages.js" */
 
 /** Enough for an action's before and after, with a read in between. */
 const MAX_KEPT_CAPTURES = 3;
@@ -13,11 +14,17 @@ const CAPTURE_TTL_MS = 60_000;
 const elementsByRef = new Map();
 /** @type {WeakMap<Element, number>} */
 const refsByElement = new WeakMap();
-const collectedRefs = new FinalizationRegistry((/** @type {number} */ ref) => elementsByRef.delete(ref));
+const collectedRefs = new FinalizationRegistry((/** @type {number} */ ref) => {
+  // A twin may have the ref by now.
+  if (!elementsByRef.get(ref)?.deref()) elementsByRef.delete(ref);
+});
+/** What was round an element when it got its ref, and so is older than a later redraw. @type {WeakSet<Node>} */
+const holders = new WeakSet();
 /** @type {Map<number, Node[]>} */
 const keptCaptures = new Map();
 // A random start keeps a binding meant for an earlier document from fitting this one.
-let lastCaptureId = Math.floor(Math.random() * 2 ** 30);
+const firstCaptureId = Math.floor(Math.random() * 2 ** 30);
+let lastCaptureId = firstCaptureId;
 
 /**
  * Keeps a capture's nodes for `bind`, and returns the capture's id.
@@ -61,8 +68,29 @@ export function bind(request) {
     elementsByRef.set(ref, new WeakRef(element));
     refsByElement.set(element, ref);
     collectedRefs.register(element, ref);
+    for (let up = flatParent(element); up && !holders.has(up); up = flatParent(up)) holders.add(up);
   }
   return true;
+}
+
+/**
+ * Passes refs on from elements that have left this document to their twins, and returns those refs.
+ * @param {Redrawn} request
+ */
+export function bindTwins({ frame_id, capture, earlier, twins }) {
+  const nodes = keptCaptures.get(capture);
+  if (!nodes || earlier < firstCaptureId || earlier > lastCaptureId) return [];
+  // An element that is only hidden is in no capture, but is still connected.
+  const heirs = twins.filter(
+    ({ reference, within }) => !elementFor(reference) && (within === null || holders.has(nodes[within])),
+  );
+  for (const { reference } of heirs) {
+    // The page may have kept it, to put it back later.
+    const old = elementsByRef.get(reference)?.deref();
+    if (old) refsByElement.delete(old);
+  }
+  bind({ frame_id, capture, pairs: heirs.map(({ node, reference }) => [node, reference]) });
+  return heirs.map(({ reference }) => reference);
 }
 
 /**

@@ -77,7 +77,12 @@ impl Action<'_> {
                     self.tab.call().on_timeout(error)
                 }
                 Err(error) if error.reason == Reason::RefNotFound => {
-                    return Err(self.with_successor(element, error).await);
+                    self.find_twin(element, &error).await?;
+                    if clock::now() >= give_up_at {
+                        return Err(error);
+                    }
+                    self.tab.call().on_timeout(error);
+                    continue;
                 }
                 Err(error) => return Err(error),
             }
@@ -96,11 +101,12 @@ impl Action<'_> {
         Ok(unseen_in(&capture::page(self.tab, Some(&Query::Ref(element.reference))).await?, element))
     }
 
-    /// The usual error for a stale ref, which offers its successor.
-    async fn with_successor(&self, element: &Element, error: Error) -> Error {
+    /// Has the ref of an element that has just `left` go to its twin, or fails as a stale ref does.
+    async fn find_twin(&self, element: &Element, left: &Error) -> Result<()> {
         let query = Query::Ref(element.reference);
-        let Ok(mut page) = capture::page(self.tab, Some(&query)).await else { return error };
-        targets::resolve(self.tab, &mut page, &query).await.err().unwrap_or(error)
+        let mut page = capture::page(self.tab, Some(&query)).await.map_err(|_| left.clone())?;
+        targets::resolve(self.tab, &mut page, &query).await?;
+        targets::check_unchanged(self.tab, &page, element.reference)
     }
 
     /// Follows a point of the viewport, or its middle, into the frame that lies there.

@@ -6,7 +6,7 @@ use lendtab_core::files::pdf::shows_pdf;
 use lendtab_core::tab::frames::FrameInfo;
 use lendtab_core::tab::load_failures::unanswered;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_core::view::{Capture, CaptureRequest, Frame, NodeId, Page, RefBinding};
+use lendtab_core::view::{Capture, CaptureRequest, Frame, NodeId, Page, Redrawn, RefBinding};
 use lendtab_protocol::{Query, Reason, RefId, Result};
 
 use super::{probe, secrets};
@@ -125,6 +125,7 @@ async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCaptu
         let lists = page.partial_lists(None);
         return give_refs(tab, &mut page, &lists).await.map(|()| page);
     }
+    pass_on_refs(tab, &mut page).await?;
     number(tab, |next_ref| page.assign_refs(next_ref)).await?;
     tab.update(|tab| tab.shown.note(&page));
     Ok(page)
@@ -136,6 +137,18 @@ pub async fn give_refs(tab: &OnTab, page: &mut Page, nodes: &[NodeId]) -> Result
     number(tab, |next_ref| page.ensure_refs(new.iter().copied(), next_ref)).await?;
     if !new.is_empty() {
         tab.update(|tab| tab.shown.add(page, &new));
+    }
+    Ok(())
+}
+
+/// Gives the controls that the page has only redrawn the refs that they had in the tab's last capture.
+async fn pass_on_refs(tab: &OnTab, page: &mut Page) -> Result<()> {
+    let (before, written) = tab.read(|tab| (tab.shown.page.clone(), tab.shown.seen.target()))?;
+    let frames = before.map(|before| page.redrawn_since(&before, written)).unwrap_or_default();
+    let bind = async |frame: &Redrawn| probe::call(tab, frame.frame_id, operations::BIND_TWINS, frame).await;
+    for (frame, granted) in frames.iter().zip(join_all(frames.iter().map(bind)).await) {
+        // Without an answer they are numbered afresh, and that step reports what is wrong.
+        page.inherit_refs(frame, &granted.unwrap_or_default());
     }
     Ok(())
 }

@@ -197,3 +197,97 @@ test("a list that is reordered is printed in its new order", async () => {
     }
   }
 });
+
+const FOLDERS = ["Inbox", "Sent", "Drafts"];
+/** An application that draws `view` into `root` again after each click. */
+const redrawing = (view, root = "app") => `<div id=app></div><p id=out></p><script>
+  const root = ${root};
+  let open = "Inbox";
+  const folders = ${JSON.stringify(FOLDERS)}.map((name) => "<button>" + name + "</button>").join("");
+  const draw = () => { root.innerHTML = ${view} };
+  root.addEventListener("click", ({ target }) => {
+    report("clicked", (open = target.textContent));
+    out.textContent = "Opened " + open;
+    draw();
+  });
+  draw()</script>`;
+
+test("a control that is redrawn as its twin keeps its ref, and is no change", async () => {
+  const agent = await rig.session();
+  for (const html of [
+    redrawing("folders"),
+    redrawing("'<nav>' + folders + '</nav><main><h1>' + open + '</h1></main>'"),
+    redrawing("folders", "app.attachShadow({ mode: 'closed' })"),
+    `<iframe src="${server.otherSite(server.page(redrawing("folders")))}"></iframe>`,
+  ]) {
+    await agent("navigate", server.page(html));
+    const seen = await agent("observe");
+    for (const name of FOLDERS.toReversed()) {
+      const { changes } = await agent.json("click", findRef(seen, "button", name));
+      await server.reported("clicked", name);
+      assert.ok(changes.includes(`Opened ${name}`) && !changes.includes("button"), changes);
+    }
+  }
+});
+
+test("a ref outlasts redraws between commands, and one as the pointer arrives", async () => {
+  const agent = await open(redrawing("folders"));
+  const sent = await agent.ref("button", "Sent");
+  await agent("evaluate", "draw(); draw(); app.addEventListener('pointerover', draw, { once: true })");
+  await agent("click", sent);
+  await server.reported("clicked", "Sent");
+  assert.equal(await agent.ref("button", "Sent"), sent);
+});
+
+test("the fields of a form that is redrawn as it is filled keep their refs", async () => {
+  const agent = await open(`<div id=app></div><script>
+    const values = { Name: "", Town: "" };
+    const save = () => report("saved", values);
+    const field = (name) => \`<input aria-label=\${name} value="\${values[name]}" oninput="values.\${name} = value; draw()">\`;
+    const draw = () => { app.innerHTML = field("Name") + field("Town") + '<button onclick="save()">Save</button>' };
+    draw()</script>`);
+  const [name, town, save] = refs(await agent("observe")).map(({ ref }) => ref);
+  const steps = [`fill ${name} --value Robin`, `fill ${town} --value Leeds`, `click ${save}`];
+  await agent("batch", ...steps.flatMap((step) => ["--step", step]));
+  await server.reported("saved", { Name: "Robin", Town: "Leeds" });
+});
+
+test("a control that only looks like the one that went does not get its ref", async () => {
+  const go = "<button onclick=report('hit')>Go</button>";
+  const pair = (view) => ["Ash", "Birch"].map(view);
+  const agent = await rig.session();
+  for (const [first, second] of [
+    pair((name) => `<ul><li>${name} ${go}<li>Elm ${go}</ul>`),
+    pair((name) => `<p>${name}</p><div><button>Edit</button>${go}</div>`),
+    pair((name) => `<h2>${name}</h2><form><label>Note <input></label>${go}</form>`),
+    pair((name) => `<p>${name}</p><form><label>Note <input></label>${go}</form>`),
+    pair((name) => `<form><input aria-label=Name value=${name}>${go}</form>`),
+    pair((name) => `<div role=dialog><p>Fell ${name}?</p><div>Sure? ${go}</div></div>`),
+    pair((name) => `<a href=/${name} onclick=report('hit')>Go</a>`),
+    [40, 80].map((top) => `<div role=menu style="position:absolute;top:${top}px">${go}</div>`),
+    [`<p>Ash ${go}</p><p>Ash ${go}</p>`, `<p>Ash ${go}</p><p>Ash ${go}</p>`],
+  ]) {
+    await agent("navigate", server.page(`<div id=app>${first}</div>`));
+    const { ref } = refs(await agent("observe")).find(({ name }) => name === "Go");
+    await agent("evaluate", `app.innerHTML = ${JSON.stringify(second)}`);
+    await agent.fails("ref_not_found", "click", ref);
+  }
+  assert.deepEqual(server.reports("hit"), []);
+});
+
+test("a hidden control keeps its own ref, and a frame's next document gets none of the last one's", async () => {
+  const panel = (name) => `<div ${name === "b" ? "hidden" : ""}><button data-of=${name}>Save</button></div>`;
+  const agent = await open(`<div id=app onclick="report('saved', event.target.dataset.of)">
+    ${panel("a")}${panel("b")}</div><iframe id=f src="${server.page("<button>Send</button>")}"></iframe>`);
+  const seen = await agent("observe");
+  const [save, send] = ["Save", "Send"].map((name) => findRef(seen, "button", name));
+  const swap = "for (const panel of app.children) panel.hidden = !panel.hidden";
+  await agent("evaluate", swap);
+  assert.notEqual(await agent.ref("button", "Save"), save);
+  await agent("evaluate", swap);
+  await agent("click", save);
+  await server.reported("saved", "a");
+
+  await agent("evaluate", "new Promise((loaded) => { f.onload = () => loaded(1); f.src += '' })");
+  assert.notEqual(await agent.ref("button", "Send"), send);
+});

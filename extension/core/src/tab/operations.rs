@@ -17,7 +17,7 @@ use crate::input::settle::Activity;
 use crate::input::step::{Clipping, Performed, Plan, Point};
 use crate::secrets::{PageSecrets, TestedAttribute};
 use crate::user::focus::PageMode;
-use crate::view::{Capture, CaptureRequest, RefBinding, SweepMove};
+use crate::view::{Capture, CaptureRequest, Redrawn, RefBinding, SweepMove};
 use crate::widgets::slider::Slider;
 use crate::words::passage::{Passage, PassageRequest};
 use crate::words::place::Caret;
@@ -67,6 +67,7 @@ macro_rules! operations {
 operations! {
     CAPTURE = capture(CaptureRequest) -> Capture, |_| Read;
     BIND = bind(RefBinding) -> bool, |_| Read;
+    BIND_TWINS = bindTwins(Redrawn) -> Vec<RefId>, |_| Read;
     MASK_ATTRIBUTES = maskAttributes(Vec<TestedAttribute>) -> (), |_| Read;
     OUTER_HTML = outerHtml(HtmlRequest) -> OuterHtml, |_| Read;
     PAGE_SECRETS = pageSecrets(()) -> PageSecrets, |_| Read;

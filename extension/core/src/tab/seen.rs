@@ -17,11 +17,17 @@ pub struct Seen {
     shown: BTreeMap<RefId, Identity>,
     /// What was shown before results that the agent has yet to read, as those of a batch that is still running.
     read: BTreeMap<RefId, Identity>,
+    /// The target of the action that is under way.
+    target: Option<RefId>,
 }
 
 impl Seen {
     pub fn latest(&self) -> Rc<Identities> {
         self.latest.clone()
+    }
+
+    pub fn target(&self) -> Option<RefId> {
+        self.target
     }
 
     pub fn note(&mut self, page: &Page) {
@@ -57,6 +63,7 @@ impl Seen {
     pub fn choose(&mut self, reference: RefId) {
         self.show(reference);
         self.trust(reference);
+        self.target = Some(reference);
     }
 
     /// Whoever acts on a ref twice in a batch expects the first step to change it.
@@ -67,11 +74,13 @@ impl Seen {
     /// The agent has read every result so far.
     pub fn catch_up(&mut self) {
         self.read.clear();
+        self.target = None;
     }
 
     /// An action's result prints what changed in a row, though not the row's controls again. They stay good
     /// unless it now shows another record.
     pub fn follow_action(&mut self, before: &Identities, hit: Option<RefId>) {
+        self.target = None;
         for (reference, change) in self.latest.row_changes(before, hit) {
             let (old, now) = (&before.0[&reference], &self.latest.0[&reference]);
             let Some(shown) = self.shown.get_mut(&reference) else { continue };

@@ -19,6 +19,8 @@ pub struct Shown {
     /// What each ref stood for, to find its successor when it goes stale.
     labels: BTreeMap<RefId, Label>,
     pub seen: Seen,
+    /// The last capture that gave refs, unless another top document has arrived since.
+    pub page: Option<Rc<Page>>,
     /// The last whole page that it observed.
     pub last: Option<Rc<Outline>>,
     pub cursors: Cursors,
@@ -59,6 +61,7 @@ impl Shown {
         }
         self.light = page.nodes().nth(LIGHT_NODES).is_none();
         self.seen.note(page);
+        self.page = Some(Rc::new(page.clone()));
     }
 
     /// Adds elements that were given their refs after the capture.

@@ -34,6 +34,7 @@ pub use controls::hover_menus::HoverMenu;
 pub use cursors::{Cursors, Paged};
 pub use distil::outline::Outline;
 pub use identity::Identities;
+pub use identity::twins::{Redrawn, Twin};
 pub use pdf::{Pdf, parse_pages, secret_numbers};
 pub use read::paging::ReadOutput;
 pub use read::table::Table;

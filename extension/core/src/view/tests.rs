@@ -60,10 +60,10 @@ const TEXTS: [&str; 7] =
 
 /// Builds a capture node by node.
 #[derive(Default)]
-struct CaptureBuilder(Capture);
+pub(super) struct CaptureBuilder(pub Capture);
 
 impl CaptureBuilder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut builder = Self(Capture { viewport: [800, 600], ..Default::default() });
         builder.add(-1, "html", Facts::BLOCK, &[]);
         builder
@@ -75,7 +75,7 @@ impl CaptureBuilder {
     }
 
     /// Each element is 20 pixels below the one before.
-    fn add(&mut self, parent: i32, tag: &str, facts: Facts, attributes: &[(&str, &str)]) -> i32 {
+    pub fn add(&mut self, parent: i32, tag: &str, facts: Facts, attributes: &[(&str, &str)]) -> i32 {
         let (node, tag) = (self.0.nodes.len() as u32 / 3, self.string(tag));
         self.0.nodes.extend([parent, tag as i32, facts.bits() as i32]);
         self.0.boxes.extend([node.into(), 0, i64::from(node) * 20, 100, 20]);
@@ -86,7 +86,7 @@ impl CaptureBuilder {
         node as i32
     }
 
-    fn block(&mut self, parent: i32, tag: &str, text: &str) -> i32 {
+    pub fn block(&mut self, parent: i32, tag: &str, text: &str) -> i32 {
         let element = self.add(parent, tag, Facts::BLOCK, &[]);
         self.add(element, text, Facts::TEXT, &[]);
         element

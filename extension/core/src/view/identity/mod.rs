@@ -4,6 +4,10 @@ mod counters;
 mod hit;
 mod rows;
 mod successor;
+mod surroundings;
+#[cfg(test)]
+mod tests;
+pub(super) mod twins;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;

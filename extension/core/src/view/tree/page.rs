@@ -109,7 +109,7 @@ pub(crate) struct Node {
 }
 
 /// State that the page only draws.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Drawn {
     /// Rows, controls and texts that are bold where their like are not.
     pub bold: BTreeSet<NodeId>,
@@ -128,7 +128,7 @@ pub(crate) struct Document {
     pub scroll: [i32; 4],
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Page {
     pub(crate) tree: Vec<Node>,
     pub(crate) strings: Vec<String>,

@@ -10,7 +10,7 @@ use crate::view::text::tidy::{is_invisible, push_collapsed};
 use crate::view::text::unseen::marked;
 
 /// All the page's visible text, a block to a line, so that any element's text is a slice of it.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct PageText {
     pub text: String,
     /// By node.
