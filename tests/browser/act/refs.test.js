@@ -7,7 +7,7 @@ import { findRef, refs, startRig } from "../../support/index.js";
 const rig = await startRig();
 const { server } = rig;
 const open = (html) => rig.session(server.page(html));
-const inRow = (text, row) => refs(text).find(({ line }) => line.includes(`[ctx: ${row}`)).ref;
+const inRow = (text, row) => refs(text.slice(text.indexOf(`"${row}"`)))[0].ref;
 
 /** A list that keeps its elements and changes their text, as one keyed by index does. */
 const recycled = (box, item) => `${box}<script>

@@ -186,10 +186,10 @@ test("controls that only a class, a neighbour or a shared cursor gives away get 
       '"May Share"',
       '@e clickable "Mute"',
       '@e clickable "Block"',
-      '@e clickable "Roots Beet Swede"',
+      '@e clickable "Roots"',
       '  @e clickable "Beet"',
       '  @e clickable "Swede"',
-      '@e clickable "Bed Pin Cut"',
+      '@e clickable "Bed"',
       '  @e button "Pin"',
       '  @e button "Cut"',
       '@e tab "Notes Close Notes"',
@@ -207,9 +207,9 @@ test("the icon that expands a tree item gets a ref by its place, and other icons
     <li><i class=twisty></i><i class=folder></i>Leaves<ul><li><i class=file></i>Kale</ul></ul>`,
     [
       '@e clickable "Roots"',
-      "  @e clickable [ctx: Roots] [hint: twisty]",
-      '@e clickable "Leaves Kale"',
-      "  @e clickable [ctx: Leaves] [hint: twisty]",
+      "  @e clickable [hint: twisty]",
+      '@e clickable "Leaves"',
+      "  @e clickable [hint: twisty]",
       '  @e clickable "Kale"',
     ],
   );
@@ -286,10 +286,17 @@ test("twins are told apart by their row, card or group", async () => {
   const field = (name) => `<fieldset><legend>${name}</legend><label>City <input></label></fieldset>`;
   const html = `${card("Kale")}${card("Leek")}<table>${row("Ann")}${row("Bo")}</table>${field("Home")}${field("Work")}`;
   const agent = await rig.session(server.page(html));
-  const contexts = refs(await agent("observe")).map(
-    ({ name, line }) => `${name} ${line.match(/\[ctx: (.*?)\]/)?.[1]}`,
+  const contexts = (text) =>
+    refs(text).flatMap(
+      ({ name, line }) => line.match(/(?<=\[ctx: ).*?(?=\])/)?.map((it) => `${name} ${it}`) ?? [],
+    );
+  const { message } = await agent.fails("ambiguous_target", "click", "button, a, input");
+  assert.equal(
+    contexts(message).join(),
+    "Add Kale,Add Leek,Edit Ann,Drop Ann,Edit Bo,Drop Bo,City Home,City Work",
   );
-  assert.equal(contexts.join(), "Add Kale,Add Leek,Edit Ann,Drop Ann,Edit Bo,Drop Bo,City Home,City Work");
+  // In a view, the lines of the rows and groups have said the rest.
+  assert.equal(contexts(await agent("observe")).join(), "Add Kale,Add Leek");
 });
 
 test("a real modal comes first and the page is summed up behind it", async () => {

@@ -77,7 +77,7 @@ test("a header says how it sorts, and a cell that it took the focus", async () =
       "grid",
       "  row",
       '    @e button "Plant" [ascending]',
-      '    @e columnheader "Price Menu" [descending]',
+      '    @e columnheader "Price" [descending]',
       '      @e button "Menu"',
       "  row",
       '    @e gridcell "Leek"',

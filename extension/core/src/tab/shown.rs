@@ -81,7 +81,7 @@ impl Shown {
                 continue;
             };
             let is_introduced = match self.seen.is_control(reference) {
-                Some(true) if label.role != "generic" => said.starts_with(&label.to_string()),
+                Some(true) if label.role != "generic" => label.is_printed(&text[..at], said),
                 _ => said.starts_with(label.role) || said.starts_with("text "),
             };
             if is_introduced {

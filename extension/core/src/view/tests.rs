@@ -132,10 +132,12 @@ fn any_capture() -> impl Strategy<Value = Capture> {
     )
 }
 
-/// The lines that say something of the page, without the hosts that later links leave out.
+/// The lines that say something of the page, without the hosts and contexts that lines above may stand for.
 fn content(text: &str) -> Vec<String> {
     let lines =
         text.lines().filter(|line| line.starts_with("  ")).map(|line| line.replace("→ example.com", "→"));
+    let context = regex_lite::Regex::new(r" \[ctx: [^\]]*\]").unwrap();
+    let lines = lines.map(|line| context.replace(&line, "").into_owned());
     lines.filter(|line| !line.starts_with("  …") && !line.starts_with("  RootWebArea")).collect()
 }
 

@@ -39,6 +39,7 @@ impl Handle<Observe> for OnTab {
         {
             return Ok(page_text(self, changes));
         }
+        let outline = if interactive { Rc::new(outline.with_rows_cut()) } else { outline };
         let options = RenderOptions { interactive, viewport, max_depth, ..Default::default() };
         Ok(first_page(self, Paged::Outline(outline, options), max_tokens))
     }

@@ -5,13 +5,15 @@ pub mod shown;
 use std::fmt::Display;
 
 use lendtab_core::view::{LocateError, NodeId, Page};
-use lendtab_protocol::{Error, Query, Reason, RefId, Result};
+use lendtab_protocol::policy::Input;
+use lendtab_protocol::{Error, Query, Reason, RefId, Result, Semantic};
 
 use super::capture;
 use crate::state::handles::OnTab;
 use crate::state::{registry, tab_state};
 
 const MATCHES_LISTED: usize = 10;
+const OTHER_ROLES_LISTED: usize = 3;
 
 /// An element that the probe can find by its ref.
 #[derive(Debug, Clone)]
@@ -25,7 +27,14 @@ pub struct Element {
 
 /// The one element of `page` that `query` names. The page must have been captured for that query.
 pub async fn resolve(tab: &OnTab, page: &mut Page, query: &Query) -> Result<Element> {
-    match (page.locate(query), query) {
+    let points = matches!(tab.call().info.input, Input::Click(_) | Input::Hover);
+    let found = match (page.locate(query), query) {
+        (Err(LocateError::Several(nodes)), Query::Semantic(_)) if points => {
+            page.only_control(&nodes).ok_or(LocateError::Several(nodes))
+        }
+        (found, _) => found,
+    };
+    match (found, query) {
         (Ok(node), _) => {
             tab.call().target.get_or_init(|| page.label(node).into_owned());
             element(tab, page, node).await
@@ -38,20 +47,23 @@ pub async fn resolve(tab: &OnTab, page: &mut Page, query: &Query) -> Result<Elem
         (Err(LocateError::None), Query::Selector(_)) => {
             Err(Error::new(Reason::SelectorNotFound, format!("nothing matches {query}")))
         }
-        (Err(LocateError::None), Query::Semantic(_)) => {
-            let error = Error::new(Reason::TargetNotFound, format!("nothing matches {query}"));
-            Err(match page.unsearched() {
-                Some(lists) => {
-                    let hint = format!(
-                        "{} Note that {lists}: `bsk find TEXT --scroll` looks through the rest.",
-                        error.hint()
-                    );
-                    error.with_hint(hint)
-                }
-                None => error,
-            })
-        }
+        (Err(LocateError::None), Query::Semantic(semantic)) => Err(not_found(page, query, semantic)),
     }
+}
+
+fn not_found(page: &Page, query: &Query, semantic: &Semantic) -> Error {
+    let mut error = Error::new(Reason::TargetNotFound, format!("nothing matches {query}"));
+    let others = page.in_other_roles(semantic);
+    let others: Vec<_> = others.iter().take(OTHER_ROLES_LISTED).map(|&node| page.describe(node)).collect();
+    if !others.is_empty() {
+        let hint =
+            format!("With another role there is {}. If you mean that, use its ref.", others.join(", and "));
+        error = error.with_hint(hint).with_data("candidates", others);
+    }
+    let Some(lists) = page.unsearched() else { return error };
+    let hint =
+        format!("{} Note that {lists}: `bsk find TEXT --scroll` looks through the rest.", error.hint());
+    error.with_hint(hint)
 }
 
 /// Takes an element as the one to act on. A ref must still be the control that the agent saw.

@@ -31,6 +31,13 @@ pub(crate) fn is_drag_handle(class: &str) -> bool {
     (class.contains("handle") || class.contains("draggable")) && class.split_ascii_whitespace().any(marks)
 }
 
+/// Whether it marks an edge that is dragged, rather than a button with an icon for resizing.
+pub(crate) fn is_resize_handle(class: &str) -> bool {
+    let has =
+        |wanted: &[&str]| words(class).any(|word| wanted.iter().any(|it| it.eq_ignore_ascii_case(word)));
+    has(&["resizer"]) || (has(&["resize", "resizable"]) && has(&["handle", "grip"]))
+}
+
 /// The name that says which icon is shown.
 pub(crate) fn icon_name(class: &str) -> Option<&str> {
     let is_icon = |name: &str| words(name).any(|word| ICON_SETS.contains(&word));

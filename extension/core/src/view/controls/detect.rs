@@ -135,6 +135,9 @@ impl Page {
         } else {
             return None;
         };
+        if !inside.text && inside.controls == 0 && self.resizes_cell(id, class) {
+            return None;
+        }
         // Part of a widget, or of its label, is not a control of its own.
         let whole = |outer: NodeId| {
             let is_container =
@@ -143,6 +146,13 @@ impl Page {
                 || self.referring(outer, Relation::Label).next().is_some()
         };
         (handles || !self.ancestors(id).take(6).any(whole)).then_some(control)
+    }
+
+    /// Whether it is an edge by which a grid's cell is resized. Those in the header do the same, and are fewer.
+    fn resizes_cell(&self, id: NodeId, class: &str) -> bool {
+        let is_header = |part| self.role_of(part) == Role::ColumnHeader;
+        let is_body_row = |row| self.role_of(row) == Role::Row && !self.children(row).take(64).any(is_header);
+        class_names::is_resize_handle(class) && self.ancestors(id).take(2).any(is_body_row)
     }
 
     fn looks_like_button(&self, id: NodeId, class: &str, inside: Descendants) -> bool {

@@ -81,6 +81,7 @@ impl Page {
             let controls = self.nodes().filter(|&id| self.is_control(id));
             let mut labels: Vec<_> = controls.map(|id| (id, self.bare_label(id))).collect();
             self.add_contexts(&mut labels);
+            self.add_own_words(&mut labels);
             labels
         })
     }
@@ -144,7 +145,7 @@ impl Page {
             _ => None,
         };
         let hint = hint.unwrap_or_default();
-        Label { role: self.shown_role(id), name, hint, context: String::new() }
+        Label { role: self.shown_role(id), name, hint, ..Default::default() }
     }
 
     /// Whether there is a table in it, whose cells one name would run together.

@@ -88,7 +88,7 @@ impl Page {
     }
 
     /// Whether they have the same tag and role, and either a class in common or none.
-    pub(super) fn are_alike(&self, one: NodeId, other: NodeId) -> bool {
+    pub(crate) fn are_alike(&self, one: NodeId, other: NodeId) -> bool {
         let classes = |id| self.attribute(id, "class").unwrap_or_default().split_ascii_whitespace().take(8);
         (self.tag(one), self.role_of(one)) == (self.tag(other), self.role_of(other))
             && (classes(one).next().is_none()

@@ -10,5 +10,6 @@ pub(super) mod hover_menus;
 mod label;
 mod listeners;
 mod overlay;
+mod own_words;
 mod sight;
 mod state_classes;

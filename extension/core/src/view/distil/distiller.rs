@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::outline::{FrontLayer, LineKind, Outline, count};
+use super::repeats::find_said_contexts;
 use super::writer::Writer;
 use crate::view::capture::messages::{Facts, MAX_CHARACTERS, MAX_ELEMENTS};
 use crate::view::text::tidy::excerpt;
@@ -99,8 +100,9 @@ impl<'a> Distiller<'a> {
         }
     }
 
-    fn finish(self, front: Option<FrontLayer>) -> Outline {
+    fn finish(mut self, front: Option<FrontLayer>) -> Outline {
         let page = self.page;
+        find_said_contexts(&mut self.out.lines);
         let portions = page.portion_warnings(Some(self.root));
         Outline {
             lines: self.out.lines,

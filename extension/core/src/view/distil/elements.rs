@@ -8,16 +8,34 @@ use super::distiller::{Distiller, Opened};
 use super::outline::{Line, LineKind, key_of, scroll_position};
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::controls::details::is_long_value;
-use crate::view::text::tidy::{excerpt, tidy};
+use crate::view::text::tidy::{excerpt, tidy, words};
 use crate::view::text::unseen::marked;
 use crate::view::tree::label::{Label, push_note};
-use crate::view::tree::page::{ControlKind, NodeId};
+use crate::view::tree::page::{ControlKind, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 /// A drop-down with more options than this has them run together.
 const OPTIONS_ON_OWN_LINES: usize = 20;
 /// An unnamed image with a shorter side is decoration.
 const MIN_IMAGE_SIDE: i32 = 100;
+
+/// Whether each word of `text` is in `name`, in any order.
+fn has_words_of(name: &str, text: &str) -> bool {
+    words(text).all(|word| words(name).any(|said| said == word))
+}
+
+impl Page {
+    /// Whether a field or a group has a name that no text of its own or of a label stands for.
+    fn is_named_from_outside(&self, id: NodeId, label: &Label) -> bool {
+        let is_field = self.is_text_field(id) || self.role_of(id) == Role::Combobox;
+        let has = |relation| self.related(id, relation).next().is_some();
+        match self.role_of(id) {
+            _ if label.name.is_empty() || !self.has_aria_name(id) => false,
+            Role::Group | Role::RadioGroup => !self.text(id).starts_with(&label.name),
+            _ => is_field && !has(Relation::Label) && !has(Relation::LabelledBy),
+        }
+    }
+}
 
 impl Distiller<'_> {
     /// Writes an element's own line, under which its content goes.
@@ -35,9 +53,11 @@ impl Distiller<'_> {
         if let Some(reference) = reference {
             text.extend(["@e", &reference.to_string(), " "]);
         }
-        label.write_identity(&mut text);
+        label.write_own_identity(&mut text);
         let identity = text.len();
-        label.write_context(&mut text);
+        push_note(&mut text, "ctx: ", &label.context);
+        let context = identity..text.len();
+        push_note(&mut text, "hint: ", &label.hint);
         let details = text.len();
         page.write_details(&mut text, id, label);
         let host = text[details..].strip_prefix(" [→").and_then(|rest| {
@@ -58,6 +78,9 @@ impl Distiller<'_> {
             text.push_str(" [focused]");
         }
         let (on_screen, pinned) = (node.on_screen, node.pinned);
+        if page.is_named_from_outside(id, label) {
+            self.out.take_back_text(&label.name);
+        }
         self.out.open_line(Line {
             text,
             kind,
@@ -67,13 +90,16 @@ impl Distiller<'_> {
                 .link_target(id)
                 .filter(|it| it.starts_with("http") && !it.ends_with('#'))
                 .map(key_of),
+            context,
             key,
             on_screen,
             pinned,
             ..Default::default()
         });
         opened.line = true;
-        if !label.name.is_empty() && kind != LineKind::Group && page.role_of(id) != Role::Row {
+        // A row's cells keep their columns, unless its name has said them all.
+        let says_text = || page.role_of(id) != Role::Row || has_words_of(&label.name, page.text(id));
+        if !label.name.is_empty() && kind != LineKind::Group && says_text() {
             self.out.open_name(&label.name);
             opened.name = true;
         }
@@ -158,6 +184,11 @@ impl Distiller<'_> {
         // With controls inside, or words that do not show, its text is taken as it comes.
         let is_mixed = page.node(id).holds_control || page.sight_note(id, true) == "partly unseen";
         let name = if is_mixed { String::new() } else { page.label(id).into_owned().name };
+        if !is_mixed && page.is_seen(id) && self.out.head_group(&name, page.heading_level(id)) {
+            self.out.open_name(&name);
+            opened.name = true;
+            return;
+        }
         self.open_element_line(
             id,
             &Label { role: "heading", name, ..Default::default() },

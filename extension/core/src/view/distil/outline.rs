@@ -28,6 +28,9 @@ pub(crate) struct Line {
     pub host: std::ops::Range<usize>,
     /// A hash of the address that a link leads to.
     pub destination: Option<u64>,
+    /// The part of `text` that is its context, and the line above that says the same.
+    pub context: std::ops::Range<usize>,
+    pub context_line: Option<usize>,
     pub depth: usize,
     /// The line it stands under.
     pub parent: Option<usize>,

@@ -221,6 +221,29 @@ impl Writer {
         self.write_cells();
     }
 
+    /// Drops the text just written if it is `name`, which the next line is about to say.
+    pub fn take_back_text(&mut self, name: &str) {
+        self.flush();
+        let (parent, is_in_row) = (self.parents.last().copied(), !self.rows.is_empty());
+        self.lines.pop_if(|line| !is_in_row && line.parent == parent && line.text == quote(name));
+    }
+
+    /// Makes the line just opened the heading too, if it is a group with this name.
+    pub fn head_group(&mut self, name: &str, level: usize) -> bool {
+        self.end_run();
+        let Some(&index) = self.parents.last().filter(|&&it| it + 1 == self.lines.len()) else {
+            return false;
+        };
+        let fits = self.lines[index].text.split_once(' ').is_some_and(|(role, rest)| {
+            matches!(role, "group" | "region" | "form" | "article") && rest == quote(name)
+        });
+        if fits {
+            self.lines[index].kind = LineKind::Heading;
+            self.extend_line(index, &format!("[h{level}]"));
+        }
+        fits
+    }
+
     pub fn open_line(&mut self, line: Line) {
         self.flush();
         self.push(line);

@@ -27,15 +27,6 @@ impl Page {
         self.is_key_proxy(id) || rect.width.min(rect.height) <= MAX_PROXY_SIDE
     }
 
-    /// The control that input on an element reaches, or else the element.
-    pub fn receiver(&self, id: NodeId) -> NodeId {
-        if self.is_control(id) {
-            return id;
-        }
-        let mut around = self.ancestors(id).take_while(|&outer| self.frame_of(outer) == self.frame_of(id));
-        around.find(|&outer| self.takes_clicks(outer)).unwrap_or(id)
-    }
-
     pub fn hit(&self, id: NodeId) -> Hit {
         let receiver = self.receiver(id);
         let label = self.label(receiver);

@@ -79,7 +79,7 @@ impl<'a> Comparison<'a> {
         let is_same = bar.is_some_and(|at| at < same.len())
             || same[1..].iter().any(|&pair| Some(pair[1]) == row || self.ask(Question::StandsAlone, pair))
             || now.is_own_record(new)
-            || self.ask(Question::HasSameLead, widest);
+            || (same.len() > 1 && self.ask(Question::HasSameLead, widest));
         match widest[1] {
             _ if is_same => Likeness::Same,
             outer if outer == new => Likeness::Different,

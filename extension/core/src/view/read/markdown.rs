@@ -1,5 +1,6 @@
 //! A page's main content as Markdown.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use lendtab_protocol::text::{is_unsafe, printable};
@@ -12,6 +13,8 @@ use crate::view::tree::role::Role;
 
 /// Lists and quotations nested deeper than this are indented no further.
 const MAX_NESTING: usize = 12;
+/// Between the parts of a row.
+const DOT: &str = " · ";
 
 impl Page {
     /// Markdown of `target`, or of the main content without the site's own menus.
@@ -57,6 +60,9 @@ pub(super) struct MarkdownWriter<'a> {
     skips_boilerplate: bool,
     /// Inside a table cell, where everything is on one line.
     in_cell: bool,
+    /// The rows still to come, and the row or run of chips that is being put on one line.
+    rows: HashSet<NodeId>,
+    row: Option<NodeId>,
     out: String,
     line: String,
     /// Written before the line, unless that turns out empty.
@@ -78,6 +84,8 @@ impl<'a> MarkdownWriter<'a> {
             root: NodeId::ROOT,
             skips_boilerplate: false,
             in_cell: false,
+            rows: HashSet::new(),
+            row: None,
             out: String::new(),
             line: String::new(),
             heading: String::new(),
@@ -136,14 +144,23 @@ impl<'a> MarkdownWriter<'a> {
             return false;
         }
         if page.breaks_line(id) {
-            self.edge(tag != "br" && role != Role::ListItem);
+            self.edge(tag != "br" && role != Role::ListItem && !self.rows.contains(&id));
         }
         if self.replaced.0.contains(&id) {
             self.edge(true);
             std::mem::take(&mut self.replaced.1).iter().for_each(|line| self.write_line(line));
             return false;
         }
-        let is_flowing = self.in_cell || !self.spans.is_empty();
+        let is_flowing = self.in_cell || self.row.is_some() || !self.spans.is_empty();
+        if !is_flowing && self.heading.is_empty() && page.is_visible(id) {
+            if self.rows.contains(&id)
+                || (page.has(id, Facts::BLOCK) && role != Role::List && page.holds_chips(id))
+            {
+                self.row = Some(id);
+            } else {
+                self.rows.extend(page.short_rows(id));
+            }
+        }
         match role {
             _ if !page.is_visible(id) => {}
             _ if tag == "pre" && !is_flowing => return self.code_block(id),
@@ -193,10 +210,13 @@ impl<'a> MarkdownWriter<'a> {
             self.close_span(id, start);
         }
         let role = page.role_of(id);
-        if page.has(id, Facts::BLOCK) {
-            self.edge(role != Role::ListItem);
+        if self.row.take_if(|row| *row == id).is_some() {
+            self.line.truncate(self.line.trim_end_matches(DOT).len());
         }
-        if !page.is_visible(id) || self.in_cell || !self.spans.is_empty() {
+        if page.has(id, Facts::BLOCK) {
+            self.edge(role != Role::ListItem && !self.rows.contains(&id));
+        }
+        if !page.is_visible(id) || self.in_cell || self.row.is_some() || !self.spans.is_empty() {
             return;
         }
         if role == Role::Heading || self.margins.last().is_some_and(|margin| margin.owner == id) {
@@ -299,6 +319,10 @@ impl<'a> MarkdownWriter<'a> {
     fn edge(&mut self, is_paragraph: bool) {
         if self.in_cell || !self.spans.is_empty() || !self.heading.is_empty() {
             push_collapsed(&mut self.line, " ");
+        } else if self.row.is_some() {
+            if !self.line.trim().is_empty() && !self.line.ends_with(DOT) {
+                push_collapsed(&mut self.line, DOT);
+            }
         } else {
             self.end_line();
             self.wants_gap |= is_paragraph && self.margins.last().is_none_or(|margin| margin.lead == "> ");

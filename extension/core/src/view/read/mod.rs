@@ -3,4 +3,5 @@
 mod lists;
 pub(super) mod markdown;
 pub(super) mod paging;
+mod rows;
 pub(super) mod table;

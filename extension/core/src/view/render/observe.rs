@@ -120,8 +120,8 @@ impl Outline {
             if !host.is_empty() {
                 repeats = if std::mem::replace(&mut last_host, host) == host { repeats + 1 } else { 0 };
             }
-            let left_out = if repeats >= HOST_REPEATS { line.host.clone() } else { 0..0 };
-            text.extend([&line.text[..left_out.start], &line.text[left_out.end..], "\n"]);
+            let is_printed = |other| shown.binary_search(&other).is_ok();
+            text.extend([&*line.text_without(repeats >= HOST_REPEATS, is_printed), "\n"]);
         }
     }
 }

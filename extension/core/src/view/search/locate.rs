@@ -63,6 +63,33 @@ impl Page {
         }
     }
 
+    /// The control that input on an element reaches, or else the element.
+    pub fn receiver(&self, id: NodeId) -> NodeId {
+        if self.is_control(id) {
+            return id;
+        }
+        let mut around = self.ancestors(id).take_while(|&outer| self.frame_of(outer) == self.frame_of(id));
+        around.find(|&outer| self.takes_clicks(outer)).unwrap_or(id)
+    }
+
+    /// The one match that a press would set something off on, if the others are only words.
+    pub fn only_control(&self, matches: &[NodeId]) -> Option<NodeId> {
+        let is_label = |id| self.referring(id, Relation::Label).next().is_some();
+        let acts =
+            |&id: &NodeId| self.takes_clicks(self.receiver(id)) || self.self_and_ancestors(id).any(is_label);
+        let mut controls = matches.iter().copied().filter(acts);
+        controls.next().filter(|_| controls.next().is_none())
+    }
+
+    /// The controls that would match best, were it not for the role.
+    pub fn in_other_roles(&self, semantic: &Semantic) -> Vec<NodeId> {
+        let has_words = [&semantic.name, &semantic.label, &semantic.text].iter().any(|part| part.is_some());
+        if semantic.role.is_none() || !has_words {
+            return Vec::new();
+        }
+        self.semantic_matches(&Semantic { role: None, ..semantic.clone() }, &|id| self.is_control(id))
+    }
+
     /// Whether a person sees the element, and the text by which it was asked for.
     pub fn is_seen_as(&self, id: NodeId, query: &Query) -> bool {
         let text = if let Query::Semantic(semantic) = query { semantic.text.as_deref() } else { None };
@@ -135,7 +162,8 @@ impl Page {
             let label = self.label(id);
             // A hint that fits whole comes before a part of a name, but after a whole name.
             let by_hint = || wanted.fit(&label.hint).map(|fit| fit.min(MatchQuality::Hint));
-            wanted.fit(&label.name).or_else(by_hint)
+            let by_own_words = label.own_words.as_ref().and_then(|own| wanted.fit(&own.text));
+            wanted.fit(&label.name).max(by_own_words).or_else(by_hint)
         });
         wanted.fit(&self.name_if_shown(id)).max(as_printed.flatten())
     }

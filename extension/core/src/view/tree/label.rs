@@ -13,19 +13,37 @@ pub struct Label {
     pub(crate) hint: String,
     /// Tells it from its twins.
     pub(crate) context: String,
+    pub(crate) own_words: Option<Box<OwnWords>>,
+}
+
+/// The name of a row without those of the controls in it, which have their own lines.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct OwnWords {
+    pub text: String,
+    /// The first name that was taken out.
+    pub first_part: String,
 }
 
 impl Label {
     pub fn descriptor(self) -> Descriptor {
-        let Self { role, name, hint, context } = self;
+        let Self { role, name, hint, context, .. } = self;
         Descriptor { role: role.into(), name, hint, ctx: context, ..Default::default() }
     }
 
     pub(crate) fn write_identity(&self, out: &mut String) {
+        self.write_named(out, &self.name);
+    }
+
+    /// For a line that has those of its parts under it.
+    pub(crate) fn write_own_identity(&self, out: &mut String) {
+        self.write_named(out, self.own_words.as_ref().map_or(&self.name, |own| &own.text));
+    }
+
+    fn write_named(&self, out: &mut String, name: &str) {
         out.push_str(self.role);
-        if !self.name.is_empty() {
+        if !name.is_empty() {
             out.push(' ');
-            push_quoted(out, &self.name);
+            push_quoted(out, name);
         }
     }
 
