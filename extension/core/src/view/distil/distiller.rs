@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::outline::{FrontLayer, LineKind, Outline, count};
-use super::repeats::find_said_contexts;
+use super::shortening::find_said_contexts;
 use super::writer::Writer;
 use crate::view::capture::messages::{Facts, MAX_CHARACTERS, MAX_ELEMENTS};
 use crate::view::text::tidy::excerpt;

@@ -4,5 +4,5 @@ mod distiller;
 mod editors;
 mod elements;
 pub(super) mod outline;
-mod repeats;
+mod shortening;
 mod writer;

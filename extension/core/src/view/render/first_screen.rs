@@ -79,7 +79,9 @@ impl Outline {
         let mut open: Vec<usize> = Vec::new();
         let mut push = |line: Line, source: usize| {
             open.truncate(line.depth);
-            screen.lines.push(Line { parent: open.last().copied(), depth: open.len(), ..line });
+            let context_line = line.context_line.and_then(|it| sources.binary_search(&it).ok());
+            let context_line = context_line.filter(|&at| !screen.lines[at].text.starts_with('…'));
+            screen.lines.push(Line { parent: open.last().copied(), depth: open.len(), context_line, ..line });
             open.push(sources.len());
             sources.push(source);
         };

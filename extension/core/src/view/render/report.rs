@@ -75,7 +75,11 @@ impl Changes {
                 let is_marked_elsewhere =
                     parts.get(&outline.part(*index)).is_some_and(|it| it.contains(index));
                 let mark = self.marks[*index].filter(|_| is_own(&index) || !is_marked_elsewhere);
-                write_line(text, outline, shown, *index, mark.unwrap_or(' '), self.text(outline, *index));
+                let line = match self.texts.get(index) {
+                    Some(line) => line.into(),
+                    None => outline.lines[*index].text_without(false, |other| shown.contains(&other)),
+                };
+                write_line(text, outline, shown, *index, mark.unwrap_or(' '), &line);
             }
         }
         parts.into_values().flatten().collect()
