@@ -150,10 +150,10 @@ test("select fails when a combobox closes without showing the choice", async () 
   assert.match(message, /does not show "Chard"/);
 });
 
-test("an option that was drawn again fails with its fresh ref", async () => {
+test("an option that was drawn again in another list fails with its fresh ref", async () => {
   const agent = await open(combobox("report('picked', target.textContent)"));
   const stale = findRef(await agent("click", "#c"), "option", "Chicory");
-  await agent("type", "--value", "Ch");
+  await agent("type", "--value", "Chi");
   await agent("click", (await agent.fails("ref_not_found", "click", stale)).data.successor);
   await server.reported("picked", "Chicory");
 });

@@ -103,8 +103,10 @@ async fn write(
 ) -> Result<Written> {
     let (kind, wanted, held) = action.write(element, field, value, append).await?;
     let readable = action.capture_again(None).await?;
-    // A framework may put its own value back when it renders. An editor was read after that already.
-    let is_read = kind == Kind::Editor && action.contents(element).await?.is_some();
+    // A framework may put its own value back when it renders. An editor was read after that already,
+    // unless it has been replaced.
+    let is_same = !action.page.redrawn.contains(&element.reference);
+    let is_read = kind == Kind::Editor && is_same && action.contents(element).await?.is_some();
     let settled = if is_read { None } else { action.read_back(element, field).await? };
     action.note_read_back(is_read || settled.is_some());
     let field = Control { value: settled.map_or(held, |field| field.value), ..field.clone() };

@@ -92,6 +92,7 @@ impl Page {
         let granted: HashSet<_> = granted.iter().collect();
         for twin in redrawn.twins.iter().filter(|twin| granted.contains(&twin.reference)) {
             self.tree[twin.id.index()].reference = Some(twin.reference);
+            self.redrawn.insert(twin.reference);
         }
     }
 

@@ -148,6 +148,8 @@ pub struct Page {
     pub withheld: BTreeMap<i32, String>,
     /// The refs that its links had on earlier pages, with the ones that they have here.
     pub former_refs: std::rc::Rc<BTreeMap<RefId, RefId>>,
+    /// The refs that have passed to a twin with this capture.
+    pub redrawn: BTreeSet<RefId>,
     pub(crate) hover_markers: BTreeMap<NodeId, String>,
     /// The lists of which it holds only a part.
     pub(crate) portions: BTreeMap<NodeId, Portion>,
