@@ -54,7 +54,9 @@ test("a tab moves without reloading, becomes current, and goes back to its place
   const agent = await rig.session();
   const ownTab = await agent.currentTab();
 
-  assert.deepEqual(await agent.borrow(tab.id), {
+  const { changes, ...borrowed } = await agent.borrow(tab.id);
+  assert.ok(changes.includes(draft), changes);
+  assert.deepEqual(borrowed, {
     terms: { site: new URL(tab.url).origin, read_only: false, scripts: false },
     tab_id: tab.id,
     original_window_id: person.windowId,

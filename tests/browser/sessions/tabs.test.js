@@ -16,7 +16,8 @@ test("tab create waits for the load and makes the tab current, without taking fo
   const url = server.page(
     `<img src="${server.slow(400)}" alt=""><body onload="document.body.append('All loaded')">`,
   );
-  const created = await agent.json("tab", "create", "--url", url);
+  const { changes, ...created } = await agent.json("tab", "create", "--url", url);
+  assert.match(changes, /All loaded/);
   assert.deepEqual(created, {
     tab_id: created.tab_id,
     window_id: agent.windowId,

@@ -69,7 +69,7 @@ test("a header and a sidebar that were just shown take a line each, and their li
   const start = await agent("navigate", first);
   const next = await agent("click", findRef(start, "link", "Sheds"));
   assert.deepEqual(viewOf(next), [
-    '  … banner as before, links keep their refs; now @e button "Sign out"',
+    '  … banner mostly as before, links keep their refs; now @e button "Sign out"',
     '    @e link "1 item"',
     "  … navigation as before, links keep their refs",
     '    @e link "Sheds" [current]',

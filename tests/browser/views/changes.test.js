@@ -59,3 +59,13 @@ test("a state that is lost is named, and unseen text shows only if nothing else 
   assert.deepEqual(changesOf(await press(agent, "Bold")), ['~ @e button "Bold" [no longer pressed]']);
   assert.deepEqual(changesOf(await press(agent, "Lift")), ['~ "[unseen: Picked up]"']);
 });
+
+test("many controls that change alike are counted", async () => {
+  const boxes = Array.from({ length: 20 }, (_, n) => `<input type=checkbox aria-label="Bed ${n}">`).join("");
+  const agent = await open(
+    `<button onclick="for (const box of document.querySelectorAll('input')) box.checked = true">All</button>${boxes}`,
+  );
+  const report = await press(agent, "All");
+  assert.equal(changesOf(report).length, 3);
+  assert.match(report, /\n… and 17 more like checkbox \[checked\], up to checkbox "Bed 19"$/);
+});

@@ -30,8 +30,9 @@ after(() => console.log(`cost: ${cost.calls} calls, ${cost.characters} character
  */
 export async function plainAgent(rig) {
   const session = await rig.session();
-  /** What has been printed about the present page, the latest first. */
-  let known = "";
+  /** What has been printed about each tab's present page, the latest first. */
+  const known = new Map();
+  let tab;
   const agent = async (...args) => {
     assertPlain(args);
     const { code, stdout, stderr } = await session.run(...args);
@@ -47,8 +48,9 @@ export async function plainAgent(rig) {
         "the window must be covered",
       );
     }
-    const isAfresh = /^(navigate|tab)$/.test(args[0]) || /^@(page|vom) /m.test(stdout);
-    known = isAfresh ? stdout : `${stdout}\n${known}`;
+    tab = /^.*?\btab(?:_id)?=(\d+)/.exec(stdout)?.[1] ?? tab;
+    const isAfresh = args[0] === "navigate" || /^@(page|vom) /m.test(stdout);
+    known.set(tab, isAfresh ? stdout : `${stdout}\n${known.get(tab) ?? ""}`);
     return stdout;
   };
   /** Reads the page and returns the ref of a control. */
@@ -59,7 +61,7 @@ export async function plainAgent(rig) {
    */
   agent.recall = async (find, read = "observe") => {
     try {
-      const found = find(known);
+      const found = find(known.get(tab));
       if (found) return found;
     } catch {}
     return find(await agent(read));

@@ -54,7 +54,8 @@ impl Outline {
             marks[new] = marks[new].map(|mark| if self.lines[new].reference.is_none() { '~' } else { mark });
         }
         let mut changes = Changes { marks, ..Default::default() };
-        self.compare_states(before, &mut changes);
+        let restated = self.compare_states(before, &mut changes);
+        let alike = rows::sum_up(&mut changes, self, &restated);
         self.drop_unseen(before, &mut changes.marks, &mut removed);
         changes.lists = reordering.spans(self, &changes.marks);
         // An order shows only with the lines that stayed where they were.
@@ -67,16 +68,16 @@ impl Outline {
         if retitled {
             _ = writeln!(text, "~ title {}", quote(&self.title));
         }
-        let removals = report::removals(before, &removed);
+        let ending = alike + &report::removals(before, &removed);
         let budget = max_tokens.saturating_mul(CHARACTERS_PER_TOKEN);
         let room = |text: &str| budget.saturating_sub(text.chars().count() + FOOTER_COST);
-        let changes_room = room(&text).saturating_sub(removals.chars().count());
+        let changes_room = room(&text).saturating_sub(ending.chars().count());
         let mut shown = changes.write(&mut text, self, changes_room);
         let left_out = changes.wanted.iter().filter(|index| !shown.contains(index)).count();
         if left_out > 0 {
             _ = writeln!(text, "… {} more changed: run observe", count(left_out, "line"));
         }
-        text.push_str(&removals);
+        text.push_str(&ending);
         if left_out == 0 && self.is_uncovered_since(before) {
             let room = room(&text).min(USABLE_CHARS);
             report::write_usable(&mut text, self, &mut shown, room);
@@ -95,8 +96,10 @@ impl Outline {
             || self.lines.first().is_some_and(|first| was_behind(first) && !was_in_front(first))
     }
 
-    /// Names the states that a control has lost, which its line cannot show.
-    fn compare_states(&self, before: &Outline, changes: &mut Changes) {
+    /// Names the states that a control has lost, which its line cannot show. Gives the controls of which only a
+    /// state has changed.
+    fn compare_states(&self, before: &Outline, changes: &mut Changes) -> Vec<usize> {
+        let mut restated = Vec::new();
         let changed = (0..self.lines.len()).filter(|&index| changes.marks[index] == Some('~'));
         let changed: BTreeMap<_, _> =
             changed.filter_map(|index| Some((self.lines[index].reference?, index))).collect();
@@ -111,12 +114,17 @@ impl Outline {
                 changes.marks[index] = None;
                 continue;
             }
+            if old.key != new.key && old.without_notes(|_| true) == new.without_notes(|_| true) {
+                restated.push(index);
+            }
             let is_lost = |note: &&str| is_state(note) && !new.notes().any(|now| takes_place_of(now, note));
             let lost: Vec<_> = old.notes().filter(is_lost).collect();
             if !lost.is_empty() {
                 changes.texts.insert(index, format!("{} [no longer {}]", new.text, lost.join(", ")));
             }
         }
+        restated.sort_unstable();
+        restated
     }
 
     /// Leaves out what is said only to screen readers, unless nothing else has changed.

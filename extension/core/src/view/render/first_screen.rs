@@ -9,7 +9,7 @@ use super::options::RenderOptions;
 use super::repeats::{Fold, Sightings};
 use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Line, Outline, count};
 
-const VIEW_TOKENS: usize = 750;
+const VIEW_TOKENS: usize = 600;
 /// Room kept for the lines that say what was left out.
 const FOOTER_COST: usize = 80;
 /// Far more lines than could be printed. A screen has this many only if they lie on top of each other.

@@ -231,8 +231,10 @@ impl<'a> Finder<'a> {
             let differences = diff.count_additions().max(diff.count_removals()) as usize;
             (2 * differences < new.len()).then_some((differences, earlier, lost))
         };
-        let (_, earlier, lost) = self.starts(at).filter_map(compare).min_by_key(|it| it.0)?;
-        let mut text = format!("… {} as before", self.line(at).identity());
+        let (_, earlier, mut lost) = self.starts(at).filter_map(compare).min_by_key(|it| it.0)?;
+        let mostly = if earlier.iter().any(Option::is_none) { " mostly" } else { "" };
+        let mut text = format!("… {}{mostly} as before", self.line(at).identity());
+        lost.retain(|old| (at..at + new.len()).all(|at| self.line(at).identity() != old.identity()));
         let named = lost.iter().take(MAX_NAMED_LOSSES).map(|line| line.identity().to_owned());
         let more = lost.len().checked_sub(MAX_NAMED_LOSSES).filter(|&more| more > 0);
         let losses: Vec<_> = named.chain(more.map(|more| format!("{more} more"))).collect();
@@ -285,7 +287,7 @@ impl<'a> Finder<'a> {
         )
     }
 
-    /// Folds the lines from `at`, given what each was `earlier`, unless that would be no shorter.
+    /// Folds the lines from `at`, given what each was `earlier`, unless that would save under a fifth.
     fn fold(&self, at: usize, earlier: &[Option<&Line>], mut text: String) -> Option<Fold> {
         let lines = &self.lines[at..at + earlier.len()];
         let pairs =
@@ -323,6 +325,6 @@ impl<'a> Finder<'a> {
                 .map(|it| it.indent() + it.text.len() + 3)
                 .sum()
         };
-        (text.len() + cost(&kept) < cost(lines)).then(|| Fold { lines: lines.to_vec(), text, kept })
+        (5 * (text.len() + cost(&kept)) < 4 * cost(lines)).then(|| Fold { lines: lines.to_vec(), text, kept })
     }
 }

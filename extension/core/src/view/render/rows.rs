@@ -1,6 +1,7 @@
-//! A line to a row, for a report on a grid that has been scrolled or sorted.
+//! Keeping a report on many rows short: a line to a row, or a count of those that changed alike.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 
 use super::lines::is_circumstance;
 use super::report::Changes;
@@ -8,6 +9,9 @@ use crate::view::distil::outline::{Line, Outline};
 
 /// Fewer changed rows are an edit, of which the agent wants the details.
 const MIN_ROWS: usize = 3;
+/// Of more controls than this that changed alike, as after "select all", only the first few are printed.
+const MAX_ALIKE: usize = 8;
+const ALIKE_PRINTED: usize = 3;
 
 fn is_cell(line: &Line) -> bool {
     matches!(line.role(), "cell" | "gridcell" | "rowheader")
@@ -65,4 +69,29 @@ pub(super) fn join(changes: &mut Changes, outline: &Outline) {
         is_wanted[row.start] = true;
     }
     changes.wanted = (0..is_wanted.len()).filter(|&index| is_wanted[index]).collect();
+}
+
+/// Unmarks most of the `restated` controls that have come to be in the same state, and gives lines that count them.
+pub(super) fn sum_up(changes: &mut Changes, outline: &Outline, restated: &[usize]) -> String {
+    let mut by_state = BTreeMap::<_, Vec<usize>>::new();
+    for &index in restated {
+        let line = &outline.lines[index];
+        let notes = line.notes().filter(|note| !is_circumstance(note) && !note.starts_with("hint: "));
+        let lost = changes.texts.get(&index).map_or("", |text| &text[line.text.len()..]);
+        let state: String = notes.flat_map(|note| [" [", note, "]"]).chain([lost]).collect();
+        by_state.entry((line.role(), state)).or_default().push(index);
+    }
+    let mut text = String::new();
+    for ((role, state), alike) in by_state.into_iter().filter(|(_, alike)| alike.len() > MAX_ALIKE) {
+        let rest = &alike[ALIKE_PRINTED..];
+        for &index in rest {
+            changes.marks[index] = None;
+            // Its row has only been marked as selected too.
+            let row = outline.lines[index].parent.filter(|&it| outline.lines[it].identity() == "row");
+            row.into_iter().for_each(|row| changes.marks[row] = None);
+        }
+        let last = outline.lines[rest[rest.len() - 1]].identity();
+        _ = writeln!(text, "… and {} more like {role}{state}, up to {last}", rest.len());
+    }
+    text
 }
