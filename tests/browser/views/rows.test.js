@@ -74,7 +74,17 @@ test("only a grid's header offers the edges that resize its columns", async () =
   );
   const view = await agent("observe");
   assert.equal(refs(view).filter(({ role }) => role === "draggable").length, 2);
-  assert.match(view, /row "Kale" "3"/);
+  assert.match(view, /\[ctx: Crop\][\s\S]*\[ctx: Bed\][\s\S]*row "Kale" "3"/);
+});
+
+test("a long run of nameless boxes is one line, and each of its refs works", async () => {
+  const day = (at) => `<i class=square onclick="report('day', ${at})" style="float:left;padding:4px"></i>`;
+  const agent = await open(`<div>${each([...Array(50).keys()], day)}</div><button>Next</button>`);
+  const [days, next] = refs(await agent("observe"));
+  const [, last] = /^@e\d+ clickable \[hint: square\] \[and 49 like it, to e(\d+)\]$/.exec(days.line);
+  assert.equal(next.name, "Next");
+  await agent("click", `e${last - 9}`);
+  await server.reported("day", 40);
 });
 
 test("read gives a line to a row of chips, and leaves outlines and prose as they are", async () => {

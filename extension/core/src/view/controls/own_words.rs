@@ -3,7 +3,6 @@
 use crate::view::text::tidy::tidy;
 use crate::view::tree::label::{Label, OwnWords};
 use crate::view::tree::page::{ControlKind, NodeId, Page};
-use crate::view::tree::role::Role;
 
 /// Keeps the cost per control constant.
 const MAX_PARTS: usize = 16;
@@ -25,8 +24,12 @@ impl Page {
 
     /// Whether its name is in that of a box round it only because it is in the box.
     fn lends_name(&self, id: NodeId, label: &Label) -> bool {
-        let is_icon = self.text(id).is_empty() && matches!(self.role_of(id), Role::Button | Role::Link);
-        !label.name.is_empty() && (is_icon || tidy(self.text(id)) == label.name)
+        match label.role {
+            _ if label.name.is_empty() => false,
+            "button" | "link" => true,
+            // A checkbox is named after its row, and not the other way round.
+            role => role == "clickable" && tidy(self.text(id)) == label.name,
+        }
     }
 }
 

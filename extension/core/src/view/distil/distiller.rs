@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::alike::Alike;
 use super::outline::{FrontLayer, LineKind, Outline, count};
 use super::shortening::find_said_contexts;
 use super::writer::Writer;
@@ -82,6 +83,7 @@ pub(super) struct Distiller<'a> {
     pub out: Writer,
     pub root: NodeId,
     open: Vec<Opened>,
+    alike: Alike,
     /// Text before this node has been given as a value.
     pub silent_until: u32,
     /// An editor's text that is on no block's line, by the node where it starts.
@@ -95,6 +97,7 @@ impl<'a> Distiller<'a> {
             out: Writer::default(),
             root: NodeId::ROOT,
             open: Vec::new(),
+            alike: Alike::default(),
             silent_until: 0,
             loose_runs: BTreeMap::new(),
         }
@@ -118,7 +121,7 @@ impl<'a> Distiller<'a> {
 
     fn run(&mut self, root: NodeId, except: Option<NodeId>) {
         let page = self.page;
-        (self.root, self.silent_until) = (root, 0);
+        (self.root, self.silent_until, self.alike) = (root, 0, Alike::default());
         let mut walk = page.walk(root);
         while let Some(step) = walk.next() {
             if let WalkEvent::Enter(id) = step
@@ -248,6 +251,9 @@ impl<'a> Distiller<'a> {
         if opened.line {
             let level = (page.role_of(id) == Role::Heading).then(|| page.heading_level(id));
             self.out.close_line(level);
+            if self.out.lines.last().is_some_and(|line| line.reference == page.ref_of(id)) {
+                self.alike.fold(&mut self.out.lines);
+            }
         }
         if opened.cell {
             self.out.close_cell();

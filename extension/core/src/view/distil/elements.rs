@@ -257,6 +257,7 @@ impl Distiller<'_> {
             _ if self.out.is_in_cell() => None,
             _ => page.referring(id, Relation::LabelledBy).next().filter(|&other| {
                 page.takes_clicks(other)
+                    || (page.role_of(other) == Role::Listbox && page.is_control(other))
                     || (page.role_of(other).is(Traits::GROUP) && page.contains(other, id))
             }),
         };

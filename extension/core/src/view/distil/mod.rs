@@ -1,5 +1,6 @@
 //! From the tree to an outline of lines.
 
+mod alike;
 mod distiller;
 mod editors;
 mod elements;

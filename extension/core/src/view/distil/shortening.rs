@@ -21,13 +21,16 @@ const ROW_ROLES: [&str; 7] = ["clickable", "draggable", "row", "link", "button",
 pub(super) fn find_said_contexts(lines: &mut [Line]) {
     for index in 0..lines.len() {
         let line = &lines[index];
-        let context =
-            line.text[line.context.clone()].strip_prefix(" [ctx: ").and_then(|it| it.strip_suffix(']'));
-        let Some((context, parent)) = context.zip(line.parent.filter(|it| index - it <= MAX_DISTANCE)) else {
-            continue;
-        };
-        let mut near = (parent..index).take(1 + parts_of(&lines[parent].text));
-        lines[index].context_line = near.find(|&other| says(&lines[other].text, context));
+        let parent = line.parent.filter(|it| index - it <= MAX_DISTANCE);
+        let Some(((identity, context), parent)) = line.split_at_context().zip(parent) else { continue };
+        let parts = parts_of(&lines[parent].text);
+        // Twins in one row, as in a header, are told apart by their columns.
+        let row = lines[parent + 1..].iter().take(MAX_DISTANCE).take_while(|it| it.depth >= line.depth);
+        if parts == 0 || !row.filter_map(Line::split_at_context).any(|it| it.0 == identity && it.1 != context)
+        {
+            let mut near = (parent..index).take(1 + parts);
+            lines[index].context_line = near.find(|&other| says(&lines[other].text, context));
+        }
     }
 }
 
@@ -50,6 +53,12 @@ fn says(line: &str, context: &str) -> bool {
 }
 
 impl Line {
+    /// Its role and name, and its context, if it has one.
+    fn split_at_context(&self) -> Option<(&str, &str)> {
+        let context = self.text[self.context.clone()].strip_prefix(" [ctx: ")?.strip_suffix(']')?;
+        Some((self.text[..self.context.start].split_once(' ')?.1, context))
+    }
+
     /// Its text without `host`, and without its context if a line that `is_printed` says that.
     pub fn text_without(&self, host: bool, is_printed: impl Fn(usize) -> bool) -> Cow<'_, str> {
         let mut text = Cow::from(&self.text);
