@@ -11,7 +11,7 @@ use super::lines::is_circumstance;
 use super::options::Rendered;
 use super::report::{self, Changes};
 use super::{reorder, rows};
-use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Line, Outline, count};
+use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, FrontLayer, Line, Outline, count};
 
 /// Room kept for the lines that say what was left out.
 const FOOTER_COST: usize = 70;
@@ -87,9 +87,14 @@ impl Outline {
         Some(Rendered { text, ref_count, truncated: left_out > 0, ..Default::default() })
     }
 
-    /// Whether what stood in front has gone, and left the page or an earlier dialog.
+    /// Whether a dialog has gone, and left the page or an earlier dialog.
     fn is_uncovered_since(&self, before: &Outline) -> bool {
-        let Some(front) = before.front else { return false };
+        // A list of choices or a spinner also covers the page, but only for a moment.
+        let is_dialog = |front: &FrontLayer| {
+            front.is_modal
+                || before.lines[..front.lines].iter().any(|it| matches!(it.role(), "button" | "clickable"))
+        };
+        let Some(front) = before.front.filter(is_dialog) else { return false };
         let was_behind = |first: &Line| before.lines[front.lines..].iter().any(|line| line.key == first.key);
         let was_in_front = |first: &Line| before.lines.first().is_some_and(|line| line.key == first.key);
         self.front.is_none()

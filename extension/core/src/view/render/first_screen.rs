@@ -33,6 +33,7 @@ impl Outline {
         shown.sort_by_cached_key(|&at| match self.part(sources[at]) {
             Part::Urgent => (false, Part::Urgent),
             _ if is_fold(at) => (false, Part::Urgent),
+            _ if screen.lines[at].parent.is_some_and(is_fold) => (trailing[at], Part::Main),
             part => (trailing[at], part),
         });
         let mut shown = screen.with_ancestors(shown.into_iter());
