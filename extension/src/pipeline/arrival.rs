@@ -1,8 +1,10 @@
 //! The short view that ends a command which arrives at a page. The command has succeeded, with a view or without.
 
 use lendtab_core::address::BLANK;
+use lendtab_core::tab::operations::TOP_FRAME;
+use lendtab_core::view::CaptureRequest;
 use lendtab_protocol::commands::{Phase, VIEW_FIELD};
-use lendtab_protocol::{EffectState, Result};
+use lendtab_protocol::{EffectState, Error, Reason, Result};
 
 use super::handlers::Done;
 use crate::access::gate;
@@ -14,6 +16,9 @@ use crate::state::tab_queue;
 use crate::state::tab_state::TabState;
 
 const VIEW_TIMEOUT_MS: u64 = 2000;
+/// No deadline can interrupt the work on a capture, so a larger one is left alone.
+const MAX_NODES: usize = 100_000;
+const NO_QUICK_VIEW: &str = "the page is too large or busy for a quick view: run `bsk observe`";
 /// Many applications fetch their content once they have loaded. Others keep a request open for good.
 const CONTENT_TIMEOUT_MS: u64 = 500;
 /// For the page to draw an answer that it has got.
@@ -46,8 +51,8 @@ async fn add(tab: &OnTab, (result, _): &mut Done, view: impl Future<Output = Res
     let allowed_ms = VIEW_TIMEOUT_MS.min(call.deadline_ms.saturating_sub(clock::now()) / 2);
     match within(allowed_ms, Box::pin(view)).await {
         Some(Ok(Some(view))) => result[VIEW_FIELD] = view.into(),
+        None | Some(Err(Error { reason: Reason::DeadlineExceeded, .. })) => call.note(NO_QUICK_VIEW),
         Some(_) => {}
-        None => call.note("the page is too busy for a quick view: run `bsk observe`"),
     }
 }
 
@@ -75,7 +80,12 @@ async fn view(tab: &OnTab) -> Result<Option<String>> {
     if !tab.read(is_readable)? {
         return Ok(None);
     }
-    let outline = capture::page(tab, None).await?.outline();
+    let request = &CaptureRequest::default();
+    let top = async || match capture::one_frame(tab, TOP_FRAME, request).await? {
+        top if top.nodes.len() / 3 > MAX_NODES => Err(Error::new(Reason::DeadlineExceeded, NO_QUICK_VIEW)),
+        top => Ok(top),
+    };
+    let outline = capture::page_by(tab, request, &|| Box::pin(top())).await?.outline();
     if tab.read(|known| known.loading.replaced_since(mark))? || gate::barrier(tab.id()).is_some() {
         return Ok(None);
     }

@@ -56,7 +56,7 @@ test("the view waits briefly for content, and a page that cannot be read has non
 
   const hang = "for (const end = Date.now() + 4500; Date.now() < end; );";
   const hung = await agent("navigate", server.page(`<body onload="setTimeout(() => { ${hang} })">Busy`));
-  assert.match(hung, /^tab=\d+ reached=load\n.*\n(note: the page is too busy|@page)/);
+  assert.match(hung, /^tab=\d+ reached=load\n.*\n(note: the page is too large or busy|@page)/);
 });
 
 test("a header and a sidebar that were just shown take a line each, and their links keep their refs", async () => {

@@ -10,3 +10,5 @@ mod reorder;
 pub(super) mod repeats;
 mod report;
 mod rows;
+#[cfg(test)]
+mod tests;

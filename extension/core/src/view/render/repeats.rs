@@ -18,6 +18,8 @@ const END_LINES: usize = 300;
 const MAX_FORMER_REFS: usize = 32;
 /// Without a landmark, it takes this many links to make a menu.
 const MIN_LINKS: usize = 3;
+/// A longer line is content.
+const MAX_MENU_LINE_BYTES: usize = 160;
 /// How many places are tried for the start of a run, which keeps a page of equal lines cheap.
 const MAX_STARTS: usize = 8;
 const MAX_NAMED_LOSSES: usize = 3;
@@ -251,6 +253,7 @@ impl<'a> Finder<'a> {
         let may_fold = |at: usize| {
             let line = self.line(at);
             line.depth >= depth
+                && line.text.len() <= MAX_MENU_LINE_BYTES
                 && line.role() != "main"
                 && !line.notes().any(|note| note == "h1")
                 && outline.part(self.lines[at]) != Part::Urgent
@@ -276,7 +279,7 @@ impl<'a> Finder<'a> {
         }
         let lines = || (at..at + earlier.len()).map(|at| self.line(at));
         let links = lines().filter(|line| self.keeps_ref(line)).count();
-        if links < MIN_LINKS || 2 * links < lines().filter(|line| line.reference.is_some()).count() {
+        if links < MIN_LINKS || 2 * links < lines().filter(|line| line.kind != LineKind::Group).count() {
             return None;
         }
         let (first, last) = (lines().next()?.identity(), lines().next_back()?.identity());

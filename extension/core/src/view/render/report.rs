@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::lines::Part;
 use super::options::RenderOptions;
+use super::rows::is_cell;
 use crate::view::distil::outline::{Line, LineKind, Outline, count};
 
 /// How many removed lines are quoted; the rest are counted.
@@ -137,6 +138,10 @@ pub(super) fn removals(before: &Outline, removed: &[usize]) -> String {
         !is_bare(&before.lines[index]) && parent.is_none_or(|parent| is_bare(&before.lines[parent]))
     };
     let mut quoted: Vec<_> = removed.iter().copied().filter(is_outermost).collect();
+    // A few of a grid's many cells say nothing either.
+    if quoted.iter().filter(|&&index| is_cell(&before.lines[index])).count() > 2 * MAX_QUOTED_REMOVALS {
+        quoted.retain(|&index| !is_cell(&before.lines[index]));
+    }
     quoted.sort_by_cached_key(|&index| before.part(index));
     quoted.truncate(MAX_QUOTED_REMOVALS);
     let mut text = String::new();

@@ -13,7 +13,7 @@ const MIN_ROWS: usize = 3;
 const MAX_ALIKE: usize = 8;
 const ALIKE_PRINTED: usize = 3;
 
-fn is_cell(line: &Line) -> bool {
+pub(super) fn is_cell(line: &Line) -> bool {
     matches!(line.role(), "cell" | "gridcell" | "rowheader")
 }
 
@@ -54,7 +54,10 @@ pub(super) fn join(changes: &mut Changes, outline: &Outline) {
                 (true, "") if is_told_below => {}
                 (true, "") => text.push_str(" \"\""),
                 (true, name) => text.extend([" ", name]),
-                (false, _) => text.extend([" ", changed.as_ref().unwrap_or(&line.text)]),
+                (false, _) => {
+                    let own = line.text_without(false, |other| row.contains(&other));
+                    text.extend([" ", changed.as_deref().unwrap_or(&own)]);
+                }
             }
             has_ref |= line.reference.is_some();
         }
