@@ -16,13 +16,33 @@ hidden: boolean,
 /**
  * Measure every box, not only those near the viewport.
  */
-measures: boolean, max_elements: number, max_characters: number, };
+measures: boolean,
+/**
+ * Keep the capture, so that the next may go on from it.
+ */
+keeps: boolean,
+/**
+ * The kept capture that the worker has, whose unchanged parts need not be sent again.
+ */
+since: number | null, max_elements: number, max_characters: number, };
 
 export type Capture = {
 /**
  * Names this capture in a `RefBinding`.
  */
-id: number, url: string, title: string, content_type: string, viewport: [number, number],
+id: number,
+/**
+ * The probe keeps it.
+ */
+is_kept: boolean,
+/**
+ * The capture that `copies` are of.
+ */
+since: number | null,
+/**
+ * The stretches of nodes that every column but `relations` and `hits` leaves out, in order.
+ */
+copies: Array<Copied>, url: string, title: string, content_type: string, viewport: [number, number],
 /**
  * Left, top, most left, most top.
  */
@@ -71,6 +91,12 @@ scrollers: Array<[number, [number, number, number, number]]>, frames: Array<Fram
  * The topmost node at the centre and at points round the edge, if anything large floats.
  */
 hits: Array<number>, paint: Paint, };
+
+export type Copied = { from: number, to: number, count: number, parent: number,
+/**
+ * How far they have moved, across and down.
+ */
+shift: [number, number], };
 
 export type Paint = {
 /**

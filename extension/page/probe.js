@@ -16,8 +16,8 @@ import { readCaret } from "./act/words/caret.js";
 import { clippingOfHtml } from "./act/words/html.js";
 import { readPassages } from "./act/words/passages.js";
 import { pointInPassage } from "./act/words/selecting.js";
-import { capture } from "./capture/capture.js";
 import { outerHtml } from "./capture/html.js";
+import { capture, capturedRoots } from "./capture/kept/kept.js";
 import { maskAttributes } from "./capture/selectors.js";
 import { pageTimings } from "./capture/timings.js";
 import { bind, bindTwins } from "./dom/refs.js";
@@ -30,6 +30,7 @@ import { startRecording } from "./recording/recording.js";
 import { nextFrame } from "./runtime/clock.js";
 import { askHooks } from "./runtime/hook-link.js";
 import { lease } from "./runtime/lease.js";
+import { answerByPort, takeLongAnswer } from "./runtime/line.js";
 import { setOverrides, takePageLogs } from "./runtime/page-logs.js";
 import { pageMode, reportsDelivered } from "./runtime/reports.js";
 import { positionForScreenshot, restoreAfterScreenshot } from "./screenshot/position.js";
@@ -68,7 +69,7 @@ const OPERATIONS = {
   watchActivity,
   readActivity,
   // A trip to the page costs more than most steps do, so an action's two captures share one with the steps beside them.
-  captureAndWatch: (request) => [capture(request), watchActivity()],
+  captureAndWatch: (request) => [capture(request), watchActivity(capturedRoots())],
   async readActivityAndCapture(request) {
     const state = await readActivity();
     return [state, state.stirring || state.leaving || state.pending.length > 0 ? null : capture(request)];
@@ -130,6 +131,7 @@ async function answerWorker(session, operation, request) {
   // Another session numbers its refs afresh, so it needs a new probe. No session means that the lease is over.
   if (session !== leaseHolder || !session) lease.abort();
   if (lease.signal.aborted) return "";
+  if (operation === "longAnswer") return takeLongAnswer(request);
   askHooks("engage");
   try {
     const json = JSON.stringify({ Ok: (await OPERATIONS[operation](JSON.parse(request))) ?? null });
@@ -146,6 +148,7 @@ if (typeof globalThis.lendtabProbe === "function") {
   lease.abort();
 } else {
   globalThis.lendtabProbe = answerWorker;
+  answerByPort(answerWorker);
   watchUserInput();
   freeNavigations();
   reportStalls();

@@ -8,6 +8,7 @@ importScripts(
   "bridge/frames.js",
   "bridge/pdfs.js",
   "bridge/pictures.js",
+  "bridge/probe-calls.js",
 );
 
 /** @type {Bindings | null} */

@@ -28,6 +28,7 @@ fn message_types_are_current() {
     let declarations = [
         view::CaptureRequest::decl(),
         view::Capture::decl(),
+        view::Copied::decl(),
         view::paint::Paint::decl(),
         view::paint::Effects::decl(),
         view::paint::Clip::decl(),

@@ -47,15 +47,18 @@ const mutationObserver = new MutationObserver((records) => {
   activity.mutations += records.filter((record) => !record.attributeName?.startsWith("data-lendtab")).length;
 });
 
-/** Returns the style sheets that the worker must fetch before states can be mirrored. */
-export function watchActivity() {
+/**
+ * Returns the style sheets that the worker must fetch before states can be mirrored.
+ * @param {(Document | ShadowRoot)[] | null} roots If they are known.
+ */
+export function watchActivity(roots) {
   Object.assign(activity, {
     mutations: 0,
     drawn: 0,
     navigatingUntil: 0,
     scrolled: false,
     invalid: [],
-    roots: allRoots(),
+    roots: roots ?? allRoots(),
   });
   activity.earlier = new Set(allAnimations());
   statesBeforeEdit.clear();

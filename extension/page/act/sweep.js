@@ -36,7 +36,7 @@ export function sweepTo({ boxes, to: [left, top], added_above }) {
     addedAbove: added_above,
     timer: setTimeout(endSweep, SWEEP_TIMEOUT_MS, true),
   });
-  watchActivity();
+  watchActivity(null);
   // A list that is out of view may load nothing.
   if (isFirst && down !== pageScroller()) revealElement(down, "nearest", null, true, true);
   withScrollEvents([...new Set([across, down])], () => {

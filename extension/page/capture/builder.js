@@ -5,6 +5,7 @@ import { native } from "../dom/native.js";
 import { keepCapture, refOf } from "../dom/refs.js";
 import { scrollRange } from "./element-facts.js";
 import { FACT } from "./facts.js";
+import { CapturedTree, isNear, MARK } from "./kept/tree.js";
 import { keepsRoom } from "./lists.js";
 
 /** @import { WantedElements } from "./wanted.js" */
@@ -22,18 +23,17 @@ const PLAIN_URL = /^https?:\/\/[a-z\d.-]+\/[\w./?=&%#:,+-]*$/;
 const PLAIN_PATH = /^\/(?!\/)[\w./?=&%#:,+-]*$/;
 
 export class CaptureBuilder {
-  /** @type {Node[]} */
-  nodes = [];
   /** @type {Map<string, number>} */
   interned = new Map();
   characters = 0;
-  mayHaveOverlay = false;
-  /** The nodes that a script has made tall, perhaps for rows that it has not drawn. @type {number[]} */
-  sized = [];
-  /** The nodes in a canvas. @type {Set<number>} */
-  boxless = new Set();
   baseOrigin = /^https?:\/\/[^/]+/.exec(document.baseURI)?.[0];
   out = emptyCapture();
+
+  /** @param {CapturedTree | null} old */
+  constructor(old) {
+    this.tree = new CapturedTree(old);
+    this.nodes = this.tree.nodes;
+  }
 
   /** @param {string} text */
   intern(text) {
@@ -61,10 +61,25 @@ export class CaptureBuilder {
    * @param {number} facts
    */
   addNode(node, parent, string, facts) {
-    this.nodes.push(node);
+    this.tree.add(node, parent, facts);
     this.out.nodes.push(parent, string, facts);
     const ref = facts & FACT.TEXT ? null : refOf(/** @type {Element} */ (node));
     if (ref !== null) this.out.refs.push(this.nodes.length - 1, ref);
+  }
+
+  /**
+   * Takes a subtree as the worker has it already.
+   * @param {CapturedTree} old
+   * @param {number} from
+   * @param {number} parent
+   * @param {[number, number]} shift
+   */
+  addCopy(old, from, parent, [across, down]) {
+    const [to, count, last] = [this.nodes.length, old.endOf(from) - from, this.out.copies.at(-1)];
+    this.tree.copy(old, from, parent, across, down);
+    const goesOn = last?.parent === parent && last.from + last.count === from && last.to + last.count === to;
+    if (goesOn && isNear(last.shift[0], across) && isNear(last.shift[1], down)) last.count += count;
+    else this.out.copies.push({ from, to, count, parent, shift: [across, down] });
   }
 
   /**
@@ -84,7 +99,7 @@ export class CaptureBuilder {
   addAttributes(element, names) {
     for (const name of names) {
       if (name === "style" && keepsRoom(element.getAttribute(name))) {
-        this.sized.push(this.nodes.length);
+        this.tree.mark(this.nodes.length, MARK.SIZED);
         this.addAttribute("sized", "");
       }
       const kept = KEPT_ATTRIBUTES.has(name) || name.startsWith("aria-") ? name : commonName(name);
@@ -140,13 +155,14 @@ export class CaptureBuilder {
    * @param {Element} element
    * @param {number} facts
    * @param {CSSStyleDeclaration} style
+   * @param {DOMRect | null} box If it is known already.
    */
-  addBox(element, facts, style) {
+  addBox(element, facts, style, box) {
     const index = this.nodes.length;
-    const { y, width, height } = this.addRect(index, element);
+    const { y, width, height } = this.addRect(index, element, box);
     const [viewWidth, viewHeight] = this.out.viewport;
-    this.mayHaveOverlay ||=
-      (facts & (FACT.FIXED | FACT.ABSOLUTE)) !== 0 && width * height * 2 > viewWidth * viewHeight;
+    if (facts & (FACT.FIXED | FACT.ABSOLUTE) && width * height * 2 > viewWidth * viewHeight)
+      this.tree.mark(index, MARK.OVERLAY);
     const range = facts & FACT.CLIPS && index > 0 ? scrollRange(element, style) : null;
     if (range) this.out.scrollers.push([index, range]);
     return y > viewHeight && !range;
@@ -155,9 +171,13 @@ export class CaptureBuilder {
   /**
    * @param {number} index
    * @param {Element} element
+   * @param {DOMRect | null} [known]
    */
-  addRect(index, element) {
-    const { x, y, width, height } = native(element).getBoundingClientRect();
+  addRect(index, element, known) {
+    const box = known ?? native(element).getBoundingClientRect();
+    const { x, y, width, height } = box;
+    this.tree.setBox(index, box);
+    this.tree.mark(index, MARK.BOXED);
     this.out.boxes.push(index, Math.round(x), Math.round(y), Math.ceil(width), Math.ceil(height));
     return { y, width, height };
   }
@@ -167,6 +187,7 @@ export class CaptureBuilder {
    * @param {CSSStyleDeclaration | null} style
    */
   addFrame(element, style) {
+    this.tree.mark(this.nodes.length, MARK.VOLATILE);
     const inside = /** @type {HTMLIFrameElement} */ (element).contentWindow;
     if (!inside) return;
     const left = element.clientLeft + (Number.parseInt(style?.paddingLeft ?? "", 10) || 0);
@@ -176,7 +197,7 @@ export class CaptureBuilder {
 
   /** @param {WantedElements} wanted */
   finish(wanted) {
-    const stops = this.mayHaveOverlay ? [0.5, 0.04, 0.96] : [];
+    const stops = this.tree.withMarks(MARK.OVERLAY).length > 0 ? [0.5, 0.04, 0.96] : [];
     const hits = stops.flatMap((down) => stops.map((across) => topmostAt(across, down)));
     /** @type {Map<Node | null, number>} */
     const indexes = new Map();
@@ -210,6 +231,9 @@ function emptyCapture() {
   const scroller = document.scrollingElement ?? document.documentElement;
   return {
     id: 0,
+    is_kept: false,
+    since: null,
+    copies: [],
     url: location.href,
     title: document.title,
     content_type: document.contentType,

@@ -5,17 +5,29 @@ import { native } from "../dom/native.js";
 import { secretFieldValues } from "../dom/secrets.js";
 import { noteDeferred } from "../hidden-page/nearness.js";
 import { CaptureBuilder } from "./builder.js";
-import { caseFacts, controlFacts, controlValue, isBroken, spaceFacts, styleFacts } from "./element-facts.js";
+import {
+  BOXLESS_TAGS,
+  caseFacts,
+  controlFacts,
+  controlValue,
+  drawnFacts,
+  fallbackFacts,
+  isBroken,
+  spaceFacts,
+} from "./element-facts.js";
 import { FACT, SIGN } from "./facts.js";
 import { generatedContentFilter } from "./generated-content.js";
+import { handedDown, noteColumn, rememberBox } from "./kept/boxes.js";
+import { MARK } from "./kept/tree.js";
 import { currentListeners } from "./listeners.js";
 import { measureRows } from "./lists.js";
 import { PaintReader } from "./paint.js";
 import { editorSigns, textSigns } from "./signs.js";
-import { WantedElements } from "./wanted.js";
 
 /** @import { Capture, CaptureRequest } from "../messages.js" */
+/** @import { Former, Reuse } from "./kept/reuse.js" */
 /** @import { Layer } from "./paint.js" */
+/** @import { WantedElements } from "./wanted.js" */
 
 /**
  * What an element hands down to its children.
@@ -35,6 +47,8 @@ import { WantedElements } from "./wanted.js";
  * @property {WalkScope | null} outer
  * @property {boolean} hasText Known only below the viewport.
  * @property {boolean} atBreak White space here would not be drawn.
+ * @property {Former | null} former Null if nothing in it can be kept from the last capture.
+ * @property {Set<number> | null} columns Where the cells begin that have been met in its table.
  */
 
 const FORM_CONTROL_TAGS = wordSet("input textarea select option optgroup progress meter");
@@ -44,8 +58,10 @@ const NAMING_ROLE = /button|link|heading|tab\b|item|option|checkbox|radio\b|swit
 const OPAQUE_TAGS = wordSet(
   "script style noscript template textarea iframe frame video audio progress meter",
 );
-/** Drawn by their parent, without a box of their own. */
-const BOXLESS_TAGS = wordSet("option optgroup");
+/** They have state that no mutation shows. */
+const POLLED_TAGS = wordSet("input textarea select option img video");
+/** They move or change their parent by themselves. */
+const RESTLESS_TAGS = wordSet("animate animateMotion animateTransform set marquee");
 const FRAME_TAGS = wordSet("iframe frame object");
 /** Parts of a line, whose own place adds nothing to that of the whole. */
 const PART_TAGS = wordSet("span b i u em strong small sub sup code cite abbr time font");
@@ -57,30 +73,8 @@ const BEFORE_SUBLIST = "li > :first-child:has(~ :is(ul, ol))";
 const NOT_BLANK = /[^ \t\n\r\f]/;
 /** White space that `white-space` decides the fate of. */
 const COLLAPSIBLE = /^\s|[\n\t]|\s\s/;
-const VISIBILITY_OPTIONS = { visibilityProperty: true };
 
-/**
- * @param {CaptureRequest} request
- * @returns {Capture}
- */
-export function capture(request) {
-  const walk = new CaptureWalk(request);
-  const root = document.documentElement;
-  if (root) {
-    walk.wanted.enterTree(document);
-    walk.run(root, -1);
-    // A host's children that no slot takes are outside the flat tree.
-    for (const element of walk.unreached) walk.run(element, 0);
-    walk.measureTextless();
-    measureRows(walk.builder, request.measures);
-  }
-  const { builder, wanted, paint } = walk;
-  return { ...builder.finish(wanted), paint: paint.out, tested: wanted.tested, secrets: secretFieldValues() };
-}
-
-class CaptureWalk {
-  builder = new CaptureBuilder();
-  paint = new PaintReader();
+export class CaptureWalk {
   focused = deepActiveElement();
   mayGenerate = generatedContentFilter();
   listening = currentListeners();
@@ -88,18 +82,49 @@ class CaptureWalk {
   /** @type {Map<number, Element>} By index: those whose box matters only if no text turns up in them. */
   textless = new Map();
 
-  /** @param {CaptureRequest} request */
-  constructor(request) {
+  /** The nodes that it has read whose state is to be polled. @type {number[]} */
+  polled = [];
+
+  /**
+   * @param {CaptureRequest} request
+   * @param {WantedElements} wanted
+   * @param {Reuse | null} reuse
+   */
+  constructor(request, wanted, reuse) {
     this.request = request;
-    this.wanted = new WantedElements(request);
-    this.unreached = new Set(this.wanted.marked);
+    this.wanted = wanted;
+    this.reuse = reuse;
+    this.unreached = new Set(wanted.marked);
+    this.builder = new CaptureBuilder(reuse?.old ?? null);
+    this.paint = new PaintReader(this.builder.tree);
+  }
+
+  /** @returns {Capture} */
+  run() {
+    const { builder, wanted, paint } = this;
+    const root = document.documentElement;
+    if (root) {
+      wanted.enterTree(document);
+      this.walk(root, -1);
+      // A host's children that no slot takes are outside the flat tree.
+      for (const element of this.unreached) this.walk(element, 0);
+      builder.tree.finish();
+      for (const [index, element] of this.textless) builder.addRect(index, element);
+      measureRows(builder, this.request.measures);
+    }
+    return {
+      ...builder.finish(wanted),
+      paint: paint.out,
+      tested: wanted.tested,
+      secrets: secretFieldValues(),
+    };
   }
 
   /**
    * @param {Element} root
    * @param {number} index Its parent's.
    */
-  run(root, index) {
+  walk(root, index) {
     const { max_elements, max_characters, hidden } = this.request;
     const style = index < 0 ? getComputedStyle(root) : null;
     /** @type {Node[]} */
@@ -122,6 +147,8 @@ class CaptureWalk {
         outer: null,
         hasText: false,
         atBreak: true,
+        former: index < 0 ? (this.reuse?.above() ?? null) : null,
+        columns: null,
       },
     ];
     for (let node = pending.pop(); node; node = pending.pop()) {
@@ -135,9 +162,11 @@ class CaptureWalk {
       if (type === Node.TEXT_NODE) this.addText(/** @type {Text} */ (node), outer);
       if (type !== Node.ELEMENT_NODE) continue;
       const element = /** @type {Element} */ (node);
+      const former = outer.former && outer.style ? (this.reuse?.find(element, outer.former) ?? -1) : -1;
+      if (former >= 0 && this.keep(element, former, outer)) continue;
       const tag = /** @type {Element} */ (own).localName;
       const shadow = shadowRootOf(element);
-      const scope = this.addElement(element, tag, outer, shadow !== null);
+      const scope = this.addElement(element, tag, outer, shadow !== null, former);
       if (!scope) continue;
       if (shadow) this.wanted.enterTree(shadow);
       const assigned = tag === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : null;
@@ -154,6 +183,24 @@ class CaptureWalk {
       }
       while (scopes.length < pending.length) scopes.push(scope);
     }
+  }
+
+  /**
+   * Takes an element and all inside it from the last capture, if it is as it was there.
+   * @param {Element} element
+   * @param {number} from
+   * @param {WalkScope} outer
+   */
+  keep(element, from, outer) {
+    const { reuse } = this;
+    if (!reuse?.isUntouched(from) || !outer.former) return false;
+    const box = native(element).getBoundingClientRect();
+    const shift = reuse.shiftOf(from, box, handedDown(outer, box, this.paint.room), outer.former);
+    if (!shift) return false;
+    this.builder.addCopy(reuse.old, from, outer.index, shift);
+    outer.atBreak = (reuse.old.factsOf(from) & FACT.BLOCK) !== 0;
+    if (outer.below && !outer.hasText && reuse.old.holds(from, MARK.WORDED)) this.noteText(outer);
+    return true;
   }
 
   /**
@@ -186,14 +233,16 @@ class CaptureWalk {
       this.paint.addText(node, builder.nodes.length, scope.layer);
     builder.addNode(node, scope.index, string, facts);
     if (!scope.below || blank || facts & (FACT.UNRENDERED | FACT.INVISIBLE) || !text.trim()) return;
+    builder.tree.mark(builder.nodes.length - 1, MARK.WORDED);
+    this.noteText(scope);
+  }
+
+  /** @param {WalkScope} scope */
+  noteText(scope) {
     for (let outer = /** @type {WalkScope | null} */ (scope); outer && !outer.hasText; outer = outer.outer) {
       outer.hasText = true;
       this.textless.delete(outer.index);
     }
-  }
-
-  measureTextless() {
-    for (const [index, element] of this.textless) this.builder.addRect(index, element);
   }
 
   /**
@@ -202,9 +251,10 @@ class CaptureWalk {
    * @param {string} tag
    * @param {WalkScope} outer
    * @param {boolean} isHost
+   * @param {number} former Its place in the last capture, or -1.
    * @returns {WalkScope | null}
    */
-  addElement(element, tag, outer, isHost) {
+  addElement(element, tag, outer, isHost, former) {
     const { builder } = this;
     const own = native(element);
     const isWanted = this.wanted.whole.has(element);
@@ -248,8 +298,15 @@ class CaptureWalk {
       (names.includes("role") && NAMING_ROLE.test(attribute("role") ?? ""));
     const shadowed = outer.shadowed || isHost;
     const listens = this.listening.has(element) && tag !== "button" && !names.includes("href");
+    const index = builder.nodes.length;
     let { below } = outer;
+    let box = null;
     if (style && !outer.fallback) {
+      if (this.request.keeps && facts & (below ? FACT.BLOCK : FACT.BLOCK | FACT.INLINE_BOX)) {
+        box = own.getBoundingClientRect();
+        rememberBox(builder.tree, index, box, handedDown(outer, box, this.paint.room));
+        if (tag === "td" || tag === "th") noteColumn(builder.tree, index, box, outer.columns);
+      }
       if (naming && (shadowed || this.mayGenerate(tag, attribute("id"), attribute("class")))) {
         facts |= builder.addGenerated(element);
       }
@@ -257,13 +314,14 @@ class CaptureWalk {
         const isPlain =
           !(facts & ~(FACT.BLOCK | FACT.INLINE_BOX)) && !BUTTON_CLASS.test(attribute("class") ?? "");
         if (below && isPlain && !whole && !listens && !OPAQUE_TAGS.has(tag))
-          this.textless.set(builder.nodes.length, element);
-        else below = builder.addBox(element, facts, style);
+          this.textless.set(index, element);
+        else below = builder.addBox(element, facts, style, box);
       }
       if (facts & FACT.POINTER && !own.firstChild && own.matches(BEFORE_SUBLIST)) facts |= FACT.LEADS_SUBLIST;
     }
-    const index = builder.nodes.length;
-    if (outer.fallback) builder.boxless.add(index);
+    if (outer.fallback) builder.tree.mark(index, MARK.BOXLESS);
+    if (POLLED_TAGS.has(tag)) builder.tree.mark(index, MARK.POLLED);
+    else if (RESTLESS_TAGS.has(tag)) builder.tree.mark(index, MARK.VOLATILE);
     builder.addNode(element, outer.index, builder.intern(tag), facts);
     if (listens) builder.addSigns(index, SIGN.LISTENS);
     const isEditor =
@@ -278,6 +336,8 @@ class CaptureWalk {
         ? this.paint.addElement(element, index, style, facts, outer.layer, skipping)
         : null;
     if (layer && FRAME_TAGS.has(tag)) this.paint.inks.addFrame(index, layer);
+    if (layer) layer.box = box;
+    if (builder.tree.marksOf(index) & MARK.POLLED) this.polled.push(index);
 
     if (OPAQUE_TAGS.has(tag)) return null;
     // Bare words in a canvas are for browsers that have none.
@@ -298,29 +358,13 @@ class CaptureWalk {
       outer,
       hasText: false,
       atBreak: isBlock,
+      former:
+        former >= 0 && style && outer.former
+          ? (this.reuse?.enter(former, box, style, outer.former) ?? null)
+          : null,
+      columns: tag === "table" ? new Set() : outer.columns,
     };
   }
-}
-
-/**
- * @param {Element} element
- * @param {string} tag
- * @param {CSSStyleDeclaration} style
- */
-function drawnFacts(element, tag, style) {
-  const display = style.display;
-  if (display === "none" && tag !== "area") return FACT.UNRENDERED;
-  if (element.checkVisibility(VISIBILITY_OPTIONS)) return styleFacts(style, display);
-  const isDrawn =
-    display === "contents" || tag === "area" || BOXLESS_TAGS.has(tag) || element.checkVisibility();
-  if (!isDrawn) return FACT.UNRENDERED;
-  return styleFacts(style, display) | (style.visibility === "visible" ? 0 : FACT.INVISIBLE);
-}
-
-/** @param {CSSStyleDeclaration} style */
-function fallbackFacts(style) {
-  if (style.display === "none" || style.visibility !== "visible") return FACT.UNRENDERED;
-  return styleFacts(style, style.display) & (FACT.BLOCK | FACT.INLINE_BOX);
 }
 
 /**

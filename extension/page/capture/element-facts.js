@@ -1,15 +1,20 @@
 // What one element's style and live state say, as the bits of `FACT`.
 
+import { wordSet } from "../dom/flat-tree.js";
 import { native } from "../dom/native.js";
 import { isSecret } from "../dom/secrets.js";
 import { FACT } from "./facts.js";
+
+/** Drawn by their parent, without a box of their own. */
+export const BOXLESS_TAGS = wordSet("option optgroup");
+const VISIBILITY_OPTIONS = { visibilityProperty: true };
 
 /**
  * Each read of a computed property costs, so those that only a box can have are read only for boxes.
  * @param {CSSStyleDeclaration} style
  * @param {string} display
  */
-export function styleFacts(style, display) {
+function styleFacts(style, display) {
   let facts = 0;
   const cursor = style.cursor;
   if (cursor !== "auto") {
@@ -24,6 +29,27 @@ export function styleFacts(style, display) {
   else if (position === "absolute") facts |= FACT.ABSOLUTE;
   else if (position === "sticky") facts |= FACT.STICKY;
   return style.overflowY === "visible" ? facts : facts | FACT.CLIPS;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} tag
+ * @param {CSSStyleDeclaration} style
+ */
+export function drawnFacts(element, tag, style) {
+  const display = style.display;
+  if (display === "none" && tag !== "area") return FACT.UNRENDERED;
+  if (element.checkVisibility(VISIBILITY_OPTIONS)) return styleFacts(style, display);
+  const isDrawn =
+    display === "contents" || tag === "area" || BOXLESS_TAGS.has(tag) || element.checkVisibility();
+  if (!isDrawn) return FACT.UNRENDERED;
+  return styleFacts(style, display) | (style.visibility === "visible" ? 0 : FACT.INVISIBLE);
+}
+
+/** @param {CSSStyleDeclaration} style */
+export function fallbackFacts(style) {
+  if (style.display === "none" || style.visibility !== "visible") return FACT.UNRENDERED;
+  return styleFacts(style, style.display) & (FACT.BLOCK | FACT.INLINE_BOX);
 }
 
 /** @param {CSSStyleDeclaration} style */

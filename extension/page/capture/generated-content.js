@@ -1,20 +1,21 @@
 // Which elements may have `::before` or `::after` text. Asking each one is the slowest step of a capture,
 // so the style sheets are read once for the tags, classes and ids that their rules end in.
 
+import { scanOf, sheetsOf } from "../dom/style-sheets.js";
+
 /** Stands for a rule that could apply to anything, or a sheet that cannot be read. */
 const ANY_ELEMENT = "*";
 const PSEUDO_SUBJECT = /([^\s>+~,]*?)::(?:before|after)/g;
 
-/** @type {WeakMap<CSSStyleSheet, { rules: number, keys: Set<string> }>} */
-const scannedSheets = new WeakMap();
+/** @type {WeakMap<object, string[]>} */
+const keysByScan = new WeakMap();
 
 /**
  * A test that is true of every element of the document's own tree that has generated text.
  * @returns {(tag: string, id: string | null, classes: string | null) => boolean}
  */
 export function generatedContentFilter() {
-  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
-  const keys = new Set(sheets.flatMap((sheet) => [...keysOfSheet(sheet)]));
+  const keys = new Set(sheetsOf([document]).flatMap(keysOfSheet));
   if (keys.has(ANY_ELEMENT)) return () => true;
   const hasClass = (/** @type {string} */ name) => keys.has(`.${name}`);
   return (tag, id, classes) =>
@@ -27,40 +28,15 @@ export function generatedContentFilter() {
 
 /** @param {CSSStyleSheet} sheet */
 function keysOfSheet(sheet) {
-  /** @type {Set<string>} */
-  const keys = new Set();
-  try {
-    const rules = sheet.cssRules;
-    const known = scannedSheets.get(sheet);
-    if (known?.rules === rules.length) return known.keys;
-    scanRules(rules, keys);
-    scannedSheets.set(sheet, { rules: rules.length, keys });
-  } catch {
-    // Another origin's sheet, or one that is still loading.
-    keys.add(ANY_ELEMENT);
-  }
+  const scan = scanOf(sheet);
+  if (!scan) return [ANY_ELEMENT];
+  const keys =
+    keysByScan.get(scan) ??
+    scan.generating.flatMap((it) =>
+      Array.from(it.matchAll(PSEUDO_SUBJECT), (found) => keyOfSubject(found[1])),
+    );
+  keysByScan.set(scan, keys);
   return keys;
-}
-
-/**
- * @param {CSSRuleList} rules
- * @param {Set<string>} keys
- */
-function scanRules(rules, keys) {
-  for (let index = 0; index < rules.length && !keys.has(ANY_ELEMENT); index++) {
-    const rule = rules[index];
-    if (rule instanceof CSSStyleRule) {
-      const selector = rule.selectorText;
-      if (selector.includes("::") && !/^(|""|none|normal)$/.test(rule.style.content)) {
-        for (const [, subject] of selector.matchAll(PSEUDO_SUBJECT)) keys.add(keyOfSubject(subject));
-      }
-      if (rule.cssRules.length > 0) scanRules(rule.cssRules, keys);
-    } else if (rule instanceof CSSNestedDeclarations) {
-      if (rule.style.content) keys.add(ANY_ELEMENT);
-    } else if (rule instanceof CSSImportRule) {
-      if (rule.styleSheet) scanRules(rule.styleSheet.cssRules, keys);
-    } else if (rule instanceof CSSGroupingRule) scanRules(rule.cssRules, keys);
-  }
 }
 
 /**

@@ -3,8 +3,10 @@
 import { flatChildren } from "../dom/flat-tree.js";
 import { native } from "../dom/native.js";
 import { FACT } from "./facts.js";
+import { MARK } from "./kept/tree.js";
 
 /** @import { Ink, Point } from "../messages.js" */
+/** @import { CapturedTree } from "./kept/tree.js" */
 /** @import { Layer } from "./paint.js" */
 
 /** Core's limit is well below this difference in a colour channel. */
@@ -27,9 +29,13 @@ export class InkReader {
   isTop = window === window.top;
   neighboursLeft = MAX_NEIGHBOURS;
 
-  /** @param {Ink[]} out */
-  constructor(out) {
+  /**
+   * @param {Ink[]} out
+   * @param {CapturedTree} tree
+   */
+  constructor(out, tree) {
     this.out = out;
+    this.tree = tree;
   }
 
   /**
@@ -49,12 +55,15 @@ export class InkReader {
    */
   addText(node, layer, point) {
     if (layer.opacity === 0 || this.standsOutAnywhere(layer)) return;
+    this.tree.mark(node, MARK.TINTED);
     const around = layersAt(layer, point, true).map(([{ background }]) => background ?? 0);
     // A frame's canvas lets the page around it show through.
     const isKnown = this.isTop || alphaOf(around.at(-1) ?? 0) === 255;
     if (isKnown && (around.length > 0 ? around : [this.canvas]).every((it) => standsOut(layer, it))) return;
-    if (!hasOutline(layer, point))
-      this.out.push({ node, ink: layer.ink ?? inkOf(layer), behind: this.behind(layer, point) });
+    if (hasOutline(layer, point)) return;
+    // Anything on the page may come to lie behind it.
+    this.tree.mark(node, MARK.BACKED);
+    this.out.push({ node, ink: layer.ink ?? inkOf(layer), behind: this.behind(layer, point) });
   }
 
   /**
@@ -219,12 +228,12 @@ function hasDrawnPseudo(element) {
   });
 }
 
-function canvasColour() {
+export function canvasColour() {
   const own = document.documentElement && getComputedStyle(document.documentElement).colorScheme;
   const stated =
     own && own !== "normal"
       ? own
-      : document.querySelector("meta[name=color-scheme]")?.getAttribute("content");
+      : [...document.getElementsByTagName("meta")].find((it) => it.name === "color-scheme")?.content;
   const isDark =
     stated?.includes("dark") &&
     (!stated.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);

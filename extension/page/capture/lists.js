@@ -1,6 +1,7 @@
 // Measures the rows of lists that may be only partly drawn, wherever they are.
 
 import { FACT } from "./facts.js";
+import { MARK } from "./kept/tree.js";
 
 /** @import { CaptureBuilder } from "./builder.js" */
 
@@ -21,35 +22,28 @@ export function keepsRoom(style) {
  * @param {boolean} everywhere
  */
 export function measureRows(builder, everywhere) {
-  if (!everywhere && builder.sized.length === 0) return;
-  const { nodes, boxes } = builder.out;
-  const count = nodes.length / 3;
-  const isMeasured = new Uint8Array(count);
-  for (let at = 0; at < boxes.length; at += 5) isMeasured[boxes[at]] = 1;
+  const { tree, nodes } = builder;
+  const count = nodes.length;
   let left = everywhere ? count : MAX_ROWS_MEASURED;
   const measure = (/** @type {number} */ index) => {
-    if (isMeasured[index] || !(nodes[index * 3 + 2] & (FACT.BLOCK | FACT.INLINE_BOX)) || left-- <= 0) return;
-    isMeasured[index] = 1;
-    if (!builder.boxless.has(index)) builder.addRect(index, /** @type {Element} */ (builder.nodes[index]));
+    const isBox = tree.factsOf(index) & (FACT.BLOCK | FACT.INLINE_BOX);
+    if (isBox && !(tree.marksOf(index) & (MARK.BOXED | MARK.BOXLESS)) && left-- > 0)
+      builder.addRect(index, /** @type {Element} */ (nodes[index]));
   };
   if (everywhere) {
     for (let index = 0; index < count; index++) measure(index);
     return;
   }
-  const parentOf = (/** @type {number} */ index) => nodes[index * 3];
-  const isRow = (/** @type {number} */ index) => builder.out.strings[nodes[index * 3 + 1]] === "tr";
+  const isRow = (/** @type {number} */ index) => nodes[index] instanceof HTMLTableRowElement;
   // An empty box keeps room for its neighbours, and a cell for those of its row.
   const scopeOf = (/** @type {number} */ sized) =>
-    parentOf(sized + 1) === sized && !isRow(sized)
+    tree.endOf(sized) > sized + 1 && !isRow(sized)
       ? sized
-      : parentOf(isRow(parentOf(sized)) ? parentOf(sized) : sized);
+      : tree.parentOf(isRow(tree.parentOf(sized)) ? tree.parentOf(sized) : sized);
   let end = 0;
-  for (const scope of [...new Set(builder.sized.map(scopeOf))].sort((a, b) => a - b)) {
-    if (scope < end) continue;
-    let next = scope + 1;
-    while (next < count && parentOf(next) >= scope && next - scope <= MAX_LIST_NODES) next++;
-    if (next - scope > MAX_LIST_NODES) continue;
-    for (let index = scope; index < next; index++) measure(index);
-    end = next;
+  for (const scope of [...new Set(tree.withMarks(MARK.SIZED).map(scopeOf))].sort((a, b) => a - b)) {
+    if (scope < end || tree.endOf(scope) - scope > MAX_LIST_NODES) continue;
+    end = tree.endOf(scope);
+    for (let index = scope; index < end; index++) measure(index);
   }
 }

@@ -4,8 +4,10 @@ import { pageScroller } from "../dom/flat-tree.js";
 import { native } from "../dom/native.js";
 import { FACT } from "./facts.js";
 import { InkReader } from "./ink.js";
+import { MARK } from "./kept/tree.js";
 
 /** @import { Area, Paint } from "../messages.js" */
+/** @import { CapturedTree } from "./kept/tree.js" */
 
 /**
  * A drawn element, and those that it is drawn inside.
@@ -30,7 +32,7 @@ import { InkReader } from "./ink.js";
 const SCROLLING = /auto|scroll/;
 /** A box that hides its overflow scrolls all the same if a script draws a scroll bar for it. */
 const DRAWN_SCROLL_BAR = ":is([class*=scrollbar i], [class*=scroll-bar i], [class*=__rail])";
-const SCRIPTED_SCROLLER = `:has(> ${DRAWN_SCROLL_BAR}, ~ ${DRAWN_SCROLL_BAR}), [class*=scrollable i]`;
+export const SCRIPTED_SCROLLER = `:has(> ${DRAWN_SCROLL_BAR}, ~ ${DRAWN_SCROLL_BAR}), [class*=scrollable i]`;
 const PAINT_CONTAINMENT = /paint|strict|content/;
 /** Core's limit for small text is well below this many square pixels. */
 const PLAIN_AREA_PER_LETTER = 24;
@@ -42,10 +44,15 @@ const MAX_FADE_DELAY_MS = 1000;
 export class PaintReader {
   /** @type {Paint} */
   out = { ...rootArea(), texts: [], plain: [], effects: [], clips: [], containers: [], inks: [] };
-  inks = new InkReader(this.out.inks);
   range = new Range();
   /** The page around a frame may cut part of it off. */
   room = this.out.locked.includes(true) || window !== window.top ? null : this.out.reach;
+
+  /** @param {CapturedTree} tree */
+  constructor(tree) {
+    this.tree = tree;
+    this.inks = new InkReader(this.out.inks, tree);
+  }
 
   /**
    * @param {Element} element
@@ -77,7 +84,12 @@ export class PaintReader {
       background: null,
     };
     this.addEffects(layer);
-    if (facts & (FACT.FIXED | FACT.ABSOLUTE)) this.out.containers.push([index, containerOf(layer)]);
+    if (facts & (FACT.FIXED | FACT.ABSOLUTE)) {
+      const container = containerOf(layer);
+      this.out.containers.push([index, container]);
+      this.tree.placeIn(index, container);
+    }
+    if (skipping === "auto") this.tree.mark(index, MARK.SKIPS | MARK.POLLED);
     const mayClip = facts & (FACT.BLOCK | FACT.INLINE_BOX) || element instanceof SVGSVGElement;
     if (layer.isSkipped) this.addSkipped(layer);
     else if (mayClip && index > 0) this.addClip(layer, skipping === "auto");
@@ -122,6 +134,7 @@ export class PaintReader {
     const bounds = areaOf(native(element).getBoundingClientRect());
     const { scrollWidth, scrollHeight, clientWidth, clientHeight, scrollLeft, scrollTop } = native(element);
     const [spareX, spareY] = [scrollWidth - clientWidth, scrollHeight - clientHeight];
+    if (spareX > 0 || spareY > 0) this.tree.mark(index, MARK.SCROLLS | MARK.POLLED);
     const isScripted = (spareX > 0 || spareY > 0) && native(element).matches(SCRIPTED_SCROLLER);
     const scrolls = (/** @type {string} */ overflow) => isScripted || SCROLLING.test(overflow);
     const across = spareX > 0 && scrolls(style.overflowX) ? spareX : 0;
@@ -218,7 +231,7 @@ function areaOf({ left, top, right, bottom }) {
  * @param {Area} inner
  * @param {Area} outer
  */
-function isWithin(inner, outer) {
+export function isWithin(inner, outer) {
   return (
     inner.left >= outer.left &&
     inner.top >= outer.top &&
@@ -228,7 +241,7 @@ function isWithin(inner, outer) {
 }
 
 /** @param {Element} element */
-function isSkipped(element) {
+export function isSkipped(element) {
   const inner = native(native(element).firstElementChild);
   return !inner?.checkVisibility() || !inner.checkVisibility({ contentVisibilityAuto: true });
 }

@@ -7,7 +7,7 @@ import { selectMasked } from "./selectors.js";
 
 /** @import { CaptureRequest, Relation, TestedAttribute } from "../messages.js" */
 
-const REFERRING = "label,[aria-labelledby],[aria-owns],[aria-activedescendant]";
+export const REFERRING = "label,[aria-labelledby],[aria-owns],[aria-activedescendant]";
 
 export class WantedElements {
   /** @type {Set<Element>} Captured with all that is inside them. */
@@ -22,6 +22,8 @@ export class WantedElements {
   selectorError = null;
   /** @type {TestedAttribute[]} */
   tested = [];
+  /** @type {Set<Document | ShadowRoot>} Those that have been entered. */
+  trees = new Set();
 
   /** @param {CaptureRequest} request */
   constructor(request) {
@@ -47,9 +49,12 @@ export class WantedElements {
   /**
    * Notes the references within one tree, before it is walked.
    * @param {Document | ShadowRoot} root
+   * @param {Iterable<Element>} [referring] What matches `REFERRING` in it, if that is known.
    */
-  enterTree(root) {
-    for (const element of root.querySelectorAll(REFERRING)) {
+  enterTree(root, referring) {
+    if (this.trees.has(root)) return;
+    this.trees.add(root);
+    for (const element of referring ?? root.querySelectorAll(REFERRING)) {
       const control = element instanceof HTMLLabelElement ? element.control : null;
       if (control) {
         this.relations.push(["label", control, element]);

@@ -41,16 +41,25 @@ export function flatParent(node) {
 
 /** The document and all its shadow roots. */
 export function allRoots() {
-  /** @type {(Document | ShadowRoot)[]} */
-  const roots = [document];
-  for (const root of roots) {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  return [document, ...shadowRootsIn(document)];
+}
+
+/**
+ * Its own, and those of all that is inside it.
+ * @param {Document | Element} top
+ */
+export function shadowRootsIn(top) {
+  const own = top instanceof Element && shadowRootOf(top);
+  /** @type {Node[]} */
+  const trees = own ? [top, own] : [top];
+  for (const tree of trees) {
+    const walker = document.createTreeWalker(tree, NodeFilter.SHOW_ELEMENT);
     while (walker.nextNode()) {
       const shadow = shadowRootOf(/** @type {Element} */ (walker.currentNode));
-      if (shadow) roots.push(shadow);
+      if (shadow) trees.push(shadow);
     }
   }
-  return roots;
+  return /** @type {ShadowRoot[]} */ (trees.slice(1));
 }
 
 /**

@@ -26,6 +26,14 @@ const keptCaptures = new Map();
 const firstCaptureId = Math.floor(Math.random() * 2 ** 30);
 let lastCaptureId = firstCaptureId;
 
+/** @type {(capture: number, element: Element) => unknown} */
+let bindingListener = () => {};
+
+/** @param {typeof bindingListener} listener Hears of each element that gets a ref, and by way of which capture. */
+export function onBinding(listener) {
+  bindingListener = listener;
+}
+
 /**
  * Keeps a capture's nodes for `bind`, and returns the capture's id.
  * @param {Node[]} nodes
@@ -69,6 +77,7 @@ export function bind(request) {
     refsByElement.set(element, ref);
     collectedRefs.register(element, ref);
     for (let up = flatParent(element); up && !holders.has(up); up = flatParent(up)) holders.add(up);
+    bindingListener(request.capture, element);
   }
   return true;
 }

@@ -33,6 +33,7 @@ import { hookConsole } from "./page-logs/console.js";
 import { hookCanvases } from "./pictures/canvases.js";
 import { hookFonts } from "./pictures/fonts.js";
 import { hooks, listenToProbe, markOnResponse } from "./probe-link.js";
+import { trackStyleEdits } from "./style-edits.js";
 
 /** An invitation can come before the document's first byte, and then no script has run. */
 function isUnparsed() {
@@ -69,6 +70,7 @@ if (isWanted && !hasWorkingJson()) {
     hookObservers,
     hookScrolls,
     trackRoots,
+    trackStyleEdits,
     hookAnimations,
     hookIdleTime,
     hookFrameEvents,

@@ -2,7 +2,7 @@
 
 /** @import { CaptureRequest } from "../messages.js" */
 
-import { capture } from "../capture/capture.js";
+import { capture } from "../capture/kept/kept.js";
 import { deepActiveElement, selfAndAncestors, shadowRootOf } from "../dom/flat-tree.js";
 import { indexInCapture } from "../dom/refs.js";
 

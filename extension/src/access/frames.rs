@@ -31,7 +31,7 @@ pub async fn open_document(
     if gate::of_tab(tab, |gate| gate.is_wide_open()) {
         return Ok(None);
     }
-    let frames = frames::known(tab).await?;
+    let frames = frames::remembered(tab, frame).await?;
     let find = |id| frames.iter().find(|frame| frame.frame_id == id);
     let lineage: Vec<_> = std::iter::successors(find(frame), |inner| find(inner.parent_frame_id)).collect();
     let barrier = gate::of_tab(tab, |gate| {

@@ -29,7 +29,7 @@ pub struct Action<'a> {
     pub held: Modifiers,
     /// How the target was named, if in a way that can match again.
     pub(super) locator: Option<Query>,
-    pub(super) before: Outline,
+    pub(super) before: Rc<Outline>,
     pub(super) identities: Rc<Identities>,
     /// The capture from before the input, once there is a later one.
     pub(super) first_page: Option<Page>,

@@ -11,6 +11,7 @@ use lendtab_protocol::{EffectState, Query, Reason, Result};
 use super::action::{Action, FRAME_TIMEOUT_MS};
 use crate::page::{capture, probe};
 use crate::runtime::clock::{self, within};
+use crate::state::tab_state::TabState;
 
 /// Kept back from the deadline, for the last capture.
 const REPORT_MARGIN_MS: u64 = 500;
@@ -73,16 +74,17 @@ impl Action<'_> {
 
     async fn activities(&self, wanted: Option<&CaptureRequest>) -> Result<(Vec<Activity>, Option<Capture>)> {
         // The top frame cannot tell when another has gone quiet.
-        let may_capture = self.watch.frames.len() == 1 && self.tab.read(|tab| tab.shown.light)?;
-        let (wanted, captured) = (wanted.filter(|_| may_capture), &Cell::new(None));
+        let may_capture = self.watch.frames.len() == 1 && self.tab.read(TabState::is_quick_to_capture)?;
+        let wanted = wanted.filter(|_| may_capture).map(|it| capture::for_frame(self.tab, TOP_FRAME, it));
+        let (wanted, captured) = (&wanted.transpose()?, &Cell::new(None));
         let activity = |&frame| async move {
             let activity = probe::call(self.tab, frame, operations::READ_ACTIVITY, &());
             match (frame, wanted) {
                 (TOP_FRAME, Some(request)) => {
                     let answer =
                         probe::call(self.tab, frame, operations::READ_ACTIVITY_AND_CAPTURE, request).await;
-                    Some(answer.map(|(activity, capture)| {
-                        captured.set(capture);
+                    Some(answer.map(|(activity, answer)| {
+                        captured.set(answer.and_then(|it| capture::received(self.tab, TOP_FRAME, it).ok()));
                         activity
                     }))
                 }

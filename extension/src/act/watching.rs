@@ -31,11 +31,13 @@ impl<'a> Watch<'a> {
         let (request, watched_since) = (CaptureRequest::including(query), Cell::new(None));
         let capture_top = async || {
             let mark = self.tab.read(|tab| tab.loading.mark())?;
-            let (capture, unreadable) =
+            let request = capture::for_frame(self.tab, TOP_FRAME, &request)?;
+            let (answer, unreadable) =
                 probe::call(self.tab, TOP_FRAME, operations::CAPTURE_AND_WATCH, &request).await?;
+            let capture = capture::received(self.tab, TOP_FRAME, answer);
             self.supply_style_sheets(TOP_FRAME, &unreadable).await?;
             watched_since.set(Some(mark));
-            Ok(capture)
+            capture
         };
         let page = capture::page_by(self.tab, &request, &|| Box::pin(capture_top())).await?;
         if self.tab.read(|tab| watched_since.get().is_none_or(|mark| tab.loading.replaced_since(mark)))? {

@@ -20,6 +20,7 @@ extern "C" {
         request: &str,
         document: Option<&str>,
     ) -> Promise;
+    fn isAwake(tab: TabId) -> bool;
     fn injectProbe(tab: TabId, frame: i32, document: Option<&str>) -> Promise;
     fn frameAddresses(tab: TabId) -> Promise;
     fn fetchStyleSheet(url: &str) -> Promise;
@@ -55,6 +56,11 @@ pub async fn run_probe(
     ProbeMessage { operation, request, .. }: &ProbeMessage,
 ) -> BrowserResult<Option<String>> {
     Ok(settle(|| Ok(runProbe(tab, frame, session, operation, request, document).into())).await?.as_string())
+}
+
+/// True only if the tab's page is known to be running: not crashed, discarded or frozen.
+pub fn is_awake(tab: TabId) -> bool {
+    isAwake(tab)
 }
 
 pub async fn inject_probe(tab: TabId, frame: i32, document: Option<&str>) -> BrowserResult<()> {

@@ -1,20 +1,22 @@
 //! Capturing every frame of a tab, and giving its controls their refs.
 
+use std::collections::BTreeMap;
+
 use futures_util::future::{LocalBoxFuture, join, join_all, try_join_all};
 use lendtab_core::address::BLANK;
 use lendtab_core::files::pdf::shows_pdf;
 use lendtab_core::tab::frames::FrameInfo;
 use lendtab_core::tab::load_failures::unanswered;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_core::view::{Capture, CaptureRequest, Frame, NodeId, Page, Redrawn, RefBinding};
+use lendtab_core::view::{Capture, CaptureRequest, Frame, NodeId, Page, Redrawn, RefBinding, Sources};
 use lendtab_protocol::{Query, Reason, RefId, Result};
 
 use super::{probe, secrets};
-use crate::access::frames::withheld;
+use crate::access::frames::{page_changed, withheld};
 use crate::browser::tabs::frames;
 use crate::runtime::clock::{self, within};
 use crate::state::handles::OnTab;
-use crate::state::registry;
+use crate::state::{registry, tab_state};
 
 /// A frame that takes longer is named as silent.
 const FRAME_TIMEOUT_MS: u64 = 3000;
@@ -70,7 +72,25 @@ pub async fn await_document(tab: &OnTab) -> Result<()> {
 }
 
 pub async fn one_frame(tab: &OnTab, frame_id: i32, request: &CaptureRequest) -> Result<Capture> {
-    probe::call(tab, frame_id, operations::CAPTURE, &CaptureRequest { frame_id, ..request.clone() }).await
+    let ask =
+        async || probe::call(tab, frame_id, operations::CAPTURE, &for_frame(tab, frame_id, request)?).await;
+    match received(tab, frame_id, ask().await?) {
+        Err(_) => received(tab, frame_id, ask().await?),
+        capture => capture,
+    }
+}
+
+/// The request as a frame gets it, which lets its probe leave out what we have.
+pub fn for_frame(tab: &OnTab, frame_id: i32, request: &CaptureRequest) -> Result<CaptureRequest> {
+    let (keeps, since) = (!(request.hidden || request.measures), tab.read(|tab| tab.kept.id(frame_id))?);
+    Ok(CaptureRequest { frame_id, keeps, since, ..request.clone() })
+}
+
+/// The whole capture. If another has come between, this fails as a changed page does, and so is tried again.
+pub fn received(tab: &OnTab, frame_id: i32, answer: Capture) -> Result<Capture> {
+    let capture = tab.update(|tab| tab.kept.receive(frame_id, answer)).flatten();
+    tab_state::bound_kept(tab.id());
+    capture.ok_or_else(page_changed)
 }
 
 async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCapture<'_>) -> Result<Page> {
@@ -116,18 +136,30 @@ async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCaptu
         0,
         Frame { frame_id: TOP_FRAME, parent_frame_id: None, url: top.url.clone(), capture: Some(top) },
     );
-    secrets::mask_captures(tab, &mut frames).await?;
-    let withheld = withheld(tab.id(), &frames);
-    let mut page = Page::new(frames);
-    page.withheld.extend(withheld);
-    page.former_refs = tab.read(|tab| tab.shown.sightings.former_refs())?;
+    page_of(tab, frames, request).await
+}
+
+async fn page_of(tab: &OnTab, mut frames: Vec<Frame>, request: &CaptureRequest) -> Result<Page> {
+    let (sources, withheld) = (Sources::of(&frames), BTreeMap::from_iter(withheld(tab.id(), &frames)));
+    let kept = tab.update(|tab| tab.kept.page(&sources)).flatten().filter(|page| page.withheld == withheld);
+    secrets::mask_captures(tab, &mut frames, kept.is_none()).await?;
+    let is_kept = kept.is_some();
+    let mut page = kept.unwrap_or_else(|| Page::new(frames));
+    (page.withheld, page.former_refs) = (withheld, tab.read(|tab| tab.shown.sightings.former_refs())?);
+    if is_kept {
+        return Ok(page);
+    }
     if request.measures {
         let lists = page.partial_lists(None);
         return give_refs(tab, &mut page, &lists).await.map(|()| page);
     }
     pass_on_refs(tab, &mut page).await?;
     number(tab, |next_ref| page.assign_refs(next_ref)).await?;
-    tab.update(|tab| tab.shown.note(&page));
+    tab.update(|tab| {
+        tab.shown.note(&page);
+        tab.kept.keep(&page, sources);
+    });
+    tab_state::bound_kept(tab.id());
     Ok(page)
 }
 
@@ -136,14 +168,17 @@ pub async fn give_refs(tab: &OnTab, page: &mut Page, nodes: &[NodeId]) -> Result
     let new: Vec<_> = nodes.iter().copied().filter(|&node| page.ref_of(node).is_none()).collect();
     number(tab, |next_ref| page.ensure_refs(new.iter().copied(), next_ref)).await?;
     if !new.is_empty() {
-        tab.update(|tab| tab.shown.add(page, &new));
+        tab.update(|tab| {
+            tab.shown.add(page, &new);
+            tab.kept.note_refs(page);
+        });
     }
     Ok(())
 }
 
 /// Gives the controls that the page has only redrawn the refs that they had in the tab's last capture.
 async fn pass_on_refs(tab: &OnTab, page: &mut Page) -> Result<()> {
-    let (before, written) = tab.read(|tab| (tab.shown.page.clone(), tab.shown.seen.target()))?;
+    let (before, written) = tab.read(|tab| (tab.kept.last_page(), tab.shown.seen.target()))?;
     let frames = before.map(|before| page.redrawn_since(&before, written)).unwrap_or_default();
     let bind = async |frame: &Redrawn| probe::call(tab, frame.frame_id, operations::BIND_TWINS, frame).await;
     for (frame, granted) in frames.iter().zip(join_all(frames.iter().map(bind)).await) {

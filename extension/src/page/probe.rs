@@ -142,7 +142,11 @@ async fn run(
     message: &ProbeMessage,
 ) -> Result<Option<String>, Failure> {
     let document = permitted_document(tab, frame, session, message).await.map_err(Failure::Refused)?;
-    match scripts::run_probe(tab, frame, document.as_deref(), session, message).await {
+    let answer = scripts::run_probe(tab, frame, document.as_deref(), session, message).await;
+    if !matches!(answer, Ok(Some(_))) {
+        frames::outdate(tab);
+    }
+    match answer {
         Ok(Some(answer)) if answer.is_empty() => Box::pin(inject_and_run(tab, frame, session, message)).await,
         answer => answer.map_err(Failure::Browser),
     }

@@ -6,7 +6,7 @@ use lendtab_protocol::policy::PageNeed;
 use lendtab_protocol::{Error, Reason, Result};
 
 use super::probe;
-use crate::browser::tabs;
+use crate::browser::{scripts, tabs};
 use crate::runtime::clock::within;
 use crate::state::handles::OnTab;
 use crate::state::tab_state::TabState;
@@ -27,17 +27,19 @@ async fn prepare(tab: &OnTab, capture_follows: bool) -> Result<()> {
     if tab.call().policy.needs == PageNeed::Nothing {
         return Ok(());
     }
-    let now = tabs::get(tab.id()).await?;
-    if now.discarded {
-        tab.update(|tab| tab.loading.expect(now.url));
-        tab.call().note("Chrome had discarded this tab, so it was loaded again");
-        return Ok(tabs::reload(tab.id(), false).await?);
-    }
-    if now.has_crashed() {
-        return Err(Error::new(Reason::PageCrashed, format!("the page in tab {} has crashed", tab.id())));
-    }
-    if now.frozen {
-        tabs::activate(tab.id()).await?;
+    if !scripts::is_awake(tab.id()) {
+        let now = tabs::get(tab.id()).await?;
+        if now.discarded {
+            tab.update(|tab| tab.loading.expect(now.url));
+            tab.call().note("Chrome had discarded this tab, so it was loaded again");
+            return Ok(tabs::reload(tab.id(), false).await?);
+        }
+        if now.has_crashed() {
+            return Err(Error::new(Reason::PageCrashed, format!("the page in tab {} has crashed", tab.id())));
+        }
+        if now.frozen {
+            tabs::activate(tab.id()).await?;
+        }
     }
     tab.call().page_unproven.set(true);
     let is_familiar = |tab: &TabState| {

@@ -29,12 +29,14 @@ pub async fn learn(tab: &OnTab) {
     within(FRAME_TIMEOUT_MS, join_all(frames.into_iter().map(learn))).await;
 }
 
-/// Takes secrets out of fresh captures and learns them. If a selector has seen one, its answer is void, and
-/// this fails as a changed page does, so that the page is captured again.
-pub async fn mask_captures(tab: &OnTab, frames: &mut [Frame]) -> Result<()> {
+/// Learns the secrets of fresh captures, and takes them out of each that a page is to be built from. If a selector
+/// has seen one, its answer is void, and this fails as a changed page does, so that the page is captured again.
+pub async fn mask_captures(tab: &OnTab, frames: &mut [Frame], is_built: bool) -> Result<()> {
     for capture in frames.iter_mut().flat_map(|frame| &mut frame.capture) {
         note_fields(tab, &capture.secrets);
-        note_fields(tab, &capture.mask_numbers());
+        if is_built {
+            note_fields(tab, &capture.mask_numbers());
+        }
     }
     let mut outcome = Ok(());
     for frame in frames {

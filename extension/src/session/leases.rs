@@ -45,9 +45,8 @@ pub fn on_new_document(tab: TabId, frame: i32) {
         (tab.shown.frameless, tab.shown.light) = (false, false);
         if frame == TOP_FRAME {
             (tab.page, tab.dialogs.blocked) = (None, false);
-            tab.shown.page = None;
             tab.awaiting_probe.clear();
-            tab.stalls = Default::default();
+            (tab.stalls, tab.kept) = Default::default();
         }
         tab.awaiting_probe.insert(frame);
     });

@@ -6,11 +6,12 @@ use lendtab_core::gestures::Gestures;
 use lendtab_core::secrets::KnownSecrets;
 use lendtab_core::tab::dialogs::DialogLog;
 use lendtab_core::tab::loading::{Loading, Mark};
+use lendtab_core::tab::operations::TOP_FRAME;
 use lendtab_core::tab::page_logs::PageLogs;
 use lendtab_core::tab::shown::Shown;
 use lendtab_core::tab::undrawn::Stalls;
 use lendtab_core::user::focus::PageMode;
-use lendtab_core::view::Label;
+use lendtab_core::view::{Kept, Label, MAX_KEPT_NODES};
 use lendtab_protocol::commands::QueueInfo;
 use lendtab_protocol::{RefId, TabId};
 
@@ -23,6 +24,7 @@ pub struct TabState {
     /// Where navigation stood before the last action, until `wait-for-navigation` uses it.
     pub before_action: Option<Mark>,
     pub shown: Shown,
+    pub kept: Kept,
     pub logs: PageLogs,
     pub dialogs: DialogLog,
     pub gestures: Gestures,
@@ -49,6 +51,13 @@ pub struct TabState {
     pub hosts: BTreeSet<String>,
     /// The frame that the pointer was last in.
     pub pointer_frame: Option<i32>,
+}
+
+impl TabState {
+    /// Whether its page is small, or will most likely send only its changes.
+    pub fn is_quick_to_capture(&self) -> bool {
+        self.shown.light || self.kept.id(TOP_FRAME).is_some()
+    }
 }
 
 /// What its pages have held since the lease began. Logs outlive the page that wrote them.
@@ -102,6 +111,17 @@ pub fn read_all<T>(read: impl FnOnce(&BTreeMap<TabId, TabState>) -> T) -> T {
 
 pub fn update<T>(tab: TabId, change: impl FnOnce(&mut TabState) -> T) -> Option<T> {
     TABS.update(|tabs| tabs.get_mut(&tab).map(change))
+}
+
+/// Drops the kept captures of other tabs until all are within their limit.
+pub fn bound_kept(latest: TabId) {
+    let total = |tabs: &BTreeMap<TabId, TabState>| tabs.values().map(|tab| tab.kept.nodes()).sum::<usize>();
+    TABS.update(|tabs| {
+        let mut others: Vec<_> = tabs.keys().copied().filter(|&tab| tab != latest).collect();
+        while total(tabs) > MAX_KEPT_NODES {
+            tabs.entry(others.pop().unwrap_or(latest)).and_modify(|tab| tab.kept = Kept::default());
+        }
+    });
 }
 
 pub fn url(tab: TabId) -> Option<String> {

@@ -78,6 +78,7 @@ fn handle(event: Event) {
         }
         Event::UrlChanged(at) => on_new_address(&at, false),
         Event::NavigationFailed(at) => {
+            frames::outdate(at.tab_id);
             on_load(at.tab_id, at.frame_id, LoadEvent::Failed { error: at.error(), url: at.url })
         }
         Event::DocumentParsed(at) => {
@@ -139,6 +140,7 @@ fn on_new_page(at: &NavigationEvent) {
 }
 
 fn on_new_address(at: &NavigationEvent, is_new_document: bool) {
+    frames::outdate(at.tab_id);
     let url = at.url.clone();
     on_load(
         at.tab_id,

@@ -6,18 +6,6 @@ globalThis.panels = new Set();
 /** How to stop watching each tab's requests. @type {Map<number, () => void>} */
 const requestWatchers = new Map();
 
-/**
- * Runs in the page. The empty string means that the probe is not there yet.
- * @param {string} lease
- * @param {string} operation
- * @param {string} request
- */
-function callProbe(lease, operation, request) {
-  return typeof globalThis.lendtabProbe === "function"
-    ? globalThis.lendtabProbe(lease, operation, request)
-    : "";
-}
-
 /** Runs in the probe's world, where the page has replaced nothing. Hooks that are there cancel the knock. */
 function lacksHooks() {
   return dispatchEvent(new Event("lendtab:knock", { cancelable: true }));
@@ -51,23 +39,6 @@ globalThis.bridge = {
 
   /** @param {string} message */
   panicked: (message) => restart(message),
-
-  /**
-   * @param {number} tabId
-   * @param {number} frameId
-   * @param {string} lease
-   * @param {string} operation
-   * @param {string} request
-   * @param {string} [documentId]
-   */
-  async runProbe(tabId, frameId, lease, operation, request, documentId) {
-    const [frame] = await chrome.scripting.executeScript({
-      ...inFrame(tabId, frameId, documentId),
-      func: callProbe,
-      args: [lease, operation, request],
-    });
-    return frame?.result;
-  },
 
   /**
    * @param {number} tabId

@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let frames: Vec<_> = (0..).zip(text.split("\n\n")).map(frame).collect();
     let (before, mut page) = (Page::new(frames[..1].into()), Page::new(frames));
     page.assign_refs(&mut 1);
-    let outline = Rc::new(page.outline());
+    let outline = page.outline();
 
     for choice in 0..4 {
         let (interactive, viewport, behind_modal) = (choice == 1, choice == 2, choice == 3);
@@ -83,7 +83,7 @@ fn capture(text: &str) -> Capture {
         let (facts, name) = first.strip_prefix('"').map_or((Facts::BLOCK, first), |text| (Facts::TEXT, text));
         let mut row =
             [open.last().copied().unwrap_or(-1), string(&mut capture, name) as i32, facts.bits() as i32];
-        capture.boxes.extend([node.into(), 0, 20 * i64::from(node), 100, 20]);
+        capture.boxes.extend([node, 0, 20 * node, 100, 20].map(f64::from));
         for field in fields {
             if let Some((name, value)) = field.split_once('=') {
                 let attribute = [node, string(&mut capture, name), string(&mut capture, value)];
@@ -99,8 +99,7 @@ fn capture(text: &str) -> Capture {
 }
 
 fn string(capture: &mut Capture, text: &str) -> u32 {
-    capture.strings.push(text.replace("\\n", "\n"));
-    capture.strings.len() as u32 - 1
+    capture.strings.push(&text.replace("\\n", "\n"))
 }
 
 fn set(capture: &mut Capture, node: u32, row: &mut [i32; 3], field: &str) {
@@ -112,7 +111,7 @@ fn set(capture: &mut Capture, node: u32, row: &mut [i32; 3], field: &str) {
         "p" => row[0] = numbers[0],
         "s" => row[1] = numbers[0],
         "f" => row[2] ^= 1 << (first % 32),
-        "b" => capture.boxes.extend([i64::from(node)].into_iter().chain(wide)),
+        "b" => capture.boxes.extend([f64::from(node)].into_iter().chain(wide.map(|it| it as f64))),
         "a" => capture.attributes.extend(numbers[..3].iter().map(|&number| number as u32)),
         "r" => capture.refs.extend([node, first]),
         "c" => capture.scrollers.push((node, numbers)),

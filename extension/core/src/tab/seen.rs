@@ -54,6 +54,9 @@ impl Seen {
     /// A result has printed the ref as it is in the last capture.
     pub fn show(&mut self, reference: RefId) {
         let Some(now) = self.latest.0.get(&reference) else { return };
+        if self.shown.get(&reference) == Some(now) {
+            return;
+        }
         if let Some(old) = self.shown.insert(reference, now.clone()).filter(|old| !old.reads_as(now)) {
             self.read.entry(reference).or_insert(old);
         }

@@ -19,8 +19,6 @@ pub struct Shown {
     /// What each ref stood for, to find its successor when it goes stale.
     labels: BTreeMap<RefId, Label>,
     pub seen: Seen,
-    /// The last capture that gave refs, unless another top document has arrived since.
-    pub page: Option<Rc<Page>>,
     /// The last whole page that it observed.
     pub last: Option<Rc<Outline>>,
     pub cursors: Cursors,
@@ -50,7 +48,12 @@ impl Shown {
         }
     }
 
+    /// What this takes from the page holds for each that [`Kept`](crate::view::Kept) makes of it.
     pub fn note(&mut self, page: &Page) {
+        page.reads.noting(|| self.note_controls(page));
+    }
+
+    fn note_controls(&mut self, page: &Page) {
         for (reference, label) in page.labels().take(MAX_LABELS) {
             if self.labels.get(&reference) != Some(&label) {
                 self.labels.insert(reference, label.into_owned());
@@ -61,7 +64,6 @@ impl Shown {
         }
         self.light = page.nodes().nth(LIGHT_NODES).is_none();
         self.seen.note(page);
-        self.page = Some(Rc::new(page.clone()));
     }
 
     /// Adds elements that were given their refs after the capture.

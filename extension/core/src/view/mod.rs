@@ -5,7 +5,7 @@
 //! with an earlier one.
 //!
 //! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `editors`, `controls`,
-//! `distil`, `render`, `search`, `identity`, `grids`, `read`, `sweep`, `pdf`.
+//! `distil`, `render`, `search`, `identity`, `grids`, `read`, `sweep`, `pdf`, `kept`.
 
 mod aria;
 mod capture;
@@ -15,6 +15,7 @@ mod distil;
 mod editors;
 mod grids;
 pub(crate) mod identity;
+mod kept;
 mod pdf;
 mod read;
 mod render;
@@ -26,7 +27,7 @@ mod tests;
 mod text;
 mod tree;
 
-pub use capture::messages::{Capture, CaptureRequest, Facts, Frame, FrameSlot, Relation};
+pub use capture::messages::{Capture, CaptureRequest, Copied, Facts, Frame, FrameSlot, Relation};
 #[cfg(test)]
 pub(crate) use capture::paint;
 pub use capture::signs::Signs;
@@ -35,6 +36,7 @@ pub use cursors::{Cursors, Paged};
 pub use distil::outline::Outline;
 pub use identity::Identities;
 pub use identity::twins::{Redrawn, Twin};
+pub use kept::{Kept, MAX_KEPT_NODES, Sources};
 pub use pdf::{Pdf, parse_pages, secret_numbers};
 pub use read::paging::ReadOutput;
 pub use read::table::Table;
@@ -54,13 +56,15 @@ pub use tree::refs::RefBinding;
 impl Page {
     pub fn new(frames: Vec<Frame>) -> Self {
         let mut page = tree::stitch::stitch(frames);
-        page.assign_roles();
-        page.find_editor_parts();
-        page.find_controls();
-        page.settle_fallbacks();
-        page.settle_followers();
-        page.settle_sight();
-        page.find_portions();
+        page.reads.clone().noting(|| {
+            page.assign_roles();
+            page.find_editor_parts();
+            page.find_controls();
+            page.settle_fallbacks();
+            page.settle_followers();
+            page.settle_sight();
+            page.find_portions();
+        });
         page
     }
 }

@@ -70,15 +70,14 @@ impl CaptureBuilder {
     }
 
     fn string(&mut self, text: &str) -> u32 {
-        self.0.strings.push(text.into());
-        self.0.strings.len() as u32 - 1
+        self.0.strings.push(text)
     }
 
     /// Each element is 20 pixels below the one before.
     pub fn add(&mut self, parent: i32, tag: &str, facts: Facts, attributes: &[(&str, &str)]) -> i32 {
         let (node, tag) = (self.0.nodes.len() as u32 / 3, self.string(tag));
         self.0.nodes.extend([parent, tag as i32, facts.bits() as i32]);
-        self.0.boxes.extend([node.into(), 0, i64::from(node) * 20, 100, 20]);
+        self.0.boxes.extend([node, 0, node * 20, 100, 20].map(f64::from));
         for (name, value) in attributes {
             let row = [node, self.string(name), self.string(value)];
             self.0.attributes.extend(row);

@@ -2,6 +2,7 @@
 // things by those states are widened to match a marker attribute too, until the lease ends.
 
 import { native } from "../../dom/native.js";
+import { learnSheet } from "../../dom/style-sheets.js";
 import { lease } from "../../runtime/lease.js";
 
 const STATE_PSEUDO = /(?<!\\):(hover|focus-within|focus-visible|focus)(?![\w-])/g;
@@ -138,6 +139,8 @@ export function unreadableStyleSheets() {
 export function adoptStyleSheet([url, text]) {
   const copy = copiedSheets.get(url);
   copy?.replaceSync(text);
+  // A copy drops what the sheet imports.
+  if (copy && !text.includes("@import")) learnSheet(url, copy);
   if (copy && widenRules(copy, true)) document.adoptedStyleSheets.push(copy);
 }
 

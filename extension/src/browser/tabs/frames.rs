@@ -1,8 +1,9 @@
 //! Listing a tab's frames. Chrome forgets those of a page that has been in the back/forward cache, so the frames
 //! of a page that may have been there are asked themselves.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use js_sys::Promise;
 use lendtab_core::tab::frames::{FrameAnswer, FrameInfo, blob_page, complete, unlisted};
@@ -31,6 +32,8 @@ struct RollCall {
 
 thread_local! {
     static LATEST: RefCell<BTreeMap<TabId, RollCall>> = RefCell::default();
+    /// What `known` gave, until a frame of the tab navigates. Empty while it is being asked for.
+    static KNOWN: RefCell<BTreeMap<TabId, Rc<OnceCell<Vec<FrameInfo>>>>> = RefCell::default();
 }
 
 /// Notes a page that has just been loaded afresh, all of whose frames Chrome lists.
@@ -42,6 +45,12 @@ pub fn note_fresh_page(tab: TabId, top_document: String) {
 /// For a tab that has closed, or whose page may have come from the cache.
 pub fn forget(tab: TabId) {
     LATEST.with_borrow_mut(|latest| latest.remove(&tab));
+    outdate(tab);
+}
+
+/// For a tab in which a frame has, or may have, another document or address.
+pub fn outdate(tab: TabId) {
+    KNOWN.with_borrow_mut(|known| known.remove(&tab));
 }
 
 /// The frames of the page that the tab shows, without prerendered or cached ones.
@@ -52,6 +61,17 @@ pub async fn list(tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
 /// [`list`] at less cost, where a frame that has left the page does no harm.
 pub async fn known(tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
     frames(tab, |_| true).await
+}
+
+/// [`known`], mostly at no cost, for a caller that needs only `frame` and those around it, and will name its document.
+pub async fn remembered(tab: TabId, frame: i32) -> BrowserResult<Vec<FrameInfo>> {
+    let last = KNOWN.with_borrow(|known| known.get(&tab)?.get().cloned());
+    if let Some(last) = last.filter(|last| last.iter().any(|it| it.frame_id == frame)) {
+        return Ok(last);
+    }
+    let place = Rc::<OnceCell<_>>::default();
+    KNOWN.with_borrow_mut(|known| known.insert(tab, place.clone()));
+    known(tab).await.inspect(|frames| _ = place.set(frames.clone()))
 }
 
 async fn frames(tab: TabId, will_do: fn(&RollCall) -> bool) -> BrowserResult<Vec<FrameInfo>> {

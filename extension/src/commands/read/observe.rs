@@ -32,7 +32,7 @@ impl Handle<Observe> for OnTab {
         let menus = if request.probe_hover { hover_menus::find(self).await? } else { vec![] };
         let (mut page, root) = capture_part(self, query.as_ref()).await?;
         page.show_hover_menus(&menus);
-        let outline = Rc::new(root.map_or_else(|| page.outline(), |root| page.outline_of(root)));
+        let outline = root.map_or_else(|| page.outline(), |root| Rc::new(page.outline_of(root)));
         let before = root.is_none().then(|| remember(self, &outline)).flatten();
         if let Some(changes) =
             before.filter(|_| diff).and_then(|before| outline.render_changes(&before, max_tokens))
@@ -47,7 +47,7 @@ impl Handle<Observe> for OnTab {
 
 impl Handle<Snapshot> for OnTab {
     async fn handle(&self, Snapshot { max_tokens, max_depth }: Snapshot) -> Result<PageText> {
-        let outline = Rc::new(capture::page(self, None).await?.outline());
+        let outline = capture::page(self, None).await?.outline();
         remember(self, &outline);
         let options = RenderOptions { max_depth, behind_modal: true, ..Default::default() };
         Ok(first_page(self, Paged::Outline(outline, options), max_tokens.unwrap_or(0)))

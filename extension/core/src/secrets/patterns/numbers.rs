@@ -54,6 +54,9 @@ fn stands_alone(text: &str, span: &Span) -> bool {
 /// All but the last digits of a card number that starts at `start`.
 pub fn card(text: &str, start: usize) -> Option<Span> {
     let first = digits_end(text, start) - start;
+    // Most numbers are passed over here.
+    let goes_on = text.as_bytes()[start..].iter().take(12).filter(|it| it.is_ascii_digit()).count() >= 8;
+    goes_on.then_some(())?;
     GROUPINGS.into_iter().filter(|groups| groups[0] == first).find_map(|groups| {
         let (mut digits, mut end) = (Vec::new(), start);
         for &length in groups {
@@ -109,6 +112,10 @@ fn one_time_code(text: &str, start: usize) -> Option<Span> {
     if !(4..=8).contains(&digits) || !stands_alone(text, &(start..end)) {
         return None;
     }
+    let around = [tail(&text[..start], MAX_HEADING_DISTANCE), head(&text[end..], 2 * MAX_CODE_DISTANCE)];
+    if !around.iter().any(|text| may_name_code(text)) {
+        return None;
+    }
     let preceding = |reach| tail(&text[..start], reach).to_ascii_lowercase().replace("\\n", "\n");
     let is_filler = |c: char| c.is_whitespace() || ":*\"|".contains(c);
     let before = preceding(MAX_CODE_DISTANCE);
@@ -131,6 +138,13 @@ fn one_time_code(text: &str, start: usize) -> Option<Span> {
             && ends_line()
             && is_heading(&preceding(MAX_HEADING_DISTANCE))))
     .then_some(start..end)
+}
+
+/// A quick test, which is true of any text that holds one of the names.
+fn may_name_code(text: &str) -> bool {
+    text.as_bytes()
+        .windows(3)
+        .any(|three| matches!(&[three[0] | 0x20, three[1] | 0x20, three[2] | 0x20], b"cod" | b"otp" | b"ssw"))
 }
 
 /// Whether `above` ends at the start of a line, and names a code that it has not given yet.

@@ -4,6 +4,7 @@ use lendtab_protocol::{Query, RefId};
 use serde::{Deserialize, Serialize};
 
 use super::paint::Paint;
+use super::strings::Strings;
 use crate::secrets::TestedAttribute;
 
 /// Past this many elements in one frame, a capture is partial.
@@ -23,6 +24,10 @@ pub struct CaptureRequest {
     pub hidden: bool,
     /// Measure every box, not only those near the viewport.
     pub measures: bool,
+    /// Keep the capture, so that the next may go on from it.
+    pub keeps: bool,
+    /// The kept capture that the worker has, whose unchanged parts need not be sent again.
+    pub since: Option<u32>,
     pub max_elements: u32,
     pub max_characters: u32,
 }
@@ -46,6 +51,8 @@ impl Default for CaptureRequest {
             refs: Vec::new(),
             hidden: false,
             measures: false,
+            keeps: false,
+            since: None,
             max_elements: MAX_ELEMENTS,
             max_characters: MAX_CHARACTERS,
         }
@@ -59,6 +66,14 @@ impl Default for CaptureRequest {
 pub struct Capture {
     /// Names this capture in a `RefBinding`.
     pub id: u32,
+    /// The probe keeps it.
+    #[serde(default)]
+    pub is_kept: bool,
+    /// The capture that `copies` are of.
+    pub since: Option<u32>,
+    /// The stretches of nodes that every column but `relations` and `hits` leaves out, in order.
+    #[serde(default)]
+    pub copies: Vec<Copied>,
     pub url: String,
     pub title: String,
     pub content_type: String,
@@ -74,12 +89,12 @@ pub struct Capture {
     pub tested: Vec<TestedAttribute>,
     /// The values of secret fields, for the worker to hide wherever the page repeats them.
     pub secrets: Vec<String>,
-    pub strings: Vec<String>,
+    #[cfg_attr(test, ts(type = "Array<string>"))]
+    pub strings: Strings,
     /// For each node: its parent (-1 for the root), the string of its tag or text, its facts.
     pub nodes: Vec<i32>,
     /// Node, x, y, width, height, in the frame's viewport.
-    #[cfg_attr(test, ts(type = "Array<number>"))]
-    pub boxes: Vec<i64>,
+    pub boxes: Vec<f64>,
     /// Node, name string, value string, in node order.
     pub attributes: Vec<u32>,
     /// Node, signs. A node may come more than once.
@@ -96,6 +111,18 @@ pub struct Capture {
     pub paint: Paint,
 }
 
+/// Siblings that are, with all inside them, as an earlier capture has them.
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Copied {
+    pub from: u32,
+    pub to: u32,
+    pub count: u32,
+    pub parent: i32,
+    /// How far they have moved, across and down.
+    pub shift: [f64; 2],
+}
+
 /// How one element refers to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -110,7 +137,7 @@ pub enum Relation {
 }
 
 /// An element that holds a frame.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FrameSlot {
     pub node: u32,

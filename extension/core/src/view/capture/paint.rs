@@ -21,7 +21,7 @@ pub struct Paint {
 }
 
 /// Styles that apply to an element and all inside it, as CSS computes them.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Effects {
     pub node: u32,
@@ -35,7 +35,7 @@ pub struct Effects {
 }
 
 /// A box that cuts off what overflows it.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Clip {
     pub node: u32,
@@ -45,7 +45,7 @@ pub struct Clip {
 }
 
 /// Text that may not stand out, or an element that holds a frame. Colours are 0xRRGGBBAA.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Ink {
     pub node: u32,

@@ -102,7 +102,7 @@ impl Page {
             &mut (text.0 + 1..self.tree.len() as u32),
         ]
         .map(|nodes| nodes.take(NEAR_NODES).map(NodeId).take_while(is_joined).filter(is_words).last());
-        let page_text = self.page_text();
+        let page_text = self.page_text_for(line(text).unwrap_or(NodeId::ROOT));
         let [first, last] = [back, on].map(|end| page_text.span(end.unwrap_or(text)));
         let phrase = page_text.text.get(first.start..last.end).map(str::trim);
         phrase.filter(|phrase| !phrase.contains('\n')).unwrap_or(self.text(text))

@@ -1,6 +1,6 @@
 //! The `[ctx: …]` that tells controls with the same label apart.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::view::text::tidy::excerpt;
 use crate::view::tree::label::Label;

@@ -3,7 +3,7 @@
 
 use super::class_names;
 use crate::view::capture::messages::{Facts, Relation};
-use crate::view::tree::page::{ControlKind, NodeId, Page};
+use crate::view::tree::page::{ControlKind, Lettering, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 const ICON_SIDE: std::ops::RangeInclusive<i32> = 6..=64;
@@ -27,7 +27,7 @@ impl Page {
         for id in self.subtree(NodeId::ROOT).rev() {
             let mut within = inside[id.index()];
             if self.is_text(id) {
-                within.text = self.is_visible(id) && !self.string(id).trim().is_empty();
+                within.text = self.is_visible(id) && self.lettering(id) != Lettering::Blank;
             } else {
                 within.area |= within.text || self.node(id).rect.area() > 0;
                 within.image |= self.role_of(id) == Role::Img && self.node(id).rect.height > *ICON_SIDE.end();

@@ -6,7 +6,7 @@ use super::state_classes::{extra_class, states_in};
 use crate::view::capture::messages::Facts;
 use crate::view::capture::signs::Signs;
 use crate::view::text::tidy::{excerpt, words};
-use crate::view::tree::page::{ControlKind, Drawn, NodeId, Page};
+use crate::view::tree::page::{ControlKind, Drawn, Lettering, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 /// Anything larger is a part of the page, and no item.
@@ -23,7 +23,7 @@ const STATED: [&str; 7] =
 
 impl Page {
     pub(crate) fn drawn(&self) -> &Drawn {
-        self.drawn.get_or_init(|| {
+        self.worked_out(&self.drawn, || {
             let mut drawn = Drawn::default();
             let mut editor_end = 0;
             for id in self.nodes().filter(|&id| self.is_visible(id)) {
@@ -81,7 +81,7 @@ impl Page {
     }
 
     fn worded_texts(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        let says = |text| self.is_visible(text) && self.string(text).contains(char::is_alphanumeric);
+        let says = |text| self.is_visible(text) && self.lettering(text) >= Lettering::Digits;
         self.subtree(id).filter(move |&text| self.is_text(text) && says(text))
     }
 
@@ -99,7 +99,7 @@ impl Page {
         };
         for id in self.children(parent).filter(|&id| self.is_visible(id) && !self.is_text_field(id)) {
             if self.is_text(id) {
-                if self.string(id).contains(char::is_alphabetic) {
+                if self.lettering(id) == Lettering::Letters {
                     return Vec::new();
                 }
                 continue;

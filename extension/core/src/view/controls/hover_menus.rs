@@ -39,7 +39,7 @@ impl Page {
                 self.tree[outer.index()].holds_control = true;
             }
             self.hover_markers.insert(id, marker(items));
-            self.control_labels.take();
+            (self.control_labels, self.outline) = Default::default();
         }
     }
 }

@@ -77,7 +77,7 @@ impl Page {
 
     /// Every control's label, in reading order.
     pub(crate) fn control_labels(&self) -> &[(NodeId, Label)] {
-        self.control_labels.get_or_init(|| {
+        self.worked_out::<Vec<_>>(&self.control_labels, || {
             let controls = self.nodes().filter(|&id| self.is_control(id));
             let mut labels: Vec<_> = controls.map(|id| (id, self.bare_label(id))).collect();
             self.add_contexts(&mut labels);

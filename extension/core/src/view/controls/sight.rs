@@ -2,7 +2,7 @@
 
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::sight::Unseen;
-use crate::view::tree::page::{Node, NodeId, Page, PixelRect};
+use crate::view::tree::page::{Lettering, Node, NodeId, Page, PixelRect};
 use crate::view::tree::role::Role;
 
 /// A name for screen readers is shorter than this.
@@ -50,7 +50,7 @@ impl Page {
         if !self.is_visible(id) {
             return "";
         }
-        let hidden = || self.page_text().unseen_within(id).map(|part| part.len()).sum::<usize>();
+        let hidden = || self.page_text_for(id).unseen_within(id).map(|part| part.len()).sum::<usize>();
         let limit = if self.is_control(id) { MAX_SPOKEN_BYTES } else { 0 };
         match self.unseen(id) {
             Some(_) => "unseen",
@@ -74,7 +74,7 @@ impl Page {
                     outer.or(self.node(id).unseen).filter(|_| !self.has_stand_in(id));
             }
             let (mut shows, mut why) = inside[id.index()];
-            let has_words = self.is_text(id) && !self.string(id).trim().is_empty();
+            let has_words = self.is_text(id) && self.lettering(id) != Lettering::Blank;
             if has_words && self.is_visible(id) {
                 why = self.node(id).unseen;
             } else if !shows {

@@ -16,12 +16,12 @@ pub(super) struct Alike {
 }
 
 impl Alike {
-    /// Takes the last of `lines`, which is that of a control with nothing under it.
-    pub fn fold(&mut self, lines: &mut Vec<Line>) {
-        let Some(line) = lines.last() else { return };
-        let Some((reference, said)) = line.reference.zip(wording(line)) else { return };
+    /// Takes the last of `lines`, which is that of a control with nothing under it. False if it can be in no run.
+    pub fn fold(&mut self, lines: &mut Vec<Line>) -> bool {
+        let Some(line) = lines.last() else { return false };
+        let Some((reference, said)) = line.reference.zip(wording(line)) else { return false };
         if !said.starts_with("clickable") || said.contains('"') {
-            return;
+            return false;
         }
         let kept = if self.length < MIN_RUN { self.length as usize } else { 1 };
         let run = self.first.as_ref().filter(|(first, at)| {
@@ -31,7 +31,7 @@ impl Alike {
         });
         let Some((first, at)) = run else {
             *self = Self { first: Some((line.clone(), lines.len() - 1)), length: 1 };
-            return;
+            return true;
         };
         self.length += 1;
         if self.length >= MIN_RUN {
@@ -40,6 +40,7 @@ impl Alike {
             _ = write!(all.text, " [and {} like it, to e{reference}]", self.length - 1);
             lines.push(all);
         }
+        true
     }
 }
 

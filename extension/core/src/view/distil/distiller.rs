@@ -1,9 +1,10 @@
 //! Turns the tree into the fewest lines that lose nothing an agent could read or use.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::alike::Alike;
-use super::outline::{FrontLayer, LineKind, Outline, count};
+use super::outline::{FrontLayer, LineKind, Outline, Stretch, count};
 use super::shortening::find_said_contexts;
 use super::writer::Writer;
 use crate::view::capture::messages::{Facts, MAX_CHARACTERS, MAX_ELEMENTS};
@@ -13,9 +14,16 @@ use crate::view::tree::page::{NodeId, Page, WalkEvent};
 use crate::view::tree::role::{Role, Traits};
 
 impl Page {
-    pub fn outline(&self) -> Outline {
+    pub fn outline(&self) -> Rc<Outline> {
+        self.outline.current.get_or_init(|| Rc::new(self.reads.freely(|| self.distil()))).clone()
+    }
+
+    fn distil(&self) -> Outline {
         let mut distiller = Distiller::new(self);
         let overlay = self.overlay();
+        // A layer in front is cut out of the blocks around it.
+        distiller.earlier =
+            self.outline.earlier.as_ref().filter(|it| overlay.is_none() && it.0.front.is_none());
         let front = overlay.map(|overlay| {
             distiller.run(overlay.root, None);
             FrontLayer { lines: distiller.out.lines.len(), is_modal: overlay.is_modal, cover: overlay.cover }
@@ -76,6 +84,12 @@ pub(super) struct Opened {
     code: bool,
     /// The silence that it has broken.
     silent_until: Option<u32>,
+    /// Its first line, if it stands alone.
+    first_line: Option<usize>,
+    /// The writer's `looked_back_at` from before that.
+    looked_back_at: Option<usize>,
+    /// Its lines were taken from an earlier outline.
+    is_repeated: bool,
 }
 
 pub(super) struct Distiller<'a> {
@@ -88,6 +102,8 @@ pub(super) struct Distiller<'a> {
     pub silent_until: u32,
     /// An editor's text that is on no block's line, by the node where it starts.
     pub loose_runs: BTreeMap<NodeId, String>,
+    pub stretches: Vec<Stretch>,
+    earlier: Option<&'a (Rc<Outline>, Vec<NodeId>)>,
 }
 
 impl<'a> Distiller<'a> {
@@ -100,6 +116,8 @@ impl<'a> Distiller<'a> {
             alike: Alike::default(),
             silent_until: 0,
             loose_runs: BTreeMap::new(),
+            stretches: Vec::new(),
+            earlier: None,
         }
     }
 
@@ -109,6 +127,7 @@ impl<'a> Distiller<'a> {
         let portions = page.portion_warnings(Some(self.root));
         Outline {
             lines: self.out.lines,
+            stretches: self.stretches,
             front,
             url: page.url().into(),
             title: excerpt(page.title(), 200),
@@ -124,32 +143,63 @@ impl<'a> Distiller<'a> {
         (self.root, self.silent_until, self.alike) = (root, 0, Alike::default());
         let mut walk = page.walk(root);
         while let Some(step) = walk.next() {
-            if let WalkEvent::Enter(id) = step
-                && let Some(run) = self.loose_runs.remove(&id)
-            {
-                self.out.quoted(&run, page.node(id));
-            }
-            match step {
-                WalkEvent::Enter(id) if page.is_text(id) => {
-                    if page.is_visible(id) && id.0 >= self.silent_until {
-                        if page.is_unseen_text(id) {
-                            self.out.unseen_text(&page.drawn_text(id), page.node(id));
-                        } else {
-                            self.out.marked_text(&page.drawn_text(id), self.mark_of(id), page.node(id));
-                        }
-                    }
-                }
-                WalkEvent::Enter(id) => {
-                    let mut opened = Opened::default();
-                    if page.has(id, Facts::UNRENDERED) || Some(id) == except || !self.enter(id, &mut opened) {
+            let (WalkEvent::Enter(id) | WalkEvent::Leave(id)) = step;
+            // An edit inside a node has its step taken again, but not so an edit elsewhere.
+            page.reads.apart_from(id.0..page.node(id).end, || match step {
+                WalkEvent::Enter(_) => {
+                    if !self.arrive(id, Some(id) == except) {
                         walk.skip_children();
                     }
-                    self.open.push(opened);
                 }
-                WalkEvent::Leave(id) => self.leave(id),
-            }
+                WalkEvent::Leave(_) => self.depart(id),
+            });
         }
         self.out.end_run();
+    }
+
+    /// Returns false for an element whose children are to be passed over.
+    fn arrive(&mut self, id: NodeId, is_left_out: bool) -> bool {
+        let page = self.page;
+        if let Some(run) = self.loose_runs.remove(&id) {
+            self.out.quoted(&run, page.node(id));
+        }
+        if page.is_text(id) {
+            if page.is_visible(id) && id.0 >= self.silent_until {
+                if page.is_unseen_text(id) {
+                    self.out.unseen_text(&page.drawn_text(id), page.node(id));
+                } else {
+                    self.out.marked_text(&page.drawn_text(id), self.mark_of(id), page.node(id));
+                }
+            }
+            return true;
+        }
+        let mut opened = Opened::default();
+        let is_read = !page.has(id, Facts::UNRENDERED) && !is_left_out;
+        if is_read && self.stands_alone(id) {
+            self.out.block_edge();
+            self.drop_altered_stretches();
+            (opened.first_line, opened.looked_back_at) =
+                (Some(self.out.lines.len()), self.out.looked_back_at.take());
+            opened.is_repeated = self.earlier.is_some_and(|earlier| self.repeat(id, earlier));
+        }
+        let goes_on = is_read && !opened.is_repeated && self.enter(id, &mut opened);
+        self.open.push(opened);
+        goes_on
+    }
+
+    fn depart(&mut self, id: NodeId) {
+        let opened = self.open.pop().unwrap_or_default();
+        if !opened.is_repeated {
+            self.leave(id, &opened);
+        }
+        self.drop_altered_stretches();
+        let Some(first) = opened.first_line else { return };
+        let looked_back_at = self.out.looked_back_at;
+        if !opened.is_repeated && looked_back_at.is_none_or(|lines| lines > first) {
+            self.stretches
+                .push(Stretch { nodes: id.0..self.page.node(id).end, lines: first..self.out.lines.len() });
+        }
+        self.out.looked_back_at = looked_back_at.into_iter().chain(opened.looked_back_at).min();
     }
 
     /// What goes on each side of a text that is drawn in a telling way.
@@ -226,8 +276,8 @@ impl<'a> Distiller<'a> {
         !(tag == "select" && role == Role::Combobox)
     }
 
-    fn leave(&mut self, id: NodeId) {
-        let (page, opened) = (self.page, self.open.pop().unwrap_or_default());
+    fn leave(&mut self, id: NodeId, opened: &Opened) {
+        let page = self.page;
         if page.role_of(id) == Role::Deletion
             && page.is_visible(id)
             && !opened.line
@@ -251,8 +301,12 @@ impl<'a> Distiller<'a> {
         if opened.line {
             let level = (page.role_of(id) == Role::Heading).then(|| page.heading_level(id));
             self.out.close_line(level);
-            if self.out.lines.last().is_some_and(|line| line.reference == page.ref_of(id)) {
-                self.alike.fold(&mut self.out.lines);
+            if self.out.lines.last().is_some_and(|line| line.reference == page.ref_of(id))
+                && self.alike.fold(&mut self.out.lines)
+            {
+                // A run reaches across blocks.
+                self.out.looked_back_at = Some(0);
+                self.out.note_altered(self.out.lines.len() - 1);
             }
         }
         if opened.cell {

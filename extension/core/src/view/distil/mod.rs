@@ -6,4 +6,5 @@ mod editors;
 mod elements;
 pub(super) mod outline;
 mod shortening;
+mod stretches;
 mod writer;

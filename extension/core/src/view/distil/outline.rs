@@ -61,8 +61,17 @@ pub(crate) struct FrontLayer {
     pub cover: i64,
 }
 
+/// The lines of a block that owe nothing to those around them.
+#[derive(Debug, Clone)]
+pub(crate) struct Stretch {
+    pub nodes: std::ops::Range<u32>,
+    pub lines: std::ops::Range<usize>,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Outline {
+    /// In the order in which they end, inner ones first.
+    pub(crate) stretches: Vec<Stretch>,
     pub(crate) lines: Vec<Line>,
     pub(crate) front: Option<FrontLayer>,
     pub(crate) url: String,
@@ -75,6 +84,15 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// Where it first differs from `before`, and the lines of that and of itself up to where they last differ.
+    pub(crate) fn differing_lines<'a>(&'a self, before: &'a Self) -> (usize, [&'a [Line]; 2]) {
+        let is_same = |(old, new): &(&Line, &Line)| old.key == new.key;
+        let start = before.lines.iter().zip(&self.lines).take_while(is_same).count();
+        let [old, new] = [&before.lines[start..], &self.lines[start..]];
+        let end = old.iter().rev().zip(new.iter().rev()).take_while(is_same).count();
+        (start, [&old[..old.len() - end], &new[..new.len() - end]])
+    }
+
     /// A line's ancestors, from the nearest.
     pub(crate) fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.lines[index].parent, |&inner| self.lines[inner].parent)

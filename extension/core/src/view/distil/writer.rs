@@ -28,6 +28,10 @@ pub(super) struct Writer {
     place: Placement,
     rows: Vec<Row>,
     code_depth: usize,
+    /// The fewest lines that there were when the last one was looked at again.
+    pub looked_back_at: Option<usize>,
+    /// The first line that has been changed or taken back.
+    pub altered: Option<usize>,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -55,6 +59,16 @@ struct Row {
 impl Writer {
     pub fn is_named(&self) -> bool {
         !self.names.is_empty()
+    }
+
+    /// Whether text is being written as it comes: in no name, row or code.
+    pub fn is_plain(&self) -> bool {
+        self.names.is_empty() && self.rows.is_empty() && self.code_depth == 0
+    }
+
+    /// The line that new ones go under, and their depth.
+    pub fn parent(&self) -> (Option<usize>, usize) {
+        (self.parents.last().copied(), self.parents.len())
     }
 
     pub fn is_in_control(&self) -> bool {
@@ -225,12 +239,27 @@ impl Writer {
     pub fn take_back_text(&mut self, name: &str) {
         self.flush();
         let (parent, is_in_row) = (self.parents.last().copied(), !self.rows.is_empty());
-        self.lines.pop_if(|line| !is_in_row && line.parent == parent && line.text == quote(name));
+        self.look_back();
+        if self.lines.pop_if(|line| !is_in_row && line.parent == parent && line.text == quote(name)).is_some()
+        {
+            self.note_altered(self.lines.len());
+        }
+    }
+
+    fn look_back(&mut self) {
+        self.looked_back_at = self.looked_back_at.into_iter().chain([self.lines.len()]).min();
+    }
+
+    pub fn note_altered(&mut self, line: usize) {
+        self.altered = self.altered.into_iter().chain([line]).min();
     }
 
     /// Makes the line just opened the heading too, if it is a group with this name.
     pub fn head_group(&mut self, name: &str, level: usize) -> bool {
         self.end_run();
+        if self.parents.last().is_some_and(|&it| self.lines[it].kind == LineKind::Group) {
+            self.look_back();
+        }
         let Some(&index) = self.parents.last().filter(|&&it| it + 1 == self.lines.len()) else {
             return false;
         };
@@ -257,6 +286,9 @@ impl Writer {
         let Some(index) = self.parents.pop() else { return };
         let under = self.lines.len() - index - 1;
         let is_bare = !self.lines[index].text.contains(' ');
+        if is_bare && (under <= 1 || heading_level.is_some()) {
+            self.note_altered(index);
+        }
         match (self.lines[index].kind, heading_level) {
             (LineKind::Group, _) if under == 0 && is_bare => _ = self.lines.pop(),
             (LineKind::Group | LineKind::Heading, _)

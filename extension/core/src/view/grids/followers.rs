@@ -54,6 +54,6 @@ impl Page {
             }
         }
         // It has noted what was unseen.
-        self.page_text.take();
+        self.page_text = Default::default();
     }
 }

@@ -48,7 +48,7 @@ impl Page {
     /// The tables that are drawn as one with `table`. The first has the most text, and stands for them all.
     pub(crate) fn table_parts(&self, table: NodeId) -> Vec<NodeId> {
         let table = self.table_around(table).unwrap_or(table);
-        let groups = self.split_tables.get_or_init(|| self.find_split_tables());
+        let groups = self.worked_out(&self.split_tables, || self.find_split_tables());
         groups.iter().find(|parts| parts.contains(&table)).cloned().unwrap_or_else(|| vec![table])
     }
 
@@ -73,7 +73,9 @@ impl Page {
 
     /// Whether `next` is a further part of the same grid.
     fn continues(&self, parts: &[NodeId], next: NodeId) -> bool {
-        let (page_text, last) = (self.page_text(), parts[parts.len() - 1]);
+        let last = parts[parts.len() - 1];
+        // It matters only whether there is any text between them.
+        let page_text = self.page_text_for(last);
         let between = page_text.text.get(page_text.span(last).end..page_text.span(next).start);
         parts.len() < 2 * MAX_DEPTH
             && !self.contains(last, next)

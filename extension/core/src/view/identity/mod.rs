@@ -9,10 +9,11 @@ mod surroundings;
 mod tests;
 pub(super) mod twins;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashMapExt};
 use lendtab_protocol::RefId;
 use lendtab_protocol::text::{quote, shorten};
 
@@ -131,6 +132,9 @@ impl Identities {
 
     /// The rows that differ from those `before` an action on `hit`, by the refs in them.
     pub(crate) fn row_changes(&self, before: &Self, hit: Option<RefId>) -> Vec<(RefId, RowChange)> {
+        if std::ptr::eq(self, before) {
+            return Vec::new();
+        }
         let pairs = self.0.iter().filter_map(|(&reference, now)| {
             let (old, new) = (before.0.get(&reference)?.row.as_ref()?, now.row.as_ref()?);
             (old.pieces != new.pieces).then_some((reference, old, new))

@@ -1,8 +1,8 @@
 //! The row, list item or card that a control belongs to, as the texts in it.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashMapExt};
 use lendtab_protocol::text::shorten;
 
 use super::counters::{marked, steady, unmarked};
@@ -19,7 +19,7 @@ const MAX_CARD_NODES: usize = 120;
 const MAX_PIECES: usize = 40;
 const MAX_PIECE_CHARS: usize = 200;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Eq)]
 pub(super) struct Row {
     /// In the capture that it was read from.
     pub node: NodeId,

@@ -145,24 +145,25 @@ impl Outline {
 
     /// A mark for each of our lines that is new (`+`), or changed or moved (`~`), and the lines that went.
     fn compare(&self, before: &Outline) -> (Vec<Option<char>>, Vec<usize>) {
+        let (start, [old_part, new_part]) = self.differing_lines(before);
         let mut input = InternedInput::default();
-        input.update_before(before.lines.iter().map(|line| line.key));
-        input.update_after(self.lines.iter().map(|line| line.key));
+        input.update_before(old_part.iter().map(|line| line.key));
+        input.update_after(new_part.iter().map(|line| line.key));
         let diff = Diff::compute(Algorithm::Myers, &input);
-        let refs = |outline: &Outline| outline.lines.iter().filter_map(|line| line.reference).collect();
+        let refs = |lines: &[Line]| lines.iter().filter_map(|line| line.reference).collect();
         let mut marks = vec![None; self.lines.len()];
         let mut removed = Vec::new();
         if diff.hunks().next().is_none() {
             return (marks, removed);
         }
-        let (old_refs, new_refs): (BTreeSet<_>, BTreeSet<_>) = (refs(before), refs(self));
+        let (old_refs, new_refs): (BTreeSet<_>, BTreeSet<_>) = (refs(old_part), refs(new_part));
         let is_among = |line: &Line, refs: &BTreeSet<_>| line.reference.is_some_and(|id| refs.contains(&id));
         for hunk in diff.hunks() {
-            let old = (hunk.before.start as usize..hunk.before.end as usize)
+            let old = (start + hunk.before.start as usize..start + hunk.before.end as usize)
                 .filter(|&index| !is_among(&before.lines[index], &new_refs));
             let mut old = old.peekable();
             let is_rewrite = hunk.before.len() == hunk.after.len();
-            let new = hunk.after.start as usize..hunk.after.end as usize;
+            let new = start + hunk.after.start as usize..start + hunk.after.end as usize;
             for (line, mark) in self.lines[new.clone()].iter().zip(&mut marks[new]) {
                 let replaces = |&old: &usize| {
                     is_rewrite && line.reference.is_none() && before.lines[old].kind == line.kind

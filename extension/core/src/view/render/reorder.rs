@@ -1,7 +1,9 @@
 //! Finding the lists whose lines stand in a new order.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::view::distil::outline::{Line, Outline};
 
@@ -39,6 +41,9 @@ pub(super) fn find(before: &Outline, after: &Outline) -> Reordering {
     let mut found = Reordering::default();
     // A front layer comes first, wherever it is in the page.
     if before.front.is_some() != after.front.is_some() {
+        return found;
+    }
+    if after.differing_lines(before).1.iter().any(|lines| lines.len() < 2) {
         return found;
     }
     let (old, new) = (unique_lines(before), unique_lines(after));

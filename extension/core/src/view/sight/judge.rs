@@ -53,6 +53,24 @@ struct Scope {
     limit: Area,
 }
 
+/// Most nodes share their parent's.
+struct Scopes {
+    all: Vec<Scope>,
+    /// For each node, the scope that it is drawn in and the one that it gives its content.
+    by_node: Vec<[u32; 2]>,
+}
+
+impl Scopes {
+    fn of(&self, node: usize) -> &Scope {
+        &self.all[self.by_node[node][0] as usize]
+    }
+
+    fn add(&mut self, scope: Scope) -> u32 {
+        self.all.push(scope);
+        self.all.len() as u32 - 1
+    }
+}
+
 /// What a node's own evidence, and then its content, has shown.
 #[derive(Clone, Copy, Default)]
 struct Finding {
@@ -64,25 +82,24 @@ struct Finding {
 pub(crate) fn judge(capture: &Capture, setting: Setting) -> Sight {
     let count = capture.nodes.len() / 3;
     let parent = |node: usize| Some(capture.nodes[node * 3] as usize).filter(|&parent| parent < node);
-    let string =
-        |node: usize| capture.strings.get(capture.nodes[node * 3 + 1] as usize).map_or("", String::as_str);
+    let string = |node: usize| capture.strings.get(capture.nodes[node * 3 + 1] as u32);
     let Some(scopes) = scopes(capture, setting) else {
         return Sight { unseen: vec![setting.unseen; count], frames: BTreeMap::new() };
     };
     let mut findings = vec![Finding::default(); count];
     for row in capture.boxes.chunks_exact(5).filter(|row| (row[0] as usize) < count) {
-        let [left, top, width, height] = [row[1], row[2], row[3], row[4]].map(|it| it as f64);
+        let [left, top, width, height] = [row[1], row[2], row[3], row[4]];
         let (node, bounds) = (row[0] as usize, Area { left, top, right: left + width, bottom: top + height });
         // These are drawn by another element, and a line has no thickness of its own.
         let own = match string(node) {
             "option" | "optgroup" | "area" | "br" | "html" | "body" => continue,
-            "line" | "path" | "polyline" => scopes[node].0.place(Area {
+            "line" | "path" | "polyline" => scopes.of(node).place(Area {
                 right: bounds.right + 2.0,
                 bottom: bounds.bottom + 2.0,
                 ..bounds
             }),
             _ if width.min(height) < 1.0 || width.max(height) <= MIN_SIDE => Some(Unseen::Tiny),
-            _ => scopes[node].0.place(bounds),
+            _ => scopes.of(node).place(bounds),
         };
         findings[node].own = Some(own);
     }
@@ -91,7 +108,7 @@ pub(crate) fn judge(capture: &Capture, setting: Setting) -> Sight {
             (row[0] as usize, Area { left: row[1], top: row[2], right: row[3], bottom: row[4] });
         let letters = string(node).chars().filter(|c| c.is_alphanumeric()).count().max(1);
         let is_tiny = row[5] < MIN_AREA_PER_LETTER * letters as f64;
-        findings[node].own = Some(if is_tiny { Some(Unseen::Tiny) } else { scopes[node].0.place(bounds) });
+        findings[node].own = Some(if is_tiny { Some(Unseen::Tiny) } else { scopes.of(node).place(bounds) });
     }
     for node in capture.paint.plain.iter().map(|&node| node as usize).filter(|&node| node < count) {
         findings[node].own = Some(None);
@@ -100,7 +117,7 @@ pub(crate) fn judge(capture: &Capture, setting: Setting) -> Sight {
     for ink in capture.paint.inks.iter().filter(|ink| (ink.node as usize) < count) {
         let node = ink.node as usize;
         let background = ink.behind.as_ref().and_then(|layers| colour::flatten(layers, setting.background));
-        let opacity = scopes[node].0.opacity;
+        let opacity = scopes.of(node).opacity;
         if !facts(capture, node).contains(Facts::TEXT) {
             backgrounds.insert(ink.node, background);
         } else if colour::alpha(ink.ink) * opacity < MIN_OPACITY {
@@ -117,7 +134,7 @@ pub(crate) fn judge(capture: &Capture, setting: Setting) -> Sight {
             continue;
         }
         let Finding { own, content } = findings[node];
-        let own = scopes[node].0.unseen.map(Some).or(own);
+        let own = scopes.of(node).unseen.map(Some).or(own);
         verdicts[node] = if content == Some(None) { content } else { own.or(content) };
         let is_shown = !facts(capture, node).contains(Facts::INVISIBLE) || content == Some(None);
         if let (Some(verdict), Some(parent)) = (verdicts[node].filter(|_| is_shown), parent(node)) {
@@ -130,7 +147,7 @@ pub(crate) fn judge(capture: &Capture, setting: Setting) -> Sight {
         unseen.push(verdict.unwrap_or_else(|| parent(node).and_then(|parent| unseen[parent])));
     }
     let setting = |(node, background): (u32, _)| {
-        let scope = scopes[node as usize].0;
+        let scope = *scopes.of(node as usize);
         let opening = opening_of(capture, node, scope);
         (node, Setting { unseen: unseen[node as usize], opacity: scope.opacity, background, opening })
     };
@@ -138,22 +155,18 @@ pub(crate) fn judge(capture: &Capture, setting: Setting) -> Sight {
 }
 
 fn opening_of(capture: &Capture, frame: u32, scope: Scope) -> Option<([f64; 2], Area)> {
-    let row = capture.boxes.chunks_exact(5).find(|row| row[0] == i64::from(frame))?;
+    let row = capture.boxes.chunks_exact(5).find(|row| row[0] == f64::from(frame))?;
     let inset = capture.frames.iter().find(|slot| slot.node == frame)?.inset.map(f64::from);
-    let (x, y) = (row[1] as f64 + inset[0], row[2] as f64 + inset[1]);
+    let (x, y) = (row[1] + inset[0], row[2] + inset[1]);
     let Area { left, top, right, bottom } = scope.overflow.within(scope.limit).within(scope.reach);
-    Some((
-        [row[3] as f64, row[4] as f64],
-        Area { left: left - x, top: top - y, right: right - x, bottom: bottom - y },
-    ))
+    Some(([row[3], row[4]], Area { left: left - x, top: top - y, right: right - x, bottom: bottom - y }))
 }
 
 fn facts(capture: &Capture, node: usize) -> Facts {
     Facts::from_bits_truncate(capture.nodes[node * 3 + 2] as u32)
 }
 
-/// For each node, the scope that it is drawn in and the one that it gives its content.
-fn scopes(capture: &Capture, setting: Setting) -> Option<Vec<(Scope, Scope)>> {
+fn scopes(capture: &Capture, setting: Setting) -> Option<Scopes> {
     let paint = &capture.paint;
     let [right, bottom] = capture.viewport.map(f64::from);
     let viewport = Area { left: 0.0, top: 0.0, right, bottom };
@@ -173,22 +186,26 @@ fn scopes(capture: &Capture, setting: Setting) -> Option<Vec<(Scope, Scope)>> {
     let mut effects = paint.effects.iter().peekable();
     let mut clips = paint.clips.iter().peekable();
     let mut containers = paint.containers.iter().peekable();
-    let mut scopes: Vec<(Scope, Scope)> = Vec::with_capacity(capture.nodes.len() / 3);
+    let mut scopes = Scopes { all: vec![document], by_node: Vec::with_capacity(capture.nodes.len() / 3) };
     for (node, row) in (0..).zip(capture.nodes.chunks_exact(3)) {
         let facts = facts(capture, node as usize);
-        let inside = |outer: u32| scopes.get(outer as usize).map(|(_, inner)| *inner);
-        let mut scope =
-            inside(row[0] as u32).filter(|_| !facts.contains(Facts::TOP_LAYER)).unwrap_or(document);
+        let inside = |outer: u32| scopes.by_node.get(outer as usize).map(|&[_, inner]| inner);
+        let mut own = inside(row[0] as u32).filter(|_| !facts.contains(Facts::TOP_LAYER)).unwrap_or_default();
         if let Some((_, container)) = containers.next_if(|(it, _)| *it == node) {
             let free =
                 Scope { reach: if facts.contains(Facts::FIXED) { viewport } else { reach }, ..document };
-            let container = container.and_then(inside).unwrap_or(free);
-            (scope.reach, scope.overflow) = (container.reach, container.overflow);
+            let Scope { reach, overflow, .. } =
+                container.and_then(inside).map_or(free, |it| scopes.all[it as usize]);
+            own = scopes.add(Scope { reach, overflow, ..scopes.all[own as usize] });
         }
         if let Some(effects) = effects.next_if(|it| it.node == node) {
+            let mut scope = scopes.all[own as usize];
             scope.apply(effects);
+            own = scopes.add(scope);
         }
-        scopes.push((scope, clips.next_if(|it| it.node == node).map_or(scope, |clip| scope.inside(clip))));
+        let inner = clips.next_if(|it| it.node == node).map(|clip| scopes.all[own as usize].inside(clip));
+        let inner = inner.map_or(own, |scope| scopes.add(scope));
+        scopes.by_node.push([own, inner]);
     }
     Some(scopes)
 }

@@ -20,7 +20,7 @@ fn capture(inner: Facts, change: impl FnOnce(&mut Paint)) -> Capture {
     let facts = [Facts::BLOCK, Facts::BLOCK, Facts::BLOCK | inner, Facts::TEXT];
     Capture {
         viewport: [800, 600],
-        strings: ["html", "div", "p", "Saved"].map(String::from).into(),
+        strings: ["html", "div", "p", "Saved"].into_iter().collect(),
         nodes: (0..).zip(facts).flat_map(|(node, facts)| [node - 1, node, facts.bits() as i32]).collect(),
         paint,
         ..Default::default()

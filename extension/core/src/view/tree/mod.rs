@@ -5,6 +5,7 @@ pub(super) mod page;
 pub(super) mod page_text;
 pub(super) mod pdfs;
 pub(super) mod portion;
+pub(super) mod reads;
 pub(super) mod refs;
 pub(super) mod role;
 pub(super) mod stitch;

@@ -2,7 +2,8 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
+use std::rc::Rc;
 
 use lendtab_protocol::RefId;
 
@@ -10,9 +11,12 @@ use super::label::Label;
 use super::page_text::PageText;
 use super::pdfs::PdfFrame;
 use super::portion::Portion;
+use super::reads::{Aspect, Reads, STATE_FACTS};
 use super::role::Role;
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::capture::signs::Signs;
+use crate::view::capture::strings::Strings;
+use crate::view::distil::outline::Outline;
 use crate::view::sight::Unseen;
 
 /// A node of one [`Page`]. Ids rise in reading order.
@@ -50,6 +54,26 @@ impl PixelRect {
         let right = (self.x + self.width).min(other.x + other.width);
         let bottom = (self.y + self.height).min(other.y + other.height);
         Self { x, y, width: (right - x).max(0), height: (bottom - y).max(0) }
+    }
+}
+
+/// The most that a text has of a word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lettering {
+    Blank,
+    Symbols,
+    Digits,
+    Letters,
+}
+
+impl Lettering {
+    pub fn of(text: &str) -> Self {
+        match () {
+            () if text.contains(char::is_alphabetic) => Self::Letters,
+            () if text.contains(char::is_numeric) => Self::Digits,
+            () if text.trim().is_empty() => Self::Blank,
+            () => Self::Symbols,
+        }
     }
 }
 
@@ -108,6 +132,25 @@ pub(crate) struct Node {
     pub holds_control: bool,
 }
 
+/// The nodes, which the copies of a page share until one changes them.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Tree(Rc<Vec<Node>>);
+
+impl Deref for Tree {
+    type Target = Vec<Node>;
+
+    fn deref(&self) -> &Vec<Node> {
+        &self.0
+    }
+}
+
+impl DerefMut for Tree {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Vec<Node> {
+        Rc::make_mut(&mut self.0)
+    }
+}
+
 /// State that the page only draws.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Drawn {
@@ -129,9 +172,17 @@ pub(crate) struct Document {
 }
 
 #[derive(Debug, Clone, Default)]
+pub(crate) struct KeptOutline {
+    pub current: Rc<OnceCell<Rc<Outline>>>,
+    /// One from before an edit, with the nodes that were edited.
+    pub earlier: Option<(Rc<Outline>, Vec<NodeId>)>,
+}
+
+/// Its copies share whatever any of them works out.
+#[derive(Debug, Clone, Default)]
 pub struct Page {
-    pub(crate) tree: Vec<Node>,
-    pub(crate) strings: Vec<String>,
+    pub(crate) tree: Tree,
+    pub(crate) strings: Strings,
     pub(crate) attributes: Vec<(u32, u32)>,
     /// The top document comes first.
     pub(crate) documents: Vec<Document>,
@@ -154,14 +205,16 @@ pub struct Page {
     /// The lists of which it holds only a part.
     pub(crate) portions: BTreeMap<NodeId, Portion>,
     /// The groups of tables that are drawn as one.
-    pub(crate) split_tables: OnceCell<Vec<Vec<NodeId>>>,
+    pub(crate) split_tables: Rc<OnceCell<Vec<Vec<NodeId>>>>,
     pub(crate) hits: Vec<NodeId>,
     pub(crate) viewport: PixelRect,
     pub(crate) partial: bool,
     pub(crate) selector_error: Option<String>,
-    pub(crate) page_text: OnceCell<PageText>,
-    pub(crate) drawn: OnceCell<Drawn>,
-    pub(crate) control_labels: OnceCell<Vec<(NodeId, Label)>>,
+    pub(crate) page_text: Rc<OnceCell<PageText>>,
+    pub(crate) drawn: Rc<OnceCell<Drawn>>,
+    pub(crate) control_labels: Rc<OnceCell<Vec<(NodeId, Label)>>>,
+    pub(crate) outline: KeptOutline,
+    pub(crate) reads: Rc<Reads>,
 }
 
 /// A step of [`Walk`].
@@ -236,18 +289,29 @@ impl Page {
     }
 
     /// The element's tag; empty for text.
+    #[inline]
     pub fn tag(&self, id: NodeId) -> &str {
-        if self.is_text(id) { "" } else { self.string(id) }
+        if self.is_text(id) { "" } else { self.strings.get(self.node(id).string) }
     }
 
     /// One of the attributes that the probe keeps. `value` is the live value, and URLs are absolute.
     pub fn attribute(&self, id: NodeId, name: &str) -> Option<&str> {
-        self.attributes_of(id).find_map(|(key, value)| (key == name).then_some(value))
+        if name == "value" {
+            self.reads.note(id, Aspect::State);
+        }
+        let Range { start, end } = self.node(id).attributes;
+        let rows = &self.attributes[start as usize..end as usize];
+        rows.iter().find(|row| self.strings.is(row.0, name)).map(|row| self.strings.get(row.1))
     }
 
     /// Whether it is in the layout, as a screen reader would have it. A person may still not [see](Self::is_seen) it.
     pub fn is_visible(&self, id: NodeId) -> bool {
         !self.has(id, Facts::UNRENDERED | Facts::INVISIBLE)
+    }
+
+    /// What `work` gives, which is kept in `cell` for as long as nothing changes that it has read.
+    pub(crate) fn worked_out<'a, T>(&self, cell: &'a OnceCell<T>, work: impl FnOnce() -> T) -> &'a T {
+        cell.get_or_init(|| self.reads.noting(work))
     }
 
     pub(crate) fn node(&self, id: NodeId) -> &Node {
@@ -259,11 +323,24 @@ impl Page {
     }
 
     pub(crate) fn string(&self, id: NodeId) -> &str {
-        &self.strings[self.node(id).string as usize]
+        self.reads.note(id, Aspect::Text);
+        self.strings.get(self.node(id).string)
+    }
+
+    /// What a text is made of. Unlike reading it, this does not tie the result to its very words.
+    pub(crate) fn lettering(&self, text: NodeId) -> Lettering {
+        Lettering::of(self.strings.get(self.node(text).string))
     }
 
     /// Whether it has any of these facts.
+    #[inline]
     pub(crate) fn has(&self, id: NodeId, facts: Facts) -> bool {
+        if facts.contains(Facts::FOCUSED) {
+            self.reads.note(id, Aspect::Focus);
+        }
+        if facts.intersects(STATE_FACTS) {
+            self.reads.note(id, Aspect::State);
+        }
         self.node(id).facts.intersects(facts)
     }
 
@@ -280,9 +357,10 @@ impl Page {
         self.has(id, Facts::TEXT)
     }
 
+    /// A field's value is to be read with [`Self::attribute`], which notes that.
     pub(crate) fn attributes_of(&self, id: NodeId) -> impl Iterator<Item = (&str, &str)> {
         let Range { start, end } = self.node(id).attributes;
-        let text = |index: u32| self.strings[index as usize].as_str();
+        let text = |index: u32| self.strings.get(index);
         self.attributes[start as usize..end as usize]
             .iter()
             .map(move |&(key, value)| (text(key), text(value)))

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::page::{NodeId, Page, WalkEvent};
+use super::page::{Lettering, NodeId, Page, WalkEvent};
+use super::reads::Aspect;
 use super::role::Role;
 use crate::view::capture::messages::Facts;
-use crate::view::text::tidy::{is_invisible, push_collapsed};
+use crate::view::text::tidy::{is_invisible, push_collapsed, tidy};
 use crate::view::text::unseen::marked;
 
 /// All the page's visible text, a block to a line, so that any element's text is a slice of it.
@@ -22,7 +24,7 @@ pub(crate) struct PageText {
 impl Page {
     /// The visible text inside a node, a block to a line.
     pub fn text(&self, id: NodeId) -> &str {
-        let page_text = self.page_text();
+        let page_text = self.page_text_for(id);
         page_text.text[page_text.span(id)].trim()
     }
 
@@ -33,20 +35,20 @@ impl Page {
 
     /// A node's text without what a person cannot see.
     pub(crate) fn seen_text(&self, id: NodeId) -> String {
-        let page_text = self.page_text();
+        let page_text = self.page_text_for(id);
         page_text.with_unseen_as(page_text.span(id), |_| String::new()).trim().replace("  ", " ")
     }
 
     /// The same with a mark on what a person cannot see.
     pub(crate) fn marked_text(&self, id: NodeId) -> String {
-        let page_text = self.page_text();
+        let page_text = self.page_text_for(id);
         page_text.with_unseen_as(page_text.span(id), marked).trim().into()
     }
 
     /// All that the page shows as text, names or addresses. The values of fields are not among it.
     pub fn visible_strings(&self) -> impl Iterator<Item = &str> {
         let of_node = move |node| {
-            let text = self.is_text(node).then(|| self.strings[self.node(node).string as usize].as_str());
+            let text = self.is_text(node).then(|| self.string(node));
             let attributes = ["href", "src", "alt", "title", "aria-label", "placeholder"];
             text.into_iter().chain(attributes.into_iter().filter_map(move |name| self.attribute(node, name)))
         };
@@ -55,30 +57,55 @@ impl Page {
     }
 
     pub(crate) fn page_text(&self) -> &PageText {
-        self.page_text.get_or_init(|| {
-            let mut page_text = PageText { spans: vec![0..0; self.tree.len()], ..Default::default() };
-            for step in self.walk(NodeId::ROOT) {
-                let (WalkEvent::Enter(id) | WalkEvent::Leave(id)) = step;
-                let start = page_text.text.len() as u32;
-                if self.is_text(id) && self.is_visible(id) && !self.is_in_closed_list(id) {
-                    push_collapsed(&mut page_text.text, &self.drawn_text(id));
-                    if self.node(id).unseen.is_some() {
-                        page_text.note_unseen(start as usize);
-                    }
-                } else if (self.breaks_line(id) || self.is_inline_cell(id)) && !page_text.text.ends_with('\n')
-                {
-                    // One byte for another, so that no span moves.
-                    if page_text.text.ends_with(' ') {
-                        page_text.text.pop();
-                    }
-                    page_text.text.push('\n');
+        self.page_text_for(NodeId::ROOT)
+    }
+
+    /// For a caller that reads only what is inside `id`.
+    pub(crate) fn page_text_for(&self, id: NodeId) -> &PageText {
+        self.reads.note(id, Aspect::Text);
+        self.page_text.get_or_init(|| self.reads.freely(|| self.gather_text()))
+    }
+
+    /// Gives a text that shows other words. None if that would change more than its own stretch of the page's text.
+    pub(crate) fn reword(&mut self, id: NodeId, text: &str) -> Option<()> {
+        let old = tidy(&self.drawn_text(id));
+        let is_plain = |text: &str| !text.contains(is_invisible);
+        let stands_alone = !self.has(id, Facts::CAPITALIZE) && self.node(id).unseen.is_none();
+        let ends = |text: &str| text.ends_with(char::is_alphanumeric);
+        (stands_alone && is_plain(self.string(id)) && is_plain(text) && ends(self.string(id)) == ends(text))
+            .then_some(())?;
+        self.tree[id.index()].string = self.strings.push(text);
+        let Some(page_text) = self.page_text.get().filter(|it| !it.span(id).is_empty()) else {
+            return Some(());
+        };
+        let start = page_text.span(id).start + page_text.text[page_text.span(id)].find(&old)?;
+        let reworded = page_text.with_replaced(start..start + old.len(), &tidy(&self.drawn_text(id)));
+        self.page_text = Rc::new(reworded.into());
+        Some(())
+    }
+
+    fn gather_text(&self) -> PageText {
+        let mut page_text = PageText { spans: vec![0..0; self.tree.len()], ..Default::default() };
+        for step in self.walk(NodeId::ROOT) {
+            let (WalkEvent::Enter(id) | WalkEvent::Leave(id)) = step;
+            let start = page_text.text.len() as u32;
+            if self.is_text(id) && self.is_visible(id) && !self.is_in_closed_list(id) {
+                push_collapsed(&mut page_text.text, &self.drawn_text(id));
+                if self.node(id).unseen.is_some() {
+                    page_text.note_unseen(start as usize);
                 }
-                let span = &mut page_text.spans[id.index()];
-                *span = if let WalkEvent::Enter(_) = step { start } else { span.start }
-                    ..page_text.text.len() as u32;
+            } else if (self.breaks_line(id) || self.is_inline_cell(id)) && !page_text.text.ends_with('\n') {
+                // One byte for another, so that no span moves.
+                if page_text.text.ends_with(' ') {
+                    page_text.text.pop();
+                }
+                page_text.text.push('\n');
             }
-            page_text
-        })
+            let span = &mut page_text.spans[id.index()];
+            *span =
+                if let WalkEvent::Enter(_) = step { start } else { span.start }..page_text.text.len() as u32;
+        }
+        page_text
     }
 
     /// Without a break between them, the cells "16" and "70" would read as one number.
@@ -107,7 +134,7 @@ impl Page {
 
     /// Whether it is text, and more than white space, that a person cannot see.
     pub(crate) fn is_unseen_text(&self, id: NodeId) -> bool {
-        self.node(id).unseen.is_some() && self.is_text(id) && !self.string(id).trim().is_empty()
+        self.node(id).unseen.is_some() && self.is_text(id) && self.lettering(id) != Lettering::Blank
     }
 
     pub(crate) fn breaks_line(&self, id: NodeId) -> bool {
@@ -191,6 +218,16 @@ impl PageText {
     pub fn span(&self, id: NodeId) -> Range<usize> {
         let Range { start, end } = self.spans[id.index()];
         start as usize..end as usize
+    }
+
+    fn with_replaced(&self, part: Range<usize>, text: &str) -> Self {
+        let moved = |at: usize| if at >= part.end { at - part.len() + text.len() } else { at };
+        let span = |it: &Range<u32>| moved(it.start as usize) as u32..moved(it.end as usize) as u32;
+        Self {
+            text: [&self.text[..part.start], text, &self.text[part.end..]].concat(),
+            spans: self.spans.iter().map(span).collect(),
+            unseen: self.unseen.iter().map(|it| moved(it.start)..moved(it.end)).collect(),
+        }
     }
 
     /// Notes that what has been written since `start` is unseen.

@@ -51,6 +51,9 @@ impl Page {
             }
         }
         bindings.retain(|binding| !binding.pairs.is_empty());
+        if !bindings.is_empty() {
+            self.outline = Default::default();
+        }
         bindings
     }
 

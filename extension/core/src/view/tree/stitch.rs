@@ -3,9 +3,11 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::page::{Document, Node, NodeId, Page, PixelRect};
 use super::pdfs::PdfFrame;
+use super::reads::Reads;
 use crate::view::capture::messages::{Capture, Facts, Frame, FrameSlot, Relation};
 use crate::view::capture::signs::Signs;
 use crate::view::sight::judge::{Setting, judge};
@@ -29,7 +31,7 @@ pub(crate) fn stitch(mut frames: Vec<Frame>) -> Page {
     let mut top = top.map_or(nothing, |index| frames.remove(index));
     let capture = top.capture.get_or_insert_with(|| Capture { url: top.url.clone(), ..Default::default() });
     if capture.nodes.len() < 3 || capture.strings.is_empty() {
-        (capture.nodes, capture.strings) = (vec![-1, 0, 0], vec!["html".into()]);
+        (capture.nodes, capture.strings) = (vec![-1, 0, 0], ["html"].into_iter().collect());
     }
     let mut stitcher = Stitcher::default();
     let [width, height] = capture.viewport.map(|side| clamp(side.into()));
@@ -58,6 +60,7 @@ pub(crate) fn stitch(mut frames: Vec<Frame>) -> Page {
     stitcher.adopt_owned();
     let mut page = stitcher.into_reading_order();
     mark_on_screen(&mut page);
+    page.reads = Rc::new(Reads::new(page.tree.len()));
     page
 }
 
@@ -81,10 +84,8 @@ impl Stitcher {
             return Vec::new();
         }
         let string = |index: u32| first_string + index.min(string_count - 1);
-        for string in &mut capture.strings {
-            if let Cow::Owned(drawn) = without_invisibles(string) {
-                *string = drawn;
-            }
+        if let Cow::Owned(_) = without_invisibles(capture.strings.joined()) {
+            capture.strings = capture.strings.iter().map(without_invisibles).collect();
         }
         let is_hidden = owner.is_some_and(|owner| !page.is_visible(owner));
         let sight = judge(&capture, owner.and_then(|owner| self.settings.remove(&owner)).unwrap_or_default());
@@ -117,6 +118,7 @@ impl Stitcher {
         let id = |source: u32| (source < count && is_element(source)).then(|| NodeId(first + source));
         for row in capture.boxes.chunks_exact(5) {
             let Some(id) = id(row[0] as u32) else { continue };
+            let row = [row[0], row[1].round(), row[2].round(), row[3], row[4]].map(|it| it as i64);
             let (x, y) = (clamp(row[1].saturating_add(origin[0])), clamp(row[2].saturating_add(origin[1])));
             page.tree[id.index()].rect = PixelRect { x, y, width: clamp(row[3]), height: clamp(row[4]) };
         }
@@ -147,7 +149,7 @@ impl Stitcher {
         let slots = slots.collect();
         page.partial |= capture.partial;
         page.selector_error = page.selector_error.take().or(capture.selector_error);
-        page.strings.extend(capture.strings);
+        page.strings.append(&capture.strings);
         let Capture { id: capture_id, url, title, scroll, .. } = capture;
         let title = without_invisibles(&title).into_owned();
         page.documents.push(Document { frame_id, capture_id, url, title, scroll });
@@ -244,7 +246,7 @@ impl Stitcher {
             }
         }
         let new = |old: NodeId| renumbered[old.index()];
-        page.tree = tree;
+        *page.tree = tree;
         page.hits.iter_mut().for_each(|hit| *hit = new(*hit));
         page.scrollers = page.scrollers.into_iter().map(|(id, range)| (new(id), range)).collect();
         page.owners = page.owners.into_iter().map(|(id, frame)| (new(id), frame)).collect();
