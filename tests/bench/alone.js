@@ -9,26 +9,53 @@ import { BSK } from "../support/bsk.js";
 import { inShell } from "./shell.js";
 import { median, medianOf, timed } from "./timing.js";
 import { lendtab } from "./tools.js";
-import { click, clicks, freshRead, reads } from "./work.js";
+import { clicks, freshRead, reads } from "./work.js";
 
 async function overMcp(bench, tool, t) {
   const mcp = await stdioClient(bench.rig, t);
   await tool.open(bench.pages.small);
-  const read = () => mcp.text("observe", { session: tool.session, action: "snapshot" });
+  const read = () => mcp.text("observe", { session: tool.agent.id, action: "snapshot" });
   return { overMcp: await medianOf(31, async () => (await freshRead(bench, read)).ms) };
 }
 
-async function covered(bench, tool) {
-  await bench.rig.person.cover();
-  const figures = { covered: (await click(bench, tool)).click };
-  assert.match(await bench.rig.bsk("status"), /rung 2/);
-  await bench.rig.person.uncover();
-  return figures;
+/** Three actions above a short list and above a long one, in turns. */
+async function sizes(bench, tool) {
+  const times = {};
+  for (const elements of [240, 24_000, 240, 24_000, 240, 24_000]) {
+    const add = (kind, ...ms) =>
+      Object.assign(times, { [kind + elements]: ms.concat(times[kind + elements] ?? []) });
+    const learn = async (kind, words, act) => {
+      const { value, ms } = await timed(act);
+      assert.ok(value.includes(words), value);
+      add(kind, ms);
+    };
+    const click = await clicks(bench, tool, 11, { url: bench.pages.countingList(elements), learns: true });
+    add("click", ...(await click()));
+    const page = await tool.read();
+    const [field, adder] = [tool.ref(page, "textbox", /^Note/), tool.ref(page, "button", /^Prepend/)];
+    for (let run = 1; run <= 11; run++)
+      await learn("fill", `note ${run}`, () => tool.fill(field, `note ${run}`));
+    for (let run = 1; run <= 5; run++) await learn("insert", `Added ${run} rows`, () => tool.click(adder));
+  }
+  return Object.fromEntries(Object.entries(times).map(([key, ms]) => [key, median(ms)]));
+}
+
+/** A page's own work between two commands, while its changes are recorded and while they are not. */
+async function watching({ pages, server }, tool) {
+  const times = { watched: [], flood: [] };
+  await tool.open(pages.ticker);
+  for (let run = 0; run < 21; run++) {
+    for (const kind in times) {
+      await tool.read();
+      times[kind].push(await server.reported(await pages.stamp(`${kind}-${run}-`)));
+    }
+  }
+  return { watched: median(times.watched), unwatched: median(times.flood) };
 }
 
 async function redrawn(bench, tool) {
   await bench.rig.person.cover();
-  const agent = bench.rig.bsk.with({ env: { BSK_SESSION: tool.session } });
+  const agent = bench.rig.bsk.with({ env: { BSK_SESSION: tool.agent.id } });
   const timeOf = async (url) => {
     await tool.open(url);
     return medianOf(5, async () => {
@@ -82,4 +109,6 @@ async function budgets({ rig }) {
   };
 }
 
-export const OWN_WORK = { overMcp, covered, redrawn, sessions, budgets, huge };
+export const OWN_WORK = { sizes, watching, overMcp, redrawn, sessions, budgets, huge };
+/** That which is done in a borrowed tab too. */
+export const BORROWED_WORK = [sizes];

@@ -7,10 +7,10 @@ import test from "node:test";
 import { startDjango } from "../support/apps/django.js";
 import { ROOT } from "../support/bsk.js";
 import { startRig } from "../support/index.js";
-import { OWN_WORK } from "./alone.js";
+import { BORROWED_WORK, OWN_WORK } from "./alone.js";
 import { servePages } from "./pages.js";
 import { chart, markdown } from "./report.js";
-import { lendtab, PEERS } from "./tools.js";
+import { borrowing, lendtab, PEERS } from "./tools.js";
 import { SHARED_WORK } from "./work.js";
 
 const only = process.env.BENCH_ONLY?.split(",") ?? [];
@@ -27,7 +27,10 @@ const viewport = /@view (\d+)x(\d+)/.exec(await sizer("snapshot")).slice(1);
 await sizer("session", "stop");
 
 const tools = {};
-for (const [name, start] of chosen({ Lendtab: lendtab, ...PEERS })) {
+const starts = chosen({ Lendtab: lendtab, borrowed: () => borrowing(covered), ...PEERS });
+const covered =
+  starts.some(([name]) => name === "borrowed") && (await startRig({ reset: false, covered: true }));
+for (const [name, start] of starts) {
   test(`start ${name}`, async () => {
     tools[name] = await start(rig, viewport);
     figures[name] = {};
@@ -53,8 +56,8 @@ test("close the peers", async () => {
 
 for (const [title, work] of chosen(OWN_WORK, ALL_WORK)) {
   test(title, async (t) => {
-    if (!tools.Lendtab) return t.skip();
-    Object.assign(figures.Lendtab, await work(bench, tools.Lendtab, t));
+    for (const name of BORROWED_WORK.includes(work) ? ["Lendtab", "borrowed"] : ["Lendtab"])
+      if (tools[name]) Object.assign(figures[name], await work(bench, tools[name], t));
   });
 }
 

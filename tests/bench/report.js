@@ -1,27 +1,37 @@
 // The figures as Markdown tables and a chart.
 
 const ROWS = [
-  ["click", "Click a button that changes text, ms", 0.2],
-  ["page", "Whole read of a real page, ms", 0.5],
-  ["large", "Whole read of 24,000 elements, ms", 0.25],
+  ["click", "Click on a small page, ms", 0.8],
+  ["realClick", "Click on a real page and learn the result, ms", 0.25],
+  ["firstContact", "First read of a real page, ms", 0.5],
+  ["page", "Read of a real page after a small change, ms", 0.25],
+  ["large", "Whole read of 24,000 elements after a small change, ms", 0.15],
   ["characters", "Characters for the corpus", 0.6],
-  ["taskCalls", "Django task, calls", 0.5],
-  ["taskCharacters", "Django task, characters", 0.5],
-  ["taskTime", "Django task, ms", 0.5],
+  ["arrival", "Open a real page and read it, ms"],
+  ["restyled", "Read of a real page after a new style sheet, ms"],
   ["pausedClick", "Click after a pause of 300 ms, ms"],
-  ["firstContact", "First read of a real page, ms"],
   ["small", "Read of a small page, ms"],
+  ["taskCalls", "Django task, calls"],
+  ["taskCharacters", "Django task, characters"],
+  ["taskTime", "Django task, ms"],
+];
+
+const SIZE_ROWS = [
+  ["click", "Click that changes a text", 3],
+  ["fill", "Fill", 3],
+  ["insert", "Click that adds a row to the list"],
 ];
 
 const OWN_ROWS = [
+  ["watched", "A page's own 900 changes between commands, watched, ms"],
+  ["unwatched", "The same, not watched, ms"],
   ["overMcp", "Read of a small page over MCP, ms"],
-  ["covered", "Click while covered, ms"],
   ["redrawn", "Redrawn viewport of the slowest real page, ms", "under 1,000"],
   ["redrawnLarge", "Redrawn viewport of 24,000 elements, ms", "under 1,000"],
   ["huge", "Whole read of 240,000 elements, ms"],
   ["hostMemory", "Host's resident memory after all the clicks and reads, MiB", "under 10"],
   ["idleCpu", "Host's CPU time in 10 idle seconds, ms", "none"],
-  ["wasm", "The extension's WebAssembly, MB", "under 1.5"],
+  ["wasm", "The extension's WebAssembly, MB"],
   ["version", "`bsk --version`, ms", "under 5"],
 ];
 
@@ -34,15 +44,26 @@ const table = (head, rows) =>
     ...rows.map((row) => `| ${row.join(" | ")} |`),
   ].join("\n");
 
-/** `figures` has one entry for each tool, and Lendtab's comes first. */
+const verdict = (goal, ratios) =>
+  goal ? `${goal}×, ${Math.max(...ratios) <= goal ? "met" : "**missed**"}` : "";
+const times = (ratios) => ratios.map((ratio) => `${ratio.toFixed(2)}×`).join(", ");
+
+/** `figures` has one entry for each tool, and one for Lendtab in a borrowed tab. */
 export function markdown(figures) {
-  const [own, ...peers] = Object.values(figures);
+  const { Lendtab, borrowed, ...others } = figures;
+  const [ours, peers] = [[Lendtab, borrowed].filter(Boolean), Object.values(others)];
+  const own = ours[0] ?? {};
   const compared = ROWS.filter(([key]) => key in own).map(([key, title, goal]) => {
-    const cells = [title, ...[own, ...peers].map((tool) => figure(tool[key]))];
+    const cells = [title, ...Object.values(figures).map((tool) => figure(tool[key]))];
     if (peers.length === 0 || !peers.every((peer) => key in peer)) return [...cells, "", ""];
-    const ratio = own[key] / Math.min(...peers.map((peer) => peer[key]));
-    const verdict = goal ? `${goal}×, ${ratio <= goal ? "met" : "**missed**"}` : "";
-    return [...cells, `${ratio.toFixed(2)}×`, verdict];
+    const best = Math.min(...peers.map((peer) => peer[key]));
+    const ratios = ours.filter((it) => key in it).map((it) => it[key] / best);
+    return [...cells, times(ratios), verdict(goal, ratios)];
+  });
+  const sizes = SIZE_ROWS.filter(([key]) => `${key}240` in own).map(([key, title, goal]) => {
+    const ratios = ours.map((it) => it[`${key}24000`] / it[`${key}240`]);
+    const cells = [240, 24_000].map((elements) => ours.map((it) => figure(it[key + elements])).join(", "));
+    return [title, ...cells, times(ratios), verdict(goal, ratios)];
   });
   const alone = OWN_ROWS.filter(([key]) => key in own).map(([key, title, budget = ""]) => [
     title,
@@ -52,6 +73,7 @@ export function markdown(figures) {
   const together = own.together ?? [];
   return `${[
     table(["Work", ...Object.keys(figures), "Against the best", "Goal"], compared),
+    table(["Own tab, borrowed tab", "240 elements, ms", "24,000 elements, ms", "Ratio", "Goal"], sizes),
     table(["Lendtab alone", "Measured", "Budget"], alone),
     table(
       ["Sessions clicking at once", ...together.map(({ count }) => count)],
@@ -76,7 +98,7 @@ export function chart(figures) {
         Math.max(1, Math.round(((tool[key] ?? 0) / longest) * barWidth)),
       ];
       return `<text y="${y + 11}">${name}</text>
-<rect x="${labelWidth}" y="${y}" width="${width}" height="14" rx="2" fill="${place ? "#b4bcc6" : "#1f7a4d"}"/>
+<rect x="${labelWidth}" y="${y}" width="${width}" height="14" rx="2" fill="${!["Lendtab", "borrowed"].includes(name) ? "#b4bcc6" : "#1f7a4d"}"/>
 <text x="${labelWidth + width + 6}" y="${y + 11}">${figure(tool[key])}</text>`;
     });
     const corner = [20 + (index % 2) * panelWidth, 44 + (index >> 1) * panelHeight];

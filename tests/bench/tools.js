@@ -1,5 +1,6 @@
 // Each tool behind one interface:
 //   open(url), read(), click(ref), close()   for the timed rows
+//   clickAndLearn(ref)                       the fewest calls that click and then show the result
 //   ref(text, role, name)                    finds a target in what the tool printed
 //   visit(url), submit(fields, ref, next)    the fewest calls that act and then show the next page
 // `tally` counts the calls, and the characters sent and received.
@@ -60,24 +61,40 @@ async function mcpServer(rig, script, args, env) {
 }
 
 export async function lendtab(rig) {
-  const { id } = await rig.session();
+  const agent = await rig.session();
+  const { id } = agent;
   const env = { ...rig.env, BSK_SESSION: id };
   const bsk = counted(inShell(BSK, { env }));
   const batch = (steps) => bsk("batch", ...steps.flatMap((step) => ["--step", step]));
   const enter = ({ ref, value }) => (value === true ? `check ${ref}` : `fill ${ref} --value ${value}`);
   return {
-    session: id,
+    agent,
     tally: bsk.tally,
     ref: finder(/@(e\d+)/),
     open: (url) => bsk("navigate", url, "--timeout", "2m"),
     read: () => bsk("snapshot", "--timeout", "2m"),
     click: (ref) => bsk("click", ref),
+    clickAndLearn: (ref) => bsk("click", ref),
+    fill: (ref, value) => bsk("fill", ref, "--value", value),
     visit: (url) => batch([`navigate ${url}`, "observe --interactive"]),
     // A click prints the first screen of a new page, which will do unless the page is longer.
     submit: (fields, ref, { isLong }) =>
       batch([...fields.map(enter), `click ${ref}`, ...(isLong ? ["observe --interactive"] : [])]),
     close: () => bsk("session", "stop"),
   };
+}
+
+/** In a browser whose Agent Window is covered, on pages that the person has opened and lent. */
+export async function borrowing(rig) {
+  const tool = await lendtab(rig);
+  let lent = null;
+  async function open(url) {
+    if (lent) await tool.agent("tab", "return", lent.id).then(() => rig.witness.tabs.remove(lent.id));
+    lent = await rig.person.openTab(url);
+    await tool.agent.borrow(lent.id);
+    await rig.person.cover();
+  }
+  return { ...tool, open, borrows: true };
 }
 
 async function agentBrowser(rig, [width, height]) {
@@ -94,6 +111,7 @@ async function agentBrowser(rig, [width, height]) {
     open: (url) => call("open", url),
     read: () => call("snapshot"),
     click: (ref) => call("click", `@${ref}`),
+    clickAndLearn: (ref) => call("batch", `click @${ref}`, "snapshot"),
     visit: (url) => call("batch", `open ${url}`, "snapshot -i"),
     submit: (fields, ref, { sign, isLast }) =>
       // The interactive view leaves out the message that ends the task.
@@ -132,6 +150,7 @@ async function playwright(rig, [width, height]) {
     open: (url) => call("browser_navigate", { url }),
     read: () => call("browser_snapshot", {}),
     click: (target) => call("browser_click", { target }),
+    clickAndLearn: async (target) => withSnapshot(await call("browser_click", { target })),
     visit: async (url) => withSnapshot(await call("browser_navigate", { url })),
     async submit(fields, target) {
       if (fields.length) await call("browser_fill_form", { fields: fields.map(field) });
@@ -160,6 +179,7 @@ async function devtools(rig, [width, height]) {
     open,
     read,
     click: (uid) => call("click", { pageId, uid }),
+    clickAndLearn: (uid) => call("click", { pageId, uid, includeSnapshot: true }),
     visit: (url) => call("navigate_page", { pageId, url }).then(read),
     async submit(fields, uid) {
       const elements = fields.map(({ ref, value }) => ({ uid: ref, value: String(value) }));

@@ -6,33 +6,44 @@ import { setTimeout as pause } from "node:timers/promises";
 import { geometricMean, median, medianOf, sum, timed } from "./timing.js";
 
 /** Times one click after another on a fresh counter, which must count each of them once. */
-export async function clicks({ server, pages }, tool, count, pauseMs = 0) {
+export async function clicks({ server, pages }, tool, count, { url = pages.counter, pauseMs, learns } = {}) {
   const query = `?until=${count}&${crypto.randomUUID()}`;
-  await tool.open(pages.counter + query);
+  await tool.open(url + query);
   const button = tool.ref(await tool.read(), "button", /^Count$/);
   return async () => {
     const times = [];
     for (let click = 0; click < count; click++) {
       if (pauseMs) await pause(pauseMs);
-      times.push((await timed(() => tool.click(button))).ms);
+      const { value, ms } = await timed(() => (learns ? tool.clickAndLearn(button) : tool.click(button)));
+      if (learns) assert.ok(value.includes(`Pressed ${click + 1} times`), value.slice(-500));
+      times.push(ms);
     }
     await server.reported(query, count);
     return times;
   };
 }
 
-export async function click(bench, tool) {
+async function click(bench, tool) {
   return { click: median(await (await clicks(bench, tool, 31))()) };
 }
 
 /** An agent thinks between calls, and by then whatever the last click left ready is gone. */
 async function pausedClick(bench, tool) {
-  return { pausedClick: median(await (await clicks(bench, tool, 21, 300))()) };
+  return { pausedClick: median(await (await clicks(bench, tool, 21, { pauseMs: 300 }))()) };
+}
+
+async function* realClick(bench, tool) {
+  const pages = [];
+  for (const url of bench.pages.countingCorpus) {
+    pages.push(median(await (await clicks(bench, tool, 7, { url, learns: true }))()));
+    yield;
+  }
+  return { realClick: geometricMean(pages) };
 }
 
 /** Changes the open page and reads it, so that no cache can answer. */
-export async function freshRead({ pages }, read) {
-  const word = await pages.stamp();
+export async function freshRead({ pages }, read, kind) {
+  const word = await pages.stamp(kind);
   const { value, ms } = await timed(read);
   assert.ok(value.includes(word), `the read lacks the page's latest change:\n${value.slice(-500)}`);
   return { text: value, ms };
@@ -40,20 +51,27 @@ export async function freshRead({ pages }, read) {
 
 /** The first read of a page, and the median of those after it. */
 export async function reads(bench, tool, url, runs) {
-  await tool.open(url);
+  const opening = await timed(() => tool.open(url));
   const first = await freshRead(bench, tool.read);
-  return { first, ms: await medianOf(runs, async () => (await freshRead(bench, tool.read)).ms) };
+  return { opening, first, ms: await medianOf(runs, async () => (await freshRead(bench, tool.read)).ms) };
 }
 
 async function* corpus(bench, tool) {
   const pages = [];
   for (const url of bench.pages.corpus) {
-    pages.push(await reads(bench, tool, url, 9));
+    const read = await reads(bench, tool, url, 9);
+    const restyled = await medianOf(3, async () => (await freshRead(bench, tool.read, "styled")).ms);
+    pages.push({ ...read, restyled });
     yield;
   }
   return {
     page: geometricMean(pages.map(({ ms }) => ms)),
     firstContact: geometricMean(pages.map(({ first }) => first.ms)),
+    restyled: geometricMean(pages.map(({ restyled }) => restyled)),
+    // A borrow waits for the person.
+    ...(!tool.borrows && {
+      arrival: geometricMean(pages.map(({ opening, first }) => opening.ms + first.ms)),
+    }),
     characters: sum(pages.map(({ first }) => [...first.text].length)),
   };
 }
@@ -108,6 +126,7 @@ async function adminTask({ django }, tool, username) {
 }
 
 async function* admin(bench, tool) {
+  if (tool.borrows) return {};
   const runs = [];
   for (let run = 0; run < 5; run++) {
     await bench.django.shell(
@@ -142,6 +161,7 @@ const whole = (work) =>
 export const SHARED_WORK = {
   click: whole(click),
   pausedClick: whole(pausedClick),
+  realClick,
   corpus,
   large: whole(large),
   small: whole(small),
