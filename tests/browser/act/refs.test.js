@@ -217,6 +217,7 @@ test("a control that is redrawn as its twin keeps its ref, and is no change", as
   for (const html of [
     redrawing("folders"),
     redrawing("'<nav>' + folders + '</nav><main><h1>' + open + '</h1></main>'"),
+    redrawing("'<aside><a href=#>Unread <b>' + open.length + '</b></a>' + folders + '</aside>' + open"),
     redrawing("folders", "app.attachShadow({ mode: 'closed' })"),
     `<iframe src="${server.otherSite(server.page(redrawing("folders")))}"></iframe>`,
   ]) {
@@ -259,6 +260,7 @@ test("a control that only looks like the one that went does not get its ref", as
   for (const [first, second] of [
     pair((name) => `<ul><li>${name} ${go}<li>Elm ${go}</ul>`),
     pair((name) => `<p>${name}</p><div><button>Edit</button>${go}</div>`),
+    pair((name) => `<aside><a href=#>${name}</a><button>Edit</button>${go}</aside>`),
     pair((name) => `<h2>${name}</h2><form><label>Note <input></label>${go}</form>`),
     pair((name) => `<p>${name}</p><form><label>Note <input></label>${go}</form>`),
     pair((name) => `<form><input aria-label=Name value=${name}>${go}</form>`),

@@ -33,7 +33,7 @@ test("bold and markers show where they tell items apart", async () => {
   );
   assert.match(await agent("find", "unread"), /"Unread"/);
   assert.deepEqual(changesOf(await agent("click", "--by-text", "Ann")), [
-    '~ @e row "Ann" "Seeds [title: Drag]"',
+    '~ @e row "Ann" "Seeds [title: Drag]" [no longer bold]',
   ]);
 });
 

@@ -28,7 +28,9 @@ type Pair = [NodeId; 2];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Question {
+    HasSameText,
     ReadsTheSame,
+    IsSameMenu,
     HasSameCaptions,
     IsBar,
     StandsAlone,
@@ -56,7 +58,7 @@ impl<'a> Comparison<'a> {
         let [before, now] = self.pages;
         let mut way: Vec<Pair> = before.way_out(old).zip(now.way_out(new)).map(Into::into).collect();
         let mut dialogs = way.iter().filter(|[_, outer]| now.role_of(*outer).is_dialog());
-        if dialogs.any(|&[one, other]| before.text(one) != now.text(other)) {
+        if dialogs.any(|&pair| !self.ask(Question::HasSameText, pair)) {
             return Likeness::Different;
         }
         if now.leads_elsewhere(new) {
@@ -78,7 +80,8 @@ impl<'a> Comparison<'a> {
         let widest = same[same.len() - 1];
         let is_same = bar.is_some_and(|at| at < same.len())
             || same[1..].iter().any(|&pair| Some(pair[1]) == row || self.ask(Question::StandsAlone, pair))
-            || now.is_own_record(new)
+            || same.iter().any(|pair| now.is_own_record(pair[1]))
+            || way.get(same.len()).is_some_and(|&pair| self.ask(Question::IsSameMenu, pair))
             || (same.len() > 1 && self.ask(Question::HasSameLead, widest));
         match widest[1] {
             _ if is_same => Likeness::Same,
@@ -94,6 +97,15 @@ impl<'a> Comparison<'a> {
         let ([before, now], [old, new]) = (self.pages, pair);
         let answer = match question {
             Question::ReadsTheSame => is_same(before.text(old), now.text(new)) && self.has_same_values(pair),
+            Question::HasSameText => before.text(old) == now.text(new),
+            Question::IsSameMenu => {
+                let is_record = matches!(now.role_of(new), Role::Row | Role::ListItem | Role::Article);
+                !is_record
+                    && self.ask(Question::StandsAlone, pair)
+                    && self.ask(Question::HasSameCaptions, pair)
+                    && self.has_same_values(pair)
+                    && self.has_same_entries(pair)
+            }
             Question::HasSameCaptions => before.captions(old).eq(now.captions(new)),
             Question::IsBar => now.is_bar(new),
             Question::StandsAlone => now.stands_alone(new),
@@ -114,19 +126,34 @@ impl<'a> Comparison<'a> {
         fields.all(|(one, other)| is_written(one) || before.value(one) == now.value(other))
     }
 
+    /// A menu may gain entries or lose some, and their badges may change. It may not trade one for another.
+    fn has_same_entries(&self, pair: Pair) -> bool {
+        let mut lists = [0, 1].map(|side| self.pages[side].entries(pair[side]));
+        lists.sort_by_key(Vec::len);
+        let mut many = lists[1].iter();
+        lists[0].iter().all(|entry| many.any(|it| it == entry))
+    }
+
     /// Whether the last heading before `inner` in `outer` is the same in both pages.
-    fn has_same_heading(&self, inner: Pair, outer: Pair) -> bool {
-        let [old, new] = [0, 1].map(|side| {
+    fn has_same_heading(&mut self, inner: Pair, outer: Pair) -> bool {
+        let found = [0, 1].map(|side| {
             let headings = &self.headings[side];
             let earlier = &headings[..headings.partition_point(|&it| it < (outer[side], inner[side]))];
-            earlier.last().filter(|it| it.0 == outer[side]).map_or("", |it| self.pages[side].text(it.1))
+            earlier.last().filter(|it| it.0 == outer[side]).map(|it| it.1)
         });
-        is_same(old, new)
+        match found {
+            [Some(old), Some(new)] => self.ask(Question::ReadsTheSame, [old, new]),
+            [old, new] => old.is_none() && new.is_none(),
+        }
     }
 }
 
 fn is_same(old: &str, new: &str) -> bool {
-    old == new || (old.len().max(new.len()) <= MAX_STEADY_BYTES && steady(old) == steady(new))
+    let is_same_line = |(old, new)| old == new || steady(old) == steady(new);
+    old == new
+        || (old.len().max(new.len()) <= MAX_STEADY_BYTES
+            && old.lines().count() == new.lines().count()
+            && old.lines().zip(new.lines()).all(is_same_line))
 }
 
 impl Page {
@@ -197,6 +224,17 @@ impl Page {
                 }
             }
         })
+    }
+
+    /// The words of the controls in a box, without numbers that stand in elements of their own.
+    fn entries(&self, root: NodeId) -> Vec<String> {
+        let words = |control| {
+            let is_badge =
+                |text| self.parent(text).is_some_and(|it| it != control && self.is_bare_number(it));
+            let texts = self.subtree(control).filter(|&id| self.is_text(id) && !is_badge(id));
+            texts.map(|id| self.text(id)).collect()
+        };
+        self.subtree(root).filter(|&id| self.takes_clicks(id)).map(words).collect()
     }
 
     fn fields(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
