@@ -19,7 +19,8 @@ export function answerByPort(answerWorker) {
   /** @param {chrome.runtime.Port} port */
   const serve = (port) => {
     let [running, isOpen] = [0, true];
-    const closeIfOver = () => lease.signal.aborted && running === 0 && port.disconnect();
+    const closeIfOver = () =>
+      lease.signal.aborted && running === 0 && isOpen && chrome.runtime?.id && port.disconnect();
     port.onDisconnect.addListener(() => {
       void chrome.runtime.lastError;
       isOpen = false;

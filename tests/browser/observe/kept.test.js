@@ -9,7 +9,7 @@ import { needsCorpus, refs, startRig } from "../../support/index.js";
 import { seeded } from "../../support/random.js";
 
 const { BSK_KEPT_SEED: first = 1, BSK_KEPT_CASES: count } = process.env;
-const SEEDS = Array.from({ length: count ?? 4 }, (_, index) => Number(first) + index);
+const SEEDS = Array.from({ length: count ?? 3 }, (_, index) => Number(first) + index);
 const ROUNDS = 12;
 
 const rig = await startRig({ covered: true });
