@@ -138,7 +138,7 @@ impl<'a> Action<'a> {
             reaction: Default::default(),
         };
         // A frame hears that it has lost focus only while it is watched.
-        if action.page.nodes().any(|node| action.page.frame_inside(node).is_some()) {
+        if action.page.frame_owners().next().is_some() {
             let watch_focus = async {
                 let (frame, _) = action.focused(TOP_FRAME).await?;
                 action.watch.add(frame).await
@@ -185,15 +185,13 @@ impl<'a> Action<'a> {
 
     async fn named_new_frames(&mut self) -> Result<bool> {
         let page = &self.page;
-        let unnamed =
-            page.nodes().any(|node| page.frame_inside(node).is_some() && page.ref_of(node).is_none());
+        let unnamed = page.frame_owners().any(|node| page.ref_of(node).is_none());
         self.name_frames().await.map(|()| unnamed)
     }
 
     /// Gives each frame's element a ref, by which the probe can say that the way leads into it.
     pub(super) async fn name_frames(&mut self) -> Result<()> {
-        let owners: Vec<_> =
-            self.page.nodes().filter(|&node| self.page.frame_inside(node).is_some()).collect();
+        let owners: Vec<_> = self.page.frame_owners().collect();
         capture::give_refs(self.tab, &mut self.page, &owners).await
     }
 

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use lendtab_protocol::text::quote;
 use lendtab_protocol::{Error, Reason, Result};
 
-use super::distil::outline::Outline;
 use super::read::paging::ReadOutput;
 use super::render::options::{RenderOptions, Rendered};
+use super::tree::outline::Outline;
 
 /// Each can hold a whole page.
 const MAX_KEPT: usize = 3;

@@ -92,7 +92,7 @@ impl<'a> Action<'a> {
             let mut outwards = std::iter::successors(Some(node), |&inner| page.parent(inner));
             page.is_visible(node) && target.is_none_or(|target| outwards.any(|outer| outer == target.node))
         };
-        let owners = page.nodes().filter(|&node| page.frame_inside(node).is_some()).filter(is_inside);
+        let owners = page.frame_owners().filter(is_inside);
         for frame in owners.filter_map(|owner| page.frame_inside(owner)) {
             // A frame may be off limits, or too busy to answer.
             let passages = within(FRAME_TIMEOUT_MS, whole(frame)).await.and_then(Result::ok);

@@ -3,7 +3,8 @@
 
 use super::class_names;
 use crate::view::capture::messages::{Facts, Relation};
-use crate::view::tree::page::{ControlKind, Lettering, NodeId, Page};
+use crate::view::text::lettering::Lettering;
+use crate::view::tree::page::{ControlKind, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 const ICON_SIDE: std::ops::RangeInclusive<i32> = 6..=64;

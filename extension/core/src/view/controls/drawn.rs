@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::state_classes::{extra_class, states_in};
 use crate::view::capture::messages::Facts;
 use crate::view::capture::signs::Signs;
+use crate::view::text::lettering::Lettering;
 use crate::view::text::tidy::{excerpt, words};
-use crate::view::tree::page::{ControlKind, Drawn, Lettering, NodeId, Page};
+use crate::view::tree::page::{ControlKind, Drawn, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 
 /// Anything larger is a part of the page, and no item.

@@ -2,7 +2,8 @@
 
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::sight::Unseen;
-use crate::view::tree::page::{Lettering, Node, NodeId, Page, PixelRect};
+use crate::view::text::lettering::Lettering;
+use crate::view::tree::page::{Node, NodeId, Page, PixelRect};
 use crate::view::tree::role::Role;
 
 /// A name for screen readers is shorter than this.

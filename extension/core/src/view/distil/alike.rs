@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::outline::{Line, key_of};
+use crate::view::tree::outline::{Line, key_of};
 
 /// Fewer may be a board or a keypad, whose places an agent counts.
 const MIN_RUN: u32 = 33;

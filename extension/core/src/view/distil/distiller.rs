@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::alike::Alike;
-use super::outline::{FrontLayer, LineKind, Outline, Stretch, count};
 use super::shortening::find_said_contexts;
 use super::writer::Writer;
 use crate::view::capture::messages::{Facts, MAX_CHARACTERS, MAX_ELEMENTS};
 use crate::view::text::tidy::excerpt;
 use crate::view::tree::label::Label;
+use crate::view::tree::outline::{FrontLayer, LineKind, Outline, Stretch, count};
 use crate::view::tree::page::{NodeId, Page, WalkEvent};
 use crate::view::tree::role::{Role, Traits};
 
@@ -103,7 +103,7 @@ pub(super) struct Distiller<'a> {
     /// An editor's text that is on no block's line, by the node where it starts.
     pub loose_runs: BTreeMap<NodeId, String>,
     pub stretches: Vec<Stretch>,
-    earlier: Option<&'a (Rc<Outline>, Vec<NodeId>)>,
+    earlier: Option<&'a (Rc<Outline>, Vec<u32>)>,
 }
 
 impl<'a> Distiller<'a> {

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use lendtab_protocol::text::{push_quoted, quote};
 
 use super::distiller::{Distiller, Opened};
-use super::outline::{Line, LineKind, key_of, scroll_position};
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::controls::details::is_long_value;
 use crate::view::text::tidy::{excerpt, tidy, words};
 use crate::view::text::unseen::marked;
 use crate::view::tree::label::{Label, push_note};
+use crate::view::tree::outline::{Line, LineKind, key_of, scroll_position};
 use crate::view::tree::page::{ControlKind, NodeId, Page};
 use crate::view::tree::role::{Role, Traits};
 

@@ -4,7 +4,7 @@ mod alike;
 mod distiller;
 mod editors;
 mod elements;
-pub(super) mod outline;
+mod packing;
 mod shortening;
 mod stretches;
 mod writer;

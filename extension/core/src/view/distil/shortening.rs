@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use lendtab_protocol::text::quote;
 
-use super::outline::{Line, LineKind, Outline};
 use crate::view::text::tidy::excerpt;
 use crate::view::tree::label::Label;
+use crate::view::tree::outline::{Line, LineKind, Outline};
 
 /// How much of a row `--interactive` gives.
 const ROW_CHARS: usize = 80;

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::distiller::Distiller;
-use super::outline::{Line, Outline, Stretch};
 use crate::view::capture::messages::Facts;
-use crate::view::tree::page::{KeptOutline, NodeId, Page};
+use crate::view::tree::outline::{KeptOutline, Line, Outline, Stretch};
+use crate::view::tree::page::{NodeId, Page};
 
 impl Page {
     /// Has the outline made again, though only where it holds one of these nodes.
-    pub(crate) fn outdate_outline(&mut self, mut edited: Vec<NodeId>) {
+    pub(crate) fn outdate_outline(&mut self, mut edited: Vec<u32>) {
         let KeptOutline { current, earlier } = std::mem::take(&mut self.outline);
         let earlier = current.get().map(|outline| (outline.clone(), Vec::new())).or(earlier);
         self.outline.earlier = earlier.map(|(outline, mut others)| {
@@ -32,9 +32,9 @@ impl Distiller<'_> {
     }
 
     /// Writes the lines that a block had, unless it has been edited since.
-    pub(super) fn repeat(&mut self, id: NodeId, earlier: &(Rc<Outline>, Vec<NodeId>)) -> bool {
+    pub(super) fn repeat(&mut self, id: NodeId, earlier: &(Rc<Outline>, Vec<u32>)) -> bool {
         let ((outline, edited), end) = (earlier, self.page.node(id).end);
-        if edited.get(edited.partition_point(|&it| it < id)).is_some_and(|it| it.0 < end) {
+        if edited.get(edited.partition_point(|&it| it < id.0)).is_some_and(|&it| it < end) {
             return false;
         }
         let order = |it: &Stretch| (it.nodes.end, Reverse(it.nodes.start));

@@ -1,15 +1,13 @@
 //! Gathers text into runs and runs into lines, and takes back lines that turn out to carry nothing.
 
-use lendtab_protocol::text::{printable, push_quoted, quote};
+use lendtab_protocol::text::{printable, quote};
 
-use super::outline::{Line, LineKind, key_of};
+use super::packing::{MAX_LINE_BYTES, is_punctuation, pack};
 use crate::view::capture::messages::Facts;
 use crate::view::text::tidy::{is_invisible, pieces, push_collapsed, tidy, words};
 use crate::view::text::unseen::marked;
+use crate::view::tree::outline::{Line, LineKind, key_of};
 use crate::view::tree::page::Node;
-
-/// Longer text goes on over several lines, so that a page of output can end anywhere.
-const MAX_LINE_BYTES: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Writer {
@@ -408,25 +406,4 @@ impl Writer {
             }
         }
     }
-}
-
-/// Texts quoted and side by side, on as few lines as will hold them.
-fn pack(texts: &[String]) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    let parts =
-        texts.iter().flat_map(|text| pieces(text, MAX_LINE_BYTES).chain(text.is_empty().then_some("")));
-    for part in parts {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() => {}
-            Some(line) if line.len() + part.len() <= MAX_LINE_BYTES => line.push(' '),
-            _ => lines.push(String::new()),
-        }
-        lines.last_mut().into_iter().for_each(|line| push_quoted(line, part));
-    }
-    lines
-}
-
-/// What stands between links without adding to them.
-fn is_punctuation(c: char) -> bool {
-    " ,.;:|/()[]-–—·•›»、，。｜丨".contains(c)
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::rows::Rows;
 use super::surroundings::{Comparison, Likeness};
 use crate::view::capture::messages::Facts;
-use crate::view::distil::outline::key_of;
+use crate::view::tree::outline::key_of;
 use crate::view::tree::page::{NodeId, Page};
 
 /// Attributes that may say which record or action an element stands for.

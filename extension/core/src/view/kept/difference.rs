@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::view::capture::messages::{Capture, Copied, Facts};
 use crate::view::capture::paint::Paint;
 use crate::view::sight::judge::{Setting, judge};
-use crate::view::tree::page::Lettering;
+use crate::view::text::lettering::Lettering;
 use crate::view::tree::reads::STATE_FACTS;
 
 /// More cost as much as reading the page anew.

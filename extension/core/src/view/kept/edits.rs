@@ -31,7 +31,7 @@ impl Page {
                 self.edit_value(id, capture, source)?;
             }
         }
-        self.outdate_outline(ids);
+        self.outdate_outline(ids.iter().map(|id| id.0).collect());
         Some(self)
     }
 

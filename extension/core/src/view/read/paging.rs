@@ -5,9 +5,9 @@ use std::fmt::Write;
 use lendtab_protocol::text::{quote, shorten};
 
 use super::table::Table;
-use crate::view::distil::outline::CHARACTERS_PER_TOKEN;
 use crate::view::render::options::{FOOTER_COST, Rendered, UNTRUSTED};
 use crate::view::text::tidy::excerpt;
+use crate::view::tree::outline::CHARACTERS_PER_TOKEN;
 use crate::view::tree::page::Page;
 
 /// The words that begin our own lines after an `@`.

@@ -11,7 +11,7 @@ use super::lines::is_circumstance;
 use super::options::Rendered;
 use super::report::{self, Changes};
 use super::{reorder, rows};
-use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, FrontLayer, Line, Outline, count};
+use crate::view::tree::outline::{CHARACTERS_PER_TOKEN, FrontLayer, Line, Outline, count};
 
 /// Room kept for the lines that say what was left out.
 const FOOTER_COST: usize = 70;

@@ -7,7 +7,7 @@ use lendtab_protocol::text::quote;
 use super::lines::Part;
 use super::options::RenderOptions;
 use super::repeats::{Fold, Sightings};
-use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Line, Outline, count};
+use crate::view::tree::outline::{CHARACTERS_PER_TOKEN, Line, Outline, count};
 
 const VIEW_TOKENS: usize = 600;
 /// Room kept for the lines that say what was left out.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::view::distil::outline::{Line, LineKind, Outline};
+use crate::view::tree::outline::{Line, LineKind, Outline};
 
 /// Of more rows than this, the later ones are the first to be cut.
 const LEADING_ROWS: usize = 5;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use lendtab_protocol::text::{quote, shorten};
 
 use super::options::{FOOTER_COST, MARGIN, RenderOptions, Rendered, UNTRUSTED};
-use crate::view::distil::outline::{CHARACTERS_PER_TOKEN, Outline, count, scroll_position};
+use crate::view::tree::outline::{CHARACTERS_PER_TOKEN, Outline, count, scroll_position};
 
 /// After this many links in a row have named one host, further ones say only `[→]`.
 const HOST_REPEATS: usize = 2;

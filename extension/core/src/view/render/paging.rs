@@ -1,7 +1,7 @@
 //! Which lines go on which page of output.
 
 use super::options::{MARGIN, RenderOptions};
-use crate::view::distil::outline::{LineKind, Outline};
+use crate::view::tree::outline::{LineKind, Outline};
 
 /// What a marker for skipped lines may take.
 const GAP_COST: usize = 28;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::view::distil::outline::{Line, Outline};
+use crate::view::tree::outline::{Line, Outline};
 
 /// A list up to this long is shown whole, however little of it moved.
 const SHORT_LIST_LINES: usize = 30;

@@ -9,7 +9,7 @@ use lendtab_protocol::RefId;
 
 use super::lines::{Part, is_circumstance};
 use crate::address::origin;
-use crate::view::distil::outline::{Line, LineKind, Outline, count, key_of};
+use crate::view::tree::outline::{Line, LineKind, Outline, count, key_of};
 
 /// How many pages are remembered, and how many lines at each end of one.
 const MAX_SIGHTINGS: usize = 4;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::lines::Part;
 use super::options::RenderOptions;
 use super::rows::is_cell;
-use crate::view::distil::outline::{Line, LineKind, Outline, count};
+use crate::view::tree::outline::{Line, LineKind, Outline, count};
 
 /// How many removed lines are quoted; the rest are counted.
 const MAX_QUOTED_REMOVALS: usize = 4;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::lines::is_circumstance;
 use super::report::Changes;
-use crate::view::distil::outline::{Line, Outline};
+use crate::view::tree::outline::{Line, Outline};
 
 /// Fewer changed rows are an edit, of which the agent wants the details.
 const MIN_ROWS: usize = 3;

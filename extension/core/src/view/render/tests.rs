@@ -1,5 +1,5 @@
 use super::repeats::Sightings;
-use crate::view::distil::outline::{Line, LineKind, Outline, key_of};
+use crate::view::tree::outline::{Line, LineKind, Outline, key_of};
 
 /// An outline from lines as `observe` prints them. A link leads to what follows `>`, or else to its name.
 fn outline(url: &str, text: &str) -> Outline {

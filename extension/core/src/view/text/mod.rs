@@ -1,5 +1,6 @@
 //! Helpers for strings, which know nothing of a page.
 
+pub(super) mod lettering;
 pub(super) mod matching;
 pub(super) mod tidy;
 pub(super) mod unseen;

@@ -1,6 +1,7 @@
 //! The tree that the captures are joined into, and what is stored for each node.
 
 pub(super) mod label;
+pub(super) mod outline;
 pub(super) mod page;
 pub(super) mod page_text;
 pub(super) mod pdfs;

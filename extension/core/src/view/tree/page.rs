@@ -8,6 +8,7 @@ use std::rc::Rc;
 use lendtab_protocol::RefId;
 
 use super::label::Label;
+use super::outline::KeptOutline;
 use super::page_text::PageText;
 use super::pdfs::PdfFrame;
 use super::portion::Portion;
@@ -16,8 +17,8 @@ use super::role::Role;
 use crate::view::capture::messages::{Facts, Relation};
 use crate::view::capture::signs::Signs;
 use crate::view::capture::strings::Strings;
-use crate::view::distil::outline::Outline;
 use crate::view::sight::Unseen;
+use crate::view::text::lettering::Lettering;
 
 /// A node of one [`Page`]. Ids rise in reading order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,26 +55,6 @@ impl PixelRect {
         let right = (self.x + self.width).min(other.x + other.width);
         let bottom = (self.y + self.height).min(other.y + other.height);
         Self { x, y, width: (right - x).max(0), height: (bottom - y).max(0) }
-    }
-}
-
-/// The most that a text has of a word.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Lettering {
-    Blank,
-    Symbols,
-    Digits,
-    Letters,
-}
-
-impl Lettering {
-    pub fn of(text: &str) -> Self {
-        match () {
-            () if text.contains(char::is_alphabetic) => Self::Letters,
-            () if text.contains(char::is_numeric) => Self::Digits,
-            () if text.trim().is_empty() => Self::Blank,
-            () => Self::Symbols,
-        }
     }
 }
 
@@ -169,13 +150,6 @@ pub(crate) struct Document {
     pub url: String,
     pub title: String,
     pub scroll: [i32; 4],
-}
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct KeptOutline {
-    pub current: Rc<OnceCell<Rc<Outline>>>,
-    /// One from before an edit, with the nodes that were edited.
-    pub earlier: Option<(Rc<Outline>, Vec<NodeId>)>,
 }
 
 /// Its copies share whatever any of them works out.
@@ -281,6 +255,11 @@ impl Page {
     /// The element that holds a frame.
     pub fn frame_owner(&self, frame_id: i32) -> Option<NodeId> {
         self.owners.iter().find_map(|(&owner, &frame)| (frame == Some(frame_id)).then_some(owner))
+    }
+
+    /// The elements that hold a known frame, in reading order.
+    pub fn frame_owners(&self) -> impl Iterator<Item = NodeId> {
+        self.owners.iter().filter(|(_, frame)| frame.is_some()).map(|(&owner, _)| owner)
     }
 
     /// The frame that an element holds.

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::page::{Lettering, NodeId, Page, WalkEvent};
+use super::page::{NodeId, Page, WalkEvent};
 use super::reads::Aspect;
 use super::role::Role;
 use crate::view::capture::messages::Facts;
+use crate::view::text::lettering::Lettering;
 use crate::view::text::tidy::{is_invisible, push_collapsed, tidy};
 use crate::view::text::unseen::marked;
 

@@ -21,7 +21,11 @@ impl Capture {
         let string = |index: u32| self.strings.get(index);
         let tag = |node: u32| self.nodes.get(node as usize * 3 + 1).map_or("", |&it| string(it as u32));
         let is_holder = |node| matches!(tag(node), "iframe" | "frame" | "embed" | "object");
-        self.attributes.chunks_exact(3).any(|row| string(row[2]).starts_with("blob:") && is_holder(row[0]))
+        self.strings.joined().contains("blob:")
+            && self
+                .attributes
+                .chunks_exact(3)
+                .any(|row| string(row[2]).starts_with("blob:") && is_holder(row[0]))
     }
 }
 

@@ -63,7 +63,9 @@ impl Page {
 
     /// The element that has this ref, or the link that has taken it over from an earlier page.
     pub fn node_of(&self, reference: RefId) -> Option<NodeId> {
-        let holder = |reference| self.nodes().find(|&id| self.ref_of(id) == Some(reference));
-        holder(reference).or_else(|| holder(*self.former_refs.get(&reference)?))
+        let holder = |reference| self.tree.iter().position(|node| node.reference == Some(reference));
+        holder(reference)
+            .or_else(|| holder(*self.former_refs.get(&reference)?))
+            .map(|index| NodeId(index as u32))
     }
 }

@@ -1,6 +1,8 @@
 //! A page as lines, free of the tree they came from.
 
+use std::cell::OnceCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
 
 use lendtab_protocol::RefId;
 
@@ -81,6 +83,14 @@ pub struct Outline {
     pub(crate) warnings: Vec<String>,
     /// The capture stopped at a limit.
     pub(crate) partial: bool,
+}
+
+/// A page's outline, once it has been made.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct KeptOutline {
+    pub current: Rc<OnceCell<Rc<Outline>>>,
+    /// One from before an edit, with the nodes that were edited.
+    pub earlier: Option<(Rc<Outline>, Vec<u32>)>,
 }
 
 impl Outline {
