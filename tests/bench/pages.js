@@ -37,7 +37,8 @@ new MutationObserver(async () => {
   const [tick, word] = [document.getElementById("tick"), document.getElementById("stamp").textContent];
   const { port1, port2 } = new MessageChannel();
   const nextTask = () => new Promise((resolve) => ((port1.onmessage = resolve), port2.postMessage(0)));
-  for (let n = 0; word.startsWith("flood") && n < 2000; n++) tick.textContent = n;
+  const flooded = word.startsWith("flood") ? tick : tick.cloneNode();
+  for (let n = 0; n < 2000; n++) flooded.textContent = n;
   await nextTask();
   const start = performance.now();
   for (let n = 0; n < 900; n++, tick.offsetHeight, await nextTask()) tick.textContent = n;

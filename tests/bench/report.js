@@ -8,6 +8,7 @@ const ROWS = [
   ["large", "Whole read of 24,000 elements after a small change, ms", 0.15],
   ["characters", "Characters for the corpus", 0.6],
   ["arrival", "Open a real page and read it, ms"],
+  ["firstClick", "First click on a real page, which scrolls to its end, ms"],
   ["restyled", "Read of a real page after a new style sheet, ms"],
   ["pausedClick", "Click after a pause of 300 ms, ms"],
   ["small", "Read of a small page, ms"],

@@ -76,7 +76,7 @@ export async function lendtab(rig) {
     click: (ref) => bsk("click", ref),
     clickAndLearn: (ref) => bsk("click", ref),
     fill: (ref, value) => bsk("fill", ref, "--value", value),
-    visit: (url) => batch([`navigate ${url}`, "observe --interactive"]),
+    visit: (url) => bsk("navigate", url),
     // A click prints the first screen of a new page, which will do unless the page is longer.
     submit: (fields, ref, { isLong }) =>
       batch([...fields.map(enter), `click ${ref}`, ...(isLong ? ["observe --interactive"] : [])]),

@@ -35,10 +35,13 @@ async function pausedClick(bench, tool) {
 async function* realClick(bench, tool) {
   const pages = [];
   for (const url of bench.pages.countingCorpus) {
-    pages.push(median(await (await clicks(bench, tool, 7, { url, learns: true }))()));
+    pages.push(await (await clicks(bench, tool, 7, { url, learns: true }))());
     yield;
   }
-  return { realClick: geometricMean(pages) };
+  return {
+    realClick: geometricMean(pages.map(median)),
+    firstClick: geometricMean(pages.map(([first]) => first)),
+  };
 }
 
 /** Changes the open page and reads it, so that no cache can answer. */

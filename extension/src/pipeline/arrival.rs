@@ -80,9 +80,11 @@ async fn view(tab: &OnTab) -> Result<Option<String>> {
     if !tab.read(is_readable)? {
         return Ok(None);
     }
-    let request = &CaptureRequest::default();
+    let request = &CaptureRequest { max_elements: MAX_NODES as u32 / 2, ..Default::default() };
     let top = async || match capture::one_frame(tab, TOP_FRAME, request).await? {
-        top if top.nodes.len() / 3 > MAX_NODES => Err(Error::new(Reason::DeadlineExceeded, NO_QUICK_VIEW)),
+        top if top.partial || top.nodes.len() / 3 > MAX_NODES => {
+            Err(Error::new(Reason::DeadlineExceeded, NO_QUICK_VIEW))
+        }
         top => Ok(top),
     };
     let outline = capture::page_by(tab, request, &|| Box::pin(top())).await?.outline();

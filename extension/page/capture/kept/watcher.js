@@ -7,8 +7,8 @@ import { canvasColour } from "../ink.js";
 import { Changes } from "./changes.js";
 import { ALWAYS_POLLED, SelectorReach } from "./selector-reach.js";
 
-/** After this many, watching stops. That bounds what it costs a busy page between two commands. */
-const MAX_MUTATIONS = 1000;
+/** After this many, or this many batches of them, watching stops. That bounds what it costs a busy page. */
+const [MAX_MUTATIONS, MAX_BATCHES] = [1000, 60];
 const EVERY_MUTATION = {
   subtree: true,
   childList: true,
@@ -30,6 +30,7 @@ export class Watcher {
   roots = new Set();
   /** Null once there have been too many. @type {MutationRecord[] | null} */
   records = [];
+  batches = 0;
   observer = new MutationObserver((records) => this.note(records));
   /** @type {unknown[]} */
   conditions = [];
@@ -58,7 +59,9 @@ export class Watcher {
 
   /** @param {MutationRecord[]} records */
   note(records) {
-    if (this.records && this.records.length + records.length <= MAX_MUTATIONS) this.records.push(...records);
+    const isFew =
+      ++this.batches <= MAX_BATCHES && (this.records?.length ?? 0) + records.length <= MAX_MUTATIONS;
+    if (isFew) this.records?.push(...records);
     else this.stop();
   }
 
@@ -85,6 +88,7 @@ export class Watcher {
   /** What has changed since this was last asked, or null if that may be anything. */
   takeChanges() {
     this.note(this.observer.takeRecords());
+    this.batches = 0;
     if (!this.records || this.haveConditionsChanged() || !this.reach) return null;
     const changes = new Changes(this.reach);
     for (const record of this.records.splice(0)) if (!changes.isTotal) changes.addMutation(record);

@@ -240,6 +240,7 @@ export function reportingErrors(run) {
 /** How long to watch an element to know that no script is moving it; null if none can be. */
 function motionWatchMs() {
   const quick = filtered(timers.values(), (timer) => timer.delay <= 100);
-  if (hooks.early && quick.length + frames.size === 0) return null;
+  // In a hidden page, the frames and timers that we do not know of stand still or crawl.
+  if ((hooks.early || isEmulatingClock()) && quick.length + frames.size === 0) return null;
   return greatest(0, ...mapped(quick, (timer) => timer.delay));
 }
