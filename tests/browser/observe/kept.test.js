@@ -60,6 +60,59 @@ test("real pages", needsCorpus, async () => {
   }
 });
 
+const FAR = `<div class="far"><p>Far away</p></div>`;
+const [NEAR, FIELD] = [`<div id="near"><p>Near</p></div>`, `<input id="near" type="checkbox" hidden>`];
+const hiding = (selector) => `<style>${selector} { visibility: hidden }</style>`;
+/** By the route that it takes: a page, and a change that hides the words in `FAR` and touches nothing there. */
+const ROUTES = {
+  "next sibling": [hiding(".on + .far") + NEAR + FAR, "near.className = 'on'"],
+  "later sibling": [`${hiding("[data-on] ~ * p")}${NEAR}<hr>${FAR}`, "near.dataset.on = ''"],
+  "escaped class": [hiding(".\\32 x\\:on + .far") + NEAR + FAR, "near.className = '2x:on'"],
+  nesting: [`<style>.on { & + .far { opacity: 0 } }</style>${NEAR}${FAR}`, "near.className = 'on'"],
+  place: [`${hiding(".far:first-child")}<div>${NEAR}${FAR}</div>`, "near.remove()"],
+  emptiness: [`${hiding("p:empty + .far")}<p id="near">Near</p>${FAR}`, "near.firstChild.data = ''"],
+  "has, inside": [hiding("body:has(b) .far") + NEAR + FAR, "near.innerHTML = '<b>Near</b>'"],
+  "has, beside": [hiding(".far:has(+ .on)") + FAR + NEAR, "near.className = 'on'"],
+  "hidden checkbox": [hiding(":checked ~ .far") + FIELD + FAR, "near.checked = true"],
+  "custom state": [
+    `${hiding(":state(on) + .far")}<x-near id="near"></x-near>${FAR}<script>let inner;
+    customElements.define("x-near", class extends HTMLElement { constructor() { super(); inner = this.attachInternals() } })</script>`,
+    "inner.states.add('on')",
+  ],
+  "container query": [
+    `<style>@container (width < 500px) { p { opacity: 0 } }</style><div style="display: flex">${NEAR}
+    <div style="flex: 1; container-type: inline-size"><div style="width: 200px">${FAR}</div></div></div>`,
+    "near.style.width = '1000px'",
+  ],
+  "pushed out of its box": [
+    `<div style="height: 120px; overflow: hidden">${NEAR}${FAR}</div>`,
+    "near.style.height = '300px'",
+  ],
+  "placed by an outer box": [
+    `<div style="position: relative; overflow: hidden">
+    <div><hr><div style="position: absolute; top: 200px">${FAR}</div></div><div id="near" style="height: 300px"></div></div>`,
+    "near.style.height = '9px'",
+  ],
+  "what lies behind": [
+    `<div id="near" style="position: absolute; inset: 0; z-index: -1; background: black"></div><div style="color: white">${FAR}</div>`,
+    "near.remove()",
+  ],
+  "nested rule": [
+    `<style>@media all {}</style>${FAR}`,
+    "document.styleSheets[0].cssRules[0].insertRule('p { opacity: 0 }')",
+  ],
+  "shadow root": [FAR, "void document.querySelector('.far').attachShadow({ mode: 'closed' })"],
+};
+
+test("each route by which a change can reach something else is followed", async () => {
+  const agent = await rig.session();
+  for (const [route, [html, change]] of Object.entries(ROUTES)) {
+    assert.match(await agent("navigate", server.page(`<body>${html}`)), /"Far away"/, route);
+    await agent("evaluate", change);
+    assert.doesNotMatch(await agent("snapshot"), /"Far away"/, route);
+  }
+});
+
 test("a rule that a script took before the tab was lent is watched too", async () => {
   const tab = await rig.person.openTab(
     server.page(`<style>b { opacity: 1 }</style><div><p>Total <b>12</b></p></div><div><button onclick="hide()">Hide</button></div>

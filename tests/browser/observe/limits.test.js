@@ -44,10 +44,13 @@ test("ten times the elements take about ten times the time and memory", async (t
   const [times, growths, idle] = [[], [], extensionPeakMiB()];
   assert.ok(idle > 0, "the extension's process was not found");
   for (const elements of [24_000, 240_000]) {
-    await agent("navigate", pageOf(elements), "--timeout", "2m");
+    const arrival = await agent.run("navigate", pageOf(elements), "--timeout", "2m");
+    if (elements > 100_000) assert.match(arrival.stderr, /too large or busy for a quick view/);
     const { ref_count, truncated, text } = await agent.json("snapshot", "--timeout", "2m");
     assert.deepEqual([ref_count, truncated], [elements / 3, false]);
-    times.push(await medianMs(5, () => agent("snapshot", "--timeout", "2m")));
+    // A new style sheet leaves nothing of the kept capture.
+    const restyle = ["--step", "evaluate \"void document.head.append(document.createElement('style'))\""];
+    times.push(await medianMs(5, () => agent("batch", ...restyle, "--step", "snapshot --timeout 2m")));
     growths.push(extensionPeakMiB() - idle);
     const [ms, mib] = [times.at(-1), growths.at(-1)].map(Math.round);
     t.diagnostic(`${elements} elements: ${ms} ms, ${mib} MiB, ${text.length} characters`);
