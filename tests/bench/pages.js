@@ -52,6 +52,7 @@ export function servePages(server) {
   let [listener, onListener, onStamped] = [];
   server.route("/stamps", (_, response) => {
     listener = response.writeHead(200, { "content-type": "text/event-stream" });
+    response.flushHeaders();
     onListener?.();
   });
   server.route("/stamped", (_, response) => {

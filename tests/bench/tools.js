@@ -70,7 +70,7 @@ export async function lendtab(rig) {
   return {
     agent,
     tally: bsk.tally,
-    ref: finder(/@(e\d+)/),
+    ref: finder(/^[ +~]*@(e\d+)/),
     open: (url) => bsk("navigate", url, "--timeout", "2m"),
     read: () => bsk("snapshot", "--timeout", "2m"),
     click: (ref) => bsk("click", ref),

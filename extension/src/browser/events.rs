@@ -148,7 +148,7 @@ pub struct RequestEvent {
     pub redirect_url: Option<String>,
     method: String,
     status_line: String,
-    content_type: String,
+    pub content_type: String,
     error: String,
 }
 

@@ -68,7 +68,7 @@ async fn view(tab: &OnTab) -> Result<Option<String>> {
     // The result names the page that the command reached, so the view may be of no later one.
     let mark = tab.read(|known| known.loading.mark())?;
     let since_ms = clock::now().saturating_sub(RECENT_MS);
-    let is_fetching = |known: &TabState| known.loading.is_fetching_content(since_ms, true);
+    let is_fetching = |known: &TabState| known.loading.is_fetching_first_content(since_ms);
     let content = async {
         while tab.read(is_fetching)? {
             tab.until(|known| (!is_fetching(known)).then_some(())).await?;

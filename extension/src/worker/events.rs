@@ -101,6 +101,9 @@ fn handle(event: Event) {
         }
         Event::RequestAnswered(request) | Event::RequestRedirected(request) => {
             on_challenge(&request, false);
+            tab_state::update(request.tab_id, |tab| {
+                tab.loading.request_answered(&request.request_id, &request.content_type)
+            });
             logs::on_request(request);
         }
         Event::RequestEnded(request) => on_request_ended(&request),

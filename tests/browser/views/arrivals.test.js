@@ -48,6 +48,11 @@ test("the view waits briefly for content, and a page that cannot be read has non
     "… the page is still fetching",
   ]);
   never.release();
+  const events = server.route("/events", (_, response) =>
+    response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders(),
+  );
+  const live = server.page(`<p>Live<script>new EventSource("${events}")</script>`);
+  assert.deepEqual(viewOf(await agent("navigate", live)), ['  "Live"']);
 
   const script = server.held("");
   const unparsed = server.page(`<script src="${script.url}"></script>`);

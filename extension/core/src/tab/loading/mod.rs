@@ -13,6 +13,8 @@ pub const NETWORK_IDLE_MS: u64 = 500;
 /// A document that is not parsed yet is waited for until it is this old, or has received nothing for this long.
 const PARSE_TIMEOUT_MS: u64 = 3000;
 const STALL_TIMEOUT_MS: u64 = 1000;
+const FETCH: &str = "xmlhttprequest";
+const EVENT_STREAM: &str = "text/event-stream";
 
 /// An event of one of a tab's frames.
 #[derive(Debug, Clone)]
@@ -47,7 +49,7 @@ struct FrameLoad {
 
 #[derive(Debug, Clone)]
 pub struct OpenRequest {
-    /// Chrome's resource type, such as `script`.
+    /// Chrome's resource type, such as `script`, or `text/event-stream` once it is known to be one.
     pub kind: String,
     pub started_at_ms: u64,
 }
@@ -174,6 +176,13 @@ impl Loading {
         self.requests.insert(id, request);
     }
 
+    pub fn request_answered(&mut self, id: &str, content_type: &str) {
+        let request = self.requests.get_mut(id).filter(|it| it.kind == FETCH);
+        if let Some(request) = request.filter(|_| content_type.starts_with(EVENT_STREAM)) {
+            request.kind = EVENT_STREAM.into();
+        }
+    }
+
     pub fn set_challenged(&mut self, id: &str, is_challenged: bool) {
         _ = if is_challenged { self.challenged.insert(id.into()) } else { self.challenged.remove(id) };
     }
@@ -187,9 +196,18 @@ impl Loading {
 
     /// Whether a request or a frame that began after `since_ms` could still change what the page shows.
     pub fn is_fetching_content(&self, since_ms: u64, count_fetches: bool) -> bool {
+        self.is_fetching(since_ms, if count_fetches { &[FETCH, EVENT_STREAM] } else { &[] })
+    }
+
+    /// The same for a page that has just arrived, which may keep a stream of events open for good.
+    pub fn is_fetching_first_content(&self, since_ms: u64) -> bool {
+        self.is_fetching(since_ms, &[FETCH])
+    }
+
+    fn is_fetching(&self, since_ms: u64, further_kinds: &[&str]) -> bool {
         let matters = |request: &OpenRequest| {
-            matches!(request.kind.as_str(), "script" | "stylesheet" | "sub_frame")
-                || (count_fetches && request.kind == "xmlhttprequest")
+            let kind = request.kind.as_str();
+            matches!(kind, "script" | "stylesheet" | "sub_frame") || further_kinds.contains(&kind)
         };
         self.requests.values().any(|request| request.started_at_ms >= since_ms && matters(request))
             || self.frames.values().any(|load| load.started_at_ms >= since_ms)
