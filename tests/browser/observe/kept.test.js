@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { needsCorpus, refs, startRig } from "../../support/index.js";
+import { needsCorpus, refs, startRig, until } from "../../support/index.js";
 import { seeded } from "../../support/random.js";
 
 const { BSK_KEPT_SEED: first = 1, BSK_KEPT_CASES: count } = process.env;
@@ -111,6 +111,21 @@ test("each route by which a change can reach something else is followed", async 
     await agent("evaluate", change);
     assert.doesNotMatch(await agent("snapshot"), /"Far away"/, route);
   }
+});
+
+test("an icon that a style sheet loads late is found", async () => {
+  const icon = server.held(
+    `<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"/>`,
+    "image/svg+xml",
+  );
+  const agent = await rig.session(
+    server.page(`<style>.send { content: url(${icon.url}); cursor: pointer }</style>
+      <div style="height: 50px"><div id="bar" style="height: 30px">Reply <span></span></div></div>`),
+  );
+  await agent("evaluate", "bar.lastChild.className = 'send'");
+  assert.doesNotMatch(await agent("snapshot"), /clickable/);
+  icon.release();
+  await until(async () => /clickable/.test(await agent("snapshot")));
 });
 
 test("a rule that a script took before the tab was lent is watched too", async () => {

@@ -25,10 +25,13 @@ const PREFERENCES = [
   "display-mode: browser",
 ];
 
+/** What asks for a picture that takes up room once it has come, with no event or state to show for it. */
+const SILENT_LOADERS = /^(css|use|image|input|object|embed)$/;
+
 export class Watcher {
   /** @type {Set<Document | ShadowRoot>} */
   roots = new Set();
-  /** Null once there have been too many. @type {MutationRecord[] | null} */
+  /** Null once watching has stopped. @type {MutationRecord[] | null} */
   records = [];
   batches = 0;
   observer = new MutationObserver((records) => this.note(records));
@@ -57,6 +60,18 @@ export class Watcher {
     return /** @type {Element[]} */ (byRoot.get(root));
   }
 
+  loads = new PerformanceObserver((list) => this.noteLoads(list.getEntries()));
+
+  constructor() {
+    this.loads.observe({ type: "resource" });
+  }
+
+  /** @param {PerformanceEntry[]} entries */
+  noteLoads(entries) {
+    const loads = /** @type {PerformanceResourceTiming[]} */ (entries);
+    if (loads.some((it) => SILENT_LOADERS.test(it.initiatorType))) this.stop();
+  }
+
   /** @param {MutationRecord[]} records */
   note(records) {
     const isFew =
@@ -67,6 +82,7 @@ export class Watcher {
 
   stop() {
     this.observer.disconnect();
+    this.loads.disconnect();
     this.records = null;
   }
 
@@ -88,6 +104,7 @@ export class Watcher {
   /** What has changed since this was last asked, or null if that may be anything. */
   takeChanges() {
     this.note(this.observer.takeRecords());
+    this.noteLoads(this.loads.takeRecords());
     this.batches = 0;
     if (!this.records || this.haveConditionsChanged() || !this.reach) return null;
     const changes = new Changes(this.reach);
