@@ -35,7 +35,7 @@ test("a launched browser works, also through a relay and after its host is repla
 
 test("a harness gets the skill, the server and a token", async () => {
   await bsk("install-skill", "--harness", "claude-code");
-  assert.match(await readFile(SKILL, "utf8"), /bsk observe/);
+  assert.match(await readFile(SKILL, "utf8"), /bsk navigate/);
   await bsk("install-mcp", "--client", "cursor");
   assert.ok(JSON.parse(await readFile(path.join(rig.env.HOME, ".cursor/mcp.json"))).mcpServers.lendtab);
   assert.equal(await bsk("mcp", "token", "add", "robin"), await bsk("mcp", "token", "show", "robin"));

@@ -101,6 +101,13 @@ const ROUTES = {
     `<style>@media all {}</style>${FAR}`,
     "document.styleSheets[0].cssRules[0].insertRule('p { opacity: 0 }')",
   ],
+  "slot filled by a script": [
+    `<div id="near">${FAR}</div><script>const slot = document.createElement("slot");
+    near.style.height = "99px";
+    near.attachShadow({ mode: "open", slotAssignment: "manual" }).append(slot);
+    slot.assign(near.firstChild)</script>`,
+    "slot.assign()",
+  ],
   "shadow root": [FAR, "void document.querySelector('.far').attachShadow({ mode: 'closed' })"],
 };
 

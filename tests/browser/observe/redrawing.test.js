@@ -111,8 +111,8 @@ test("the page notices nothing, and an image that has changed on its server is s
   const tab = await person.openTab(
     server.page(`<body style="margin:0"><img src="${changing}"><br><canvas></canvas><script>
       onload = () => {
-        new MutationObserver(() => report("noticed")).observe(document, { subtree: true, attributes: true, childList: true });
-        for (const type of ["scroll", "selectionchange", "focusin"]) document.addEventListener(type, () => report("noticed"));
+        new MutationObserver(([it]) => report("noticed", it.attributeName ?? it.type)).observe(document, { subtree: true, attributes: true, childList: true });
+        for (const type of ["scroll", "selectionchange", "focusin"]) document.addEventListener(type, () => report("noticed", type));
         report("ready");
       };</script>`),
   );

@@ -34,6 +34,7 @@ export class Watcher {
   /** Null once watching has stopped. @type {MutationRecord[] | null} */
   records = [];
   batches = 0;
+  ending = new AbortController();
   observer = new MutationObserver((records) => this.note(records));
   /** @type {unknown[]} */
   conditions = [];
@@ -83,6 +84,7 @@ export class Watcher {
   stop() {
     this.observer.disconnect();
     this.loads.disconnect();
+    this.ending.abort();
     this.records = null;
   }
 
@@ -95,6 +97,9 @@ export class Watcher {
     for (const root of added) {
       this.roots.add(root);
       this.observer.observe(root, EVERY_MUTATION);
+      // A script fills such slots without a mutation.
+      if (root instanceof ShadowRoot && root.slotAssignment === "manual")
+        root.addEventListener("slotchange", () => this.stop(), { signal: this.ending.signal });
     }
     if (added.length === 0) return;
     this.haveConditionsChanged();
