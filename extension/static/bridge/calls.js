@@ -6,6 +6,9 @@ globalThis.panels = new Set();
 /** How to stop watching each tab's requests. @type {Map<number, () => void>} */
 const requestWatchers = new Map();
 
+/** Those under way, by document. @type {Map<string, Promise<void>>} */
+const injections = new Map();
+
 /** Runs in the probe's world, where the page has replaced nothing. Hooks that are there cancel the knock. */
 function lacksHooks() {
   return dispatchEvent(new Event("lendtab:knock", { cancelable: true }));
@@ -24,6 +27,16 @@ function inviteHooks() {
 function inFrame(tabId, frameId, documentId) {
   const target = documentId ? { tabId, documentIds: [documentId] } : { tabId, frameIds: [frameId] };
   return { target, injectImmediately: true };
+}
+
+/** @param {ReturnType<typeof inFrame>} where */
+async function injectScripts(where) {
+  const [lacking] = await chrome.scripting.executeScript({ ...where, func: lacksHooks });
+  if (lacking?.result) {
+    await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
+    await chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["hooks.js"] });
+  }
+  await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });
 }
 
 globalThis.bridge = {
@@ -45,14 +58,14 @@ globalThis.bridge = {
    * @param {number} frameId
    * @param {string} [documentId]
    */
-  async injectProbe(tabId, frameId, documentId) {
-    const where = inFrame(tabId, frameId, documentId);
-    const [lacking] = await chrome.scripting.executeScript({ ...where, func: lacksHooks });
-    if (lacking?.result) {
-      await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
-      await chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["hooks.js"] });
-    }
-    await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });
+  injectProbe(tabId, frameId, documentId) {
+    if (!documentId) return injectScripts(inFrame(tabId, frameId));
+    // A second copy of the hooks would take the first one's wrappers for the page's, and open a frame to get round them.
+    const injection =
+      injections.get(documentId) ??
+      injectScripts(inFrame(tabId, frameId, documentId)).finally(() => injections.delete(documentId));
+    injections.set(documentId, injection);
+    return injection;
   },
 
   /** @param {number} tabId */
