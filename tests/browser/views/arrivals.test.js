@@ -94,6 +94,9 @@ test("a header and a sidebar that were just shown take a line each, and their li
   ]) {
     assert.ok((await agent("click", findRef(from, "link", name))).includes(`heading "${name}"`));
   }
+  const below = server.page(`<main><h1 style="height: 3000px">Long</h1></main><nav>${menu()}</nav>`);
+  assert.doesNotMatch(await agent("navigate", below), /as before/);
+  assert.match(await agent("click", findRef(start, "link", "Ponds")), /heading "Ponds"/);
   assert.doesNotMatch(await agent("navigate", server.otherSite(first)), /as before/);
 });
 

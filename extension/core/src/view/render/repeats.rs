@@ -62,6 +62,8 @@ pub struct Sightings {
     latest: Option<(Rc<Outline>, Vec<usize>, bool)>,
     /// The links of the present page that answer to refs from earlier ones.
     former_refs: Rc<BTreeMap<RefId, RefId>>,
+    /// Those links, as `Line::link` has them.
+    folded_links: BTreeSet<u64>,
 }
 
 /// Lines of a page that one line stands for.
@@ -135,7 +137,10 @@ impl Sightings {
         let whole = |fold: &Fold| {
             fold.lines[0]..fold.lines.iter().map(|&it| outline.subtree(it).end).max().unwrap_or(0)
         };
-        for line in folds.iter().flat_map(whole).map(|index| &outline.lines[index]) {
+        // So does a menu that was folded on the last page, though this one has no room to say so.
+        let was_folded = |line: &&Line| line.link().is_some_and(|link| self.folded_links.contains(&link));
+        let others = outline.lines.iter().filter(was_folded);
+        for line in folds.iter().flat_map(whole).map(|index| &outline.lines[index]).chain(others) {
             let Some((link, now)) = line.link().zip(line.reference) else { continue };
             let known = self.of_site(outline).filter_map(|page| page.refs.get(&link)).flatten();
             let mut known = Vec::from_iter(BTreeSet::from_iter(known.copied()));
@@ -146,7 +151,7 @@ impl Sightings {
             known.iter().for_each(|&old| _ = former.entry(old).or_insert(now));
             refs.insert(link, known);
         }
-        self.former_refs = Rc::new(former);
+        (self.former_refs, self.folded_links) = (Rc::new(former), refs.keys().copied().collect());
         let lines: BTreeSet<_> =
             shown.iter().chain(folds.iter().flat_map(|fold| &fold.lines)).copied().collect();
         self.add(outline, &Vec::from_iter(lines), refs, true);
