@@ -177,7 +177,8 @@ export class CaptureBuilder {
     const box = known ?? native(element).getBoundingClientRect();
     const { x, y, width, height } = box;
     this.tree.setBox(index, box);
-    this.tree.mark(index, MARK.BOXED);
+    const isFlat = width * height === 0 && !native(element).firstChild && !(element instanceof HTMLBRElement);
+    this.tree.mark(index, isFlat ? MARK.BOXED | MARK.FLAT : MARK.BOXED);
     this.out.boxes.push(index, Math.round(x), Math.round(y), Math.ceil(width), Math.ceil(height));
     return { y, width, height };
   }

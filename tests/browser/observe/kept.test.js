@@ -147,6 +147,18 @@ test("a rule that a script took before the tab was lent is watched too", async (
   assert.match(await agent("snapshot"), /"Total"/);
 });
 
+test("a wait ends even on a change that nothing gives away", async () => {
+  const rules = Array.from({ length: 300 }, (_, index) => `.r${index} { color: red }`).join("");
+  const tab = await rig.person.openTab(
+    server.page(`<style>b { visibility: hidden } ${rules}</style><div><p>Total <b>12</b></p></div><div><button>Show</button></div>
+      <script>const { style } = document.styleSheets[0].cssRules[0]; onclick = () => (style.visibility = "visible")</script>`),
+  );
+  const agent = await rig.session();
+  await agent.borrow(tab.id);
+  await agent("click", "button");
+  await agent("wait", "--text", "Total 12");
+});
+
 test("a sheet from another site, whose rules the page may not read, is followed", async () => {
   const sheet = server.route("/far.css", (_, response) =>
     response

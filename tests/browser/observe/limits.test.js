@@ -44,8 +44,8 @@ test("ten times the elements take about ten times the time and memory", async (t
   const [times, growths, idle] = [[], [], extensionPeakMiB()];
   assert.ok(idle > 0, "the extension's process was not found");
   for (const elements of [24_000, 240_000]) {
-    const arrival = await agent.run("navigate", pageOf(elements), "--timeout", "2m");
-    if (elements > 100_000) assert.match(arrival.stderr, /too large or busy for a quick view/);
+    const arrival = await agent("navigate", pageOf(elements), "--timeout", "2m");
+    if (elements > 100_000) assert.match(arrival, /too large or busy for a quick view/);
     const { ref_count, truncated, text } = await agent.json("snapshot", "--timeout", "2m");
     assert.deepEqual([ref_count, truncated], [elements / 3, false]);
     // A new style sheet leaves nothing of the kept capture.

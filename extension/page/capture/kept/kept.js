@@ -8,6 +8,7 @@ import { currentListeners, takeListenerChanges } from "../listeners.js";
 import { REFERRING, WantedElements } from "../wanted.js";
 import { compareLiveStates, noteLiveStates } from "./live-state.js";
 import { Reuse } from "./reuse.js";
+import { MARK } from "./tree.js";
 import { Watcher } from "./watcher.js";
 
 /** @import { Capture, CaptureRequest } from "../../messages.js" */
@@ -31,9 +32,12 @@ const MAX_KEPT_CHARACTERS = 4_000_000;
 const LEAST_ALLOWANCE = 100_000;
 /** After this long without a command, the page is left alone. */
 const KEPT_FOR_MS = 300_000;
+const MAX_QUIET_CAPTURES = 8;
 
 /** @type {Kept | null} */
 let kept = null;
+/** How many captures in a row have found no change. */
+let quietCaptures = 0;
 
 function forgetCapture() {
   kept?.watcher.stop();
@@ -90,6 +94,11 @@ function reuseOf({ tree, wanted: before, watcher, rebound, allowance }, wanted) 
   const changes = allowance > 0 ? watcher.takeChanges() : null;
   if (!changes) return null;
   compareLiveStates(tree, changes);
+  quietCaptures = changes.path.size === 0 ? quietCaptures + 1 : 0;
+  // Whoever keeps looking at a page that seems still is waiting for something, which we may have missed.
+  if (quietCaptures % MAX_QUIET_CAPTURES === 0 && quietCaptures > 0) return null;
+  for (const index of tree.withMarks(MARK.VOLATILE))
+    changes.touch(/** @type {Element} */ (tree.nodes[index]));
   currentListeners();
   for (const element of [...takeListenerChanges(), ...rebound]) changes.touch(element);
   for (const root of watcher.roots) wanted.enterTree(root, watcher.query(root, REFERRING));

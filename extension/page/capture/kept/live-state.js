@@ -48,13 +48,10 @@ export function noteLiveStates(tree, read) {
  * @param {Changes} changes
  */
 export function compareLiveStates(tree, changes) {
-  for (const index of tree.withMarks(MARK.POLLED | MARK.VOLATILE)) {
+  for (const index of tree.withMarks(MARK.POLLED)) {
     const marks = tree.marksOf(index);
-    const node = tree.nodes[index];
-    const element = /** @type {Element} */ (
-      node instanceof Element ? node : tree.nodes[tree.parentOf(index)]
-    );
-    if (!(marks & MARK.VOLATILE) && liveStates.get(element) === liveState(element, marks)) continue;
+    const element = /** @type {Element} */ (tree.nodes[index]);
+    if (liveStates.get(element) === liveState(element, marks)) continue;
     changes.touch(element);
     changes.hasMoved ||= (marks & MARK.SCROLLS) !== 0 || element instanceof HTMLImageElement;
     // A row keeps its size while its cells change theirs.
@@ -62,6 +59,10 @@ export function compareLiveStates(tree, changes) {
     while (marks & MARK.COLUMN && whole > 0 && !(tree.nodes[whole] instanceof HTMLTableElement))
       whole = tree.parentOf(whole);
     if (marks & (MARK.COLUMN | MARK.SKIPS)) changes.restyle(/** @type {Element} */ (tree.nodes[whole]));
+  }
+  for (const index of tree.withMarks(MARK.FLAT)) {
+    const element = /** @type {Element} */ (tree.nodes[index]);
+    if (!tree.hadSize(index, native(element).getBoundingClientRect())) changes.touch(element);
   }
   // Then something else may lie behind a text that has stayed where it was.
   const isShuffled = changes.hasMoved || changes.restyled.size + changes.rearranged.size > 0;

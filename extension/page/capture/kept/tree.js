@@ -37,6 +37,8 @@ export const MARK = Object.freeze({
   WHOLE_BOX: 1 << 20,
   /** Text that may not stand out, so that all that lies behind it counts. */
   BACKED: 1 << 21,
+  /** It is empty and has no area. A picture from the cache may give it one, with no sign of loading. */
+  FLAT: 1 << 22,
 });
 
 /** @typedef {{ rows: Int32Array, boxes: Float32Array }} Columns A box is left, top, width and height. */
