@@ -98,7 +98,7 @@ export function chart(figures) {
         24 + place * line,
         Math.max(1, Math.round(((tool[key] ?? 0) / longest) * barWidth)),
       ];
-      return `<text y="${y + 11}">${name}</text>
+      return `<text y="${y + 11}">${name === "borrowed" ? "Lendtab, borrowed" : name}</text>
 <rect x="${labelWidth}" y="${y}" width="${width}" height="14" rx="2" fill="${!["Lendtab", "borrowed"].includes(name) ? "#b4bcc6" : "#1f7a4d"}"/>
 <text x="${labelWidth + width + 6}" y="${y + 11}">${figure(tool[key])}</text>`;
     });
