@@ -6,11 +6,9 @@ import { askHooks } from "../runtime/hook-link.js";
  * @typedef {object} SheetScan
  * @property {number} rules How many the sheet had.
  * @property {string[]} selectors
+ * @property {CSSStyleDeclaration[]} styles
  * @property {string[]} generating Those of rules that may give `::before` or `::after` some text.
  */
-
-/** How many rules are compared at each capture, where a script may hold one that the hooks never saw it take. */
-const MAX_COMPARED_RULES = 200;
 
 /** @type {WeakMap<CSSStyleSheet, SheetScan>} */
 let sheetScans = new WeakMap();
@@ -63,7 +61,7 @@ export function scanOf(sheet) {
   if (!rules) return fetchedScans.get(sheet.href ?? "") ?? null;
   let scan = sheetScans.get(sheet);
   if (scan?.rules !== rules.length) {
-    scan = scanRules(rules, { rules: rules.length, selectors: [], generating: [] });
+    scan = scanRules(rules, { rules: rules.length, selectors: [], styles: [], generating: [] });
     sheetScans.set(sheet, scan);
   }
   return scan;
@@ -74,7 +72,7 @@ export function scanOf(sheet) {
  * @param {CSSStyleSheet} copy What the worker has fetched from there.
  */
 export function learnSheet(url, copy) {
-  fetchedScans.set(url, scanRules(copy.cssRules, { rules: 0, selectors: [], generating: [] }));
+  fetchedScans.set(url, scanRules(copy.cssRules, { rules: 0, selectors: [], styles: [], generating: [] }));
 }
 
 /**
@@ -87,6 +85,7 @@ function scanRules(rules, scan) {
     if (rule instanceof CSSStyleRule) {
       const selector = rule.selectorText;
       scan.selectors.push(selector);
+      if (!hookedEdits[0]) scan.styles.push(rule.style);
       if (selector.includes("::") && !/^(|""|none|normal)$/.test(rule.style.content))
         scan.generating.push(selector);
     } else if (rule instanceof CSSNestedDeclarations) {
@@ -102,16 +101,10 @@ function scanRules(rules, scan) {
  * @param {CSSStyleSheet[]} sheets
  */
 export function sheetEdits(sheets) {
-  let [isComplete, edits] = hookedEdits;
-  // The sheets that scripts make for themselves are small, and have no address.
-  const own = isComplete ? [] : sheets.filter((it) => !it.href).map((it) => rulesOf(it) ?? []);
-  let left = MAX_COMPARED_RULES;
-  for (const rules of own.sort((one, other) => one.length - other.length)) {
-    left -= rules.length;
-    if (left < 0) break;
-    for (const rule of rules) edits += rule instanceof CSSStyleRule ? rule.style.cssText : "@";
-  }
-  return edits;
+  const [isComplete, edits] = hookedEdits;
+  // A script may hold a rule from before the hooks came, and write to it unseen.
+  const rules = isComplete ? [] : sheets.flatMap((sheet) => scanOf(sheet)?.styles ?? []);
+  return edits + rules.map((style) => style.cssText).join("}");
 }
 
 /**

@@ -147,7 +147,7 @@ test("a rule that a script took before the tab was lent is watched too", async (
   assert.match(await agent("snapshot"), /"Total"/);
 });
 
-test("a wait ends even on a change that nothing gives away", async () => {
+test("so is one in a large sheet, though no size changes", async () => {
   const rules = Array.from({ length: 300 }, (_, index) => `.r${index} { color: red }`).join("");
   const tab = await rig.person.openTab(
     server.page(`<style>b { visibility: hidden } ${rules}</style><div><p>Total <b>12</b></p></div><div><button>Show</button></div>
@@ -156,7 +156,7 @@ test("a wait ends even on a change that nothing gives away", async () => {
   const agent = await rig.session();
   await agent.borrow(tab.id);
   await agent("click", "button");
-  await agent("wait", "--text", "Total 12");
+  assert.match(await agent("snapshot"), /Total 12/);
 });
 
 test("a sheet from another site, whose rules the page may not read, is followed", async () => {

@@ -38,7 +38,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for part in pages(Paged::ReadOutput(ReadOutput::of_markdown(&page, &page.markdown(None)))) {
         assert_eq!(ref_lines(&part), 0, "{part}");
     }
-    ref_lines(&outline.first_screen(&before.outline(), None, 50));
+    ref_lines(&outline.first_screen(&mut Default::default()));
     ref_lines(&outline.changes_since(&before.outline(), 100).unwrap_or_default());
     assert_eq!(page.outline().changes_since(&outline, 100), None);
     for id in page.nodes().take(12) {
