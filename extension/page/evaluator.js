@@ -10,10 +10,10 @@ import {
   tagOf,
 } from "./shared/builtins.js";
 import { allMatches, replaced, toJson } from "./shared/plain.js";
-import { isNative } from "./shared/realm.js";
+import { isNative, passed } from "./shared/realm.js";
 import { toData, toText } from "./shared/serialize.js";
 
-/** @typedef {{ awaitPromise: boolean, byValue: boolean, maxChars: number }} EvaluateOptions */
+/** @typedef {{ awaitPromise: boolean, byValue: boolean, maxChars: number, hasElement: boolean }} EvaluateOptions */
 
 const SOURCE_NAME = "bsk-evaluate";
 const SOURCE_PLACE = /bsk-evaluate:(\d+):(\d+)/;
@@ -42,9 +42,10 @@ function isExpression(code) {
 /**
  * The source of a function that runs `code` and returns its last expression. The code starts on line 2.
  * @param {string} code
+ * @param {EvaluateOptions} options
  */
-function asFunction(code) {
-  const opening = firstMatch(/\bawait\b/, code) ? "async () => {" : "() => {";
+function asFunction(code, { hasElement }) {
+  const opening = `${firstMatch(/\bawait\b/, code) ? "async " : ""}(${hasElement ? "element" : ""}) => {`;
   const bare = replaced(code, /[\s;]+$/g, () => "");
   if (isExpression(bare)) return `${opening} return (\n${bare}\n) }`;
   const problem = syntaxErrorIn(code);
@@ -64,13 +65,20 @@ function asFunction(code) {
 
 /**
  * Gives the JSON of an `Evaluated`.
- * @param {() => unknown} start
+ * @param {(element?: unknown) => unknown} run
  * @param {EvaluateOptions} options
  * @param {number} addedLines How many lines of ours come before the code.
  */
-async function outcomeOf(start, { awaitPromise, byValue, maxChars }, addedLines) {
+async function outcomeOf(run, { awaitPromise, byValue, maxChars, hasElement }, addedLines) {
+  const { element } = passed;
+  passed.element = undefined;
+  // With a target, code that is a function is meant to be called on it.
+  const called = (/** @type {unknown} */ value) => (typeof value === "function" ? value(element) : value);
   try {
-    const value = awaitPromise ? await start() : start();
+    if (hasElement && !element) throw "the page was replaced before the code could start";
+    const first = awaitPromise ? await run(element) : run(element);
+    const result = hasElement ? called(first) : first;
+    const value = awaitPromise ? await result : result;
     const isObject = typeof value === "function" || (typeof value === "object" && value !== null);
     return toJson({ ok: true, ...toData(byValue || !isObject ? value : tagOf(value), maxChars) });
   } catch (error) {
@@ -104,12 +112,14 @@ function named(source) {
   evaluate(code, options) {
     if (syntaxErrorIn("")) return false;
     if (!isNative(evalAtStart, "eval")) {
-      const compile = () => construct((() => {}).constructor, [named(`return ${asFunction(code)}`)]);
-      return outcomeOf(() => compile()()(), options, 3);
+      const compile = () => construct((() => {}).constructor, [named(`return ${asFunction(code, options)}`)]);
+      return outcomeOf((element) => compile()()(element), options, 3);
     }
     // A static block takes what a script takes: no return and no await. A leading brace may be an object's.
-    const isScript = !firstMatch(/^\s*\{/, code) && !syntaxErrorIn(`class _ { static { ${code}\n} }`);
-    const start = () => (isScript ? evalAtStart(named(code)) : evalAtStart(named(asFunction(code)))());
+    const isScript =
+      !options.hasElement && !firstMatch(/^\s*\{/, code) && !syntaxErrorIn(`class _ { static { ${code}\n} }`);
+    const start = (/** @type {unknown} */ element) =>
+      isScript ? evalAtStart(named(code)) : evalAtStart(named(asFunction(code, options)))(element);
     return outcomeOf(start, options, isScript ? 0 : 1);
   },
 
@@ -121,7 +131,7 @@ function named(source) {
   async compile(code, options) {
     try {
       const take = `((key) => [window[key], delete window[key]][0])("lendtab:evaluator")`;
-      return { script: named(`${take}.outcomeOf(${asFunction(code)}, ${toJson(options)}, 1)`) };
+      return { script: named(`${take}.outcomeOf(${asFunction(code, options)}, ${toJson(options)}, 1)`) };
     } catch (error) {
       return { outcome: failure(error) };
     }

@@ -188,6 +188,45 @@ to: [number | null, number | null],
  */
 added_above: number, };
 
+export type AuditRequest = { frame_id: number, capture: number,
+/**
+ * Texts, and fields that show one.
+ */
+texts: Array<number>, };
+
+export type Measurements = {
+/**
+ * One for each of the request's texts. None if it has gone.
+ */
+texts: Array<TextPaint | null>, overflow: Overflow | null,
+/**
+ * Each with the address that it chose.
+ */
+broken_images: Array<[number, string]>, unloaded_images: Array<number>, };
+
+export type TextPaint = { ink: number,
+/**
+ * The background and the opacity of each box round it, nearest first, and the canvas. None if a picture or an
+ * effect decides what shows.
+ */
+layers: Array<[number, number]> | null, font_size: number, font_weight: number, };
+
+export type Overflow = { viewport_width: number, page_width: number,
+/**
+ * The page cuts the rest off, where it would otherwise scroll.
+ */
+is_cut_off: boolean, protrusions: Array<Protrusion>, };
+
+export type Protrusion = { node: number,
+/**
+ * From the side on which lines begin.
+ */
+start: number, end: number,
+/**
+ * The declaration that gives it its width or its place, if one does. For a text, its `white-space`.
+ */
+rule: string | null, };
+
 export type Point = { x: number, y: number, };
 
 export type HeldKeys = { altKey: boolean, ctrlKey: boolean, metaKey: boolean, shiftKey: boolean, };

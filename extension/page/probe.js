@@ -19,13 +19,15 @@ import { pointInPassage } from "./act/words/selecting.js";
 import { outerHtml } from "./capture/html.js";
 import { capture, capturedRoots } from "./capture/kept/kept.js";
 import { maskAttributes } from "./capture/selectors.js";
-import { pageTimings } from "./capture/timings.js";
 import { bind, bindTwins } from "./dom/refs.js";
 import { pageSecrets } from "./dom/secrets.js";
 import { followDownloadLink } from "./files/download-links.js";
 import { discardFiles, dropFiles, expectFiles, fillPicker, storePiece } from "./files/uploads.js";
 import { freeNavigations } from "./hidden-page/prerenders.js";
 import { reportStalls } from "./hidden-page/stalls.js";
+import { measureForAudit } from "./inspection/audit.js";
+import { computedStyles, lineageOf, passElement } from "./inspection/element.js";
+import { pageTimings } from "./inspection/timings.js";
 import { startRecording } from "./recording/recording.js";
 import { nextFrame } from "./runtime/clock.js";
 import { askHooks } from "./runtime/hook-link.js";
@@ -50,6 +52,10 @@ const OPERATIONS = {
   outerHtml,
   pageSecrets,
   pageTimings,
+  measureForAudit,
+  computedStyles,
+  lineageOf,
+  passElement,
   aim,
   spotAt,
   readControl,

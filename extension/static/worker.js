@@ -9,6 +9,7 @@ importScripts(
   "bridge/pdfs.js",
   "bridge/pictures.js",
   "bridge/probe-calls.js",
+  "bridge/source-maps.js",
 );
 
 /** @type {Bindings | null} */

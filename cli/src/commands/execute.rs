@@ -42,7 +42,7 @@ async fn dispatch(home: &Home, TypedCall { command, scope }: TypedCall, context:
         AnyCommand::ReadContent(request) => lists::read(home, request, scope, caller).await,
         AnyCommand::FindInContent(request) => lists::find(home, request, scope, caller).await,
         AnyCommand::GetHtml(request) => page::get_html(home, request, scope).await,
-        AnyCommand::Evaluate(request) => page::evaluate(home, request, scope, caller).await,
+        AnyCommand::EvaluateCode(request) => page::evaluate(home, request, scope, caller).await,
         _ if command.declaration().spec.level == Level::Local => {
             local::run(home, command, scope, context).await
         }

@@ -33,15 +33,27 @@ pub fn read_text(call: &mut TypedCall, caller: Caller) -> Result<()> {
     if let Some(text) = call.command.inputs().text
         && let Some(source) = text.value_file.take()
     {
-        text.value = Some(read_value(&source, caller)?);
+        text.value = Some(read_file(&source, caller, "Pass the text as `value`.")?);
     }
     Ok(())
 }
 
-fn read_value(source: &str, caller: Caller) -> Result<String> {
+/// The code in `evaluate --file`.
+pub fn read_script(source: &str, caller: Caller) -> Result<String> {
+    let script = read_file(source, caller, "Pass the code as `expression`.")?;
+    // A shell's line is valid only at the very start, where the code may not end up.
+    let script = script.strip_prefix("#!").map(|rest| format!("//{rest}")).unwrap_or(script);
+    if script.trim().is_empty() {
+        return Err(text::blame(source, Error::new(Reason::InvalidArgument, "it is empty")));
+    }
+    Ok(script)
+}
+
+/// `instead` is the hint for a caller who has no standard input.
+fn read_file(source: &str, caller: Caller, instead: &str) -> Result<String> {
     let invalid = |problem: String| Error::new(Reason::InvalidArgument, format!("{source} {problem}"));
     if caller == Caller::Mcp && is_stream(source) {
-        return Err(invalid("is not an ordinary file".into()).with_hint("Pass the text as `value`."));
+        return Err(invalid("is not an ordinary file".into()).with_hint(instead));
     }
     let bytes = read(source, MAX_TEXT_BYTES)?;
     if bytes.len() as u64 > MAX_TEXT_BYTES {

@@ -7,14 +7,14 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
-    AnyCommand, Evaluate, GetHtml, Html, ImageFormat, TakeScreenshot, TakenScreenshot,
+    AnyCommand, EvaluateCode, GetHtml, Html, ImageFormat, TakeScreenshot, TakenScreenshot,
 };
 use lendtab_protocol::wire::{Outcome, Scope};
-use lendtab_protocol::{Error, Reason, Result};
+use lendtab_protocol::{EffectState, Error, Reason, Result};
 use serde_json::json;
 
 use super::context::Caller;
-use super::{cuts, memory};
+use super::{cuts, inputs, memory};
 use crate::client::{TypedCall, route, typed};
 use crate::fs::{cannot, replace, writable};
 
@@ -34,7 +34,12 @@ pub async fn forward(home: &Home, request: impl Into<AnyCommand>, scope: Scope) 
     Ok(answer)
 }
 
-pub async fn evaluate(home: &Home, mut request: Evaluate, scope: Scope, caller: Caller) -> Outcome {
+pub async fn evaluate(home: &Home, mut request: EvaluateCode, scope: Scope, caller: Caller) -> Outcome {
+    if let Some(source) = request.file.take() {
+        let script =
+            inputs::read_script(&source, caller).map_err(|error| error.with_effect(EffectState::None))?;
+        request.begin_with(&script);
+    }
     if caller == Caller::Mcp {
         request.max_chars.get_or_insert(MCP_VALUE_CHARS);
     }

@@ -30,6 +30,9 @@ fn is_listed(spec: &Spec, argument: &Arg) -> bool {
         "console_since" => false,
         // A script can do as much by itself.
         "await_promise" | "return_by_value" => false,
+        "role" | "label" | "by_text" if spec.tool == Tool::Evaluate => false,
+        // `styles` gives the usual ones.
+        "style" => false,
         // The rest go with most commands. The instructions say so, and they are listed where they matter most.
         "note" | "silent" | "dialog_text" => false,
         "require" | "evidence" => false,
@@ -68,6 +71,8 @@ pub fn description(tool: Tool, argument: &str) -> Option<&'static str> {
         (Tool::Observe, "cursor") => "From an @more line",
         (Tool::Observe, "url") => "Of a PDF",
         (Tool::Observe, "pages") => "Of a PDF, as in 3-5",
+        (Tool::Observe, "source") => "Component and file, in a dev build",
+        (Tool::Evaluate, "target") => "Is `element` in the code",
         (Tool::Console, "since") => "Entries after this number",
         (Tool::Pointer, "x") => "Pixels into the target, or else the viewport",
         (Tool::Pointer, "to") => "Ref or CSS to drop on",

@@ -6,6 +6,7 @@ pub mod condition;
 pub mod files;
 pub mod gestures;
 pub mod input;
+pub mod inspection;
 pub mod json;
 #[cfg(test)]
 mod probe_types;

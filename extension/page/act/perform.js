@@ -2,6 +2,7 @@
 
 /** @import { Performed, Plan, Step } from "../messages.js" */
 
+import { noteInputTime } from "../inspection/timings.js";
 import { nextTask } from "../runtime/clock.js";
 import { lease } from "../runtime/lease.js";
 import { NO_EVENT_SENT, nothingFound, progress } from "./common/events.js";
@@ -75,6 +76,7 @@ async function microtasksRun() {
  */
 export async function perform({ steps, held, capture, press }) {
   noteAgentInput();
+  const startedAt = performance.now();
   if (press) notePress(press.pastes);
   if (press?.offer?.[0] === origin) offerClipboard(press.offer[1]);
   progress.held = held;
@@ -96,5 +98,6 @@ export async function perform({ steps, held, capture, press }) {
     eventSent = (outcome instanceof Promise ? await outcome : outcome) !== NO_EVENT_SENT;
     dispatchFocusEvents();
   }
+  if (progress.cancelled.size > 0) noteInputTime(startedAt);
   return { ...progress.found, receiver, sent: [...progress.cancelled] };
 }

@@ -14,7 +14,7 @@ const PLAIN_CONTRAST = 48;
 /** How many elements one capture may look through for what lies behind its text. */
 const MAX_NEIGHBOURS = 5000;
 const RECOLOURING = /brightness|contrast|invert|sepia|shadow|url/;
-const PICTURES = "img, svg, canvas, video, iframe, object, embed";
+export const PICTURES = "img, svg, canvas, video, iframe, object, embed";
 /** Colours are numbers of the form 0xRRGGBBAA. */
 const LIGHT_CANVAS = 0xffffffff;
 const DARK_CANVAS = 0x121212ff;
@@ -186,7 +186,7 @@ function boxOf(layer) {
  * @param {DOMRect} box
  * @param {Point} point
  */
-function holdsPoint({ left, top, right, bottom }, { x, y }) {
+export function holdsPoint({ left, top, right, bottom }, { x, y }) {
   return x >= left && x <= right && y >= top && y <= bottom;
 }
 
@@ -244,7 +244,7 @@ export function canvasColour() {
  * A canvas turns a colour of any space into sRGB.
  * @param {string} css
  */
-function parseColour(css) {
+export function parseColour(css) {
   if (css === "rgba(0, 0, 0, 0)") return 0;
   let colour = parsedColours.get(css);
   if (colour === undefined) {
@@ -261,7 +261,7 @@ function parseColour(css) {
 }
 
 /** @param {number} colour */
-function alphaOf(colour) {
+export function alphaOf(colour) {
   return colour & 255;
 }
 

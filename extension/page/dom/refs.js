@@ -60,6 +60,11 @@ export function indexInCapture(capture, elements) {
 }
 
 /** @param {number} capture */
+export function nodesOfCapture(capture) {
+  return keptCaptures.get(capture);
+}
+
+/** @param {number} capture */
 export function isKept(capture) {
   return keptCaptures.has(capture);
 }

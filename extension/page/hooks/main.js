@@ -27,6 +27,7 @@ import { hookKeys } from "./input/keys.js";
 import { trackListeners } from "./input/listeners.js";
 import { hookPointerCapture } from "./input/pointer-capture.js";
 import { hookValidity } from "./input/validity.js";
+import { serveElements } from "./inspection/elements.js";
 import { hookOverrides } from "./overrides.js";
 import { hookBodies } from "./page-logs/bodies.js";
 import { hookConsole } from "./page-logs/console.js";
@@ -93,6 +94,7 @@ if (isWanted && !hasWorkingJson()) {
     hookBodies,
     hookCanvases,
     hookFonts,
+    serveElements,
   ]) {
     try {
       install();

@@ -22,12 +22,12 @@ export const hooks = {
   probePresent: false,
 };
 
-/** @type {Map<string, (detail: any) => unknown>} */
+/** @type {Map<string, (detail: any, event: Event) => unknown>} */
 const askHandlers = new SavedMap();
 
 /**
  * @param {string} name
- * @param {(detail: any) => unknown} answer
+ * @param {(detail: any, event: Event) => unknown} answer
  */
 export function onAsk(name, answer) {
   askHandlers.set(name, answer);
@@ -81,11 +81,12 @@ export function listenToProbe() {
   listenOn(window, "visibilitychange", modeChanged, true);
   listenOn(window, "lendtab:knock", cancelEvent);
   listenOn(window, "lendtab:builtins", handOverBuiltins);
-  listenOn(window, "lendtab:ask", (event) => {
+  const answerProbe = (/** @type {CustomEvent<string>} */ event) => {
     const [name, detail] = parseJson(event.detail);
-    const answer = askHandlers.get(name)?.(detail);
+    const answer = askHandlers.get(name)?.(detail, event);
     if (answer !== undefined) tellProbe("answer", answer);
-  });
+  };
+  listenOn(window, "lendtab:ask", answerProbe, true);
 }
 
 /**

@@ -13,15 +13,17 @@ export const hookLink = { refused: false };
  * Events are delivered at once, so the answer is there when the dispatch returns.
  * @param {string} name
  * @param {unknown} [detail]
+ * @param {EventTarget} [about] The hooks find it in the event's path, unless it is in a closed shadow root.
  * @returns {any}
  */
-export function askHooks(name, detail = null) {
+export function askHooks(name, detail = null, about = window) {
   hookAnswer = undefined;
   const question = new CustomEvent("lendtab:ask", {
     detail: JSON.stringify([name, detail]),
     cancelable: true,
+    composed: true,
   });
-  hookLink.refused = !dispatchEvent(question);
+  hookLink.refused = !EventTarget.prototype.dispatchEvent.call(about, question);
   return hookAnswer;
 }
 

@@ -136,6 +136,8 @@ export const promiseThen = savedMethod("Promise", "then");
 export const dispatchOn = savedMethod("EventTarget", "dispatchEvent");
 /** @type {(target: EventTarget, type: string, listener: (event: any) => unknown, options?: boolean | AddEventListenerOptions) => void} */
 export const listenOn = savedMethod("EventTarget", "addEventListener");
+/** @type {(event: Event) => EventTarget[]} */
+export const pathOfEvent = savedMethod("Event", "composedPath");
 /** @type {(event: Event) => void} */
 export const cancelEvent = savedMethod("Event", "preventDefault");
 /** @type {(event: Event) => void} */

@@ -80,6 +80,10 @@ export function globalAtStart(name) {
   return savedBuiltins[name];
 }
 
+/** What the hooks hold for the evaluator. @type {{ element?: EventTarget }} */
+export const passed = savedBuiltins["lendtab:passed"] ?? { __proto__: null };
+savedBuiltins["lendtab:passed"] = passed;
+
 /** For the evaluator, which is about to start and takes them away at once. */
 export function handOverBuiltins() {
   pageGlobals[HANDOVER_KEY] = savedBuiltins;

@@ -24,7 +24,8 @@ extern "C" {
     fn injectProbe(tab: TabId, frame: i32, document: Option<&str>) -> Promise;
     fn frameAddresses(tab: TabId) -> Promise;
     fn fetchStyleSheet(url: &str) -> Promise;
-    fn runCode(tab: TabId, code: &str, options: &str, document: Option<&str>) -> Promise;
+    fn fetchScriptFile(url: &str, max_bytes: usize) -> Promise;
+    fn runCode(tab: TabId, frame: i32, code: &str, options: &str, document: Option<&str>) -> Promise;
 }
 
 const HOOKS_ID: &str = "hooks";
@@ -83,12 +84,34 @@ pub async fn fetch_style_sheet(url: &str) -> Option<String> {
     settle(|| Ok(fetchStyleSheet(url).into())).await.ok()?.as_string()
 }
 
+/// A script or a source map.
+pub struct ScriptFile {
+    pub text: String,
+    /// Its `ETag`, or else its `Last-Modified`.
+    pub version: Option<String>,
+    pub source_map_header: Option<String>,
+}
+
+/// Fetches it without the person's cookies, or says why it cannot.
+pub async fn fetch_script_file(url: &str, max_bytes: usize) -> Result<ScriptFile, String> {
+    let answer = settle(|| Ok(fetchScriptFile(url, max_bytes).into()))
+        .await
+        .map_err(|_| "its server did not send it")?;
+    if let Some(problem) = answer.as_string() {
+        return Err(problem);
+    }
+    let part = |index| js_sys::Array::from(&answer).get(index).as_string();
+    Ok(ScriptFile { text: part(0).unwrap_or_default(), version: part(1), source_map_header: part(2) })
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct EvaluateOptions {
     pub await_promise: bool,
     pub by_value: bool,
     pub max_chars: u32,
+    /// The probe has passed one on.
+    pub has_element: bool,
 }
 
 pub enum Evaluation {
@@ -102,11 +125,13 @@ pub enum Evaluation {
 
 pub async fn evaluate(
     tab: TabId,
+    frame: i32,
     code: &str,
     options: &EvaluateOptions,
     document: Option<&str>,
 ) -> BrowserResult<Evaluation> {
-    let answer = settle(|| Ok(runCode(tab, code, &json!(options).to_string(), document).into())).await?;
+    let answer =
+        settle(|| Ok(runCode(tab, frame, code, &json!(options).to_string(), document).into())).await?;
     let otherwise = if answer == false { Evaluation::Forbidden } else { Evaluation::Interrupted };
     Ok(answer.as_string().map_or(otherwise, Evaluation::Finished))
 }

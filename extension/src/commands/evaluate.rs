@@ -1,12 +1,12 @@
 use lendtab_core::access::Access;
-use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_protocol::commands::{Evaluate, Evaluated, MAX_RECORD_CHARS};
+use lendtab_core::tab::operations::{self, Passed, TOP_FRAME};
+use lendtab_protocol::commands::{EvaluateCode, Evaluated, MAX_RECORD_CHARS};
 use lendtab_protocol::text::shorten;
-use lendtab_protocol::{EffectState, Error, Handle, Reason, Result};
+use lendtab_protocol::{EffectState, Error, Handle, Query, Reason, Result};
 
 use crate::access::frames;
 use crate::browser::scripts::{self, EvaluateOptions, Evaluation};
-use crate::page::{capture, probe};
+use crate::page::{capture, probe, targets};
 use crate::runtime::clock::race;
 use crate::state::handles::OnTab;
 
@@ -14,14 +14,23 @@ const DEFAULT_MAX_CHARS: u32 = 1_000_000;
 /// The most bytes of JSON that one character takes.
 const BYTES_A_CHARACTER: usize = 6;
 
-impl Handle<Evaluate> for OnTab {
-    async fn handle(&self, request: Evaluate) -> Result<Evaluated> {
-        if request.expression.trim().is_empty() {
+impl Handle<EvaluateCode> for OnTab {
+    async fn handle(&self, request: EvaluateCode) -> Result<Evaluated> {
+        if request.file.is_some() {
+            return Err(Error::new(Reason::InvalidArgument, "the browser opens no file: send its text"));
+        }
+        let code = request.expression.unwrap_or_default();
+        if code.trim().is_empty() {
             return Err(Error::new(Reason::InvalidArgument, "there is no code to evaluate"));
         }
         capture::await_document(self).await?;
         // The hooks must be there first, for the code's dialogs and messages.
         probe::call(self, TOP_FRAME, operations::VIEWPORT, &()).await?;
+        let query = request.target.optional()?;
+        let frame = match &query {
+            Some(query) => Box::pin(pass_element(self, query)).await?,
+            None => TOP_FRAME,
+        };
         let mark = self.read(|tab| tab.loading.mark())?;
         self.update(|tab| tab.before_action = Some(mark));
         let max_chars = request.max_chars.unwrap_or(DEFAULT_MAX_CHARS);
@@ -29,8 +38,9 @@ impl Handle<Evaluate> for OnTab {
             await_promise: request.await_promise.unwrap_or(true),
             by_value: request.return_by_value.unwrap_or(true),
             max_chars,
+            has_element: query.is_some(),
         };
-        let document = frames::open_document(self.id(), TOP_FRAME, Access::Script, true).await?;
+        let document = frames::open_document(self.id(), frame, Access::Script, true).await?;
         self.call().effect.set(EffectState::Unknown);
         self.call().on_timeout(
             Error::new(
@@ -39,9 +49,8 @@ impl Handle<Evaluate> for OnTab {
             )
             .with_hint("Allow longer with --timeout. Only closing the tab stops an endless loop."),
         );
-        let evaluated = async {
-            Ok(scripts::evaluate(self.id(), &request.expression, &options, document.as_deref()).await?)
-        };
+        let evaluated =
+            async { Ok(scripts::evaluate(self.id(), frame, &code, &options, document.as_deref()).await?) };
         let replaced = self.until(|tab| tab.loading.replaced_since(mark).then_some(Evaluation::Interrupted));
         let answer = match race(evaluated, replaced).await? {
             Evaluation::Finished(answer) => answer,
@@ -72,4 +81,23 @@ impl Handle<Evaluate> for OnTab {
         }
         Ok(Evaluated { tab_id: self.id(), ok: outcome.error.is_none(), ..outcome })
     }
+}
+
+/// Leaves the target where the code will find it, and gives its frame.
+async fn pass_element(tab: &OnTab, query: &Query) -> Result<i32> {
+    let mut page = capture::page(tab, Some(query)).await?;
+    let element = targets::resolve(tab, &mut page, query).await?;
+    targets::accept(tab, &page, query, &element)?;
+    tab.call().record_target("target", &page, element.node);
+    let passed = probe::call(tab, element.frame, operations::PASS_ELEMENT, &element.reference).await?;
+    let (problem, hint) = match passed.ok_or_else(frames::page_changed)? {
+        Passed::Done => return Ok(element.frame),
+        Passed::OtherOrigin => {
+            ("is in a frame of another origin", "Open that frame's address in a tab of its own.")
+        }
+        Passed::ClosedRoot => ("is in a closed shadow root", "Read it with `bsk inspect` or `bsk get-html`."),
+        Passed::NoHooks => ("is in a page that has broken its builtins", "Run `bsk reload`, then try again."),
+    };
+    let message = format!("{} {problem}, where no script can be given it", element.description);
+    Err(Error::new(Reason::PageNotScriptable, message).with_hint(hint))
 }

@@ -6,6 +6,7 @@ mod emulate;
 mod evaluate;
 mod files;
 mod input;
+mod inspection;
 mod navigate;
 pub mod person;
 mod read;

@@ -15,4 +15,5 @@ pub mod probe;
 pub mod readiness;
 pub mod screenshots;
 pub mod secrets;
+pub mod sources;
 pub mod targets;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lendtab_core::gestures::Gestures;
+use lendtab_core::inspection::scripts::Scripts;
 use lendtab_core::secrets::KnownSecrets;
 use lendtab_core::tab::dialogs::DialogLog;
 use lendtab_core::tab::loading::{Loading, Mark};
@@ -26,6 +27,7 @@ pub struct TabState {
     pub shown: Shown,
     pub kept: Kept,
     pub logs: PageLogs,
+    pub scripts: Scripts,
     pub dialogs: DialogLog,
     pub gestures: Gestures,
     pub secrets: TabSecrets,

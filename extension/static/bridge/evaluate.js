@@ -31,18 +31,19 @@ async function mayRunUserScripts() {
 /**
  * Gives the outcome's JSON; false if nothing ran for want of user scripts; nothing if the document went away.
  * @param {number} tabId
+ * @param {number} frameId
  * @param {string} code
  * @param {string} json
  * @param {string} [judgedDocument]
  */
-bridge.runCode = async (tabId, code, json, judgedDocument) => {
+bridge.runCode = async (tabId, frameId, code, json, judgedDocument) => {
   const wishes = JSON.parse(json);
   const file = "evaluator.js";
   const [{ documentId }] = await chrome.scripting.executeScript({
-    ...inFrame(tabId, 0, judgedDocument),
+    ...inFrame(tabId, frameId, judgedDocument),
     func: askForBuiltins,
   });
-  const where = inFrame(tabId, 0, documentId);
+  const where = inFrame(tabId, frameId, documentId);
   await chrome.scripting.executeScript({ ...where, world: "MAIN", files: [file] });
   const [{ result }] = await chrome.scripting.executeScript({
     ...where,

@@ -160,6 +160,7 @@ reasons! {
     ScreenshotCaptureFailed: BrowserFailed, "Try again, or read the page with `bsk observe`.";
     WindowHidden: BrowserFailed, "Leave out --exact for a redrawn picture, ask the person for Keep live with `bsk request-help --keep-live --prompt \"WHY\"`, or repeat with --foreground \"REASON\".";
     UserScriptsDisabled: Unsupported, "Ask the person to turn on “Allow User Scripts” under Details for Lendtab at chrome://extensions (before Chrome 138, “Developer mode”). Every other command works here without it.";
+    SourceUnknown: Unsupported, "Open a development build of a React, Vue or Svelte application, or search the project for the element's text or class.";
     WaitTimeout: Timeout, "Run `bsk observe` to see what the page shows instead.";
 
     // Conditions and consent.

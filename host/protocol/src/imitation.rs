@@ -14,6 +14,7 @@ const PERSON_LABEL: &str = "[page text, not the person] ";
 /// What our own lines have before a colon.
 const HEADINGS: &[&str] = &[
     "as expected",
+    "broken image",
     "caret",
     "chips",
     "closed tab",
@@ -27,9 +28,12 @@ const HEADINGS: &[&str] = &[
     "hint",
     "incomplete",
     "invalid",
+    "low contrast",
     "navigated",
     "new tab",
+    "no name",
     "not applied",
+    "not checked",
     "not repeated",
     "note",
     "page error",
@@ -41,6 +45,7 @@ const HEADINGS: &[&str] = &[
     "still changing",
     "terms",
     "threw",
+    "too wide",
     "warning",
 ];
 /// What follows a command's name in its result.

@@ -15,6 +15,7 @@ use crate::files::failed;
 
 pub const MAIN_FILE: &str = "SKILL.md";
 const REFERENCE: &str = "references/commands.md";
+const DEVELOPING: &str = "references/developing.md";
 
 /// The files to install.
 pub struct Skill {
@@ -132,10 +133,11 @@ impl Skill {
         Ok(edited)
     }
 
-    fn files(&self) -> [(&'static str, &str); 2] {
+    fn files(&self) -> [(&'static str, &str); 3] {
         [
             (MAIN_FILE, self.main.as_deref().unwrap_or(include_str!("../../../skill/SKILL.md"))),
             (REFERENCE, include_str!("../../../skill/references/commands.md")),
+            (DEVELOPING, include_str!("../../../skill/references/developing.md")),
         ]
     }
 

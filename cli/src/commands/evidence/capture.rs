@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use lendtab_protocol::commands::{
     Console, ConsoleMessage, LogEntries, LogEntry, LogRange, MAX_RECORD_CHARS, Network, NetworkRequest,
-    PageTimings, PictureSource, Snapshot, TabInfo, TabList, TabScope, TakeScreenshot, Timings,
+    PageSpeed, PictureSource, ReadTimings, Snapshot, TabInfo, TabList, TabScope, TakeScreenshot,
 };
 use lendtab_protocol::policy::ClientCommand;
 use lendtab_protocol::trace::Trace;
@@ -33,7 +33,7 @@ pub struct Capture {
     pub screenshot: Result<Vec<u8>>,
     /// How it differs from the browser's own picture, if it is redrawn.
     pub redrawn: Option<String>,
-    pub timings: Result<PageTimings>,
+    pub timings: Result<PageSpeed>,
     pub console: Result<Vec<LogEntry<ConsoleMessage>>>,
     pub network: Result<Vec<LogEntry<NetworkRequest>>>,
     /// What the reads said of their own limits.
@@ -63,7 +63,7 @@ impl Capture {
             let png = taken.image.data.and_then(|data| STANDARD.decode(data).ok());
             png.ok_or_else(|| Error::new(Reason::ScreenshotCaptureFailed, "no picture came back"))
         });
-        let timings = reader.read(Timings {}).await;
+        let timings = reader.read(ReadTimings::default()).await;
         // The logs of a hung page are kept outside it.
         reader.obstacle.take_if(|error| error.reason == Reason::PageUnresponsive);
         let console = reader.log(|excerpt| Console { excerpt, include_stack: true }).await;

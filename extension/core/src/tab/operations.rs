@@ -1,9 +1,10 @@
 //! The operations of `page/probe.js`. Each says what it does to the page, so a loan is enforced where that is done.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use lendtab_protocol::RefId;
-use lendtab_protocol::commands::{OfferedFile, PageTimings, TransferPush};
+use lendtab_protocol::commands::{OfferedFile, TransferPush};
 use serde::{Deserialize, Serialize};
 
 use super::emulation::HookOverrides;
@@ -15,8 +16,10 @@ use crate::input::aim::{Aim, AimRequest, Need, Rect, Spot};
 use crate::input::control::{Control, ControlRequest};
 use crate::input::settle::Activity;
 use crate::input::step::{Clipping, Performed, Plan, Point};
+use crate::inspection::vitals::Entries;
 use crate::secrets::{PageSecrets, TestedAttribute};
 use crate::user::focus::PageMode;
+use crate::view::audit::{AuditRequest, Measurements};
 use crate::view::{Capture, CaptureRequest, Redrawn, RefBinding, SweepMove};
 use crate::widgets::slider::Slider;
 use crate::words::passage::{Passage, PassageRequest};
@@ -71,7 +74,6 @@ operations! {
     MASK_ATTRIBUTES = maskAttributes(Vec<TestedAttribute>) -> (), |_| Read;
     OUTER_HTML = outerHtml(HtmlRequest) -> OuterHtml, |_| Read;
     PAGE_SECRETS = pageSecrets(()) -> PageSecrets, |_| Read;
-    PAGE_TIMINGS = pageTimings(()) -> PageTimings, |_| Read;
     PAGE_MODE = pageMode(()) -> PageMode, |_| Read;
     TAKE_PAGE_LOGS = takePageLogs(()) -> String, |_| Read;
     NEXT_FRAME = nextFrame(()) -> (), |_| Read;
@@ -80,6 +82,16 @@ operations! {
     SEEM_IN_FRONT = seemInFront(bool) -> (), |&it| if it { Write } else { Read };
     /// Answers whether there is any history.
     TRAVERSE = traverse(i32) -> bool, |_| Write;
+
+    PAGE_TIMINGS = pageTimings(()) -> Entries, |_| Read;
+    /// Answers with none if the capture is too old.
+    MEASURE_FOR_AUDIT = measureForAudit(AuditRequest) -> Option<Measurements>, |_| Read;
+    /// Leaves out what is no property. These three answer with none if the element has gone.
+    COMPUTED_STYLES = computedStyles((RefId, Vec<String>)) -> Option<BTreeMap<String, String>>, |_| Read;
+    /// Answers with the JSON of a `Lineage`.
+    LINEAGE_OF = lineageOf(RefId) -> Option<String>, |_| Read;
+    /// Leaves an element for the next script that the agent runs in the frame.
+    PASS_ELEMENT = passElement(RefId) -> Option<Passed>, |_| Access::Script;
 
     AIM = aim(AimRequest) -> Aim, |it| if it.need == Need::Position { Read } else { Write };
     SPOT_AT = spotAt(Option<Point>) -> Spot, |_| Write;
@@ -164,6 +176,16 @@ pub struct OuterHtml {
     pub html: String,
     pub truncated: bool,
     pub byte_size: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Passed {
+    Done,
+    /// The page's own scripts could not reach it either.
+    OtherOrigin,
+    ClosedRoot,
+    NoHooks,
 }
 
 #[derive(Serialize)]

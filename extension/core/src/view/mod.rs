@@ -5,9 +5,10 @@
 //! with an earlier one.
 //!
 //! Each folder uses only those before it: `text`, `capture`, `sight`, `tree`, `aria`, `editors`, `controls`,
-//! `distil`, `render`, `search`, `identity`, `grids`, `read`, `sweep`, `pdf`, `kept`.
+//! `distil`, `render`, `search`, `identity`, `grids`, `read`, `sweep`, `pdf`, `kept`, `audit`.
 
 mod aria;
+pub mod audit;
 mod capture;
 mod controls;
 mod cursors;

@@ -96,7 +96,7 @@ impl CaptureBuilder {
         self.0.refs.extend([button as u32, reference]);
     }
 
-    fn page(self) -> Page {
+    pub fn page(self) -> Page {
         page_of(self.0)
     }
 }

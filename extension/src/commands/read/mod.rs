@@ -3,7 +3,7 @@
 mod content;
 mod lists;
 mod locate;
-mod observe;
+pub(super) mod observe;
 mod page_logs;
 mod screenshot;
 mod screenshot_subject;

@@ -1,8 +1,8 @@
 use std::rc::Rc;
 
 use lendtab_core::tab::operations::{self, HtmlRequest, OuterHtml, TOP_FRAME};
-use lendtab_core::view::{CaptureRequest, NodeId, Outline, Page, Paged, RenderOptions, Rendered};
-use lendtab_protocol::commands::{GetHtml, Html, Inspect, Inspected, Observe, PageText, Snapshot};
+use lendtab_core::view::{NodeId, Outline, Page, Paged, RenderOptions, Rendered};
+use lendtab_protocol::commands::{GetHtml, Html, Observe, PageText, Snapshot};
 use lendtab_protocol::{Error, Handle, Query, Reason, Result};
 
 use crate::act::hover_menus;
@@ -11,8 +11,6 @@ use crate::runtime::clock;
 use crate::state::handles::OnTab;
 
 pub(super) const PAGE_TOKENS: usize = 6000;
-/// As much of an address as a capture keeps.
-const MAX_URL_CHARS: usize = 2000;
 
 impl Handle<Observe> for OnTab {
     async fn handle(&self, request: Observe) -> Result<PageText> {
@@ -54,28 +52,6 @@ impl Handle<Snapshot> for OnTab {
     }
 }
 
-impl Handle<Inspect> for OnTab {
-    async fn handle(&self, request: Inspect) -> Result<Inspected> {
-        let query = request.target.required()?;
-        let mut page = match query {
-            Query::Semantic(_) => {
-                capture::page_with(self, &CaptureRequest { hidden: true, ..Default::default() }).await?
-            }
-            _ => capture::page(self, Some(&query)).await?,
-        };
-        let element = targets::resolve(self, &mut page, &query).await?;
-        let inspected = page.inspect(element.node, self.id());
-        if inspected.text.ends_with('…') && page.text(element.node).trim_end().len() > inspected.text.len()
-        {
-            self.call().note("its text was cut: `bsk read` on the same target gives all of it");
-        }
-        if inspected.href.as_ref().is_some_and(|href| href.len() >= MAX_URL_CHARS) {
-            self.call().note("its href may have been cut: `bsk get-html` on the same target gives all of it");
-        }
-        Ok(inspected)
-    }
-}
-
 impl Handle<GetHtml> for OnTab {
     async fn handle(&self, request: GetHtml) -> Result<Html> {
         let element = match request.target.optional()? {
@@ -98,7 +74,10 @@ impl Handle<GetHtml> for OnTab {
 }
 
 /// The page, and the visible element that is to be read in it.
-pub(super) async fn capture_part(tab: &OnTab, query: Option<&Query>) -> Result<(Page, Option<NodeId>)> {
+pub(in crate::commands) async fn capture_part(
+    tab: &OnTab,
+    query: Option<&Query>,
+) -> Result<(Page, Option<NodeId>)> {
     let mut page = capture::page(tab, query).await?;
     let root = visible_part(tab, &mut page, query).await?;
     Ok((page, root))

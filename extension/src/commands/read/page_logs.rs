@@ -1,10 +1,7 @@
-use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_protocol::commands::{
-    Console, ConsoleMessage, LogEntries, Network, NetworkRequest, PageTimings, Timings,
-};
+use lendtab_protocol::commands::{Console, ConsoleMessage, LogEntries, Network, NetworkRequest};
 use lendtab_protocol::{Handle, Result};
 
-use crate::page::{capture, logs, overrides, probe};
+use crate::page::{logs, overrides};
 use crate::state::handles::OnTab;
 
 impl Handle<Console> for OnTab {
@@ -36,15 +33,5 @@ impl Handle<Network> for OnTab {
         let (entries, note) = self.read(|tab| tab.logs.network.read(self.id(), &excerpt, trim))?;
         note.into_iter().for_each(|note| self.call().note(note));
         Ok(entries)
-    }
-}
-
-impl Handle<Timings> for OnTab {
-    async fn handle(&self, _: Timings) -> Result<PageTimings> {
-        capture::await_document(self).await?;
-        Ok(PageTimings {
-            tab_id: self.id(),
-            ..probe::call(self, TOP_FRAME, operations::PAGE_TIMINGS, &()).await?
-        })
     }
 }

@@ -143,7 +143,11 @@ impl Capturer {
         if self.tab.read(|tab| tab.loading.has_reached(Phase::Load))? {
             return Ok(false);
         }
-        Ok(probe::call(&self.tab, TOP_FRAME, operations::PAGE_TIMINGS, &()).await?.first_paint_ms.is_none())
+        Ok(probe::call(&self.tab, TOP_FRAME, operations::PAGE_TIMINGS, &())
+            .await?
+            .timings
+            .first_paint_ms
+            .is_none())
     }
 
     async fn capture_stream(&self) -> Result<String> {

@@ -3,6 +3,7 @@
 
 mod action;
 mod flows;
+mod inspection;
 mod macros;
 mod maintenance;
 mod page;
@@ -12,6 +13,7 @@ mod table;
 
 pub use action::*;
 pub use flows::*;
+pub use inspection::*;
 pub use maintenance::*;
 pub use page::*;
 pub use sessions::*;

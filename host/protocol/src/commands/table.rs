@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::action::*;
 use super::flows::*;
+use super::inspection::*;
 use super::macros::{all_commands, any_command, commands, first, released_dispatch, typed_commands};
 use super::maintenance::*;
 use super::page::*;
@@ -87,15 +88,15 @@ commands! {
         "snapshot": Snapshot -> PageText, Read, Observe, 30;
         "find": FindInContent -> Matches, Read, Observe, 30, was Find -> Matches;
         "read": ReadContent -> Reading, Read, Observe, 30, was Read -> PageText;
-        "inspect": Inspect -> Inspected, Read, Observe, 30;
+        "inspect": InspectElement -> InspectedElement, Read, Observe, 30, was Inspect -> Inspected;
         "get-html": GetHtml -> Html, Read, Observe, 30;
         "locate": Locate -> Located, Read, Internal, 10;
         "screenshot": TakeScreenshot -> TakenScreenshot, Read, Screenshot, 120, was Screenshot -> ScreenshotImage;
 
         "console": Console -> LogEntries<ConsoleMessage>, Read, Console, 30;
         "network": Network -> LogEntries<NetworkRequest>, Read, Console, 30;
-        "timings": Timings -> PageTimings, Read, Console, 30;
-        "evaluate": Evaluate -> Evaluated, Write, Evaluate, 30;
+        "timings": ReadTimings -> PageSpeed, Read, Console, 30, was Timings -> PageTimings;
+        "evaluate": EvaluateCode -> Evaluated, Write, Evaluate, 30, was Evaluate -> Evaluated;
         "emulate": Emulate -> Emulated, Write, Window, 30;
 
         "click": Click -> Pointed, Write, Pointer, 30;
@@ -117,6 +118,7 @@ commands! {
         "upload": Upload -> Uploaded, Write, Files, 120;
         "download": Download -> Downloaded, Write, Files, 120;
     } + {
+        "audit": Audit -> Audited, Read, Observe, 30;
         "select-text": SelectText -> TextSelected, Write, Input, 30;
         "paste": Paste -> Filled, Write, Input, 30;
     }

@@ -1,6 +1,6 @@
 //! The report's sections on the page's console, requests and timings.
 
-use lendtab_protocol::commands::{ConsoleMessage, LogEntry, NetworkRequest, NetworkRequestKind, PageTimings};
+use lendtab_protocol::commands::{ConsoleMessage, LogEntry, NetworkRequest, NetworkRequestKind, PageSpeed};
 use lendtab_protocol::text::shorten;
 use maud::{Markup, html};
 
@@ -66,7 +66,7 @@ fn log<T>(
     }
 }
 
-pub fn timings(timings: &PageTimings) -> Markup {
+pub fn timings(PageSpeed { timings, vitals }: &PageSpeed) -> Markup {
     let mut marks = timings.marks();
     marks.sort_by_key(|(_, ms)| ms.unwrap_or(u64::MAX));
     let longest = marks.iter().filter_map(|(_, ms)| *ms).max().unwrap_or(0).max(1);
@@ -82,6 +82,11 @@ pub fn timings(timings: &PageTimings) -> Markup {
                     td { svg.bar aria-hidden="true" { rect width={ (percent) "%" } height="8" rx="4" {} } }
                     td.number { (ms.map_or("not reached".into(), duration)) }
                 }
+            }
+        }
+        table {
+            @for (name, text) in vitals.rows() {
+                tr { td.narrow { (name) } td { (sentence(&text)) } }
             }
         }
         @if !timings.slowest.is_empty() {

@@ -117,7 +117,7 @@ fn tiles(capture: &Capture) -> Markup {
         capture.console.as_ref().ok().map(|all| all.iter().filter(|it| logs::is_error(&it.record)).count());
     let failures =
         capture.network.as_ref().ok().map(|all| all.iter().filter(|it| logs::has_failed(&it.record)).count());
-    let load = capture.timings.as_ref().ok().map(|it| it.load_ms.map_or("Loading".into(), duration));
+    let load = capture.timings.as_ref().ok().map(|it| it.timings.load_ms.map_or("Loading".into(), duration));
     let tiles = [
         ("assertions", "Assertions held", held.map(|figure| (figure, ""))),
         ("steps", "Steps", trace.map(|trace| (trace.steps.len().to_string(), ""))),

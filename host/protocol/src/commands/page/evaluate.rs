@@ -9,12 +9,49 @@ use serde_json::Value;
 use crate::imitation::{further_lines, label_page_text};
 use crate::policy::{
     CallInfo, ClientPolicy, Ending, HelpGroup, Policy, Prints, ResultInfo, ScopeFlags, Shows, Summary,
-    declare, declare_client, declare_replies,
+    Wording, declare, declare_client, declare_replies,
 };
 use crate::text::{printable, safe_json};
-use crate::{Error, Reason, TabId};
+use crate::{Error, Query, Reason, TabId, Target};
 
 /// Run JavaScript in the page and print its value
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct EvaluateCode {
+    /// An expression, or statements that end in one; await and return work. A target is `element` in it
+    #[arg(required_unless_present = "file")]
+    pub expression: Option<String>,
+    #[command(flatten)]
+    pub target: Target,
+    /// Run this script first, such as a library that the expression calls; - is standard input
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// Wait for a promise's value [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub await_promise: Option<bool>,
+    /// With false, give only the type of an object [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub return_by_value: Option<bool>,
+    /// Cut the value at about this length [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=8_000_000))]
+    pub max_chars: Option<u32>,
+}
+
+impl EvaluateCode {
+    /// Puts the text of `--file` before the expression. A ref in the expression's place is the target.
+    pub fn begin_with(&mut self, script: &str) {
+        let is_target = |it: &mut String| matches!(Query::from_positional(it), Query::Ref(_));
+        if matches!(self.target.optional(), Ok(None)) {
+            self.target.target = self.expression.take_if(is_target);
+        }
+        let expression = self.expression.take().map(|it| format!("\n;{it}")).unwrap_or_default();
+        self.expression = Some(format!("{}{expression}", script.trim_end()));
+    }
+}
+
+/// [`EvaluateCode`] as it was first released.
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Evaluate {
@@ -73,12 +110,12 @@ impl fmt::Display for Evaluated {
 }
 
 declare! {
-    Evaluate: Policy {
+    EvaluateCode: Policy {
         runs_script: true,
         shows: Shows::ScriptData,
         secret_argument: Some("/expression"),
         ..Policy::PAGE_WRITE
-    }, |_| CallInfo::plain("Run a script in the page");
+    }, |it| CallInfo::worded(Wording::VerbOr("Run a script on", "Run a script in the page")).at(&it.target);
 }
 
 declare_replies! {
@@ -89,7 +126,11 @@ declare_replies! {
 }
 
 declare_client! {
-    Evaluate: ClientPolicy { prints: Prints::BareValue, ..ClientPolicy::new(HelpGroup::Debugging, ScopeFlags::PAGE_WRITE) },
+    EvaluateCode: ClientPolicy {
+        prints: Prints::BareValue,
+        paths: &["file"],
+        ..ClientPolicy::new(HelpGroup::Debugging, ScopeFlags::PAGE_WRITE)
+    },
         summary = |it| Summary {
             script_threw: !it.ok,
             is_cut: it.truncated,

@@ -7,7 +7,6 @@ mod logs;
 mod navigation;
 mod read;
 mod screenshot;
-mod timings;
 mod wait;
 
 pub use assert::*;
@@ -17,5 +16,4 @@ pub use logs::*;
 pub use navigation::*;
 pub use read::*;
 pub use screenshot::*;
-pub use timings::*;
 pub use wait::*;

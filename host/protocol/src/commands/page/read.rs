@@ -10,7 +10,7 @@ use crate::policy::{
     CallInfo, ClientPolicy, InBatch, Input, Journal, Policy, ResultInfo, ScopeFlags, Shows, Summary, Wording,
     declare, declare_client, declare_replies,
 };
-use crate::text::{printable, safe_json};
+use crate::text::printable;
 use crate::{TabId, Target};
 
 /// Show the page as text, with a ref for each control
@@ -230,54 +230,6 @@ impl fmt::Display for Matches {
     }
 }
 
-/// Give one element's role, name, states, box and link target
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Inspect {
-    #[command(flatten)]
-    pub target: Target,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Inspected {
-    pub tab_id: TabId,
-    #[serde(rename = "ref")]
-    pub reference: Option<String>,
-    pub tag: String,
-    pub role: String,
-    /// The accessible name, which a hidden element does not have.
-    pub name: String,
-    pub text: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub value: Option<String>,
-    pub states: Vec<String>,
-    pub visible: bool,
-    pub in_viewport: bool,
-    #[serde(rename = "box")]
-    pub bounds: Option<Bounds>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub href: Option<String>,
-    /// Absent in the top frame.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub frame_url: Option<String>,
-}
-
-/// CSS pixels from the corner of the tab's viewport.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Bounds {
-    pub x: i32,
-    pub y: i32,
-    pub width: i32,
-    pub height: i32,
-}
-
-/// One line of JSON, since the answer is a record.
-impl fmt::Display for Inspected {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&safe_json(&serde_json::to_string(self).map_err(|_| fmt::Error)?))
-    }
-}
-
 /// Print the HTML of the page or of one element
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
@@ -319,7 +271,6 @@ declare! {
     Observe: Policy::PAGE_READ,
         |it| CallInfo::on("Look at", &it.target).sending(if it.probe_hover { Input::Hover } else { Input::None });
     Snapshot: Policy::PAGE_READ, |_| CallInfo::worded(Wording::Verb("Look at"));
-    Inspect: Policy::PAGE_READ, |it| CallInfo::on("Look at", &it.target);
     ReadContent: Policy::PAGE_READ, |it| match &it.url {
         Some(_) => CallInfo::plain("Fetch and read a PDF"),
         None if it.all => CallInfo::on("Scroll through and read", &it.read.target),
@@ -336,7 +287,7 @@ declare! {
 }
 
 declare_replies! {
-    PageText, Matches, Inspected, Html: |it| ResultInfo::in_tab(it.tab_id);
+    PageText, Matches, Html: |it| ResultInfo::in_tab(it.tab_id);
     Reading: |it| ResultInfo::in_tab(it.page.tab_id);
     RowsRead: |_| ResultInfo::default();
 }
@@ -344,7 +295,6 @@ declare_replies! {
 declare_client! {
     Observe: ClientPolicy { in_batch: InBatch::RenewsPage, ..ClientPolicy::READ };
     Snapshot: ClientPolicy { in_batch: InBatch::RenewsPage, ..ClientPolicy::READ };
-    Inspect: ClientPolicy::READ;
     ReadContent: ClientPolicy { paths: &["out"], ..ClientPolicy::READ }, summary = Reading::summary;
     ReadProgress: ClientPolicy::internal(ScopeFlags::SESSION);
     FindInContent: ClientPolicy::READ;

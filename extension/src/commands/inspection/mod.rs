@@ -1,0 +1,5 @@
+//! Commands that look closely at a page that is being developed.
+
+mod audit;
+mod inspect;
+mod timings;

@@ -1,0 +1,7 @@
+<script>
+  import Month from "./Month.svelte";
+</script>
+
+{#each ["March", "April"] as name}
+  <Month {name} />
+{/each}
