@@ -403,6 +403,8 @@ text: string,
  */
 others: Array<number>, };
 
+export type LoadQuestion = { "IsModule": string } | "IsStrict";
+
 export type Need = "Position" | "Sight" | "Hover" | "Typing" | "Click";
 
 export type AimRequest = { target: number, need: Need,

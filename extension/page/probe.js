@@ -33,6 +33,7 @@ import { nextFrame } from "./runtime/clock.js";
 import { askHooks } from "./runtime/hook-link.js";
 import { lease } from "./runtime/lease.js";
 import { answerByPort, takeLongAnswer } from "./runtime/line.js";
+import { answerAboutLoad } from "./runtime/loads.js";
 import { setOverrides, takePageLogs } from "./runtime/page-logs.js";
 import { pageMode, reportsDelivered } from "./runtime/reports.js";
 import { positionForScreenshot, restoreAfterScreenshot } from "./screenshot/position.js";
@@ -114,6 +115,7 @@ const OPERATIONS = {
   setOverrides,
   seemInFront: (/** @type {boolean} */ wanted) => void askHooks("seemInFront", wanted),
   takePageLogs,
+  answerAboutLoad,
   traverse(/** @type {number} */ delta) {
     history.go(delta);
     return history.length > 1;

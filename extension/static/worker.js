@@ -9,6 +9,7 @@ importScripts(
   "bridge/pdfs.js",
   "bridge/pictures.js",
   "bridge/probe-calls.js",
+  "bridge/requests.js",
   "bridge/source-maps.js",
 );
 
@@ -119,7 +120,8 @@ runtime.onMessage.addListener((message, { tab, origin, url, frameId, documentLif
   if (typeof message?.records !== "string" || !tab) return false;
   // A page that has just entered the back/forward cache is no longer frame 0.
   const isTop = frameId === 0 || documentLifecycle !== "active";
-  emit("Logged", [tab.id, [isTop, url ?? ""], message.records.toWellFormed()]);
+  const isLeft = documentLifecycle === "cached" || documentLifecycle === "pending_deletion";
+  emit("Logged", [tab.id, { url: url ?? "", isTop, isLeft }, message.records.toWellFormed()]);
   // A probe sends its next batch only when answered, so a logging loop cannot flood us.
   setTimeout(respond, 100);
   return true;

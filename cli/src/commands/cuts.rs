@@ -1,22 +1,23 @@
 //! Saying that a result was cut, and how to get the rest.
 
-use lendtab_protocol::commands::{AnyCommand, LogRange, MAX_RECORD_CHARS};
+use lendtab_protocol::commands::{AnyCommand, LogRange, MAX_BODY_CHARS, MAX_RECORD_CHARS};
 use serde_json::Value;
 
 /// What a call allowed its result.
 pub enum Limit {
     HtmlBytes(usize),
-    LogChars(Option<u32>),
+    /// What was asked for, and the most that can be.
+    LogChars(Option<u32>, usize),
 }
 
 impl Limit {
     /// None for a command whose result has such a line of its own.
     pub fn of(command: &AnyCommand) -> Option<Self> {
-        let of_log = |excerpt: &LogRange| Some(Self::LogChars(excerpt.max_text_chars));
+        let of_log = |excerpt: &LogRange, most| Some(Self::LogChars(excerpt.max_text_chars, most));
         match command {
             AnyCommand::GetHtml(it) => Some(Self::HtmlBytes(it.max_bytes)),
-            AnyCommand::Console(it) => of_log(&it.excerpt),
-            AnyCommand::Network(it) => of_log(&it.excerpt),
+            AnyCommand::ReadConsole(it) => of_log(&it.wanted.excerpt, MAX_RECORD_CHARS),
+            AnyCommand::ReadNetwork(it) if it.har.is_none() => of_log(&it.wanted.excerpt, MAX_BODY_CHARS),
             _ => None,
         }
     }
@@ -28,11 +29,11 @@ impl Limit {
                 let size = &result["byte_size"];
                 format!("the HTML was cut at {limit} of {size} bytes: pass --max-bytes {size}, or name one element")
             }),
-            Self::LogChars(limit) => result["entries"].as_array()?.iter().any(is_cut).then(|| match limit {
-                Some(limit) if limit as usize >= MAX_RECORD_CHARS => {
-                    format!("texts that end in … were cut: only {MAX_RECORD_CHARS} characters of each are kept")
+            Self::LogChars(limit, most) => result["entries"].as_array()?.iter().any(is_cut).then(|| match limit {
+                Some(limit) if limit as usize >= most => {
+                    format!("texts that end in … were cut: only {most} characters of each are kept")
                 }
-                _ => format!("texts that end in … were cut: --max-text-chars {MAX_RECORD_CHARS} gives all that is kept"),
+                _ => format!("texts that end in … were cut: --max-text-chars {most} gives all that is kept"),
             }),
         }
     }

@@ -8,7 +8,7 @@ use lendtab_protocol::wire::{Answer, Outcome};
 use lendtab_protocol::{EffectState, Level, Result};
 
 use super::context::{Caller, Context, Executor};
-use super::{evidence, inputs, lists, local, page, session, tenant, transfer};
+use super::{evidence, inputs, lists, local, network, page, session, tenant, transfer};
 use crate::client::{TypedCall, failed, route};
 
 /// Runs a call here or in its browser, with the files that it reads and writes. Dropping the future cancels it.
@@ -41,6 +41,7 @@ async fn dispatch(home: &Home, TypedCall { command, scope }: TypedCall, context:
         AnyCommand::TakeScreenshot(request) => page::screenshot(home, request, scope, caller).await,
         AnyCommand::ReadContent(request) => lists::read(home, request, scope, caller).await,
         AnyCommand::FindInContent(request) => lists::find(home, request, scope, caller).await,
+        AnyCommand::ReadNetwork(request) => network::read(home, request, scope).await,
         AnyCommand::GetHtml(request) => page::get_html(home, request, scope).await,
         AnyCommand::EvaluateCode(request) => page::evaluate(home, request, scope, caller).await,
         _ if command.declaration().spec.level == Level::Local => {

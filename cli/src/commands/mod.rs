@@ -10,6 +10,7 @@ mod inputs;
 mod lists;
 mod local;
 mod memory;
+mod network;
 mod page;
 mod session;
 mod status;

@@ -74,6 +74,7 @@ pub fn description(tool: Tool, argument: &str) -> Option<&'static str> {
         (Tool::Observe, "source") => "Component and file, in a dev build",
         (Tool::Evaluate, "target") => "Is `element` in the code",
         (Tool::Console, "since") => "Entries after this number",
+        (Tool::Console, "request") => "An entry's number: its headers and bodies",
         (Tool::Pointer, "x") => "Pixels into the target, or else the viewport",
         (Tool::Pointer, "to") => "Ref or CSS to drop on",
         (Tool::Pointer | Tool::Input, "expect") => "Must hold afterwards, as in text=Saved",
@@ -103,7 +104,7 @@ impl Parameter {
             // A batch comes as `steps`.
             "script" => false,
             // Clients run read-only tools without asking, so those may not write files.
-            "out" | "evidence" => spec.effect != Effect::Read,
+            "out" | "evidence" | "har" => spec.effect != Effect::Read,
             _ => true,
         };
         let hidden = argument.is_hide_set() || (for_tenant && policy.is_path(name));

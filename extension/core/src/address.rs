@@ -114,6 +114,11 @@ pub fn is_web_page(url: &str) -> bool {
         && !STORE_PREFIXES.iter().any(|store| url.starts_with(store))
 }
 
+/// Whether `url` holds the parts of `pattern` in order, with anything for each `*`.
+pub fn url_matches(url: &str, pattern: &str) -> bool {
+    pattern.split('*').try_fold(url, |rest, part| Some(&rest[rest.find(part)? + part.len()..])).is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -65,6 +65,7 @@ fn message_types_are_current() {
         crate::words::passage::Passage::decl(),
         crate::words::place::Caret::decl(),
         crate::widgets::slider::Slider::decl(),
+        crate::tab::page_logs::LoadQuestion::decl(),
         aim::Need::decl(),
         aim::AimRequest::decl(),
         aim::Rect::decl(),

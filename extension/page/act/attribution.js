@@ -1,6 +1,7 @@
 // Tells an action's errors and requests from those that the page would have had anyway.
 
 import { askHooks } from "../runtime/hook-link.js";
+import { hasUnsentLoads } from "../runtime/loads.js";
 
 /** Well over what the hooks hold. Only a forged answer is longer. */
 const MAX_ANSWER_CHARS = 200_000;
@@ -35,7 +36,11 @@ export function watchAttribution(watching) {
 /** The JSON of an `Attribution`. */
 export function readAttribution() {
   noteLoads(loadObserver.takeRecords());
-  const { errors, background } = askHooks("attribution") ?? {};
-  const json = JSON.stringify({ errors, background: loads.earlier.concat(background ?? []) });
+  const { errors, background, has_unsent } = askHooks("attribution") ?? {};
+  const json = JSON.stringify({
+    errors,
+    background: loads.earlier.concat(background ?? []),
+    has_unsent: has_unsent === true || hasUnsentLoads(),
+  });
   return json.length <= MAX_ANSWER_CHARS ? json : "";
 }

@@ -31,6 +31,8 @@ import { serveElements } from "./inspection/elements.js";
 import { hookOverrides } from "./overrides.js";
 import { hookBodies } from "./page-logs/bodies.js";
 import { hookConsole } from "./page-logs/console.js";
+import { hookSockets } from "./page-logs/sockets.js";
+import { hookWorkers } from "./page-logs/workers.js";
 import { hookCanvases } from "./pictures/canvases.js";
 import { hookFonts } from "./pictures/fonts.js";
 import { hooks, listenToProbe, markOnResponse } from "./probe-link.js";
@@ -67,6 +69,8 @@ if (isWanted && !hasWorkingJson()) {
     trackWork,
     trackAttribution,
     hookTimers,
+    // Next to the browser's own functions, so that it sees no request that a later hook answers.
+    hookBodies,
     hookRequests,
     hookObservers,
     hookScrolls,
@@ -91,7 +95,8 @@ if (isWanted && !hasWorkingJson()) {
     hookPickers,
     hookOverrides,
     hookConsole,
-    hookBodies,
+    hookSockets,
+    hookWorkers,
     hookCanvases,
     hookFonts,
     serveElements,

@@ -3,6 +3,8 @@
 import {
   applyTo,
   cancelEvent,
+  construct,
+  defineProperty,
   dispatchOn,
   isReallyHidden,
   listenOn,
@@ -110,6 +112,24 @@ export function wrapped(native, around) {
         ? around((...given) => applyTo(target, self, given), args, self)
         : applyTo(target, self, args),
   });
+}
+
+/**
+ * The same for a class of the browser's.
+ * @param {string} name
+ * @param {(make: (...args: any[]) => any, args: any[]) => any} around
+ */
+export function wrapClass(name, around) {
+  const owner = /** @type {any} */ (window);
+  const native = owner[name];
+  if (typeof native !== "function") return;
+  owner[name] = proxied(native, {
+    construct(target, args, derived) {
+      const make = (/** @type {any[]} */ ...given) => construct(target, given, derived);
+      return hooks.engaged ? around(make, args) : make(...args);
+    },
+  });
+  defineProperty(native.prototype, "constructor", { value: owner[name] });
 }
 
 /**

@@ -2,16 +2,21 @@
 
 import { askHooks, onHook } from "./hook-link.js";
 import { lease, WHILE_LEASED } from "./lease.js";
+import { onLoadsToTell, takeLoads } from "./loads.js";
 
 /** Well over what the hooks hold. Only a forged batch is longer. */
-const MAX_BATCH_CHARS = 600_000;
+const MAX_BATCH_CHARS = 4_000_000;
 
 let relaying = false;
 
 /** The JSON of a batch, or the empty string. */
 export function takePageLogs() {
-  const batch = askHooks("records");
-  return typeof batch === "string" && batch.length <= MAX_BATCH_CHARS ? batch : "";
+  const answer = askHooks("records");
+  const batch = typeof answer === "string" && answer.length <= MAX_BATCH_CHARS ? answer : "";
+  const loads = takeLoads();
+  return loads.length === 0
+    ? batch
+    : `{"loads":${JSON.stringify(loads)}${batch ? `,${batch.slice(1)}` : "}"}`;
 }
 
 /** Resolves to false if there was nothing to send. The worker is slow to answer, which sets the pace. */
@@ -40,6 +45,7 @@ export function setOverrides(overrides) {
 }
 
 onHook("recorded", relayPageLogs);
+onLoadsToTell(relayPageLogs);
 addEventListener("pagehide", sendPageLogs, WHILE_LEASED);
 // A message sent on the way into the back/forward cache is never answered.
 addEventListener(

@@ -4,15 +4,13 @@ use lendtab_core::files::download_attribution::Sign;
 use lendtab_core::gestures::{Caller, PageCall};
 use lendtab_core::session::recording::NavigationCause;
 use lendtab_core::tab::load_failures::LoadError;
+use lendtab_core::tab::page_logs::{Sighting, Stage};
 use lendtab_core::tab::undrawn::Stall;
 use lendtab_core::user::focus::{Interruption, PageMode};
 use lendtab_core::user::panel::Intent;
-use lendtab_protocol::commands::{NetworkRequest, NetworkRequestKind};
 use lendtab_protocol::{Dialog, TabId, WindowId};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
-
-use crate::runtime::clock;
 
 #[wasm_bindgen(js_namespace = bridge)]
 extern "C" {
@@ -30,8 +28,8 @@ pub enum Event {
     PanelOpened,
     Intent(Intent),
     StreamEnded(TabId),
-    /// A batch of log entries, after whether a top page sent it and the sender's URL.
-    Logged(TabId, (bool, String), String),
+    /// A batch of log entries, after its sender.
+    Logged(TabId, LogSender, String),
     NotificationClicked(String, u8),
     MenuClicked(String, TabId, String),
 
@@ -55,13 +53,25 @@ pub enum Event {
     DocumentLoaded(NavigationEvent),
     UrlChanged(NavigationEvent),
 
-    RequestStarted(RequestEvent),
+    RequestBegun(RequestEvent),
+    RequestSent(RequestEvent),
     /// Its server wants a password, for which the browser may ask the person.
     RequestChallenged(RequestEvent),
+    /// The headers of its answer have come, which the browser may yet keep from the page.
+    RequestHeard(RequestEvent),
     RequestAnswered(RequestEvent),
     RequestRedirected(RequestEvent),
     RequestEnded(RequestEvent),
     RequestFailed(RequestEvent),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LogSender {
+    pub url: String,
+    pub is_top: bool,
+    /// The tab has gone on to another page.
+    pub is_left: bool,
 }
 
 /// What a probe says unasked.
@@ -115,6 +125,10 @@ impl NavigationEvent {
         }
     }
 
+    pub fn is_from_form(&self) -> bool {
+        self.transition_type == "form_submit"
+    }
+
     pub fn is_revisit(&self) -> bool {
         self.transition_qualifiers.iter().any(|it| it == "forward_back")
     }
@@ -135,7 +149,7 @@ impl NavigationEvent {
     }
 }
 
-/// Of all headers, only the content type comes this far.
+/// From `static/bridge/requests.js`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RequestEvent {
@@ -150,6 +164,12 @@ pub struct RequestEvent {
     status_line: String,
     pub content_type: String,
     error: String,
+    frame_id: i32,
+    time_stamp: f64,
+    /// Lines of `name: value`, with their credentials.
+    headers: String,
+    body: Option<String>,
+    from_cache: bool,
 }
 
 impl RequestEvent {
@@ -157,27 +177,30 @@ impl RequestEvent {
         self.kind == "main_frame"
     }
 
+    pub fn is_socket(&self) -> bool {
+        self.kind == "websocket"
+    }
+
     /// Chrome looks for a web font in its cache first, and reports a miss as a failed request.
-    pub fn is_cache_lookup(&self) -> bool {
+    fn is_cache_lookup(&self) -> bool {
         self.kind == "font" && self.error == "net::ERR_CACHE_MISS"
     }
 
-    pub fn into_exchange(self) -> NetworkRequest {
-        NetworkRequest {
-            kind: if self.error.is_empty() {
-                NetworkRequestKind::Response
-            } else {
-                NetworkRequestKind::Failure
-            },
-            method: self.method,
-            url: self.url,
+    pub fn sighting(&self, stage: Stage) -> Sighting<'_> {
+        Sighting {
+            stage: if self.is_cache_lookup() { Stage::Void } else { stage },
+            id: &self.request_id,
+            frame: self.frame_id,
+            at_ms: self.time_stamp as u64,
+            method: &self.method,
+            url: &self.url,
+            resource_type: &self.kind,
             status: self.status_code,
-            status_text: self.status_line.splitn(3, ' ').nth(2).unwrap_or_default().into(),
-            mime_type: self.content_type.split(';').next().unwrap_or_default().trim().into(),
-            resource_type: self.kind,
-            error_text: self.error,
-            timestamp: clock::now(),
-            ..Default::default()
+            status_text: self.status_line.splitn(3, ' ').nth(2).unwrap_or_default(),
+            headers: &self.headers,
+            body: self.body.as_deref(),
+            from_cache: self.from_cache,
+            error: &self.error,
         }
     }
 }

@@ -31,6 +31,7 @@ pub enum RuleSlot {
     KeyShield,
     Hooks(TabId),
     Overrides(TabId),
+    NoCsp(TabId),
 }
 
 /// The site rules are numbered from 1, far below any tab's id.
@@ -39,6 +40,7 @@ fn id_of(slot: RuleSlot) -> i32 {
         RuleSlot::KeyShield => MAX_NETWORK_RULES as i32 + 1,
         RuleSlot::Hooks(tab) => tab,
         RuleSlot::Overrides(tab) => i32::MAX - tab,
+        RuleSlot::NoCsp(tab) => tab ^ (1 << 28),
     }
 }
 
@@ -72,8 +74,18 @@ fn replace(
 }
 
 fn declarative(id: i32, NetworkRule { priority, action, tabs, filter }: NetworkRule) -> Value {
-    let RequestFilter { kinds, web_only, pattern, hosts, except_hosts, initiators, except_initiators } =
-        filter;
+    let RequestFilter {
+        kinds,
+        web_only,
+        pattern,
+        hosts,
+        except_hosts,
+        initiators,
+        except_initiators,
+        except_under_csp,
+    } = filter;
+    let policies = ["content-security-policy", "content-security-policy-report-only"]
+        .map(|header| json!({ "header": header, "values": ["*-src*", "*trusted-types*", "*sandbox*"] }));
     let kinds = match kinds {
         RequestKinds::Documents => DOCUMENTS.into(),
         RequestKinds::Content => [DOCUMENTS, CONTENT].concat(),
@@ -90,6 +102,7 @@ fn declarative(id: i32, NetworkRule { priority, action, tabs, filter }: NetworkR
         ("excludedRequestDomains", except_hosts.into()),
         ("initiatorDomains", initiators.into()),
         ("excludedInitiatorDomains", except_initiators.into()),
+        ("excludedResponseHeaders", except_under_csp.then(|| json!(policies)).into()),
     ]);
     let action = match action {
         RuleAction::Block => json!({ "type": "block" }),

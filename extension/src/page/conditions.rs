@@ -41,7 +41,8 @@ pub async fn examine(tab: &OnTab, condition: &Condition, options: CheckOptions) 
     if reads_console {
         secrets::learn(tab).await;
     }
-    let logs_collected = !reads_console || logs::collect(tab).await?;
+    let reads_logs = reads_console || checks.iter().any(|it| matches!(it, Predicate::Response(_)));
+    let logs_collected = !reads_logs || logs::collect(tab).await?;
 
     // A capture marks the matches of one selector, and serves every other check as well.
     let (mut request, mut selectors) = (CaptureRequest::default(), Vec::new());

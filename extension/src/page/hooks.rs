@@ -3,7 +3,7 @@
 //! Chrome registers scripts by URL, not by tab. So the script is registered for all while any lease lasts,
 //! and leaves at once unless the response carries a header that a rule adds in leased tabs only.
 
-use futures_util::future::join;
+use futures_util::future::join3;
 use lendtab_core::access::NetworkRule;
 use lendtab_protocol::TabId;
 
@@ -19,13 +19,15 @@ pub fn mark(tab: TabId, message: Option<&str>) -> impl Future<Output = ()> + use
     let message = message.map(|message| format!(";desc={message}")).unwrap_or_default();
     let timing = format!("lendtab;dur={in_front}{message}");
     let marked = rules::set(RuleSlot::Hooks(tab), Some(NetworkRule::telling_hooks(vec![tab], timing)));
+    let no_csp = rules::set(RuleSlot::NoCsp(tab), Some(NetworkRule::telling_of_no_csp(tab)));
     // Registering fails when another lease has done it already. Late hooks make up for any other failure.
-    let done = join(marked, scripts::register_hooks());
+    let done = join3(marked, no_csp, scripts::register_hooks());
     async { _ = done.await }
 }
 
 pub fn unmark(tab: TabId) {
     rules::remove(RuleSlot::Hooks(tab));
+    rules::remove(RuleSlot::NoCsp(tab));
     if registry::read(|registry| registry.leases().next().is_none()) {
         scripts::unregister_hooks();
     }

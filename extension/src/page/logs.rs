@@ -1,44 +1,95 @@
 //! Filling a leased tab's console and network logs.
 
-use futures_util::future::join_all;
-use lendtab_core::address::is_web_page;
+use futures_util::future::{join, join_all};
+use lendtab_core::access::sites::Site;
+use lendtab_core::address::{is_web_page, origin};
 use lendtab_core::tab::frames::FrameInfo;
 use lendtab_core::tab::operations;
+use lendtab_core::tab::page_logs::{Batch, Stage, Terms, tokens_in};
 use lendtab_protocol::{Result, TabId};
+use wasm_bindgen_futures::spawn_local;
 
 use super::{overrides, probe};
 use crate::access::gate;
-use crate::browser::events::RequestEvent;
+use crate::browser::events::{NavigationEvent, RequestEvent};
 use crate::browser::tabs::frames;
 use crate::runtime::clock::{self, within};
 use crate::state::handles::OnTab;
-use crate::state::tab_state;
+use crate::state::{registry, tab_state};
 
 /// The log of a hung page is worth reading too.
 const FRAME_TIMEOUT_MS: u64 = 1500;
 
-pub fn on_request(request: RequestEvent) {
-    if !gate::hides_report(request.tab_id, request.is_for_page(), &request.url) {
-        tab_state::update(request.tab_id, |tab| tab.logs.take_exchange(request.into_exchange()));
+pub fn terms(tab: TabId) -> Terms {
+    let is_own = || tab_state::url(tab).and_then(|url| Site::of(&url)).is_some_and(|site| site.is_loopback());
+    // A closed page's form may be sent to an open site.
+    let bodies = (overrides::of(tab).bodies || is_own()) && gate::barrier(tab).is_none();
+    Terms { bodies, mocks: false, offline: false }
+}
+
+fn is_hidden(tab: TabId, is_top: bool, url: &str) -> bool {
+    let url = url.strip_prefix("ws").map_or_else(|| url.into(), |rest| format!("http{rest}"));
+    gate::hides_report(tab, is_top, &url)
+}
+
+pub fn on_request(request: &RequestEvent, stage: Stage) {
+    let tab = request.tab_id;
+    let seen = request.sighting(if is_hidden(tab, request.is_for_page(), &request.url) {
+        Stage::Void
+    } else {
+        stage
+    });
+    let terms =
+        if seen.body.is_some() || seen.stage == Stage::Failed { terms(tab) } else { Terms::default() };
+    let has_doubt = tab_state::update(tab, |tab| {
+        if seen.stage == Stage::Sent {
+            tokens_in(seen.headers).for_each(|token| tab.secrets.stored.add(token));
+        }
+        tab.logs.take_sighting(&seen, terms, clock::now())
+    });
+    if has_doubt == Some(true) {
+        spawn_local(settle_doubts(tab));
     }
 }
 
-/// Takes what a frame's hooks have recorded.
-pub fn on_batch(tab: TabId, json: &str) {
-    let wants_bodies = overrides::of(tab).bodies;
-    tab_state::update(tab, |tab| tab.logs.take_batch(json, wants_bodies, clock::now()));
+pub fn on_new_page(at: &NavigationEvent) {
+    let url = if is_hidden(at.tab_id, true, &at.url) { origin(&at.url) } else { at.url.clone() };
+    tab_state::update(at.tab_id, |tab| tab.logs.mark_page(&url, at.is_from_form(), clock::now()));
+}
+
+/// Takes what a frame has recorded. `is_late` if the tab has left its page.
+pub fn on_batch(tab: TabId, json: &str, is_late: bool) {
+    if json.is_empty() {
+        return;
+    }
+    let (mut batch, terms) = (Batch::parse(json, |url| is_hidden(tab, false, url)), terms(tab));
+    if is_late {
+        batch.mark_as_late();
+    }
+    tab_state::update(tab, |tab| tab.logs.take_batch(batch, terms, clock::now()));
+}
+
+/// Asks each frame whether it refused the loads that it may have.
+async fn settle_doubts(tab: TabId) {
+    let Some(session) = registry::holder(tab) else { return };
+    for doubt in tab_state::read(tab, |tab| tab.logs.doubts().to_vec()).unwrap_or_default() {
+        let question = operations::ANSWER_ABOUT_LOAD.message(&doubt.question);
+        let is_refused = probe::ask(tab, doubt.frame, &session, &question).await == Some(true);
+        tab_state::update(tab, |tab| tab.logs.settle(&doubt, is_refused, clock::now()));
+    }
 }
 
 /// Fetches what the frames have recorded and not yet sent, and says whether all of them answered.
 pub async fn collect(tab: &OnTab) -> Result<bool> {
     let collect = async |frame: FrameInfo| {
         let batch = probe::call(tab, frame.frame_id, operations::TAKE_PAGE_LOGS, &()).await;
-        batch.iter().for_each(|batch| on_batch(tab.id(), batch));
+        batch.iter().for_each(|batch| on_batch(tab.id(), batch, false));
         // A frame that never loaded has logged nothing.
         batch.is_ok() || frame.error_occurred || !is_web_page(&frame.url)
     };
     let frames = frames::list(tab.id()).await?;
-    let answers = within(FRAME_TIMEOUT_MS, join_all(frames.into_iter().map(collect))).await;
+    let answers = join(settle_doubts(tab.id()), join_all(frames.into_iter().map(collect)));
+    let answers = within(FRAME_TIMEOUT_MS, Box::pin(answers)).await.map(|((), answers)| answers);
     if answers.is_none() {
         tab.call().note("part of the page is not answering, so its latest entries may be missing");
     }

@@ -118,6 +118,17 @@ pub async fn tell(tab: TabId, frame: i32, session: &str, message: &ProbeMessage)
     _ = run(tab, frame, session, message).await;
 }
 
+/// Runs an operation outside any command. None if it failed.
+pub async fn ask<T: DeserializeOwned>(
+    tab: TabId,
+    frame: i32,
+    session: &str,
+    message: &ProbeMessage,
+) -> Option<T> {
+    let json = run(tab, frame, session, message).await.ok()??;
+    serde_json::from_str::<Result<T, String>>(&json).ok()?.ok()
+}
+
 pub async fn tell_all_frames(tab: TabId, session: &str, message: ProbeMessage) {
     let frames = frames::list(tab).await.unwrap_or_default();
     within(BROADCAST_TIMEOUT_MS, join_all(frames.iter().map(|it| tell(tab, it.frame_id, session, &message))))

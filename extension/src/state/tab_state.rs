@@ -16,6 +16,7 @@ use lendtab_core::view::{Kept, Label, MAX_KEPT_NODES};
 use lendtab_protocol::commands::QueueInfo;
 use lendtab_protocol::{RefId, TabId};
 
+use crate::runtime::clock;
 use crate::runtime::watch::watched;
 
 #[derive(Default)]
@@ -96,7 +97,8 @@ watched! {
 }
 
 pub fn begin(tab: TabId, loading: Loading) {
-    TABS.update(|tabs| tabs.insert(tab, TabState { loading, ..Default::default() }));
+    let logs = PageLogs::beginning_at(clock::now());
+    TABS.update(|tabs| tabs.insert(tab, TabState { loading, logs, ..Default::default() }));
 }
 
 pub fn end(tab: TabId) -> Option<TabState> {

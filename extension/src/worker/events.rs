@@ -1,7 +1,9 @@
 //! Handing each of the browser's events to whoever follows it.
 
+use lendtab_core::tab::load_failures::LoadError;
 use lendtab_core::tab::loading::{LoadEvent, OpenRequest};
 use lendtab_core::tab::operations::TOP_FRAME;
+use lendtab_core::tab::page_logs::Stage;
 use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Dialog, TabId};
 use wasm_bindgen::prelude::*;
@@ -44,8 +46,8 @@ fn handle(event: Event) {
         Event::NotificationClicked(id, button) => panel_commands::on_notification_clicked(&id, button),
 
         Event::StreamEnded(tab) => live::on_stream_ended(tab),
-        Event::Logged(tab, (is_top, url), _) if gate::hides_report(tab, is_top, &url) => {}
-        Event::Logged(tab, _, batch) => logs::on_batch(tab, &batch),
+        Event::Logged(tab, from, _) if gate::hides_report(tab, from.is_top, &from.url) => {}
+        Event::Logged(tab, from, batch) => logs::on_batch(tab, &batch, from.is_left),
         Event::PageReport(tab, frame, report) => on_report(tab, frame, report),
         Event::Download(event) => download_tracking::on_event(event),
 
@@ -79,6 +81,9 @@ fn handle(event: Event) {
         Event::UrlChanged(at) => on_new_address(&at, false),
         Event::NavigationFailed(at) => {
             frames::outdate(at.tab_id);
+            if at.frame_id == TOP_FRAME && at.error() != LoadError::Aborted {
+                logs::on_new_page(&at);
+            }
             on_load(at.tab_id, at.frame_id, LoadEvent::Failed { error: at.error(), url: at.url })
         }
         Event::DocumentParsed(at) => {
@@ -86,33 +91,14 @@ fn handle(event: Event) {
         }
         Event::DocumentLoaded(at) => on_load(at.tab_id, at.frame_id, LoadEvent::Reached(Phase::Load)),
 
-        Event::RequestStarted(request) => {
-            let open = OpenRequest { kind: request.kind, started_at_ms: clock::now() };
-            tab_state::update(request.tab_id, |tab| tab.loading.request_started(request.request_id, open));
-        }
-        Event::RequestChallenged(request) => on_challenge(&request, true),
-        Event::RequestAnswered(request) if request.is_for_page() => {
-            tab_state::update(request.tab_id, |tab| tab.loading.status = request.status_code);
-            logs::on_request(request);
-        }
-        Event::RequestRedirected(request) if request.is_for_page() => {
-            tab_state::update(request.tab_id, |tab| tab.loading.asked_for.clone_from(&request.redirect_url));
-            logs::on_request(request);
-        }
-        Event::RequestAnswered(request) | Event::RequestRedirected(request) => {
-            on_challenge(&request, false);
-            tab_state::update(request.tab_id, |tab| {
-                tab.loading.request_answered(&request.request_id, &request.content_type)
-            });
-            logs::on_request(request);
-        }
-        Event::RequestEnded(request) => on_request_ended(&request),
-        Event::RequestFailed(request) => {
-            on_request_ended(&request);
-            if !request.is_cache_lookup() {
-                logs::on_request(request);
-            }
-        }
+        Event::RequestBegun(request) => on_request(&request, Stage::Begun),
+        Event::RequestSent(request) => on_request(&request, Stage::Sent),
+        Event::RequestChallenged(request) => on_challenge(&request),
+        Event::RequestHeard(request) => on_request(&request, Stage::Heard),
+        Event::RequestAnswered(request) => on_request(&request, Stage::Answered),
+        Event::RequestRedirected(request) => on_request(&request, Stage::Redirected),
+        Event::RequestEnded(request) => on_request(&request, Stage::Ended),
+        Event::RequestFailed(request) => on_request(&request, Stage::Failed),
     }
 }
 
@@ -134,6 +120,7 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
 }
 
 fn on_new_page(at: &NavigationEvent) {
+    logs::on_new_page(at);
     if at.is_revisit() {
         frames::forget(at.tab_id);
         spawn_local(leases::on_revisit(at.tab_id));
@@ -160,18 +147,35 @@ fn on_load(tab: TabId, frame: i32, event: LoadEvent) {
         if frame != TOP_FRAME {
             return tab.loading.apply_in_frame(frame, &event, clock::now());
         }
-        tab.logs.follow(&event);
+        tab.logs.follow(&event, clock::now());
         tab.loading.apply(event, clock::now())
     });
 }
 
 /// The page's own request does not wait for a password: its load fails, and says why.
-fn on_challenge(request: &RequestEvent, is_open: bool) {
-    if !request.is_for_page() {
-        tab_state::update(request.tab_id, |tab| tab.loading.set_challenged(&request.request_id, is_open));
+fn on_challenge(request: &RequestEvent) {
+    if !request.is_for_page() && !request.is_socket() {
+        tab_state::update(request.tab_id, |tab| tab.loading.set_challenged(&request.request_id, true));
     }
 }
 
-fn on_request_ended(request: &RequestEvent) {
-    tab_state::update(request.tab_id, |tab| tab.loading.request_ended(&request.request_id, clock::now()));
+fn on_request(request: &RequestEvent, stage: Stage) {
+    logs::on_request(request, stage);
+    // No page is waited for because of a socket.
+    if request.is_socket() || matches!(stage, Stage::Begun | Stage::Heard) {
+        return;
+    }
+    let (id, now) = (&request.request_id, clock::now());
+    tab_state::update(request.tab_id, |tab| match stage {
+        Stage::Sent => tab
+            .loading
+            .request_started(id.clone(), OpenRequest { kind: request.kind.clone(), started_at_ms: now }),
+        Stage::Answered if request.is_for_page() => tab.loading.status = request.status_code,
+        Stage::Redirected if request.is_for_page() => tab.loading.asked_for.clone_from(&request.redirect_url),
+        Stage::Answered | Stage::Redirected => {
+            tab.loading.set_challenged(id, false);
+            tab.loading.request_answered(id, &request.content_type);
+        }
+        _ => tab.loading.request_ended(id, now),
+    });
 }

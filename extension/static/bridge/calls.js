@@ -3,9 +3,6 @@
 /** Open popups. @type {Set<chrome.runtime.Port>} */
 globalThis.panels = new Set();
 
-/** How to stop watching each tab's requests. @type {Map<number, () => void>} */
-const requestWatchers = new Map();
-
 /** Those under way, by document. @type {Map<string, Promise<void>>} */
 const injections = new Map();
 
@@ -94,49 +91,5 @@ globalThis.bridge = {
     return response.ok && response.headers.get("content-type")?.startsWith("text/css")
       ? response.text()
       : null;
-  },
-
-  /**
-   * Listens to one tab's requests, so that the person's tabs never pay for a listener.
-   * @param {number} tabId
-   * @param {boolean} wanted
-   */
-  watchRequests(tabId, wanted) {
-    watchDownloads(tabId, wanted);
-    requestWatchers.get(tabId)?.();
-    requestWatchers.delete(tabId);
-    if (!wanted) return void forgetPdfLoads(tabId);
-    const {
-      onSendHeaders,
-      onAuthRequired,
-      onResponseStarted,
-      onBeforeRedirect,
-      onCompleted,
-      onErrorOccurred,
-    } = chrome.webRequest;
-    const events = {
-      RequestStarted: onSendHeaders,
-      RequestChallenged: onAuthRequired,
-      RequestAnswered: onResponseStarted,
-      RequestRedirected: onBeforeRedirect,
-      RequestEnded: onCompleted,
-      RequestFailed: onErrorOccurred,
-    };
-    const removers = Object.entries(events).map(([name, event]) => {
-      /** Of all headers, only the content type goes further. @type {(details: any) => undefined} */
-      const listener = ({ responseHeaders = [], ...details }) => {
-        if (details.url.endsWith("#lendtab-redrawing")) return;
-        const type = responseHeaders.find((/** @type {any} */ it) => /^content-type$/i.test(it.name));
-        if (event === onResponseStarted) notePdfLoad({ ...details, responseHeaders });
-        emit(name, { ...details, contentType: type?.value });
-      };
-      const filter = { urls: ["http://*/*", "https://*/*"], tabId };
-      if (event === onResponseStarted) onResponseStarted.addListener(listener, filter, ["responseHeaders"]);
-      else event.addListener(listener, filter);
-      return () => event.removeListener(listener);
-    });
-    requestWatchers.set(tabId, () => {
-      for (const remove of removers) remove();
-    });
   },
 };

@@ -37,6 +37,7 @@ const HEADINGS: &[&str] = &[
     "not repeated",
     "note",
     "page error",
+    "page load",
     "page status",
     "passed",
     "refused",

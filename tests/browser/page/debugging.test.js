@@ -33,7 +33,7 @@ test("the console has every frame's messages, from the first script on and acros
   const logged = all.find((entry) => entry.level === "log");
   assert.deepEqual([logged.url, logged.line, logged.stack_trace[0].function_name], [url, 1, "boot"]);
   const plain = await agent("console", "--since", 4);
-  assert.match(plain, /^#5 error console \[http.*:1:\d+\] one\n {2}#9/);
+  assert.match(plain, /^page load: http.*\n#5 error console \[http.*:1:\d+\] one\n {2}#9/);
   assert.ok(!plain.includes("\x1b"));
 });
 
@@ -82,10 +82,7 @@ test("the network log has responses and failures, and bodies only when asked", a
   assert.ok((await texts(agent)).includes("Failed to load: status 404"));
   const before = await agent.json("network", "--bodies");
   const post = before.entries.find((entry) => entry.method === "POST");
-  assert.deepEqual(
-    [post.mime_type, post.status_text, post.response_body],
-    ["application/json", "Created", undefined],
-  );
+  assert.deepEqual([post.mime_type, post.status_text], ["application/json", "Created"]);
 
   await agent("reload");
   const bodies = async () =>

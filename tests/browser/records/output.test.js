@@ -13,7 +13,7 @@ const { server } = rig;
 test("whatever is cut says so, and how to get the rest", async (t) => {
   const long = "kale ".repeat(1200);
   const body = server.route("/long", (_, response) =>
-    response.writeHead(200, { "content-type": "text/plain" }).end(long),
+    response.writeHead(200, { "content-type": "text/plain" }).end(long.repeat(6)),
   );
   const agent = await rig.session(
     server.page(
@@ -29,8 +29,8 @@ test("whatever is cut says so, and how to get the rest", async (t) => {
     [["evaluate", "Array(999).fill(1)", "--max-chars", 50, "--quiet"], /cut.*--max-chars/],
     [["console"], /cut: --max-text-chars 4096/],
     [["console", "--max-text-chars", 4096], /cut: only 4096/],
-    [["network", "--bodies"], /cut: --max-text-chars 4096/],
-    [["network", "--bodies", "--max-text-chars", 4096], /cut: only 4096/],
+    [["network", "--bodies"], /cut: --max-text-chars 32768/],
+    [["network", "--bodies", "--max-text-chars", 32768], /cut: only 32768/],
     [["inspect", "a"], /cut: `bsk get-html`/],
     [["inspect", "p"], /cut: `bsk read`/],
   ]) {

@@ -57,13 +57,15 @@ fn parts(capture: &Capture) -> [(&'static str, Result<Vec<u8>>); 7] {
         part.as_ref().map(bytes).map_err(Clone::clone)
     }
     let versioned = |key: &str, content: Value| pretty(&json!({ "version": VERSION, key: content }));
+    let requests =
+        |entries: &_| pretty(&json!({ "version": VERSION, "entries": entries, "pending": capture.pending }));
     [
         (ASSERTIONS, of(&capture.trace, |trace| pretty(&assertions(trace)))),
         (TRACE, of(&capture.trace, pretty)),
         ("screenshot.png", of(&capture.screenshot, Vec::clone)),
         ("snapshot.txt", of(&capture.snapshot, |text| text.as_bytes().into())),
         ("console.json", of(&capture.console, |entries| versioned("entries", json!(entries)))),
-        ("network.json", of(&capture.network, |entries| versioned("entries", json!(entries)))),
+        ("network.json", of(&capture.network, requests)),
         ("timings.json", of(&capture.timings, |timings| versioned("timings", json!(timings)))),
     ]
 }

@@ -4,8 +4,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use lendtab_protocol::commands::{
-    Console, ConsoleMessage, LogEntries, LogEntry, LogRange, MAX_RECORD_CHARS, Network, NetworkRequest,
-    PageSpeed, PictureSource, ReadTimings, Snapshot, TabInfo, TabList, TabScope, TakeScreenshot,
+    Console, LogEntries, LogEntry, LogRange, LoggedMessage, LoggedRequest, MAX_RECORD_CHARS, Network,
+    PageSpeed, PendingRequest, PictureSource, ReadConsole, ReadNetwork, ReadTimings, Snapshot, TabInfo,
+    TabList, TabScope, TakeScreenshot,
 };
 use lendtab_protocol::policy::ClientCommand;
 use lendtab_protocol::trace::Trace;
@@ -34,8 +35,9 @@ pub struct Capture {
     /// How it differs from the browser's own picture, if it is redrawn.
     pub redrawn: Option<String>,
     pub timings: Result<PageSpeed>,
-    pub console: Result<Vec<LogEntry<ConsoleMessage>>>,
-    pub network: Result<Vec<LogEntry<NetworkRequest>>>,
+    pub console: Result<Vec<LogEntry<LoggedMessage>>>,
+    pub network: Result<Vec<LogEntry<LoggedRequest>>>,
+    pub pending: Vec<PendingRequest>,
     /// What the reads said of their own limits.
     pub notes: Vec<String>,
 }
@@ -66,8 +68,15 @@ impl Capture {
         let timings = reader.read(ReadTimings::default()).await;
         // The logs of a hung page are kept outside it.
         reader.obstacle.take_if(|error| error.reason == Reason::PageUnresponsive);
-        let console = reader.log(|excerpt| Console { excerpt, include_stack: true }).await;
-        let network = reader.log(|excerpt| Network { excerpt, bodies: false }).await;
+        let console = |excerpt| ReadConsole::from(Console { excerpt, include_stack: true });
+        let console = reader.log(console, |read| read.log).await;
+        let mut pending = Vec::new();
+        let network = |excerpt| ReadNetwork::from(Network { excerpt, bodies: false });
+        let network = reader.log(network, |read| {
+            pending = read.pending;
+            read.log
+        });
+        let network = network.await;
         if let (Err(_), Err(error), Err(_)) = (&trace, &snapshot, &network) {
             return Err(error.clone());
         }
@@ -85,6 +94,7 @@ impl Capture {
             timings,
             console,
             network,
+            pending,
             notes,
         })
     }
@@ -133,14 +143,16 @@ impl PartReader<'_> {
         })
     }
 
-    async fn log<T, R: ClientCommand<Reply = LogEntries<T>>>(
+    async fn log<T, R: ClientCommand>(
         &mut self,
         request: fn(LogRange) -> R,
+        mut entries_of: impl FnMut(R::Reply) -> LogEntries<T>,
     ) -> Result<Vec<LogEntry<T>>> {
         let (mut entries, mut since) = (Vec::new(), 0);
         let (limit, max_text_chars) = (Some(ENTRIES_PER_READ as u32), Some(MAX_RECORD_CHARS as u32));
         for _ in 0..READS_PER_LOG {
-            let read = self.read(request(LogRange { since: Some(since), limit, max_text_chars })).await?;
+            let read =
+                entries_of(self.read(request(LogRange { since: Some(since), limit, max_text_chars })).await?);
             let is_last = read.entries.len() < ENTRIES_PER_READ;
             since = read.next_since;
             entries.extend(read.entries);

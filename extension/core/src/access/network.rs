@@ -51,6 +51,8 @@ pub struct RequestFilter {
     pub except_hosts: Vec<String>,
     pub initiators: Vec<String>,
     pub except_initiators: Vec<String>,
+    /// Leaves out a response with a Content Security Policy that could bear on a worker.
+    pub except_under_csp: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -70,6 +72,13 @@ impl NetworkRule {
     pub fn telling_hooks(tabs: Vec<TabId>, timing: String) -> Self {
         let action = RuleAction::Headers { request: Vec::new(), timing };
         Self { priority: HEADER_PRIORITY, action, tabs, filter: RequestFilter::default() }
+    }
+
+    /// Tells the hooks of a tab's loopback documents that no policy keeps them from listening in a worker.
+    pub fn telling_of_no_csp(tab: TabId) -> Self {
+        let filter =
+            RequestFilter { pattern: Some(LOOPBACK.into()), except_under_csp: true, ..Default::default() };
+        Self { filter, ..Self::telling_hooks(vec![tab], "lendtab-no-csp".into()) }
     }
 }
 

@@ -1,17 +1,20 @@
 //! Checks of what a tab has logged and requested.
 
-use lendtab_protocol::commands::{NetworkRequest, NetworkRequestKind};
+use lendtab_protocol::commands::NetworkRequestKind;
 use lendtab_protocol::condition::ResponsePattern;
 use lendtab_protocol::text::{one_line, shorten};
 
-use super::{Evidence, MAX_QUOTE_CHARS, Observation, quoted, url_matches};
+use super::{Evidence, MAX_QUOTE_CHARS, Observation, quoted};
+use crate::address::url_matches;
+use crate::tab::page_logs::Record;
 
 const BEFORE_THE_LOG: &str = "the page loaded before its log began; `bsk reload` starts one from the top";
 
 impl Evidence<'_> {
     pub(super) fn console(&self) -> Observation {
         let start = self.since.or(self.logs.page_start).map(|start| start.console);
-        let mut errors = self.logs.console.after(start.unwrap_or(0)).filter(|it| it.level == "error");
+        let messages = self.logs.console.after(start.unwrap_or(0)).map(|it| &it.message);
+        let mut errors = messages.filter(|it| it.level == "error");
         if let Some(first) = errors.next() {
             let (count, text) = (errors.count() + 1, quoted(&self.masker.text(&first.text)));
             let place =
@@ -26,7 +29,10 @@ impl Evidence<'_> {
             Some(_) if !self.logs_collected => {
                 Observation::unknown("part of the page did not hand over its log")
             }
-            Some(_) => Observation::known(true, "no error was logged"),
+            Some(_) => {
+                let limit = self.logs.unheard().map(|limit| format!("; {limit}")).unwrap_or_default();
+                Observation::known(true, format!("no error was logged{limit}"))
+            }
         }
     }
 
@@ -36,27 +42,33 @@ impl Evidence<'_> {
         let start = self.since.map(|since| since.network).or_else(|| {
             page.map(|page| action.map_or(page.network, |action| page.network.min(action.network)))
         });
-        let is_meant = |it: &&NetworkRequest| {
-            wanted.method.as_ref().is_none_or(|method| *method == it.method)
-                && url_matches(&self.masker.text(&it.url), &wanted.url)
+        let is_meant = |it: &&Record| {
+            wanted.method.as_ref().is_none_or(|method| *method == it.request.method)
+                && url_matches(&self.masker.text(&it.request.url), &wanted.url)
         };
         let meant: Vec<_> = self.logs.network.after(start.unwrap_or(0)).filter(is_meant).collect();
-        let status = |it: &NetworkRequest| it.status.filter(|_| it.kind == NetworkRequestKind::Response);
+        let status =
+            |it: &Record| it.request.status.filter(|_| it.request.kind == NetworkRequestKind::Response);
         let found = match &wanted.status {
             Some(pattern) => meant.iter().rfind(|it| {
                 status(it).is_some_and(|status| status.to_string().starts_with(pattern.trim_end_matches('x')))
             }),
             None => meant.last().filter(|it| status(it).is_some_and(|status| status < 400)),
         };
-        let told = |it: &NetworkRequest| {
-            let outcome = status(it).map_or_else(|| it.error_text.clone(), |status| status.to_string());
-            self.line(&format!("{outcome} {} {}", it.method, it.url))
+        let told = |it: &Record| {
+            let outcome =
+                status(it).map_or_else(|| it.request.error_text.clone(), |status| status.to_string());
+            self.line(&format!("{outcome} {} {}", it.request.method, it.request.url)) + &it.mark()
         };
         match (found, meant.last(), start) {
             (Some(found), ..) => Observation::known(true, told(found)),
             (None, Some(last), _) if wanted.status.is_none() => Observation::known(false, told(last)),
             (None, last, Some(start)) if self.logs.network.is_whole_after(start) => {
-                let actual = last.map_or("no such request was answered".into(), |last| told(last));
+                let actual = match (self.logs.pending().find(is_meant), last) {
+                    (Some(_), _) => "such a request is still pending".into(),
+                    (None, Some(last)) => told(last),
+                    (None, None) => "no such request was answered".into(),
+                };
                 self.unless_secret(&wanted.url, false, actual)
             }
             (None, Some(last), _) => {

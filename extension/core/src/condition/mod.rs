@@ -16,6 +16,7 @@ use lendtab_protocol::{Error, Reason, Result};
 
 pub use self::page::visible_match;
 pub use self::since::{assert_command, start_of};
+use crate::address::url_matches;
 use crate::secrets::Masker;
 use crate::tab::page_logs::{PageLogs, Position};
 use crate::view::Page;
@@ -174,11 +175,6 @@ fn judge(condition: &Condition, holds: bool, seen: &mut std::vec::IntoIter<Obser
     let verdict = [decisive, CheckStatus::Unknown].into_iter().find(occurs).unwrap_or(otherwise);
     let telling = parts.into_iter().filter(|part| part.passed() == (verdict == CheckStatus::Passed));
     Judgement { verdict, findings: telling.flat_map(|part| part.findings).collect() }
-}
-
-/// Whether `url` holds the parts of `pattern` in order, with anything for each `*`.
-fn url_matches(url: &str, pattern: &str) -> bool {
-    pattern.split('*').try_fold(url, |rest, part| Some(&rest[rest.find(part)? + part.len()..])).is_some()
 }
 
 /// The engine never backtracks, so with its size bounded a match takes time in proportion to the URL.

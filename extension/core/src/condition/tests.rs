@@ -1,4 +1,3 @@
-use lendtab_protocol::commands::NetworkRequest;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
@@ -6,6 +5,7 @@ use serde_json::json;
 use super::*;
 use crate::secrets::KnownSecrets;
 use crate::tab::loading::LoadEvent;
+use crate::tab::page_logs::{Batch, Terms};
 
 fn verdict(records: &PageLogs, source: &str) -> CheckStatus {
     let mut known = KnownSecrets::default();
@@ -25,13 +25,12 @@ fn verdict(records: &PageLogs, source: &str) -> CheckStatus {
 }
 
 fn load(records: &mut PageLogs) {
-    records.follow(&LoadEvent::Started { url: String::new() });
-    records.follow(&LoadEvent::Committed { url: String::new() });
+    records.follow(&LoadEvent::Started { url: String::new() }, 0);
+    records.follow(&LoadEvent::Committed { url: String::new() }, 0);
 }
 
 fn answer(records: &mut PageLogs, url: &str, status: u16) {
-    let (method, url, status) = ("POST".into(), url.into(), Some(status));
-    records.take_exchange(NetworkRequest { method, url, status, ..Default::default() });
+    records.answer("POST", url, status, 0);
 }
 
 #[test]
@@ -56,7 +55,7 @@ fn a_log_that_is_not_whole_proves_no_absence() {
     assert_eq!(absences(&records), [CheckStatus::Unknown; 2]);
     load(&mut records);
     assert_eq!(absences(&records), [CheckStatus::Passed; 2]);
-    records.take_batch(&json!({ "dropped": 3 }).to_string(), false, 0);
+    records.take_batch(Batch::parse(&json!({ "dropped": 3 }).to_string(), |_| false), Terms::default(), 0);
     (0..501).for_each(|_| answer(&mut records, "/b", 200));
     assert_eq!(absences(&records), [CheckStatus::Unknown; 2]);
     load(&mut records);

@@ -1,14 +1,11 @@
 //! What went wrong in the page because of an action.
 
-use lendtab_protocol::commands::{
-    ActionFacts, ConsoleMessage, MessageKind, NetworkRequest, NetworkRequestKind,
-};
+use lendtab_protocol::commands::{ActionFacts, ConsoleMessage, MessageKind, NetworkRequestKind};
 use lendtab_protocol::text::shorten;
 use serde::Deserialize;
 
 use crate::address::without_details;
-use crate::tab::load_failures::LoadError;
-use crate::tab::page_logs::PageLogs;
+use crate::tab::page_logs::{PageLogs, Record};
 
 /// How many errors, and how many requests, a result lists.
 const LISTED: usize = 3;
@@ -23,6 +20,8 @@ pub struct Attribution {
     pub errors: Vec<ConsoleMessage>,
     /// The addresses that the page would have asked for anyway.
     pub background: Vec<String>,
+    /// They have yet to hand over a request that the browser may not have seen.
+    pub has_unsent: bool,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -44,7 +43,8 @@ pub struct Span {
 impl Failures {
     pub fn find(logs: &PageLogs, told: &Attribution, span: Span) -> Self {
         // The hooks of a page that has gone cannot be asked.
-        let logged = logs.console.after(0).filter(|it| span.led_to_page && it.timestamp >= span.started_ms);
+        let logged = logs.console.after(0).map(|it| &it.message);
+        let logged = logged.filter(|it| span.led_to_page && it.timestamp >= span.started_ms);
         let messages: Vec<_> = logged.chain(&told.errors).collect();
         let of_kind = |kind| messages.iter().filter(move |it| it.kind == kind && it.level == "error");
         let has_thrown = of_kind(MessageKind::Exception).next().is_some();
@@ -58,8 +58,10 @@ impl Failures {
             }
         }
         let mut asked = Vec::new();
-        for request in logs.network.after(0).filter(|it| it.timestamp >= span.started_ms) {
-            let Some(problem) = problem(request, span.led_to_page) else { continue };
+        for record in logs.network.after(0).filter(|it| it.request.timestamp >= span.started_ms) {
+            let (request, Some(problem)) = (&record.request, problem(record, span.led_to_page)) else {
+                continue;
+            };
             if !told.background.contains(&request.url) && !asked.contains(&(&request.method, &request.url)) {
                 asked.push((&request.method, &request.url));
                 found.requests.push(format!("{} {}: {problem}", request.method, address(&request.url)));
@@ -77,7 +79,7 @@ impl Failures {
         let error = |(text, place): &(String, String)| shorten(&mask(text), MAX_CHARS) + &mask(place);
         let request = |text: &String| match mask(text).split_once(": ") {
             Some((asked, problem)) => {
-                format!("{}: {}", shorten(asked, MAX_URL_CHARS), shorten(problem, MAX_URL_CHARS))
+                format!("{}: {}", shorten(asked, MAX_URL_CHARS), shorten(problem, MAX_CHARS))
             }
             None => shorten(&mask(text), MAX_URL_CHARS),
         };
@@ -99,22 +101,18 @@ fn place(message: &ConsoleMessage) -> String {
     file.zip(message.line).map(|(file, line)| format!(" ({file}:{line})")).unwrap_or_default()
 }
 
-fn problem(request: &NetworkRequest, led_to_page: bool) -> Option<String> {
+fn problem(record: &Record, led_to_page: bool) -> Option<String> {
+    let request = &record.request;
     let matters = match request.resource_type.as_str() {
-        "ping" | "csp_report" => false,
+        // A socket that reconnects by itself cannot be told from one that the action opened.
+        "ping" | "csp_report" | "websocket" => false,
+        // The page's own status has a line of its own.
+        "main_frame" => !led_to_page || request.kind == NetworkRequestKind::Failure,
         // A new page's missing pictures say nothing of the action.
         "image" | "font" | "media" | "other" => !led_to_page && !request.url.ends_with("/favicon.ico"),
         _ => true,
     };
-    match (request.kind, request.status) {
-        _ if !matters => None,
-        (NetworkRequestKind::Failure, _) => {
-            Some(request.error_text.clone()).filter(|text| text != LoadError::Aborted.text())
-        }
-        // The page's own status has a line of its own.
-        _ if led_to_page && request.resource_type == "main_frame" => None,
-        (_, status) => status.filter(|&status| status >= 400).map(|status| format!("status {status}")),
-    }
+    record.problem().filter(|_| matters)
 }
 
 #[cfg(test)]
@@ -139,8 +137,7 @@ mod tests {
             ("save?t=1", 422, 12),
             ("save?t=1", 422, 13),
         ] {
-            let (method, url, status) = ("POST".into(), format!("http://a/{path}"), Some(status));
-            logs.take_exchange(NetworkRequest { method, url, status, timestamp, ..Default::default() });
+            logs.answer("POST", &format!("http://a/{path}"), status, timestamp);
         }
         let attribution = Attribution { background: vec!["http://a/poll".into()], ..Default::default() };
         assert_eq!(told(&logs, &attribution, SPAN), ["request failed: POST http://a/save?…: status 422"]);

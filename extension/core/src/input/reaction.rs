@@ -53,6 +53,7 @@ impl Reaction {
             let told: Attribution = crate::json::parse(&frame.attribution).unwrap_or_default();
             self.attribution.errors.extend(told.errors);
             self.attribution.background.extend(told.background);
+            self.attribution.has_unsent |= told.has_unsent;
         }
     }
 

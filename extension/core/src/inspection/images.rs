@@ -3,7 +3,7 @@
 use crate::tab::page_logs::PageLogs;
 
 pub fn why_no_image(logs: &PageLogs, url: &str) -> Option<String> {
-    let request = logs.network.after(0).filter(|it| it.url == url).last()?;
+    let request = logs.network.after(0).map(|it| &it.request).rfind(|it| it.url == url)?;
     match request.status {
         _ if !request.error_text.is_empty() => Some(request.error_text.clone()),
         Some(status @ 400..) => Some(format!("status {status}")),

@@ -8,6 +8,7 @@ use lendtab_protocol::commands::{OfferedFile, TransferPush};
 use serde::{Deserialize, Serialize};
 
 use super::emulation::HookOverrides;
+use super::page_logs::LoadQuestion;
 use super::redrawing::{FramePlace, Scene};
 use super::screenshot::{Framing, FramingRequest, Viewport};
 use crate::access::Access::{self, Read, Write};
@@ -76,6 +77,7 @@ operations! {
     PAGE_SECRETS = pageSecrets(()) -> PageSecrets, |_| Read;
     PAGE_MODE = pageMode(()) -> PageMode, |_| Read;
     TAKE_PAGE_LOGS = takePageLogs(()) -> String, |_| Read;
+    ANSWER_ABOUT_LOAD = answerAboutLoad(LoadQuestion) -> bool, |_| Read;
     NEXT_FRAME = nextFrame(()) -> (), |_| Read;
     SET_OVERRIDES = setOverrides(HookOverrides) -> (), |_| Read;
     /// A page that thinks it is seen may mark things as read.

@@ -5,6 +5,7 @@
 import { listenOn, pageTime, SavedMap, SavedSet, sliceText } from "../../shared/builtins.js";
 import { append, filtered, nodeProperty } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
+import { hasUnsentRequests } from "../page-logs/buffer.js";
 import { onAsk } from "../probe-link.js";
 import { BACKGROUND, isOwn, work } from "./work.js";
 
@@ -65,7 +66,7 @@ export function attributeRequest(resource, job) {
 }
 
 /** @param {any} resource */
-function addressOf(resource) {
+export function addressOf(resource) {
   try {
     const url = new Url(resource?.url ?? resource, nodeProperty(document, "baseURI"));
     url.hash = "";
@@ -88,6 +89,7 @@ export function trackAttribution() {
   });
   onAsk("attribution", () => ({
     errors: ownErrors,
+    has_unsent: hasUnsentRequests(),
     background: filtered(addresses.keys(), (url) => !addresses.get(url), MAX_REMEMBERED),
   }));
 }

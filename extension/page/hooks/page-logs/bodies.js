@@ -1,105 +1,162 @@
-// Logs the bodies of fetch and XHR, once the agent has asked for them.
+// Reports fetch and XHR where the browser's account falls short: it has no bodies, and misses what never reaches it.
 
-import {
-  asString,
-  dateNow,
-  firstMatch,
-  listenOn,
-  SavedWeakMap,
-  tagOf,
-  upperCase,
-} from "../../shared/builtins.js";
-import { afterPromise, mapped, toJson } from "../../shared/plain.js";
+/** @import { RequestReport } from "./requests.js" */
+
+import { dateNow, firstMatch, listenOn, pageTime, SavedWeakMap, tagOf } from "../../shared/builtins.js";
+import { afterPromise, append, toJson } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
-import { overrides } from "../overrides.js";
-import { hooks, wrap } from "../probe-link.js";
-import { bufferLog, MAX_LOG_CHARS } from "./buffer.js";
+import { addressOf } from "../activity/attribution.js";
+import { onAsk, wrap } from "../probe-link.js";
+import {
+  beginReport,
+  describeBody,
+  headerLines,
+  keepsBodies,
+  pageOrigin,
+  reportRequestBody,
+  startOfBody,
+  updateReport,
+} from "./requests.js";
+import { serviceWorkers } from "./workers.js";
 
-const SearchParams = globalAtStart("URLSearchParams");
-const Decoder = globalAtStart("TextDecoder");
-const TEXTUAL_TYPE = /^$|^text\/|json|xml|javascript|urlencoded|graphql/;
+const HeaderList = globalAtStart("Headers");
+const isOnHttps = !!firstMatch(/^https:/, pageOrigin);
 
-export function hookBodies() {
+/**
+ * Null for a request of which there is nothing to add.
+ * @param {unknown} method
+ * @param {unknown} resource
+ * @param {() => Iterable<string[]>} headers Only asked for if the browser may not see them.
+ * @param {unknown} body
+ */
+function reportRequest(method, resource, headers, body) {
+  try {
+    const controlled = !!serviceWorkers()?.controller;
+    if (!keepsBodies() && !controlled && !isOnHttps) return null;
+    const url = addressOf(resource);
+    const insecure = isOnHttps && !!firstMatch(/^http:/, url);
+    if (!firstMatch(/^https?:/, url) || !(keepsBodies() || controlled || insecure)) return null;
+    const request_headers = controlled ? headerLines(headers()) : "";
+    const report = beginReport(method, url, { controlled, insecure, request_headers });
+    reportRequestBody(report, body);
+    return report;
+  } catch {
+    // The page's own call will refuse it too.
+    return null;
+  }
+}
+
+/**
+ * @param {RequestReport} report
+ * @param {boolean} isAborted
+ */
+function reportFailure(report, isAborted) {
+  updateReport(report, { settled: dateNow(), error: isAborted ? "net::ERR_ABORTED" : "net::ERR_FAILED" });
+}
+
+/**
+ * @param {RequestReport} report
+ * @param {Response} response
+ */
+function reportResponse(report, response) {
+  const { status, statusText: status_text, headers } = response;
+  const response_headers = report.controlled ? headerLines(headers) : "";
+  updateReport(report, { settled: dateNow(), status, status_text, response_headers });
+  if (!keepsBodies() || status === 0) return;
+  afterPromise(startOfBody(response), ([response_body, unfinished]) =>
+    updateReport(report, { response_body, unfinished }),
+  );
+}
+
+function hookFetch() {
   wrap(window, "fetch", (call, args) => {
-    if (!overrides.bodies) return call(...args);
     const [input, options] = args;
-    const request = tagOf(input) === "[object Request]" && !input.bodyUsed ? input : null;
-    const sent = request?.body && !options?.body ? startOfBody(request) : describeBody(options?.body);
-    const method = asString(options?.method ?? request?.method ?? "GET");
-    const timestamp = dateNow();
-    const log = async (/** @type {Response} */ response) => {
-      const received = startOfBody(response);
-      logBodies(method, response.url, response.status, timestamp, [await sent, await received]);
-    };
-    return afterPromise(call(...args), (response) => {
-      log(response);
-      return response;
-    });
+    const request = tagOf(input) === "[object Request]" ? input : null;
+    const given = options?.headers ?? request?.headers;
+    // Reading an iterator would use it up.
+    const headers = () => new HeaderList(typeof given?.next === "function" ? [] : given);
+    const report = reportRequest(
+      options?.method ?? request?.method ?? "GET",
+      input,
+      headers,
+      options?.body ?? request,
+    );
+    if (!report) return call(...args);
+    return afterPromise(
+      call(...args),
+      (response) => {
+        try {
+          reportResponse(report, response);
+        } catch {
+          // The page's own `fetch` came before ours, and may give anything.
+        }
+        return response;
+      },
+      (cause) => {
+        reportFailure(report, !!(options?.signal ?? request?.signal)?.aborted);
+        throw cause;
+      },
+    );
   });
+}
 
-  /** @type {WeakMap<XMLHttpRequest, string>} */
-  const methods = new SavedWeakMap();
+function hookXhr() {
+  /** @type {WeakMap<XMLHttpRequest, { method: unknown, url: unknown, headers: string[][], report?: RequestReport | null }>} */
+  const opened = new SavedWeakMap();
   wrap(XMLHttpRequest.prototype, "open", (call, args, request) => {
-    call(...args);
-    methods.set(request, asString(args[0]));
-  });
-  wrap(XMLHttpRequest.prototype, "send", (call, args, /** @type {XMLHttpRequest} */ request) => {
-    if (!overrides.bodies) return call(...args);
-    const [method, sent, timestamp] = [methods.get(request) ?? "GET", describeBody(args[0]), dateNow()];
-    const finish = () => {
-      const { response, responseType, responseURL, status } = request;
-      const received = responseType === "json" ? toJson(response) : describeBody(response);
-      logBodies(method, responseURL, status, timestamp, [sent, received]);
-    };
-    listenOn(request, "loadend", finish, { once: true });
+    // Opening again calls off what was under way, with no event.
+    const earlier = opened.get(request)?.report;
+    if (earlier && !earlier.settled) finishXhr(request, earlier, true);
+    opened.set(request, { method: args[0], url: args[1], headers: [] });
     return call(...args);
   });
-}
-
-/**
- * @param {string} method
- * @param {string} url
- * @param {number} status
- * @param {number} timestamp
- * @param {(string | null)[]} bodies
- */
-function logBodies(method, url, status, timestamp, [request_body, response_body]) {
-  const entry = { method: upperCase(method), url, status, timestamp, request_body, response_body };
-  if (hooks.engaged) bufferLog("bodies", entry, false);
-}
-
-/** @param {any} body */
-function describeBody(body) {
-  if (body === null || body === undefined) return null;
-  if (typeof body === "string" || tagOf(body) === "[object URLSearchParams]") return `${body}`;
-  if (tagOf(body) !== "[object FormData]") return "[not text]";
-  const fields = mapped(body, ([name, value]) => [name, typeof value === "string" ? value : value.name]);
-  return `${new SearchParams(fields)}`;
-}
-
-/**
- * Reads a copy, and only as far as is kept.
- * @param {Request | Response} message
- */
-async function startOfBody(message) {
-  let text = "";
-  try {
-    if (!firstMatch(TEXTUAL_TYPE, message.headers.get("content-type") ?? "")) return "[not text]";
-    const [reader, decoder] = [message.clone().body?.getReader(), new Decoder()];
-    while (reader && text.length < MAX_LOG_CHARS) {
-      const { done, value } = await reader.read();
-      if (done) break;
-      text += decoder.decode(value, { stream: true });
+  wrap(XMLHttpRequest.prototype, "setRequestHeader", (call, args, request) => {
+    call(...args);
+    append(opened.get(request)?.headers ?? [], args);
+  });
+  wrap(XMLHttpRequest.prototype, "send", (call, args, /** @type {XMLHttpRequest} */ request) => {
+    const asked = opened.get(request);
+    const report =
+      asked && !asked.report && reportRequest(asked.method, asked.url, () => asked.headers, args[0]);
+    if (!report) return call(...args);
+    asked.report = report;
+    for (const name of ["load", "error", "abort", "timeout"]) {
+      const finish = () => report.settled || finishXhr(request, report, name !== "error");
+      listenOn(request, name, finish, { once: true });
     }
-    // Not awaited: cancelling a copy ends only when the page has read its own.
-    if (reader)
-      afterPromise(
-        reader.cancel(),
-        () => {},
-        () => {},
-      );
+    try {
+      return call(...args);
+    } catch (error) {
+      reportFailure(report, false);
+      throw error;
+    }
+  });
+}
+
+/**
+ * @param {XMLHttpRequest} request
+ * @param {RequestReport} report
+ * @param {boolean} isAborted If it has no answer.
+ */
+function finishXhr(request, report, isAborted) {
+  const { responseType, status, statusText: status_text } = request;
+  if (status === 0) return reportFailure(report, isAborted);
+  const response_headers = report.controlled ? request.getAllResponseHeaders() : "";
+  updateReport(report, { settled: dateNow(), status, status_text, response_headers });
+  if (!keepsBodies()) return;
+  try {
+    const { response } = request;
+    updateReport(report, {
+      response_body: describeBody(responseType === "json" ? toJson(response) : response),
+    });
   } catch {
-    // An aborted request leaves what had come.
+    // The page has made its parsed answer circular.
   }
-  return text;
+}
+
+export function hookBodies() {
+  const hookedAt = pageTime();
+  onAsk("requestsHookedAt", () => hookedAt);
+  hookFetch();
+  hookXhr();
 }

@@ -13,10 +13,10 @@ import { allMatches, filtered, joined, mapped, replaced } from "../../shared/pla
 import { toText } from "../../shared/serialize.js";
 import { attributeError } from "../activity/attribution.js";
 import { hooks, wrap } from "../probe-link.js";
-import { bufferLog, MAX_LOG_CHARS, servePageLogs } from "./buffer.js";
+import { bufferMessage, bufferNote, MAX_LOG_CHARS, servePageLogs } from "./buffer.js";
 
 /** @type {Record<string, string[]>} */
-const CONSOLE_METHODS = {
+export const CONSOLE_METHODS = {
   log: ["log", "dir", "dirxml", "table", "trace", "group", "groupCollapsed"],
   debug: ["debug"],
   info: ["info"],
@@ -29,6 +29,13 @@ const STACK_LINE = /^\s+at (?:(.*?) \()?(\S+):(\d+):(\d+)\)?$/gm;
 
 /** Reading a value can run the page's code, which may log in turn. */
 let isDescribing = false;
+/** The browser passes a worker's uncaught error on to the window, with nothing to say where it is from. */
+let lastWorkerError = "";
+
+/** @param {string} message */
+export function expectWorkerError(message) {
+  lastWorkerError = message;
+}
 
 export function hookConsole() {
   servePageLogs();
@@ -48,8 +55,15 @@ export function hookConsole() {
   listenOn(window, "error", (event) => {
     if (tagOf(event) !== "[object ErrorEvent]") return;
     const { error, message, filename: url, lineno: line, colno: column } = event;
-    logMessage("exception", "error", error ? ["Uncaught", error] : [message], error, { url, line, column });
+    // What a wrapped function throws seems to come from its wrapper.
+    const place = firstMatch(OUR_SOURCE, url) ? {} : { url, line, column };
+    const from_worker = !error && message === lastWorkerError;
+    logMessage("exception", "error", error ? ["Uncaught", error] : [message], error, {
+      ...place,
+      from_worker,
+    });
   });
+  listenOn(window, "error", noteRefusedElement, true);
   listenOn(window, "unhandledrejection", ({ reason }) => {
     logMessage("exception", "error", [REJECTED, reason], reason);
   });
@@ -63,22 +77,30 @@ export function hookConsole() {
   );
 }
 
+/** @param {any} event */
+function noteRefusedElement({ target, isTrusted }) {
+  const isSheet =
+    tagOf(target) === "[object HTMLLinkElement]" && firstMatch(/^(stylesheet|modulepreload)$/, target.rel);
+  const url = isSheet ? target.href : tagOf(target) === "[object HTMLScriptElement]" && target.src;
+  if (url && isTrusted && hooks.engaged) bufferNote("refused", url);
+}
+
 /**
  * Never throws: the page's own call must go on as if we were not here.
  * @param {string} kind
  * @param {string} level
  * @param {unknown[]} args
  * @param {any} error Its stack says where the message comes from.
- * @param {object} [place]
+ * @param {object} [place] And whatever else is known of it.
  */
-function logMessage(kind, level, args, error, place) {
+export function logMessage(kind, level, args, error, place) {
   if (isDescribing || !hooks.engaged) return;
   isDescribing = true;
   try {
     const stack = stackOf(error);
     const { url, line, column } = stack[0] ?? {};
     const message = { kind, level, text: formatMessage(args), url, line, column, ...place };
-    bufferLog("messages", { ...message, timestamp: dateNow(), stack_trace: stack }, level === "error");
+    bufferMessage({ ...message, timestamp: dateNow(), stack_trace: stack }, level === "error");
     if (level === "error") attributeError(message, args[0] === REJECTED);
   } catch {
     // The page has replaced something that we rely on.

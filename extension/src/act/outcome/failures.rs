@@ -5,7 +5,7 @@ use lendtab_protocol::policy::Shows;
 use lendtab_protocol::{Error, Notices, Reason};
 
 use crate::act::action::Action;
-use crate::page::secrets;
+use crate::page::{logs, secrets};
 use crate::state::masking;
 
 const REFUSAL_TOKENS: usize = 200;
@@ -13,6 +13,11 @@ const REFUSAL_TOKENS: usize = 200;
 impl Action<'_> {
     /// Gives the call what has failed so far, for its result or its error.
     pub(in crate::act) async fn note_failures(&mut self, is_silent: bool) {
+        if self.reaction.attribution.has_unsent
+            || self.tab.read(|tab| !tab.logs.doubts().is_empty()).unwrap_or(false)
+        {
+            _ = Box::pin(logs::collect(self.tab)).await;
+        }
         let found = self.tab.read(|tab| {
             let led_to_page = tab.loading.replaced_since(self.mark);
             let span = Span { started_ms: self.started_ms, led_to_page, is_silent };

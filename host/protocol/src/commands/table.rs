@@ -93,8 +93,8 @@ commands! {
         "locate": Locate -> Located, Read, Internal, 10;
         "screenshot": TakeScreenshot -> TakenScreenshot, Read, Screenshot, 120, was Screenshot -> ScreenshotImage;
 
-        "console": Console -> LogEntries<ConsoleMessage>, Read, Console, 30;
-        "network": Network -> LogEntries<NetworkRequest>, Read, Console, 30;
+        "console": ReadConsole -> ConsoleLog, Read, Console, 30, was Console -> LogEntries<ConsoleMessage>;
+        "network": ReadNetwork -> NetworkLog, Read, Console, 30, was Network -> LogEntries<NetworkRequest>;
         "timings": ReadTimings -> PageSpeed, Read, Console, 30, was Timings -> PageTimings;
         "evaluate": EvaluateCode -> Evaluated, Write, Evaluate, 30, was Evaluate -> Evaluated;
         "emulate": Emulate -> Emulated, Write, Window, 30;

@@ -1,6 +1,8 @@
 //! The report's sections on the page's console, requests and timings.
 
-use lendtab_protocol::commands::{ConsoleMessage, LogEntry, NetworkRequest, NetworkRequestKind, PageSpeed};
+use lendtab_protocol::commands::{
+    LogEntry, LoggedMessage, LoggedRequest, NetworkRequestKind, PageSpeed, PendingRequest, RequestFacts,
+};
 use lendtab_protocol::text::shorten;
 use maud::{Markup, html};
 
@@ -10,9 +12,10 @@ use crate::commands::evidence::assessment::counted;
 /// A longer list shows only what matters most until it is unfolded.
 const SHORT_LIST: usize = 12;
 
-pub fn console(entries: &[LogEntry<ConsoleMessage>]) -> Markup {
-    let row = |it: &ConsoleMessage| {
-        let tone = if is_error(it) {
+pub fn console(entries: &[LogEntry<LoggedMessage>]) -> Markup {
+    let row = |logged: &LoggedMessage| {
+        let it = &logged.message;
+        let tone = if is_error(logged) {
             "bad"
         } else if it.level.starts_with("warn") {
             "warn"
@@ -32,18 +35,35 @@ pub fn console(entries: &[LogEntry<ConsoleMessage>]) -> Markup {
     log(entries, "message", is_error, row)
 }
 
-pub fn network(entries: &[LogEntry<NetworkRequest>]) -> Markup {
-    let row = |it: &NetworkRequest| {
+pub fn network(entries: &[LogEntry<LoggedRequest>], pending: &[PendingRequest]) -> Markup {
+    let kind = |resource_type: &str, facts: &RequestFacts| {
+        html! { td.number { (resource_type.replace('_', " ")) @if let Some(by) = facts.answered_by { " [" (by) "]" } } }
+    };
+    let waiting = pending.iter().map(|it| {
         html! {
-            tr.(if has_failed(it) { "bad" } else { "plain" }) {
+            tr.warn {
+                td.narrow.toned { "pending" }
+                td.narrow { code { (shorten(&it.method, 12)) } }
+                td { code { (shorten(&it.url, 300)) } }
+                (kind(&it.resource_type, &it.facts))
+            }
+        }
+    });
+    let row = |logged: &LoggedRequest| {
+        let LoggedRequest { request: it, facts } = logged;
+        html! {
+            tr.(if has_failed(logged) { "bad" } else { "plain" }) {
                 td.narrow.toned { (it.status.map_or("failed".into(), |status| status.to_string())) }
                 td.narrow { code { (shorten(&it.method, 12)) } }
-                td { code { (shorten(&it.url, 300)) } small { (it.error_text) } }
-                td.number { (it.resource_type.replace('_', " ")) }
+                td { code { (shorten(&it.url, 300)) } small { (format!("{} {}", it.error_text, facts.cause).trim()) } }
+                (kind(&it.resource_type, facts))
             }
         }
     };
-    log(entries, "request", has_failed, row)
+    html! {
+        (log(entries, "request", has_failed, row))
+        @if !pending.is_empty() { (table(waiting)) }
+    }
 }
 
 fn log<T>(
@@ -96,13 +116,13 @@ pub fn timings(PageSpeed { timings, vitals }: &PageSpeed) -> Markup {
     }
 }
 
-pub fn is_error(message: &ConsoleMessage) -> bool {
-    message.level == "error"
+pub fn is_error(logged: &LoggedMessage) -> bool {
+    logged.message.level == "error"
 }
 
-pub fn has_failed(exchange: &NetworkRequest) -> bool {
+pub fn has_failed(LoggedRequest { request: exchange, facts }: &LoggedRequest) -> bool {
     // The browser asks for an icon by itself.
     let is_refused =
         exchange.status.is_some_and(|status| status >= 400) && !exchange.url.ends_with("/favicon.ico");
-    exchange.kind == NetworkRequestKind::Failure || is_refused
+    exchange.kind == NetworkRequestKind::Failure || is_refused || !facts.cause.is_empty()
 }

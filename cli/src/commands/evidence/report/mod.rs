@@ -35,7 +35,7 @@ pub fn render(capture: &Capture, files: &[NamedFile]) -> String {
         ("page", "The page", page(capture)),
         ("steps", "What was done", of_trace(capture, steps::steps)),
         ("console", "Console", shown(&capture.console, |entries| logs::console(entries))),
-        ("network", "Network", shown(&capture.network, |entries| logs::network(entries))),
+        ("network", "Network", shown(&capture.network, |entries| logs::network(entries, &capture.pending))),
         ("timings", "Page timings", shown(&capture.timings, logs::timings)),
         ("files", "Files", listing(files, capture)),
     ];
@@ -203,6 +203,7 @@ mod tests {
             timings: Err(error.clone()),
             console: Err(error.clone()),
             network: Err(error),
+            pending: Vec::new(),
             notes: Vec::new(),
         };
         let report = render(&capture, &[]);

@@ -1,13 +1,17 @@
 //! What a tab has logged and requested.
 
+mod console;
+mod network;
+
 use std::fmt;
 
 use clap::{Args, value_parser};
 use serde::{Deserialize, Serialize};
 
+pub use self::console::*;
+pub use self::network::*;
 use crate::TabId;
 use crate::imitation::further_lines;
-use crate::policy::{CallInfo, ClientPolicy, Policy, ResultInfo, declare, declare_client, declare_replies};
 use crate::text::{one_line, quote};
 
 /// The most that is kept of any one text.
@@ -23,7 +27,7 @@ pub struct LogRange {
     /// At most this many, up to 200 [default: 50]
     #[arg(long, value_parser = value_parser!(u32).range(1..))]
     pub limit: Option<u32>,
-    /// Cut each text to this length, up to 4096 [default: 1000]
+    /// Cut each text to this length [default: 1000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub max_text_chars: Option<u32>,
 }
@@ -145,10 +149,16 @@ impl<T: fmt::Display> fmt::Display for LogEntries<T> {
     }
 }
 
-/// Further lines are indented, so that a message cannot pass for another entry.
 impl fmt::Display for ConsoleMessage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", one_line(&self.level), format!("{:?}", self.kind).to_lowercase())?;
+        self.write(f, "")
+    }
+}
+
+impl ConsoleMessage {
+    /// Further lines are indented, so that a message cannot pass for another entry.
+    fn write(&self, f: &mut fmt::Formatter, marks: &str) -> fmt::Result {
+        write!(f, "{} {}{marks}", one_line(&self.level), format!("{:?}", self.kind).to_lowercase())?;
         if !self.url.is_empty() {
             let place: String = self.line.iter().chain(&self.column).map(|at| format!(":{at}")).collect();
             write!(f, " [{}{place}]", one_line(&self.url))?;
@@ -162,11 +172,21 @@ impl fmt::Display for ConsoleMessage {
 
 impl fmt::Display for NetworkRequest {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.write_outcome(f)?;
+        self.write_bodies(f)
+    }
+}
+
+impl NetworkRequest {
+    fn write_outcome(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let request = one_line(&format!("{} {}", self.method, self.url));
         match self.kind {
-            NetworkRequestKind::Response => write!(f, "{} {request}", self.status.unwrap_or_default())?,
-            NetworkRequestKind::Failure => write!(f, "FAILED {request} - {}", one_line(&self.error_text))?,
+            NetworkRequestKind::Response => write!(f, "{} {request}", self.status.unwrap_or_default()),
+            NetworkRequestKind::Failure => write!(f, "FAILED {request} - {}", one_line(&self.error_text)),
         }
+    }
+
+    fn write_bodies(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (name, body) in [("request", &self.request_body), ("response", &self.response_body)] {
             if let Some(body) = body {
                 write!(f, "\n  {name}: {}", quote(body))?;
@@ -174,18 +194,4 @@ impl fmt::Display for NetworkRequest {
         }
         Ok(())
     }
-}
-
-declare! {
-    Console: Policy::PAGE_LOG, |_| CallInfo::plain("Read the page’s console");
-    Network: Policy::PAGE_LOG, |_| CallInfo::plain("List the page’s requests");
-}
-
-declare_replies! {
-    LogEntries<ConsoleMessage>, LogEntries<NetworkRequest>: |it| ResultInfo::in_tab(it.tab_id);
-}
-
-declare_client! {
-    Console: ClientPolicy::PAGE_LOG;
-    Network: ClientPolicy::PAGE_LOG;
 }
