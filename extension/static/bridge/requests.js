@@ -27,18 +27,37 @@ function bodyText({ formData, raw } = {}) {
   return `${new URLSearchParams(fields)}`.slice(0, MAX_BODY_BYTES);
 }
 
-/** @param {string} name @param {any} details */
-function onRequestEvent(name, { requestHeaders, responseHeaders, requestBody, ...details }) {
-  if (details.url.endsWith("#lendtab-redrawing")) return;
+/**
+ * @param {string} name
+ * @param {any} details
+ */
+function emitRequest(name, details) {
+  const { tabId, frameId, requestId, type, method, url, redirectUrl, timeStamp } = details;
+  const { statusCode, statusLine, fromCache, error } = details;
   /** @type {chrome.webRequest.HttpHeader[]} */
-  const headers = requestHeaders ?? responseHeaders ?? [];
-  if (name === "RequestAnswered") notePdfLoad({ ...details, responseHeaders: headers });
+  const headers = details.requestHeaders ?? details.responseHeaders ?? [];
   emit(name, {
-    ...details,
+    ...{ tabId, frameId, requestId, type, method, url, redirectUrl, timeStamp },
+    ...{ statusCode, statusLine, fromCache, error },
     contentType: headers.find((it) => /^content-type$/i.test(it.name))?.value,
     headers: headers.map((it) => `${it.name}: ${it.value ?? "[not text]"}`).join("\n"),
-    body: bodyText(requestBody),
+    body: bodyText(details.requestBody),
   });
+}
+
+/**
+ * @param {string} name
+ * @param {any} details
+ * @param {Map<string, unknown>} heard Answers that the browser is checking. They are news only if it refuses them.
+ */
+function onRequestEvent(name, details, heard) {
+  const { requestId, url, method } = details;
+  if (url.endsWith("#lendtab-redrawing")) return;
+  if (name === "RequestHeard" && method !== "OPTIONS") return void heard.set(requestId, details);
+  if (name === "RequestFailed" && heard.has(requestId)) emitRequest("RequestHeard", heard.get(requestId));
+  heard.delete(requestId);
+  if (name === "RequestAnswered") notePdfLoad({ responseHeaders: [], ...details });
+  emitRequest(name, details);
 }
 
 /**
@@ -68,8 +87,9 @@ bridge.watchRequests = (tabId, wanted) => {
     ["RequestFailed", webRequest.onErrorOccurred, ["extraHeaders"]],
   ];
   const urls = ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*"];
+  const heard = new Map();
   const removers = events.map(([name, event, extra, types]) => {
-    const listener = (/** @type {unknown} */ details) => onRequestEvent(name, details);
+    const listener = (/** @type {unknown} */ details) => onRequestEvent(name, details, heard);
     event.addListener(listener, { urls, tabId, types }, extra);
     return () => event.removeListener(listener);
   });

@@ -231,10 +231,7 @@ test("a service worker's answers are listed as the worker's, and what it lets th
   );
   await agent("evaluate", "void fetch('stuck')");
   await matching(agent, /PENDING GET .*stuck/);
-  assert.match(
-    await agent("console"),
-    /^note: nothing that is logged in this page's service worker can be seen/m,
-  );
+  assert.match(await agent("console"), /^note: console calls are not seen in the service worker/m);
 
   await agent("navigate", server.url("/app/offline"));
   await server.reported("ran");

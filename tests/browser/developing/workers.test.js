@@ -28,6 +28,7 @@ test("a worker's messages and errors are logged with their place, and fail the c
   ];
   await eventually(() => logged(agent), ["classic", "module", "inline"].flatMap(expected).sort());
   const printed = await agent("console");
+  assert.doesNotMatch(printed, /^note:/m);
   for (const url of [classic, module])
     assert.ok(printed.includes(`error console (worker) [${url}:2:13]`), printed);
   await agent.fails("assertion_failed", "assert", "--no-console-errors", "--timeout", "300ms");
@@ -86,7 +87,8 @@ for (const [name, headers, html] of [
     const printed = await agent("console");
     assert.match(printed, /error exception \(worker\) \[.*throws.js:2:\d+\] Uncaught TypeError: at once/);
     assert.match(printed, /absent.js\] Failed to load: the worker did not start/);
-    assert.equal(/^note: nothing that is logged in this page's workers/m.test(printed), !!headers);
+    // With no CSP, those are the workers that a worker started.
+    assert.match(printed, /^note: console calls are not seen in some workers/m);
   });
 }
 
@@ -102,7 +104,7 @@ test("a shared or a service worker that does not start is logged", async () => {
       /the worker did not start/,
       /did not finish installing/,
       /Failed to register.*404/,
-      /^note: .*shared worker or service worker/m,
+      /^note: .*shared worker, or in the service worker/m,
     ].map((it) => it.test(printed));
   };
   await eventually(says, [true, true, true, true]);

@@ -3,10 +3,12 @@
 /** @import { RequestReport } from "./requests.js" */
 
 import { dateNow, firstMatch, listenOn, pageTime, SavedWeakMap, tagOf } from "../../shared/builtins.js";
-import { afterPromise, append, toJson } from "../../shared/plain.js";
+import { afterPromise, append } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
+import { toText } from "../../shared/serialize.js";
 import { addressOf } from "../activity/attribution.js";
 import { onAsk, wrap } from "../probe-link.js";
+import { MAX_BODY_CHARS } from "./buffer.js";
 import {
   beginReport,
   describeBody,
@@ -122,7 +124,8 @@ function hookXhr() {
     asked.report = report;
     for (const name of ["load", "error", "abort", "timeout"]) {
       const finish = () => report.settled || finishXhr(request, report, name !== "error");
-      listenOn(request, name, finish, { once: true });
+      // Before the page's own listeners, which may change a parsed answer.
+      listenOn(request, name, finish, { capture: true, once: true });
     }
     try {
       return call(...args);
@@ -144,14 +147,11 @@ function finishXhr(request, report, isAborted) {
   const response_headers = report.controlled ? request.getAllResponseHeaders() : "";
   updateReport(report, { settled: dateNow(), status, status_text, response_headers });
   if (!keepsBodies()) return;
-  try {
-    const { response } = request;
-    updateReport(report, {
-      response_body: describeBody(responseType === "json" ? toJson(response) : response),
-    });
-  } catch {
-    // The page has made its parsed answer circular.
-  }
+  const { response } = request;
+  const isParsed = responseType === "json" && response !== null;
+  updateReport(report, {
+    response_body: describeBody(isParsed ? toText(response, MAX_BODY_CHARS) : response),
+  });
 }
 
 export function hookBodies() {

@@ -101,18 +101,20 @@ export function workerPrelude({ url, script, name, isModule, levels }) {
 
   const burst = { endsAt: 0, logs: 0, errors: 0, dropped: 0 };
 
+  function tellDropped() {
+    if (burst.dropped > 0) channel.postMessage({ dropped: burst.dropped });
+    burst.dropped = 0;
+  }
+
   /** @type {(kind: string, level: string, args: unknown[], error: any) => void} */
   function tell(kind, level, args, error) {
     if (!isHeard) return;
     if (now() > burst.endsAt) Object.assign(burst, { endsAt: now() + BURST_MS, logs: 0, errors: 0 });
     if (++burst[level === "error" ? "errors" : "logs"] > MAX_IN_BURST) {
-      const tellDropped = () => {
-        channel.postMessage({ dropped: burst.dropped });
-        burst.dropped = 0;
-      };
       if (burst.dropped++ === 0) setTimeout(tellDropped);
       return;
     }
+    tellDropped();
     // Reading a value can run the worker's code, which may log in turn.
     isHeard = false;
     try {
@@ -139,6 +141,10 @@ export function workerPrelude({ url, script, name, isModule, levels }) {
     }
     intercept(console, "assert", (call, args) => {
       if (!args[0]) tell("console", "error", ["Assertion failed:", ...args.slice(1)], new Error());
+      return call(args);
+    });
+    intercept(scope, "Worker", (call, args) => {
+      channel.postMessage({ nested: true });
       return call(args);
     });
     addEventListener("unhandledrejection", ({ reason }) =>

@@ -74,6 +74,7 @@ function startWithPrelude(make, url, options) {
   const channel = new WorkerChannel(name);
   channel.onmessage = ({ data }) => {
     if (data.dropped) countDropped(data.dropped);
+    else if (data.nested) bufferNote("unheard", "dedicated");
     else if (data.failed) dispatchOn(worker, new SavedEvent("error", { cancelable: true }));
     else logMessage(data.kind, data.level, data.args, data, { from_worker: true });
   };

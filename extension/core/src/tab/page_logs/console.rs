@@ -78,12 +78,12 @@ impl PageLogs {
     /// What the console cannot show of this page's workers.
     pub fn unheard(&self) -> Option<String> {
         let names = self.unheard.iter().map(|kind| match kind {
-            Unheard::Dedicated => "workers (but for uncaught errors)",
-            Unheard::Shared => "shared worker",
-            Unheard::Service => "service worker",
+            Unheard::Dedicated => "some workers (uncaught errors are)",
+            Unheard::Shared => "the shared worker",
+            Unheard::Service => "the service worker",
         });
-        let names = Vec::from_iter(names).join(" or ");
-        (!names.is_empty()).then(|| format!("nothing that is logged in this page's {names} can be seen"))
+        let names = Vec::from_iter(names).join(", or in ");
+        (!names.is_empty()).then(|| format!("console calls are not seen in {names}"))
     }
 
     /// With the notes that go with it.

@@ -103,7 +103,9 @@ pub fn tokens_in(request_headers: &str) -> impl Iterator<Item = &str> {
     pairs(request_headers).filter_map(|(name, value)| {
         let token = value.strip_prefix("Bearer ").unwrap_or(value);
         let is_token = !token.contains(' ') && is_opaque(token) && !name.eq_ignore_ascii_case("cookie");
-        (is_token && is_credential(name, value)).then_some(token)
+        // A new one with each request would crowd out the secrets that last.
+        let is_single_use = ["signature", "dpop"].iter().any(|it| name.to_ascii_lowercase().contains(it));
+        (is_token && !is_single_use && is_credential(name, value)).then_some(token)
     })
 }
 

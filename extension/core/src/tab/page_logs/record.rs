@@ -131,7 +131,11 @@ impl Record {
     }
 
     pub(super) fn is_live(&self, page_since_ms: u64) -> bool {
-        self.is_open && (self.started_ms >= page_since_ms || self.request.resource_type == PAGE)
+        // Only the hooks hear a socket close, and they do not see a worker's.
+        let is_unwatched = self.request.status == Some(101) && self.page_id.is_empty();
+        self.is_open
+            && !is_unwatched
+            && (self.started_ms >= page_since_ms || self.request.resource_type == PAGE)
     }
 
     /// With whether a text of it was cut.

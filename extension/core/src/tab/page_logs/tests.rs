@@ -98,6 +98,28 @@ fn a_line_stands_between_pages_whatever_is_filtered_out() {
 }
 
 #[test]
+fn a_socket_is_said_to_be_open_only_if_its_end_would_be_heard() {
+    let mut logs = PageLogs::default();
+    for stage in [Stage::Begun, Stage::Answered, Stage::Ended] {
+        let (resource_type, status) = (record::WEBSOCKET, Some(101));
+        let seen = Sighting {
+            stage,
+            id: "1",
+            method: "POST",
+            url: API,
+            resource_type,
+            status,
+            ..Default::default()
+        };
+        logs.take_sighting(&seen, BODIES, 10);
+    }
+    let is_open = |logs: &PageLogs| network(logs, json!({})).log.entries[0].record.facts.open;
+    assert!(!is_open(&logs));
+    tell(&mut logs, report("1", json!({ "is_socket": true })), BODIES);
+    assert!(is_open(&logs));
+}
+
+#[test]
 fn a_bad_filter_is_refused() {
     for asked in ["40", "xxx", "4x4", "600", "404,", "é4"]
         .map(|it| json!({ "status": it }))
