@@ -21,6 +21,8 @@ import { capture, capturedRoots } from "./capture/kept/kept.js";
 import { maskAttributes } from "./capture/selectors.js";
 import { bind, bindTwins } from "./dom/refs.js";
 import { pageSecrets } from "./dom/secrets.js";
+import { awaitedSheets, supplySheets } from "./emulation/foreign-sheets.js";
+import { followMedia, mediaGaps } from "./emulation/media.js";
 import { followDownloadLink } from "./files/download-links.js";
 import { discardFiles, dropFiles, expectFiles, fillPicker, storePiece } from "./files/uploads.js";
 import { freeNavigations } from "./hidden-page/prerenders.js";
@@ -112,7 +114,12 @@ const OPERATIONS = {
   describeScene,
   framePlace,
   readFontSheets,
-  setOverrides,
+  setOverrides(overrides) {
+    setOverrides(overrides);
+    followMedia(overrides);
+  },
+  supplySheets,
+  mediaGaps,
   seemInFront: (/** @type {boolean} */ wanted) => void askHooks("seemInFront", wanted),
   takePageLogs,
   answerAboutLoad,
@@ -124,6 +131,9 @@ const OPERATIONS = {
 
 /** JSON writes a lone surrogate as an escape that Rust refuses. */
 const ESCAPED_SURROGATE = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g;
+
+/** What must wait for the style sheets that `emulate` is replacing. */
+const NEEDS_STYLES = /^(capture|describeScene|nextFrame)/;
 
 /** @type {string | null} */
 let leaseHolder = null;
@@ -141,6 +151,8 @@ async function answerWorker(session, operation, request) {
   if (lease.signal.aborted) return "";
   if (operation === "longAnswer") return takeLongAnswer(request);
   askHooks("engage");
+  const sheets = NEEDS_STYLES.test(operation) && awaitedSheets();
+  if (sheets) await sheets;
   try {
     const json = JSON.stringify({ Ok: (await OPERATIONS[operation](JSON.parse(request))) ?? null });
     await reportsDelivered();

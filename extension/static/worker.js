@@ -91,7 +91,11 @@ notifications.onClicked.addListener((id) => emit("NotificationClicked", [id, 0])
 notifications.onButtonClicked.addListener((id, button) => emit("NotificationClicked", [id, button]));
 
 // The built-in shortcut toggles, and would shut a request that had just opened the popup by itself.
-chrome.commands.onCommand.addListener(() => chrome.action.openPopup().catch(() => {}));
+chrome.commands.onCommand.addListener((_, tab) =>
+  chrome.action.openPopup().catch(async () => {
+    if (tab && (await windows.get(tab.windowId)).type === "popup") emit("ShortcutInBareWindow", null);
+  }),
+);
 
 // These only wake a stopped worker, which then connects.
 runtime.onStartup.addListener(() => {});

@@ -1,6 +1,7 @@
 // What the style sheets' selectors say. Each sheet is read once, and again when it has been edited.
 
 import { askHooks } from "../runtime/hook-link.js";
+import { emulatedMedia } from "../shared/media/queries.js";
 
 /**
  * @typedef {object} SheetScan
@@ -104,7 +105,7 @@ export function sheetEdits(sheets) {
   const [isComplete, edits] = hookedEdits;
   // A script may hold a rule from before the hooks came, and write to it unseen.
   const rules = isComplete ? [] : sheets.flatMap((sheet) => scanOf(sheet)?.styles ?? []);
-  return edits + rules.map((style) => style.cssText).join("}");
+  return emulatedMedia.rewrites + edits + rules.map((style) => style.cssText).join("}");
 }
 
 /**

@@ -2,7 +2,8 @@
 
 import { defineProperty, descriptorOf, firstMatch, ownKeys, parseJson } from "../shared/builtins.js";
 import { replaced } from "../shared/plain.js";
-import { hooks, markOnResponse, onAsk, onModeChange, tellProbe, wrap, wrapped } from "./probe-link.js";
+import { overrideMedia } from "./emulation/media.js";
+import { hooks, markOnResponse, onAsk, onModeChange, tellProbe, wrapped } from "./probe-link.js";
 
 /**
  * @typedef {object} Overrides
@@ -10,6 +11,8 @@ import { hooks, markOnResponse, onAsk, onModeChange, tellProbe, wrap, wrapped } 
  * @property {string[] | null} [languages]
  * @property {boolean | null} [mobile]
  * @property {number | null} [touchPoints]
+ * @property {Record<string, string>} [media]
+ * @property {boolean} [offline]
  * @property {boolean} [bodies]
  */
 
@@ -25,7 +28,6 @@ const PLATFORMS = {
   Macintosh: "MacIntel",
 };
 const PLATFORM_WORD = /iPhone|iPad|Android|Windows|Macintosh/;
-const POINTER_QUERY = /\(\s*(?:any-)?(pointer|hover)\s*:\s*(\w+)\s*\)/g;
 
 let isNavigatorHooked = false;
 let hasOwnTouchHandler = false;
@@ -53,6 +55,7 @@ function applyOverrides(given) {
   } else if (!touchPoints && hasOwnTouchHandler) {
     hasOwnTouchHandler = !Reflect.deleteProperty(window, "ontouchstart");
   }
+  overrideMedia(overrides.media ?? {});
 }
 
 function hookNavigator() {
@@ -69,12 +72,6 @@ function hookNavigator() {
     mobile: () => overrides.mobile,
     brands: () => overrides.userAgent && [],
     platform: () => overrides.userAgent && "",
-  });
-  wrap(window, "matchMedia", (call, args) => {
-    if (!overrides.touchPoints || typeof args[0] !== "string") return call(...args);
-    const answer = (/** @type {RegExpExecArray} */ [, feature, value]) =>
-      value === (feature === "pointer" ? "coarse" : "none") ? "(width >= 0px)" : "(width < 0px)";
-    return call(replaced(args[0], POINTER_QUERY, answer));
   });
 }
 

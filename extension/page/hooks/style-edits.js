@@ -1,6 +1,7 @@
 // Tells the probe of changes to styles and trees that no mutation shows, so that it does not keep a stale capture.
 
 import { applyTo, defineProperty, descriptorOf, SavedSet } from "../shared/builtins.js";
+import { emulatedMedia } from "../shared/media/queries.js";
 import { globalAtStart } from "../shared/realm.js";
 import { onEveryRoot } from "./hidden-page/roots.js";
 import { hooks, onAsk, wrap, wrapped } from "./probe-link.js";
@@ -58,7 +59,7 @@ export function trackStyleEdits() {
     if (root.isConnected) edits++;
   });
   onAsk("styleEdits", () => {
-    let text = `${edits}`;
+    let text = `${edits} ${emulatedMedia.rewrites}`;
     for (const rule of held) text += applyTo(styleOf, rule, []).cssText;
     return [hooks.early, text];
   });

@@ -26,6 +26,8 @@ pub enum Event {
     HostDisconnected(String),
 
     PanelOpened,
+    /// The person has asked for the popup in a window that has no toolbar to show it.
+    ShortcutInBareWindow,
     Intent(Intent),
     StreamEnded(TabId),
     /// A batch of log entries, after its sender.
@@ -84,6 +86,8 @@ pub enum PageReport {
     Blocked(bool),
     /// A call that would need a gesture.
     Gesture(Caller, PageCall),
+    /// The addresses of style sheets that it may not read, and needs for `emulate`.
+    ForeignSheets(Vec<String>),
     /// The person used mouse or keyboard.
     Input,
     /// The same, while the key shield was up.

@@ -23,7 +23,7 @@ extern "C" {
     fn isAwake(tab: TabId) -> bool;
     fn injectProbe(tab: TabId, frame: i32, document: Option<&str>) -> Promise;
     fn frameAddresses(tab: TabId) -> Promise;
-    fn fetchStyleSheet(url: &str) -> Promise;
+    fn fetchStyleSheet(url: &str, cache: &str) -> Promise;
     fn fetchScriptFile(url: &str, max_bytes: usize) -> Promise;
     fn runCode(tab: TabId, frame: i32, code: &str, options: &str, document: Option<&str>) -> Promise;
 }
@@ -81,7 +81,12 @@ pub async fn frame_addresses(tab: TabId) -> BrowserResult<Vec<String>> {
 
 /// The text of a style sheet, fetched without the person's cookies.
 pub async fn fetch_style_sheet(url: &str) -> Option<String> {
-    settle(|| Ok(fetchStyleSheet(url).into())).await.ok()?.as_string()
+    settle(|| Ok(fetchStyleSheet(url, "force-cache").into())).await.ok()?.as_string()
+}
+
+/// The same for a sheet that is to take the place of the page's, and so must not be an earlier version.
+pub async fn fetch_current_style_sheet(url: &str) -> Option<String> {
+    settle(|| Ok(fetchStyleSheet(url, "no-cache").into())).await.ok()?.as_string()
 }
 
 /// A script or a source map.

@@ -73,6 +73,14 @@ pub async fn create_for(tab: TabId) -> BrowserResult<Window> {
     call("windows.create", json!([{ "tabId": tab, "focused": false }])).await
 }
 
+/// The same, in a window without a toolbar or tabs, which can be much narrower.
+pub async fn create_bare_for(tab: TabId, bounds: Bounds) -> BrowserResult<Window> {
+    let mut properties = json!(bounds);
+    (properties["tabId"], properties["type"], properties["focused"]) =
+        (json!(tab), json!("popup"), json!(false));
+    call("windows.create", json!([properties])).await
+}
+
 pub async fn set_focused(window: WindowId, focused: bool) -> BrowserResult<Window> {
     update(window, json!({ "focused": focused })).await
 }

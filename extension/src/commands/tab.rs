@@ -13,7 +13,7 @@ use crate::browser::windows;
 use crate::page::dialogs::{self, DialogAnswers};
 use crate::page::navigation;
 use crate::runtime::clock::uninterrupted;
-use crate::session::{agent_window, leases, loans, receipts};
+use crate::session::{agent_window, devices, leases, loans, receipts};
 use crate::state::handles::InSession;
 use crate::state::{masking, registry};
 use crate::user::focus;
@@ -29,6 +29,9 @@ impl Handle<TabList> for InSession {
 
 /// How this session may see a tab. Other sessions' tabs are not its business.
 fn listing(session: &InSession, tab: Tab) -> Option<TabInfo> {
+    if devices::placeholder::is(&tab) {
+        return None;
+    }
     let Tab { id: tab_id, window_id, active, incognito, mut title, mut url, .. } = tab;
     let lease = registry::read(|registry| registry.lease(tab_id).cloned());
     let current = registry::session(session.id(), Session::current_tab) == Ok(Some(tab_id));
@@ -113,11 +116,12 @@ impl Handle<TabKeep> for InSession {
         let session = self.id().to_owned();
         self.call().effect.set(EffectState::Committed);
         let kept = uninterrupted(async move {
+            let is_in_device_window = devices::window::of(tab_id).is_some();
             // It is the person's from here on, even if the move fails.
             receipts::settle((Kind::Tab, tab_id), ResourceState::Retained, "handed to the person");
             leases::release(tab_id);
-            // Chrome moves no tab out of a popup window, and nothing of the session's is in one.
-            if windows::get(tabs::get(tab_id).await?.window_id).await?.is_normal() {
+            // A page's own popup stays as the page made it, and nothing of the session's is in one.
+            if is_in_device_window || windows::get(tabs::get(tab_id).await?.window_id).await?.is_normal() {
                 _ = tabs::ungroup(tab_id).await;
                 loans::move_out(tab_id, ANY_WINDOW).await?;
                 receipts::note_new_window(&session, tab_id).await;

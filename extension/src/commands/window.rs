@@ -7,7 +7,7 @@ use lendtab_protocol::{Handle, Result};
 
 use crate::browser::windows;
 use crate::page::key_shield::Purpose;
-use crate::session::{agent_window, foreground};
+use crate::session::{agent_window, devices, foreground};
 use crate::state::handles::InSession;
 use crate::user::focus;
 
@@ -15,6 +15,9 @@ impl Handle<WindowResize> for InSession {
     async fn handle(&self, WindowResize { width, height }: WindowResize) -> Result<WindowResized> {
         let window_id = agent_window::ensure(self.id()).await?;
         let bounds = windows::resize(window_id, width.into(), height.into()).await?.bounds;
+        if devices::window::of_current_tab(self.id()).await? != window_id {
+            self.call().note("the current tab keeps its emulated viewport until `bsk emulate --off`");
+        }
         Ok(WindowResized {
             window_id,
             width: bounds.width.unsigned_abs(),
@@ -25,7 +28,7 @@ impl Handle<WindowResize> for InSession {
 
 impl Handle<WindowMove> for InSession {
     async fn handle(&self, WindowMove { x, y }: WindowMove) -> Result<WindowMoved> {
-        let window_id = agent_window::ensure(self.id()).await?;
+        let window_id = devices::window::of_current_tab(self.id()).await?;
         let bounds = windows::move_to(window_id, x, y).await?.bounds;
         Ok(WindowMoved { window_id, x: bounds.left, y: bounds.top })
     }
@@ -34,7 +37,7 @@ impl Handle<WindowMove> for InSession {
 impl Handle<WindowRaise> for InSession {
     async fn handle(&self, _: WindowRaise) -> Result<WindowChanged> {
         let reason = check_reason(self.call().scope.foreground.as_deref().unwrap_or_default())?;
-        let window_id = agent_window::ensure(self.id()).await?;
+        let window_id = devices::window::of_current_tab(self.id()).await?;
         foreground::raise(self.id(), window_id, None, reason, Purpose::Takeover).await?;
         Ok(WindowChanged { window_id, state: "raised".into() })
     }
@@ -42,7 +45,7 @@ impl Handle<WindowRaise> for InSession {
 
 impl Handle<WindowLower> for InSession {
     async fn handle(&self, _: WindowLower) -> Result<WindowChanged> {
-        let window_id = agent_window::ensure(self.id()).await?;
+        let window_id = devices::window::of_current_tab(self.id()).await?;
         let restored = focus::give_back(window_id).await;
         self.call().notices.borrow_mut().focus_restored = Some(restored);
         Ok(WindowChanged { window_id, state: "lowered".into() })
@@ -51,7 +54,7 @@ impl Handle<WindowLower> for InSession {
 
 impl Handle<WindowAlert> for InSession {
     async fn handle(&self, _: WindowAlert) -> Result<WindowChanged> {
-        let window_id = agent_window::ensure(self.id()).await?;
+        let window_id = devices::window::of_current_tab(self.id()).await?;
         windows::flash(window_id).await?;
         Ok(WindowChanged { window_id, state: "alerted".into() })
     }

@@ -20,7 +20,8 @@ pub struct Shape {
     pub corner: Option<(i32, i32)>,
 }
 
-async fn new_window(shape: Shape) -> Result<Tab> {
+/// Gives its one blank tab.
+pub async fn new_window(shape: Shape) -> Result<Tab> {
     let others = windows::all().await?.into_iter().filter(|window| window.state != WindowState::Minimized);
     let others: Vec<_> = others.map(|window| window.bounds).collect();
     let bounds = place(&windows::screens().await?, &others, shape.size);

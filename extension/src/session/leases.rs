@@ -6,6 +6,7 @@ use lendtab_core::view::CaptureRequest;
 use lendtab_protocol::{Result, TabId};
 use wasm_bindgen_futures::spawn_local;
 
+use super::devices::placeholder;
 use super::journal;
 use crate::access::network;
 use crate::browser::events::watch_requests;
@@ -52,11 +53,18 @@ pub fn on_new_document(tab: TabId, frame: i32) {
     });
     spawn_local(async move {
         probe::inject(tab, frame, &session).await;
+        // A read must not come before the styles that the hooks cannot reach have been seen to.
+        let restyles = !overrides::of(tab).media().is_empty();
+        if restyles {
+            overrides::tell_frame(tab, frame).await;
+        }
         tab_state::update(tab, |tab| tab.awaiting_probe.remove(&frame));
         presence::tell_frame(tab, frame).await;
         key_shield::tell_frame(tab, frame, &session).await;
         record_person(tab, frame).await;
-        overrides::tell_frame(tab, frame).await;
+        if !restyles {
+            overrides::tell_frame(tab, frame).await;
+        }
     });
 }
 
@@ -94,6 +102,9 @@ pub fn release(tab: TabId) {
     hooks::unmark(tab);
     live::stop(tab);
     overrides::undo(tab);
+    if lease.device_window.is_some() {
+        spawn_local(placeholder::remove_spare());
+    }
     network::update_soon();
     spawn_local(probe::withdraw(tab));
     tabs::set_discardable(tab, lease.home.is_none_or(|home| home.auto_discardable));

@@ -119,7 +119,10 @@ pub fn lose(tab: TabId, how: &str) {
 
 /// Puts a tab where `home` says.
 pub async fn restore(tab: TabId, home: &ReturnPlace) -> Result<Tab> {
-    tabs::ungroup(tab).await?;
+    // A device window has no groups, and refuses to be asked.
+    if tabs::get(tab).await?.group().is_some() {
+        tabs::ungroup(tab).await?;
+    }
     let window = move_out(tab, home.window).await?;
     tabs::set_pinned(tab, home.pinned).await?;
     // Across windows Chrome refuses an index inside a group; within one it lets the tab join.

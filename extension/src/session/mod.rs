@@ -2,6 +2,7 @@
 
 pub mod admission;
 pub mod agent_window;
+pub mod devices;
 pub mod download_tracking;
 pub mod foreground;
 pub mod idle;

@@ -1,12 +1,13 @@
 //! Tabs and windows that a leased tab opens. They join its session.
 
 use lendtab_core::address::is_web_page;
-use lendtab_protocol::{ClosedTab, Notices, TabId, WindowId};
+use lendtab_protocol::{ClosedTab, Notices, Result, TabId, WindowId};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{agent_window, leases, receipts};
+use super::{agent_window, devices, leases, receipts};
 use crate::access::gate;
-use crate::browser::tabs::{self, Tab};
+use crate::browser::tabs::{self, Tab, TabFilter};
+use crate::browser::windows;
 use crate::state::handles::OnTab;
 use crate::state::{pending_notices, registry, tab_state};
 use crate::user::focus;
@@ -38,14 +39,46 @@ pub fn on_opened(opener: TabId, id: TabId, url: String) {
     if ours == Some(true) {
         spawn_local(async move {
             if let Ok(tab) = tabs::get(id).await {
-                hand_focus_back(&session, tab.window_id).await;
+                let is_stray = fetch_stray(&session, opener, &tab).await.unwrap_or(true);
+                if !is_stray || !focus::is_owed_to(tab.window_id) {
+                    hand_focus_back(&session, tab.window_id).await;
+                }
                 put_in_order(&session, &tab).await;
             }
             tab_state::update(opener, |opener| {
                 opener.popups.focus_grabs = opener.popups.focus_grabs.saturating_sub(1)
             });
         });
+    } else if devices::window::of(opener).is_some() {
+        spawn_local(async move { _ = show_stray(&session, opener, id).await });
     }
+}
+
+/// A device window has no room for tabs, so Chrome opens them in the window that was used last, which may be the
+/// person's. This moves such a tab to the Agent Window, and says whether it was one.
+async fn fetch_stray(session: &str, opener: TabId, tab: &Tab) -> Result<bool> {
+    let is_at_home = registry::session(session, |it| it.window)? == Some(tab.window_id);
+    if devices::window::of(opener).is_none() || is_at_home || !windows::get(tab.window_id).await?.is_normal()
+    {
+        return Ok(false);
+    }
+    let others =
+        tabs::query(TabFilter::InWindow(tab.window_id)).await?.into_iter().filter(|it| it.id != tab.id);
+    if let Some(shown) = others.max_by_key(|it| (it.active, it.last_accessed as u64)) {
+        tabs::activate(shown.id).await?;
+    }
+    devices::window::move_to_agent_window(&OnTab::outside_call(session, tab.id)?).await?;
+    Ok(true)
+}
+
+/// The same for a tab that the person has opened, and so wants to see.
+async fn show_stray(session: &str, opener: TabId, id: TabId) -> Result<()> {
+    let tab = tabs::get(id).await?;
+    if fetch_stray(session, opener, &tab).await? && tab.active {
+        tabs::activate(id).await?;
+        focus::take(tabs::get(id).await?.window_id).await?;
+    }
+    Ok(())
 }
 
 /// Chrome focuses whatever `window.open` makes, and no setting stops it.
@@ -60,7 +93,7 @@ async fn hand_focus_back(session: &str, window: WindowId) {
 }
 
 async fn put_in_order(session: &str, tab: &Tab) {
-    if registry::is_agent_window(tab.window_id) {
+    if registry::session(session, |it| it.window) == Ok(Some(tab.window_id)) {
         _ = agent_window::mark(session, tab.id, tab.window_id).await;
         focus::show_current_tab(session).await;
     }

@@ -1,12 +1,12 @@
 //! Picking up after a stopped worker, a reloaded extension or a restarted browser.
 
-use lendtab_core::session::stored_leases::{Place, StoredLeases};
+use lendtab_core::session::stored_leases::{NO_TAB_STRIP, Place, StoredLeases};
 use lendtab_protocol::Result;
 use lendtab_protocol::commands::SessionsStopped;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{leases, loans, lost_tabs, stopping};
+use super::{devices, leases, loans, lost_tabs, stopping};
 use crate::browser::rules;
 use crate::browser::tabs::{self, Tab, TabFilter};
 use crate::state::{keys, registry, tab_state};
@@ -15,7 +15,11 @@ use crate::state::{keys, registry, tab_state};
 pub async fn resume() -> Result<()> {
     let open = tabs::query(TabFilter::All).await?;
     let stored: StoredLeases = keys::LEASES.load().await.ok().flatten().unwrap_or_default();
-    let place = |tab: &Tab| Place { tab: tab.id, window: tab.window_id, group: tab.group().unwrap_or(-1) };
+    let in_strips = tabs::query(TabFilter::InNormalWindow).await?;
+    let place = |tab: &Tab| {
+        let no_group = if in_strips.iter().any(|it| it.id == tab.id) { -1 } else { NO_TAB_STRIP };
+        Place { tab: tab.id, window: tab.window_id, group: tab.group().unwrap_or(no_group) }
+    };
     lost_tabs::add(
         stored.lost_with_browser(&Vec::from_iter(open.iter().map(|tab| (place(tab), tab.url.as_str())))),
     );
@@ -30,7 +34,10 @@ pub async fn resume() -> Result<()> {
         match open.iter().find(|tab| tab.id == lease.tab) {
             None => loans::lose(lease.tab, "was closed"),
             Some(_) if lease.in_transit => _ = loans::return_tab(lease.tab).await,
-            Some(tab) => leases::follow(tab).await,
+            Some(tab) => {
+                devices::window::check(tab.id).await;
+                leases::follow(tab).await
+            }
         }
     }
     for id in registry::session_ids(|session| session.stopping) {

@@ -5,6 +5,7 @@ use lendtab_protocol::Error;
 use lendtab_protocol::commands::{ReturnFailure, SessionsStopped};
 use serde_json::json;
 
+use super::devices::placeholder;
 use super::{agent_window, journal, leases, loans, receipts};
 use crate::browser::tabs::{self, TabFilter};
 use crate::page::dialogs;
@@ -45,6 +46,7 @@ pub async fn stop(id: &str, report: &mut SessionsStopped) {
     join_all(closing).await;
     let left = registry::tabs_of(id);
     left.iter().copied().for_each(leases::release);
+    placeholder::remove_spare().await;
     // The person may have put tabs of their own in the group.
     if let Some(group) = registry::read(|registry| registry.session(id).ok()?.group) {
         for tab in tabs::query(TabFilter::InGroup(group)).await.unwrap_or_default() {

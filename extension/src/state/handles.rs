@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use lendtab_protocol::{Error, Reason, Result, TabId};
+use lendtab_protocol::commands::Locate;
+use lendtab_protocol::policy::{CallInfo, Command};
+use lendtab_protocol::wire::Scope;
+use lendtab_protocol::{Error, Reason, Request, Result, TabId};
 
 use super::call::CallContext;
 use super::registry;
@@ -52,6 +55,14 @@ pub struct OnTab {
 }
 
 impl OnTab {
+    /// For work that no agent has asked for, such as naming what the person points at. It passes the same checks.
+    pub fn outside_call(session: &str, id: TabId) -> Result<Self> {
+        registry::read(|registry| registry.authorize(session, Some(id)).map(drop))?;
+        let scope = Scope { session: Some(session.into()), ..Default::default() };
+        let call = CallContext::new(Locate::SPEC, Locate::POLICY, CallInfo::plain(""), scope, false);
+        Ok(Self { call: Rc::new(call), session: session.into(), id })
+    }
+
     pub fn call(&self) -> &CallContext {
         &self.call
     }

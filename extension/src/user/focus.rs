@@ -59,6 +59,10 @@ pub async fn before_taking() {
     }
 }
 
+pub fn is_owed_to(window: WindowId) -> bool {
+    OWED_TO.get() == Some(window)
+}
+
 /// Focuses a window, and says whether it got focus.
 pub async fn take(window: WindowId) -> Result<bool> {
     windows::set_focused(window, true).await?;

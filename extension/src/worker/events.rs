@@ -16,11 +16,11 @@ use crate::browser::events::{Event, NavigationEvent, PageReport, RequestEvent};
 use crate::browser::tabs::frames;
 use crate::commands::person::recording;
 use crate::page::screenshots::{capturer, live};
-use crate::page::{key_shield, logs};
+use crate::page::{key_shield, logs, overrides};
 use crate::runtime::clock;
-use crate::session::{download_tracking, leases, popups};
+use crate::session::{devices, download_tracking, leases, popups};
 use crate::state::{masking, outbox, registry, tab_state};
-use crate::user::{feed, interventions, panel};
+use crate::user::{feed, interventions, panel, popup};
 
 #[wasm_bindgen]
 pub fn on_event(json: &str) {
@@ -41,6 +41,7 @@ fn handle(event: Event) {
             feed::show();
             spawn_local(live::extend_to_agreed_tabs());
         }
+        Event::ShortcutInBareWindow => spawn_local(async { _ = popup::open().await }),
         Event::Intent(intent) => panel_commands::on_intent(intent),
         Event::MenuClicked(session, tab, url) => panel_commands::on_menu_clicked(session, tab, &url),
         Event::NotificationClicked(id, button) => panel_commands::on_notification_clicked(&id, button),
@@ -113,6 +114,7 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
         }
         PageReport::Blocked(blocked) => _ = tab_state::update(tab, |it| it.dialogs.blocked = blocked),
         PageReport::Gesture(caller, call) => gestures::on_call(tab, frame, &caller, call),
+        PageReport::ForeignSheets(urls) => spawn_local(overrides::supply_sheets(tab, frame, urls)),
         PageReport::Input => interventions::on_input(tab),
         PageReport::Shielded(how) => key_shield::on_interruption(tab, how),
         PageReport::Did(input) => recording::on_input(tab, frame, &input),
@@ -121,6 +123,7 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
 
 fn on_new_page(at: &NavigationEvent) {
     logs::on_new_page(at);
+    devices::viewport::on_new_page(at.tab_id);
     if at.is_revisit() {
         frames::forget(at.tab_id);
         spawn_local(leases::on_revisit(at.tab_id));

@@ -81,11 +81,14 @@ globalThis.bridge = {
     return onDisk.version_name !== chrome.runtime.getManifest().version_name;
   },
 
-  /** @param {string} url */
-  async fetchStyleSheet(url) {
+  /**
+   * @param {string} url
+   * @param {RequestCache} cache
+   */
+  async fetchStyleSheet(url, cache) {
     const response = await fetch(url, {
       credentials: "omit",
-      cache: "force-cache",
+      cache,
       signal: AbortSignal.timeout(2000),
     });
     return response.ok && response.headers.get("content-type")?.startsWith("text/css")

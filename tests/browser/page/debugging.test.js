@@ -149,8 +149,8 @@ test("emulate changes this tab only, before its scripts, and --off undoes it", a
   const [own, { width, height }] = [await evaluated(agent, SEEN), await witness.windows.get(agent.windowId)];
 
   const phone = await agent.json("emulate", "--device", "iphone-se", "--accept-language", "de-DE,de;q=0.9");
-  assert.match(phone.not_applied.join(), /viewport 375x667.*device_scale_factor 2/);
-  assert.deepEqual(await evaluated(agent, "[innerWidth, innerHeight]"), [phone.applied.width, 667]);
+  assert.match(phone.not_applied.join(), /^device_scale_factor 2/);
+  assert.deepEqual(await evaluated(agent, "[innerWidth, innerHeight]"), [375, 667]);
   await agent("emulate", "--width", 640, "--height", 480);
   assert.deepEqual(await evaluated(agent, "[innerWidth, innerHeight]"), [640, 480]);
   await bsk.fails("worker_panicked", "crash-worker");

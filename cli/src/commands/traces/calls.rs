@@ -47,6 +47,11 @@ const EMULATE: &[&str] = &[
     "touch",
     "no_touch",
     "max_touch_points",
+    "color_scheme",
+    "reduced_motion",
+    "no_reduced_motion",
+    "offline",
+    "online",
     "off",
 ];
 

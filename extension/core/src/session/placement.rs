@@ -20,6 +20,17 @@ impl Bounds {
         (self.left..self.left + self.width).contains(&x) && (self.top..self.top + self.height).contains(&y)
     }
 
+    pub fn holds_middle_of(&self, other: &Self) -> bool {
+        self.contains(other.left + other.width / 2, other.top + other.height / 2)
+    }
+
+    /// Moved by as little as brings it onto the screen.
+    pub fn moved_onto(self, screen: &Self) -> Self {
+        let left = self.left.min(screen.left + screen.width - self.width).max(screen.left);
+        let top = self.top.min(screen.top + screen.height - self.height).max(screen.top);
+        Self { left, top, ..self }
+    }
+
     fn showing(&self, covers: &[Self]) -> usize {
         let along = |start, length, step| start + (length - 1) * step / GRID;
         let points = (0..=GRID).flat_map(|x| (0..=GRID).map(move |y| (x, y)));

@@ -8,6 +8,8 @@ use crate::session::registry::{Registry, Session};
 use crate::session::return_place::ReturnPlace;
 
 const VERSION: u32 = 1;
+/// Stands for the group of a tab whose window has no tab strip.
+pub const NO_TAB_STRIP: i32 = -2;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredLeases {
@@ -51,7 +53,10 @@ impl StoredLeases {
     pub fn of(registry: &Registry, lost: &[LostTab], url_of: impl Fn(TabId) -> Option<String>) -> Self {
         let entries = registry.leases().filter_map(|lease| {
             let session = registry.session(&lease.session).ok()?;
-            let place = Place { tab: lease.tab, window: session.window?, group: session.group? };
+            let place = match lease.device_window {
+                Some(window) => Place { tab: lease.tab, window, group: NO_TAB_STRIP },
+                None => Place { tab: lease.tab, window: session.window?, group: session.group? },
+            };
             let signs = lease.home.as_ref().and_then(|_| Some((url_of(lease.tab)?, session.mark())));
             Some(Entry { session: session.id.clone(), place, home: lease.home.clone(), signs })
         });
@@ -63,8 +68,8 @@ impl StoredLeases {
     pub fn lost_with_browser(&self, open: &[(Place, &str)]) -> Vec<LostTab> {
         let on_loan = self.entries.iter().filter_map(|Entry { place, home, signs, .. }| {
             let ((url, mark), home) = (signs.clone()?, home.clone()?);
-            let goes_on =
-                open.iter().any(|&(it, at)| it.group == place.group || (it.tab == place.tab && at == url));
+            let has_group = |it: Place| it.group == place.group && it.group != NO_TAB_STRIP;
+            let goes_on = open.iter().any(|&(it, at)| has_group(it) || (it.tab == place.tab && at == url));
             (!goes_on).then_some(LostTab { url, mark, home, outlived_browser: true })
         });
         let open = Vec::from_iter(open.iter().map(|(place, _)| place.window));
@@ -78,9 +83,11 @@ impl StoredLeases {
     /// Stopping sessions that hold the recorded tabs, for the worker to wind up.
     ///
     /// After a browser restart the same ids may name anyone's tabs. Chrome draws a group's id at random,
-    /// so only a tab that is still in the very same window and group is believed.
-    pub fn into_registry(self, open: &[Place]) -> Registry {
+    /// so only a tab that is still in the very same window and group, or the same window without a tab strip, is believed.
+    pub fn into_registry(mut self, open: &[Place]) -> Registry {
         let mut registry = Registry::default();
+        // A session's last entry gives its window and group.
+        self.entries.sort_by_key(|entry| entry.place.group != NO_TAB_STRIP);
         for Entry { session, place, home, .. } in self.entries {
             if self.version == VERSION && open.contains(&place) {
                 let (window, group) = (Some(place.window), Some(place.group));

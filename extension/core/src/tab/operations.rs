@@ -7,8 +7,8 @@ use lendtab_protocol::RefId;
 use lendtab_protocol::commands::{OfferedFile, TransferPush};
 use serde::{Deserialize, Serialize};
 
-use super::emulation::HookOverrides;
 use super::page_logs::LoadQuestion;
+use super::emulation::{HookOverrides, MediaGaps};
 use super::redrawing::{FramePlace, Scene};
 use super::screenshot::{Framing, FramingRequest, Viewport};
 use crate::access::Access::{self, Read, Write};
@@ -80,6 +80,9 @@ operations! {
     ANSWER_ABOUT_LOAD = answerAboutLoad(LoadQuestion) -> bool, |_| Read;
     NEXT_FRAME = nextFrame(()) -> (), |_| Read;
     SET_OVERRIDES = setOverrides(HookOverrides) -> (), |_| Read;
+    /// Takes the address of each style sheet that the frame has asked for, with its text if that could be fetched.
+    SUPPLY_SHEETS = supplySheets(Vec<(String, Option<String>)>) -> (), |_| Read;
+    MEDIA_GAPS = mediaGaps(()) -> MediaGaps, |_| Read;
     /// A page that thinks it is seen may mark things as read.
     SEEM_IN_FRONT = seemInFront(bool) -> (), |&it| if it { Write } else { Read };
     /// Answers whether there is any history.

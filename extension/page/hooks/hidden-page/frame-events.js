@@ -8,6 +8,7 @@ import {
   SavedWeakRef,
   silenceEvent,
 } from "../../shared/builtins.js";
+import { emulatedQuery, mayBeEmulated } from "../../shared/media/queries.js";
 import { append, callNode, nodeProperty } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
 import { hooks, isEmulatingClock, onModeChange, wrap } from "../probe-link.js";
@@ -20,7 +21,7 @@ const QUERIES_PER_SWEEP = 500;
 
 /** Whether each matched when the page last heard. @type {Map<WeakRef<MediaQueryList>, boolean>} */
 const mediaQueries = new SavedMap();
-const matchPageMedia = globalAtStart("matchMedia");
+export const matchPageMedia = globalAtStart("matchMedia");
 let heardSize = "";
 let awaitsAutofocus = false;
 
@@ -63,13 +64,30 @@ function followSize(announces) {
   if (announces) dispatchOn(window, new SavedEvent("resize"));
   for (const [reference, matched] of [...mediaQueries]) {
     const query = reference.deref();
+    if (!query) continue;
+    if (announces || emulatedQuery(query.media) !== query.media) announceChange(reference, query, matched);
     // Reading `matches` would rob the page of the browser's own event.
-    if (!announces) mediaQueries.set(reference, !!query && matchPageMedia(query.media).matches);
-    else if (query && query.matches !== matched) {
-      mediaQueries.set(reference, !matched);
-      dispatchOn(query, new MediaQueryListEvent("change", { media: query.media, matches: !matched }));
-    }
+    else mediaQueries.set(reference, matchPageMedia(query.media).matches);
   }
+}
+
+/** The browser knows nothing of an emulated feature, and so sends no event for it. */
+export function announceEmulatedQueries() {
+  for (const [reference, matched] of [...mediaQueries]) {
+    const query = reference.deref();
+    if (query && mayBeEmulated(query.media)) announceChange(reference, query, matched);
+  }
+}
+
+/**
+ * @param {WeakRef<MediaQueryList>} reference
+ * @param {MediaQueryList} query
+ * @param {boolean} matched
+ */
+function announceChange(reference, query, matched) {
+  if (query.matches === matched) return;
+  mediaQueries.set(reference, !matched);
+  dispatchOn(query, new MediaQueryListEvent("change", { media: query.media, matches: !matched }));
 }
 
 function applyAutofocus() {

@@ -31,6 +31,8 @@ pub struct Tab {
     pub discarded: bool,
     pub frozen: bool,
     pub auto_discardable: bool,
+    /// When it last came to the front of its window.
+    pub last_accessed: f64,
     group_id: i32,
     split_view_id: i64,
 }

@@ -97,7 +97,7 @@ commands! {
         "network": ReadNetwork -> NetworkLog, Read, Console, 30, was Network -> LogEntries<NetworkRequest>;
         "timings": ReadTimings -> PageSpeed, Read, Console, 30, was Timings -> PageTimings;
         "evaluate": EvaluateCode -> Evaluated, Write, Evaluate, 30, was Evaluate -> Evaluated;
-        "emulate": Emulate -> Emulated, Write, Window, 30;
+        "emulate": EmulateTab -> EmulatedTab, Write, Window, 30, was Emulate -> Emulated;
 
         "click": Click -> Pointed, Write, Pointer, 30;
         "hover": Hover -> Pointed, Write, Pointer, 30;

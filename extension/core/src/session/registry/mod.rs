@@ -79,9 +79,16 @@ pub struct Lease {
     pub in_transit: bool,
     /// The limits of a borrowed tab, or of one that came from it.
     pub terms: Option<Terms>,
+    /// The window that the tab has to itself, for a viewport that the Agent Window cannot give it.
+    #[serde(default)]
+    pub device_window: Option<WindowId>,
 }
 
 impl Lease {
+    fn new(tab: TabId, session: &str, home: Option<ReturnPlace>) -> Self {
+        Self { tab, session: session.into(), home, in_transit: false, terms: None, device_window: None }
+    }
+
     pub fn is_borrowed(&self) -> bool {
         self.home.is_some()
     }
@@ -243,7 +250,7 @@ impl Registry {
 
     /// Leases a tab that the session, or one of its tabs, opened.
     pub fn adopt(&mut self, session: &str, tab: TabId) -> Result<()> {
-        self.grant(Lease { tab, session: session.into(), home: None, in_transit: false, terms: None })?;
+        self.grant(Lease::new(tab, session, None))?;
         self.session_mut(session).map(|session| session.receipt_log.create((Kind::Tab, tab)))
     }
 
@@ -253,7 +260,7 @@ impl Registry {
         // Lending its other half has undone the split already.
         let is_partner = |lease: &&Lease| lease.home.as_ref().is_some_and(|it| it.split_with == Some(tab));
         home.split_with = home.split_with.or(self.leases.iter().find(is_partner).map(|lease| lease.tab));
-        self.grant(Lease { tab, session: session.into(), home: Some(home), in_transit: true, terms: None })
+        self.grant(Lease { in_transit: true, ..Lease::new(tab, session, Some(home)) })
     }
 
     fn grant(&mut self, lease: Lease) -> Result<()> {
@@ -308,7 +315,7 @@ impl Registry {
     }
 
     pub(crate) fn reinstate(&mut self, session: Session, tab: TabId, home: Option<ReturnPlace>) {
-        self.leases.push(Lease { tab, session: session.id.clone(), home, in_transit: false, terms: None });
+        self.leases.push(Lease::new(tab, &session.id, home));
         self.add_session(session);
     }
 
@@ -340,6 +347,11 @@ impl Registry {
 
     pub fn is_agent_window(&self, window: WindowId) -> bool {
         self.sessions().any(|session| session.window == Some(window))
+            || self.leases().any(|lease| lease.device_window == Some(window))
+    }
+
+    pub fn set_device_window(&mut self, tab: TabId, window: Option<WindowId>) {
+        self.lease_mut(tab).into_iter().for_each(|lease| lease.device_window = window);
     }
 }
 

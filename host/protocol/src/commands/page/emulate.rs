@@ -1,9 +1,10 @@
 //! Making a tab pass for another device.
 
 use std::fmt;
+use std::ops::Not;
 
 use clap::builder::PossibleValuesParser;
-use clap::{Args, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -48,10 +49,10 @@ pub struct Emulate {
     #[arg(long, value_parser = PossibleValuesParser::new(DEVICES.map(|device| device.name)))]
     pub device: Option<String>,
     /// Viewport width
-    #[arg(long, requires = "height", value_parser = value_parser!(u32).range(1..=7680))]
+    #[arg(long, value_parser = value_parser!(u32).range(1..=7680))]
     pub width: Option<u32>,
     /// Viewport height
-    #[arg(long, requires = "width", value_parser = value_parser!(u32).range(1..=7680))]
+    #[arg(long, value_parser = value_parser!(u32).range(1..=7680))]
     pub height: Option<u32>,
     /// Device pixel ratio, which an extension cannot change
     #[arg(long, hide = true)]
@@ -78,6 +79,48 @@ pub struct Emulate {
     /// Undo it all
     #[arg(long)]
     pub off: bool,
+}
+
+/// Give the tab another viewport, colour scheme, user agent or language, or take it offline
+#[derive(Debug, Clone, Default, PartialEq, Args, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct EmulateTab {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub basics: Emulate,
+    /// What the page takes the person to prefer
+    #[arg(long)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color_scheme: Option<ColorScheme>,
+    /// Have the page take it that they prefer less motion
+    #[arg(long)]
+    #[serde(skip_serializing_if = "Not::not")]
+    pub reduced_motion: bool,
+    #[arg(long, hide = true, conflicts_with = "reduced_motion")]
+    #[serde(skip_serializing_if = "Not::not")]
+    pub no_reduced_motion: bool,
+    /// Fail the tab's requests, as if the network were down
+    #[arg(long)]
+    #[serde(skip_serializing_if = "Not::not")]
+    pub offline: bool,
+    /// Undo only --offline
+    #[arg(long, conflicts_with = "offline")]
+    #[serde(skip_serializing_if = "Not::not")]
+    pub online: bool,
+}
+
+impl From<Emulate> for EmulateTab {
+    fn from(basics: Emulate) -> Self {
+        Self { basics, ..Default::default() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColorScheme {
+    Light,
+    Dark,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -115,25 +158,63 @@ pub struct Emulated {
     pub note: Option<String>,
 }
 
+/// All that is in force in a tab.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TabEmulation {
+    #[serde(flatten)]
+    pub device: Emulation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color_scheme: Option<ColorScheme>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reduced_motion: Option<bool>,
+    #[serde(skip_serializing_if = "Not::not")]
+    pub offline: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct EmulatedTab {
+    pub tab_id: TabId,
+    pub cleared: bool,
+    /// With the size that was read back from the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub applied: Option<TabEmulation>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_applied: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
 impl fmt::Display for Emulated {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { tab_id, cleared, applied, not_applied, note } = self.clone();
+        let applied = applied.map(|device| TabEmulation { device, ..Default::default() });
+        EmulatedTab { tab_id, cleared, applied, not_applied, note }.fmt(f)
+    }
+}
+
+impl fmt::Display for EmulatedTab {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "emulate {} tab={}", if self.cleared { "off" } else { "ok" }, self.tab_id)?;
         for (name, value) in json!(self.applied).as_object().into_iter().flatten() {
             write!(f, " {name}={}", one_line(&value.to_string()))?;
         }
-        self.not_applied.iter().try_for_each(|what| write!(f, "\nnot applied: {what}"))?;
+        self.not_applied.iter().try_for_each(|what| write!(f, "\nnot applied: {}", one_line(what)))?;
         self.note.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
     }
 }
 
 declare! {
-    Emulate: Policy::PAGE_WRITE, |_| CallInfo::plain("Change the device that the page sees");
+    EmulateTab: Policy::PAGE_WRITE, |_| CallInfo::plain("Change the device that the page sees");
 }
 
 declare_replies! {
-    Emulated: |it| ResultInfo::in_tab(it.tab_id);
+    EmulatedTab: |it| ResultInfo::in_tab(it.tab_id);
 }
 
 declare_client! {
-    Emulate: ClientPolicy::new(HelpGroup::Debugging, ScopeFlags::PAGE_WRITE);
+    EmulateTab: ClientPolicy::new(HelpGroup::Debugging, ScopeFlags::PAGE_WRITE);
 }
