@@ -6,6 +6,7 @@ interface Bindings {
   start_worker(): Promise<void>;
   start_popup(): Promise<void>;
   start_settings(): void;
+  start_note(): void;
   on_event(json: string): void;
   host_name(): string;
   retire(): void;

@@ -44,6 +44,7 @@ import { readFontSheets } from "./screenshot/scene/resources/fonts.js";
 import { describeScene } from "./screenshot/scene/scene.js";
 import { uncoveredRefs } from "./screenshot/uncovered-refs.js";
 import { highlight, removeHighlight } from "./user/highlights.js";
+import { pick, pickedNode } from "./user/picking.js";
 import { shieldKeys, watchUserInput } from "./user/takeover.js";
 
 /** @type {Record<string, (request: any) => unknown>} */
@@ -88,6 +89,8 @@ const OPERATIONS = {
   pageMode,
   startRecording,
   shieldKeys,
+  pick,
+  pickedNode,
   highlight,
   removeHighlight,
   answerDialogs: (answers) => askHooks("answerDialogs", answers),
@@ -114,10 +117,7 @@ const OPERATIONS = {
   describeScene,
   framePlace,
   readFontSheets,
-  setOverrides(overrides) {
-    setOverrides(overrides);
-    followMedia(overrides);
-  },
+  setOverrides: (overrides) => followMedia(overrides, () => setOverrides(overrides)),
   supplySheets,
   mediaGaps,
   seemInFront: (/** @type {boolean} */ wanted) => void askHooks("seemInFront", wanted),

@@ -84,8 +84,8 @@ webNavigation.onReferenceFragmentUpdated.addListener((details) => emit("UrlChang
 webNavigation.onCreatedNavigationTarget.addListener((details) =>
   emit("TabOpened", [details.sourceTabId, details.tabId, details.url]),
 );
-chrome.contextMenus.onClicked.addListener(({ menuItemId, pageUrl }, tab) => {
-  if (tab && pageUrl) emit("MenuClicked", [menuItemId, tab.id, pageUrl]);
+chrome.contextMenus.onClicked.addListener(({ menuItemId, frameId, pageUrl }, tab) => {
+  if (tab && pageUrl) emit("MenuClicked", [menuItemId, tab.id, frameId ?? 0, pageUrl]);
 });
 notifications.onClicked.addListener((id) => emit("NotificationClicked", [id, 0]));
 notifications.onButtonClicked.addListener((id, button) => emit("NotificationClicked", [id, button]));

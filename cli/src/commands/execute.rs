@@ -8,7 +8,7 @@ use lendtab_protocol::wire::{Answer, Outcome};
 use lendtab_protocol::{EffectState, Level, Result};
 
 use super::context::{Caller, Context, Executor};
-use super::{evidence, inputs, lists, local, network, page, session, tenant, transfer};
+use super::{evidence, inputs, lists, local, network, page, screenshots, session, tenant, transfer};
 use crate::client::{TypedCall, failed, route};
 
 /// Runs a call here or in its browser, with the files that it reads and writes. Dropping the future cancels it.
@@ -38,7 +38,7 @@ async fn dispatch(home: &Home, TypedCall { command, scope }: TypedCall, context:
         AnyCommand::SessionStop(request) => session::stop(home, request, scope).await,
         AnyCommand::Upload(request) => transfer::upload(home, request, scope, caller).await,
         AnyCommand::Download(request) => transfer::download(home, request, scope, caller).await,
-        AnyCommand::TakeScreenshot(request) => page::screenshot(home, request, scope, caller).await,
+        AnyCommand::TakeScreenshot(request) => screenshots::take(home, request, scope, caller).await,
         AnyCommand::ReadContent(request) => lists::read(home, request, scope, caller).await,
         AnyCommand::FindInContent(request) => lists::find(home, request, scope, caller).await,
         AnyCommand::ReadNetwork(request) => network::read(home, request, scope).await,

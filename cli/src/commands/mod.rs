@@ -12,6 +12,7 @@ mod local;
 mod memory;
 mod network;
 mod page;
+mod screenshots;
 mod session;
 mod status;
 mod subcalls;

@@ -62,6 +62,8 @@ pub fn description(tool: Tool, argument: &str) -> Option<&'static str> {
         (Tool::Person, "keep_live") => "Ask them to keep a hidden tab drawing",
         (Tool::Screenshot, "foreground") => "Why the window must come forward",
         (Tool::Screenshot, "exact") => "Fail rather than redraw a hidden page",
+        (Tool::Screenshot, "compare") => "An earlier picture's file",
+        (Tool::Person, "pick") => "Ask them to point at an element",
         (Tool::Screenshot, "annotate") => "Draw the refs on it",
         (Tool::Observe, "target") => "A ref such as e3, or CSS",
         (Tool::Observe, "table") => "As CSV",
@@ -104,7 +106,7 @@ impl Parameter {
             // A batch comes as `steps`.
             "script" => false,
             // Clients run read-only tools without asking, so those may not write files.
-            "out" | "evidence" | "har" => spec.effect != Effect::Read,
+            "out" | "marked" | "evidence" | "har" => spec.effect != Effect::Read,
             _ => true,
         };
         let hidden = argument.is_hide_set() || (for_tenant && policy.is_path(name));

@@ -4,7 +4,8 @@
 import { workerSleep } from "../runtime/clock.js";
 import { reportToWorker } from "../runtime/reports.js";
 import { emulatedMedia, emulatedQuery } from "../shared/media/queries.js";
-import { rulesIfReadable, restyleMediaList, restyleSheet } from "../shared/media/restyle.js";
+import { restyleMediaList, restyleSheet, rulesIfReadable } from "../shared/media/restyle.js";
+import { withoutTransitions } from "./transitions.js";
 
 const MUTED_MEDIA = "not all";
 const MAX_IMPORT_DEPTH = 4;
@@ -59,7 +60,7 @@ export function unreadSheets() {
 /** @param {[string, string | null][]} sheets */
 export function supplySheets(sheets) {
   for (const [url, text] of sheets) foreignTexts.set(url, text);
-  for (const root of [...waitingRoots]) standInForSheets(root);
+  if (waitingRoots.size > 0) withoutTransitions(() => [...waitingRoots].forEach(standInForSheets));
   if ([...foreignTexts.values()].includes(undefined)) return;
   sheetsArrival?.resolve();
   sheetsArrival = undefined;

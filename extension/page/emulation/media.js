@@ -7,6 +7,7 @@ import { lease, WHILE_LEASED } from "../runtime/lease.js";
 import { emulatedMedia, hasBothSchemes } from "../shared/media/queries.js";
 import { emulateMedia, followRoot, onRestyled } from "../shared/media/restyle.js";
 import { awaitedSheets, forgetForeignSheets, standInForSheets, unreadSheets } from "./foreign-sheets.js";
+import { withoutTransitions } from "./transitions.js";
 
 /** @typedef {{ media?: Record<string, string>, mobile?: boolean | null }} MediaOverrides */
 
@@ -14,13 +15,19 @@ let followedMedia = "{}";
 /** A phone's scroll bar takes no room from the page. @type {CSSStyleSheet | undefined} */
 let scrollBarSheet;
 
-/** @param {MediaOverrides} overrides */
-export function followMedia({ media = {}, mobile }) {
+/**
+ * @param {MediaOverrides} overrides
+ * @param {() => void} [tellHooks]
+ */
+export function followMedia({ media = {}, mobile }, tellHooks = () => {}) {
   hideScrollBar(!!mobile && window === top);
-  if (JSON.stringify(media) === followedMedia) return;
+  if (JSON.stringify(media) === followedMedia) return tellHooks();
   followedMedia = JSON.stringify(media);
-  emulateMedia(media, allRoots());
-  if (!emulatedMedia.isOn) forgetForeignSheets();
+  withoutTransitions(() => {
+    tellHooks();
+    emulateMedia(media, allRoots());
+    if (!emulatedMedia.isOn) forgetForeignSheets();
+  });
 }
 
 /** @param {boolean} wanted */

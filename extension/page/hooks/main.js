@@ -25,6 +25,7 @@ import { hookPickers } from "./input/file-pickers.js";
 import { hookFocus } from "./input/focus.js";
 import { hookKeys } from "./input/keys.js";
 import { trackListeners } from "./input/listeners.js";
+import { hookPicks } from "./input/picks.js";
 import { hookPointerCapture } from "./input/pointer-capture.js";
 import { hookValidity } from "./input/validity.js";
 import { serveElements } from "./inspection/elements.js";
@@ -66,6 +67,7 @@ if (isWanted && !hasWorkingJson()) {
   listenToProbe();
   for (const install of [
     () => hookKeys(hooks.early && !!markOnResponse("lendtab-shield")),
+    hookPicks,
     trackWork,
     trackAttribution,
     hookTimers,

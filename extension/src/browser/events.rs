@@ -8,6 +8,7 @@ use lendtab_core::tab::page_logs::{Sighting, Stage};
 use lendtab_core::tab::undrawn::Stall;
 use lendtab_core::user::focus::{Interruption, PageMode};
 use lendtab_core::user::panel::Intent;
+use lendtab_core::user::pick::PickReport;
 use lendtab_protocol::{Dialog, TabId, WindowId};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -33,7 +34,8 @@ pub enum Event {
     /// A batch of log entries, after its sender.
     Logged(TabId, LogSender, String),
     NotificationClicked(String, u8),
-    MenuClicked(String, TabId, String),
+    /// The item, the tab and frame, and the address of the page.
+    MenuClicked(String, TabId, i32, String),
 
     PageReport(TabId, i32, PageReport),
 
@@ -88,6 +90,7 @@ pub enum PageReport {
     Gesture(Caller, PageCall),
     /// The addresses of style sheets that it may not read, and needs for `emulate`.
     ForeignSheets(Vec<String>),
+    Pick(PickReport),
     /// The person used mouse or keyboard.
     Input,
     /// The same, while the key shield was up.

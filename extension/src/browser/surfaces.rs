@@ -1,5 +1,7 @@
 //! What the browser shows the person for us: the toolbar button, notifications, a menu and the side panel.
 
+use std::collections::BTreeSet;
+
 use lendtab_protocol::WindowId;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -62,15 +64,26 @@ pub fn open_side_panel(window: WindowId) -> impl Future<Output = BrowserResult<(
     run("sidePanel.open", json!([{ "windowId": window }]))
 }
 
-/// Replaces our items in the context menu of web pages. Each has an id and a title.
-pub fn set_menu(items: impl Iterator<Item = (String, String)>) {
+#[derive(PartialEq)]
+pub struct MenuItem {
+    pub id: String,
+    pub title: String,
+    /// With these hosts, it shows on anything in their pages. With none, on the background of every web page.
+    pub for_elements_on: BTreeSet<String>,
+}
+
+/// Replaces our items in the context menu of web pages.
+pub fn set_menu(items: &[MenuItem]) {
+    const PARTS: [&str; 8] = ["page", "frame", "selection", "link", "editable", "image", "video", "audio"];
     send("contextMenus.removeAll", json!([]));
-    for (id, title) in items {
+    for MenuItem { id, title, for_elements_on: hosts } in items {
         // Chrome puts the selected text in the place of %s, and takes & for an access key.
         let title = title.replace('%', "％").replace('&', "&&");
-        let pages = ["http://*/*", "https://*/*"];
-        let item =
-            json!({ "id": id, "title": title, "contexts": ["page", "frame"], "documentUrlPatterns": pages });
+        let (parts, pages) = match hosts.is_empty() {
+            true => (&PARTS[..2], vec!["*://*/*".to_owned()]),
+            false => (&PARTS[..], hosts.iter().map(|host| format!("*://{host}/*")).collect()),
+        };
+        let item = json!({ "id": id, "title": title, "contexts": parts, "documentUrlPatterns": pages });
         send("contextMenus.create", json!([item]));
     }
 }

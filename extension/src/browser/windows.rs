@@ -6,7 +6,7 @@ use lendtab_protocol::{TabId, WindowId};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::call::call;
+use super::call::{call, send};
 use super::error::BrowserResult;
 use super::tabs::Tab;
 
@@ -79,6 +79,27 @@ pub async fn create_bare_for(tab: TabId, bounds: Bounds) -> BrowserResult<Window
     (properties["tabId"], properties["type"], properties["focused"]) =
         (json!(tab), json!("popup"), json!(false));
     call("windows.create", json!([properties])).await
+}
+
+/// Opens one of our pages in a bare window, with focus.
+pub async fn open_page(url: &str, bounds: Bounds) -> BrowserResult<Window> {
+    let mut properties = json!(bounds);
+    (properties["url"], properties["type"]) = (json!(url), json!("popup"));
+    call("windows.create", json!([properties])).await
+}
+
+pub fn close(window: WindowId) {
+    send("windows.remove", json!([window]));
+}
+
+/// The part that windows may use of the screen that this one is on.
+pub async fn screen_of(window: &Window) -> BrowserResult<Bounds> {
+    let screens = screens().await?;
+    Ok(*screens
+        .iter()
+        .find(|it| it.holds_middle_of(&window.bounds))
+        .or(screens.first())
+        .unwrap_or(&window.bounds))
 }
 
 pub async fn set_focused(window: WindowId, focused: bool) -> BrowserResult<Window> {

@@ -16,6 +16,11 @@ pub fn document() -> Document {
     web_sys::window().and_then(|window| window.document()).expect("extension pages have a document")
 }
 
+/// Closes the popup or window that this page is in.
+pub fn close() {
+    _ = web_sys::window().map(|window| window.close());
+}
+
 pub fn by_id(id: &str) -> Option<Element> {
     document().get_element_by_id(id)
 }

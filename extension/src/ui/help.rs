@@ -27,13 +27,20 @@ impl HelpCard {
             prompt.title.iter().map(|title| text("strong", title)).chain([text("p.written", &prompt.prompt)]);
         let field = with(element("textarea", &[]), &[("rows", "2")]);
         let draft = Draft::new(field.clone(), &format!("help {}", prompt.session));
-        let (no, yes) = if prompt.live.is_some() { ("Not now", "Keep live") } else { ("Cancel", "Done") };
+        let (no, yes) = match (prompt.live, prompt.pick) {
+            (Some(_), _) => ("Not now", "Keep live"),
+            (_, true) => ("Cancel", "Point at it"),
+            _ => ("Cancel", "Done"),
+        };
         let (cancel, done) = (button("button", no, "Alt+N"), button("button.primary", yes, "Alt+Y"));
         let guidance = with(text("p.trouble", live::HOW_TO_ANSWER), &[("role", "status")]);
         let middle = match prompt.live {
             Some(_) => element("section", &[&text("p.muted", live::TERMS), &guidance]),
+            None if prompt.pick => text("p.muted", "Next you click it in the page, and can add a note."),
             None => element("label", &[&text("span.muted", "A note back (optional)"), &field]),
         };
+        // A pick is answered from the window of its note.
+        let done = if prompt.pick { sends(done, PanelCommand::Point(prompt.tab)) } else { done };
         for (control, done) in [(&cancel, false), (&done, true)] {
             let (send, draft, id) = (send.clone(), draft.clone(), prompt.id);
             on_press(control, move || {

@@ -5,20 +5,21 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use lendtab_core::user::arming::{Arrival, Press};
-use lendtab_core::user::panel::{Intent, Panel, Update};
+use lendtab_core::user::panel::{Intent, Panel, PanelCommand, Update};
 use lendtab_protocol::WindowId;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, KeyboardEvent};
 
-use super::dom::{Outlet, by_id, document, focus, is_text_field, listen, on_press, press};
+use super::dom::{Outlet, by_id, close, document, focus, is_text_field, listen, on_press, press};
 use super::help::HelpCard;
 use super::live::FrontTab;
+use super::messages::activity;
 use super::patch::fill;
 use super::presses::{Presses, hold_inert};
 use super::request::RequestCard;
 use super::settings::LabelField;
-use super::{activity, first_run, grants, sessions};
+use super::{first_run, grants, sessions};
 use crate::browser::capabilities::Capabilities;
 use crate::browser::extension::{self, WorkerPort};
 use crate::browser::tabs::{self, Tab, TabFilter};
@@ -244,6 +245,11 @@ impl Popup {
             return;
         }
         match control.get_attribute("data-intent").and_then(|json| lendtab_core::json::parse(&json).ok()) {
+            // The popup would be in the way of the page.
+            Some(intent @ Intent::Command(PanelCommand::Point(_))) if !self.is_side_panel => {
+                self.send(intent);
+                close();
+            }
             Some(intent) => _ = self.send(intent),
             None if control.tag_name() == "BUTTON" => press(control),
             None => focus(control),
@@ -263,8 +269,4 @@ impl Popup {
         self.activate(&control, Press::Shortcut);
         event.prevent_default();
     }
-}
-
-fn close() {
-    _ = web_sys::window().map(|window| window.close());
 }

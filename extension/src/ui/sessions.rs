@@ -31,7 +31,7 @@ pub fn status(panel: &Panel) -> String {
 /// `front` is the tab that the person is looking at.
 pub fn overview(panel: &Panel, open: &[Tab], front: Option<&Tab>) -> Vec<Element> {
     let agents = panel.sessions.iter().filter(|session| session.recording.is_none());
-    let cards: Vec<_> = agents.map(|session| session_card(panel, session, open)).collect();
+    let cards: Vec<_> = agents.map(|session| session_card(panel, session, open, front)).collect();
     let sessions = match (&panel.trouble, panel.sessions.is_empty()) {
         (_, false) if !cards.is_empty() => Some(section("sessions", "Sessions", cards)),
         (None, true) if !panel.pauses.any() => Some(welcome()),
@@ -110,7 +110,7 @@ fn paused(panel: &Panel) -> Option<Element> {
     panel.pauses.any().then(|| section("paused", heading, [notice]))
 }
 
-fn session_card(panel: &Panel, session: &SessionSummary, open: &[Tab]) -> Element {
+fn session_card(panel: &Panel, session: &SessionSummary, open: &[Tab], front: Option<&Tab>) -> Element {
     let SessionSummary { id, mark, .. } = session;
     let control = |kind, label: &str, control| {
         with(sends(text(kind, label), control), &[("aria-label", &format!("{label} {mark}"))])
@@ -136,9 +136,24 @@ fn session_card(panel: &Panel, session: &SessionSummary, open: &[Tab]) -> Elemen
             .then(|| text("p.muted", &format!("You allowed it {}.", session.allowed_sites.join(", ")))),
         Some(tab_list(session, open, "Its tabs")),
         Some(group("div.buttons", controls.into_iter().flatten())),
+        point(panel, session, open, front),
     ];
     let card = group("article.card session", parts.into_iter().flatten());
     with(card, &[("data-key", id), ("aria-label", mark), ("tabindex", "-1")])
+}
+
+/// For the tab that the person is looking at, if the session has it, and else for its current one.
+fn point(panel: &Panel, session: &SessionSummary, open: &[Tab], front: Option<&Tab>) -> Option<Element> {
+    const LABEL: &str = "Point at something…";
+    let front = front.filter(|tab| session.tabs.iter().any(|held| held.id == tab.id));
+    let tab = front.or_else(|| open.iter().find(|tab| Some(tab.id) == session.current_tab));
+    let tab = tab.filter(|tab| is_web_page(&tab.url))?;
+    let control = match panel.sessions.len() == 1 || front.is_some() {
+        true => button("button.small", LABEL, "Alt+I"),
+        false => text("button.small", LABEL),
+    };
+    let label = format!("Point at something for {}", session.mark);
+    Some(with(sends(control, PanelCommand::Point(tab.id)), &[("aria-label", &label)]))
 }
 
 fn tab_list(session: &SessionSummary, open: &[Tab], label: &str) -> Element {

@@ -1,4 +1,4 @@
-//! Getting the person's attention: the badge, the notifications and the context menu.
+//! Getting the person's attention: the badge and the notifications.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -11,7 +11,7 @@ use lendtab_protocol::text::{one_line, shorten};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{panel, popup, prompts};
-use crate::browser::surfaces::{self, Badge, Notification};
+use crate::browser::surfaces::{Badge, Notification};
 use crate::runtime::{clock, watch};
 
 const DENY_BUTTON: u8 = 1;
@@ -20,14 +20,13 @@ thread_local! {
     static NOTIFICATION_LEFT_AT_MS: Cell<u64> = Cell::default();
 }
 
-/// Keeps all three, and any open popup, in step with the state.
+/// Keeps both, and any open popup, in step with the state.
 pub async fn keep_person_informed() {
     // A worker before this one may have left some behind.
     Notification::clear_all().await;
     popup::reset();
     let mut shown = Panel::default();
     badge(&shown).show();
-    list_in_menu(&shown);
     loop {
         let next = watch::until(|| Some(panel::current()).filter(|next| *next != shown)).await;
         let (before, now) = (notification_ids(&shown), notification_ids(&next));
@@ -39,9 +38,6 @@ pub async fn keep_person_informed() {
         next.help.iter().filter(|prompt| !before.contains(&help_id(prompt))).for_each(announce_help);
         if badge(&next) != badge(&shown) {
             badge(&next).show();
-        }
-        if next.sessions.iter().map(|it| &it.id).ne(shown.sessions.iter().map(|it| &it.id)) {
-            list_in_menu(&next);
         }
         panel::refresh();
         shown = next;
@@ -58,13 +54,6 @@ pub fn denied_by_click(notification: &str, button: u8) -> Option<PromptId> {
 /// The tab in which a notification asks for help.
 pub fn tab_needing_help(notification: &str) -> Option<TabId> {
     prompts::awaiting_help().iter().find(|prompt| help_id(prompt) == notification).map(|prompt| prompt.tab)
-}
-
-/// One item for each session, with the session's id as its own.
-fn list_in_menu(panel: &Panel) {
-    surfaces::set_menu(
-        panel.sessions.iter().map(|it| (it.id.clone(), format!("Lend this tab to {}", it.mark))),
-    );
 }
 
 fn notification_ids(panel: &Panel) -> BTreeSet<String> {

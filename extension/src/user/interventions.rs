@@ -1,6 +1,7 @@
 //! What the person has said and done that agents have yet to learn, and whether they are at work in a session's tabs.
 
 use lendtab_core::session::registry::Registry;
+use lendtab_core::user::feed::{Entry, Kind, Status};
 use lendtab_core::user::interventions::{Interventions, QUIET_MS};
 use lendtab_protocol::{Error, FromPerson, Reason, Result, TabId};
 use serde_json::json;
@@ -35,6 +36,15 @@ pub fn update<T>(change: impl FnOnce(&mut Interventions, &Registry) -> T) -> T {
 /// False if too much is waiting already.
 pub fn post(session: &str, item: FromPerson) -> bool {
     update(|interventions, _| interventions.post(session, item))
+}
+
+/// Posts a message, and shows it in the feed with a line on what it is about.
+pub fn say(session: &str, item: FromPerson, text: String, about: Option<String>) {
+    let status = match post(session, item) {
+        true => Status::Pending,
+        false => Status::Failed("Not sent: too many messages are waiting".into()),
+    };
+    feed::add(Entry { kind: Kind::Message, text, note: about, status, ..feed::entry(session) });
 }
 
 pub async fn restore() -> Result<()> {

@@ -6,7 +6,7 @@ use lendtab_core::user::panel::{HeldTab, Panel, SessionSummary, Update};
 use lendtab_core::user::pause::Pauses;
 use lendtab_core::user::settings::Settings;
 
-use super::{feed, pauses, prompts, settings};
+use super::{feed, pauses, picks, prompts, settings};
 use crate::browser::extension;
 use crate::state::{connection, registry, tab_state};
 
@@ -19,6 +19,7 @@ pub fn current() -> Panel {
         trouble: connection::trouble(),
         prompts: prompts::awaiting_consent(),
         help: prompts::awaiting_help(),
+        pick: picks::current(),
         pauses: pauses::read(Pauses::clone),
         settings,
         sessions,

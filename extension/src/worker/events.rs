@@ -14,7 +14,7 @@ use crate::access::{gate, network};
 use crate::act::gestures;
 use crate::browser::events::{Event, NavigationEvent, PageReport, RequestEvent};
 use crate::browser::tabs::frames;
-use crate::commands::person::recording;
+use crate::commands::person::{picking, recording};
 use crate::page::screenshots::{capturer, live};
 use crate::page::{key_shield, logs, overrides};
 use crate::runtime::clock;
@@ -43,7 +43,7 @@ fn handle(event: Event) {
         }
         Event::ShortcutInBareWindow => spawn_local(async { _ = popup::open().await }),
         Event::Intent(intent) => panel_commands::on_intent(intent),
-        Event::MenuClicked(session, tab, url) => panel_commands::on_menu_clicked(session, tab, &url),
+        Event::MenuClicked(item, tab, frame, url) => panel_commands::on_menu_clicked(item, tab, frame, &url),
         Event::NotificationClicked(id, button) => panel_commands::on_notification_clicked(&id, button),
 
         Event::StreamEnded(tab) => live::on_stream_ended(tab),
@@ -64,6 +64,7 @@ fn handle(event: Event) {
         }
         Event::WindowRemoved(window) => {
             capturer::on_window_removed(window);
+            picking::on_window_removed(window);
             registry::update(|registry| registry.window_closed(window));
         }
 
@@ -115,6 +116,7 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
         PageReport::Blocked(blocked) => _ = tab_state::update(tab, |it| it.dialogs.blocked = blocked),
         PageReport::Gesture(caller, call) => gestures::on_call(tab, frame, &caller, call),
         PageReport::ForeignSheets(urls) => spawn_local(overrides::supply_sheets(tab, frame, urls)),
+        PageReport::Pick(report) => picking::on_report(tab, frame, report),
         PageReport::Input => interventions::on_input(tab),
         PageReport::Shielded(how) => key_shield::on_interruption(tab, how),
         PageReport::Did(input) => recording::on_input(tab, frame, &input),

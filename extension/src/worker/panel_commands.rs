@@ -3,7 +3,6 @@
 use lendtab_core::address::origin;
 use lendtab_core::session::registry::{Lease, Session};
 use lendtab_core::user::consent::Decision;
-use lendtab_core::user::feed::{Entry, Kind, Status};
 use lendtab_core::user::interventions::MAX_MESSAGE_CHARS;
 use lendtab_core::user::panel::{Intent, PanelCommand};
 use lendtab_core::user::pause::Pauses;
@@ -16,12 +15,13 @@ use wasm_bindgen_futures::spawn_local;
 use crate::access::gate;
 use crate::browser::surfaces::Notification;
 use crate::browser::tabs;
+use crate::commands::person::picking;
 use crate::page::key_shield;
 use crate::page::screenshots::live;
 use crate::session::{agent_window, loans, stopping};
 use crate::state::activity::Busy;
 use crate::state::registry;
-use crate::user::{alerts, feed, focus, interventions, pauses, popup, prompts, settings};
+use crate::user::{alerts, feed, focus, interventions, menu, pauses, popup, prompts, settings};
 
 pub fn on_intent(intent: Intent) {
     match intent {
@@ -48,8 +48,11 @@ pub fn on_notification_clicked(notification: &str, button: u8) {
     });
 }
 
-pub fn on_menu_clicked(session: String, tab: TabId, url: &str) {
-    run(PanelCommand::Offer { session, tab, origin: origin(url) });
+pub fn on_menu_clicked(item: String, tab: TabId, frame: i32, url: &str) {
+    match item.as_str() {
+        menu::POINT_ITEM => attempt("point at that", picking::start(tab, Some(frame))),
+        _ => run(PanelCommand::Offer { session: item, tab, origin: origin(url) }),
+    }
 }
 
 fn run(command: PanelCommand) {
@@ -59,6 +62,11 @@ fn run(command: PanelCommand) {
         PanelCommand::Say { session, text } => say(&session, shorten(text.trim(), MAX_MESSAGE_CHARS)),
         PanelCommand::Stop(session) => chosen(&session).into_iter().for_each(|id| attempt("stop", stop(id))),
         PanelCommand::Show(tab) => attempt("show the tab", show(tab)),
+        PanelCommand::Point(tab) => attempt("point in that tab", async move {
+            show(tab).await?;
+            picking::start(tab, None).await
+        }),
+        PanelCommand::EndPick(id, note) => spawn_local(picking::end(id, note)),
         PanelCommand::TakeBack(tab) => attempt("take the tab back", take_back(tab)),
         PanelCommand::KeepLive(tab) => attempt("keep the tab live", live::start(tab)),
         PanelCommand::StopLive(tab) => live::stop_by_person(tab),
@@ -117,12 +125,7 @@ fn tell_about(session: &Option<String>, verb: &str) {
 }
 
 fn say(session: &str, text: String) {
-    let message = FromPerson::Message { text: text.clone() };
-    let status = match interventions::post(session, message) {
-        true => Status::Pending,
-        false => Status::Failed("Not sent: too many messages are waiting".into()),
-    };
-    feed::add(Entry { kind: Kind::Message, text, status, ..feed::entry(session) });
+    interventions::say(session, FromPerson::Message { text: text.clone() }, text, None);
 }
 
 async fn stop(id: String) -> Result<()> {

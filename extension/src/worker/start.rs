@@ -13,7 +13,7 @@ use crate::pipeline::idempotency;
 use crate::runtime::instance::is_retired;
 use crate::session::{idle, recovery};
 use crate::state::{connection, outbox, registry};
-use crate::user::{alerts, feed, interventions, pauses, settings};
+use crate::user::{alerts, feed, interventions, menu, pauses, settings};
 
 #[wasm_bindgen]
 pub async fn start_worker() {
@@ -45,6 +45,7 @@ pub async fn start_worker() {
     spawn_local(presence::follow_terms());
     spawn_local(idle::expire_quiet_sessions());
     spawn_local(alerts::keep_person_informed());
+    spawn_local(menu::keep_listed());
     spawn_local(recording::end_closed_recordings());
     spawn_local(feed::keep_stored_and_shown());
     if Capabilities::get().offscreen_page {

@@ -24,7 +24,7 @@ pub use duration::Millis;
 pub use error::{Code, EffectState, Error, Reason, Result};
 pub use modifiers::Modifiers;
 pub use notices::{BrowserLocation, ClosedTab, Dialog, DialogAnswer, Liveness, LivenessLevel, Notices};
-pub use person::FromPerson;
+pub use person::{FromPerson, PickedElement};
 pub use released::{Rung, Whereabouts, contract};
 pub use spec::{Definition, Effect, Handle, Level, Request, Spec, Tool};
 pub use target::{Query, Semantic, Target};

@@ -15,7 +15,8 @@ const sheet = (name, css) => serve(`/sheets/${name}.css`, "text/css", css);
 const evaluated = async (agent, code) => (await agent.json("evaluate", code)).value;
 
 /** `dark()` names the ways that have come out dark. */
-const WAYS = `adopted attribute closed declared foreign foreign-import imported inline inserted light-dark negated
+const WAYS =
+  `adopted attribute closed declared foreign foreign-import imported inline inserted light-dark negated
   nested-import own-scheme picture query shadow`.split(/\s+/);
 
 function everyWay() {
@@ -62,7 +63,9 @@ test("every way to ask follows, at once and on later loads, until --off", async 
   const agent = await rig.session(url);
   const comesTo = async (expected) => {
     // A picture takes a moment to load.
-    await until(async () => (await evaluated(agent, "dark().includes('picture')")) === expected.includes("picture"));
+    await until(
+      async () => (await evaluated(agent, "dark().includes('picture')")) === expected.includes("picture"),
+    );
     assert.deepEqual(await evaluated(agent, "dark()"), expected);
   };
   await comesTo([]);
@@ -77,11 +80,18 @@ test("every way to ask follows, at once and on later loads, until --off", async 
   await agent("emulate", "--color-scheme", "dark");
   await agent("reload");
   const first = await server.reported("first", (ways) => ways.length > 0);
-  const mayLag = /foreign|nested-import|picture|declared/;
-  assert.deepEqual(WAYS.filter((way) => !mayLag.test(way) && !first.includes(way)), []);
+  // The browser holds no script back for a sheet whose `media` does not really match.
+  const mayLag = /attribute|foreign|nested-import|picture|declared/;
+  assert.deepEqual(
+    WAYS.filter((way) => !mayLag.test(way) && !first.includes(way)),
+    [],
+  );
   await comesTo(WAYS);
   // As a development server does it.
-  await agent("evaluate", `document.querySelector("style:last-of-type").textContent = "${inDark("inserted")} ${inDark("hot")}"`);
+  await agent(
+    "evaluate",
+    `document.querySelector("style:last-of-type").textContent = "${inDark("inserted")} ${inDark("hot")}"`,
+  );
   await comesTo([...WAYS, "hot"]);
 
   await person.openTab(url);
@@ -96,12 +106,17 @@ test("reads follow, in frames and under a strict policy, for motion and touch to
   const css = `p { display: none } @media (prefers-reduced-motion) { .still { display: block } }
     @media (prefers-reduced-motion: no-preference) { .moving { display: block } }
     @media (hover: none) and (pointer: coarse) { .touch { display: block } }`;
-  const words = (where) => ["still", "moving", "touch"].map((it) => `<p class="${it}">${where}-${it}</p>`).join("");
+  const words = (where) =>
+    ["still", "moving", "touch"].map((it) => `<p class="${it}">${where}-${it}</p>`).join("");
   const link = `<link rel="stylesheet" href="${sheet("motion", css)}">`;
-  const headers = { "content-security-policy": `${STRICT_CSP["content-security-policy"]}; style-src ${server.url("/")}` };
+  const headers = {
+    "content-security-policy": `${STRICT_CSP["content-security-policy"]}; style-src ${server.url("/")}`,
+  };
   const frame = server.otherSite(server.page(link + words("frame"), { headers }));
   const agent = await rig.session(
-    server.page(`${link}${words("top")}<iframe src="${frame}"></iframe><iframe srcdoc='${link}${words("inner")}'></iframe>`),
+    server.page(
+      `${link}${words("top")}<iframe src="${frame}"></iframe><iframe srcdoc='${link}${words("inner")}'></iframe>`,
+    ),
   );
   const shows = async (...kinds) => {
     const expected = ["top", "frame", "inner"].flatMap((where) => kinds.map((kind) => `${where}-${kind}`));
@@ -120,12 +135,15 @@ test("reads follow, in frames and under a strict policy, for motion and touch to
 
 test("pictures follow, redrawn and true", async () => {
   const agent = await rig.session(
-    server.page(`<style>:root { color-scheme: light dark } h1 { margin: 0; height: 100px; background: red }
+    server.page(`<style>:root { color-scheme: light dark } h1 { margin: 0; height: 100px; background: red; transition: 60s }
       @media ${DARK} { h1 { background: blue } }</style><h1>Night</h1><input value="kale"><button>Go</button>`),
   );
   await agent("emulate", "--color-scheme", "dark", "--width", 400, "--height", 500);
   const { path, source } = await agent.json("screenshot");
-  assert.deepEqual([source, await pixel(path, 300, 50), await pixel(path, 300, 400)], ["redrawn", "#0000ff", "#121212"]);
+  assert.deepEqual(
+    [source, await pixel(path, 300, 50), await pixel(path, 300, 400)],
+    ["redrawn", "#0000ff", "#121212"],
+  );
   await compareRedrawn(rig, agent, "dark-phone");
 });
 

@@ -43,7 +43,7 @@ test("each size reaches the page and its media queries, and the person loses no 
   await agent("navigate", server.otherSite(url));
   await server.reported("first", 375);
   for (const width of [320, 1280, 412]) {
-    assert.match(await agent("emulate", "--width", width), new RegExp(` width=${width} `));
+    assert.match(await agent("emulate", "--width", width), new RegExp(` width=${width}\\b`));
     assert.deepEqual(await sizeOf(agent), [width, 667]);
   }
   await agent("navigate", "back");
@@ -102,11 +102,14 @@ test("tabs, popups and windows work from a narrow tab, and stopping leaves nothi
   await agent("tab", "select", phone);
   await agent("window", "move", "--x", 300, "--y", 100);
   await eventually(async () => (await windowOf(phone)).left, 300);
-  assert.match(await agent("window", "resize", "--width", 900, "--height", 700), /keeps its emulated viewport/);
+  assert.match(
+    await agent("window", "resize", "--width", 900, "--height", 700),
+    /keeps its emulated viewport/,
+  );
   assert.equal((await sizeOf(agent))[0], 360);
 
   const stopped = await bsk("session", "stop", agent.id);
-  assert.doesNotMatch(stopped, /unknown|retained/);
+  assert.doesNotMatch(stopped, /(unknown|retained)=[^0]/);
   await eventually(allWindows, [person.windowId]);
 });
 

@@ -30,7 +30,7 @@ pub fn option_names(op: Op) -> &'static [&'static str] {
         Op::Upload => &["mode"],
         Op::Find => &["role", "regex"],
         Op::Evaluate => &["await_promise"],
-        Op::RequestHelp => &["title", "completion_criteria"],
+        Op::RequestHelp => &["title", "completion_criteria", "pick"],
         Op::Emulate => EMULATE,
         _ => &[],
     }

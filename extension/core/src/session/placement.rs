@@ -31,6 +31,20 @@ impl Bounds {
         Self { left, top, ..self }
     }
 
+    /// The place for a small window: beside this one if the screen has room, or else in its lower right corner.
+    pub fn beside(&self, (width, height): (i32, i32), screen: &Self) -> Self {
+        const GAP: i32 = 16;
+        let at = |left, top| Self { left, top, width, height };
+        let (right, bottom) = (self.left + self.width, self.top + self.height);
+        let sides = [at(right + GAP, self.top), at(self.left - GAP - width, self.top)];
+        let fits = |it: &Self| it.moved_onto(screen).left == it.left;
+        sides
+            .into_iter()
+            .find(fits)
+            .unwrap_or(at(right - width - 2 * GAP, bottom - height - 2 * GAP))
+            .moved_onto(screen)
+    }
+
     fn showing(&self, covers: &[Self]) -> usize {
         let along = |start, length, step| start + (length - 1) * step / GRID;
         let points = (0..=GRID).flat_map(|x| (0..=GRID).map(move |y| (x, y)));

@@ -7,8 +7,8 @@ use lendtab_protocol::RefId;
 use lendtab_protocol::commands::{OfferedFile, TransferPush};
 use serde::{Deserialize, Serialize};
 
-use super::page_logs::LoadQuestion;
 use super::emulation::{HookOverrides, MediaGaps};
+use super::page_logs::LoadQuestion;
 use super::redrawing::{FramePlace, Scene};
 use super::screenshot::{Framing, FramingRequest, Viewport};
 use crate::access::Access::{self, Read, Write};
@@ -20,6 +20,7 @@ use crate::input::step::{Clipping, Performed, Plan, Point};
 use crate::inspection::vitals::Entries;
 use crate::secrets::{PageSecrets, TestedAttribute};
 use crate::user::focus::PageMode;
+use crate::user::pick::PickStep;
 use crate::view::audit::{AuditRequest, Measurements};
 use crate::view::{Capture, CaptureRequest, Redrawn, RefBinding, SweepMove};
 use crate::widgets::slider::Slider;
@@ -135,6 +136,9 @@ operations! {
 
     START_RECORDING = startRecording(CaptureRequest) -> (), |_| Read;
     SHIELD_KEYS = shieldKeys(bool) -> (), |_| Read;
+    PICK = pick(PickStep) -> (), |_| Read;
+    /// Takes a capture, and answers with the number in it of the element that the person has chosen.
+    PICKED_NODE = pickedNode(u32) -> Option<u32>, |_| Read;
     /// Answers whether the element is still there.
     HIGHLIGHT = highlight(Highlight) -> bool, |it| if it.reveal { Write } else { Read };
     REMOVE_HIGHLIGHT = removeHighlight(RefId) -> (), |_| Read;

@@ -26,6 +26,8 @@ pub struct HelpPrompt {
     pub expires_at_ms: u64,
     /// Set if what is asked for is Keep live.
     pub live: Option<LiveRequest>,
+    /// What is asked for is that they point at an element.
+    pub pick: bool,
 }
 
 /// Chrome lets a tab be captured only once the person has invoked the extension on it.
@@ -44,7 +46,11 @@ pub struct HelpAnswer {
 
 impl HelpPrompt {
     pub fn headline(&self) -> String {
-        let wish = if self.live.is_some() { "to keep a tab live" } else { "for your help" };
+        let wish = match (self.live, self.pick) {
+            (Some(_), _) => "to keep a tab live",
+            (_, true) => "you to point at something",
+            _ => "for your help",
+        };
         format!("{} asks {wish}", self.agent.as_deref().unwrap_or("An agent"))
     }
 

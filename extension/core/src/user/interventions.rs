@@ -36,7 +36,7 @@ impl Interventions {
     pub fn post(&mut self, session: &str, item: FromPerson) -> bool {
         let waiting = self.waiting.entry(session.into()).or_default();
         let fits = match item {
-            FromPerson::Message { .. } => waiting.len() < MAX_WAITING,
+            FromPerson::Message { .. } | FromPerson::Pick { .. } => waiting.len() < MAX_WAITING,
             _ => !waiting.contains(&item),
         };
         waiting.extend(fits.then_some(item));

@@ -8,4 +8,5 @@ pub mod help;
 pub mod interventions;
 pub mod panel;
 pub mod pause;
+pub mod pick;
 pub mod settings;

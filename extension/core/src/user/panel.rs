@@ -7,6 +7,7 @@ use crate::user::consent::{Choices, Prompt, PromptId};
 use crate::user::feed::Feed;
 use crate::user::help::{HelpAnswer, HelpId, HelpPrompt};
 use crate::user::pause::Pauses;
+use crate::user::pick::Pick;
 use crate::user::settings::{Change, Grant, Settings};
 
 /// What the worker sends.
@@ -24,6 +25,7 @@ pub struct Panel {
     pub settings: Settings,
     pub prompts: Vec<Prompt>,
     pub help: Vec<HelpPrompt>,
+    pub pick: Option<Pick>,
     pub pauses: Pauses,
     /// Oldest first.
     pub sessions: Vec<SessionSummary>,
@@ -72,6 +74,10 @@ pub enum Intent {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum PanelCommand {
     Show(TabId),
+    /// Start to point at an element in it.
+    Point(TabId),
+    /// Ends the pick with this id. With a note, which may be empty, it goes to the agent.
+    EndPick(u64, Option<String>),
     TakeBack(TabId),
     KeepLive(TabId),
     StopLive(TabId),

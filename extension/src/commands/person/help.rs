@@ -27,8 +27,8 @@ const DEADLINE_MARGIN_MS: u64 = 25;
 type HelpEnding = (HelpOutcome, Option<String>);
 
 impl Handle<AskPerson> for OnTab {
-    async fn handle(&self, AskPerson { help: request, keep_live, .. }: AskPerson) -> Result<Helped> {
-        let prompt = HelpPrompt::of(&request)?;
+    async fn handle(&self, AskPerson { help: request, keep_live, pick, .. }: AskPerson) -> Result<Helped> {
+        let prompt = HelpPrompt { pick, ..HelpPrompt::of(&request)? };
         let criteria = request.completion_criteria.as_deref().map(Criteria::parse).transpose()?;
         let mut highlights = Highlights::new(self, &request.targets);
         let time_left = self.call().deadline_ms.saturating_sub(clock::now() + DEADLINE_MARGIN_MS);

@@ -2,4 +2,5 @@
 
 mod help;
 mod inbox;
+pub mod picking;
 pub mod recording;

@@ -29,15 +29,23 @@ const RETAKES: u32 = 2;
 
 impl Handle<TakeScreenshot> for OnTab {
     async fn handle(&self, request: TakeScreenshot) -> Result<TakenScreenshot> {
-        let TakeScreenshot { wanted, exact, .. } = request;
+        let TakeScreenshot { wanted, exact, redraw, .. } = request;
         if wanted.target.optional()?.is_some() && wanted.full_page {
             return Err(Error::new(Reason::InvalidArgument, "--full-page takes no target"));
         } else if wanted.quality.is_some() && wanted.chosen_format() == ImageFormat::Png {
             return Err(Error::new(Reason::InvalidArgument, "--quality is for JPEG only"));
         }
         capture::await_document(self).await?;
+        if redraw {
+            let taken = redrawn(self, &wanted).await?;
+            self.call()
+                .note(taken.with_gaps("this picture is redrawn from the live page, as the earlier one was"));
+            return Ok(taken);
+        }
         match from_browser(self, &wanted, exact).await {
-            Err(error) if error.reason == Reason::WindowHidden && !exact => redrawn(self, &wanted).await,
+            Err(error) if error.reason == Reason::WindowHidden && !exact => {
+                redrawn(self, &wanted).await.inspect(|taken| self.call().note(taken.redrawing_note()))
+            }
             taken => taken,
         }
     }
@@ -59,9 +67,7 @@ async fn redrawn(tab: &OnTab, request: &Screenshot) -> Result<TakenScreenshot> {
         return Err(Error::new(Reason::WindowHidden, message)
             .with_hint("Get its text with `bsk read`, or repeat with --foreground \"REASON\"."));
     }
-    let taken = take(tab, request, None, viewport).await?;
-    tab.call().note(taken.redrawing_note());
-    Ok(taken)
+    take(tab, request, None, viewport).await
 }
 
 async fn take(
@@ -85,8 +91,8 @@ async fn take(
     let missing = missing?;
     missing.iter().for_each(|part| tab.call().note(part));
     let gaps = describe(std::mem::take(&mut shot.gaps));
-    let image = ScreenshotImage { truncated: missing.is_some(), ..shot.encode().await? };
     let source = if capturer.is_some() { PictureSource::Browser } else { PictureSource::Redrawn };
+    let image = ScreenshotImage { truncated: missing.is_some(), ..shot.encode(source).await? };
     Ok(TakenScreenshot::new(image, source, gaps))
 }
 
@@ -215,7 +221,7 @@ impl Shot<'_> {
             .collect())
     }
 
-    async fn encode(self) -> Result<ScreenshotImage> {
+    async fn encode(self, source: PictureSource) -> Result<ScreenshotImage> {
         let Self { request, viewport, .. } = self;
         let format = request.chosen_format();
         let layout = self.composite.lay_out(viewport.density, request.max_size);
@@ -225,13 +231,14 @@ impl Shot<'_> {
             && matches!(&layout.strips[..], [only] if only.from == Framing::of(viewport).subject);
         let untouched =
             is_plain.then(|| png_of_size(&self.captures[0], layout.width, layout.height)).flatten();
-        let bytes = match untouched {
+        let mut bytes = match untouched {
             Some(png) => png,
             None => {
                 let quality = request.quality.unwrap_or(DEFAULT_QUALITY);
                 pictures::paint(self.captures, &layout, viewport, format, quality).await?
             }
         };
+        source.note_in(&mut bytes);
         Ok(ScreenshotImage {
             tab_id: self.tab.id(),
             width: layout.width,

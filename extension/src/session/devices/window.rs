@@ -76,10 +76,7 @@ pub async fn open(tab: &OnTab, size: (i32, i32)) -> Result<Window> {
 
 /// Where its last device window was, or else where most of it shows.
 async fn bounds_after(old: &Window, (width, height): (i32, i32)) -> Result<Bounds> {
-    let screens = windows::screens().await?;
-    let Some(screen) = screens.iter().find(|it| it.holds_middle_of(&old.bounds)).or(screens.first()) else {
-        return Ok(Bounds { width, height, ..old.bounds });
-    };
+    let screen = &windows::screen_of(old).await?;
     let size = (width.min(screen.width), height.min(screen.height));
     if !old.is_normal() {
         return Ok(Bounds { width: size.0, height: size.1, ..old.bounds }.moved_onto(screen));

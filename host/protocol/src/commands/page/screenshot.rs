@@ -5,6 +5,7 @@ use std::fmt;
 use clap::{Args, ValueEnum, value_parser};
 use serde::{Deserialize, Serialize};
 
+use crate::commands::Bounds;
 use crate::policy::{
     CallInfo, ClientPolicy, PageNeed, Policy, Prints, ResultInfo, Shows, Summary, declare, declare_client,
     declare_replies,
@@ -23,6 +24,18 @@ pub struct TakeScreenshot {
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub exact: bool,
+    /// Say what differs from this earlier picture, and mark it on a copy of the new one
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compare: Option<String>,
+    /// Write that copy to this file
+    #[arg(long, value_name = "FILE", requires = "compare")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marked: Option<String>,
+    /// Redraw even a page that shows, to be like the picture that it is compared with.
+    #[arg(skip)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub redraw: bool,
 }
 
 /// Save a picture of the viewport, an element or the whole page, and print its path
@@ -122,6 +135,77 @@ pub enum PictureSource {
     Redrawn,
 }
 
+const REDRAWN_COMMENT: &[u8] = b"Redrawn by Lendtab";
+const PNG_COMMENT_START: &[u8] = b"\0\0\0\x1atEXtComment\0";
+const PNG_COMMENT_CRC: u32 = 0x8820b923;
+const PNG_HEADER_BYTES: usize = 33;
+const JPEG_COMMENT_START: &[u8] = b"\xff\xfe\0\x14";
+
+impl PictureSource {
+    /// Has the file of a redrawn picture say so in a comment, for whoever compares with it later.
+    pub fn note_in(self, file: &mut Vec<u8>) {
+        let (at, comment) = match file[..] {
+            _ if self == Self::Browser => return,
+            [0xff, 0xd8, _, _, high, low, ..] => (
+                4 + usize::from(u16::from_be_bytes([high, low])),
+                [JPEG_COMMENT_START, REDRAWN_COMMENT].concat(),
+            ),
+            _ => (
+                PNG_HEADER_BYTES,
+                [PNG_COMMENT_START, REDRAWN_COMMENT, &PNG_COMMENT_CRC.to_be_bytes()].concat(),
+            ),
+        };
+        let at = at.min(file.len());
+        file.splice(at..at, comment);
+    }
+
+    /// A file that does not say is taken to be a browser's.
+    pub fn noted_in(file: &[u8]) -> Self {
+        let says = file.windows(REDRAWN_COMMENT.len()).take(4096).any(|it| it == REDRAWN_COMMENT);
+        if says { Self::Redrawn } else { Self::Browser }
+    }
+}
+
+/// How a picture differs from an earlier one, in its own pixels.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Comparison {
+    pub changed_pixels: u64,
+    /// From 0 to 1, of the area that either picture covers.
+    pub changed_share: f64,
+    pub box_count: usize,
+    /// The largest of them.
+    pub boxes: Vec<Bounds>,
+    /// The new picture with the changes marked, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marked: Option<ScreenshotImage>,
+    /// Why the two are not like for like.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { changed_pixels, box_count, .. } = *self;
+        match self.changed_share * 100.0 {
+            _ if changed_pixels == 0 => f.write_str("compared: no change")?,
+            ..0.01 => write!(f, "compared: changed=<0.01% pixels={changed_pixels} boxes={box_count}")?,
+            percent => {
+                write!(f, "compared: changed={percent:.2}% pixels={changed_pixels} boxes={box_count}")?
+            }
+        }
+        self.marked.iter().flat_map(|it| &it.path).try_for_each(|path| write!(f, " marked={path}"))?;
+        for Bounds { x, y, width, height } in &self.boxes {
+            write!(f, "\n  x={x} y={y} width={width} height={height}")?;
+        }
+        if box_count > self.boxes.len() {
+            write!(f, "\n  and {} smaller", box_count - self.boxes.len())?;
+        }
+        self.warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {warning}"))
+    }
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -132,22 +216,28 @@ pub struct TakenScreenshot {
     /// The parts of a redrawn picture that are not as the browser would draw them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
 }
 
 impl TakenScreenshot {
     pub fn new(image: ScreenshotImage, source: PictureSource, gaps: Vec<String>) -> Self {
-        Self { image, source, gaps }
+        Self { image, source, gaps, comparison: None }
     }
 
     pub fn redrawing_note(&self) -> String {
-        let lead = "the tab is hidden, so this picture is redrawn from the live page";
+        self.with_gaps("the tab is hidden, so this picture is redrawn from the live page")
+    }
+
+    pub fn with_gaps(&self, lead: &str) -> String {
         if self.gaps.is_empty() { lead.into() } else { format!("{lead}; in it, {}", self.gaps.join("; ")) }
     }
 }
 
 impl fmt::Display for TakenScreenshot {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.image.fmt(f)
+        self.image.fmt(f)?;
+        self.comparison.iter().try_for_each(|comparison| write!(f, "\n{comparison}"))
     }
 }
 
@@ -161,6 +251,10 @@ declare_replies! {
 }
 
 declare_client! {
-    TakeScreenshot: ClientPolicy { paths: &["out"], prints: Prints::BareValue, ..ClientPolicy::READ },
-        summary = |it| Summary { written: it.image.path.clone(), screenshots: vec![it.image], ..Default::default() };
+    TakeScreenshot: ClientPolicy { paths: &["out", "compare", "marked"], prints: Prints::BareValue, ..ClientPolicy::READ },
+        summary = |it| Summary {
+            written: it.image.path.clone(),
+            screenshots: [it.image].into_iter().chain(it.comparison.and_then(|it| it.marked)).collect(),
+            ..Default::default()
+        };
 }

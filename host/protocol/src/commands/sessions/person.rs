@@ -43,6 +43,10 @@ pub struct AskPerson {
     #[arg(long, conflicts_with_all = ["targets", "completion_criteria"])]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_live: bool,
+    /// Ask them to point at an element; its ref comes with the result
+    #[arg(long, conflicts_with_all = ["keep_live", "completion_criteria"])]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pick: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,7 +129,11 @@ impl fmt::Display for InboxRead {
 
 declare! {
     AskPerson: Policy { journal: Journal::Step, ..Policy::SESSION_READ },
-        |it| CallInfo::plain(if it.keep_live { "Ask to keep the tab live" } else { "Ask for your help" });
+        |it| CallInfo::plain(match (it.keep_live, it.pick) {
+            (true, _) => "Ask to keep the tab live",
+            (_, true) => "Ask you to point at something",
+            _ => "Ask for your help",
+        });
     Inbox: Policy { while_paused: WhilePaused::Runs, ..Policy::SESSION_READ },
         |it| CallInfo::plain(if it.wait { "Wait for a message from you" } else { "Check for messages" });
 }

@@ -6,9 +6,9 @@ use lendtab_core::user::panel::{Intent, PanelCommand, SessionSummary};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlSelectElement, KeyboardEvent};
 
-use super::dom::{Outlet, by_id, element, group, listen, on_press, text, with};
-use super::drafts::Draft;
-use super::patch::fill;
+use crate::ui::dom::{Outlet, by_id, element, group, listen, on_press, text, with};
+use crate::ui::drafts::Draft;
+use crate::ui::patch::fill;
 
 pub fn show_feed(feed: &Feed) {
     let mut speaker = "";

@@ -1,0 +1,4 @@
+//! Where the person writes to an agent.
+
+pub mod activity;
+mod note;
