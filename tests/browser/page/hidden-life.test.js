@@ -44,8 +44,10 @@ for (const [kind, open] of BOTH) {
         const aborted = new AbortController();
         scheduler.postTask(() => ${show("Cancelled")}, { delay: 10, signal: aborted.signal }).catch(() => {});
         aborted.abort();
-        requestIdleCallback((deadline) => {
-          report("deadline", [deadline instanceof IdleDeadline, deadline.didTimeout, deadline.timeRemaining() > 0]);
+        requestIdleCallback(function work(deadline) {
+          // On a busy machine a period can be over before it is used.
+          if (deadline.timeRemaining() === 0) return requestIdleCallback(work);
+          report("deadline", [deadline instanceof IdleDeadline, deadline.didTimeout]);
           while (deadline.timeRemaining() > 0);
           requestIdleCallback(async () => document.body.append(await scheduler.postTask(() => "Indexed", { delay: 30 })));
         });
@@ -53,7 +55,7 @@ for (const [kind, open] of BOTH) {
     const output = await agent("click", "button");
     assert.match(output, /Indexed/);
     assert.doesNotMatch(output, /Cancelled|note:/);
-    await server.reported("deadline", [true, false, true]);
+    await server.reported("deadline", [true, false]);
   });
 
   test(`lazy pictures and frames load as they come near (${kind})`, async () => {
