@@ -5,11 +5,11 @@ use lendtab_core::access::sites::Site;
 use lendtab_core::address::{is_web_page, origin};
 use lendtab_core::tab::frames::FrameInfo;
 use lendtab_core::tab::operations;
-use lendtab_core::tab::page_logs::{Batch, Stage, Terms, tokens_in};
+use lendtab_core::tab::page_logs::{Batch, Stage, Terms, tokens_in, version_in};
 use lendtab_protocol::{Result, TabId};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{overrides, probe};
+use super::{overrides, probe, sources};
 use crate::access::gate;
 use crate::browser::events::{NavigationEvent, RequestEvent};
 use crate::browser::tabs::frames;
@@ -20,10 +20,13 @@ use crate::state::{registry, tab_state};
 /// The log of a hung page is worth reading too.
 const FRAME_TIMEOUT_MS: u64 = 1500;
 
+pub fn is_on_loopback(tab: TabId) -> bool {
+    tab_state::url(tab).and_then(|url| Site::of(&url)).is_some_and(|site| site.is_loopback())
+}
+
 pub fn terms(tab: TabId) -> Terms {
-    let is_own = || tab_state::url(tab).and_then(|url| Site::of(&url)).is_some_and(|site| site.is_loopback());
     // A closed page's form may be sent to an open site.
-    let bodies = (overrides::of(tab).bodies || is_own()) && gate::barrier(tab).is_none();
+    let bodies = (overrides::of(tab).bodies || is_on_loopback(tab)) && gate::barrier(tab).is_none();
     Terms { bodies, mocks: false, offline: false }
 }
 
@@ -45,6 +48,9 @@ pub fn on_request(request: &RequestEvent, stage: Stage) {
         if seen.stage == Stage::Sent {
             tokens_in(seen.headers).for_each(|token| tab.secrets.stored.add(token));
         }
+        if seen.stage == Stage::Answered && seen.resource_type == "script" {
+            tab.scripts.note_load(seen.url, version_in(seen.headers).map(Into::into));
+        }
         tab.logs.take_sighting(&seen, terms, clock::now())
     });
     if has_doubt == Some(true) {
@@ -54,7 +60,10 @@ pub fn on_request(request: &RequestEvent, stage: Stage) {
 
 pub fn on_new_page(at: &NavigationEvent) {
     let url = if is_hidden(at.tab_id, true, &at.url) { origin(&at.url) } else { at.url.clone() };
-    tab_state::update(at.tab_id, |tab| tab.logs.mark_page(&url, at.is_from_form(), clock::now()));
+    tab_state::update(at.tab_id, |tab| {
+        tab.scripts.note_new_page();
+        tab.logs.mark_page(&url, at.is_from_form(), clock::now());
+    });
 }
 
 /// Takes what a frame has recorded. `is_late` if the tab has left its page.
@@ -67,6 +76,9 @@ pub fn on_batch(tab: TabId, json: &str, is_late: bool) {
         batch.mark_as_late();
     }
     tab_state::update(tab, |tab| tab.logs.take_batch(batch, terms, clock::now()));
+    if is_on_loopback(tab) {
+        sources::console::follow(tab);
+    }
 }
 
 /// Asks each frame whether it refused the loads that it may have.

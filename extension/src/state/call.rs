@@ -100,7 +100,10 @@ impl CallContext {
     }
 
     pub fn note(&self, note: impl Into<String>) {
-        self.notices.borrow_mut().notes.push(note.into());
+        let (note, notes) = (note.into(), &mut self.notices.borrow_mut().notes);
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
     }
 
     /// Names what the call is waiting for, should its time run out. `None` goes back to the general error.

@@ -1,4 +1,4 @@
-// evaluate with a file and a target, and stack positions through source maps.
+// evaluate with a file and a target.
 
 import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";

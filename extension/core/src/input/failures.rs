@@ -13,7 +13,7 @@ const MAX_CHARS: usize = 240;
 const MAX_URL_CHARS: usize = 160;
 
 /// What a frame's hooks can tell of who set off what. The page can forge all of it.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Attribution {
     /// The errors of the action's own work.
@@ -68,6 +68,10 @@ impl Failures {
             }
         }
         found
+    }
+
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -75,6 +75,10 @@ impl Author {
     /// A served line is given only for a script that is known to have no map.
     fn placed(self, maps: &Maps, page_url: &str) -> Self {
         let Some(served) = &self.served else { return self };
+        // A server component's place is in what the server has built, unless that keeps the source's path.
+        if served.url.starts_with("about:") && !served.url.contains("/./") {
+            return self;
+        }
         let is_source = matches!(maps.0.get(&served.url), Some(Ok(None)));
         let place = maps.original(served).or_else(|| is_source.then(|| served.clone()));
         Self {
@@ -89,7 +93,9 @@ impl Author {
 /// As a developer would look for the file: without the server, if that is the page's.
 fn project_path(url: &str, page_url: &str) -> String {
     let url = without_details(url);
-    let path = url.strip_prefix(&format!("{}/", origin(page_url))).or_else(|| url.strip_prefix("file://"));
+    // Bundlers put a scheme and a prefix of their own before the path.
+    let after = |mark| url.rsplit_once(mark).map(|(_, path)| path);
+    let path = url.strip_prefix(&format!("{}/", origin(page_url))).or(after("file://")).or(after("/./"));
     percent_decode_str(path.unwrap_or(&url)).decode_utf8_lossy().into()
 }
 

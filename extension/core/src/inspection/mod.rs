@@ -4,5 +4,6 @@ pub mod components;
 pub mod images;
 pub mod scripts;
 pub mod source_map;
+pub mod stacks;
 pub mod styles;
 pub mod vitals;

@@ -1,14 +1,16 @@
 //! The source maps of a tab's scripts. They are fetched again, so each must prove to be of the code that ran.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::source_map::{Position, SourceMap};
 use crate::access::sites::Site;
-use crate::address::without_details;
+use crate::address::{origin, without_details};
 
 const ENDINGS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "tsx", "vue", "svelte"];
 const MAX_LOADS: usize = 5000;
+const MAX_BUNDLES: usize = 30;
+const MAX_NOTES: usize = 3;
 const MAX_SCRIPTS: usize = 200;
 /// About 28 bytes each.
 const MAX_MAPPINGS: usize = 1_000_000;
@@ -24,12 +26,24 @@ pub struct Scripts {
     latest: BTreeMap<String, String>,
     /// The page has loaded a script again under another query, as hot reloading does.
     reloads_modules: bool,
+    /// The page's last scripts, oldest first.
+    order: VecDeque<String>,
     maps: BTreeMap<String, Lookup>,
+    /// Why each script's positions were left as they are. The log outlives the page, and so does this.
+    problems: BTreeMap<String, String>,
+    /// The last console entry that has been through the maps.
+    pub mapped_through: u64,
+    /// A task is working through the rest.
+    pub is_following: bool,
 }
 
 impl Scripts {
     pub fn note_load(&mut self, url: &str, version: Option<String>) {
-        self.maps.remove(url);
+        self.maps.retain(|known, _| known != url && !is_evaluated(known));
+        self.reloads_modules |= is_hot_update(url);
+        self.order.retain(|known| known != url);
+        self.order.push_back(url.into());
+        self.order.drain(..self.order.len().saturating_sub(MAX_BUNDLES));
         if self.versions.len() < MAX_LOADS {
             let earlier = self.latest.insert(without_details(url), url.into());
             self.reloads_modules |= earlier.is_some_and(|earlier| earlier != url);
@@ -39,7 +53,7 @@ impl Scripts {
 
     /// A new page may run other code from the same addresses. What it takes from memory keeps its version.
     pub fn note_new_page(&mut self) {
-        *self = Self { versions: std::mem::take(&mut self.versions), ..Default::default() };
+        (self.latest, self.order, self.maps, self.reloads_modules) = Default::default();
         if self.versions.len() >= MAX_LOADS {
             self.versions.clear();
         }
@@ -60,11 +74,19 @@ impl Scripts {
     /// gets no request sent to this machine. A library's map is large, and says little.
     pub fn is_worth_mapping(&self, page_url: &str, url: &str) -> bool {
         let is_local = |url| Site::of(url).map(|site| site.is_loopback());
+        if is_evaluated(url) {
+            return is_local(page_url) == Some(true) && !is_library(url);
+        }
         let is_open = is_local(url).is_some_and(|local| !local || is_local(page_url) == Some(true));
         // An inline script has the address of its page, which may do something each time that it is fetched.
         let has_ending = without_details(url).rsplit('.').next().is_some_and(|it| ENDINGS.contains(&it));
         let is_script = has_ending || self.versions.contains_key(url);
         is_open && is_script && url.starts_with("http") && !is_library(url)
+    }
+
+    /// Where an evaluated module may have come from, the latest first.
+    pub fn bundles(&self, page_url: &str) -> Vec<String> {
+        self.order.iter().rev().filter(|url| origin(url) == origin(page_url)).cloned().collect()
     }
 
     pub fn lookup(&self, url: &str) -> Option<Lookup> {
@@ -76,13 +98,39 @@ impl Scripts {
         if self.maps.len() >= MAX_SCRIPTS || self.maps.values().map(size).sum::<usize>() > MAX_MAPPINGS {
             self.maps.clear();
         }
+        match &lookup {
+            Err(why) if self.problems.len() < MAX_SCRIPTS => self.problems.insert(url.into(), why.clone()),
+            _ => self.problems.remove(url),
+        };
         self.maps.insert(url.into(), lookup);
     }
+
+    /// A note for the first few of these scripts whose positions are not those of their sources.
+    pub fn notes<'a>(&self, urls: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let troubled: BTreeMap<_, _> = urls.filter_map(|url| self.problems.get_key_value(url)).collect();
+        let note =
+            |(url, why): (&String, &String)| format!("lines are as served, since {}", problem(url, why));
+        troubled.into_iter().take(MAX_NOTES).map(note).collect()
+    }
+}
+
+/// Whether it names a module that a development bundle runs with `eval`, and so no file.
+pub fn is_evaluated(url: &str) -> bool {
+    url.starts_with("webpack-internal:") || url.starts_with("webpack:")
+}
+
+/// Whether a script replaces modules of such a bundle, which keep their names.
+pub fn is_hot_update(url: &str) -> bool {
+    without_details(url).ends_with(".hot-update.js")
 }
 
 /// Whether a file is a package's, and not the application's own.
 pub fn is_library(file: &str) -> bool {
     file.split(['/', '\\']).any(|folder| folder == "node_modules")
+}
+
+fn problem(url: &str, why: &str) -> String {
+    format!("the source map of {} is of no use: {why}", without_details(url))
 }
 
 /// The maps that one command has looked for.
@@ -96,13 +144,7 @@ impl Maps {
 
     /// What to say of each script whose map could not be used.
     pub fn problems(&self) -> impl Iterator<Item = String> {
-        self.0.iter().filter_map(|(url, lookup)| {
-            Some(format!(
-                "the source map of {} is of no use: {}",
-                without_details(url),
-                lookup.as_ref().err()?
-            ))
-        })
+        self.0.iter().filter_map(|(url, lookup)| Some(problem(url, lookup.as_ref().err()?)))
     }
 }
 

@@ -46,6 +46,14 @@ impl<'a> Reference<'a> {
     }
 }
 
+/// The inline map of a module that a bundle holds as a string for `eval`, under the name that stacks give it.
+pub fn map_of_evaluated<'a>(bundle: &'a str, module_url: &str) -> Option<&'a str> {
+    let (before, _) = bundle.rsplit_once(&format!("\\n//# sourceURL={module_url}\\n"))?;
+    let (_, data) = before.rsplit_once("//# sourceMappingURL=")?;
+    // Otherwise it is an earlier module's.
+    (!data.contains('\\')).then_some(data)
+}
+
 #[derive(Debug)]
 pub struct SourceMap {
     /// What the names of its sources are relative to.
@@ -87,8 +95,10 @@ impl SourceMap {
         let token = self.mappings.lookup_token(line, column.saturating_sub(1))?;
         // The search ends at an earlier line if this one has no mapping so far.
         let source = token.get_source().filter(|_| token.get_dst_line() == line)?;
+        // The name of an evaluated module is no folder that a source could be in.
+        let url = self.base.join(source).ok().filter(|_| self.base.is_special());
         Some(Position {
-            url: self.base.join(source).map_or_else(|_| source.into(), String::from),
+            url: url.map_or_else(|| source.into(), String::from),
             line: token.get_src_line().checked_add(1)?,
             column: token.get_src_col().checked_add(1)?,
         })
@@ -143,6 +153,15 @@ mod tests {
         assert_eq!(Reference::of(SCRIPT, None, "css += '//# sourceMappingURL=' + name;"), Ok(None));
         assert!(
             Reference::of(SCRIPT, Some("//localhost:22/a.map"), "").unwrap_err().contains("another server")
+        );
+    }
+
+    #[test]
+    fn an_evaluated_module_has_only_the_map_that_is_next_to_its_name() {
+        let bundle = r#"eval("a();\n//# sourceMappingURL=data:A\n//# sourceURL=x:///a\n"); eval("b();\n//# sourceURL=x:///b\n")"#;
+        assert_eq!(
+            ["x:///a", "x:///b", "x:///c"].map(|url| map_of_evaluated(bundle, url)),
+            [Some("data:A"), None, None]
         );
     }
 

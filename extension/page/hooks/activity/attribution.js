@@ -19,7 +19,7 @@ const INPUT_EVENTS = ["pointerdown", "pointerup", "click", "keydown", "keyup", "
 
 const Url = globalAtStart("URL");
 
-/** @typedef {{ kind: string, level: string, text: string, url?: string, line?: number }} Message */
+/** @typedef {{ kind: string, level: string, text: string, url?: string, line?: number, column?: number, stack_trace?: object[] }} Message */
 
 /** @type {Message[]} */
 let ownErrors = [];
@@ -35,7 +35,7 @@ let backgroundAnswerAt = -1 / 0;
  * @param {Message} message
  * @param {boolean} isRejection Whatever caused it is over by now, so only what ran last can tell.
  */
-export function attributeError({ kind, level, text, url, line }, isRejection) {
+export function attributeError({ kind, level, text, url, line, column, stack_trace }, isRejection) {
   const said = sliceText(text, 0, MAX_ERROR_CHARS);
   const looksLikeBackground =
     backgroundErrors.has(said) || pageTime() < backgroundAnswerAt + REJECTION_DELAY_MS;
@@ -45,7 +45,7 @@ export function attributeError({ kind, level, text, url, line }, isRejection) {
     if (backgroundErrors.size >= MAX_REMEMBERED) backgroundErrors.clear();
     backgroundErrors.add(said);
   } else if (filtered(ownErrors, (it) => it.kind === kind).length < MAX_ERRORS) {
-    append(ownErrors, { kind, level, text: said, url, line });
+    append(ownErrors, { kind, level, text: said, url, line, column, stack_trace });
   }
 }
 

@@ -3,6 +3,7 @@
 import {
   dateNow,
   firstMatch,
+  isError,
   listenOn,
   ownKeys,
   SavedError,
@@ -42,7 +43,7 @@ export function hookConsole() {
   for (const level of ownKeys(CONSOLE_METHODS)) {
     for (const name of CONSOLE_METHODS[level]) {
       wrap(console, name, (call, args) => {
-        logMessage("console", level, args, new SavedError());
+        logMessage("console", level, args, originOf(args, new SavedError()));
         return call(...args);
       });
     }
@@ -107,6 +108,16 @@ export function logMessage(kind, level, args, error, place) {
   } finally {
     isDescribing = false;
   }
+}
+
+/**
+ * A framework logs the errors that it catches, and their own stacks say more than its.
+ * @param {unknown[]} args
+ * @param {Error} call
+ */
+function originOf(args, call) {
+  const [error] = filtered(args, isError, 1);
+  return error && firstMatch(/\/node_modules\//, stackOf(call)[0]?.url ?? "") ? error : call;
 }
 
 /** @param {any} error */

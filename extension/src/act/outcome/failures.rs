@@ -1,14 +1,17 @@
 //! Saying what went wrong in the page, and why it refused a write.
 
-use lendtab_core::input::failures::{Failures, Span};
+use futures_util::future::join;
+use lendtab_core::input::failures::{Attribution, Failures, Span};
 use lendtab_protocol::policy::Shows;
 use lendtab_protocol::{Error, Notices, Reason};
 
 use crate::act::action::Action;
-use crate::page::{logs, secrets};
+use crate::page::{logs, secrets, sources};
+use crate::runtime::clock::within;
 use crate::state::masking;
 
 const REFUSAL_TOKENS: usize = 200;
+const SOURCE_MAP_TIMEOUT_MS: u64 = 3000;
 
 impl Action<'_> {
     /// Gives the call what has failed so far, for its result or its error.
@@ -18,12 +21,26 @@ impl Action<'_> {
         {
             _ = Box::pin(logs::collect(self.tab)).await;
         }
-        let found = self.tab.read(|tab| {
-            let led_to_page = tab.loading.replaced_since(self.mark);
-            let span = Span { started_ms: self.started_ms, led_to_page, is_silent };
-            let status = tab.loading.bad_status().filter(|_| led_to_page);
-            (Failures::find(&tab.logs, &self.reaction.attribution, span), status)
-        });
+        let find = |attribution: &Attribution| {
+            self.tab.read(|tab| {
+                let led_to_page = tab.loading.replaced_since(self.mark);
+                let span = Span { started_ms: self.started_ms, led_to_page, is_silent };
+                let status = tab.loading.bad_status().filter(|_| led_to_page);
+                (Failures::find(&tab.logs, attribution, span), status)
+            })
+        };
+        let mut found = find(&self.reaction.attribution);
+        if found.as_ref().is_ok_and(|(failures, _)| failures.has_errors()) {
+            let (id, mut mapped) = (self.tab.id(), self.reaction.attribution.clone());
+            let both = join(sources::console::map(id, &mut mapped.errors), sources::console::catch_up(id));
+            within(SOURCE_MAP_TIMEOUT_MS, Box::pin(both)).await;
+            found = find(&mapped);
+            // Most sites keep their maps to themselves, which only their developer needs to hear.
+            let is_own = logs::is_on_loopback(id);
+            let unmapped =
+                self.tab.read(|tab| tab.scripts.notes(mapped.errors.iter().map(|it| it.url.as_str())));
+            unmapped.into_iter().flatten().filter(|_| is_own).for_each(|note| self.tab.call().note(note));
+        }
         let Ok((failures, status)) = found else { return };
         // An error may quote whatever the page's scripts can reach.
         if !failures.is_empty() && !std::mem::replace(&mut self.knows_secrets, true) {

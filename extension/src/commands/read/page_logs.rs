@@ -2,7 +2,7 @@ use lendtab_core::tab::page_logs::Query;
 use lendtab_protocol::commands::{ConsoleLog, NetworkLog, ReadConsole, ReadNetwork};
 use lendtab_protocol::{Handle, Result};
 
-use crate::page::{logs, overrides};
+use crate::page::{logs, overrides, sources};
 use crate::runtime::clock;
 use crate::state::handles::OnTab;
 use crate::state::masking;
@@ -10,7 +10,11 @@ use crate::state::masking;
 impl Handle<ReadConsole> for OnTab {
     async fn handle(&self, request: ReadConsole) -> Result<ConsoleLog> {
         logs::collect(self).await?;
-        let (console, notes) = self.read(|tab| tab.logs.read_console(self.id(), &request))?;
+        Box::pin(sources::console::catch_up(self.id())).await;
+        let (console, mut notes) = self.read(|tab| tab.logs.read_console(self.id(), &request))?;
+        let messages = console.log.entries.iter().map(|it| &it.record.message).filter(|it| it.line.is_some());
+        let urls = messages.flat_map(|it| it.stack_trace.iter().map(|frame| &frame.url).chain([&it.url]));
+        notes.extend(self.read(|tab| tab.scripts.notes(urls.map(String::as_str)))?);
         notes.into_iter().for_each(|note| self.call().note(note));
         Ok(console)
     }

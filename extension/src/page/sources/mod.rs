@@ -1,6 +1,7 @@
 //! Where a page's code and elements are written.
 
-pub mod maps;
+pub mod console;
+mod maps;
 
 use lendtab_core::inspection::components::Lineage;
 use lendtab_core::tab::operations;

@@ -109,6 +109,12 @@ pub fn tokens_in(request_headers: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// What tells one version of a file from the next.
+pub fn version_in(response_headers: &str) -> Option<&str> {
+    let value = |wanted| pairs(response_headers).find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+    value("etag").or_else(|| value("last-modified")).map(|(_, value)| value)
+}
+
 impl Headers {
     pub fn new(lines: &str) -> Self {
         let mut kept = String::new();

@@ -1,6 +1,7 @@
 //! A bounded list of numbered entries, and reading a stretch of it.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use lendtab_protocol::TabId;
 use lendtab_protocol::commands::{LogEntries, LogEntry, LogRange};
@@ -62,6 +63,10 @@ impl<T> Log<T> {
 
     pub fn after(&self, sequence: u64) -> impl DoubleEndedIterator<Item = &T> {
         self.entries.iter().filter(move |entry| entry.sequence > sequence).map(|entry| &entry.record)
+    }
+
+    pub fn amend(&mut self, sequences: RangeInclusive<u64>) -> impl Iterator<Item = &mut T> {
+        self.entries.iter_mut().filter(move |it| sequences.contains(&it.sequence)).map(|it| &mut it.record)
     }
 
     /// Whether all that came after `sequence` is still here.

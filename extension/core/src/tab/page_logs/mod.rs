@@ -18,7 +18,7 @@ use lendtab_protocol::commands::{LoggedMessage, PageLoad};
 use serde::Deserialize;
 
 use self::console::Unheard;
-pub use self::headers::tokens_in;
+pub use self::headers::{tokens_in, version_in};
 use self::log::Log;
 pub use self::mime::LoadQuestion;
 pub use self::query::Query;
