@@ -77,7 +77,7 @@ test("axe-core runs from the project's own packages, on a target, and agrees wit
 
 test("Vue: an error has the line of its single-file component", async () => {
   const agent = await open("widgets.html", "April");
-  await agent("click", "--by-text", "Fold");
+  assert.match(await agent("click", "--by-text", "Fold"), /page error: .*stuck \(Panel\.vue:6\)/);
   assert.match(
     await agent("console", "--level", "error"),
     /widgets\/Panel\.vue:6:\d+\] .*the panel is stuck/,

@@ -43,7 +43,7 @@ export function hookConsole() {
   for (const level of ownKeys(CONSOLE_METHODS)) {
     for (const name of CONSOLE_METHODS[level]) {
       wrap(console, name, (call, args) => {
-        logMessage("console", level, args, originOf(args, new SavedError()));
+        logMessage("console", level, args, new SavedError());
         return call(...args);
       });
     }
@@ -98,10 +98,19 @@ export function logMessage(kind, level, args, error, place) {
   if (isDescribing || !hooks.engaged) return;
   isDescribing = true;
   try {
-    const stack = stackOf(error);
+    const stack = stackOf(originOf(args, error));
     const { url, line, column } = stack[0] ?? {};
-    const message = { kind, level, text: formatMessage(args), url, line, column, ...place };
-    bufferMessage({ ...message, timestamp: dateNow(), stack_trace: stack }, level === "error");
+    const message = {
+      kind,
+      level,
+      text: formatMessage(args),
+      url,
+      line,
+      column,
+      stack_trace: stack,
+      ...place,
+    };
+    bufferMessage({ ...message, timestamp: dateNow() }, level === "error");
     if (level === "error") attributeError(message, args[0] === REJECTED);
   } catch {
     // The page has replaced something that we rely on.
@@ -113,7 +122,7 @@ export function logMessage(kind, level, args, error, place) {
 /**
  * A framework logs the errors that it catches, and their own stacks say more than its.
  * @param {unknown[]} args
- * @param {Error} call
+ * @param {unknown} call
  */
 function originOf(args, call) {
   const [error] = filtered(args, isError, 1);
