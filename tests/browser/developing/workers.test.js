@@ -109,3 +109,20 @@ test("a shared or a service worker that does not start is logged", async () => {
   };
   await eventually(says, [true, true, true, true]);
 });
+
+test("a lent page's workers are heard after a reload, and work on after its return", async () => {
+  const echo = script("/echo.js", `onmessage = ({ data }) => { console.error("heard"); postMessage(data) }`);
+  const tab = await person.openTab(
+    server.page(`<script>const worker = new Worker("${echo}"); worker.onmessage = ({ data }) => report("echo", data);
+      const marked = performance.getEntriesByType("navigation")[0].serverTiming.length > 0;
+      worker.postMessage(marked); onhashchange = () => worker.postMessage(location.hash)</script>`),
+  );
+  await server.reported("echo", false);
+  const agent = await rig.session();
+  await agent.borrow(tab.id);
+  await agent("reload");
+  await eventually(() => logged(agent), ["worker error heard"]);
+  await agent("tab", "return", tab.id);
+  await rig.witness.tabs.update(tab.id, { url: `${tab.url}#after` });
+  await server.reported("echo", "#after");
+});
