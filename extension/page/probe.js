@@ -30,6 +30,8 @@ import { reportStalls } from "./hidden-page/stalls.js";
 import { measureForAudit } from "./inspection/audit.js";
 import { computedStyles, lineageOf, passElement } from "./inspection/element.js";
 import { pageTimings } from "./inspection/timings.js";
+import { setMocks } from "./mocks/relay.js";
+import { clearStorage } from "./mocks/storage.js";
 import { startRecording } from "./recording/recording.js";
 import { nextFrame } from "./runtime/clock.js";
 import { askHooks } from "./runtime/hook-link.js";
@@ -37,6 +39,7 @@ import { lease } from "./runtime/lease.js";
 import { answerByPort, takeLongAnswer } from "./runtime/line.js";
 import { answerAboutLoad } from "./runtime/loads.js";
 import { setOverrides, takePageLogs } from "./runtime/page-logs.js";
+import { awaitToolJob, startToolJob } from "./runtime/page-tools.js";
 import { pageMode, reportsDelivered } from "./runtime/reports.js";
 import { positionForScreenshot, restoreAfterScreenshot } from "./screenshot/position.js";
 import { framePlace } from "./screenshot/scene/frames.js";
@@ -123,6 +126,10 @@ const OPERATIONS = {
   seemInFront: (/** @type {boolean} */ wanted) => void askHooks("seemInFront", wanted),
   takePageLogs,
   answerAboutLoad,
+  setMocks,
+  clearStorage,
+  startToolJob,
+  awaitToolJob,
   traverse(/** @type {number} */ delta) {
     history.go(delta);
     return history.length > 1;

@@ -6,6 +6,7 @@ importScripts(
   "bridge/downloads.js",
   "bridge/evaluate.js",
   "bridge/frames.js",
+  "bridge/mocks.js",
   "bridge/pdfs.js",
   "bridge/pictures.js",
   "bridge/probe-calls.js",

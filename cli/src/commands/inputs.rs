@@ -1,6 +1,7 @@
 //! Reading the conditions and the text that a call names by file, and refusing bad ones before anything is sent.
 
 use lendtab_protocol::condition::Condition;
+use lendtab_protocol::policy::FileText;
 use lendtab_protocol::text::{quote, shorten};
 use lendtab_protocol::{Error, Reason, Result};
 use serde_json::Value;
@@ -28,19 +29,24 @@ pub fn read_conditions(call: &mut TypedCall, has_stdin: bool) -> Result<()> {
     inputs.criteria.map_or(Ok(()), |source| inliner.inline(source, false))
 }
 
-/// Puts the text of `--value-file` in `--value`.
+/// Puts the text of `--value-file` in `--value`, and does the same for a command's own pair of flags.
 pub fn read_text(call: &mut TypedCall, caller: Caller) -> Result<()> {
     if let Some(text) = call.command.inputs().text
         && let Some(source) = text.value_file.take()
     {
-        text.value = Some(read_file(&source, caller, "Pass the text as `value`.")?);
+        text.value = Some(read_file(&source, MAX_TEXT_BYTES, caller, "Pass the text as `value`.")?);
+    }
+    if let Some(FileText { text, file, max_bytes }) = call.command.inputs().file_text
+        && let Some(source) = file.take()
+    {
+        *text = Some(read_file(&source, max_bytes as u64, caller, "Pass the text itself.")?);
     }
     Ok(())
 }
 
 /// The code in `evaluate --file`.
 pub fn read_script(source: &str, caller: Caller) -> Result<String> {
-    let script = read_file(source, caller, "Pass the code as `expression`.")?;
+    let script = read_file(source, MAX_TEXT_BYTES, caller, "Pass the code as `expression`.")?;
     // A shell's line is valid only at the very start, where the code may not end up.
     let script = script.strip_prefix("#!").map(|rest| format!("//{rest}")).unwrap_or(script);
     if script.trim().is_empty() {
@@ -50,16 +56,14 @@ pub fn read_script(source: &str, caller: Caller) -> Result<String> {
 }
 
 /// `instead` is the hint for a caller who has no standard input.
-fn read_file(source: &str, caller: Caller, instead: &str) -> Result<String> {
+fn read_file(source: &str, limit: u64, caller: Caller, instead: &str) -> Result<String> {
     let invalid = |problem: String| Error::new(Reason::InvalidArgument, format!("{source} {problem}"));
     if caller == Caller::Mcp && is_stream(source) {
         return Err(invalid("is not an ordinary file".into()).with_hint(instead));
     }
-    let bytes = read(source, MAX_TEXT_BYTES)?;
-    if bytes.len() as u64 > MAX_TEXT_BYTES {
-        return Err(
-            invalid(format!("is over the limit of {MAX_TEXT_BYTES} bytes")).with_hint("Pass less text.")
-        );
+    let bytes = read(source, limit)?;
+    if bytes.len() as u64 > limit {
+        return Err(invalid(format!("is over the limit of {limit} bytes")).with_hint("Pass less text."));
     }
     text::decode_verbatim(&bytes).map_err(|error| text::blame(source, error))
 }

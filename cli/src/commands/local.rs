@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use lendtab_host::Home;
 use lendtab_protocol::commands::{
-    AnyCommand, Batch, Browsers, Evidence, ExportSession, ExportTrace, Logs, MemoryExport, MemoryForget,
+    AnyCommand, Batch, Browsers, Evidence, ExportSession, ExportTraceAs, Logs, MemoryExport, MemoryForget,
     MemoryImport, MemoryList, MemorySave, MemoryShow, RecordStart, RecordStop, Replay, SessionImport,
     SessionList, Status, WaitMs, Waited,
 };
@@ -53,7 +53,7 @@ handlers! {
     Logs => |local, it| status::logs(&local.home, it).await;
     WaitMs => |_, it| wait(it).await;
     Batch => |local, it| batch::run(it, &local.scope, local.context, &local.subcalls).await;
-    ExportTrace => |local, it| traces::export(it, &local.scope, local.context).await;
+    ExportTraceAs => |local, it| traces::export(it, &local.scope, local.context).await;
     RecordStart => |local, it| traces::record_start(it, &local.scope, local.context).await;
     RecordStop => |local, it| traces::record_stop(it, &local.scope, local.context).await;
     Replay => |local, it| match memory::flow_meant(&it.trace, &local.scope) {

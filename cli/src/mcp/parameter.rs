@@ -33,6 +33,13 @@ fn is_listed(spec: &Spec, argument: &Arg) -> bool {
         "role" | "label" | "by_text" if spec.tool == Tool::Evaluate => false,
         // `styles` gives the usual ones.
         "style" => false,
+        // A call with an argument that it does not know is answered with all of them.
+        "method" | "header" | "delay" | "times" | "body_file" | "input_file"
+            if spec.tool == Tool::Evaluate =>
+        {
+            false
+        }
+        "name" if spec.tool == Tool::Console => false,
         // The rest go with most commands. The instructions say so, and they are listed where they matter most.
         "note" | "silent" | "dialog_text" => false,
         "require" | "evidence" => false,

@@ -8,6 +8,8 @@ pub mod gestures;
 pub mod input;
 pub mod inspection;
 pub mod json;
+pub mod mocks;
+pub mod page_tools;
 #[cfg(test)]
 mod probe_types;
 pub mod secrets;

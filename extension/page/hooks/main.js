@@ -29,11 +29,14 @@ import { hookPicks } from "./input/picks.js";
 import { hookPointerCapture } from "./input/pointer-capture.js";
 import { hookValidity } from "./input/validity.js";
 import { serveElements } from "./inspection/elements.js";
+import { hookMocks } from "./mocks/mocks.js";
+import { trackSockets } from "./mocks/offline.js";
 import { hookOverrides } from "./overrides.js";
 import { hookBodies } from "./page-logs/bodies.js";
 import { hookConsole } from "./page-logs/console.js";
 import { hookSockets } from "./page-logs/sockets.js";
 import { hookWorkers } from "./page-logs/workers.js";
+import { hookPageTools } from "./page-tools.js";
 import { hookCanvases } from "./pictures/canvases.js";
 import { hookFonts } from "./pictures/fonts.js";
 import { hooks, listenToProbe, markOnResponse } from "./probe-link.js";
@@ -73,6 +76,8 @@ if (isWanted && !hasWorkingJson()) {
     hookTimers,
     // Next to the browser's own functions, so that it sees no request that a later hook answers.
     hookBodies,
+    // Before the hook that follows requests, which must see the mocked ones too.
+    hookMocks,
     hookRequests,
     hookObservers,
     hookScrolls,
@@ -95,10 +100,12 @@ if (isWanted && !hasWorkingJson()) {
     // Before the pickers, which answer some of the same calls first.
     hookRefusals,
     hookPickers,
+    trackSockets,
     hookOverrides,
     hookConsole,
     hookSockets,
     hookWorkers,
+    hookPageTools,
     hookCanvases,
     hookFonts,
     serveElements,

@@ -3,6 +3,7 @@
 import { defineProperty, descriptorOf, firstMatch, ownKeys, parseJson } from "../shared/builtins.js";
 import { replaced } from "../shared/plain.js";
 import { overrideMedia } from "./emulation/media.js";
+import { seemOffline } from "./mocks/offline.js";
 import { hooks, markOnResponse, onAsk, onModeChange, tellProbe, wrapped } from "./probe-link.js";
 
 /**
@@ -56,6 +57,7 @@ function applyOverrides(given) {
     hasOwnTouchHandler = !Reflect.deleteProperty(window, "ontouchstart");
   }
   overrideMedia(overrides.media ?? {});
+  seemOffline(overrides.offline === true);
 }
 
 function hookNavigator() {

@@ -114,6 +114,8 @@ export const evalAtStart = globalAtStart("eval");
 
 /** @type {(text: string, start: number, end?: number) => string} */
 export const sliceText = savedMethod("String", "slice");
+/** @type {(text: string, part: string, from?: number) => number} */
+export const indexInText = savedMethod("String", "indexOf");
 /** @type {(text: string) => string} */
 export const wellFormed = savedMethod("String", "toWellFormed");
 /** @type {(text: string) => string} */

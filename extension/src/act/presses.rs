@@ -114,6 +114,12 @@ impl Action<'_> {
         })
     }
 
+    /// The same for something that is set off without any input.
+    pub async fn clear_call(&self, find: impl AsyncFn() -> Result<PendingAction>) -> Result<()> {
+        self.tab.until(|tab| (!tab.popups.awaits_grant).then_some(())).await?;
+        if self.presses_are_watched() { Box::pin(self.clear_press(find)).await } else { Ok(()) }
+    }
+
     fn presses_are_watched(&self) -> bool {
         with_rules(self.tab, watches_presses)
     }

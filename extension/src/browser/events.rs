@@ -2,6 +2,7 @@
 
 use lendtab_core::files::download_attribution::Sign;
 use lendtab_core::gestures::{Caller, PageCall};
+use lendtab_core::mocks::HeldRequest;
 use lendtab_core::session::recording::NavigationCause;
 use lendtab_core::tab::load_failures::LoadError;
 use lendtab_core::tab::page_logs::{Sighting, Stage};
@@ -18,6 +19,10 @@ extern "C" {
     /// Turns a tab's request and download events on or off. The person's tabs never pay for a listener.
     #[wasm_bindgen(js_name = watchRequests)]
     pub fn watch_requests(tab: TabId, wanted: bool);
+
+    /// Takes the JSON of a verdict.
+    #[wasm_bindgen(js_name = answerHeldRequest)]
+    pub fn answer_held_request(ticket: u32, verdict: &str);
 }
 
 #[derive(Deserialize)]
@@ -38,6 +43,8 @@ pub enum Event {
     MenuClicked(String, TabId, i32, String),
 
     PageReport(TabId, i32, PageReport),
+    /// With the ticket to answer it by.
+    RequestHeld(TabId, u32, HeldRequest),
 
     TabOpened(TabId, TabId, String),
     TabReplaced(TabId, TabId),
@@ -83,6 +90,8 @@ pub struct LogSender {
 pub enum PageReport {
     Mode(PageMode),
     Stalled(Stall),
+    /// How many WebMCP tools the page has.
+    Tools(u32),
     Dialog(Dialog),
     /// Whether a dialog that was left to the person is open.
     Blocked(bool),

@@ -56,6 +56,22 @@ pub fn set_site_rules(rules: Vec<NetworkRule>) -> impl Future<Output = BrowserRe
     replace((1..=MAX_NETWORK_RULES as i32).collect(), rules)
 }
 
+/// Rules that are replaced together.
+#[derive(Debug, Clone, Copy)]
+pub enum RuleGroup {
+    /// One for each session that has mocks.
+    Mocks,
+    Offline,
+}
+
+pub fn set_group(group: RuleGroup, rules: Vec<NetworkRule>) -> impl Future<Output = BrowserResult<()>> {
+    let (first, count) = match group {
+        RuleGroup::Offline => (100, 2),
+        RuleGroup::Mocks => (200, 200),
+    };
+    replace((MAX_NETWORK_RULES as i32 + first..).take(count).collect(), rules)
+}
+
 pub async fn remove_all() -> BrowserResult<()> {
     #[derive(Deserialize)]
     struct InForce {

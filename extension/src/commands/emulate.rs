@@ -1,9 +1,12 @@
+use lendtab_core::access::Access;
 use lendtab_core::address::is_web_page;
 use lendtab_core::tab::emulation::{self, Overrides};
 use lendtab_protocol::commands::{EmulateTab, EmulatedTab, Emulation};
 use lendtab_protocol::{EffectState, Handle, Result};
 
+use crate::access::gate;
 use crate::browser::capabilities;
+use crate::page::mocks::offline;
 use crate::page::overrides;
 use crate::session::devices::viewport;
 use crate::state::handles::OnTab;
@@ -11,8 +14,15 @@ use crate::state::handles::OnTab;
 impl Handle<EmulateTab> for OnTab {
     async fn handle(&self, request: EmulateTab) -> Result<EmulatedTab> {
         let wanted = emulation::wanted(&request, &capabilities::user_agent())?;
+        if request.offline {
+            gate::permit(self, Access::Script)?;
+        }
         self.call().effect.set(EffectState::Unknown);
         let before = overrides::of(self.id());
+        let switches_network = request.offline || (before.offline && (request.online || request.basics.off));
+        if switches_network {
+            offline::switch(self.id(), request.offline).await?;
+        }
         let mut result = EmulatedTab::default();
         (result.tab_id, result.cleared) = (self.id(), request.basics.off);
         if request.basics.off {
@@ -34,6 +44,11 @@ impl Handle<EmulateTab> for OnTab {
                 result.not_applied.extend(overrides::media_gaps(self).await);
             }
             result.applied = Some(now.in_force(size));
+        }
+        if switches_network && offline::update(self.id()).await? {
+            let gap =
+                "offline for a service or shared worker's own requests: another tab on this host may need it";
+            result.not_applied.push(gap.into());
         }
         // A page hears of a new size or preference, but not of these.
         let read_once = |it: Overrides| Emulation { width: None, height: None, ..it.emulation };

@@ -6,8 +6,9 @@ use lendtab_protocol::commands::{
 use lendtab_protocol::{EffectState, Error, Handle, Reason, Result};
 
 use crate::browser::tabs;
+use crate::page::mocks::telling;
 use crate::page::{navigation, probe};
-use crate::runtime::clock::within;
+use crate::runtime::clock::{self, within};
 use crate::state::handles::OnTab;
 
 /// A page cannot tell whether there is a history entry on another site, so we see whether anything starts.
@@ -18,7 +19,9 @@ impl Handle<Navigate> for OnTab {
         match url.as_deref().unwrap_or_default() {
             "back" => self.handle(NavigateBack { until }).await,
             "forward" => self.handle(NavigateForward { until }).await,
-            typed => navigation::load(self, &navigation::checked_url(typed)?, until.wait_until).await,
+            typed => {
+                afresh(self, navigation::load(self, &navigation::checked_url(typed)?, until.wait_until)).await
+            }
         }
     }
 }
@@ -38,7 +41,7 @@ impl Handle<NavigateForward> for OnTab {
 impl Handle<Reload> for OnTab {
     async fn handle(&self, request: Reload) -> Result<Navigated> {
         let reload = async { Ok(tabs::reload(self.id(), request.hard).await?) };
-        revisit(self, "reload", request.until.wait_until, reload).await
+        afresh(self, revisit(self, "reload", request.until.wait_until, reload)).await
     }
 }
 
@@ -58,6 +61,16 @@ impl Handle<WaitForNavigation> for OnTab {
         self.update(|tab| tab.before_action = None);
         navigation::vet_arrival(self, arrived, phase).await
     }
+}
+
+/// A page that is loaded afresh shows nothing that mocks told the one before it.
+async fn afresh(tab: &OnTab, load: impl Future<Output = Result<Navigated>>) -> Result<Navigated> {
+    let (started_ms, mark) = (clock::now(), tab.read(|tab| tab.loading.mark())?);
+    let arrived = Box::pin(load).await?;
+    if tab.read(|tab| tab.loading.replaced_since(mark))? {
+        telling::restart(tab.id(), started_ms);
+    }
+    Ok(arrived)
 }
 
 async fn revisit(

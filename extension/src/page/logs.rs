@@ -9,6 +9,7 @@ use lendtab_core::tab::page_logs::{Batch, Stage, Terms, tokens_in, version_in};
 use lendtab_protocol::{Result, TabId};
 use wasm_bindgen_futures::spawn_local;
 
+use super::mocks::{answering, offline};
 use super::{overrides, probe, sources};
 use crate::access::gate;
 use crate::browser::events::{NavigationEvent, RequestEvent};
@@ -27,7 +28,7 @@ pub fn is_on_loopback(tab: TabId) -> bool {
 pub fn terms(tab: TabId) -> Terms {
     // A closed page's form may be sent to an open site.
     let bodies = (overrides::of(tab).bodies || is_on_loopback(tab)) && gate::barrier(tab).is_none();
-    Terms { bodies, mocks: false, offline: false }
+    Terms { bodies, mocks: answering::has_answered(tab), offline: offline::is_offline(tab) }
 }
 
 fn is_hidden(tab: TabId, is_top: bool, url: &str) -> bool {

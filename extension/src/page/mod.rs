@@ -7,6 +7,7 @@ pub mod highlights;
 pub mod hooks;
 pub mod key_shield;
 pub mod logs;
+pub mod mocks;
 pub mod navigation;
 pub mod overrides;
 pub mod pdfs;

@@ -11,6 +11,7 @@ use lendtab_protocol::{BrowserLocation, Effect, Error, Level, Liveness, Reason, 
 use super::handlers::Done;
 use crate::access::gate;
 use crate::browser::windows;
+use crate::page::mocks::telling;
 use crate::runtime::clock;
 use crate::state::call::CallContext;
 use crate::state::handles::InSession;
@@ -34,6 +35,25 @@ pub fn add(session: &InSession, info: &ResultInfo) {
     }
     announce_liveness(session);
     call.notices.borrow_mut().absorb(pending_notices::take(session.id()));
+}
+
+/// Says what mocks had to do with the call's tab, and that its page has tools.
+pub fn add_of_tab(session: &InSession, outcome: &mut Result<Done>) {
+    let call = session.call();
+    let named = outcome.as_ref().ok().and_then(|(_, info)| info.tab).filter(|_| call.policy.ends_with_view);
+    let reached = call.entry.borrow()["place"]["tab"].as_i64().filter(|_| call.spec.level == Level::Tab);
+    let Some(tab) = named.or(reached.map(|tab| tab as TabId)) else { return };
+    telling::add_to(session, tab, outcome);
+    let is_heard = outcome.is_ok() && call.is_printed && !call.policy.is_internal;
+    if is_heard
+        && tab_state::read(tab, |it| it.tool_news.count > 0) == Some(true)
+        && gate::barrier(tab).is_none()
+    {
+        tab_state::update(tab, |it| it.tool_news.take(&it.loading.url))
+            .flatten()
+            .into_iter()
+            .for_each(|it| call.note(it));
+    }
 }
 
 /// Says that the page is still loading: in a result, and in an error that this may explain.

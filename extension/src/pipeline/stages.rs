@@ -67,7 +67,9 @@ async fn in_session(
     admission::enter(call, &id).await?;
     let session = InSession::new(call.clone(), id)?;
     let _busy = Busy::begin(session.id());
-    let (result, info) = race(admission::until_lost(&session), Box::pin(work(&session))).await?;
+    let mut outcome = race(admission::until_lost(&session), Box::pin(work(&session))).await;
+    notices::add_of_tab(&session, &mut outcome);
+    let (result, info) = outcome?;
     notices::add(&session, &info);
     Ok((result, info))
 }

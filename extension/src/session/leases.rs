@@ -11,6 +11,7 @@ use super::journal;
 use crate::access::network;
 use crate::browser::events::watch_requests;
 use crate::browser::tabs::{self, Tab, frames};
+use crate::page::mocks::{answering, offline};
 use crate::page::screenshots::live;
 use crate::page::{hooks, key_shield, overrides, presence, probe};
 use crate::state::{masking, pending_notices, registry, tab_state};
@@ -24,6 +25,7 @@ pub fn follow(tab: &Tab) -> impl Future<Output = ()> + use<> {
     on_new_document(tab.id, TOP_FRAME);
     spawn_local(network::bind_workers_of(tab.id, &tab.url));
     network::update_soon();
+    answering::follow_lease(tab.id);
     hooks::mark(tab.id, None)
 }
 
@@ -36,6 +38,7 @@ pub fn adopt(session: &str, tab: &Tab) -> Result<impl Future<Output = ()> + use<
 /// Puts a tab under the limits of the one that opened it. Once the future is done, its next document knows of them.
 pub fn inherit_terms(opener: TabId, tab: TabId) -> impl Future<Output = ()> + use<> {
     registry::update(|registry| registry.inherit_terms(opener, tab));
+    answering::follow_lease(tab);
     hooks::mark(tab, None)
 }
 
@@ -47,7 +50,7 @@ pub fn on_new_document(tab: TabId, frame: i32) {
         if frame == TOP_FRAME {
             (tab.page, tab.dialogs.blocked) = (None, false);
             tab.awaiting_probe.clear();
-            (tab.stalls, tab.kept) = Default::default();
+            (tab.stalls, tab.kept, tab.tool_news.count, tab.told_of_mocks) = Default::default();
         }
         tab.awaiting_probe.insert(frame);
     });
@@ -73,6 +76,7 @@ pub async fn on_revisit(tab: TabId) {
     for frame in frames::list(tab).await.into_iter().flatten().filter(|it| it.frame_id != TOP_FRAME) {
         spawn_local(network::bind_workers_of(tab, &frame.url));
         on_new_document(tab, frame.frame_id);
+        answering::on_new_document(tab, frame.frame_id, &frame.url);
     }
 }
 
@@ -101,10 +105,12 @@ pub fn release(tab: TabId) {
     watch_requests(tab, false);
     hooks::unmark(tab);
     live::stop(tab);
+    offline::release(tab);
     overrides::undo(tab);
     if lease.device_window.is_some() {
         spawn_local(placeholder::remove_spare());
     }
+    answering::follow_lease(tab);
     network::update_soon();
     spawn_local(probe::withdraw(tab));
     tabs::set_discardable(tab, lease.home.is_none_or(|home| home.auto_discardable));

@@ -9,6 +9,7 @@ use super::devices::placeholder;
 use super::{agent_window, journal, leases, loans, receipts};
 use crate::browser::tabs::{self, TabFilter};
 use crate::page::dialogs;
+use crate::page::mocks::answering;
 use crate::runtime::clock::within;
 use crate::state::{clipboard, once_keys, pending_notices, registry};
 
@@ -59,6 +60,7 @@ pub async fn stop(id: &str, report: &mut SessionsStopped) {
     registry::update(|registry| registry.remove_session(id));
     once_keys::forget(id);
     clipboard::forget(id);
+    answering::forget(id);
     pending_notices::take(id);
     report.stopped.push(id.into());
     report.unclosed_tab_ids.extend(left);

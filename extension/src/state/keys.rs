@@ -11,6 +11,8 @@ pub const REGISTRY: Key = Key(Area::Session, "registry");
 pub const IDEMPOTENCY_KEYS: Key = Key(Area::Session, "attempts");
 pub const INTERVENTIONS: Key = Key(Area::Session, "interventions");
 pub const FEED: Key = Key(Area::Session, "feed");
+pub const MOCKS: Key = Key(Area::Session, "mocks");
+pub const MOCK_BODIES: Key = Key(Area::Session, "mock_bodies");
 
 // Each of these has a `version`, and every later release must read it.
 pub const PROFILE: Key = Key(Area::Local, "profile");

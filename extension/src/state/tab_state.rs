@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lendtab_core::gestures::Gestures;
 use lendtab_core::inspection::scripts::Scripts;
+use lendtab_core::page_tools::ToolNews;
 use lendtab_core::secrets::KnownSecrets;
 use lendtab_core::tab::dialogs::DialogLog;
 use lendtab_core::tab::loading::{Loading, Mark};
@@ -54,6 +55,9 @@ pub struct TabState {
     pub hosts: BTreeSet<String>,
     /// The frame that the pointer was last in.
     pub pointer_frame: Option<i32>,
+    pub tool_news: ToolNews,
+    /// Why mocks miss this page, once a result has said so.
+    pub told_of_mocks: Option<&'static str>,
 }
 
 impl TabState {

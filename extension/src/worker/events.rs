@@ -15,6 +15,7 @@ use crate::act::gestures;
 use crate::browser::events::{Event, NavigationEvent, PageReport, RequestEvent};
 use crate::browser::tabs::frames;
 use crate::commands::person::{picking, recording};
+use crate::page::mocks::{answering, offline};
 use crate::page::screenshots::{capturer, live};
 use crate::page::{key_shield, logs, overrides};
 use crate::runtime::clock;
@@ -50,6 +51,7 @@ fn handle(event: Event) {
         Event::Logged(tab, from, _) if gate::hides_report(tab, from.is_top, &from.url) => {}
         Event::Logged(tab, from, batch) => logs::on_batch(tab, &batch, from.is_left),
         Event::PageReport(tab, frame, report) => on_report(tab, frame, report),
+        Event::RequestHeld(tab, ticket, request) => answering::on_held_request(tab, ticket, &request),
         Event::Download(event) => download_tracking::on_event(event),
 
         Event::TabOpened(opener, tab, url) => popups::on_opened(opener, tab, url),
@@ -61,6 +63,7 @@ fn handle(event: Event) {
             departures::on_removed(tab, with_window);
             masking::forget_tab(tab);
             frames::forget(tab);
+            offline::follow(tab);
         }
         Event::WindowRemoved(window) => {
             capturer::on_window_removed(window);
@@ -69,6 +72,7 @@ fn handle(event: Event) {
         }
 
         Event::NavigationStarted(at) => {
+            offline::follow(at.tab_id);
             spawn_local(network::bind_workers_of(at.tab_id, &at.url));
             on_load(at.tab_id, at.frame_id, LoadEvent::Started { url: at.url });
         }
@@ -79,6 +83,8 @@ fn handle(event: Event) {
                 on_new_page(&at);
             }
             leases::on_new_document(at.tab_id, at.frame_id);
+            answering::on_new_document(at.tab_id, at.frame_id, &at.url);
+            offline::follow(at.tab_id);
         }
         Event::UrlChanged(at) => on_new_address(&at, false),
         Event::NavigationFailed(at) => {
@@ -86,7 +92,8 @@ fn handle(event: Event) {
             if at.frame_id == TOP_FRAME && at.error() != LoadError::Aborted {
                 logs::on_new_page(&at);
             }
-            on_load(at.tab_id, at.frame_id, LoadEvent::Failed { error: at.error(), url: at.url })
+            let error = if offline::is_offline(at.tab_id) { at.error().while_offline() } else { at.error() };
+            on_load(at.tab_id, at.frame_id, LoadEvent::Failed { error, url: at.url })
         }
         Event::DocumentParsed(at) => {
             on_load(at.tab_id, at.frame_id, LoadEvent::Reached(Phase::DomContentLoaded))
@@ -108,6 +115,7 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
     match report {
         PageReport::Mode(mode) if frame == TOP_FRAME => _ = tab_state::update(tab, |it| it.page = Some(mode)),
         PageReport::Mode(_) => {}
+        PageReport::Tools(count) => _ = tab_state::update(tab, |it| it.tool_news.count = count),
         PageReport::Stalled(stall) => _ = tab_state::update(tab, |it| it.stalls.record(stall)),
         PageReport::Dialog(dialog) if gate::hides_report(tab, frame == TOP_FRAME, &dialog.url) => {}
         PageReport::Dialog(dialog) => {

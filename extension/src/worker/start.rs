@@ -7,6 +7,7 @@ use crate::access::network;
 use crate::browser::capabilities::Capabilities;
 use crate::browser::{extension, rules};
 use crate::commands::person::recording;
+use crate::page::mocks::answering;
 use crate::page::screenshots::live;
 use crate::page::{key_shield, overrides, presence};
 use crate::pipeline::idempotency;
@@ -35,6 +36,7 @@ pub async fn start_worker() {
         registry::restore().await,
         idempotency::restore().await,
         overrides::resume().await,
+        answering::restore().await,
         recovery::resume().await,
     ] {
         if let Err(error) = restored {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::commands::CheckResult;
+use crate::commands::{CheckResult, MOCKED};
 pub use crate::released::trace::*;
 use crate::text::{one_line, quote, shorten};
 use crate::{DialogAnswer, EffectState};
@@ -89,6 +89,17 @@ pub enum Op {
     Replace,
     /// `find --scroll`.
     Find,
+    MockAdd,
+    MockClear,
+    StorageClear,
+    PageToolCall,
+}
+
+impl Op {
+    /// Whether it is done to the session, and needs no tab or page.
+    pub fn is_mocking(self) -> bool {
+        matches!(self, Self::MockAdd | Self::MockClear)
+    }
 }
 
 /// One flat shape for every op, so that a mistake in a file is reported at its own line.
@@ -232,6 +243,16 @@ impl Trace {
 }
 
 impl TraceStep {
+    /// The pattern of a mock, or the name of a page's tool.
+    pub fn subject_name(&self) -> Option<&str> {
+        self.options.get(if self.op == Op::PageToolCall { "name" } else { "pattern" })?.as_str()
+    }
+
+    /// Whether it is a check of a page that had mocked answers, or was made to be offline.
+    pub fn rests_on_mocks(&self) -> bool {
+        self.options.contains_key(MOCKED)
+    }
+
     pub fn descriptors_mut(&mut self) -> impl Iterator<Item = &mut Descriptor> {
         self.target.iter_mut().chain(&mut self.onto).chain(&mut self.subjects)
     }
@@ -263,7 +284,8 @@ impl fmt::Display for TraceStep {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.op)?;
         let contract = self.contract.as_ref().map(Value::to_string);
-        for text in [&self.to, &self.key, &contract].into_iter().flatten() {
+        let name = self.subject_name().map(String::from);
+        for text in [&self.to, &self.key, &name, &contract].into_iter().flatten() {
             write!(f, " {}", one_line(&shorten(text, 200)))?;
         }
         self.target.iter().chain(&self.subjects).try_for_each(|target| write!(f, " {target}"))?;

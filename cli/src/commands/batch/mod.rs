@@ -71,6 +71,9 @@ fn call(line: &Line, batch: &Scope) -> Result<TypedCall> {
     if given.text.is_some_and(|text| text.value_file.as_deref() == Some("-")) {
         return Err(invalid("a step cannot read standard input", "Pass --value, or name a file."));
     }
+    if given.file_text.is_some_and(|text| text.file.as_deref() == Some("-")) {
+        return Err(invalid("a step cannot read standard input", "Pass the text itself, or name a file."));
+    }
     given.target.map(Target::required).transpose()?;
     call.scope.note = call.scope.note.or(batch.note.clone());
     if !invocation.names_owner {

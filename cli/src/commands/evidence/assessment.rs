@@ -42,7 +42,12 @@ impl Assessment {
         };
         let failed: Vec<_> = all.iter().filter(|step| !passed(step)).collect();
         let standing = failed.iter().filter(|step| !is_made_good(step)).count();
-        let since = trace.steps.iter().filter(|step| step.id > last.id && step.op != Op::Wait).count();
+        let since = trace
+            .steps
+            .iter()
+            .filter(|step| step.id > last.id && !matches!(step.op, Op::Wait | Op::MockClear))
+            .count();
+        let mocked = all.iter().filter(|step| passed(step) && step.rests_on_mocks()).count();
         if !passed(last) {
             assessment(Conclusion::Failed, format!("The last assertion, at step {}, did not hold.", last.id))
         } else if since > 0 {
@@ -53,6 +58,12 @@ impl Assessment {
         } else if standing > 0 {
             let earlier = counted(standing, "earlier one");
             assessment(Conclusion::Mixed, format!("The last assertion held, but {earlier} did not."))
+        } else if mocked > 0 {
+            let reason = format!(
+                "Every assertion held, but {mocked} of {} had mocks in place of the real server.",
+                all.len()
+            );
+            assessment(Conclusion::PassedWithMocks, reason)
         } else if !failed.is_empty() {
             assessment(Conclusion::Passed, "Every assertion held, though not all at the first try.".into())
         } else if all.len() == 1 {

@@ -75,6 +75,7 @@ fn assertions(trace: &Trace) -> Value {
         json!({
             "step": step.id,
             "passed": assessment::passed(step),
+            "mocked": step.rests_on_mocks(),
             "url": trace.page(&step.page).map(|page| &page.url),
             "contract": step.contract,
             "checks": step.checks,

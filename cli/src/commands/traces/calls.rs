@@ -32,6 +32,9 @@ pub fn option_names(op: Op) -> &'static [&'static str] {
         Op::Evaluate => &["await_promise"],
         Op::RequestHelp => &["title", "completion_criteria", "pick"],
         Op::Emulate => EMULATE,
+        Op::MockAdd => &["pattern", "method", "status", "header", "delay", "abort", "times"],
+        Op::MockClear => &["pattern"],
+        Op::PageToolCall => &["name"],
         _ => &[],
     }
 }
@@ -68,6 +71,7 @@ pub fn defaults(op: Op) -> Value {
         Op::Find => json!(commands::FindInContent { scroll: true, ..Default::default() }),
         Op::Upload => json!(commands::Upload::default()),
         Op::Emulate => json!(commands::Emulate::default()),
+        Op::MockAdd => json!(commands::MockAdd::default()),
         _ => json!({}),
     }
 }
@@ -83,8 +87,9 @@ pub fn thrown() -> StepFailure {
 
 /// `refs` are those of the step's target and its `onto`, or else of its subjects.
 pub fn call(step: &TraceStep, refs: &[Option<String>], replay: &Scope) -> Result<Call> {
-    let command = if step.op == Op::Replace { Op::Fill } else { step.op };
-    let method = command.to_string().replace("tab_", "tab ").replace('_', "-");
+    let command = if step.op == Op::Replace { Op::Fill } else { step.op }.to_string();
+    let mut names = commands::DECLARATIONS.iter().map(|it| it.spec.name);
+    let method = names.find(|name| name.replace([' ', '-'], "_") == command).map_or(command, String::from);
     let mut params = defaults(step.op);
     for &name in option_names(step.op) {
         step.options.get(name).into_iter().for_each(|value| params[name] = value.clone());
@@ -109,6 +114,8 @@ pub fn call(step: &TraceStep, refs: &[Option<String>], replay: &Scope) -> Result
         Op::Download => (params["url"], params["out"]) = (json!(step.to), json!(step.value)),
         Op::Find => params["text"] = json!(step.value),
         Op::Evaluate => params["expression"] = json!(step.value),
+        Op::MockAdd => params["body"] = json!(step.value),
+        Op::PageToolCall => params["input"] = json!(step.value),
         Op::RequestHelp => params["prompt"] = json!(step.value),
         _ => {}
     }

@@ -1,6 +1,6 @@
 //! One entry of a journal as a step.
 
-use lendtab_protocol::commands::{CheckResult, WaitSince};
+use lendtab_protocol::commands::{CheckResult, MOCKED, WaitSince};
 use lendtab_protocol::condition::Condition;
 use lendtab_protocol::trace::{Descriptor, Op, Selection, StepFailure, TraceStep};
 use lendtab_protocol::{Modifiers, Reason};
@@ -35,9 +35,15 @@ pub fn step(op: Op, entry: &Value) -> Option<TraceStep> {
         target: read::<Descriptor>(&entry["target"]),
         onto: read(&entry["onto"]),
         to: read(&params["url"]),
-        value: [&params["text"]["value"], &params["expression"], &params["prompt"]]
-            .into_iter()
-            .find_map(read),
+        value: [
+            &params["text"]["value"],
+            &params["expression"],
+            &params["prompt"],
+            &params["body"],
+            &params["input"],
+        ]
+        .into_iter()
+        .find_map(read),
         key: read(&params["key"]),
         modifiers: read::<Modifiers>(&params["held"]["modifiers"]).unwrap_or_default().names(),
         redacted: entry["secret"] == true,
@@ -83,8 +89,13 @@ fn options(op: Op, entry: &Value) -> Map<String, Value> {
         })
         .map(|(name, value)| (name.to_owned(), value.clone()))
         .collect();
+    options.extend(mock_mark(entry).filter(|_| matches!(op, Op::Assert | Op::Wait)));
     options.extend(entry["timeout"].as_u64().map(|ms| (calls::TIMEOUT.to_owned(), ms.into())));
     options
+}
+
+fn mock_mark(entry: &Value) -> Option<(String, Value)> {
+    (entry[MOCKED] == true).then(|| (MOCKED.into(), true.into()))
 }
 
 /// On its way through the browser, `1.0` becomes `1`.
@@ -124,6 +135,7 @@ pub fn assertions_around(action: &mut TraceStep, entry: &Value) -> (Option<Trace
             tab,
             at_ms,
             checks,
+            options: mock_mark(entry).into_iter().collect(),
             passed: Some(passed),
             ..assertions::step_for(&condition, entry)
         })

@@ -4,20 +4,28 @@ use futures_util::future::join_all;
 use lendtab_host::Home;
 use lendtab_host::client::{discover, journal_entries};
 use lendtab_host::journal::health;
-use lendtab_protocol::commands::{CountJournal, ExportTrace, JournalSync, Traced};
+use lendtab_protocol::commands::{
+    CountJournal, ExportTraceAs, JournalSync, TraceExported, TraceFormat, Traced,
+};
 use lendtab_protocol::text::quote;
 use lendtab_protocol::trace::Trace;
 use lendtab_protocol::wire::{JournalId, Scope};
 use lendtab_protocol::{Error, Reason, Result};
 use serde_json::{Value, json};
 
-use super::{file, journal, losses};
+use super::{file, journal, losses, playwright};
 use crate::client::session_of;
 use crate::commands::context::Context;
 use crate::commands::subcalls::Subcalls;
 
-pub async fn export(request: ExportTrace, scope: &Scope, context: Context) -> Result<Traced> {
-    file::deliver(fetch(scope, context).await?, request.out.as_deref())
+pub async fn export(request: ExportTraceAs, scope: &Scope, context: Context) -> Result<TraceExported> {
+    let (trace, out) = (fetch(scope, context).await?, request.export.out.as_deref());
+    if request.format == TraceFormat::Json {
+        return Ok(TraceExported { traced: file::deliver(trace, out)?, test: None });
+    }
+    let test = playwright::generate(&trace)?;
+    let output = out.map(|out| file::write(out, &test.code)).transpose()?;
+    Ok(TraceExported { traced: Traced { output, trace, window_closed: None }, test: Some(test) })
 }
 
 /// The trace of the scope's session, or of the last one of its name if that has ended.

@@ -42,17 +42,21 @@ pub fn read(source: &str, limit: u64, scope: &Scope, caller: Caller) -> Result<V
     }
 }
 
-/// Writes the trace if there is a path: all at once, and for its owner alone.
+/// Writes the trace if there is a path.
 pub fn deliver(trace: Trace, out: Option<&str>) -> Result<Traced> {
-    let write = |out: &str| {
-        let path = fs::writable(out)?;
-        let json = serde_json::to_string_pretty(&trace)? + "\n";
+    let json = || serde_json::to_string_pretty(&trace).unwrap_or_default() + "\n";
+    let output = out.map(|out| write(out, &json())).transpose()?;
+    Ok(Traced { output, trace, window_closed: None })
+}
+
+/// Writes all at once, and for the file's owner alone. Gives the whole path.
+pub fn write(out: &str, text: &str) -> Result<String> {
+    let written = fs::writable(out).and_then(|path| {
         // Renaming would replace a device or a link, where the caller means what is behind it.
         if path.exists() && !path.is_file() {
-            return std::fs::write(&path, json).map(|()| path);
+            return std::fs::write(&path, text).map(|()| path);
         }
-        atomic::write(&path.canonicalize().unwrap_or(path.clone()), json.as_bytes()).map(|()| path)
-    };
-    let path = out.map(|out| write(out).map_err(cannot("write", Path::new(out)))).transpose()?;
-    Ok(Traced { output: path.map(|path| path.display().to_string()), trace, window_closed: None })
+        atomic::write(&path.canonicalize().unwrap_or(path.clone()), text.as_bytes()).map(|()| path)
+    });
+    written.map(|path| path.display().to_string()).map_err(cannot("write", Path::new(out)))
 }

@@ -69,6 +69,8 @@ fn missing_part(step: &TraceStep) -> Option<&'static str> {
         Click | Hover | Drag if !has_target && !step.options.contains_key("offset") => Some("target"),
         Wait if step.options.contains_key("stable") => None,
         Assert | Wait if step.contract.is_none() => Some("contract"),
+        MockAdd if step.subject_name().is_none() => Some("\"pattern\" option"),
+        PageToolCall if step.subject_name().is_none() => Some("\"name\" option"),
         _ if step.redacted => None,
         Navigate | TabCreate if step.to.is_none() => Some("URL in \"to\""),
         Replace if !step.options.get("replace").is_some_and(|it| it.is_string()) => {

@@ -32,7 +32,9 @@ pub fn to_trace(entries: &[Value]) -> Trace {
     trace.version = TRACE_VERSION;
     trace.started_at = Some(timestamp(builder.started_ms));
     trace.recorded_at = timestamp(time(entries.iter().rfind(is_event)));
-    if let Some(first) = trace.steps.first().filter(|_| trace.entry.start_url.is_empty()) {
+    if let Some(first) =
+        trace.steps.iter().find(|it| !it.op.is_mocking()).filter(|_| trace.entry.start_url.is_empty())
+    {
         let begins_here = !matches!(first.op, Op::Navigate | Op::TabCreate);
         let url =
             if begins_here { trace.page(&first.page).map(|it| it.url.clone()) } else { first.to.clone() };
@@ -61,7 +63,9 @@ fn mark_redacted(step: &mut TraceStep) {
     let entered = json!([step.to, step.value, step.selection, step.contract, step.dialog_text]);
     step.redacted |= step.op != Op::RequestHelp && entered.to_string().contains(MASK);
     match step.op {
-        Op::Fill | Op::Type | Op::Paste | Op::Replace if step.redacted => step.value = Some(REDACTED.into()),
+        Op::Fill | Op::Type | Op::Paste | Op::Replace | Op::MockAdd | Op::PageToolCall if step.redacted => {
+            step.value = Some(REDACTED.into())
+        }
         Op::Press if step.redacted && step.key.is_none() => step.key = Some(REDACTED.into()),
         _ => {}
     }
@@ -123,6 +127,8 @@ impl TraceBuilder {
         if step.op == Op::TabCreate {
             step.tab = self.tabs.len();
             self.tabs.push(result["tab_id"].clone());
+        } else if step.op.is_mocking() {
+            step.tab = self.trace.steps.last().map_or(0, |last| last.tab);
         } else if place.is_null() {
             return;
         } else {

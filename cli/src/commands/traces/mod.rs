@@ -10,6 +10,7 @@ mod journal;
 mod losses;
 mod overrides;
 mod player;
+mod playwright;
 mod record;
 #[cfg(test)]
 mod tests;

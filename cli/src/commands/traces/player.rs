@@ -122,7 +122,8 @@ impl Player {
 
     /// The way to the first page, unless the first step goes there, or the person lent a tab that shows it.
     fn opening(&self, from: Option<usize>) -> Option<TraceStep> {
-        let (first, url) = (self.trace.steps.first()?, &self.trace.entry.start_url);
+        let (first, url) =
+            (self.trace.steps.iter().find(|it| !it.op.is_mocking())?, &self.trace.entry.start_url);
         let here = self.before.iter().find(|it| Some(&it.tab_id) == self.tabs.get(&first.tab));
         let is_there = here.is_some_and(|tab| tab.borrowed && tab.url == *url);
         let is_needed =
@@ -135,6 +136,9 @@ impl Player {
     }
 
     async fn play(&mut self, step: &TraceStep) -> Result<()> {
+        if step.op.is_mocking() {
+            return self.run(step, &[], self.scope.clone()).await.map(drop);
+        }
         if step.op == Op::TabCreate || (step.op == Op::Navigate && self.tabs.is_empty()) {
             let scope = Scope { tab_id: None, ..self.scope.clone() };
             let created = self.run(&TraceStep { op: Op::TabCreate, ..step.clone() }, &[], scope).await?;

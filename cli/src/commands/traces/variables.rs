@@ -53,6 +53,8 @@ fn stem(step: &TraceStep) -> Option<String> {
         Op::Navigate | Op::TabCreate => "url",
         Op::Press => "key",
         Op::Evaluate => "script",
+        Op::MockAdd => "body",
+        Op::PageToolCall => "input",
         _ => "secret",
     };
     Some(fixed.into())

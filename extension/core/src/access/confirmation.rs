@@ -1,6 +1,6 @@
 //! When the person is asked before an action, and what exactly they then allow.
 
-use lendtab_protocol::policy::CallInfo;
+use lendtab_protocol::policy::{CallInfo, Wording};
 use lendtab_protocol::{Error, Reason, RefId, Result};
 
 use super::risk::Trigger;
@@ -61,6 +61,9 @@ impl PendingAction {
     }
 
     pub fn worded(mut self, call: &CallInfo) -> Self {
+        if let Wording::Named(_, name) = &call.wording {
+            self.elements.push((None, Label { name: name.clone(), ..Default::default() }));
+        }
         let (named, submitted) = self.elements.split_at(self.elements.len() - usize::from(self.submits));
         let [named, submitted] = [named, submitted].map(|elements| elements.last().map(|(_, label)| label));
         self.words = feed::describe_for_consent(call, named, submitted);

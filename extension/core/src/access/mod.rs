@@ -11,5 +11,6 @@ mod tests;
 
 pub use self::gate::{Access, Barrier, Cause, Gate, Terms};
 pub use self::network::{
-    HEADER_PRIORITY, MAX_NETWORK_RULES, NetworkRule, RequestFilter, RequestKinds, RuleAction, network_rules,
+    HEADER_PRIORITY, MAX_NETWORK_RULES, NO_TAB, NetworkRule, RequestFilter, RequestKinds, RuleAction,
+    network_rules,
 };

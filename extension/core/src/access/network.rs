@@ -17,7 +17,8 @@ pub const HEADER_PRIORITY: u8 = 4;
 /// A list of domains cannot name a range of addresses.
 const LOOPBACK: &str = r"^https?://([^/]*@)?(127(\.\d+){3}|\[::1\]|([^/]*\.)?localhost)(:\d+)?/";
 
-const NO_TAB: TabId = -1;
+/// Stands for the requests of shared and service workers.
+pub const NO_TAB: TabId = -1;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct NetworkRule {

@@ -13,7 +13,18 @@ pub enum LoadError {
     Other(String),
 }
 
+/// Follows the browser's code for being offline, where that is only our doing.
+const EMULATED: &str = "by emulate --offline";
+
 impl LoadError {
+    /// The same in a tab that we keep offline, whose loads the browser takes to be blocked.
+    pub fn while_offline(self) -> Self {
+        match self.text().contains("BLOCKED_BY_CLIENT") {
+            true => Self::Other(format!("net::ERR_INTERNET_DISCONNECTED {EMULATED}")),
+            false => self,
+        }
+    }
+
     /// The `error_text` of a result.
     pub fn text(&self) -> &str {
         match self {
@@ -48,6 +59,11 @@ const CAUSES: &[(&[&str], &str, &str)] = &[
         &["NAME_NOT_RESOLVED", "NAME_RESOLUTION", "ERR_DNS"],
         "its host name was not found",
         "Check the spelling of the host. A private name may need the person's VPN.",
+    ),
+    (
+        &[EMULATED],
+        "the tab is offline",
+        "You made it so. Run `bsk emulate --online`, and load the page again.",
     ),
     (&["INTERNET_DISCONNECTED"], "the computer is offline", "Tell the person."),
     (

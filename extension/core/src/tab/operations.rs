@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use lendtab_protocol::RefId;
-use lendtab_protocol::commands::{OfferedFile, TransferPush};
+use lendtab_protocol::commands::{OfferedFile, StorageCleared, TransferPush};
 use serde::{Deserialize, Serialize};
 
 use super::emulation::{HookOverrides, MediaGaps};
@@ -18,6 +18,8 @@ use crate::input::control::{Control, ControlRequest};
 use crate::input::settle::Activity;
 use crate::input::step::{Clipping, Performed, Plan, Point};
 use crate::inspection::vitals::Entries;
+use crate::mocks::HookPattern;
+use crate::page_tools::ToolJob;
 use crate::secrets::{PageSecrets, TestedAttribute};
 use crate::user::focus::PageMode;
 use crate::user::pick::PickStep;
@@ -148,6 +150,14 @@ operations! {
     MAY_LEAVE = mayLeave(bool) -> (), |_| Read;
     /// Takes a call's id, the origin that made it, and none for a refusal.
     ANSWER_CLIPBOARD = answerClipboard((u32, String, Option<Clipping>)) -> (), |_| Read;
+
+    SET_MOCKS = setMocks(Vec<HookPattern>) -> (), |_| Read;
+    /// Takes the origin that was judged, and answers with none if the page has another.
+    CLEAR_STORAGE = clearStorage(String) -> Option<StorageCleared>, |_| Access::Script;
+    /// Answers with a ticket.
+    START_TOOL_JOB = startToolJob(ToolJob) -> String, |it| if matches!(it, ToolJob::List) { Read } else { Write };
+    /// Answers whether this document has that job, and with the JSON of its outcome if it ends within a moment.
+    AWAIT_TOOL_JOB = awaitToolJob(String) -> (bool, Option<String>), |_| Read;
 
     PICK_INPUT = pickInput(RefId) -> Option<Picker>, |_| Write;
     OPENED_PICKER = openedPicker(()) -> Option<Picker>, |_| Write;

@@ -7,7 +7,9 @@ use super::flows::*;
 use super::inspection::*;
 use super::macros::{all_commands, any_command, commands, first, released_dispatch, typed_commands};
 use super::maintenance::*;
+use super::mocks::*;
 use super::page::*;
+use super::page_tools::*;
 use super::sessions::*;
 use super::status::*;
 use crate::flow::Flow;
@@ -24,7 +26,7 @@ commands! {
         "session list": SessionList -> Sessions, Read, Status, 5;
         "wait-ms": WaitMs -> Waited, Read, Wait, 300;
         "batch": Batch -> Batched, Write, Batch, 30;
-        "trace": ExportTrace -> Traced, Read, Status, 30;
+        "trace": ExportTraceAs -> TraceExported, Read, Status, 30, was ExportTrace -> Traced;
         "replay": Replay -> Replayed, Write, Flow, 10;
         "record start": RecordStart -> Traced, Write, Flow, 60;
         "record stop": RecordStop -> Traced, Write, Flow, 30;
@@ -73,6 +75,9 @@ commands! {
         "transfer end": TransferEnd -> Piece, Write, Internal, 120;
     } + {
         "read-progress": ReadProgress -> RowsRead, Read, Internal, 5;
+        "mock add": MockAdd -> MockAdded, Write, Evaluate, 30;
+        "mock list": MockList -> MocksListed, Read, Console, 30;
+        "mock clear": MockClear -> MocksCleared, Write, Evaluate, 30;
     }
     Tab by dispatch_tab as TabCommand {
         "navigate": Navigate -> Navigated, Write, Navigate, 30;
@@ -121,6 +126,9 @@ commands! {
         "audit": Audit -> Audited, Read, Observe, 30;
         "select-text": SelectText -> TextSelected, Write, Input, 30;
         "paste": Paste -> Filled, Write, Input, 30;
+        "storage clear": StorageClear -> StorageCleared, Write, Evaluate, 60;
+        "page-tool list": PageToolList -> PageTools, Read, Console, 30;
+        "page-tool call": PageToolCall -> PageToolCalled, Write, Evaluate, 30;
     }
 }
 

@@ -173,10 +173,18 @@ pub struct Inputs<'a> {
     pub target: Option<&'a Target>,
     /// Text that may come from a file.
     pub text: Option<&'a mut Text>,
+    /// The same under flags of the command's own, and with a limit.
+    pub file_text: Option<FileText<'a>>,
     /// A condition that may come from a file.
     pub condition: Option<&'a mut ConditionArgs>,
     /// The same for completion criteria. They have a key of their own, so the extension checks them.
     pub criteria: Option<&'a mut String>,
+}
+
+pub struct FileText<'a> {
+    pub text: &'a mut Option<String>,
+    pub file: &'a mut Option<String>,
+    pub max_bytes: usize,
 }
 
 impl<'a> Inputs<'a> {

@@ -166,6 +166,8 @@ pub enum Wording {
     },
     /// With how often it is pressed.
     Key(String, u32),
+    /// Followed by the name of something that is no element. A Deny remembers it as it would a control.
+    Named(&'static str, String),
 }
 
 impl Wording {

@@ -40,7 +40,7 @@ fn finding_rows(step: &TraceStep) -> Markup {
                 td.number { @if index == 0 { (step.id) } }
                 td.narrow { span.mark role="img" aria-label=(badge.word) { (badge.sign) } }
                 td.half { (expected) }
-                td.half.toned[!held] { (actual) }
+                td.half.toned[!held] { (actual) @if step.rests_on_mocks() { small { "With mocks" } } }
             }
         }
     }
@@ -69,6 +69,7 @@ fn step_row(trace: &Trace, step: &TraceStep) -> Markup {
         .to
         .iter()
         .cloned()
+        .chain(step.subject_name().map(String::from))
         .chain(targets)
         .chain(step.contract.is_some().then(|| condition_words(step)))
         .collect();
@@ -80,6 +81,7 @@ fn step_row(trace: &Trace, step: &TraceStep) -> Markup {
     let asides = [
         step.note.as_ref().map(|note| format!("“{note}”")),
         led_to.map(|page| format!("Led to {}", page.url)),
+        step.rests_on_mocks().then(|| "With mocks".into()),
         step.imported.then(|| "Imported from another session".into()),
     ];
     let (tone, ending) = match &step.failed {

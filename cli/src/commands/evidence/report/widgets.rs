@@ -15,6 +15,7 @@ impl Badge {
     pub fn of(conclusion: Conclusion) -> Self {
         let (word, tone, sign) = match conclusion {
             Conclusion::Passed => ("Passed", "good", "✓"),
+            Conclusion::PassedWithMocks => ("Passed with mocks", "warn", "✓"),
             Conclusion::Mixed => ("Partly passed", "warn", "!"),
             Conclusion::Failed => ("Failed", "bad", "✕"),
             Conclusion::Unchecked => ("Not checked", "plain", "?"),

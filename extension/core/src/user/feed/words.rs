@@ -16,6 +16,7 @@ pub fn describe(call: &CallInfo, found: Option<&Label>) -> String {
         (Wording::Verb(verb) | Wording::VerbOr(verb, _), Some(target)) => format!("{verb} {target}"),
         (Wording::Verb(verb), None) => format!("{verb} the page"),
         (Wording::Plain(words) | Wording::VerbOr(_, words), _) => (*words).into(),
+        (Wording::Named(words, name), _) => format!("{words} “{}”", shorten(&one_line(&mask(name)), 60)),
         (Wording::Key(chord, 1), _) => format!("Press {}", key(chord)),
         (Wording::Key(chord, times), _) => format!("Press {} {times} times", key(chord)),
         (Wording::Address { url, around: [before, after], otherwise }, _) => {

@@ -39,6 +39,8 @@ pub enum Conclusion {
     Unchecked,
     /// Steps are missing from the record, and an assertion that failed may be among them.
     Incomplete,
+    /// They passed, but some were of a page that had mocked answers or was made to be offline.
+    PassedWithMocks,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -50,7 +52,7 @@ pub struct MissingPart {
 
 impl fmt::Display for EvidenceSaved {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let verdict = format!("{:?}", self.verdict).to_lowercase();
+        let verdict = serde_json::json!(self.verdict).as_str().unwrap_or_default().to_owned();
         write!(f, "evidence verdict={verdict} report={}", one_line(&self.report))?;
         self.missing.iter().try_for_each(|it| write!(f, "\nmissing {}: {}", it.part, one_line(&it.message)))
     }

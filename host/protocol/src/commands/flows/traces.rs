@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -17,13 +17,67 @@ use crate::{Error, Notices};
 /// Begins the note on a step that failed both in its trace and in a replay, which therefore goes on.
 pub const AS_RECORDED: &str = "as when it was recorded: ";
 
-/// Export the session's steps, for replay; also after it has stopped
+/// [`ExportTraceAs`] as it was first released.
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ExportTrace {
     /// Write it here instead of printing it
     #[arg(long, value_name = "FILE")]
     pub out: Option<String>,
+}
+
+/// Export the session's steps, for replay or as a test; also after it has stopped
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ExportTraceAs {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub export: ExportTrace,
+    /// A trace for replay, or a test for @playwright/test
+    #[arg(long, value_enum, default_value_t)]
+    pub format: TraceFormat,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TraceFormat {
+    #[default]
+    Json,
+    Playwright,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct TraceExported {
+    #[serde(flatten)]
+    pub traced: Traced,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test: Option<GeneratedTest>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct GeneratedTest {
+    pub code: String,
+    /// The environment variables that it needs.
+    pub variables: Vec<String>,
+    /// The steps at which it throws until someone writes them, each with the reason.
+    pub untranslated: Vec<String>,
+    /// What else it does not prove.
+    pub warnings: Vec<String>,
+}
+
+impl fmt::Display for TraceExported {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Some(test) = &self.test else { return self.traced.fmt(f) };
+        // The code says all of the rest itself.
+        let Some(path) = &self.traced.output else { return f.write_str(&test.code) };
+        write!(f, "wrote {} steps={}", one_line(path), self.traced.trace.steps.len())?;
+        if !test.variables.is_empty() {
+            write!(f, "\nthe test needs in its environment: {}", test.variables.join(", "))?;
+        }
+        test.untranslated.iter().try_for_each(|step| write!(f, "\nnot translated: {}", one_line(step)))?;
+        test.warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {}", one_line(warning)))
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -277,8 +331,8 @@ const RECORDING: ClientPolicy = ClientPolicy {
 };
 
 declare_client! {
-    ExportTrace: ClientPolicy { paths: &["out"], ..ClientPolicy::new(HelpGroup::Flows, ScopeFlags::LOCAL_SESSION) },
-        summary = |it| Summary::wrote(it.output);
+    ExportTraceAs: ClientPolicy { paths: &["out"], ..ClientPolicy::new(HelpGroup::Flows, ScopeFlags::LOCAL_SESSION) },
+        summary = |it| Summary::wrote(it.traced.output);
     RecordStart: RECORDING;
     RecordStop: RECORDING;
     // Its trace and its values need not be files, so the handler refuses those that are to an HTTP client.

@@ -1,0 +1,4 @@
+//! `mock` and `storage clear`.
+
+mod mock;
+mod storage;
