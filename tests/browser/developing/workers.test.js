@@ -126,3 +126,12 @@ test("a lent page's workers are heard after a reload, and work on after its retu
   await rig.witness.tabs.update(tab.id, { url: `${tab.url}#after` });
   await server.reported("echo", "#after");
 });
+
+test("a check for errors says so when the page has a worker that it cannot hear", async () => {
+  const silent = script("/under-csp.js", `console.error("unheard"); postMessage(0)`);
+  const start = script("/start.js", `new Worker("${silent}").onmessage = () => report("ran", true)`);
+  const headers = { "content-security-policy": "default-src 'self'" };
+  const agent = await rig.session(server.page(`<script src="${start}"></script>`, { headers }));
+  await server.reported("ran");
+  assert.match(await agent("assert", "--no-console-errors"), /^note: .*worker/m);
+});
