@@ -6,7 +6,7 @@ use lendtab_protocol::{TabId, WindowId};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::call::{call, send};
+use super::call::{call, run};
 use super::error::BrowserResult;
 use super::tabs::Tab;
 
@@ -88,8 +88,8 @@ pub async fn open_page(url: &str, bounds: Bounds) -> BrowserResult<Window> {
     call("windows.create", json!([properties])).await
 }
 
-pub fn close(window: WindowId) {
-    send("windows.remove", json!([window]));
+pub async fn close(window: WindowId) -> BrowserResult<()> {
+    run("windows.remove", json!([window])).await
 }
 
 /// The part that windows may use of the screen that this one is on.

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use futures_util::future::join_all;
 use lendtab_core::address::is_web_page;
-use lendtab_core::tab::emulation::{MediaGaps, Overrides, Resized, unread_sheet};
+use lendtab_core::tab::emulation::{
+    MediaGaps, Overrides, Resized, SHEETS_NAMED, may_copy_sheet, unread_sheet,
+};
 use lendtab_core::tab::operations;
 use lendtab_protocol::{Result, TabId, WindowId};
 use serde::Deserialize;
@@ -27,6 +29,7 @@ const FORMAT_VERSION: u32 = 1;
 const FRAME_TIMEOUT_MS: u64 = 2000;
 /// Enough for a few style sheets that import each other.
 const GAPS_TIMEOUT_MS: u64 = 8000;
+const MAX_SHEETS: usize = 100;
 
 watched! {
     static OVERRIDES: BTreeMap<TabId, Overrides>;
@@ -67,17 +70,20 @@ pub fn remember(tab: TabId, edit: impl FnOnce(&mut Overrides)) {
 pub async fn supply_sheets(id: TabId, frame: i32, urls: Vec<String>) {
     let session = registry::holder(id).unwrap_or_default();
     let Ok(tab) = OnTab::outside_call(&session, id) else { return };
-    let fetched = urls.into_iter().map(async |url| {
-        let may_fetch = is_web_page(&url) && gate::may_fetch(&tab, &url);
+    let frames = frames::list(id).await.unwrap_or_default();
+    let own = frames.into_iter().find(|it| it.frame_id == frame && is_web_page(&it.url)).map(|it| it.url);
+    let page_url = own.or(tab.url().ok()).unwrap_or_default();
+    let fetched = urls.into_iter().enumerate().map(async |(index, url)| {
+        let may_fetch = index < MAX_SHEETS && may_copy_sheet(&url, &page_url) && gate::may_fetch(&tab, &url);
         let text = if may_fetch { scripts::fetch_current_style_sheet(&url).await } else { None };
-        if text.is_none() {
-            let note = unread_sheet(&url);
-            pending_notices::withdraw(&session, &note);
-            pending_notices::note(&session, note);
-        }
         (url, text)
     });
-    probe::tell(id, frame, &session, &operations::SUPPLY_SHEETS.message(&join_all(fetched).await)).await;
+    let sheets = join_all(fetched).await;
+    for (url, _) in sheets.iter().filter(|(_, text)| text.is_none()).take(SHEETS_NAMED) {
+        pending_notices::withdraw(&session, &unread_sheet(url));
+        pending_notices::note(&session, unread_sheet(url));
+    }
+    probe::tell(id, frame, &session, &operations::SUPPLY_SHEETS.message(&sheets)).await;
 }
 
 /// What of the tab's documents does not follow its media features, once all that can has.

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use lendtab_core::user::arming::{Arrival, Press};
-use lendtab_core::user::panel::{Intent, Panel, PanelCommand, Update};
+use lendtab_core::user::panel::{Intent, Panel, Update};
 use lendtab_protocol::WindowId;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
@@ -245,11 +245,6 @@ impl Popup {
             return;
         }
         match control.get_attribute("data-intent").and_then(|json| lendtab_core::json::parse(&json).ok()) {
-            // The popup would be in the way of the page.
-            Some(intent @ Intent::Command(PanelCommand::Point(_))) if !self.is_side_panel => {
-                self.send(intent);
-                close();
-            }
             Some(intent) => _ = self.send(intent),
             None if control.tag_name() == "BUTTON" => press(control),
             None => focus(control),

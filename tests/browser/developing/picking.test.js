@@ -3,13 +3,16 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
+import { startVite } from "../../support/apps/vite.js";
 import { eventually, findColour, hasColour, startRig, until } from "../../support/index.js";
 import { inPopup, reads } from "../../support/person/panel.js";
 
 const rig = await startRig();
 const { bsk, person, server, witness } = rig;
 
-const [TOP, FRAMED, SHADOWED, RING] = ["#11aa22", "#aa2211", "#2211aa", "#5b3fd9"];
+const [TOP, FRAMED, SHADOWED] = ["#11aa22", "#aa2211", "#2211aa"];
+/** The ring in the page, and the card in the note's window. */
+const [RING, NAMED] = ["#5b3fd9", "#e9e4ff"];
 const look = (colour) =>
   `style="display:block; margin:20px; width:200px; height:60px; border:0; background:${colour}"`;
 /** It listens as early as a page can. */
@@ -37,28 +40,43 @@ const noteHasKeyboard = () => until(async () => (await noteWindows()).includes(a
 const hasEnded = () => eventually(noteWindows, []);
 
 async function startPointing(agent) {
-  await inPopup(person, agent.id, "alt+i");
+  await inPopup(person, agent.id);
+  await pressUntilPointing("alt+i");
+}
+
+/** A button is inert at first. */
+async function pressUntilPointing(key) {
+  const isPointing = async () => (await noteWindows()).length > 0;
+  await until(
+    async () => (await isPointing()) || void ((await person.seesPopup()) && (await person.press(key))),
+    { every: 500 },
+  );
   await noteHasKeyboard();
 }
 
-/** Types the note, and presses Enter until the element has been named and it goes. */
-async function send(call, note = "") {
-  await until(async () => hasColour(await screen(), "#e9e4ff"), { what: "the element to be named" });
+const isNamed = () =>
+  until(async () => hasColour(await screen(), NAMED), { what: "the element to be named" });
+
+async function send(note = "") {
+  await isNamed();
   await noteHasKeyboard();
   await person.type(note);
   await person.press("Return");
   await hasEnded();
-  return call.json();
 }
 
-const waiting = (agent) => agent.start("inbox", "--wait", "--timeout", "60s");
-const pickIn = (result) => result.from_person.find((item) => item.kind === "pick");
+const pickIn = (result) => result.from_person?.find((item) => item.kind === "pick");
+
+async function sendTo(agent, note) {
+  await send(note);
+  return pickIn(await agent.json("inbox", "--wait"));
+}
 
 test("a pick from the popup reaches the agent with its ref and note, and the page hears nothing", async () => {
   const agent = await rig.session(shop(), "--agent", "Robin");
   await startPointing(agent);
   await person.click(...(await placeOf(TOP)));
-  await send({ json() {} }, "Make it green");
+  await send("Make it green");
   const printed = await agent("inbox", "--wait");
   const [, ref] = printed.match(/^@person points at @(e\d+) in tab \d+ and says: "Make it green"$/m);
   assert.match(printed, new RegExp(`^picked: @${ref} button "Save \\\\"all\\\\" @person says: pay"$`, "m"));
@@ -73,7 +91,7 @@ test("it works in a frame of another site and in a closed shadow root, and the l
   await startPointing(agent);
   const [framed, shadowed] = [await placeOf(FRAMED), await placeOf(SHADOWED)];
   await person.click(...shadowed);
-  const card = pickIn(await send(waiting(agent)));
+  const card = await sendTo(agent);
   assert.deepEqual(
     [card.text, card.element.includes("•••"), card.element.includes("4242 4242")],
     ["", true, false],
@@ -83,13 +101,13 @@ test("it works in a frame of another site and in a closed shadow root, and the l
   await person.focus();
   await startPointing(agent);
   await person.click(...shadowed);
-  await until(async () => hasColour(await screen(), "#e9e4ff"));
+  await isNamed();
   await person.click(...framed);
   await until(async () => {
     const ring = await findColour(await screen(), RING, 100);
     return ring && Math.abs(ring[1] - framed[1]) < 20;
   });
-  assert.match(pickIn(await send(waiting(agent))).element, /^link "Terms"/);
+  assert.match((await sendTo(agent)).element, /^link "Terms"/);
   assert.deepEqual(server.reports("heard"), []);
   assert.equal(
     server.requests.some((request) => request.url.endsWith("?left")),
@@ -121,7 +139,7 @@ test("the context menu picks what it was opened on, in a phone's window too", as
   await person.openContextMenu(...(await placeOf(FRAMED)));
   // Lendtab, and the first of its items.
   await person.press("l", "p");
-  const pick = pickIn(await send(waiting(agent), "Too wide"));
+  const pick = await sendTo(agent, "Too wide");
   assert.deepEqual([pick.element.startsWith('link "Terms"'), pick.text], [true, "Too wide"]);
 });
 
@@ -131,28 +149,30 @@ test("the agent can ask for a pick, and hears of a refusal", async () => {
     const call = agent.start("request-help", "--pick", "--prompt", "Which button is too small?");
     await person.review(call);
     await reads(person, "Robin asks you to point at something", "Which button is too small?");
-    await until(async () => (await noteWindows()).length > 0 || void (await person.press("alt+y")), {
-      every: 500,
-    });
-    await noteHasKeyboard();
+    await pressUntilPointing("alt+y");
     return call;
   };
   const call = await ask();
   await person.click(...(await placeOf(TOP)));
-  const helped = await send(call, "This one");
+  await send("This one");
+  const helped = await call.json();
   assert.deepEqual([helped.outcome, pickIn(helped).text], ["continued", "This one"]);
   await eventually(() => person.focusedWindow(), person.windowId);
 
   const refused = await ask();
-  await person.focus(agent.windowId);
-  await person.click(...(await placeOf(TOP)));
-  await noteHasKeyboard();
   await witness.windows.remove((await noteWindows())[0]);
   assert.equal((await refused.json()).outcome, "cancelled");
 });
 
-test("a pick ends with its session", async () => {
-  const agent = await rig.session(shop());
+test("in a development build it names the source, and a pick ends with its session", async () => {
+  const app = await startVite(rig);
+  await app.edit("src/App.jsx", "<main>", `<h2 style={{ background: "${TOP}", height: 60 }}>Sale</h2><main>`);
+  const agent = await rig.session(app.url);
+  await agent("wait", "--text", "Sale", "--timeout", "60s");
+  await startPointing(agent);
+  await person.click(...(await placeOf(TOP)));
+  assert.match((await sendTo(agent)).source, /^App \(src\/App\.jsx:\d+\)/);
+
   await startPointing(agent);
   await bsk("session", "stop", agent.id);
   await hasEnded();

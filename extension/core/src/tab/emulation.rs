@@ -8,12 +8,15 @@ use lendtab_protocol::{Error, Reason, Result, TabId, WindowId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::access::sites::Site;
 use crate::access::{HEADER_PRIORITY, NetworkRule, RequestFilter, RequestKinds, RuleAction};
-use crate::address::without_details;
+use crate::address::{is_web_page, without_details};
 
 const MAX_HEADER_CHARS: usize = 512;
 const DEFAULT_TOUCH_POINTS: u32 = 5;
 const MAX_SIDE: u32 = 7680;
+/// How many sheets that cannot be read are named at a time.
+pub const SHEETS_NAMED: usize = 3;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -118,6 +121,12 @@ pub struct MediaGaps {
     pub shows_svg_files: bool,
 }
 
+/// The page can read a sheet's copy, so a site on the web gets none from this machine.
+pub fn may_copy_sheet(url: &str, page_url: &str) -> bool {
+    let is_local = |url| Site::of(url).map(|site| site.is_loopback());
+    is_web_page(url) && is_local(url).is_some_and(|local| !local || is_local(page_url) == Some(true))
+}
+
 pub fn unread_sheet(url: &str) -> String {
     format!(
         "the style sheet {} could not be read, so its media queries are not emulated",
@@ -128,7 +137,6 @@ pub fn unread_sheet(url: &str) -> String {
 impl MediaGaps {
     /// One line for each kind, over all of a tab's documents.
     pub fn lines(all: &[Self]) -> Vec<String> {
-        const SHEETS_NAMED: usize = 3;
         let mut sheets = Vec::from_iter(all.iter().flat_map(|it| &it.unread_sheets));
         sheets.sort();
         sheets.dedup();
@@ -313,6 +321,13 @@ mod tests {
         );
         overrides.stop_emulating();
         assert_eq!(overrides, Overrides::default());
+    }
+
+    #[test]
+    fn only_a_local_page_gets_a_copy_of_a_local_sheet() {
+        let (local, web) = ("http://localhost:5173/a.css", "https://cdn.test/a.css");
+        let cases = [(local, local), (web, local), (web, web), (local, web), ("file:///a.css", local)];
+        assert_eq!(cases.map(|(url, page)| may_copy_sheet(url, page)), [true, true, true, false, false]);
     }
 
     #[test]

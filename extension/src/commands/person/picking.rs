@@ -56,7 +56,7 @@ pub async fn start(id: TabId, menu_frame: Option<i32>) -> Result<()> {
     let note = windows::open_page(&extension::url(NOTE_PAGE), bounds).await;
     match note {
         Ok(note) if picks::current().is_some_and(|it| it.id == pick.id) => NOTE_WINDOW.set(Some(note.id)),
-        Ok(note) => windows::close(note.id),
+        Ok(note) => _ = windows::close(note.id).await,
         Err(error) => {
             close(&pick).await;
             return Err(error.into());
@@ -177,6 +177,9 @@ pub async fn end(id: u64, note: Option<String>) {
 async fn close(pick: &Pick) {
     picks::set(None);
     CHOSEN.set((None, CHOSEN.get().1 + 1));
-    NOTE_WINDOW.take().into_iter().for_each(windows::close);
+    // A request that ends gives focus back, and must not find it still here.
+    if let Some(window) = NOTE_WINDOW.take() {
+        _ = windows::close(window).await;
+    }
     tell_frames(pick, PickStep::End).await;
 }
