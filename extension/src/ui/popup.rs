@@ -110,7 +110,12 @@ impl Popup {
         let (port, popup) = (WorkerPort::connect(), self.clone());
         port.on_update(move |update| match update {
             Update::Panel(panel) => {
-                popup.panel.replace(Some(*panel));
+                let has_pick = panel.pick.is_some();
+                let before = popup.panel.replace(Some(*panel));
+                // A pick has begun, and the popup would be in its way.
+                if has_pick && before.is_some_and(|it| it.pick.is_none()) && !popup.is_side_panel {
+                    return close();
+                }
                 popup.show();
             }
             Update::Feed(feed) if popup.is_side_panel => activity::show_feed(&feed),

@@ -108,6 +108,11 @@ test("tabs, popups and windows work from a narrow tab, and stopping leaves nothi
   );
   assert.equal((await sizeOf(agent))[0], 360);
 
+  await agent("window", "raise", "--foreground", "To show the narrow page");
+  assert.equal(await person.focusedWindow(), (await windowOf(phone)).id);
+  await agent("window", "lower");
+  await eventually(() => person.focusedWindow(), person.windowId);
+
   const stopped = await bsk("session", "stop", agent.id);
   assert.doesNotMatch(stopped, /(unknown|retained)=[^0]/);
   await eventually(allWindows, [person.windowId]);
