@@ -43,8 +43,9 @@ pub async fn examine(tab: &OnTab, condition: &Condition, options: CheckOptions) 
     }
     let reads_logs = reads_console || checks.iter().any(|it| matches!(it, Predicate::Response(_)));
     let logs_collected = !reads_logs || logs::collect(tab).await?;
-    if reads_console && let Some(limit) = tab.read(|tab| tab.logs.unheard())? {
-        tab.call().note(limit);
+    if reads_console {
+        tab.update(|tab| tab.logs.note_errors_told());
+        tab.read(|tab| tab.logs.unheard())?.into_iter().for_each(|limit| tab.call().note(limit));
     }
 
     // A capture marks the matches of one selector, and serves every other check as well.

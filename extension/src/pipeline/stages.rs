@@ -91,7 +91,11 @@ async fn on_tab(session: &InSession, command: TabCommand) -> Result<Done> {
     Box::pin(guard::before(tab)).await?;
     let expectation = Box::pin(Expectation::require(tab)).await?;
     Box::pin(confirm::ask(tab)).await?;
-    let mut done = Box::pin(expectation.after(tab, Box::pin(handlers::prepared(tab, command)))).await?;
+    let mut outcome = Box::pin(expectation.after(tab, Box::pin(handlers::prepared(tab, command)))).await;
+    if notices::thrown::is_due(tab) {
+        Box::pin(notices::thrown::tell(tab, &mut outcome)).await;
+    }
+    let mut done = outcome?;
     if arrival::is_due(call) {
         Box::pin(arrival::add_view(tab, &mut done)).await;
     }

@@ -181,3 +181,15 @@ test("mixed content is named", async (t) => {
     [],
   );
 });
+
+test("an error that no action caused is told once, by the next navigation or check", async () => {
+  const data = server.held("{}");
+  const agent = await rig.session();
+  const page = server.page(`<p>Loading</p><script>fetch("${data.url}").then(() => null.people)</script>
+    <script>throw Error("at the start")</script>`);
+  assert.match(await agent("navigate", page), /^note: the page has thrown "Uncaught Error: at the start/m);
+  assert.doesNotMatch(await agent("wait", "--text", "Loading"), /thrown/);
+  data.release();
+  await until(async () => /has thrown .*people/.test(await agent("wait", "--text", "Loading")));
+  assert.doesNotMatch(await agent("assert", "--text", "Loading"), /thrown/);
+});

@@ -60,7 +60,7 @@ test("contrast goes by the colours that show, and a text on a picture is said to
     typed: "#bebebe on #ffffff is 1.85:1, and needs 4.5:1",
     grey: "#777777 on #ffffff is 4.47:1, and needs 4.5:1; 1 more like it",
   });
-  assert.deepEqual(unchecked, ["the contrast of 1 text on a picture or an effect"]);
+  assert.match(unchecked.join("\n"), /^the contrast of 1 text on a picture .* @e\d+ paragraph "On it"$/);
 });
 
 test("overflow names the element that cannot shrink, and its rule", async () => {

@@ -1,11 +1,11 @@
 //! What went wrong in the page because of an action.
 
 use lendtab_protocol::commands::{ActionFacts, ConsoleMessage, MessageKind, NetworkRequestKind};
-use lendtab_protocol::text::shorten;
+use lendtab_protocol::text::{quote, shorten};
 use serde::Deserialize;
 
 use crate::address::without_details;
-use crate::tab::page_logs::{PageLogs, Record};
+use crate::tab::page_logs::{CLOCK_SLACK_MS, PageLogs, Record};
 
 /// How many errors, and how many requests, a result lists.
 const LISTED: usize = 3;
@@ -51,14 +51,13 @@ impl Failures {
         let kind = if span.is_silent && !has_thrown { MessageKind::Console } else { MessageKind::Exception };
         let mut found = Self::default();
         for message in of_kind(kind) {
-            let lead = if kind == MessageKind::Console { "console.error: " } else { "" };
-            let text = format!("{lead}{}", message.text.split("\n    at ").next().unwrap_or_default());
-            if found.errors.iter().all(|(other, _)| *other != text) {
-                found.errors.push((text, place(message)));
-            }
+            found.add_error(message);
         }
         let mut asked = Vec::new();
-        for record in logs.network.after(0).filter(|it| it.request.timestamp >= span.started_ms) {
+        let is_in_span = |it: &&Record| {
+            it.request.timestamp >= span.started_ms && it.started_ms + CLOCK_SLACK_MS >= span.started_ms
+        };
+        for record in logs.network.after(0).filter(is_in_span) {
             let (request, Some(problem)) = (&record.request, problem(record, span.led_to_page)) else {
                 continue;
             };
@@ -68,6 +67,30 @@ impl Failures {
             }
         }
         found
+    }
+
+    /// What the page has thrown that no result has mentioned.
+    pub fn untold(logs: &PageLogs) -> Self {
+        let mut found = Self::default();
+        let thrown = logs.untold().map(|it| &it.message).filter(|it| it.kind == MessageKind::Exception);
+        thrown.for_each(|message| found.add_error(message));
+        found
+    }
+
+    fn add_error(&mut self, message: &ConsoleMessage) {
+        let lead = if message.kind == MessageKind::Console { "console.error: " } else { "" };
+        let text = format!("{lead}{}", message.text.split("\n    at ").next().unwrap_or_default());
+        if self.errors.iter().all(|(other, _)| *other != text) {
+            self.errors.push((text, place(message)));
+        }
+    }
+
+    /// The first error, for a result that is no action's.
+    pub fn as_note(&self, mask: impl Fn(&str) -> String) -> Option<String> {
+        let mut facts = ActionFacts::default();
+        self.tell(&mut facts, mask);
+        let more = if self.errors.len() > 1 { "; `bsk console --level error` has more" } else { "" };
+        Some(format!("the page has thrown {}{more}", quote(facts.page_errors.first()?)))
     }
 
     pub fn has_errors(&self) -> bool {

@@ -11,7 +11,6 @@ use crate::runtime::clock::within;
 use crate::state::masking;
 
 const REFUSAL_TOKENS: usize = 200;
-const SOURCE_MAP_TIMEOUT_MS: u64 = 3000;
 
 impl Action<'_> {
     /// Gives the call what has failed so far, for its result or its error.
@@ -33,8 +32,9 @@ impl Action<'_> {
         if found.as_ref().is_ok_and(|(failures, _)| failures.has_errors()) {
             let (id, mut mapped) = (self.tab.id(), self.reaction.attribution.clone());
             let both = join(sources::console::map(id, &mut mapped.errors), sources::console::catch_up(id));
-            within(SOURCE_MAP_TIMEOUT_MS, Box::pin(both)).await;
+            within(sources::console::TIMEOUT_MS, Box::pin(both)).await;
             found = find(&mapped);
+            self.tab.update(|tab| tab.logs.note_errors_told());
             // Most sites keep their maps to themselves, which only their developer needs to hear.
             let is_own = logs::is_on_loopback(id);
             let unmapped =

@@ -12,6 +12,7 @@ impl Handle<ReadConsole> for OnTab {
         logs::collect(self).await?;
         Box::pin(sources::console::catch_up(self.id())).await;
         let (console, mut notes) = self.read(|tab| tab.logs.read_console(self.id(), &request))?;
+        self.update(|tab| tab.logs.note_errors_told());
         let messages = console.log.entries.iter().map(|it| &it.record.message).filter(|it| it.line.is_some());
         let urls = messages.flat_map(|it| it.stack_trace.iter().map(|frame| &frame.url).chain([&it.url]));
         notes.extend(self.read(|tab| tab.scripts.notes(urls.map(String::as_str)))?);

@@ -8,6 +8,9 @@ use wasm_bindgen_futures::spawn_local;
 use super::maps;
 use crate::state::tab_state;
 
+/// How long a result that only mentions an error waits for its place.
+pub const TIMEOUT_MS: u64 = 3000;
+
 /// Maps the entries that have come since the last time.
 pub async fn catch_up(tab: TabId) {
     let Some((last, urls)) = tab_state::read(tab, |tab| {

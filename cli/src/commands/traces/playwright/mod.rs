@@ -20,6 +20,7 @@ use self::writer::{Translated, Writer, indented};
 use super::variables::invalid;
 
 const HELPERS: &str = include_str!("helpers.js");
+const BEGIN_ACTION: &str = "log.beginAction();";
 
 pub fn generate(trace: &Trace) -> Result<GeneratedTest> {
     if trace.steps.is_empty() {
@@ -88,13 +89,25 @@ fn translate(writer: &mut Writer, step: &TraceStep) -> Translated<Vec<String>> {
                 .concat();
     }
     if writer.keeps_log && !step.op.is_mocking() {
-        lines.insert(0, "log.beginAction();".into());
+        lines.insert(0, BEGIN_ACTION.into());
     }
     Ok(lines)
 }
 
 fn comment(text: &str) -> String {
     format!("// {}", one_line(text))
+}
+
+/// The start of an action is marked only where a check that follows goes by it.
+fn without_idle_marks(lines: Vec<String>) -> Vec<String> {
+    let mut is_needed = false;
+    let keeps = |line: &String| {
+        is_needed |= line.contains("hasResponse") || line.contains("ofAction");
+        line != BEGIN_ACTION || std::mem::take(&mut is_needed)
+    };
+    let mut kept: Vec<_> = lines.into_iter().rev().filter(keeps).collect();
+    kept.reverse();
+    kept
 }
 
 fn assemble(writer: &Writer, steps: Vec<String>, test: &GeneratedTest) -> String {
@@ -106,7 +119,7 @@ fn assemble(writer: &Writer, steps: Vec<String>, test: &GeneratedTest) -> String
     body.extend(writer.keeps_log.then(|| "const log = keepLog(context);".into()));
     body.extend(writer.has_mocks.then(|| "const mocks = await keepMocks(context);".into()));
     body.push(String::new());
-    body.extend(steps);
+    body.extend(without_idle_marks(steps));
     let body = indented(body).join("\n");
 
     let mut lines = vec![

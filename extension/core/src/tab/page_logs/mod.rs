@@ -23,6 +23,7 @@ use self::log::Log;
 pub use self::mime::LoadQuestion;
 pub use self::query::Query;
 pub use self::record::Record;
+pub(crate) use self::reports::CLOCK_SLACK_MS;
 use self::reports::{LoadReport, RequestReport};
 pub use self::requests::{Doubt, Sighting, Stage};
 use crate::tab::loading::LoadEvent;
@@ -86,6 +87,8 @@ pub struct PageLogs {
     pub action_start: Option<Position>,
     navigation_start: Option<Position>,
     began_ms: u64,
+    /// The agent has heard of the errors up to this entry.
+    errors_told: u64,
 
     page_loads: VecDeque<PageLoad>,
     navigation_started_ms: u64,
@@ -112,6 +115,16 @@ impl PageLogs {
 
     pub fn position(&self) -> Position {
         Position { console: self.console.last_sequence, network: self.network.last_sequence }
+    }
+
+    pub fn note_errors_told(&mut self) {
+        self.errors_told = self.console.last_sequence;
+    }
+
+    /// What the current page has logged since then.
+    pub fn untold(&self) -> impl Iterator<Item = &LoggedMessage> {
+        let start = self.errors_told.max(self.page_start.map_or(0, |start| start.console));
+        self.console.after(start).filter(|it| !it.from_earlier_page)
     }
 
     pub fn begin_action(&mut self) -> Position {

@@ -32,7 +32,7 @@ pub struct Record {
     pub(super) first_url: Option<String>,
     /// The page has told of it, and the browser is expected to.
     pub(super) is_unconfirmed: bool,
-    pub(super) started_ms: u64,
+    pub started_ms: u64,
     pub(super) sent_ms: Option<u64>,
     pub(super) answered_ms: Option<u64>,
     pub(super) ended_ms: Option<u64>,

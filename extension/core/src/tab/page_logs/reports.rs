@@ -16,7 +16,7 @@ use crate::tab::load_failures::LoadError;
 const MESSAGES_KEPT: usize = 20;
 const MAX_MESSAGE_CHARS: usize = 1000;
 /// The page's process and the browser's read the clock a little differently.
-const CLOCK_SLACK_MS: u64 = 20;
+pub const CLOCK_SLACK_MS: u64 = 20;
 /// A load's start is worked out from another clock.
 const LOAD_SLACK_MS: u64 = 1000;
 const UNKNOWN_METHOD: &str = "?";

@@ -84,17 +84,17 @@ pub(super) fn is_judged(page: &Page, id: NodeId) -> bool {
         && !page.self_and_ancestors(id).any(is_exempt)
 }
 
-/// One finding for each pair of colours, worst first, and how many texts could not be judged.
-pub(super) fn findings(page: &Page, texts: &[(NodeId, &TextPaint)]) -> (Vec<Finding>, usize) {
+/// One finding for each pair of colours, worst first, and the elements whose text could not be judged.
+pub(super) fn findings(page: &Page, texts: &[(NodeId, &TextPaint)]) -> (Vec<Finding>, Vec<NodeId>) {
     let mut groups: Vec<((Rgb, Rgb, f64), Vec<NodeId>)> = Vec::new();
-    let mut unjudged = 0;
+    let mut unjudged = Vec::new();
     for &(id, paint) in texts {
+        let element = page.parent(id).filter(|_| page.is_text(id)).unwrap_or(id);
         let Some((ink, ground)) = paint.pixel(paint.ink).zip(paint.pixel(0)) else {
-            unjudged += 1;
+            unjudged.push(element);
             continue;
         };
         let key = (ink, ground, paint.needed_ratio());
-        let element = page.parent(id).filter(|_| page.is_text(id)).unwrap_or(id);
         match groups.iter_mut().find(|(other, _)| *other == key) {
             Some((_, elements)) if elements.last() == Some(&element) => {}
             Some((_, elements)) => elements.push(element),

@@ -58,6 +58,8 @@ pub struct Auditor<'a> {
 pub struct AuditOutcome {
     findings: Vec<Finding>,
     total: usize,
+    /// Their contrast is not known.
+    unjudged: Vec<NodeId>,
     unchecked: Vec<String>,
 }
 
@@ -111,11 +113,7 @@ impl<'a> Auditor<'a> {
             outcome.total += findings.len();
             outcome.findings.extend(findings.into_iter().take(limit));
         }
-        let count = |number: usize, noun| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
-        outcome.unchecked.extend(
-            (unjudged > 0)
-                .then(|| format!("the contrast of {} on a picture or an effect", count(unjudged, "text"))),
-        );
+        outcome.unjudged = unjudged;
         outcome
             .unchecked
             .extend((unloaded > 0).then(|| format!("{} not loaded yet", count(unloaded, "image"))));
@@ -144,7 +142,7 @@ impl<'a> Auditor<'a> {
 impl AuditOutcome {
     /// The elements that need a ref.
     pub fn nodes(&self) -> Vec<NodeId> {
-        self.findings.iter().map(|it| it.node).collect()
+        self.findings.iter().map(|it| it.node).chain(self.unjudged.first().copied()).collect()
     }
 
     pub fn report(self, page: &Page) -> Audited {
@@ -154,13 +152,21 @@ impl AuditOutcome {
             element: page.describe(node),
             detail,
         };
+        let unjudged = self.unjudged.first().map(|&first| {
+            let texts = count(self.unjudged.len(), "text");
+            format!("the contrast of {texts} on a picture or an effect, such as {}", page.describe(first))
+        });
         Audited {
             viewport_width: page.viewport.width,
             total: self.total,
             truncated: self.findings.len() < self.total,
             findings: self.findings.into_iter().map(report).collect(),
-            unchecked: self.unchecked,
+            unchecked: unjudged.into_iter().chain(self.unchecked).collect(),
             ..Default::default()
         }
     }
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

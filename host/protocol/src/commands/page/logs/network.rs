@@ -222,7 +222,9 @@ impl RequestFacts {
     fn write_details(&self, f: &mut fmt::Formatter, resource_type: &str) -> fmt::Result {
         let Some(details) = &self.details else { return Ok(()) };
         let cached = if details.from_cache { ", from the cache" } else { "" };
-        write!(f, "\n  type: {}{cached}", one_line(resource_type))?;
+        // The browser has one name for both.
+        let kind = if resource_type == "xmlhttprequest" { "fetch or XHR" } else { resource_type };
+        write!(f, "\n  type: {}{cached}", one_line(kind))?;
         let phases = [
             ("blocked", details.blocked_ms),
             ("waiting", details.wait_ms),

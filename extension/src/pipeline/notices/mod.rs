@@ -1,5 +1,7 @@
 //! What a result tells beside itself: where a change was made, a site that is new, and what happened meanwhile.
 
+pub mod thrown;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
