@@ -1,7 +1,7 @@
 //! Filling a leased tab's console and network logs.
 
 use futures_util::future::{join, join_all};
-use lendtab_core::access::sites::Site;
+use lendtab_core::access::sites::is_loopback;
 use lendtab_core::address::{is_web_page, origin};
 use lendtab_core::tab::frames::FrameInfo;
 use lendtab_core::tab::operations;
@@ -22,7 +22,7 @@ use crate::state::{registry, tab_state};
 const FRAME_TIMEOUT_MS: u64 = 1500;
 
 pub fn is_on_loopback(tab: TabId) -> bool {
-    tab_state::url(tab).and_then(|url| Site::of(&url)).is_some_and(|site| site.is_loopback())
+    tab_state::url(tab).is_some_and(|url| is_loopback(&url))
 }
 
 pub fn terms(tab: TabId) -> Terms {

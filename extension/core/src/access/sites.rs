@@ -118,6 +118,15 @@ impl TryFrom<String> for Site {
     }
 }
 
+pub fn is_loopback(url: &str) -> bool {
+    Site::of(url).is_some_and(|site| site.is_loopback())
+}
+
+/// Whether the extension may fetch an address that a page has named. One on the web must not reach this machine so.
+pub fn may_name(page_url: &str, url: &str) -> bool {
+    Site::of(url).is_some_and(|site| !site.is_loopback() || is_loopback(page_url))
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::source_map::{Position, SourceMap};
-use crate::access::sites::Site;
+use crate::access::sites::{is_loopback, may_name};
 use crate::address::{origin, without_details};
 
 const ENDINGS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "tsx", "vue", "svelte"];
@@ -70,18 +70,16 @@ impl Scripts {
         }
     }
 
-    /// Whether to fetch a script for its map. A page can name any address in a stack trace, so one on the web
-    /// gets no request sent to this machine. A library's map is large, and says little.
+    /// Whether to fetch a script for its map. A page can name any address in a stack trace.
+    /// A library's map is large, and says little.
     pub fn is_worth_mapping(&self, page_url: &str, url: &str) -> bool {
-        let is_local = |url| Site::of(url).map(|site| site.is_loopback());
         if is_evaluated(url) {
-            return is_local(page_url) == Some(true) && !is_library(url);
+            return is_loopback(page_url) && !is_library(url);
         }
-        let is_open = is_local(url).is_some_and(|local| !local || is_local(page_url) == Some(true));
         // An inline script has the address of its page, which may do something each time that it is fetched.
         let has_ending = without_details(url).rsplit('.').next().is_some_and(|it| ENDINGS.contains(&it));
         let is_script = has_ending || self.versions.contains_key(url);
-        is_open && is_script && url.starts_with("http") && !is_library(url)
+        may_name(page_url, url) && is_script && url.starts_with("http") && !is_library(url)
     }
 
     /// Where an evaluated module may have come from, the latest first.

@@ -4,12 +4,12 @@ use lendtab_protocol::commands::ConsoleMessage;
 
 use super::scripts::{Maps, is_library};
 use super::source_map::{Position, map_text};
-use crate::access::sites::Site;
+use crate::access::sites::is_loopback;
 
 /// The scripts whose maps a message needs. On the web only errors are worth a download.
 pub fn scripts_in(message: &ConsoleMessage, page_url: &str) -> Vec<String> {
     let mut urls = Vec::new();
-    if message.level == "error" || Site::of(page_url).is_some_and(|site| site.is_loopback()) {
+    if message.level == "error" || is_loopback(page_url) {
         map_positions(&mut message.clone(), |served| {
             urls.push(served.url.clone());
             None

@@ -19,7 +19,7 @@ use serde_json::json;
 
 pub use self::trail::Trail;
 use crate::access::NetworkRule;
-use crate::access::sites::{Site, web_origin};
+use crate::access::sites::{Site, is_loopback, web_origin};
 use crate::address::without_details;
 
 const MAX_MOCKS: usize = 50;
@@ -77,7 +77,7 @@ pub struct Verdict {
 impl Mock {
     /// Whether the documents of this origin may have its answer.
     fn is_for(&self, origin: &str) -> bool {
-        Site::of(origin).is_some_and(|site| site.is_loopback()) || self.sites().any(|site| site == origin)
+        is_loopback(origin) || self.sites().any(|site| site == origin)
     }
 
     fn sites(&self) -> impl Iterator<Item = String> {

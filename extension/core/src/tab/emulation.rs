@@ -8,7 +8,7 @@ use lendtab_protocol::{Error, Reason, Result, TabId, WindowId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::access::sites::Site;
+use crate::access::sites::may_name;
 use crate::access::{HEADER_PRIORITY, NetworkRule, RequestFilter, RequestKinds, RuleAction};
 use crate::address::{is_web_page, without_details};
 
@@ -123,8 +123,7 @@ pub struct MediaGaps {
 
 /// The page can read a sheet's copy, so a site on the web gets none from this machine.
 pub fn may_copy_sheet(url: &str, page_url: &str) -> bool {
-    let is_local = |url| Site::of(url).map(|site| site.is_loopback());
-    is_web_page(url) && is_local(url).is_some_and(|local| !local || is_local(page_url) == Some(true))
+    is_web_page(url) && may_name(page_url, url)
 }
 
 pub fn unread_sheet(url: &str) -> String {

@@ -1,5 +1,5 @@
 use lendtab_core::access::confirmation::PendingAction;
-use lendtab_core::access::sites::{Site, web_origin};
+use lendtab_core::access::sites::{is_loopback, web_origin};
 use lendtab_core::address::origin;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_protocol::commands::{StorageClear, StorageCleared};
@@ -16,8 +16,7 @@ impl Handle<StorageClear> for OnTab {
     async fn handle(&self, _: StorageClear) -> Result<StorageCleared> {
         capture::await_document(self).await?;
         let url = self.url()?;
-        let is_loopback = Site::of(&url).is_some_and(|site| site.is_loopback());
-        let Some(site) = web_origin(&url).filter(|_| is_loopback) else {
+        let Some(site) = web_origin(&url).filter(|_| is_loopback(&url)) else {
             let message = format!("tab {} is on {}, which is not a loopback site", self.id(), origin(&url));
             return Err(Error::new(Reason::NotLoopback, message));
         };

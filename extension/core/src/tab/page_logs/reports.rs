@@ -10,7 +10,7 @@ use super::headers::Headers;
 use super::log::cut;
 use super::record::{FETCH, Record, WEBSOCKET};
 use super::{MAX_NAME_CHARS, PageLogs, Terms};
-use crate::access::sites::Site;
+use crate::access::sites::is_loopback;
 use crate::tab::load_failures::LoadError;
 
 const MESSAGES_KEPT: usize = 20;
@@ -64,11 +64,7 @@ pub(super) struct LoadReport {
     mime_type: String,
 }
 
-/// The browser trusts this machine without HTTPS.
-fn is_loopback(url: &str) -> bool {
-    Site::of(url).is_some_and(|site| site.is_loopback())
-}
-
+/// The browser exempts this machine, which it trusts without HTTPS.
 fn block_as_mixed(record: &mut Record, at_ms: u64) {
     record.fail("blocked:mixed-content", at_ms);
     record.cause = "mixed content: an HTTPS page may not load it over HTTP".into();
