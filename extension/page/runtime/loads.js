@@ -129,7 +129,13 @@ function classicScriptAddress(element) {
 }
 
 /** @param {LoadQuestion} question */
-export function answerAboutLoad(question) {
+export async function answerAboutLoad(question) {
+  // The browser fetches ahead of its parser, which may not have come to the element yet.
+  if (document.readyState === "loading") {
+    await new Promise((parsed) =>
+      EventTarget.prototype.addEventListener.call(document, "readystatechange", parsed, { once: true }),
+    );
+  }
   if (question === "IsStrict") return document.compatMode === "CSS1Compat";
   const elements = Document.prototype.querySelectorAll.call(
     document,

@@ -92,13 +92,22 @@ async fn settle_doubts(tab: TabId) {
     }
 }
 
+/// False if it did not answer. A frame hands its entries over only once, so they are taken even if the caller gives up.
+pub async fn collect_frame(tab: &OnTab, frame: i32) -> bool {
+    let tab = tab.clone();
+    let take = async move {
+        let batch = probe::call(&tab, frame, operations::TAKE_PAGE_LOGS, &()).await?;
+        on_batch(tab.id(), &batch, false);
+        Result::<()>::Ok(())
+    };
+    clock::uninterrupted(take).await.is_ok()
+}
+
 /// Fetches what the frames have recorded and not yet sent, and says whether all of them answered.
 pub async fn collect(tab: &OnTab) -> Result<bool> {
     let collect = async |frame: FrameInfo| {
-        let batch = probe::call(tab, frame.frame_id, operations::TAKE_PAGE_LOGS, &()).await;
-        batch.iter().for_each(|batch| on_batch(tab.id(), batch, false));
         // A frame that never loaded has logged nothing.
-        batch.is_ok() || frame.error_occurred || !is_web_page(&frame.url)
+        collect_frame(tab, frame.frame_id).await || frame.error_occurred || !is_web_page(&frame.url)
     };
     let frames = frames::list(tab.id()).await?;
     let answers = join(settle_doubts(tab.id()), join_all(frames.into_iter().map(collect)));

@@ -92,13 +92,13 @@ async fn on_tab(session: &InSession, command: TabCommand) -> Result<Done> {
     let expectation = Box::pin(Expectation::require(tab)).await?;
     Box::pin(confirm::ask(tab)).await?;
     let mut outcome = Box::pin(expectation.after(tab, Box::pin(handlers::prepared(tab, command)))).await;
+    if let Some(done) = outcome.as_mut().ok().filter(|_| arrival::is_due(call)) {
+        Box::pin(arrival::add_view(tab, done)).await;
+    }
     if notices::thrown::is_due(tab) {
         Box::pin(notices::thrown::tell(tab, &mut outcome)).await;
     }
-    let mut done = outcome?;
-    if arrival::is_due(call) {
-        Box::pin(arrival::add_view(tab, &mut done)).await;
-    }
+    let done = outcome?;
     guard::after(tab).await.map(|()| done)
 }
 

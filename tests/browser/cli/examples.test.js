@@ -68,7 +68,6 @@ const COMPLETIONS = {
   "bsk inbox --wait": "inbox --wait --timeout 100ms 2>&1 | grep reason=wait_timeout",
   "@more observe --cursor TOKEN": "observe --cursor TOKEN",
   evaluate: "evaluate document.title",
-  emulate: "emulate --off",
   find: "find kale",
   inspect: "inspect T",
   wait: "wait --text Saved",

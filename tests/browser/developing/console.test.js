@@ -104,7 +104,8 @@ test("what is refused for its MIME type is logged, and what runs is not", async 
   answering("/fallback.css", { "content-type": "text/html" });
   answering("/data", { "content-type": "application/json" }, "1");
   const agent = await rig.session(
-    server.page(`<script src="/classic"></script><script crossorigin src="/crossorigin"></script>
+    server.page(`<script src="${server.slow(300, "", "text/javascript")}"></script>
+      <script src="/classic"></script><script crossorigin src="/crossorigin"></script>
       <script type="module">import data from "/data" with { type: "json" }; report("data", data)</script>`),
   );
   await server.reported("data", 1);

@@ -79,10 +79,12 @@ impl Entries {
         let worst = bursts.into_iter().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or_default();
         let moved =
             worst.iter().max_by(|a, b| a.score.total_cmp(&b.score)).filter(|it| !it.element.is_empty());
+        let score = (score(&worst) * 1000.0).round() / 1000.0;
+        let moved = moved.filter(|_| score > 0.0);
         let partial = self.hidden_from_ms.map(|_| "only while the page showed".to_owned());
         let details: Vec<_> =
             moved.map(|it| format!("{} moved most", it.element)).into_iter().chain(partial).collect();
-        rated((score(&worst) * 1000.0).round() / 1000.0, [0.1, 0.25], details.join("; "))
+        rated(score, [0.1, 0.25], details.join("; "))
     }
 
     fn inp(&self) -> Vital {

@@ -86,6 +86,9 @@ fn log<T>(
     }
 }
 
+/// In the order of `Vitals::rows`.
+const VITALS: [&str; 4] = ["Loading (LCP)", "Layout shift (CLS)", "Response (INP)", "Blocking (TBT)"];
+
 pub fn timings(PageSpeed { timings, vitals }: &PageSpeed) -> Markup {
     let mut marks = timings.marks();
     marks.sort_by_key(|(_, ms)| ms.unwrap_or(u64::MAX));
@@ -103,10 +106,8 @@ pub fn timings(PageSpeed { timings, vitals }: &PageSpeed) -> Markup {
                     td.number { (ms.map_or("not reached".into(), duration)) }
                 }
             }
-        }
-        table {
-            @for (name, text) in vitals.rows() {
-                tr { td.narrow { (name) } td { (sentence(&text)) } }
+            @for (name, (_, text)) in VITALS.into_iter().zip(vitals.rows()) {
+                tr { td.narrow { (name) } td colspan="2" { (sentence(&text)) } }
             }
         }
         @if !timings.slowest.is_empty() {
