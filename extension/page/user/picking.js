@@ -101,7 +101,9 @@ function chooseElement(element) {
  * @param {Element} [element] With none, the ring goes.
  */
 function drawRing(kind, element) {
-  const wanted = kind === "hovered" && element === pickRings.chosen?.element ? undefined : element;
+  // A frame draws its own ring, and we would not hear of the pointer going into it.
+  const isMoot = element === pickRings.chosen?.element || element instanceof HTMLIFrameElement;
+  const wanted = kind === "hovered" && isMoot ? undefined : element;
   if (pickRings[kind]?.element === wanted) return;
   pickRings[kind]?.animation.cancel();
   const style = RING_STYLES[kind];

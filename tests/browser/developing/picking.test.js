@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
 import { startVite } from "../../support/apps/vite.js";
-import { eventually, findColour, hasColour, startRig, until } from "../../support/index.js";
+import { countColour, eventually, findColour, hasColour, startRig, until } from "../../support/index.js";
 import { inPopup, reads } from "../../support/person/panel.js";
+import { output } from "../../support/system/processes.js";
 
 const rig = await startRig();
 const { bsk, person, server, witness } = rig;
@@ -104,8 +105,10 @@ test("it works in a frame of another site and in a closed shadow root, and the l
   await isNamed();
   await person.click(...framed);
   await until(async () => {
-    const ring = await findColour(await screen(), RING, 100);
-    return ring && Math.abs(ring[1] - framed[1]) < 20;
+    // The note's button has the same colour, so only the link's surroundings are looked at.
+    const file = await screen();
+    await output("convert", [file, "-crop", `240x80+${framed[0] - 120}+${framed[1] - 40}`, file]);
+    return (await countColour(file, RING)) > 1200;
   });
   assert.match((await sendTo(agent)).element, /^link "Terms"/);
   assert.deepEqual(server.reports("heard"), []);
@@ -113,6 +116,16 @@ test("it works in a frame of another site and in a closed shadow root, and the l
     server.requests.some((request) => request.url.endsWith("?left")),
     false,
   );
+});
+
+test("Escape cancels from the page too", async () => {
+  const agent = await rig.session(shop());
+  await startPointing(agent);
+  await person.focus(agent.windowId);
+  await until(async () => (await noteWindows()).length === 0 || void (await person.press("Escape")), {
+    every: 500,
+  });
+  assert.equal((await agent.json("inbox")).from_person, undefined);
 });
 
 test("a page's own events are no pick, and Escape gives the page back", async () => {

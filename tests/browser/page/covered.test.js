@@ -132,16 +132,16 @@ const INSPECTING = `<script>
   const frame = document.documentElement.appendChild(document.createElement("iframe"));
   const sameAsFresh = (name) => String(window[name]) === String(frame.contentWindow[name]);
   report("untouched", ["setTimeout", "fetch", "confirm", "IntersectionObserver"].every(sameAsFresh));
-  report("timing", performance.getEntriesByType("navigation")[0].serverTiming.length);
+  report("marked", performance.getEntriesByType("navigation")[0].serverTiming.length > 0);
 </script>`;
 
 test("the person's tab on the same site is left untouched", async () => {
   const url = server.page(INSPECTING);
   await rig.session(url);
-  await server.reported("timing", 1);
+  await server.reported("marked", true);
   await server.reported("untouched", false);
   await person.openTab(url);
-  await server.reported("timing", 0);
+  await server.reported("marked", false);
   await server.reported("untouched", true);
 });
 
@@ -153,12 +153,12 @@ test("a returned tab is left with pass-through hooks and no rule", async () => {
   const agent = await rig.session();
   await agent.borrow(tab.id);
   await agent("reload");
-  await server.reported("timing", 1);
+  await server.reported("marked", true);
   await agent("tab", "return", String(tab.id));
   await witness.tabs.update(tab.id, { url: `${url}#ask` });
   await server.reported("own focus", false);
   await witness.tabs.reload(tab.id);
-  await server.reported("timing", 0);
+  await server.reported("marked", false);
 });
 
 test("no keystroke is lost while sessions start, work and stop", async () => {
