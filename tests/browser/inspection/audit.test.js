@@ -115,6 +115,7 @@ test("a page that loaded hidden has no paint vitals, and one in view has its shi
     <div id="banner"></div><main style="height: 400px; background: #eee">Seeds for every bed</main>
     <script>
       for (const end = performance.now() + 300; performance.now() < end; );
+      onclick = () => { for (const end = performance.now() + 600; performance.now() < end; ); };
       new PerformanceObserver(() => (banner.style.height = "300px")).observe({ type: "largest-contentful-paint" });
       new PerformanceObserver((list) => report("shift", list.getEntries()[0].value)).observe({ type: "layout-shift" });
     </script>`);
@@ -135,4 +136,8 @@ test("a page that loaded hidden has no paint vitals, and one in view has its shi
     [cls.value, cls.detail, inp.value],
     [Math.round(shift * 1000) / 1000, "main moved most", null],
   );
+
+  const { left, top, width, height } = await rig.witness.windows.get(agent.windowId);
+  await rig.person.click(left + width / 2, top + height / 2);
+  await until(async () => (await agent.json("timings")).vitals.inp.value >= 600);
 });
