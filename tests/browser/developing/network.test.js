@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import test from "node:test";
 import { stdioClient } from "../../support/agent/mcp.js";
 import { eventually, freePort, startRig, until } from "../../support/index.js";
-import { validateHar } from "./har-reader/index.js";
+import { validateHar } from "../developing/packages/index.js";
 
 const rig = await startRig({ covered: true });
 const { server } = rig;
