@@ -1,10 +1,13 @@
 //! Builds the extension and writes the table of its files that `bsk` embeds.
 
+#[path = "build/browsers.rs"]
+mod browsers;
 #[path = "build/bundle.rs"]
 mod bundle;
 #[path = "build/wasm.rs"]
 mod wasm;
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -30,14 +33,28 @@ fn build() -> Result<()> {
 
     // Clippy links no binary, so it needs no extension.
     println!("cargo::rerun-if-env-changed=CLIPPY_ARGS");
-    let files = if env::var_os("CLIPPY_ARGS").is_some() { Vec::new() } else { extension(root, &out)? };
-
-    let rows: Vec<_> =
-        files.iter().map(|(name, path)| format!("({name:?}, include_bytes!({path:?}))")).collect();
-    Ok(fs::write(out.join("extension.rs"), format!("&[{}]", rows.join(",\n")))?)
+    let [chromium, firefox] =
+        if env::var_os("CLIPPY_ARGS").is_some() { Default::default() } else { extension(root, &out)? };
+    Ok(fs::write(out.join("extension.rs"), embedding(&chromium, &firefox))?)
 }
 
-fn extension(root: &Path, out: &Path) -> Result<Files> {
+/// An `Extension` as Rust source, in which a file that both browsers use is included once.
+fn embedding(chromium: &Files, firefox: &Files) -> String {
+    let paths: BTreeSet<_> = chromium.iter().chain(firefox).map(|(_, path)| path).collect();
+    let statics: Vec<_> = (paths.iter().enumerate())
+        .map(|(index, path)| format!("static FILE_{index}: &[u8] = include_bytes!({path:?});"))
+        .collect();
+    let [chromium, firefox] = [chromium, firefox].map(|files| {
+        let row = |(name, path): &(String, PathBuf)| {
+            format!("({name:?}, FILE_{})", paths.iter().take_while(|it| **it != path).count())
+        };
+        files.iter().map(row).collect::<Vec<_>>().join(",\n")
+    });
+    format!("{{\n{}\nExtension {{ chromium: &[{chromium}], firefox: &[{firefox}] }}\n}}", statics.join("\n"))
+}
+
+/// Chromium's files, and Firefox's.
+fn extension(root: &Path, out: &Path) -> Result<[Files; 2]> {
     for source in SOURCES {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
@@ -50,27 +67,24 @@ fn extension(root: &Path, out: &Path) -> Result<Files> {
     }
     files.extend(wasm::build(root, out)?);
     files.sort();
-    stamp(&mut files, out)?;
-    Ok(files)
+    let build = build_name(&files)?;
+    Ok([
+        browsers::chromium(&files, &statics, out, &build)?,
+        browsers::firefox(&files, &statics, out, &build)?,
+    ])
 }
 
-/// Names the build in the manifest, so that a running extension can tell when its files have been replaced.
-fn stamp(files: &mut Files, out: &Path) -> Result<()> {
+/// Tells two builds of one version apart, so that an extension which is not the installed one can be noticed.
+fn build_name(files: &Files) -> Result<String> {
     let mut hasher = DefaultHasher::new();
-    for (_, path) in files.iter() {
+    for (_, path) in files {
         hasher.write(&fs::read(path)?);
     }
-    let build = format!("{} ({:08x})", env::var("CARGO_PKG_VERSION")?, hasher.finish() as u32);
-    let (name, path) = files.iter_mut().find(|(name, _)| name == "manifest.json").ok_or("no manifest")?;
-    let stamped =
-        fs::read_to_string(&*path)?.replacen('{', &format!("{{\n  \"version_name\": {build:?},"), 1);
-    *path = out.join(name);
-    Ok(fs::write(path, stamped)?)
+    Ok(format!("{} ({:08x})", env::var("CARGO_PKG_VERSION")?, hasher.finish() as u32))
 }
 
 fn check_version(manifest: &Path) -> Result<()> {
-    let manifest: serde_json::Value =
-        serde_json::from_slice(&fs::read(manifest)?).map_err(|cause| format!("manifest.json: {cause}"))?;
+    let manifest = browsers::read_json(manifest)?;
     let (found, wanted) = (&manifest["version"], env::var("CARGO_PKG_VERSION")?);
     if *found != wanted {
         return Err(format!(

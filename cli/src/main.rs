@@ -11,10 +11,12 @@ mod mcp;
 mod pdf;
 mod shell;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use lendtab_host::Home;
 use lendtab_protocol::Result;
+use lendtab_protocol::wire::HOST_NAME;
 
 use crate::args::Action;
 use crate::args::mcp::{McpArgs, McpCommand};
@@ -27,7 +29,7 @@ fn main() -> ExitCode {
     outlive_file_limit();
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let first = arguments.first().and_then(|argument| argument.to_str());
-    if let Some(origin) = first.filter(|first| first.starts_with("chrome-extension://")) {
+    if let Some(origin) = calling_extension(&arguments) {
         return Output::default().finish(block_on(lendtab_host::run(origin)).map(|()| 0));
     }
     if first == Some(lendtab_host::memory::ONE_CALL_HOST) {
@@ -51,6 +53,15 @@ fn main() -> ExitCode {
         output.warn(&format!("--{flag} changes nothing: only the person decides, in the extension"));
     }
     output.finish(invocation.action.and_then(|action| act(action, output)))
+}
+
+/// If a browser has started this as its host, the extension that asked for it. Chromium passes that one's
+/// origin. Firefox passes the path of the host's manifest, and then the id.
+fn calling_extension(arguments: &[OsString]) -> Option<&str> {
+    match arguments {
+        [manifest, id] if manifest.to_string_lossy().ends_with(&format!("{HOST_NAME}.json")) => id.to_str(),
+        _ => arguments.first()?.to_str().filter(|first| first.starts_with("chrome-extension://")),
+    }
 }
 
 /// Carries an action out, prints its result and gives the exit code.

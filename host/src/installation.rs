@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use lendtab_protocol::wire::FIREFOX_EXTENSION_ID;
 use lendtab_protocol::{Error, Reason, Result};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,10 @@ impl Installation {
 
     pub fn new(home: PathBuf, allowed_origins: Vec<String>) -> Self {
         Self { version: VERSION, home, allowed_origins }
+    }
+
+    pub(crate) fn allows(&self, origin: &str) -> bool {
+        origin == FIREFOX_EXTENSION_ID || self.allowed_origins.iter().any(|allowed| allowed == origin)
     }
 
     pub(crate) fn of_this_program() -> Result<Self> {

@@ -1,9 +1,9 @@
-//! Where each Chromium-family browser looks for native-messaging hosts.
+//! Which browsers to register with, and where those of the Chromium family look for native-messaging hosts.
 
 use std::path::Path;
 
 use crate::programs::on_path;
-use crate::{Layout, Registration};
+use crate::{Layout, Registration, firefox};
 
 /// Who reads a manifest that was written for `--user-data-dir`.
 pub const PROFILE: &str = "the profile";
@@ -53,10 +53,13 @@ pub fn profile(user_data_dir: &Path, layout: &Layout) -> Registration {
 
 /// The manifests for the browsers that are installed, or that this user has opened.
 pub fn found(layout: &Layout) -> Vec<Registration> {
-    registrations(layout, |(_, _, program, _), folder| folder.is_dir() || is_installed(program))
+    let mut found =
+        registrations(layout, |(_, _, program, _), folder| folder.is_dir() || is_installed(program));
+    found.extend(firefox::registration(layout).filter(|_| firefox::is_present()));
+    found
 }
 
-/// Every manifest that [`found`] might give.
+/// Every manifest that [`found`] might give, but for Firefox's.
 pub fn usual(layout: &Layout) -> Vec<Registration> {
     registrations(layout, |_, _| true)
 }

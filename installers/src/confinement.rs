@@ -11,7 +11,7 @@ pub const FIX: &str = "Install the browser from its maker's or your distribution
                        then run `bsk install` again.";
 
 /// Each browser, and its folder in the user's home.
-const PACKAGES: [(&str, &str); 11] = [
+const PACKAGES: [(&str, &str); 12] = [
     ("Chromium", "snap/chromium"),
     ("Brave", "snap/brave"),
     ("Opera", "snap/opera"),
@@ -23,6 +23,7 @@ const PACKAGES: [(&str, &str); 11] = [
     ("Brave", ".var/app/com.brave.Browser"),
     ("Opera", ".var/app/com.opera.Opera"),
     ("Vivaldi", ".var/app/com.vivaldi.Vivaldi"),
+    ("Firefox", ".var/app/org.mozilla.firefox"),
 ];
 
 #[derive(Debug, Serialize)]

@@ -12,11 +12,11 @@ use crate::confinement::{self, Confined};
 use crate::files::{self, failed, shown};
 use crate::layout::{program_name, resolve};
 use crate::manifest::{Manifest, origin};
-use crate::{ExtensionFiles, Layout, Record, Registration, browsers, programs, registry};
+use crate::{Extension, Layout, Record, Registration, browsers, firefox, programs};
 
 #[derive(Default)]
 pub struct Plan<'a> {
-    pub extension: ExtensionFiles<'a>,
+    pub extension: Extension<'a>,
     pub browsers: Browsers,
     /// Of store builds. They join those of earlier installs.
     pub extension_ids: Vec<String>,
@@ -31,6 +31,7 @@ pub enum Browsers {
     NoMore,
     Found,
     Profile(PathBuf),
+    Firefox,
 }
 
 /// A folder such as `~/.local`, to put `bin/bsk` in.
@@ -46,6 +47,7 @@ pub struct Prefix {
 pub struct Installed {
     pub extension_dir: PathBuf,
     pub extension_id: &'static str,
+    pub firefox_xpi: PathBuf,
     pub host_path: PathBuf,
     pub home: PathBuf,
     pub manifests: Vec<Registration>,
@@ -65,6 +67,10 @@ pub fn install(layout: &Layout, plan: &Plan) -> Result<Installed> {
     let (manifests, mut confined) = match &plan.browsers {
         Browsers::NoMore => (Vec::new(), Vec::new()),
         Browsers::Found => (browsers::found(layout), confinement::found()),
+        Browsers::Firefox => {
+            let confined = confinement::found().into_iter().filter(|it| it.browser == firefox::NAME);
+            (Vec::from_iter(firefox::registration(layout)), confined.collect())
+        }
         Browsers::Profile(folder) => {
             (vec![browsers::profile(&absolute(folder)?, layout)], confinement::found())
         }
@@ -101,13 +107,7 @@ pub fn install(layout: &Layout, plan: &Plan) -> Result<Installed> {
         record.files.extend(extras.iter().map(|(path, _)| path.clone()));
         (record.prefix, record.command) = (prefix.clone(), command.clone());
     }
-    for registration in &manifests {
-        record.forget(&registration.path);
-        record.manifests.push(registration.clone());
-    }
-    if !manifests.is_empty() {
-        record.registry_keys.extend(registry::keys());
-    }
+    manifests.iter().for_each(|registration| record.add(registration));
     record.manifests.sort_by(|one, other| one.path.cmp(&other.path));
     record.folders.append(&mut new.folders);
     let paths =
@@ -122,25 +122,23 @@ pub fn install(layout: &Layout, plan: &Plan) -> Result<Installed> {
         &layout.installation(),
         &Installation::new(layout.home.path().into(), origins.clone()),
     )?;
-    files::mirror(&layout.extension(), plan.extension)?;
+    plan.extension.write(layout)?;
     let program = files::this_program()?;
     files::copy_program(&program, &layout.host())?;
     command.iter().try_for_each(|command| files::copy_program(&program, command))?;
     extras.iter().try_for_each(|(path, content)| files::write(path, content))?;
 
     // Manifests come last, so that no browser is pointed at something unfinished.
-    let manifest = Manifest::new(layout.host(), origins.clone());
-    for registration in &record.manifests {
+    for registration in record.registrations() {
         if manifests.contains(registration) || registration.host() == Some(layout.host()) {
-            files::write_json(&registration.path, &manifest)?;
+            files::write_json(&registration.path, &registration.manifest(layout.host(), &origins))?;
         }
     }
-    if let Some(registration) = manifests.first() {
-        registry::keys().iter().try_for_each(|key| registry::set(key, &registration.path))?;
-    }
+    manifests.iter().try_for_each(Registration::set_keys)?;
     Ok(Installed {
         extension_dir: layout.extension(),
         extension_id: EXTENSION_ID,
+        firefox_xpi: layout.xpi(),
         host_path: layout.host(),
         home: layout.home.path().into(),
         manifests,
@@ -201,13 +199,25 @@ impl fmt::Display for Installed {
         } else if self.manifests.is_empty() {
             writeln!(f, "No browser was found. Open yours once and install again, or pass --user-data-dir.")?;
         }
-        writeln!(f, "\nNow load the extension, or reload it if you have it already:")?;
-        writeln!(f, "  1. Open chrome://extensions and turn on Developer mode.")?;
-        writeln!(f, "  2. Choose \"Load unpacked\" and pick {}", shown(&self.extension_dir))?;
-        writeln!(
-            f,
-            "  3. Pin Lendtab in the toolbar's puzzle-piece menu. Its badge shows when an agent waits."
-        )?;
-        writeln!(f, "  4. Run `bsk doctor` to check every link.")
+        let has_firefox = self.manifests.iter().any(Registration::is_firefox);
+        if !has_firefox || self.manifests.len() > 1 {
+            writeln!(f, "\nNow load the extension, or reload it if you have it already:")?;
+            writeln!(f, "  1. Open chrome://extensions and turn on Developer mode.")?;
+            writeln!(f, "  2. Choose \"Load unpacked\" and pick {}", shown(&self.extension_dir))?;
+            writeln!(
+                f,
+                "  3. Pin Lendtab in the toolbar's puzzle-piece menu. Its badge shows when an agent waits."
+            )?;
+            writeln!(f, "  4. Run `bsk doctor` to check every link.")?;
+        }
+        if has_firefox {
+            writeln!(
+                f,
+                "\nFor Firefox the extension is unsigned. Load it, or load it again, in one of two ways:"
+            )?;
+            firefox::loading_steps(&self.firefox_xpi).iter().try_for_each(|way| writeln!(f, "  - {way}"))?;
+            writeln!(f, "Then pin Lendtab in the toolbar's puzzle-piece menu, and run `bsk doctor`.")?;
+        }
+        Ok(())
     }
 }

@@ -41,6 +41,11 @@ impl Layout {
         self.code.join("extension")
     }
 
+    /// The extension as Firefox takes it.
+    pub fn xpi(&self) -> PathBuf {
+        self.code.join("lendtab.xpi")
+    }
+
     pub(crate) fn installation(&self) -> PathBuf {
         self.code.join(Installation::FILE_NAME)
     }

@@ -3,7 +3,9 @@
 mod browsers;
 mod confinement;
 pub mod doctor;
+mod extension;
 mod files;
+mod firefox;
 pub mod harness;
 mod install;
 pub mod launch;
@@ -16,6 +18,7 @@ pub mod release;
 mod store;
 mod uninstall;
 
+pub use extension::Extension;
 pub use files::ExtensionFiles;
 pub use install::{Browsers, Installed, Plan, Prefix, extension_id, install};
 pub use layout::Layout;

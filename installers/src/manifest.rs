@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use lendtab_protocol::wire::HOST_NAME;
+use lendtab_protocol::Result;
+use lendtab_protocol::wire::{FIREFOX_EXTENSION_ID, HOST_NAME};
 use serde::{Deserialize, Serialize};
+
+use crate::{firefox, registry};
 
 /// A host manifest, and who reads it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +26,36 @@ impl Registration {
         self.path.ancestors().nth(2).unwrap_or(&self.path)
     }
 
+    pub(crate) fn is_firefox(&self) -> bool {
+        self.browser == firefox::NAME
+    }
+
+    /// What it should hold. Firefox refuses a manifest that has Chromium's list.
+    pub(crate) fn manifest(&self, host: PathBuf, origins: &[String]) -> Manifest {
+        let (allowed_origins, allowed_extensions) = match self.is_firefox() {
+            true => (Vec::new(), vec![FIREFOX_EXTENSION_ID.into()]),
+            false => (origins.into(), Vec::new()),
+        };
+        let (name, description) = (HOST_NAME.into(), "Lendtab".into());
+        Manifest {
+            name,
+            description,
+            path: host,
+            r#type: "stdio".into(),
+            allowed_origins,
+            allowed_extensions,
+        }
+    }
+
+    /// The keys of the Windows registry that should name it.
+    pub(crate) fn keys(&self) -> Vec<String> {
+        if self.is_firefox() { registry::firefox_keys() } else { registry::keys() }
+    }
+
+    pub(crate) fn set_keys(&self) -> Result<()> {
+        self.keys().iter().try_for_each(|key| registry::set(key, &self.path))
+    }
+
     /// The host that it names now, which another install may have changed.
     pub(crate) fn host(&self) -> Option<PathBuf> {
         Manifest::read(&self.path).ok().map(|manifest| manifest.path)
@@ -35,13 +68,16 @@ pub struct Manifest {
     description: String,
     pub path: PathBuf,
     r#type: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allowed_origins: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    allowed_extensions: Vec<String>,
 }
 
 impl Manifest {
-    pub fn new(host: PathBuf, allowed_origins: Vec<String>) -> Self {
-        let (name, description) = (HOST_NAME.into(), "Lendtab".into());
-        Self { name, description, path: host, r#type: "stdio".into(), allowed_origins }
+    pub fn allows_all_of(&self, other: &Self) -> bool {
+        other.allowed_origins.iter().all(|it| self.allowed_origins.contains(it))
+            && other.allowed_extensions.iter().all(|it| self.allowed_extensions.contains(it))
     }
 
     pub fn read(path: &Path) -> io::Result<Self> {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::files::{self, failed, shown};
-use crate::{Layout, Registration, browsers, registry};
+use crate::{Layout, Registration, browsers, firefox, registry};
 
 const VERSION: u64 = 1;
 
@@ -19,6 +19,9 @@ const VERSION: u64 = 1;
 pub struct Record {
     version: u64,
     pub manifests: Vec<Registration>,
+    /// Apart from the others, which a release without Firefox would repair into Chromium's form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub firefox: Option<Registration>,
     /// Under `HKEY_CURRENT_USER`.
     pub registry_keys: BTreeSet<String>,
     /// Where the command, its man page and its completions went.
@@ -32,6 +35,13 @@ pub struct Record {
 
 impl Record {
     pub fn read(layout: &Layout) -> Result<Self> {
+        let record = Self::as_stored(layout)?;
+        // A release without Firefox drops this field when it writes the record.
+        let unlisted = || firefox::registration(layout).filter(|it| it.host() == Some(layout.host()));
+        Ok(Self { firefox: record.firefox.or_else(unlisted), ..record })
+    }
+
+    fn as_stored(layout: &Layout) -> Result<Self> {
         let path = layout.record();
         let bytes = match fs::read(&path) {
             Ok(bytes) => bytes,
@@ -66,6 +76,20 @@ impl Record {
 
     pub(crate) fn write(&self, layout: &Layout) -> Result<()> {
         files::write_json(&layout.record(), self)
+    }
+
+    pub(crate) fn registrations(&self) -> impl Iterator<Item = &Registration> {
+        self.manifests.iter().chain(&self.firefox)
+    }
+
+    pub(crate) fn add(&mut self, registration: &Registration) {
+        if registration.is_firefox() {
+            self.firefox = Some(registration.clone());
+        } else {
+            self.forget(&registration.path);
+            self.manifests.push(registration.clone());
+            self.registry_keys.extend(registration.keys());
+        }
     }
 
     /// Notes the folders that making `folder` will add.

@@ -9,8 +9,16 @@ use lendtab_protocol::wire::HOST_NAME;
 const VENDORS: [&str; 4] = [r"Google\Chrome", r"Google\Chrome for Testing", "Chromium", r"Microsoft\Edge"];
 
 pub fn keys() -> Vec<String> {
+    keys_of(&VENDORS)
+}
+
+pub fn firefox_keys() -> Vec<String> {
+    keys_of(&["Mozilla"])
+}
+
+fn keys_of(vendors: &[&str]) -> Vec<String> {
     let key = |vendor| format!(r"Software\{vendor}\NativeMessagingHosts\{HOST_NAME}");
-    if cfg!(windows) { VENDORS.map(key).into() } else { Vec::new() }
+    if cfg!(windows) { vendors.iter().map(key).collect() } else { Vec::new() }
 }
 
 pub use system::{get, remove, set};

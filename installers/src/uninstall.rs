@@ -33,13 +33,14 @@ pub fn uninstall(layout: &Layout) -> Result<Uninstalled> {
             .with_hint(format!("Run `bsk browser stop --profile {name}` first.")));
     }
     let mut report = Uninstalled::default();
-    for key in &record.registry_keys {
+    let firefox_keys: Vec<_> = record.firefox.iter().flat_map(Registration::keys).collect();
+    for key in record.registry_keys.iter().chain(&firefox_keys) {
         if registry::get(key).is_some_and(|manifest| manifest.starts_with(&layout.code)) {
             registry::remove(key)?;
             report.removed.push(format!(r"HKCU\{key}").into());
         }
     }
-    record.manifests.iter().try_for_each(|it| report.remove_manifest(layout, it))?;
+    record.registrations().try_for_each(|it| report.remove_manifest(layout, it))?;
     for path in record.command.iter().chain(&record.files).filter(|path| path.exists()) {
         // The man page and the completions all name one of our own flags.
         let is_ours = programs::is_lendtab(path)
@@ -47,6 +48,7 @@ pub fn uninstall(layout: &Layout) -> Result<Uninstalled> {
         if is_ours { report.remove(path)? } else { report.keep(path, "another program has replaced it") }
     }
     report.remove(&layout.extension())?;
+    report.remove(&layout.xpi())?;
     report.remove(&layout.host())?;
     report.remove(&layout.installation())?;
     Ok(report)

@@ -34,7 +34,12 @@ pub enum SetupCommand {
     Man,
     /// Write the extension as a store takes it
     #[command(hide = true)]
-    ExportExtension { folder: PathBuf },
+    ExportExtension {
+        folder: PathBuf,
+        /// Firefox's, instead of Chromium's
+        #[arg(long)]
+        firefox: bool,
+    },
     /// Give agent harnesses the skill that teaches these commands
     InstallSkill(InstallSkillArgs),
     /// Add the server `lendtab` to an MCP client's configuration
@@ -46,6 +51,9 @@ pub struct InstallArgs {
     /// Register with this profile folder only
     #[arg(long, value_name = "DIR")]
     pub user_data_dir: Option<PathBuf>,
+    /// Register with Firefox only, even if none is found
+    #[arg(long, conflicts_with = "user_data_dir")]
+    pub firefox: bool,
     /// Also serve this build of the extension, such as a store's
     #[arg(long, value_name = "ID", value_parser = extension_id)]
     pub extension_id: Vec<String>,
@@ -68,7 +76,7 @@ pub struct InstallArgs {
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = Millis::positive)]
     pub timeout: Millis,
     /// Write again what the last install wrote. Every release of `bsk update` relies on this flag.
-    #[arg(long, hide = true, conflicts_with_all = ["user_data_dir", "prefix", "wait"])]
+    #[arg(long, hide = true, conflicts_with_all = ["user_data_dir", "firefox", "prefix", "wait"])]
     pub refresh: bool,
     /// The same for skills and MCP entries, once the update is certain
     #[arg(long, hide = true, requires = "refresh")]

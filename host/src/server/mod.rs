@@ -22,11 +22,12 @@ use crate::log::{self, loggable};
 use crate::socket::Listener;
 
 /// Runs as the browser's native-messaging host for the extension at `origin`, until the port closes.
+/// Firefox gives the extension's id in place of an origin.
 pub async fn run(origin: &str) -> Result<()> {
     let installation = Installation::of_this_program()?;
     let home = Home::at(&installation.home);
     log::to_file(home.clone());
-    let outcome = if installation.allowed_origins.iter().any(|allowed| allowed == origin) {
+    let outcome = if installation.allows(origin) {
         serve(&home, tokio::io::stdin(), tokio::io::stdout()).await
     } else {
         let message = format!("refused the extension at {}", loggable(origin));

@@ -8,11 +8,11 @@ use lendtab_protocol::wire::PRODUCT_VERSION;
 use super::finding::{Finding, Repair, Status};
 use crate::files::{self, shown};
 use crate::layout::resolve;
-use crate::{ExtensionFiles, Layout, Record, programs};
+use crate::{Extension, Layout, Record, programs};
 
 const NAME: &str = "binary";
 
-pub fn binary(layout: &Layout, extension: ExtensionFiles) -> Finding {
+pub fn binary(layout: &Layout, extension: Extension) -> Finding {
     let host = shown(&layout.host());
     let broken = |detail: String| Finding::repairable(NAME, Status::Fail, detail, Repair::Reinstall);
     if let Err(error) = Record::read(layout) {
@@ -42,8 +42,11 @@ pub fn binary(layout: &Layout, extension: ExtensionFiles) -> Finding {
     {
         return broken(format!("the host listens in {}, not in this home", shown(&home)));
     }
-    if !files::holds(&layout.extension(), extension) {
+    if !files::holds(&layout.extension(), extension.chromium) {
         return broken(format!("the files in {} are not this bsk's extension", shown(&layout.extension())));
+    }
+    if !extension.is_in_xpi(layout) {
+        return broken(format!("{} is not this bsk's extension", shown(&layout.xpi())));
     }
     Finding::ok(NAME, format!("the host {host} runs"))
 }

@@ -16,15 +16,17 @@ pub fn manifests(layout: &Layout, connected: bool) -> Vec<Finding> {
     let Ok(record) = Record::read(layout) else {
         return vec![Finding::new(NAME, Status::Na, "the record of them cannot be read")];
     };
-    let wanted = Manifest::new(layout.host(), origins(layout, &record, &[]));
-    let mut findings: Vec<_> = record.manifests.iter().map(|it| check(it, &wanted, &record)).collect();
-    // Whoever registered with single profiles alone has chosen to leave their other browsers out.
-    if record.manifests.is_empty() || record.manifests.iter().any(|it| it.browser != browsers::PROFILE) {
-        let is_new = |it: &Registration| !record.manifests.contains(it) && !it.path.exists();
+    let origins = origins(layout, &record, &[]);
+    let mut findings: Vec<_> =
+        record.registrations().map(|it| check(it, &it.manifest(layout.host(), &origins), &record)).collect();
+    let has_any = !findings.is_empty();
+    // Whoever registered with single profiles or Firefox alone has chosen to leave their other browsers out.
+    if !has_any || record.manifests.iter().any(|it| it.browser != browsers::PROFILE) {
+        let is_new = |it: &Registration| record.registrations().all(|known| known != it) && !it.path.exists();
         for registration in browsers::found(layout).into_iter().filter(is_new) {
             let detail =
                 format!("{} is not registered: no {}", registration.browser, shown(&registration.path));
-            let status = blocker_status(connected || !record.manifests.is_empty());
+            let status = blocker_status(connected || has_any);
             findings.push(Finding::repairable(NAME, status, detail, Repair::Register(registration)));
         }
     }
@@ -47,10 +49,13 @@ fn check(registration: &Registration, wanted: &Manifest, record: &Record) -> Fin
         )
     };
     let folder = registration.user_data_dir();
-    let stray_key =
-        record.registry_keys.iter().find(|key| registry::get(key).as_ref() != Some(&registration.path));
+    let keys = match registration.is_firefox() {
+        true => registration.keys(),
+        false => Vec::from_iter(record.registry_keys.clone()),
+    };
+    let stray_key = keys.iter().find(|key| registry::get(key).as_ref() != Some(&registration.path));
     match Manifest::read(&registration.path) {
-        Err(_) if !folder.exists() => {
+        Err(_) if !folder.exists() && !registration.is_firefox() => {
             let detail = format!("{} was registered, and has been deleted", shown(folder));
             Finding::repairable(NAME, Status::Warn, detail, Repair::Forget(folder.into()))
         }
@@ -60,6 +65,7 @@ fn check(registration: &Registration, wanted: &Manifest, record: &Record) -> Fin
             let detail = format!("{path} names another install's host, {}", shown(&found.path));
             let flag = match registration.browser == browsers::PROFILE {
                 true => format!(" --user-data-dir \"{}\"", shown(folder)),
+                false if registration.is_firefox() => " --firefox".into(),
                 false => String::new(),
             };
             Finding::fail(
@@ -71,9 +77,7 @@ fn check(registration: &Registration, wanted: &Manifest, record: &Record) -> Fin
         Ok(found) if !files::is_executable(&found.path) => {
             broken(format!("names {}, which is not there or cannot run", shown(&found.path)))
         }
-        Ok(found) if wanted.allowed_origins.iter().any(|it| !found.allowed_origins.contains(it)) => {
-            broken("does not allow the extension".into())
-        }
+        Ok(found) if !found.allows_all_of(wanted) => broken("does not allow the extension".into()),
         Ok(found) if found != *wanted => broken("has been changed".into()),
         Ok(_) => match stray_key {
             Some(key) if registry::get(key).is_some_and(|other| other.exists()) => Finding::fail(
@@ -90,13 +94,14 @@ fn check(registration: &Registration, wanted: &Manifest, record: &Record) -> Fin
 pub fn register(layout: &Layout, registration: &Registration) -> Result<()> {
     let _lock = files::lock(&layout.code);
     let mut record = Record::read(layout)?;
-    record.forget(&registration.path);
-    record.manifests.push(registration.clone());
-    record.registry_keys.extend(registry::keys());
+    record.add(registration);
     registration.path.parent().into_iter().for_each(|folder| record.will_make(folder));
     record.write(layout)?;
-    files::write_json(&registration.path, &Manifest::new(layout.host(), origins(layout, &record, &[])))?;
-    registry::keys().iter().try_for_each(|key| registry::set(key, &registration.path))
+    files::write_json(
+        &registration.path,
+        &registration.manifest(layout.host(), &origins(layout, &record, &[])),
+    )?;
+    registration.set_keys()
 }
 
 pub fn confinement(connected: bool) -> Vec<Finding> {

@@ -6,10 +6,10 @@ use super::finding::Repair;
 use super::manifests;
 use crate::install::{Plan, install};
 use crate::uninstall::unregister;
-use crate::{ExtensionFiles, Layout};
+use crate::{Extension, Layout};
 
 impl Repair {
-    pub fn apply(&self, layout: &Layout, extension: ExtensionFiles) -> Result<()> {
+    pub fn apply(&self, layout: &Layout, extension: Extension) -> Result<()> {
         match self {
             Self::Reinstall => install(layout, &Plan { extension, ..Default::default() }).map(drop),
             Self::Register(registration) => manifests::register(layout, registration),

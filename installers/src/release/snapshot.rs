@@ -20,9 +20,10 @@ pub struct Snapshot {
 impl Snapshot {
     pub(super) fn take(layout: &Layout, running: &Path) -> Result<Self> {
         let record = Record::read(layout)?;
-        let mut paths = vec![running.into(), layout.host(), layout.installation(), layout.record()];
-        paths
-            .extend(record.manifests.into_iter().map(|it| it.path).chain(record.files).chain(record.command));
+        let mut paths =
+            vec![running.into(), layout.host(), layout.xpi(), layout.installation(), layout.record()];
+        paths.extend(record.registrations().map(|it| it.path.clone()));
+        paths.extend(record.files.into_iter().chain(record.command));
         paths.sort();
         paths.dedup();
         let read = |path: &Path| fs::read(path).map_err(failed("read", path));

@@ -1,6 +1,6 @@
 //! The extension that `build.rs` has built.
 
-use lendtab_installers::ExtensionFiles;
+use lendtab_installers::Extension;
 
 /// A constant would be copied into each module that uses it.
-pub static EXTENSION: ExtensionFiles = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
+pub static EXTENSION: Extension = include!(concat!(env!("OUT_DIR"), "/extension.rs"));

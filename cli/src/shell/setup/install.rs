@@ -19,6 +19,7 @@ use crate::shell::output::Output;
 pub async fn install(args: InstallArgs, layout: &Layout, output: Output) -> Result<()> {
     let (browsers, prefix) = match args.refresh {
         true => (Browsers::NoMore, Record::read(layout)?.prefix),
+        false if args.firefox => (Browsers::Firefox, args.prefix),
         false => (args.user_data_dir.map_or(Browsers::Found, Browsers::Profile), args.prefix),
     };
     let plan = Plan {
@@ -91,6 +92,6 @@ pub async fn uninstall(args: UninstallArgs, layout: &Layout, output: Output) -> 
         report["harnesses"] = json!(harnesses);
         return output.report(&report);
     }
-    let last = "Remove Lendtab at chrome://extensions too, which deletes its settings.";
+    let last = "Remove Lendtab at chrome://extensions or about:addons too, which deletes its settings.";
     print(&format!("{harnesses}{uninstalled}{last}")).map(drop)
 }

@@ -41,7 +41,10 @@ pub fn run(command: SetupCommand, output: Output) -> Result<u8> {
         Daemon(command) => block_on(daemon::run(command, &Home::from_env()?, output)),
         Completions { shell } => print(&manual::completions(shell)).map(drop),
         Man => print(&manual::man_page()).map(drop),
-        ExportExtension { folder } => lendtab_installers::export_for_store(&folder, EXTENSION),
+        ExportExtension { folder, firefox } => lendtab_installers::export_for_store(
+            &folder,
+            if firefox { EXTENSION.firefox } else { EXTENSION.chromium },
+        ),
     }?;
     Ok(0)
 }

@@ -21,6 +21,8 @@ pub const PRODUCT_VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const HOST_NAME: &str = "dev.lendtab.host";
 /// Fixed by the `key` in the extension's manifest.
 pub const EXTENSION_ID: &str = "decoekhbnohkchddhdpohbcahokboihl";
+/// The id in Firefox's manifest.
+pub const FIREFOX_EXTENSION_ID: &str = "lendtab@lendtab.dev";
 
 /// Chrome closes the port when the host sends a larger frame.
 pub const MAX_NATIVE_FRAME_BYTES: usize = 1024 * 1024;
