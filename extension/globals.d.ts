@@ -17,7 +17,10 @@ declare function createBindings(): Bindings;
 
 declare var hostPort: { connect(): void; post(message: unknown): void };
 declare var panels: Set<chrome.runtime.Port>;
-declare var bridge: Record<string, (...args: never[]) => unknown>;
+declare var bridge: Record<string, ((...args: never[]) => unknown) | object>;
+declare var withShortFrameIds: <Details extends { tabId: number; frameId: number; parentFrameId?: number }>(
+  details: Details,
+) => Details;
 declare var watchDownloads: (tabId: number, wanted: boolean) => void;
 declare var notePdfLoad: (details: chrome.webRequest.OnResponseStartedDetails) => void;
 declare var forgetPdfLoads: (tabId: number) => void;

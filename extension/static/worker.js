@@ -1,8 +1,11 @@
 // Starts the Rust worker, and holds what must outlive it: listeners and ports. A panic costs only a new instance.
-importScripts(
+
+// Firefox has a background page, and loads the same scripts by its manifest.
+globalThis.importScripts?.(
   "lendtab.js",
   "bridge/host-port.js",
   "bridge/calls.js",
+  "bridge/frame-ids.js",
   "bridge/downloads.js",
   "bridge/evaluate.js",
   "bridge/frames.js",
@@ -26,6 +29,14 @@ const backlog = [];
 function emit(name, detail) {
   backlog.push(JSON.stringify({ [name]: detail }));
   drain();
+}
+
+/**
+ * @param {string} name
+ * @param {{ tabId: number, frameId: number }} details
+ */
+function emitNavigation(name, details) {
+  emit(name, withShortFrameIds(details));
 }
 
 function drain() {
@@ -70,26 +81,26 @@ tabs.onRemoved.addListener((tab, { isWindowClosing }) => emit("TabRemoved", [tab
 tabs.onAttached.addListener((tab, { newWindowId }) => emit("TabAttached", [tab, newWindowId]));
 tabs.onActivated.addListener(({ windowId }) => emit("TabActivated", windowId));
 tabs.onUpdated.addListener((tab, { status }) => status === "complete" && emit("TabStopped", tab));
-tabs.onReplaced.addListener((added, removed) => emit("TabReplaced", [removed, added]));
+tabs.onReplaced?.addListener((added, removed) => emit("TabReplaced", [removed, added]));
 windows.onRemoved.addListener((window) => emit("WindowRemoved", window));
 webNavigation.onBeforeNavigate.addListener((details) => {
   // A prerendered page would pass for a frame that never loads.
-  if (details.documentLifecycle !== "prerender") emit("NavigationStarted", details);
+  if (details.documentLifecycle !== "prerender") emitNavigation("NavigationStarted", details);
 });
-webNavigation.onCommitted.addListener((details) => emit("NavigationCommitted", details));
-webNavigation.onDOMContentLoaded.addListener((details) => emit("DocumentParsed", details));
-webNavigation.onCompleted.addListener((details) => emit("DocumentLoaded", details));
-webNavigation.onErrorOccurred.addListener((details) => emit("NavigationFailed", details));
-webNavigation.onHistoryStateUpdated.addListener((details) => emit("UrlChanged", details));
-webNavigation.onReferenceFragmentUpdated.addListener((details) => emit("UrlChanged", details));
+webNavigation.onCommitted.addListener((details) => emitNavigation("NavigationCommitted", details));
+webNavigation.onDOMContentLoaded.addListener((details) => emitNavigation("DocumentParsed", details));
+webNavigation.onCompleted.addListener((details) => emitNavigation("DocumentLoaded", details));
+webNavigation.onErrorOccurred.addListener((details) => emitNavigation("NavigationFailed", details));
+webNavigation.onHistoryStateUpdated.addListener((details) => emitNavigation("UrlChanged", details));
+webNavigation.onReferenceFragmentUpdated.addListener((details) => emitNavigation("UrlChanged", details));
 webNavigation.onCreatedNavigationTarget.addListener((details) =>
   emit("TabOpened", [details.sourceTabId, details.tabId, details.url]),
 );
 chrome.contextMenus.onClicked.addListener(({ menuItemId, frameId, pageUrl }, tab) => {
-  if (tab && pageUrl) emit("MenuClicked", [menuItemId, tab.id, frameId ?? 0, pageUrl]);
+  if (tab?.id && pageUrl) emit("MenuClicked", [menuItemId, tab.id, shortFrameId(tab.id, frameId), pageUrl]);
 });
 notifications.onClicked.addListener((id) => emit("NotificationClicked", [id, 0]));
-notifications.onButtonClicked.addListener((id, button) => emit("NotificationClicked", [id, button]));
+notifications.onButtonClicked?.addListener((id, button) => emit("NotificationClicked", [id, button]));
 
 // The built-in shortcut toggles, and would shut a request that had just opened the popup by itself.
 chrome.commands.onCommand.addListener((_, tab) =>
@@ -113,23 +124,25 @@ runtime.onConnect.addListener((port) => {
 });
 
 runtime.onMessage.addListener((message, { tab, frameId }, respond) => {
-  if (message?.report && tab) emit("PageReport", [tab.id, frameId, message.report]);
+  if (message?.report && tab?.id) emit("PageReport", [tab.id, shortFrameId(tab.id, frameId), message.report]);
   // A hidden page has no reliable clock, so its probe borrows ours.
   if (typeof message?.wakeIn !== "number") return false;
   setTimeout(respond, message.wakeIn);
   return true;
 });
 
-runtime.onMessage.addListener((message, { tab, origin, url, frameId, documentLifecycle }, respond) => {
-  if (origin === location.origin && message?.streamEnded) emit("StreamEnded", message.streamEnded);
-  if (typeof message?.records !== "string" || !tab) return false;
-  // A page that has just entered the back/forward cache is no longer frame 0.
-  const isTop = frameId === 0 || documentLifecycle !== "active";
-  const isLeft = documentLifecycle === "cached" || documentLifecycle === "pending_deletion";
-  emit("Logged", [tab.id, { url: url ?? "", isTop, isLeft }, message.records.toWellFormed()]);
-  // A probe sends its next batch only when answered, so a logging loop cannot flood us.
-  setTimeout(respond, 100);
-  return true;
-});
+runtime.onMessage.addListener(
+  (message, { tab, origin, url, frameId, documentLifecycle = "active" }, respond) => {
+    if (origin === location.origin && message?.streamEnded) emit("StreamEnded", message.streamEnded);
+    if (typeof message?.records !== "string" || !tab) return false;
+    // A page that has just entered the back/forward cache is no longer frame 0.
+    const isTop = frameId === 0 || documentLifecycle !== "active";
+    const isLeft = documentLifecycle === "cached" || documentLifecycle === "pending_deletion";
+    emit("Logged", [tab.id, { url: url ?? "", isTop, isLeft }, message.records.toWellFormed()]);
+    // A probe sends its next batch only when answered, so a logging loop cannot flood us.
+    setTimeout(respond, 100);
+    return true;
+  },
+);
 
 boot();

@@ -35,13 +35,13 @@ class Rig {
   bsk = runner({ env: this.env, cwd: this.dir });
   #browsers = [];
 
-  async start({ browser = true, covered = process.env.BSK_COVERED === "1", preferences, flags } = {}) {
+  async start({ browser = true, covered = process.env.BSK_COVERED === "1", ...options } = {}) {
     process.on("exit", () => rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 }));
     for (const name of ["HOME", "XDG_RUNTIME_DIR", "TMPDIR"]) await mkdir(this.env[name], { mode: 0o700 });
     this.covered = covered;
     this.server = await FixtureServer.start();
     if (!browser) return;
-    this.browser = await this.addBrowser({ preferences, flags });
+    this.browser = await this.addBrowser(options);
     this.person = this.browser.person;
     this.witness = this.browser.witness;
   }
@@ -73,10 +73,10 @@ class Rig {
   }
 
   /** Ends the browser, abruptly unless `signal` is polite, and starts it again on the same profile. */
-  async restartBrowser({ signal, flags } = {}) {
+  async restartBrowser({ signal, ...options } = {}) {
     const { profile, stop } = this.browser;
     await stop(signal);
-    this.browser = await startBrowser(this, path.basename(profile), { flags });
+    this.browser = await startBrowser(this, path.basename(profile), options);
     this.#browsers.push(this.browser);
     Object.assign(this, { person: this.browser.person, witness: this.browser.witness });
     await this.#placeWindow(this.person);
@@ -155,7 +155,7 @@ class Rig {
  * Starts a rig for this test file; call it once, at the top.
  *
  * Options: `browser: false` starts none; `covered: true` (or BSK_COVERED=1) keeps the person's window over
- * the whole screen; `preferences` go into the profile, and `flags` to the browser;
+ * the whole screen; `preferences` go into Chromium's profile, `flags` to Chromium, and `prefs` into Firefox's;
  * `reset: false` keeps sessions and tabs between tests.
  */
 export async function startRig({ reset = true, ...options } = {}) {

@@ -20,7 +20,8 @@ export function wordSet(words) {
 export function shadowRootOf(element) {
   const tag = native(element).localName;
   if (!(SHADOW_HOSTS.has(tag) || String(tag).includes("-")) || !(element instanceof HTMLElement)) return null;
-  return chrome.dom.openOrClosedShadowRoot(element) ?? null;
+  if (chrome.dom) return chrome.dom.openOrClosedShadowRoot(element) ?? null;
+  return /** @type {any} */ (element).openOrClosedShadowRoot;
 }
 
 /**

@@ -2,7 +2,8 @@
 
 /** The worker sets it to true for hooks that start late, and the hooks to their builtins for the evaluator. */
 const HANDOVER_KEY = "lendtab:handover";
-const pageGlobals = /** @type {any} */ (window);
+/** The probe shares this file. In Firefox its `window` is a view of the page's, which lacks the language's builtins. */
+const pageGlobals = /** @type {any} */ ("wrappedJSObject" in window ? globalThis : window);
 
 const handover = pageGlobals[HANDOVER_KEY];
 delete pageGlobals[HANDOVER_KEY];
@@ -48,7 +49,13 @@ function attempt(read) {
  */
 export function isNative(candidate, name) {
   const source = typeof candidate === "function" && attempt(() => `${candidate}`);
-  return source === `function ${name}() { [native code] }`;
+  // Firefox prints it on three lines, and a getter without its "get".
+  let bare = "";
+  for (let at = name[3] === " " ? 4 : 0; at < name.length; at++) bare += name[at];
+  return (
+    source === `function ${name}() { [native code] }` ||
+    source === `function ${bare}() {\n    [native code]\n}`
+  );
 }
 
 /**

@@ -16,8 +16,17 @@ pub fn call<T: DeserializeOwned>(
     path: &str,
     arguments: Value,
 ) -> impl Future<Output = BrowserResult<T>> + use<T> {
+    call_under("chrome", path, arguments)
+}
+
+/// [`call`], for a function under another global.
+pub fn call_under<T: DeserializeOwned>(
+    global: &str,
+    path: &str,
+    arguments: Value,
+) -> impl Future<Output = BrowserResult<T>> + use<T> {
     let settled = settle(|| {
-        let (owner, function) = look_up("chrome", path)?;
+        let (owner, function) = look_up(global, path)?;
         function.dyn_into::<Function>()?.apply(&owner, &Array::from(&to_js(&arguments)))
     });
     async move { from_js(&settled.await?) }

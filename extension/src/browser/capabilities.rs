@@ -2,9 +2,8 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use wasm_bindgen::JsCast;
 
-use super::call::{from_js, look_up, run};
+use super::call::{call, from_js, look_up, run};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Capabilities {
@@ -15,6 +14,11 @@ pub struct Capabilities {
     /// Allowing a site's popups and downloads.
     pub popup_grants: bool,
     pub side_panel: bool,
+    /// A true picture of any tab, in front or not.
+    pub hidden_pictures: bool,
+    /// Opening a window without giving it the keyboard.
+    pub quiet_windows: bool,
+    pub notification_buttons: bool,
 }
 
 impl Capabilities {
@@ -24,15 +28,27 @@ impl Capabilities {
     }
 
     fn detect() -> Self {
-        let has = |path| look_up("chrome", path).is_ok_and(|(_, member)| member.is_function());
         let offscreen_page = has("offscreen.createDocument");
         Self {
             offscreen_page,
             keep_live: offscreen_page && has("tabCapture.getMediaStreamId"),
             popup_grants: has("contentSettings.popups.set"),
-            side_panel: has("sidePanel.open"),
+            side_panel: has("sidePanel.open") || has("sidebarAction.open"),
+            hidden_pictures: has("tabs.captureTab"),
+            quiet_windows: !is_firefox(),
+            notification_buttons: !is_firefox(),
         }
     }
+}
+
+fn has(function: &str) -> bool {
+    look_up("chrome", function).is_ok_and(|(_, member)| member.is_function())
+}
+
+/// For what behaves differently under the same name. Code outside `browser/` goes by [`Capabilities`].
+pub(super) fn is_firefox() -> bool {
+    thread_local!(static IS_FIREFOX: bool = has("runtime.getBrowserInfo"));
+    IS_FIREFOX.with(|it| *it)
 }
 
 /// The API is missing, or throws, until the person has switched it on.
@@ -42,20 +58,22 @@ pub async fn has_user_scripts() -> bool {
 
 #[derive(Default, Deserialize)]
 pub struct Brand {
-    #[serde(rename = "brand")]
+    #[serde(alias = "brand")]
     pub name: String,
     pub version: String,
 }
 
 /// The most specific of the browser's brands: every one of them also calls itself Chromium.
-pub fn brand() -> Option<Brand> {
+pub async fn brand() -> Option<Brand> {
+    if is_firefox() {
+        return call("runtime.getBrowserInfo", json!([])).await.ok();
+    }
     let brands: Vec<Brand> = from_js(&look_up("navigator", "userAgentData.brands").ok()?.1).ok()?;
     brands.into_iter().filter(|it| !it.name.contains("Brand")).min_by_key(|it| it.name == "Chromium")
 }
 
 pub fn user_agent() -> String {
-    let worker = js_sys::global().unchecked_into::<web_sys::WorkerGlobalScope>();
-    worker.navigator().user_agent().unwrap_or_default()
+    look_up("navigator", "userAgent").ok().and_then(|(_, it)| it.as_string()).unwrap_or_default()
 }
 
 pub fn is_headless() -> bool {

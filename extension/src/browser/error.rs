@@ -34,12 +34,14 @@ impl BrowserError {
     pub(super) fn from_message(message: String) -> Self {
         use BrowserErrorKind::*;
         let says = |words: &[&str]| words.iter().any(|word| message.contains(word));
-        if let Some(id) = message.strip_prefix("No tab with id: ") {
+        if let Some(id) =
+            ["No tab with id: ", "Invalid tab ID: "].iter().find_map(|it| message.strip_prefix(it))
+        {
             return Self {
                 kind: NoSuchTab,
                 message: format!("there is no tab {}", id.trim_end_matches('.')),
             };
-        } else if says(&["'tabId': Value must be at least"]) {
+        } else if says(&["'tabId': Value must be at least", "parameter tabId (Integer -"]) {
             return Self { kind: NoSuchTab, message: "there is no tab with a negative id".into() };
         }
         let kind = match () {
@@ -49,12 +51,15 @@ impl BrowserError {
                 "No document with",
                 "was closed",
                 "is not ready",
+                "Invalid frame IDs",
+                "Invalid documentId",
+                "destroyed before query",
             ]) =>
             {
                 DocumentGone
             }
             () if says(&["error page"]) => ErrorPage,
-            () if says(&["Cannot access", "cannot be scripted"]) => Unscriptable,
+            () if says(&["Cannot access", "cannot be scripted", "Missing host permission"]) => Unscriptable,
             () if says(&["cannot be edited"]) => TabStripBusy,
             () if says(&["quota"]) => CaptureQuota,
             () if says(&["active stream"]) => AlreadyCaptured,

@@ -135,8 +135,8 @@ pub struct NavigationEvent {
 impl NavigationEvent {
     pub fn error(&self) -> LoadError {
         match self.error.as_str() {
-            "net::ERR_ABORTED" => LoadError::Aborted,
-            "net::ERR_CONNECTION_REFUSED" => LoadError::Refused,
+            "net::ERR_ABORTED" | "Error code 2152398850" => LoadError::Aborted,
+            "net::ERR_CONNECTION_REFUSED" | "Error code 2152398861" => LoadError::Refused,
             other => LoadError::Other(other.into()),
         }
     }

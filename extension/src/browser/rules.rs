@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::call::{call, run, send};
+use super::capabilities::is_firefox;
 use super::error::BrowserResult;
 
 const DOCUMENTS: &[&str] = &["main_frame", "sub_frame"];
@@ -23,6 +24,9 @@ const CONTENT: &[&str] = &[
     "other",
 ];
 const RARE: &[&str] = &["csp_report", "webtransport", "webbundle"];
+/// Firefox's own names for what Chrome counts as a ping, an image or other content.
+const FIREFOX_CONTENT: &[&str] =
+    &["beacon", "imageset", "json", "object_subrequest", "speculative", "web_manifest", "xml_dtd", "xslt"];
 const POPUP_SETTINGS: [&str; 2] = ["popups", "automaticDownloads"];
 
 /// A place for one network rule.
@@ -34,11 +38,12 @@ pub enum RuleSlot {
     NoCsp(TabId),
 }
 
-/// The site rules are numbered from 1, far below any tab's id.
+/// The site rules are numbered from 1, far below any id that Chrome gives a tab. Firefox counts its tabs from 1.
 fn id_of(slot: RuleSlot) -> i32 {
+    let base = if is_firefox() { 1 << 24 } else { 0 };
     match slot {
         RuleSlot::KeyShield => MAX_NETWORK_RULES as i32 + 1,
-        RuleSlot::Hooks(tab) => tab,
+        RuleSlot::Hooks(tab) => base + tab,
         RuleSlot::Overrides(tab) => i32::MAX - tab,
         RuleSlot::NoCsp(tab) => tab ^ (1 << 28),
     }
@@ -102,10 +107,11 @@ fn declarative(id: i32, NetworkRule { priority, action, tabs, filter }: NetworkR
     } = filter;
     let policies = ["content-security-policy", "content-security-policy-report-only"]
         .map(|header| json!({ "header": header, "values": ["*-src*", "*trusted-types*", "*sandbox*"] }));
+    let (own, rare) = if is_firefox() { (FIREFOX_CONTENT, &RARE[..1]) } else { (&[][..], RARE) };
     let kinds = match kinds {
         RequestKinds::Documents => DOCUMENTS.into(),
-        RequestKinds::Content => [DOCUMENTS, CONTENT].concat(),
-        RequestKinds::All => [DOCUMENTS, CONTENT, RARE].concat(),
+        RequestKinds::Content => [DOCUMENTS, CONTENT, own].concat(),
+        RequestKinds::All => [DOCUMENTS, CONTENT, own, rare].concat(),
         // What a rule means that names no types.
         RequestKinds::AllButPages => Vec::new(),
     };

@@ -1,9 +1,12 @@
 //! The extension's storage.
 
-use serde::de::DeserializeOwned;
+use futures_util::TryFutureExt;
+use futures_util::future::OptionFuture;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value, json};
 
-use super::call::{call, run, send};
+use super::call::call_under;
+use super::capabilities::is_firefox;
 use super::error::{BrowserError, BrowserResult};
 
 #[derive(Debug, Clone, Copy)]
@@ -16,30 +19,40 @@ pub enum Area {
 }
 
 impl Area {
-    fn function(self, name: &str) -> String {
-        match self {
-            Self::Session => format!("storage.session.{name}"),
-            Self::Local => format!("storage.local.{name}"),
-        }
+    fn call<T: DeserializeOwned>(
+        self,
+        name: &str,
+        argument: Value,
+    ) -> impl Future<Output = BrowserResult<T>> + use<T> {
+        let (global, area) = match self {
+            Self::Session => ("chrome", "storage.session"),
+            Self::Local if is_firefox() => ("bridge", "ownStorage"),
+            Self::Local => ("chrome", "storage.local"),
+        };
+        call_under(global, &format!("{area}.{name}"), Value::Array(vec![argument]))
     }
 
     pub async fn get<T: DeserializeOwned>(self, key: &str) -> BrowserResult<Option<T>> {
-        let found = call::<Map<String, Value>>(&self.function("get"), json!([key])).await?.remove(key);
+        let found = self.call::<Map<String, Value>>("get", key.into()).await?.remove(key);
         let read = found.as_ref().map(T::deserialize).transpose();
         read.map_err(|cause| BrowserError::other(format!("unexpected {key} in storage: {cause}")))
     }
 
     /// The write is on its way whether or not it is awaited.
     pub fn set(self, key: &str, value: Value) -> impl Future<Output = BrowserResult<()>> + use<> {
-        run(&self.function("set"), Value::Array(vec![Value::from_iter([(key, value)])]))
+        self.call::<IgnoredAny>("set", Value::from_iter([(key, value)])).map_ok(drop)
     }
 
     pub fn remove(self, key: &str) {
-        send(&self.function("remove"), json!([key]));
+        drop(self.call::<IgnoredAny>("remove", key.into()));
     }
 
-    /// By default a content script, and so a page's process, may write here.
+    /// By default a content script, and so a page's process, may write here. Firefox cannot forbid that, so there
+    /// `static/bridge/firefox/storage.js` keeps the values elsewhere.
     pub fn close_to_pages(self) -> impl Future<Output = BrowserResult<()>> {
-        run(&self.function("setAccessLevel"), json!([{ "accessLevel": "TRUSTED_CONTEXTS" }]))
+        let level = json!({ "accessLevel": "TRUSTED_CONTEXTS" });
+        let closed =
+            OptionFuture::from((!is_firefox()).then(|| self.call::<IgnoredAny>("setAccessLevel", level)));
+        async { closed.await.transpose().map(drop) }
     }
 }

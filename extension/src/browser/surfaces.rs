@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::call::{call, run, send};
+use super::capabilities::{Capabilities, is_firefox};
 use super::error::BrowserResult;
 use super::windows;
 
@@ -59,9 +60,12 @@ pub async fn window_under_popup() -> Option<WindowId> {
     Some(last.await.ok()?.id)
 }
 
-/// Chrome allows it only during the person's own click or key.
+/// The browser allows it only during the person's own click or key.
 pub fn open_side_panel(window: WindowId) -> impl Future<Output = BrowserResult<()>> {
-    run("sidePanel.open", json!([{ "windowId": window }]))
+    match is_firefox() {
+        true => run("sidebarAction.open", json!([])),
+        false => run("sidePanel.open", json!([{ "windowId": window }])),
+    }
 }
 
 #[derive(PartialEq)]
@@ -112,10 +116,10 @@ impl Notification {
         let Self { title, message, buttons, silent } = self;
         let mut options =
             json!({ "type": "basic", "iconUrl": "icon-128.png", "title": title, "message": message });
-        if silent {
+        if silent && !is_firefox() {
             options["silent"] = true.into();
         }
-        if !buttons.is_empty() {
+        if !buttons.is_empty() && Capabilities::get().notification_buttons {
             options["buttons"] = buttons.iter().map(|title| json!({ "title": title })).collect();
             options["requireInteraction"] = true.into();
         }

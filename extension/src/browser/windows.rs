@@ -6,7 +6,8 @@ use lendtab_protocol::{TabId, WindowId};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::call::{call, run};
+use super::call::{call, look_up, run};
+use super::capabilities::is_firefox;
 use super::error::BrowserResult;
 use super::tabs::Tab;
 
@@ -133,6 +134,12 @@ pub async fn screens() -> BrowserResult<Vec<Bounds>> {
     struct Display {
         #[serde(rename = "workArea")]
         work_area: Bounds,
+    }
+    if is_firefox() {
+        // It tells a page of one screen, the main one.
+        let side = |name| look_up("screen", name).ok().and_then(|(_, it)| it.as_f64()).unwrap_or(0.0) as i32;
+        let [left, top, width, height] = ["availLeft", "availTop", "availWidth", "availHeight"].map(side);
+        return Ok(vec![Bounds { left, top, width, height }]);
     }
     let displays: Vec<Display> = call("system.display.getInfo", json!([])).await?;
     Ok(displays.into_iter().map(|display| display.work_area).collect())

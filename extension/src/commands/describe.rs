@@ -15,7 +15,7 @@ impl Handle<Describe> for CallContext {
             let visible = registry.sessions().filter(|it| it.is_visible_to(&self.scope));
             visible.map(|session| session_info(registry, session)).collect()
         });
-        let brand = capabilities::brand().unwrap_or_default();
+        let brand = capabilities::brand().await.unwrap_or_default();
         let browser = BrowserInfo {
             instance_id: connection::instance_id(),
             label: settings::read(|settings| settings.label.clone()),

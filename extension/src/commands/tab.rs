@@ -118,7 +118,7 @@ impl Handle<TabKeep> for InSession {
         let kept = uninterrupted(async move {
             let is_in_device_window = devices::window::of(tab_id).is_some();
             // It is the person's from here on, even if the move fails.
-            receipts::settle((Kind::Tab, tab_id), ResourceState::Retained, "handed to the person");
+            receipts::settle((Kind::Tab, tab_id.into()), ResourceState::Retained, "handed to the person");
             leases::release(tab_id);
             // A page's own popup stays as the page made it, and nothing of the session's is in one.
             if is_in_device_window || windows::get(tabs::get(tab_id).await?.window_id).await?.is_normal() {

@@ -57,7 +57,9 @@ async fn find_or_open(session: &str, shape: Shape) -> Result<Found> {
         let tab = match shared_window().await {
             Some(window) => tabs::create(Some(window), BLANK, None).await?,
             None => new_window(shape).await.inspect(|tab| {
-                registry::update_receipt(&session, |receipt| receipt.create((Kind::Window, tab.window_id)));
+                registry::update_receipt(&session, |receipt| {
+                    receipt.create((Kind::Window, tab.window_id.into()))
+                });
             })?,
         };
         _ = registry::update_session(&session, |it| (it.window, it.group) = (Some(tab.window_id), None));

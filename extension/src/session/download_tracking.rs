@@ -60,7 +60,7 @@ pub fn on_event(event: DownloadEvent) {
 async fn add_to_receipt(Claim { session, id, sure_at_ms, .. }: Claim) {
     clock::sleep(sure_at_ms.saturating_sub(clock::now())).await;
     if claim_of(&session, id).is_some_and(|claim| !claim.contested) {
-        registry::update_receipt(&session, |receipt| receipt.create((Kind::Download, id)));
+        registry::update_receipt(&session, |receipt| receipt.create((Kind::Download, id.into())));
     }
 }
 

@@ -20,7 +20,7 @@ pub async fn note_new_window(session: &str, tab: TabId) {
     let Ok(Tab { window_id, .. }) = tabs::get(tab).await else { return };
     let is_alone = tabs::query(TabFilter::InWindow(window_id)).await.is_ok_and(|tabs| tabs.len() == 1);
     if is_alone && !registry::is_agent_window(window_id) {
-        registry::update_receipt(session, |receipt| receipt.create((Kind::Window, window_id)));
+        registry::update_receipt(session, |receipt| receipt.create((Kind::Window, window_id.into())));
     }
 }
 
@@ -31,7 +31,7 @@ pub async fn draw_up(session: &str, ended: bool) -> Result<Receipt> {
     let mut fates = Vec::new();
     for &resource in &resources {
         let fate = match resource {
-            (Kind::Download, id) => fate_of_download(id, ended).await,
+            (Kind::Download, id) => fate_of_download(id as i32, ended).await,
             _ => fate_among(&open_tabs, resource, &resources, ended),
         };
         fates.extend(fate.map(|(fate, detail)| (resource, fate, detail)));
@@ -54,15 +54,15 @@ fn fate_among(
     ended: bool,
 ) -> Option<(ResourceState, String)> {
     let holds = |tab: &&Tab| match kind {
-        Kind::Window => tab.window_id == id,
+        Kind::Window => i64::from(tab.window_id) == id,
         Kind::Group => tab.group() == Some(id),
-        _ => tab.id == id,
+        _ => i64::from(tab.id) == id,
     };
     let mut held = open_tabs.iter().filter(holds).peekable();
     let (fate, detail) = match held.peek().is_some() {
         false => (ResourceState::Closed, ""),
         true if !ended => return None,
-        true if held.all(|tab| own.contains(&(Kind::Tab, tab.id))) => {
+        true if held.all(|tab| own.contains(&(Kind::Tab, tab.id.into()))) => {
             (ResourceState::Unknown, "still closing")
         }
         true => (ResourceState::Retained, "it holds tabs that are not the session's"),

@@ -21,7 +21,7 @@ pub fn on_attached(tab: TabId, window: WindowId) {
         is_elsewhere == Some(true)
     };
     let give_up = move || {
-        receipts::settle((Kind::Tab, tab), ResourceState::Retained, "the person dragged it out");
+        receipts::settle((Kind::Tab, tab.into()), ResourceState::Retained, "the person dragged it out");
         loans::lose(tab, "was dragged out by the person, and is theirs now");
     };
     if !is_elsewhere() {
@@ -42,7 +42,7 @@ pub fn on_attached(tab: TabId, window: WindowId) {
 }
 
 pub fn on_removed(tab: TabId, with_window: bool) {
-    receipts::settle((Kind::Tab, tab), ResourceState::Closed, "");
+    receipts::settle((Kind::Tab, tab.into()), ResourceState::Closed, "");
     let Some((is_popup, closing, url)) =
         tab_state::read(tab, |it| (it.is_popup, it.closing, it.loading.url.clone()))
     else {

@@ -22,18 +22,41 @@ function inviteHooks() {
  * @param {string} [documentId] If given, no other document of the frame will do.
  */
 function inFrame(tabId, frameId, documentId) {
-  const target = documentId ? { tabId, documentIds: [documentId] } : { tabId, frameIds: [frameId] };
+  const target = documentId
+    ? { tabId, documentIds: [documentId] }
+    : { tabId, frameIds: [longFrameId(frameId)] };
   return { target, injectImmediately: true };
+}
+
+/**
+ * Runs a script in a tab's documents.
+ * @template {any[]} Args
+ * @template Result
+ * @param {chrome.scripting.ScriptInjection<Args, Result>} injection
+ */
+async function inject(injection) {
+  const { tabId, documentIds } = injection.target;
+  try {
+    return await chrome.scripting.executeScript(injection);
+  } catch (error) {
+    // Firefox has the same words for a page that is closed to us and for a document that is leaving.
+    if (documentIds && /Missing host permission/.test(`${error}`)) {
+      const frames = await chrome.webNavigation.getAllFrames({ tabId });
+      if (!frames?.some((it) => it.documentId === documentIds[0]))
+        throw new Error("the document was removed");
+    }
+    throw error;
+  }
 }
 
 /** @param {ReturnType<typeof inFrame>} where */
 async function injectScripts(where) {
-  const [lacking] = await chrome.scripting.executeScript({ ...where, func: lacksHooks });
+  const [lacking] = await inject({ ...where, func: lacksHooks });
   if (lacking?.result) {
-    await chrome.scripting.executeScript({ ...where, world: "MAIN", func: inviteHooks });
-    await chrome.scripting.executeScript({ ...where, world: "MAIN", files: ["hooks.js"] });
+    await inject({ ...where, world: "MAIN", func: inviteHooks });
+    await inject({ ...where, world: "MAIN", files: ["hooks.js"] });
   }
-  await chrome.scripting.executeScript({ ...where, files: ["probe.js"] });
+  await inject({ ...where, files: ["probe.js"] });
 }
 
 globalThis.bridge = {
@@ -68,7 +91,7 @@ globalThis.bridge = {
   /** @param {number} tabId */
   async frameAddresses(tabId) {
     const target = { tabId, allFrames: true };
-    const frames = await chrome.scripting.executeScript({
+    const frames = await inject({
       target,
       injectImmediately: true,
       func: () => location.href,

@@ -48,9 +48,9 @@ globalThis.watchDownloads = (tabId, wanted) => {
   if (previous) onResponseStarted.removeListener(previous);
   responseListeners.delete(tabId);
   // While anyone listens, Chrome drops the names that other extensions give their downloads.
-  if (responseListeners.size === 0) chrome.downloads.onDeterminingFilename.removeListener(shortenName);
+  if (responseListeners.size === 0) chrome.downloads.onDeterminingFilename?.removeListener(shortenName);
   if (!wanted) return;
-  if (responseListeners.size === 0) chrome.downloads.onDeterminingFilename.addListener(shortenName);
+  if (responseListeners.size === 0) chrome.downloads.onDeterminingFilename?.addListener(shortenName);
   /** @param {chrome.webRequest.OnResponseStartedDetails} details */
   const listener = ({ type, url, responseHeaders }) => {
     const naming = responseHeaders?.find(({ name }) => name.toLowerCase() === "content-disposition")?.value;
@@ -91,6 +91,6 @@ chrome.runtime.onMessage.addListener((message, { tab }) => {
   return false;
 });
 
-chrome.downloads.onCreated.addListener(({ id, url, finalUrl }) => {
+chrome.downloads.onCreated.addListener(({ id, url, finalUrl = url }) => {
   if (responseListeners.size > 0) emit("Download", { Appeared: [id, abridged(url), abridged(finalUrl)] });
 });

@@ -39,13 +39,13 @@ async function mayRunUserScripts() {
 bridge.runCode = async (tabId, frameId, code, json, judgedDocument) => {
   const wishes = JSON.parse(json);
   const file = "evaluator.js";
-  const [{ documentId }] = await chrome.scripting.executeScript({
+  const [{ documentId }] = await inject({
     ...inFrame(tabId, frameId, judgedDocument),
     func: askForBuiltins,
   });
   const where = inFrame(tabId, frameId, documentId);
-  await chrome.scripting.executeScript({ ...where, world: "MAIN", files: [file] });
-  const [{ result }] = await chrome.scripting.executeScript({
+  await inject({ ...where, world: "MAIN", files: [file] });
+  const [{ result }] = await inject({
     ...where,
     world: "MAIN",
     func: callEvaluator,
@@ -62,6 +62,6 @@ bridge.runCode = async (tabId, frameId, code, json, judgedDocument) => {
     `(${callEvaluator})(...${JSON.stringify(["compile", code, wishes])})`,
   );
   if (compiled.outcome) return compiled.outcome;
-  await chrome.scripting.executeScript({ ...where, func: askForBuiltins });
+  await inject({ ...where, func: askForBuiltins });
   return run("MAIN", compiled.script);
 };

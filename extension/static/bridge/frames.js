@@ -18,13 +18,24 @@ async function answerRollCall(rollCall) {
   await chrome.runtime.sendMessage({ rollCall, place });
 }
 
-chrome.runtime.onMessage.addListener((message, { frameId, documentId, url, origin }, respond) => {
+chrome.runtime.onMessage.addListener((message, { tab, frameId, documentId, url, origin }, respond) => {
   const answers = rollCalls.get(message?.rollCall);
-  if (!answers) return false;
-  answers.push({ ...message.place, frameId, documentId, url, origin });
+  if (!answers || !tab?.id) return false;
+  answers.push({ ...message.place, frameId: shortFrameId(tab.id, frameId), documentId, url, origin });
   respond();
   return false;
 });
+
+/**
+ * The frames of the page that the tab shows. Chrome also lists those of prerendered and cached pages.
+ * @param {number} tabId
+ */
+bridge.listFrames = async (tabId) => {
+  const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
+  return frames
+    .filter(({ documentLifecycle = "active" }) => documentLifecycle === "active")
+    .map((frame) => withShortFrameIds({ ...frame, tabId }));
+};
 
 /**
  * Gives the answers, and whether there was time for every frame to give one.
@@ -37,8 +48,7 @@ bridge.callFrames = async (tabId, timeoutMs) => {
   const answers = [];
   rollCalls.set(rollCall, answers);
   const target = { tabId, allFrames: true };
-  const asked = chrome.scripting
-    .executeScript({ target, injectImmediately: true, func: answerRollCall, args: [rollCall] })
+  const asked = inject({ target, injectImmediately: true, func: answerRollCall, args: [rollCall] })
     // A page that is closed to us has no frames to give.
     .catch(() => {})
     .then(() => true);

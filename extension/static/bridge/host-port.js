@@ -13,9 +13,9 @@ globalThis.hostPort = (() => {
       retryMs = 0;
       emit("HostMessage", JSON.stringify(message));
     });
-    port.onDisconnect.addListener(() => {
+    port.onDisconnect.addListener((/** @type {{ name: string, error?: Error }} */ { error }) => {
       port = null;
-      emit("HostDisconnected", chrome.runtime.lastError?.message ?? "");
+      emit("HostDisconnected", (error ?? chrome.runtime.lastError)?.message ?? "");
       setTimeout(() => engine && !port && connect(), retryMs);
       retryMs = Math.min(retryMs * 2 + 100, LONGEST_RETRY_MS);
     });

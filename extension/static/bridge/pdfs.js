@@ -77,7 +77,7 @@ function handToHost(id, { data, ...rest }) {
  * @param {string} [documentId]
  */
 bridge.sendPdfOfFrame = async (id, url, limits, tabId, frameId, documentId) => {
-  const [frame] = await chrome.scripting.executeScript({
+  const [frame] = await inject({
     ...inFrame(tabId, frameId, documentId),
     func: fetchPdf,
     args: [url, limits, "default"],

@@ -57,7 +57,7 @@ async function injectCall(tabId, frameId, args, documentId) {
   injectedCalls.set(key, (injectedCalls.get(key) ?? 0) + 1);
   try {
     const where = inFrame(tabId, frameId, documentId);
-    const [frame] = await chrome.scripting.executeScript({ ...where, func: callProbe, args });
+    const [frame] = await inject({ ...where, func: callProbe, args });
     if (frame?.result && injectedCalls.get(key) === 1 && probeLines.get(key)?.documentId !== frame.documentId)
       openLine(tabId, frameId, frame.documentId);
     return frame?.result;
@@ -111,6 +111,6 @@ chrome.tabs.onRemoved.addListener((tabId) => frozenTabs.delete(tabId));
 
 // A document's port may close later than this. Its last answers still come.
 chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId }) => {
-  const key = `${tabId} ${frameId}`;
+  const key = `${tabId} ${shortFrameId(tabId, frameId)}`;
   if (probeLines.get(key)?.documentId !== documentId) probeLines.delete(key);
 });

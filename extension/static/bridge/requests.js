@@ -9,7 +9,8 @@ const TYPES_WITH_BODY = ["main_frame", "sub_frame", "ping"];
 const MAX_BODY_BYTES = 140_000;
 
 /** @param {chrome.webRequest.OnBeforeRequestDetails["requestBody"]} body */
-function bodyText({ formData, raw } = {}) {
+function bodyText(body) {
+  const { formData, raw } = body ?? {};
   const bytes = raw?.[0]?.bytes;
   if (!formData && !bytes) return undefined;
   if (bytes) {
@@ -32,7 +33,7 @@ function bodyText({ formData, raw } = {}) {
  * @param {any} details
  */
 function emitRequest(name, details) {
-  const { tabId, frameId, requestId, type, method, url, redirectUrl, timeStamp } = details;
+  const { tabId, frameId, requestId, type, method, url, redirectUrl, timeStamp } = withShortFrameIds(details);
   const { statusCode, statusLine, fromCache, error } = details;
   /** @type {chrome.webRequest.HttpHeader[]} */
   const headers = details.requestHeaders ?? details.responseHeaders ?? [];
@@ -72,25 +73,26 @@ bridge.watchRequests = (tabId, wanted) => {
   if (!wanted) return void forgetPdfLoads(tabId);
   const { webRequest } = chrome;
   const otherTypes = Object.values(webRequest.ResourceType).filter((it) => !TYPES_WITH_BODY.includes(it));
-  // Without `extraHeaders`, the browser shows neither `Origin`, nor a preflight, nor an answer that fails CORS.
-  const answer = ["responseHeaders", "extraHeaders"];
+  // Without `extraHeaders`, Chrome shows neither `Origin`, nor a preflight, nor an answer that fails CORS.
+  const all = Object.values(webRequest.OnSendHeadersOptions).filter((it) => it === "extraHeaders");
+  const answer = ["responseHeaders", ...all];
   /** @type {[name: string, event: any, extra?: string[], types?: string[]][]} */
   const events = [
     ["RequestBegun", webRequest.onBeforeRequest, ["requestBody"], TYPES_WITH_BODY],
     ["RequestBegun", webRequest.onBeforeRequest, [], otherTypes],
-    ["RequestSent", webRequest.onSendHeaders, ["requestHeaders", "extraHeaders"]],
+    ["RequestSent", webRequest.onSendHeaders, ["requestHeaders", ...all]],
     ["RequestChallenged", webRequest.onAuthRequired, []],
     ["RequestHeard", webRequest.onHeadersReceived, answer],
     ["RequestAnswered", webRequest.onResponseStarted, answer],
     ["RequestRedirected", webRequest.onBeforeRedirect, answer],
-    ["RequestEnded", webRequest.onCompleted, ["extraHeaders"]],
-    ["RequestFailed", webRequest.onErrorOccurred, ["extraHeaders"]],
+    ["RequestEnded", webRequest.onCompleted, all],
+    ["RequestFailed", webRequest.onErrorOccurred, all],
   ];
   const urls = ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*"];
   const heard = new Map();
   const removers = events.map(([name, event, extra, types]) => {
     const listener = (/** @type {unknown} */ details) => onRequestEvent(name, details, heard);
-    event.addListener(listener, { urls, tabId, types }, extra);
+    event.addListener(listener, { urls, tabId, types }, ...(extra?.length ? [extra] : []));
     return () => event.removeListener(listener);
   });
   requestWatchers.set(tabId, () => {

@@ -9,7 +9,7 @@ import { until } from "../until.js";
  * Writes the witness extension to `folder` and returns its `chrome` object, as in
  * `await witness.tabs.get(id)`. Calls run one at a time.
  */
-export async function prepareWitness(folder, server) {
+export async function prepareWitness(folder, server, kind) {
   let poll;
   let answer = {};
   const url = server.route(`/${path.basename(folder)}`, async (request, response) => {
@@ -17,6 +17,8 @@ export async function prepareWitness(folder, server) {
     poll = response;
   });
   await cp(path.join(import.meta.dirname, "witness"), folder, { recursive: true });
+  if (kind === "firefox")
+    await cp(path.join(folder, "manifest.firefox.json"), path.join(folder, "manifest.json"));
   await writeFile(path.join(folder, "rig.json"), JSON.stringify({ url }));
 
   let lastId = 0;
@@ -51,6 +53,9 @@ export async function prepareWitness(folder, server) {
       },
     );
   return Object.fromEntries(
-    ["idle", "management", "runtime", "tabGroups", "tabs", "windows"].map((api) => [api, methodsOf(api)]),
+    ["contextualIdentities", "idle", "management", "runtime", "tabGroups", "tabs", "windows"].map((api) => [
+      api,
+      methodsOf(api),
+    ]),
   );
 }

@@ -12,20 +12,17 @@ const ANSWER_GRACE_MS = 3000;
 /** As long as the extension requires. */
 const IDLE_SECONDS = 15;
 
-/** Where to click on a notification that Chromium draws, from its bottom left corner. */
-const NOTIFICATION_PARTS = { review: [52, -27], deny: [139, -27], body: [150, -80] };
-
 export class Person {
   #display;
   #witness;
-  #profile;
+  #desktop;
 
   /** Takes the browser's first window as the person's own: `windowId`, with the tab `firstTabId`. */
-  static async create(display, witness, profile) {
+  static async create(display, witness, desktop) {
     const person = new Person();
     person.#display = display;
     person.#witness = witness;
-    person.#profile = profile;
+    person.#desktop = desktop;
     const tab = await until(async () => (await witness.tabs.query({}))[0]);
     person.windowId = tab.windowId;
     person.firstTabId = tab.id;
@@ -51,7 +48,9 @@ export class Person {
   #loaded({ id }, url) {
     const loaded = async () => {
       const tab = await this.#witness.tabs.get(id);
-      return tab.status === "complete" && tab.url && !tab.pendingUrl && tab;
+      // Firefox shows a blank page, complete, until the first one commits.
+      const hasArrived = tab.url && !tab.pendingUrl && (tab.url !== "about:blank" || url === "about:blank");
+      return tab.status === "complete" && hasArrived && tab;
     };
     return until(loaded, { what: `${url} to load` });
   }
@@ -77,14 +76,14 @@ export class Person {
       "notes",
     );
     t.after(() => end(editor));
-    const inEditor = async () => (await this.#activeClass()).includes("xmessage");
+    const inEditor = async () => (await this.activeClass()).includes("xmessage");
     await until(() => this.#display.run("wmctrl", "-a", "Editor").then(inEditor));
     await until(async () => (await this.focusedWindow()) === undefined);
     return inEditor;
   }
 
   /** The X class of the active window. Chromium's names its profile folder. */
-  #activeClass() {
+  activeClass() {
     return this.#display
       .run("xdotool", "getactivewindow")
       .then((id) => this.#display.run("xprop", "-id", id, "WM_CLASS"))
@@ -143,8 +142,7 @@ export class Person {
   /** Right-clicks a point of the screen, and waits for the menu. */
   async openContextMenu(x, y) {
     await this.#display.run("xdotool", "mousemove", x, y, "click", 3);
-    const menuAt = /\(has no name\): \(\) +\d{3}x\d{3}\+/;
-    await until(async () => menuAt.test(await this.#display.run("xwininfo", "-root", "-children")));
+    await until(() => this.#desktop.hasMenu(), { what: "the menu" });
   }
 
   /** Saves an image of the whole screen. */
@@ -152,22 +150,13 @@ export class Person {
     return this.#display.run("import", "-window", "root", file);
   }
 
-  /**
-   * Whether the popup is open. It is drawn inside a browser window and takes the keyboard from it,
-   * so X then names an active browser window while Chrome names none.
-   */
-  async seesPopup() {
-    const unfocused = async () => (await this.focusedWindow()) === undefined;
-    return (await unfocused()) && (await this.#activeClass()).includes(this.#profile) && unfocused();
+  seesPopup() {
+    return this.#desktop.hasPopup(this);
   }
 
   /** The bounds of each desktop notification on the screen. */
-  async notifications() {
-    const windows = await this.#display.run("xwininfo", "-root", "-children");
-    return [...windows.matchAll(/\(has no name\): \(\) +360x(\d+)\+(\d+)\+(\d+)/g)].map((match) => {
-      const [height, left, top] = match.slice(1).map(Number);
-      return { left, bottom: top + height };
-    });
+  notifications() {
+    return this.#desktop.notifications();
   }
 
   /** Clicks `review`, `deny` or the `body` of the notification, once it has slid into place. */
@@ -180,7 +169,7 @@ export class Person {
       return still && now;
     };
     const { left, bottom } = await until(atRest, { every: 300, what: "a notification" });
-    const [right, down] = NOTIFICATION_PARTS[part];
+    const [right, down] = this.#desktop.notificationParts[part];
     await this.click(left + right, bottom + down);
   }
 

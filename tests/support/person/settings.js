@@ -1,6 +1,6 @@
 // The person on the settings page, with the keyboard alone.
 
-import { EXTENSION_ID } from "../browser/browser.js";
+import { EXTENSION_URL } from "../browser/browser.js";
 import { until } from "../until.js";
 
 /** The page's controls, in the order in which Tab reaches them. The Remove buttons follow. */
@@ -32,7 +32,7 @@ export class SettingsPage {
       await this.#person.press("ctrl+l");
       return !(await this.#person.copyAll()).includes("Site rules");
     });
-    await this.#person.openTab(`chrome-extension://${EXTENSION_ID}/settings.html`);
+    await this.#person.openTab(`${EXTENSION_URL}/settings.html`);
     return this.shows("Site rules");
   }
 

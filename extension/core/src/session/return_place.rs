@@ -3,6 +3,9 @@
 use lendtab_protocol::{TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
+/// Firefox makes one from the time in microseconds.
+pub type GroupId = i64;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ReturnPlace {
     pub window: WindowId,
@@ -20,7 +23,7 @@ pub struct ReturnPlace {
 /// Enough to make a tab group again: Chrome destroys one that loses its last tab.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Group {
-    pub id: i32,
+    pub id: GroupId,
     #[serde(default)]
     pub title: String,
     pub color: String,

@@ -5,11 +5,11 @@ use lendtab_protocol::{TabId, WindowId};
 use serde::{Deserialize, Serialize};
 
 use crate::session::registry::{Registry, Session};
-use crate::session::return_place::ReturnPlace;
+use crate::session::return_place::{GroupId, ReturnPlace};
 
 const VERSION: u32 = 1;
 /// Stands for the group of a tab whose window has no tab strip.
-pub const NO_TAB_STRIP: i32 = -2;
+pub const NO_TAB_STRIP: GroupId = -2;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredLeases {
@@ -46,7 +46,7 @@ struct Entry {
 pub struct Place {
     pub tab: TabId,
     pub window: WindowId,
-    pub group: i32,
+    pub group: GroupId,
 }
 
 impl StoredLeases {

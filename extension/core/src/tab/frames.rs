@@ -9,7 +9,6 @@ pub struct FrameInfo {
     /// -1 for the top frame.
     pub parent_frame_id: i32,
     pub url: String,
-    pub document_lifecycle: String,
     pub document_id: String,
     pub error_occurred: bool,
 }

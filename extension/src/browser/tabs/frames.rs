@@ -12,7 +12,8 @@ use lendtab_protocol::TabId;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use crate::browser::call::{call, from_js, settle};
+use crate::browser::call::{call, call_under, from_js, settle};
+use crate::browser::capabilities::is_firefox;
 use crate::browser::error::BrowserResult;
 
 const ROLL_CALL_TIMEOUT_MS: u32 = 700;
@@ -75,11 +76,13 @@ pub async fn remembered(tab: TabId, frame: i32) -> BrowserResult<Vec<FrameInfo>>
 }
 
 async fn frames(tab: TabId, will_do: fn(&RollCall) -> bool) -> BrowserResult<Vec<FrameInfo>> {
-    let all: Option<Vec<FrameInfo>> = call("webNavigation.getAllFrames", json!([{ "tabId": tab }])).await?;
-    let listed: Vec<_> = all.into_iter().flatten().filter(|it| it.document_lifecycle == "active").collect();
+    let listed: Vec<FrameInfo> = call_under("bridge", "listFrames", json!([tab])).await?;
     let Some(top) = listed.iter().find(|frame| frame.frame_id == TOP_FRAME) else {
         return of_blob_page(tab).await;
     };
+    if is_firefox() {
+        return Ok(listed);
+    }
     let last = LATEST.with_borrow(|latest| latest.get(&tab).cloned());
     let roll_call = match last.filter(|last| last.top_document == top.document_id) {
         Some(last) if will_do(&last) => last,

@@ -2,13 +2,15 @@
 
 pub mod frames;
 
-use lendtab_core::session::return_place::Group;
+use futures_util::TryFutureExt;
+use lendtab_core::session::return_place::{Group, GroupId};
 use lendtab_protocol::{TabId, WindowId};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use super::call::{call, run, send};
+use super::capabilities::is_firefox;
 use super::error::{BrowserErrorKind, BrowserResult};
 use crate::runtime::clock;
 
@@ -33,7 +35,7 @@ pub struct Tab {
     pub auto_discardable: bool,
     /// When it last came to the front of its window.
     pub last_accessed: f64,
-    group_id: i32,
+    group_id: GroupId,
     split_view_id: i64,
 }
 
@@ -43,7 +45,7 @@ impl Tab {
         Self { id, ..Default::default() }
     }
 
-    pub fn group(&self) -> Option<i32> {
+    pub fn group(&self) -> Option<GroupId> {
         (self.group_id > 0).then_some(self.group_id)
     }
 
@@ -75,7 +77,7 @@ pub enum TabFilter {
     InWindow(WindowId),
     /// In any window that has a tab strip.
     InNormalWindow,
-    InGroup(i32),
+    InGroup(GroupId),
     InFrontOf(WindowId),
 }
 
@@ -131,14 +133,19 @@ pub async fn remove(tab: TabId) -> BrowserResult<()> {
 
 /// Moves a tab to `index`, or else to the end.
 pub async fn move_to(tab: TabId, window: WindowId, index: Option<u32>) -> BrowserResult<Tab> {
-    edit("tabs.move", json!([tab, { "windowId": window, "index": index.map_or(-1, i64::from) }])).await
+    let place = json!({ "windowId": window, "index": index.map_or(-1, i64::from) });
+    match is_firefox() {
+        // It answers with a list, which is empty if the tab may not go there.
+        true => edit::<IgnoredAny>("tabs.move", json!([tab, place])).and_then(|_| get(tab)).await,
+        false => edit("tabs.move", json!([tab, place])).await,
+    }
 }
 
 pub async fn split(left: TabId, right: TabId) -> BrowserResult<()> {
     edit::<IgnoredAny>("tabs.createSplit", json!([[left, right]])).await.map(drop)
 }
 
-pub async fn group(id: i32) -> BrowserResult<Group> {
+pub async fn group(id: GroupId) -> BrowserResult<Group> {
     call("tabGroups.get", json!([id])).await
 }
 
@@ -146,7 +153,7 @@ pub async fn groups() -> BrowserResult<Vec<Group>> {
     call("tabGroups.query", json!([{}])).await
 }
 
-pub async fn join_group(tab: TabId, group: i32) -> BrowserResult<i32> {
+pub async fn join_group(tab: TabId, group: GroupId) -> BrowserResult<GroupId> {
     edit("tabs.group", json!([{ "tabIds": tab, "groupId": group }])).await
 }
 
@@ -157,7 +164,7 @@ pub async fn new_group(
     title: &str,
     color: &str,
     collapsed: bool,
-) -> BrowserResult<i32> {
+) -> BrowserResult<GroupId> {
     let group =
         edit("tabs.group", json!([{ "tabIds": tab, "createProperties": { "windowId": window } }])).await?;
     run("tabGroups.update", json!([group, { "title": title, "color": color, "collapsed": collapsed }]))
@@ -165,7 +172,7 @@ pub async fn new_group(
     Ok(group)
 }
 
-pub fn relabel_group(group: i32, title: &str, color: &str) {
+pub fn relabel_group(group: GroupId, title: &str, color: &str) {
     send("tabGroups.update", json!([group, { "title": title, "color": color }]));
 }
 

@@ -49,7 +49,7 @@ impl Handle<Download> for OnTab {
             Error::new(Reason::DownloadAmbiguous, message)
         })?;
         download_tracking::update(|downloads| downloads.amend(claim.id, |claim| claim.reported = true));
-        registry::update_receipt(self.session(), |receipt| receipt.create((Kind::Download, claim.id)));
+        registry::update_receipt(self.session(), |receipt| receipt.create((Kind::Download, claim.id.into())));
         let file = follow(self, &claim, &open, &mut unfinished).await?;
         self.call().on_timeout(None);
         let ended =
@@ -61,7 +61,9 @@ impl Handle<Download> for OnTab {
         }
         if saved.is_some() && !claim.person_asked {
             // The client's file is the same one, moved.
-            registry::update_receipt(self.session(), |receipt| receipt.withdraw((Kind::Download, claim.id)));
+            registry::update_receipt(self.session(), |receipt| {
+                receipt.withdraw((Kind::Download, claim.id.into()))
+            });
             discard(claim.id).await;
         }
         Ok(Downloaded { tab_id: self.id(), file, path: saved.unwrap_or_default() })

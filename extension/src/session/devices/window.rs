@@ -61,7 +61,7 @@ pub async fn open(tab: &OnTab, size: (i32, i32)) -> Result<Window> {
         note(id, opened.as_ref().map_or(before, |window| Some(window.id)));
         match &opened {
             Ok(window) => {
-                _ = registry::update_receipt(tab.session(), |it| it.create((Kind::Window, window.id)))
+                _ = registry::update_receipt(tab.session(), |it| it.create((Kind::Window, window.id.into())))
             }
             Err(_) if old.is_normal() => {
                 _ = agent_window::mark(tab.session(), id, old.id).await;
@@ -101,7 +101,7 @@ pub async fn move_to_agent_window(tab: &OnTab) -> Result<()> {
             Some(front) => tabs::move_to(id, front.window_id, None).await?.window_id,
             None => {
                 let Tab { id: blank, window_id, .. } = agent_window::new_window(Default::default()).await?;
-                registry::update_receipt(session, |receipt| receipt.create((Kind::Window, window_id)));
+                registry::update_receipt(session, |receipt| receipt.create((Kind::Window, window_id.into())));
                 registry::update_session(session, |it| (it.window, it.group) = (Some(window_id), None))?;
                 let moved = tabs::move_to(id, window_id, None).await;
                 tabs::remove(blank).await?;

@@ -4,7 +4,7 @@ const POLL_MS = 10_000;
 
 async function carryOut({ id, api, method, args }) {
   try {
-    return { id, value: await chrome[api][method](...args) };
+    return { id, value: await (globalThis.browser ?? chrome)[api][method](...args) };
   } catch (error) {
     return { id, error: error.message };
   }

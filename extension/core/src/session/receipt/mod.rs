@@ -24,7 +24,7 @@ pub enum Kind {
 }
 
 /// Something that the browser knows by an id.
-pub type Resource = (Kind, i32);
+pub type Resource = (Kind, i64);
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ReceiptLog {
@@ -76,7 +76,7 @@ impl ReceiptLog {
         let (tally, name) = tally(&mut self.counted, kind);
         tally.count(fate);
         if fate != ResourceState::Closed {
-            self.leave(Leftover { kind: name.into(), id: Some(id), fate, detail: detail.into() });
+            self.leave(Leftover { kind: name.into(), id: id.try_into().ok(), fate, detail: detail.into() });
         }
     }
 
@@ -117,8 +117,8 @@ impl ReceiptLog {
     }
 
     pub fn rename_tab(&mut self, old: TabId, new: TabId) {
-        if self.withdraw((Kind::Tab, old)) {
-            self.create((Kind::Tab, new));
+        if self.withdraw((Kind::Tab, old.into())) {
+            self.create((Kind::Tab, new.into()));
         }
         self.loan(old).into_iter().for_each(|loan| loan.tab_id = new);
     }

@@ -12,7 +12,7 @@ proptest! {
 
     #[test]
     fn each_thing_is_counted_once_under_its_first_fate(
-        events in prop::collection::vec((0..9u8, 0..4usize, 0..4i32, 0..3usize), 0..80),
+        events in prop::collection::vec((0..9u8, 0..4usize, 0..4i64, 0..3usize), 0..80),
     ) {
         let mut recorder = ReceiptLog::default();
         // Everything ever made, with its fate once it has one.

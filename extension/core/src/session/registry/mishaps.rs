@@ -23,7 +23,7 @@ struct World {
     registry: Registry,
     tabs: BTreeMap<TabId, (Truth, Place)>,
     /// Group ids never repeat. Tab and window ids do, after a restart.
-    groups_made: i32,
+    groups_made: i64,
 }
 
 impl World {

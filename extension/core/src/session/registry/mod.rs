@@ -12,7 +12,7 @@ use crate::secrets::{KnownSecrets, Ordinary};
 use crate::session::idle;
 use crate::session::receipt::{Kind, ReceiptLog};
 use crate::session::recording::Recording;
-use crate::session::return_place::ReturnPlace;
+use crate::session::return_place::{GroupId, ReturnPlace};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Registry {
@@ -33,7 +33,7 @@ pub struct Session {
     pub created_at_ms: u64,
     pub window: Option<WindowId>,
     /// The tab group that marks the window as this session's.
-    pub group: Option<i32>,
+    pub group: Option<GroupId>,
     pub next_ref: RefId,
     pub stopping: bool,
     pub idle_limit: Millis,
@@ -128,7 +128,7 @@ impl Session {
     }
 
     /// What is left of a session that is only to be wound up.
-    pub(crate) fn stopping(id: String, window: Option<WindowId>, group: Option<i32>) -> Self {
+    pub(crate) fn stopping(id: String, window: Option<WindowId>, group: Option<GroupId>) -> Self {
         Self { window, group, stopping: true, ..Self::new(id, None, 0) }
     }
 
@@ -251,7 +251,7 @@ impl Registry {
     /// Leases a tab that the session, or one of its tabs, opened.
     pub fn adopt(&mut self, session: &str, tab: TabId) -> Result<()> {
         self.grant(Lease::new(tab, session, None))?;
-        self.session_mut(session).map(|session| session.receipt_log.create((Kind::Tab, tab)))
+        self.session_mut(session).map(|session| session.receipt_log.create((Kind::Tab, tab.into())))
     }
 
     /// Leases a tab that the person lent, from the place where it is now. It is in transit until [`Self::arrive`].
@@ -284,7 +284,7 @@ impl Registry {
     }
 
     /// Points loans at a group that had to be made again.
-    pub fn regroup(&mut self, old: i32, new: i32) {
+    pub fn regroup(&mut self, old: GroupId, new: GroupId) {
         let groups = self.leases.iter_mut().filter_map(|lease| lease.home.as_mut()?.group.as_mut());
         groups.filter(|group| group.id == old).for_each(|group| group.id = new);
     }

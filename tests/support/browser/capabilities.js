@@ -1,0 +1,14 @@
+// What a test may need that Firefox lacks. docs/browsers.md tells users of each.
+
+import { isFirefox } from "./browser.js";
+
+const FIREFOX_LACKS = {
+  redrawing: "redrawing, which its true pictures of hidden tabs replace",
+  "tab capture": "tab capture, for keeping a tab live",
+};
+
+/** Test options that skip a test in a browser without this capability: `test(name, needs("redrawing"), body)`. */
+export function needs(capability) {
+  if (!FIREFOX_LACKS[capability]) throw new Error(`no capability is called ${capability}`);
+  return { skip: isFirefox && `Firefox lacks ${FIREFOX_LACKS[capability]}` };
+}
