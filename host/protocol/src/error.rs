@@ -160,6 +160,8 @@ reasons! {
     ScreenshotCaptureFailed: BrowserFailed, "Try again, or read the page with `bsk observe`.";
     WindowHidden: BrowserFailed, "Leave out --exact for a redrawn picture, ask the person for Keep live with `bsk request-help --keep-live --prompt \"WHY\"`, or repeat with --foreground \"REASON\".";
     UserScriptsDisabled: Unsupported, "Ask the person to turn on “Allow User Scripts” under Details for Lendtab at chrome://extensions (before Chrome 138, “Developer mode”). Every other command works here without it.";
+    NotInThisBrowser: Unsupported, "Do it another way, or use a browser that can: `bsk browsers` lists those that are connected.";
+    PersonAtWork: PermissionDenied, "Try again when the person has been idle for 15 s, or say why it cannot wait with `bsk window raise --foreground \"REASON\"`.";
     SourceUnknown: Unsupported, "Open a development build of a React, Vue or Svelte application, or search the project for the element's text or class.";
     WaitTimeout: Timeout, "Run `bsk observe` to see what the page shows instead.";
 
