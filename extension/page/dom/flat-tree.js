@@ -115,3 +115,11 @@ export function* flatDescendants(root) {
 export function pageScroller() {
   return document.scrollingElement ?? document.documentElement;
 }
+
+/**
+ * The selection, as the tree that holds `node` sees it.
+ * @param {Node} node
+ */
+export function selectionAround(node) {
+  return /** @type {Document} */ (native(node).getRootNode()).getSelection?.() ?? getSelection();
+}

@@ -19,3 +19,14 @@ const FROM_PROTOTYPE = {
 export function native(node) {
   return node instanceof HTMLFormElement ? /** @type {T} */ (new Proxy(node, FROM_PROTOTYPE)) : node;
 }
+
+/**
+ * The page's own view of an object, in a browser that gives this world another. What is put in a `DataTransfer`
+ * belongs to the world that put it there. The page may have replaced any member, so trust nothing that comes back.
+ * @template T
+ * @param {T} object
+ * @returns {T}
+ */
+export function asPageSees(object) {
+  return /** @type {any} */ (object).wrappedJSObject ?? object;
+}

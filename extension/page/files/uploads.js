@@ -5,7 +5,7 @@
 import { dispatchValueChange, USER_EVENT } from "../act/common/events.js";
 import { picker } from "../act/file-pickers.js";
 import { deepElementAt } from "../dom/hit-test.js";
-import { native } from "../dom/native.js";
+import { asPageSees, native } from "../dom/native.js";
 import { nextFrame } from "../runtime/clock.js";
 import { lease } from "../runtime/lease.js";
 
@@ -37,13 +37,14 @@ export function discardFiles(transfer) {
   if (pendingUpload?.transfer === transfer) pendingUpload = null;
 }
 
-function uploadedFiles() {
+/** @param {boolean} dropped The page reads these from the transfer itself. */
+function uploadedFiles(dropped) {
   if (!pendingUpload) throw new Error("the page was replaced during the upload");
   const data = new DataTransfer();
   for (const [index, { name, mime, byte_size, modified_ms }] of pendingUpload.offer.entries()) {
     const file = new File(pendingUpload.pieces[index], name, { type: mime, lastModified: modified_ms });
     if (file.size !== byte_size) throw new Error(`${name} did not arrive whole`);
-    data.items.add(file);
+    (dropped ? asPageSees(data) : data).items.add(file);
   }
   return data;
 }
@@ -53,7 +54,7 @@ export function fillPicker() {
   if (!input) throw new Error("the file input has gone");
   picker.input = null;
   picker.filled = { input, wasConnected: input.isConnected };
-  input.files = uploadedFiles().files;
+  input.files = uploadedFiles(false).files;
   dispatchValueChange(input);
 }
 
@@ -62,7 +63,7 @@ export function fillPicker() {
  * @param {Point} point
  */
 export async function dropFiles(point) {
-  const init = { ...USER_EVENT, clientX: point.x, clientY: point.y, dataTransfer: uploadedFiles() };
+  const init = { ...USER_EVENT, clientX: point.x, clientY: point.y, dataTransfer: uploadedFiles(true) };
   /** @type {(target: Element | null, type: string) => boolean} */
   const cancels = (target, type) => native(target)?.dispatchEvent(new DragEvent(type, init)) === false;
   /** @type {Element | null} */

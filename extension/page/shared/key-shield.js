@@ -3,7 +3,11 @@
 
 const TYPING_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "paste"];
 
-export const keyShield = { up: false };
+export const keyShield = {
+  up: false,
+  /** The probe is running an edit that it has announced itself. The browser's `beforeinput` would be a second one. */
+  editing: false,
+};
 
 /**
  * @param {AddEventListenerOptions} options
@@ -13,6 +17,8 @@ export const keyShield = { up: false };
 export function listenAsShield(options, interrupted, listen = addEventListener) {
   /** @param {Event} event */
   const swallow = (event) => {
+    if (keyShield.editing && event.type === "beforeinput" && event.isTrusted)
+      return event.stopImmediatePropagation();
     if (!keyShield.up || !event.isTrusted) return;
     event.preventDefault();
     event.stopImmediatePropagation();

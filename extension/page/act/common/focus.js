@@ -3,7 +3,7 @@
 /** @import { Step } from "../../messages.js" */
 
 import { controlFor, isEditor } from "../../dom/fields.js";
-import { deepActiveElement, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
+import { deepActiveElement, selectionAround, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
 import { native } from "../../dom/native.js";
 import { elementFor } from "../../dom/refs.js";
 import { onHook } from "../../runtime/hook-link.js";
@@ -24,6 +24,11 @@ const lastSeen = {};
 export function focusedElement() {
   const active = deepActiveElement();
   return active === document.body && !document.body?.isContentEditable ? null : active;
+}
+
+export function focusedField() {
+  const element = focusedElement();
+  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element : null;
 }
 
 /** @param {Element} element */
@@ -60,6 +65,44 @@ function followSelection() {
   Object.assign(lastSeen, { editor, focused: focusedElement() });
 }
 
+/**
+ * The first or the last place for a caret inside a node.
+ * @param {Node} node
+ * @param {boolean} last
+ * @returns {[Node, number]}
+ */
+export function edgeOf(node, last) {
+  if (node instanceof Text) return [node, last ? node.length : 0];
+  const isDrawn = (/** @type {Node} */ it) =>
+    it instanceof Element ? native(it).checkVisibility() : it instanceof Text && /[^ \t\r\n]/.test(it.data);
+  const isLeaf = (/** @type {Node} */ it) =>
+    it instanceof Element && native(it).matches("br, hr, img, input, svg, [contenteditable=false]");
+  if (isLeaf(node) && node.parentNode) {
+    const index = [...native(node.parentNode).childNodes].indexOf(/** @type {ChildNode} */ (node));
+    // A break that ends a block only holds its line open.
+    return [node.parentNode, index + Number(last && !(node instanceof HTMLBRElement))];
+  }
+  const children = [...native(node).childNodes];
+  const child = last ? children.findLast(isDrawn) : children.find(isDrawn);
+  return child ? edgeOf(child, last) : [node, last ? children.length : 0];
+}
+
+/**
+ * Some browsers give the selection to what takes focus only in a focused window, and edit wherever it was left.
+ * @param {Element | null} focused
+ */
+function bringSelection(focused) {
+  const selection = focused && selectionAround(focused);
+  if (!focused || !selection || focused !== focusedElement()) return;
+  if (/** @type {HTMLElement} */ (native(focused)).isContentEditable) {
+    const isHost = !native(native(focused).parentElement)?.isContentEditable;
+    if (isHost && !native(focused).contains(selection.anchorNode))
+      selection.collapse(...edgeOf(focused, false));
+  } else if (native(focused).matches("textarea, input:read-write")) {
+    if (selection.rangeCount > 0 && !selection.getRangeAt(0).collapsed) selection.removeAllRanges();
+  }
+}
+
 /** Sends the events for any move of focus that the page has not heard of. */
 export function dispatchFocusEvents() {
   if (!dispatchingFocusEvents) followSelection();
@@ -71,6 +114,7 @@ export function dispatchFocusEvents() {
     lastFocusEventTarget = to;
     markState("focus", selfAndAncestors(to));
     if (document.hasFocus()) break;
+    bringSelection(to);
     if (from && native(from).isConnected) sendFocusPair(from, ["blur", "focusout"], to);
     if (to && to === focusedElement())
       sendFocusPair(to, ["focus", "focusin"], native(from)?.isConnected ? from : null);

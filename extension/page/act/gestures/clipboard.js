@@ -3,11 +3,13 @@
 /** @import { Clipping, Step } from "../../messages.js" */
 
 import { isEditor } from "../../dom/fields.js";
-import { native } from "../../dom/native.js";
+import { asPageSees, native } from "../../dom/native.js";
 import { isSecret } from "../../dom/secrets.js";
 import { askHooks, onHook } from "../../runtime/hook-link.js";
 import { progress, send, USER_EVENT } from "../common/events.js";
-import { focusedField, keyTarget, lastPaste } from "../keyboard/editing.js";
+import { focusedField } from "../common/focus.js";
+import { keyTarget, lastPaste, runEditCommand } from "../keyboard/editing.js";
+import { fieldSelection, SELECTION_ENTERS_FIELDS } from "../keyboard/field-caret.js";
 import { reportPageCall } from "./reports.js";
 
 const PNG_TYPE = "image/png";
@@ -46,19 +48,28 @@ function formatsOf({ text, html, others }) {
   return all.filter(([, data]) => data !== "");
 }
 
+/**
+ * Some browsers ignore the data that an event is given, and make their own.
+ * @param {string} name
+ */
+function clipboardEvent(name) {
+  const event = new ClipboardEvent(name, { ...USER_EVENT, clipboardData: new DataTransfer() });
+  return { event, clipboardData: /** @type {DataTransfer} */ (event.clipboardData) };
+}
+
 /** @param {Clipping} content */
 function pasteEvent(content) {
-  const clipboardData = new DataTransfer();
+  const { event, clipboardData } = clipboardEvent("paste");
   for (const [type, data] of formatsOf(content)) {
     if (type !== PNG_TYPE) {
-      clipboardData.setData(type, data);
+      asPageSees(clipboardData).setData(type, data);
     } else {
       const bytes = Uint8Array.from(atob(data), (char) => char.charCodeAt(0));
-      clipboardData.items.add(new File([bytes], "image.png", { type }));
+      asPageSees(clipboardData).items.add(new File([bytes], "image.png", { type }));
     }
   }
   lastPaste.data = clipboardData;
-  return new ClipboardEvent("paste", { ...USER_EVENT, clipboardData });
+  return event;
 }
 
 /** A script may select text elsewhere while a field keeps the focus. */
@@ -70,8 +81,8 @@ function selectedRange() {
 /** @returns {Clipping} */
 function selectedContent() {
   const [field, range] = [focusedField(), selectedRange()];
-  if (field?.selectionStart != null && !range)
-    return clippingOf([["text/plain", field.value.slice(field.selectionStart, field.selectionEnd ?? 0)]]);
+  if (field && !range && (field.selectionStart !== null || !SELECTION_ENTERS_FIELDS))
+    return clippingOf([["text/plain", field.value.slice(...fieldSelection(field).sort((a, b) => a - b))]]);
   // Nothing in it loads or runs.
   const inert = document.implementation.createHTMLDocument("").body;
   if (range) inert.append(range.cloneContents());
@@ -90,9 +101,9 @@ function selectedContent() {
  * @param {(event: Event) => boolean} dispatch False if the page cancels it.
  */
 function copyByEvent(name, dispatch) {
-  const clipboardData = new DataTransfer();
-  const byBrowser = dispatch(new ClipboardEvent(name, { ...USER_EVENT, clipboardData }));
-  const texts = clipboardData.types.filter((type) => type !== "Files" && type !== PNG_TYPE);
+  const { event, clipboardData } = clipboardEvent(name);
+  const byBrowser = dispatch(event);
+  const texts = [...clipboardData.types].filter((type) => type !== "Files" && type !== PNG_TYPE);
   const content = byBrowser
     ? selectedContent()
     : clippingOf(texts.map((type) => [type, clipboardData.getData(type)]));
@@ -150,7 +161,7 @@ function runClipboardCommand(command) {
     const content = performance.now() < offer.until ? offer.content : null;
     reportPageCall({ PasteCommand: { was_given: content !== null } });
     if (content && dispatch(pasteEvent(content)) && isWritable && content.text)
-      document.execCommand("insertText", false, content.text);
+      runEditCommand("insertText", content.text);
     return content !== null;
   }
   if (target instanceof HTMLInputElement && target.type === "password") return false;
@@ -158,7 +169,7 @@ function runClipboardCommand(command) {
   if (formatsOf(content).length === 0) return true;
   if (command === "cut" && byBrowser && !isWritable) return false;
   if (!reportCopy(null, content)) return false;
-  if (command === "cut" && byBrowser) document.execCommand("delete");
+  if (command === "cut" && byBrowser) runEditCommand("delete", null);
   return true;
 }
 

@@ -2,9 +2,14 @@
 
 /** @import { Step } from "../../messages.js" */
 
+import { selectionAround } from "../../dom/flat-tree.js";
 import { native } from "../../dom/native.js";
+import { askHooks } from "../../runtime/hook-link.js";
+import { keyShield } from "../../shared/key-shield.js";
 import { dispatchValueChange, progress, send, USER_EVENT } from "../common/events.js";
-import { focusedElement, withoutFocusEvents } from "../common/focus.js";
+import { focusedElement, focusedField, withoutFocusEvents } from "../common/focus.js";
+import { modifySelection } from "./caret-moves.js";
+import { fieldSelection, noteFieldEdit, SELECTION_ENTERS_FIELDS, selectWholeField } from "./field-caret.js";
 
 /** `insertText` lays out line by line, which takes seconds for a long text. */
 const MAX_INSERT_CHARS = 20_000;
@@ -28,7 +33,8 @@ export function editState(element) {
   );
   const selection = getSelection();
   const caret = isContentEditable ? [native(element).textContent, selection?.focusOffset] : [];
-  return JSON.stringify([value, selectionStart, selectionEnd, String(selection), caret]);
+  const untold = element instanceof HTMLInputElement && !SELECTION_ENTERS_FIELDS && fieldSelection(element);
+  return JSON.stringify([value, selectionStart, selectionEnd, String(selection), caret, untold]);
 }
 
 function editedTarget() {
@@ -37,18 +43,11 @@ function editedTarget() {
   return target;
 }
 
-export function focusedField() {
-  const element = focusedElement();
-  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element : null;
-}
-
 /** @param {Extract<Step, { do: "Key" }>} step */
 export function sendKey({ event, key, code, key_code }) {
   const charCode = event === "keypress" ? key_code : 0;
-  send(
-    editedTarget(),
-    new KeyboardEvent(event, { ...USER_EVENT, ...progress.held, key, code, keyCode: key_code, charCode }),
-  );
+  const legacy = { keyCode: key_code, which: key_code, charCode };
+  send(editedTarget(), new KeyboardEvent(event, { ...USER_EVENT, ...progress.held, key, code, ...legacy }));
 }
 
 /** @param {Extract<Step, { do: "BeforeInput" }>} step */
@@ -70,7 +69,7 @@ export function beforeInput({ input_type, data }) {
  * @param {HTMLElement} editor
  */
 function selectionIn(editor) {
-  const selection = /** @type {Document} */ (native(editor).getRootNode()).getSelection();
+  const selection = selectionAround(editor);
   if (selection && !native(editor).contains(selection.anchorNode))
     selection.collapse(editor, native(editor).childNodes.length);
   return selection?.rangeCount ? selection.getRangeAt(0) : null;
@@ -81,7 +80,7 @@ export function editSelection({ command, text }) {
   const [target, field] = [editedTarget(), focusedField()];
   const context = /** @type {any} */ (native(target)).editContext;
   if (command === "selectAll") {
-    if (field) field.select();
+    if (field) selectWholeField(field);
     else document.execCommand(command);
     dispatchSelectionChange();
   } else if (context) {
@@ -97,7 +96,27 @@ export function editSelection({ command, text }) {
     dispatchValueChange(field);
   } else if (native(target).matches(":read-write")) {
     // Otherwise a handler has moved focus away, and the command would edit wherever the selection was left.
+    runEditCommand(command, text);
+  }
+}
+
+/**
+ * Edits at the selection, without the `beforeinput` that some browsers add to an extension's command.
+ * @param {string} command
+ * @param {string | null} text
+ */
+export function runEditCommand(command, text) {
+  const field = focusedField();
+  if (field) noteFieldEdit(field, command);
+  const announce = (/** @type {boolean} */ editing) => {
+    keyShield.editing = editing;
+    askHooks("editing", editing);
+  };
+  announce(true);
+  try {
     document.execCommand(command, false, text ?? undefined);
+  } finally {
+    announce(false);
   }
 }
 
@@ -133,7 +152,7 @@ export function moveCaret({ extend, direction, unit }) {
   const spans = field ? field.selectionStart !== field.selectionEnd : !selection?.isCollapsed;
   // Deleting a word takes the selection instead, if there is one.
   if (spans && extend && unit === "word" && !progress.held.shiftKey) return;
-  selection?.modify(extend ? "extend" : "move", direction, unit);
+  modifySelection(extend ? "extend" : "move", direction, unit);
   dispatchSelectionChange();
 }
 
@@ -147,6 +166,10 @@ export function commitField() {
   const field = focusedField();
   withoutFocusEvents(() => {
     field?.blur();
+    // Some send it for a `blur` event, which an unfocused window lacks. No listener hears one that is stopped.
+    const unheard = new FocusEvent("blur");
+    unheard.stopImmediatePropagation();
+    field?.dispatchEvent(unheard);
     if (!focusedElement()) field?.focus({ preventScroll: true });
   });
 }

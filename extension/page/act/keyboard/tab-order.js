@@ -6,6 +6,7 @@ import { refOf } from "../../dom/refs.js";
 import { dispatchFocusEvents, focusedElement, isFocusable } from "../common/focus.js";
 import { pointer } from "../common/pointer-state.js";
 import { revealElement } from "../common/scrolling.js";
+import { selectWholeField } from "./field-caret.js";
 
 /**
  * Says whether focus ran off this frame's end, and which frame element it went into, if any.
@@ -26,7 +27,7 @@ export function moveFocus({ backward, from_edge }) {
     /** @type {HTMLElement} */ (native(next)).focus({ preventScroll: true });
     // It refuses if it is hidden, inert or behind a modal dialog.
     if (focusedElement() !== next) continue;
-    if (next instanceof HTMLInputElement) next.select();
+    if (next instanceof HTMLInputElement) selectWholeField(next);
     revealElement(next, "nearest", null, false);
     dispatchFocusEvents();
     return { left: false, frame: "contentWindow" in native(next) ? refOf(next) : null };

@@ -7,6 +7,7 @@ import { native } from "../../dom/native.js";
 import { dispatchValueChange, NO_EVENT_SENT, progress } from "../common/events.js";
 import { dispatchFocusEvents, isFocusable } from "../common/focus.js";
 import { pointer } from "../common/pointer-state.js";
+import { modifySelection } from "../keyboard/caret-moves.js";
 
 /** A slider's value when it was pressed. */
 let valueBeforeSlide = "";
@@ -39,7 +40,7 @@ function placeCaret(path, count) {
   if (pressed instanceof HTMLInputElement || pressed instanceof HTMLTextAreaElement) {
     if (pressed !== deepActiveElement()) return;
     if (pressed.selectionStart !== null) pressed.setSelectionRange(caret.offset, caret.offset);
-    else selection.modify("move", "forward", "lineboundary");
+    else modifySelection("move", "forward", "lineboundary");
   } else if (getComputedStyle(pressed).userSelect === "none") {
     return;
   } else if (
@@ -54,8 +55,8 @@ function placeCaret(path, count) {
   }
   if (count === 1) return;
   const unit = count === 2 ? "word" : "paragraphboundary";
-  selection.modify("move", "backward", unit);
-  selection.modify("extend", "forward", unit);
+  modifySelection("move", "backward", unit);
+  modifySelection("extend", "forward", unit);
 }
 
 /** @param {HTMLOptionElement} option */

@@ -4,7 +4,7 @@
 
 import { selfAndAncestors } from "../../dom/flat-tree.js";
 import { deepElementAt, isHitOn } from "../../dom/hit-test.js";
-import { native } from "../../dom/native.js";
+import { asPageSees, native } from "../../dom/native.js";
 import { askHooks, onHook } from "../../runtime/hook-link.js";
 import { markState } from "../common/css-states.js";
 import { NO_EVENT_SENT, progress, send, USER_EVENT } from "../common/events.js";
@@ -157,8 +157,8 @@ function mousePointerEvent(type, init) {
  */
 function sendDrag(target, type, init) {
   const dataTransfer = type === "dragstart" ? new DataTransfer() : pointer.drag?.data;
-  if (type === "dragstart" && target instanceof HTMLAnchorElement)
-    dataTransfer?.setData("text/uri-list", target.href);
+  if (type === "dragstart" && target instanceof HTMLAnchorElement && dataTransfer)
+    asPageSees(dataTransfer).setData("text/uri-list", target.href);
   const allowed = send(target, new DragEvent(type, { ...init, dataTransfer }));
   if (type === "dragstart" && allowed && dataTransfer) {
     pointer.drag = { source: target, data: dataTransfer };

@@ -8,6 +8,7 @@ import { native } from "../../dom/native.js";
 import { elementFor } from "../../dom/refs.js";
 import { revealElement } from "../common/scrolling.js";
 import { dispatchSelectionChange } from "../keyboard/editing.js";
+import { SELECTION_ENTERS_FIELDS, setFieldSelection } from "../keyboard/field-caret.js";
 import { edgesOf, mapPassage, partOf, passageRoot } from "./passages.js";
 import { guardSpaces } from "./spaces.js";
 import { isTextField, pointAt, selectionEnds } from "./text-map.js";
@@ -33,6 +34,7 @@ function endsOf(root, start, end, leansBack) {
  */
 function selectInField(field, start, end) {
   if (field.selectionStart !== null) return field.setSelectionRange(start, end);
+  if (!SELECTION_ENTERS_FIELDS) return setFieldSelection(field, start, end);
   getSelection()?.modify("move", "backward", "documentboundary");
   for (let at = 0; at < end; at++)
     getSelection()?.modify(at < start ? "move" : "extend", "forward", "character");

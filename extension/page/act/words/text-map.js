@@ -1,7 +1,7 @@
 // The text of an element as it is drawn, and the way between its offsets and the DOM.
 
 import { isEditor } from "../../dom/fields.js";
-import { shadowRootOf } from "../../dom/flat-tree.js";
+import { selectionAround, shadowRootOf } from "../../dom/flat-tree.js";
 import { native } from "../../dom/native.js";
 
 /** @typedef {[Node, number]} DomPoint */
@@ -166,7 +166,7 @@ export function pointAt({ pieces }, offset, leansBack) {
  * @returns {DomPoint[]}
  */
 export function selectionEnds(element) {
-  const selection = /** @type {Document} */ (native(element).getRootNode()).getSelection?.();
+  const selection = selectionAround(element);
   const range = selection?.rangeCount ? selection.getRangeAt(0) : null;
   if (!range) return [];
   return [

@@ -16,6 +16,9 @@ export function hookKeys(up) {
   onAsk("shieldKeys", (wanted) => {
     keyShield.up = wanted;
   });
+  onAsk("editing", (editing) => {
+    keyShield.editing = editing;
+  });
   onModeChange(() => {
     keyShield.up &&= hooks.engaged;
   });

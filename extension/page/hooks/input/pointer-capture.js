@@ -2,6 +2,22 @@
 
 import { onAsk, tellProbe, wrap } from "../probe-link.js";
 
+/** The `pointerId` of the probe's events. */
+const OUR_POINTER = 1;
+
+/**
+ * A browser whose own mouse has another id would say that there is no such pointer.
+ * @param {(...args: any[]) => unknown} call
+ * @param {any[]} args
+ */
+function knowingOurPointer(call, args) {
+  try {
+    call(...args);
+  } catch (error) {
+    if (args[0] !== OUR_POINTER || /** @type {Error} */ (error).name !== "NotFoundError") throw error;
+  }
+}
+
 export function hookPointerCapture() {
   let pressed = false;
   /** @type {Element | null} */
@@ -10,12 +26,12 @@ export function hookPointerCapture() {
     [pressed, captureTarget] = [down, null];
   });
   wrap(Element.prototype, "setPointerCapture", (call, args, element) => {
-    if (!pressed) return call(...args);
+    if (!pressed) return knowingOurPointer(call, args);
     captureTarget = element;
     tellProbe("capture", true, element);
   });
   wrap(Element.prototype, "releasePointerCapture", (call, args, element) => {
-    if (!pressed) return call(...args);
+    if (!pressed) return knowingOurPointer(call, args);
     if (captureTarget !== element) return;
     captureTarget = null;
     tellProbe("capture", false);
