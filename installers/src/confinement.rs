@@ -42,6 +42,11 @@ pub fn found() -> Vec<Confined> {
     PACKAGES.into_iter().map(confined).filter(|it| it.path.is_dir()).collect()
 }
 
+/// Firefox's Snap alone may start a host, by asking the desktop's portal to.
+pub fn firefox_snap() -> Option<PathBuf> {
+    std::env::home_dir().map(|home| home.join("snap/firefox")).filter(|folder| folder.is_dir())
+}
+
 /// The sandbox that a browser's command starts it in.
 pub fn of(program: &Path) -> Option<&'static str> {
     // Ubuntu's chromium-browser is a short script that runs the snap.

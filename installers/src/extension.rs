@@ -1,11 +1,12 @@
 //! The extension on disk: a folder for Chromium, and an XPI for Firefox.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Cursor, Write};
+use std::path::Path;
 
 use lendtab_protocol::Result;
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::files::{self, failed};
 use crate::{ExtensionFiles, Layout};
@@ -37,4 +38,17 @@ impl Extension<'_> {
         }
         Ok(zip.finish()?.into_inner())
     }
+}
+
+/// The name of the build in the installed XPI.
+pub fn xpi_build(layout: &Layout) -> Option<String> {
+    io::read_to_string(open(&layout.xpi())?.by_name("build.txt").ok()?).ok()
+}
+
+pub fn is_signed(xpi: &Path) -> bool {
+    open(xpi).is_some_and(|zip| zip.index_for_name("META-INF/mozilla.rsa").is_some())
+}
+
+fn open(xpi: &Path) -> Option<ZipArchive<File>> {
+    ZipArchive::new(File::open(xpi).ok()?).ok()
 }

@@ -1,11 +1,12 @@
 //! Where Firefox is, and where it looks for native-messaging hosts. All of a user's profiles and editions
 //! share one manifest.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use directories::BaseDirs;
-use lendtab_protocol::wire::HOST_NAME;
+use lendtab_protocol::wire::{FIREFOX_EXTENSION_ID, HOST_NAME};
+use serde_json::Value;
 
 use crate::files::{is_executable, shown};
 use crate::programs::on_path;
@@ -60,6 +61,41 @@ pub fn programs() -> Vec<PathBuf> {
         [on_path(command), Some(on_macos), on_windows("ProgramFiles"), on_windows("LOCALAPPDATA")]
     };
     EDITIONS.into_iter().flat_map(places).flatten().filter(|path| is_executable(path)).collect()
+}
+
+/// What a profile's list of add-ons says of the extension.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+pub enum AddOn {
+    /// Firefox has switched it off, for want of a signature.
+    Unsigned,
+    /// Firefox has switched it off, being too old for it.
+    TooNew,
+    Off,
+    On,
+}
+
+impl AddOn {
+    pub const LIST: &str = "extensions.json";
+
+    /// A temporary add-on is not listed.
+    pub fn in_profile(profile: &Path) -> Option<Self> {
+        let list: Value = serde_json::from_slice(&fs::read(profile.join(Self::LIST)).ok()?).ok()?;
+        let ours = list["addons"].as_array()?.iter().find(|it| it["id"] == FIREFOX_EXTENSION_ID)?;
+        Some(match ours["appDisabled"] == true {
+            true if is_too_old(profile, &ours["targetApplications"][0]["minVersion"]) => Self::TooNew,
+            true if ours["signedState"].as_i64().is_some_and(|state| state <= 0) => Self::Unsigned,
+            _ if ours["active"] == true => Self::On,
+            _ => Self::Off,
+        })
+    }
+}
+
+/// Whether the Firefox that last ran on this profile is older than `needed`.
+fn is_too_old(profile: &Path, needed: &Value) -> bool {
+    let major = |version: &str| version.split('.').next()?.parse::<u32>().ok();
+    let notes = fs::read_to_string(profile.join("compatibility.ini")).unwrap_or_default();
+    let last = notes.lines().find_map(|line| major(line.strip_prefix("LastVersion=")?));
+    last.zip(needed.as_str().and_then(major)).is_some_and(|(last, needed)| last < needed)
 }
 
 /// The two ways to load an unsigned extension.

@@ -18,7 +18,7 @@ pub mod release;
 mod store;
 mod uninstall;
 
-pub use extension::Extension;
+pub use extension::{Extension, xpi_build};
 pub use files::ExtensionFiles;
 pub use install::{Browsers, Installed, Plan, Prefix, extension_id, install};
 pub use layout::Layout;

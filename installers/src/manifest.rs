@@ -56,6 +56,12 @@ impl Registration {
         self.keys().iter().try_for_each(|key| registry::set(key, &self.path))
     }
 
+    /// The host that its browser would start. On Windows that follows the registry, to any install's manifest.
+    pub(crate) fn host_in_use(&self) -> Option<PathBuf> {
+        let path = self.keys().iter().find_map(|key| registry::get(key)).unwrap_or(self.path.clone());
+        Manifest::read(&path).ok().map(|manifest| manifest.path)
+    }
+
     /// The host that it names now, which another install may have changed.
     pub(crate) fn host(&self) -> Option<PathBuf> {
         Manifest::read(&self.path).ok().map(|manifest| manifest.path)

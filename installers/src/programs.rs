@@ -1,7 +1,7 @@
 //! Other programs on this machine.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, io, thread};
 
@@ -42,20 +42,26 @@ pub fn run(program: &Path, argument: &str) -> io::Result<String> {
     let mut command = Command::new(program);
     let mut child =
         command.arg(argument).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    wait(&mut child, RUN_TIMEOUT)?;
+    let output = child.wait_with_output()?;
+    match output.status.success() {
+        true => Ok(output_summary(&output.stdout)),
+        false => Err(io::Error::other(format!("{}: {}", output.status, output_summary(&output.stderr)))),
+    }
+}
+
+/// Waits for a program to end, and ends it when the time is up.
+pub fn wait(child: &mut Child, timeout: Duration) -> io::Result<ExitStatus> {
     let started = Instant::now();
     while child.try_wait()?.is_none() {
-        if started.elapsed() > RUN_TIMEOUT {
+        if started.elapsed() > timeout {
             child.kill()?;
             child.wait()?;
             return Err(io::Error::other("it does not answer"));
         }
         thread::sleep(Duration::from_millis(2));
     }
-    let output = child.wait_with_output()?;
-    match output.status.success() {
-        true => Ok(output_summary(&output.stdout)),
-        false => Err(io::Error::other(format!("{}: {}", output.status, output_summary(&output.stderr)))),
-    }
+    child.wait()
 }
 
 /// A program's output as one short line.

@@ -18,7 +18,7 @@ const only = process.env.BENCH_ONLY?.split(",") ?? [];
 const chosen = (entries, among = entries) =>
   Object.entries(entries).filter(([name]) => only.includes(name) || !only.some((it) => it in among));
 
-const rig = await startRig({ reset: false });
+const rig = await startRig({ reset: false, kind: "chromium" });
 const bench = { rig, server: rig.server, pages: servePages(rig.server), django: await startDjango(rig) };
 const figures = {};
 
@@ -27,9 +27,17 @@ const viewport = /@view (\d+)x(\d+)/.exec(await sizer("snapshot")).slice(1);
 await sizer("session", "stop");
 
 const tools = {};
-const starts = chosen({ Lendtab: lendtab, borrowed: () => borrowing(covered), ...PEERS });
-const covered =
-  starts.some(([name]) => name === "borrowed") && (await startRig({ reset: false, covered: true }));
+const starts = chosen({
+  Lendtab: lendtab,
+  borrowed: () => borrowing(covered),
+  Firefox: () => lendtab(firefox),
+  ...PEERS,
+});
+/** A browser on a display of its own, if that column is wanted. */
+const rigFor = (column, options) =>
+  starts.some(([name]) => name === column) && startRig({ reset: false, ...options });
+const covered = await rigFor("borrowed", { kind: "chromium", covered: true });
+const firefox = await rigFor("Firefox", { kind: "firefox" });
 for (const [name, start] of starts) {
   test(`start ${name}`, async () => {
     tools[name] = await start(rig, viewport);

@@ -36,6 +36,8 @@ const OWN_ROWS = [
   ["version", "`bsk --version`, ms", "under 5"],
 ];
 
+const OUR_LABELS = { Lendtab: "Lendtab", borrowed: "Lendtab, borrowed", Firefox: "Lendtab, Firefox" };
+
 const figure = (value) =>
   value?.toLocaleString("en", { maximumFractionDigits: value < 2 ? 2 : value < 20 ? 1 : 0 }) ?? "";
 const table = (head, rows) =>
@@ -49,14 +51,16 @@ const verdict = (goal, ratios) =>
   goal ? `${goal}×, ${Math.max(...ratios) <= goal ? "met" : "**missed**"}` : "";
 const times = (ratios) => ratios.map((ratio) => `${ratio.toFixed(2)}×`).join(", ");
 
-/** `figures` has one entry for each tool, and one for Lendtab in a borrowed tab. */
+/** `figures` has one entry for each tool, one for Lendtab in a borrowed tab, and one for Lendtab in Firefox.
+ * The peers run in Chromium, so Firefox has no ratio to them. */
 export function markdown(figures) {
-  const { Lendtab, borrowed, ...others } = figures;
+  const { Lendtab, borrowed, Firefox, ...others } = figures;
   const [ours, peers] = [[Lendtab, borrowed].filter(Boolean), Object.values(others)];
-  const own = ours[0] ?? {};
+  const own = ours[0] ?? Firefox ?? {};
   const compared = ROWS.filter(([key]) => key in own).map(([key, title, goal]) => {
     const cells = [title, ...Object.values(figures).map((tool) => figure(tool[key]))];
-    if (peers.length === 0 || !peers.every((peer) => key in peer)) return [...cells, "", ""];
+    if (ours.length === 0 || peers.length === 0 || !peers.every((peer) => key in peer))
+      return [...cells, "", ""];
     const best = Math.min(...peers.map((peer) => peer[key]));
     const ratios = ours.filter((it) => key in it).map((it) => it[key] / best);
     return [...cells, times(ratios), verdict(goal, ratios)];
@@ -98,8 +102,8 @@ export function chart(figures) {
         24 + place * line,
         Math.max(1, Math.round(((tool[key] ?? 0) / longest) * barWidth)),
       ];
-      return `<text y="${y + 11}">${name === "borrowed" ? "Lendtab, borrowed" : name}</text>
-<rect x="${labelWidth}" y="${y}" width="${width}" height="14" rx="2" fill="${!["Lendtab", "borrowed"].includes(name) ? "#b4bcc6" : "#1f7a4d"}"/>
+      return `<text y="${y + 11}">${OUR_LABELS[name] ?? name}</text>
+<rect x="${labelWidth}" y="${y}" width="${width}" height="14" rx="2" fill="${name in OUR_LABELS ? "#1f7a4d" : "#b4bcc6"}"/>
 <text x="${labelWidth + width + 6}" y="${y + 11}">${figure(tool[key])}</text>`;
     });
     const corner = [20 + (index % 2) * panelWidth, 44 + (index >> 1) * panelHeight];

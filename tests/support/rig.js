@@ -64,7 +64,10 @@ class Rig {
   /** Starts a browser for another `BSK_HOME`, until the test ends, and returns that home's `bsk` runner. */
   async addHome(t) {
     const number = this.#browsers.length;
-    const env = { ...this.env, BSK_HOME: path.join(this.dir, `bsk-${number}`) };
+    const [HOME, BSK_HOME] = ["home", "bsk"].map((name) => path.join(this.dir, `${name}-${number}`));
+    // All of a user's Firefox profiles start the same host.
+    await mkdir(HOME);
+    const env = { ...this.env, HOME, BSK_HOME };
     const bsk = runner({ env, cwd: this.dir });
     const browser = await startBrowser({ ...this, env, bsk }, `profile-${number}`);
     this.#browsers.push(browser);

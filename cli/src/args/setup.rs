@@ -124,7 +124,7 @@ pub struct DoctorArgs {
 
 #[derive(Subcommand)]
 pub enum ProfileCommand {
-    /// Start Chromium or Chrome for Testing with the extension loaded, unless it is running
+    /// Start Chromium, Chrome for Testing or Firefox with the extension loaded, unless it is running
     Launch(LaunchArgs),
     /// Bring its window forward
     Focus(ProfileArgs),
@@ -143,9 +143,12 @@ pub struct ProfileArgs {
 pub struct LaunchArgs {
     /// A page to open: as your tab or, headless, in a new session
     pub url: Option<String>,
-    /// The profile's name
-    #[arg(long, value_name = "NAME", default_value = "default", value_parser = profile_name)]
-    pub profile: String,
+    /// The profile's name [default: `default`, or `firefox` for Firefox]
+    #[arg(long, value_name = "NAME", value_parser = profile_name)]
+    pub profile: Option<String>,
+    /// Start Firefox: --executable, BSK_FIREFOX or the one that is found
+    #[arg(long)]
+    pub firefox: bool,
     /// Show no window. Nobody can then answer a request.
     #[arg(long)]
     pub headless: bool,

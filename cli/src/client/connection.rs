@@ -36,7 +36,7 @@ pub async fn attempt(endpoint: &Endpoint, spec: &Spec, call: &Call) -> Result<(H
         Ok(ended) => ended,
         Err(_) => {
             let message = format!("browser {} did not answer within {}", endpoint.id(), Millis(allowed));
-            let hint = "Run `bsk status`. If it does not answer either, reload the extension at chrome://extensions.";
+            let hint = "Run `bsk status`. If it does not answer either, reload the extension at chrome://extensions or about:addons.";
             Err(Failure::Lost(unknown(Error::new(Reason::DeadlineExceeded, message).with_hint(hint))))
         }
     }

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use lendtab_host::Home;
 use lendtab_host::client::{Endpoint, Failure, discover};
 use lendtab_protocol::commands::{Describe, Description};
-use lendtab_protocol::text::quote;
+use lendtab_protocol::text::{one_line, quote};
 use lendtab_protocol::wire::{HostInfo, PRODUCT_VERSION, Scope};
 use lendtab_protocol::{Error, Millis, Reason, Request, Result};
 use serde_json::json;
@@ -24,6 +24,11 @@ pub struct Browser {
 }
 
 impl Browser {
+    /// Such as `Chromium` or `Firefox`.
+    pub fn brand(&self) -> Option<&str> {
+        self.described.as_ref().ok().map(|(_, it)| &*it.browser.browser_name)
+    }
+
     /// An error of this browser's, as one line among others.
     pub fn trouble(&self, error: &Error) -> String {
         format!("browser {}: {}. {}", self.endpoint.id(), error.message, error.hint())
@@ -98,8 +103,12 @@ pub async fn choose(home: &Home, asker: &Scope, wanted: Option<&str>, timeout: D
         (_, Some(name)) => (Reason::SeveralBrowsers, format!("several browsers are {}", quote(name))),
         (_, None) => (Reason::SeveralBrowsers, "no browser was named".into()),
     };
-    let name =
-        |it: &Browser| it.label().map_or(it.id().into(), |label| format!("{} {}", it.id(), quote(label)));
+    let is_mixed = browsers.iter().any(|it| it.brand() != browsers[0].brand());
+    let name = |it: &Browser| {
+        let brand = it.brand().filter(|_| is_mixed).map(|brand| format!("({})", one_line(brand)));
+        let parts = [Some(it.id().into()), it.label().map(quote), brand];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    };
     let names: Vec<_> = browsers.iter().map(name).collect();
     let listed: Vec<_> =
         browsers.iter().map(|it| json!({ "instance_id": it.id(), "label": it.label() })).collect();

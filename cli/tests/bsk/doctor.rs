@@ -27,12 +27,12 @@ fn findings(command: &mut Command, name: &str, status: &str) -> String {
     all.iter().filter(|it| it["name"] == name && it["status"] == status).map(Value::to_string).collect()
 }
 
-fn assert_named(rig: &Rig, name: &str, status: &str, words: &str) {
+pub fn assert_named(rig: &Rig, name: &str, status: &str, words: &str) {
     let found = findings(&mut doctor(rig, "doctor"), name, status);
     assert!(found.contains(words), "{name} should say {words:?}: {found}");
 }
 
-fn assert_named_and_fixed(rig: &Rig, name: &str, words: &str) {
+pub fn assert_named_and_fixed(rig: &Rig, name: &str, words: &str) {
     assert_named(rig, name, "fail", words);
     assert_eq!(findings(&mut doctor(rig, "doctor --fix"), name, "fail"), "", "{words}");
 }
@@ -41,7 +41,7 @@ fn host(rig: &Rig) -> PathBuf {
     rig.installed["host_path"].as_str().unwrap().into()
 }
 
-fn edit(file: &Path, old: &str, new: &str) {
+pub fn edit(file: &Path, old: &str, new: &str) {
     fs::write(file, fs::read_to_string(file).unwrap().replace(old, new)).unwrap();
 }
 

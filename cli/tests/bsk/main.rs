@@ -7,6 +7,8 @@ mod bundle;
 mod bundling;
 mod commands;
 mod doctor;
+#[cfg(target_os = "linux")]
+mod firefox;
 mod harness_mcp;
 mod harness_skill;
 mod host;

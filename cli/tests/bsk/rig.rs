@@ -46,8 +46,12 @@ impl Rig {
 
     /// Starts the installed host as a browser would.
     pub fn launch(&self, extension_id: &str) -> Extension {
+        self.launch_with(&[&format!("chrome-extension://{extension_id}/")])
+    }
+
+    pub fn launch_with(&self, arguments: &[&str]) -> Extension {
         let mut host = Command::new(self.installed["host_path"].as_str().unwrap());
-        host.arg(format!("chrome-extension://{extension_id}/")).env_clear().stderr(Stdio::null());
+        host.args(arguments).env_clear().stderr(Stdio::null());
         let (ours, theirs) = UnixStream::pair().unwrap();
         let stream = || Stdio::from(std::os::fd::OwnedFd::from(theirs.try_clone().unwrap()));
         Extension { host: host.stdin(stream()).stdout(stream()).spawn().unwrap(), port: Link::new(ours) }

@@ -1,5 +1,7 @@
 //! Which browser this is, and what it can do.
 
+use std::cell::Cell;
+
 use serde::Deserialize;
 use serde_json::json;
 
@@ -76,6 +78,13 @@ pub fn user_agent() -> String {
     look_up("navigator", "userAgent").ok().and_then(|(_, it)| it.as_string()).unwrap_or_default()
 }
 
+thread_local!(static IS_SAID_TO_BE_HEADLESS: Cell<bool> = const { Cell::new(false) });
+
+/// The host has found Firefox's variable for it, which means nothing to another browser.
+pub fn note_headless() {
+    IS_SAID_TO_BE_HEADLESS.set(true);
+}
+
 pub fn is_headless() -> bool {
-    user_agent().contains("Headless")
+    if is_firefox() { IS_SAID_TO_BE_HEADLESS.get() } else { user_agent().contains("Headless") }
 }

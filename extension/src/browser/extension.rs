@@ -15,7 +15,7 @@ extern "C" {
     #[wasm_bindgen(js_name = hasPanels)]
     pub fn has_panels() -> bool;
     pub fn panicked(message: &str);
-    fn isOutdated() -> Promise;
+    fn isOutdated(xpi_build: Option<String>) -> Promise;
 }
 
 #[wasm_bindgen]
@@ -50,8 +50,8 @@ pub fn post_to_panels(update: &Update) {
 }
 
 /// Whether another build has been installed over the one that is loaded.
-pub async fn is_outdated() -> bool {
-    settle(|| Ok(isOutdated().into())).await.is_ok_and(|answer| answer == true)
+pub async fn is_outdated(xpi_build: Option<String>) -> bool {
+    settle(|| Ok(isOutdated(xpi_build).into())).await.is_ok_and(|answer| answer == true)
 }
 
 pub fn reload() {

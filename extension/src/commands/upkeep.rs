@@ -1,6 +1,6 @@
 use lendtab_core::user::pause::Pauses;
 use lendtab_protocol::commands::{
-    CrashWorker, Description, FocusBrowser, Health, ReloadExtension, RestartHost, SelfCheck,
+    CheckExtension, CrashWorker, Description, FocusBrowser, Health, ReloadExtension, RestartHost,
 };
 use lendtab_protocol::{Error, Handle, Reason, Result};
 
@@ -11,11 +11,11 @@ use crate::state::call::CallContext;
 use crate::state::{connection, outbox, registry};
 use crate::user::{feed, focus, pauses};
 
-async fn health(url: Option<String>) -> Health {
-    let outdated = extension::is_outdated().await;
+async fn health(request: CheckExtension) -> Health {
+    let outdated = extension::is_outdated(request.xpi_build).await;
     let user_scripts = capabilities::has_user_scripts().await;
-    let may_open =
-        !pauses::read(Pauses::any) && url.is_some_and(|url| gate::session_barrier("", &url).is_none());
+    let may_open = !pauses::read(Pauses::any)
+        && request.check.url.is_some_and(|url| gate::session_barrier("", &url).is_none());
     Health {
         sessions: registry::read(|registry| registry.sessions().count()),
         outdated,
@@ -24,15 +24,15 @@ async fn health(url: Option<String>) -> Health {
     }
 }
 
-impl Handle<SelfCheck> for CallContext {
-    async fn handle(&self, request: SelfCheck) -> Result<Health> {
-        Ok(health(request.url).await)
+impl Handle<CheckExtension> for CallContext {
+    async fn handle(&self, request: CheckExtension) -> Result<Health> {
+        Ok(health(request).await)
     }
 }
 
 impl Handle<ReloadExtension> for CallContext {
     async fn handle(&self, _: ReloadExtension) -> Result<Health> {
-        let health = health(None).await;
+        let health = health(CheckExtension::default()).await;
         // A reload wipes the sessions and the person's feed, so asking is not enough to get one.
         if health.outdated && health.sessions == 0 {
             extension::reload();

@@ -6,6 +6,7 @@ use lendtab_core::user::panel::explain_disconnection;
 use lendtab_protocol::wire::{HOST_NAME, Side, ToExtension, Version};
 use wasm_bindgen::prelude::*;
 
+use crate::browser::capabilities;
 use crate::page::pdfs;
 use crate::pipeline::calls;
 use crate::state::{connection, outbox};
@@ -34,6 +35,7 @@ pub fn on_message(json: &str) {
             connection::note_connected();
         }
         Ok(ToExtension::Launched) => connection::note_launched(),
+        Ok(ToExtension::Headless) => capabilities::note_headless(),
         Ok(ToExtension::Call { id, call }) => calls::start(id, call),
         Ok(ToExtension::Cancel { id }) => calls::cancel(id),
         Ok(ToExtension::PdfRead { id, text }) => pdfs::reader::on_read(id, text),

@@ -82,7 +82,7 @@ reasons! {
     MalformedFrame: ProtocolError, "Send each message as a 32-bit length and that many bytes of JSON.";
     FrameTooLarge: ProtocolError, "Send less in one call.";
     VersionMismatch: VersionTooOld, "Run `bsk install` with the newer bsk, then reload the extension.";
-    UnknownMethod: UnknownMethod, "Run `bsk install`, then reload the extension at chrome://extensions.";
+    UnknownMethod: UnknownMethod, "Run `bsk install`, then reload the extension at chrome://extensions, or install it again at about:addons.";
     ForeignExtension: PermissionDenied, "The host serves only the extension that `bsk install` registered.";
     WorkerPanicked: BrowserFailed, "The extension has restarted itself and sessions are intact. Observe the page before repeating an action.";
     BrowserError: BrowserFailed, "Run `bsk status` and `bsk tab list` to see where things stand.";
@@ -93,7 +93,7 @@ reasons! {
     // Setting up.
     UpdateFailed: Local, "Nothing was changed. Download the release again, or pass another with --from.";
     SessionsLive: Timeout, "Nothing was changed. Let them finish, or end them with `bsk session stop --all`.";
-    LaunchFailed: BrowserFailed, "Name a Chromium or Chrome for Testing with --executable or BSK_CHROMIUM.";
+    LaunchFailed: BrowserFailed, "Name a Chromium, Chrome for Testing or Firefox with --executable.";
     ProfileInUse: PermissionDenied, "Stop that browser with `bsk browser stop`, or pass another --profile.";
 
     // Arguments.

@@ -80,6 +80,10 @@ impl Broker {
         if self.info.launched.is_some() {
             self.send(ToExtension::Launched).await;
         }
+        // Firefox sets this for its children, also when it was given `--headless`.
+        if std::env::var_os("MOZ_HEADLESS").is_some_and(|it| !it.is_empty()) {
+            self.send(ToExtension::Headless).await;
+        }
     }
 
     pub async fn call(&self, waiter: Waiter, call: Box<RawValue>) {

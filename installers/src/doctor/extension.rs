@@ -8,34 +8,79 @@ use serde_json::Value;
 
 use super::finding::Finding;
 use crate::files::shown;
+use crate::firefox::{self, AddOn};
 use crate::{Layout, Record};
 
 const NAME: &str = "extension";
 
 pub fn absent_extension(layout: &Layout) -> Finding {
-    let manifests = Record::read(layout).unwrap_or_default().manifests;
-    let profiles = manifests.iter().flat_map(|it| fs::read_dir(it.user_data_dir()).into_iter().flatten());
-    let known: Vec<_> = profiles.flatten().filter_map(|profile| state_in(&profile.path())).collect();
-    match known.iter().find(|(_, enabled)| !enabled).or(known.first()) {
-        Some((profile, false)) => Finding::fail(
-            NAME,
-            format!("it is switched off in {}", shown(profile)),
-            "At chrome://extensions, turn on Developer mode and then Lendtab.",
-        ),
-        Some((profile, true)) => Finding::fail(
-            NAME,
-            format!("it was loaded in {}, but has not connected", shown(profile)),
-            "Open that browser. If it is open, Lendtab's popup (Alt+Shift+L) says what is wrong.",
-        ),
-        None => Finding::fail(
-            NAME,
-            "it has not connected, and no registered browser seems to have it",
-            format!(
+    let record = Record::read(layout).unwrap_or_default();
+    let has_firefox = record.firefox.is_some();
+    in_chromium(&record).or_else(|| has_firefox.then(|| in_firefox(layout)).flatten()).unwrap_or_else(|| {
+        let mut ways = Vec::new();
+        if !record.manifests.is_empty() || !has_firefox {
+            ways.push(format!(
                 "Open chrome://extensions, turn on Developer mode, choose \"Load unpacked\" and pick {}",
                 shown(&layout.extension())
-            ),
+            ));
+        }
+        if has_firefox {
+            let [lasting, temporary] = firefox::loading_steps(&layout.xpi());
+            ways.push(format!("For Firefox: {lasting} - {temporary}"));
+        }
+        Finding::fail(
+            NAME,
+            "it has not connected, and no registered browser seems to have it",
+            ways.join(" - "),
+        )
+    })
+}
+
+fn in_chromium(record: &Record) -> Option<Finding> {
+    let known: Vec<_> = record
+        .manifests
+        .iter()
+        .flat_map(|it| children(it.user_data_dir()))
+        .filter_map(|it| state_in(&it))
+        .collect();
+    Some(match known.iter().find(|(_, enabled)| !enabled).or(known.first())? {
+        (profile, false) => {
+            switched_off(profile, "At chrome://extensions, turn on Developer mode and then Lendtab.")
+        }
+        (profile, true) => not_connected(profile),
+    })
+}
+
+fn in_firefox(layout: &Layout) -> Option<Finding> {
+    let folders = firefox::profile_folders().into_iter().chain([layout.profiles.clone()]);
+    let profiles = folders.flat_map(|folder| children(&folder));
+    let (state, profile) = profiles.filter_map(|it| Some((AddOn::in_profile(&it)?, it))).min()?;
+    Some(match state {
+        AddOn::Unsigned => Finding::fail(
+            NAME,
+            format!("Firefox refuses it in {}, as it is unsigned", shown(&profile)),
+            firefox::loading_steps(&layout.xpi()).join(" - "),
         ),
-    }
+        AddOn::TooNew => switched_off(&profile, "That Firefox is too old for it. Update Firefox."),
+        AddOn::Off => switched_off(&profile, "Turn Lendtab on at about:addons."),
+        AddOn::On => not_connected(&profile),
+    })
+}
+
+fn switched_off(profile: &Path, hint: &str) -> Finding {
+    Finding::fail(NAME, format!("it is switched off in {}", shown(profile)), hint)
+}
+
+fn not_connected(profile: &Path) -> Finding {
+    Finding::fail(
+        NAME,
+        format!("it was loaded in {}, but has not connected", shown(profile)),
+        "Open that browser. If it is open, Lendtab's popup (Alt+Shift+L) says what is wrong.",
+    )
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect()
 }
 
 /// The profile, and whether the extension is enabled in it.

@@ -108,5 +108,16 @@ pub fn confinement(connected: bool) -> Vec<Finding> {
     let finding = |it: confined::Confined| {
         Finding::new("confinement", blocker_status(connected), it.to_string()).with_hint(confined::FIX)
     };
-    confined::found().into_iter().map(finding).collect()
+    let snap = confined::firefox_snap().filter(|_| !connected).map(|folder| {
+        let detail = format!(
+            "Firefox is a Snap ({}), so only the desktop's portal can start the host",
+            shown(&folder)
+        );
+        Finding::warn(
+            "confinement",
+            detail,
+            format!("Allow that when asked. If nothing asks: {}", confined::FIX),
+        )
+    });
+    confined::found().into_iter().map(finding).chain(snap).collect()
 }

@@ -5,6 +5,7 @@ mod extension;
 mod finding;
 mod manifests;
 mod policy;
+mod policy_sources;
 mod repair;
 mod shell;
 

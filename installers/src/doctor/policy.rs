@@ -1,18 +1,38 @@
 //! An administrator's browser policies, where they keep the extension or the host out.
 
-use lendtab_protocol::wire::{EXTENSION_ID, HOST_NAME};
+use lendtab_protocol::wire::{EXTENSION_ID, FIREFOX_EXTENSION_ID, HOST_NAME};
 use serde_json::Value;
 
 use super::finding::{Finding, blocker_status};
+use super::policy_sources::{self, Source};
 
 const NAME: &str = "policy";
 
-/// Where one browser's policies come from, and those policies.
-type Source = (String, Result<Value, String>);
+/// A problem, with its remedy.
+type Blocker = (&'static str, String);
 
 pub fn policy(connected: bool) -> Vec<Finding> {
+    let mut findings = [
+        examine(policy_sources::chromium(), blockers, "chrome://policy", connected),
+        examine(policy_sources::firefox(), firefox_blockers, "about:policies", connected),
+    ]
+    .into_iter()
+    .flatten()
+    .collect::<Vec<_>>();
+    if findings.is_empty() {
+        findings.push(Finding::ok(NAME, "none on this machine blocks the extension or the host"));
+    }
+    findings
+}
+
+fn examine(
+    sources: Vec<Source>,
+    blockers: fn(&Value) -> Vec<Blocker>,
+    page: &str,
+    connected: bool,
+) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (place, policies) in sources() {
+    for (place, policies) in sources {
         match policies {
             Ok(policies) => findings.extend(blockers(&policies).into_iter().map(|(problem, remedy)| {
                 Finding::new(NAME, blocker_status(connected), format!("{problem}, in {place}"))
@@ -20,20 +40,18 @@ pub fn policy(connected: bool) -> Vec<Finding> {
             })),
             Err(cause) => {
                 let detail = format!("cannot read {place}: {cause}");
-                findings.push(Finding::warn(NAME, detail, "chrome://policy shows what is in force."));
+                findings.push(Finding::warn(NAME, detail, format!("{page} shows what is in force.")));
             }
         }
-    }
-    if findings.is_empty() {
-        findings.push(Finding::ok(NAME, "none on this machine blocks the extension or the host"));
     }
     findings
 }
 
-/// Each problem, with its remedy.
-fn blockers(policies: &Value) -> Vec<(&'static str, String)> {
-    let has =
-        |list: &Value, item: &str| list.as_array().is_some_and(|it| it.iter().any(|entry| entry == item));
+fn has(list: &Value, item: &str) -> bool {
+    list.as_array().is_some_and(|it| it.iter().any(|entry| entry == item))
+}
+
+fn blockers(policies: &Value) -> Vec<Blocker> {
     let (ours, any) = (&policies["ExtensionSettings"][EXTENSION_ID], &policies["ExtensionSettings"]["*"]);
     let setting = |name| ours.get(name).unwrap_or(&any[name]);
     let (hosts, extensions) = (&policies["NativeMessagingBlocklist"], &policies["ExtensionInstallBlocklist"]);
@@ -72,77 +90,22 @@ fn blockers(policies: &Value) -> Vec<(&'static str, String)> {
     rules.into_iter().filter(|rule| rule.0).map(|(_, problem, remedy)| (problem, remedy)).collect()
 }
 
-#[cfg(all(unix, not(target_os = "macos")))]
-fn sources() -> Vec<Source> {
-    use std::fs;
-    let mut sources = Vec::new();
-    for browser in
-        ["opt/chrome", "opt/chrome_for_testing", "chromium", "chromium-browser", "opt/edge", "brave"]
+/// Firefox has no policy about hosts, and an extension's own settings replace those for `*` as a whole.
+fn firefox_blockers(policies: &Value) -> Vec<Blocker> {
+    let all = &policies["ExtensionSettings"];
+    let settings = all.get(FIREFOX_EXTENSION_ID).unwrap_or(&all["*"]);
+    let may_install = &policies["InstallAddonsPermission"]["Default"];
+    let mut found = Vec::new();
+    if settings["installation_mode"] == "blocked" || has(&settings["blocked_permissions"], "nativeMessaging")
     {
-        let folder = format!("/etc/{browser}/policies/managed");
-        let mut files: Vec<_> =
-            fs::read_dir(&folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
-        files.sort();
-        // The files add up, and a later one wins.
-        let mut merged = serde_json::Map::new();
-        for file in files.iter().filter(|it| it.is_file()) {
-            let text = fs::read(file).map_err(|cause| cause.to_string());
-            match text.and_then(|text| serde_json::from_slice(&text).map_err(|cause| cause.to_string())) {
-                Ok(mut policies) => merged.append(&mut policies),
-                Err(cause) => sources.push((file.display().to_string(), Err(cause))),
-            }
-        }
-        sources.push((folder, Ok(merged.into())));
+        let remedy = format!("allow {FIREFOX_EXTENSION_ID} and its permissions in ExtensionSettings");
+        found.push(("ExtensionSettings blocks the extension", remedy));
     }
-    sources
-}
-
-#[cfg(target_os = "macos")]
-fn sources() -> Vec<Source> {
-    let user = std::env::var("USER").unwrap_or_default();
-    let read = |file: &str| {
-        let plutil =
-            std::process::Command::new("plutil").args(["-convert", "json", "-o", "-", file]).output();
-        let json = plutil.map_err(|cause| cause.to_string())?.stdout;
-        serde_json::from_slice(&json).map_err(|cause| cause.to_string())
-    };
-    ["com.google.Chrome", "org.chromium.Chromium", "com.microsoft.Edge", "com.brave.Browser"]
-        .into_iter()
-        .flat_map(|domain| [format!("{domain}.plist"), format!("{user}/{domain}.plist")])
-        .map(|name| format!("/Library/Managed Preferences/{name}"))
-        .filter(|file| std::path::Path::new(file).is_file())
-        .map(|file| (file.clone(), read(&file)))
-        .collect()
-}
-
-#[cfg(windows)]
-fn sources() -> Vec<Source> {
-    use windows_registry::{CURRENT_USER, Key, LOCAL_MACHINE};
-    let names = |key: &Key| Vec::from_iter(key.values().into_iter().flatten().map(|(name, _)| name));
-    let read = |key: Key| {
-        let mut policies = serde_json::Map::new();
-        for name in names(&key) {
-            // A dictionary is a string of JSON.
-            let json = || serde_json::from_str(&key.get_string(&name).ok()?).ok();
-            let value = key.get_u32(&name).ok().map(Value::from).or_else(json);
-            policies.insert(name, value.unwrap_or_default());
-        }
-        // A list is a key whose values are numbered.
-        for name in key.keys().into_iter().flatten() {
-            let Ok(list) = key.open(&name) else { continue };
-            policies
-                .insert(name, names(&list).iter().filter_map(|item| list.get_string(item).ok()).collect());
-        }
-        Value::from(policies)
-    };
-    let mut sources = Vec::new();
-    for (root_name, root) in [("HKLM", LOCAL_MACHINE), ("HKCU", CURRENT_USER)] {
-        for browser in [r"Google\Chrome", "Chromium", r"Microsoft\Edge", r"BraveSoftware\Brave"] {
-            let path = format!(r"Software\Policies\{browser}");
-            sources.extend(root.open(&path).ok().map(|key| (format!(r"{root_name}\{path}"), Ok(read(key)))));
-        }
+    if (*may_install == false || *may_install == 0) && settings["install_url"].is_null() {
+        let remedy = "lift it, or to install Lendtab through ExtensionSettings".into();
+        found.push(("InstallAddonsPermission forbids installing add-ons", remedy));
     }
-    sources
+    found
 }
 
 #[cfg(test)]
@@ -172,6 +135,21 @@ mod tests {
         ] {
             let found: Vec<_> = blockers(&policies).iter().filter_map(|it| it.0.split(' ').next()).collect();
             assert_eq!(found, Vec::from_iter(named), "{policies}");
+        }
+    }
+
+    #[test]
+    fn firefox_has_its_own_policies() {
+        let blocked = json!({ "installation_mode": "blocked" });
+        let no_hosts = json!({ "blocked_permissions": ["nativeMessaging"] });
+        for (policies, count) in [
+            (json!({ "ExtensionSettings": { "*": blocked } }), 1),
+            (json!({ "ExtensionSettings": { "*": no_hosts } }), 1),
+            (json!({ "ExtensionSettings": { "*": blocked, FIREFOX_EXTENSION_ID: {} } }), 0),
+            (json!({ "InstallAddonsPermission": { "Default": false } }), 1),
+            (json!({ "NativeMessagingBlocklist": ["*"] }), 0),
+        ] {
+            assert_eq!(firefox_blockers(&policies).len(), count, "{policies}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Choosing a browser that obeys `--load-extension`.
+//! Choosing a browser that can be started with the extension loaded.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -7,10 +7,12 @@ use lendtab_protocol::{Error, Reason, Result};
 
 use crate::files::{is_executable, shown};
 use crate::programs::{self, on_path};
-use crate::{Layout, confinement};
+use crate::{Layout, confinement, firefox};
 
 const INSTALL_HINT: &str = "Install Chromium, or Chrome for Testing with `npx @puppeteer/browsers install \
-                       chrome@stable`, and name it with --executable or BSK_CHROMIUM.";
+                       chrome@stable`, and name it with --executable or BSK_CHROMIUM. Or pass --firefox.";
+const FIREFOX_HINT: &str = "Install Firefox ESR, Developer Edition or Nightly, other than as a Snap or Flatpak, \
+                            and name it with --executable or BSK_FIREFOX.";
 
 /// Inside a folder of Puppeteer's or Playwright's downloads.
 const DOWNLOADED: [&str; 6] = [
@@ -24,37 +26,61 @@ const DOWNLOADED: [&str; 6] = [
 
 pub struct Executable {
     pub path: PathBuf,
+    /// What it says that it is, such as `Mozilla Firefox 153.0esr`.
+    version: String,
 }
 
 impl Executable {
-    /// The one that was named, or else the best on this machine.
+    /// The one that was named, or else the best Chromium on this machine.
     pub fn find(named: Option<&Path>) -> Result<Self> {
-        let missing = |message| Error::new(Reason::LaunchFailed, message).with_hint(INSTALL_HINT);
+        Self::choose(named, candidates, "neither Chromium nor Chrome for Testing", INSTALL_HINT)
+    }
+
+    /// The one that was named, or else the best Firefox.
+    pub fn find_firefox(named: Option<&Path>) -> Result<Self> {
+        let found = Self::choose(named, firefox::programs, "no Firefox", FIREFOX_HINT)?;
+        if found.is_firefox() {
+            return Ok(found);
+        }
+        Err(Error::new(Reason::LaunchFailed, format!("{} is not Firefox", shown(&found.path)))
+            .with_hint(FIREFOX_HINT))
+    }
+
+    fn choose(
+        named: Option<&Path>,
+        candidates: fn() -> Vec<PathBuf>,
+        none: &str,
+        hint: &str,
+    ) -> Result<Self> {
+        let missing = |message| Error::new(Reason::LaunchFailed, message).with_hint(hint);
         let path = match named {
             Some(name) => (name.to_str().filter(|it| !it.contains(['/', '\\'])).and_then(on_path))
                 .or_else(|| std::path::absolute(name).ok().filter(|path| is_executable(path)))
                 .ok_or_else(|| missing(format!("there is no program {}", shown(name))))?,
             None => (candidates().into_iter().filter(|path| is_executable(path)))
                 .min_by_key(|path| confinement::of(path).is_some())
-                .ok_or_else(|| missing("found neither Chromium nor Chrome for Testing".into()))?,
+                .ok_or_else(|| missing(format!("found {none}")))?,
         };
-        match confinement::of(&path) {
-            Some(sandbox) => Err(missing(format!(
-                "{} is a {sandbox}, and its sandbox cannot start the host",
-                shown(&path)
-            ))),
-            None => Ok(Self { path }),
+        if let Some(sandbox) = confinement::of(&path) {
+            let message = format!("{} is a {sandbox}, and its sandbox cannot start the host", shown(&path));
+            let hint = if is_named_firefox(&path) { FIREFOX_HINT } else { hint };
+            return Err(missing(message).with_hint(hint));
         }
+        // On Windows, asking for the version opens a window.
+        let version = if cfg!(windows) { None } else { programs::run(&path, "--version").ok() };
+        Ok(Self { path, version: version.unwrap_or_default() })
+    }
+
+    pub fn is_firefox(&self) -> bool {
+        self.version.contains("Firefox") || (self.version.is_empty() && is_named_firefox(&self.path))
     }
 
     /// Whether it is Google's own Chrome, which ignores `--load-extension`.
     pub fn is_branded(&self) -> bool {
-        // On Windows, asking for the version opens a window.
         if cfg!(windows) {
             return self.path.to_string_lossy().contains(r"Google\Chrome\");
         }
-        let version = programs::run(&self.path, "--version").unwrap_or_default();
-        version.contains("Google Chrome") && !version.contains("for Testing")
+        self.version.contains("Google Chrome") && !self.version.contains("for Testing")
     }
 
     pub fn ignores_extension(&self, layout: &Layout) -> Error {
@@ -68,6 +94,10 @@ impl Executable {
     pub(super) fn does_not_start(&self, cause: &io::Error) -> Error {
         Error::new(Reason::LaunchFailed, format!("cannot start {}: {cause}", shown(&self.path)))
     }
+}
+
+fn is_named_firefox(program: &Path) -> bool {
+    program.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("firefox"))
 }
 
 /// The best first. Google Chrome comes last, as the extension has to be loaded into it by hand.

@@ -1,6 +1,7 @@
 //! A browser of Lendtab's own, on a profile that lasts.
 
 mod executable;
+mod firefox;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
@@ -8,8 +9,10 @@ mod system;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 pub use executable::Executable;
+pub use firefox::check_registration_is_free;
 use lendtab_host::LAUNCHED_VARIABLE;
 use lendtab_protocol::{Error, Reason, Result};
 use serde_json::{Value, json};
@@ -18,6 +21,8 @@ use crate::files::{self, failed, shown};
 use crate::{Layout, Record, browsers, programs};
 
 const LOG: &str = "lendtab-launch.log";
+/// For a running browser to take a URL.
+const OPEN_TIMEOUT: Duration = Duration::from_secs(20);
 const FLAGS: [&str; 6] = [
     "--no-first-run",
     "--no-default-browser-check",
@@ -55,6 +60,22 @@ impl Profile {
         Ok(files::lock(&self.folder))
     }
 
+    pub fn is_firefox(&self) -> bool {
+        self.folder.join(firefox::PREFERENCES_FILE).exists()
+    }
+
+    /// Refuses the other kind of browser than the one that has used this profile.
+    pub fn check_fits(&self, browser: &Executable) -> Result<()> {
+        let owner = match browser.is_firefox() {
+            true if self.folder.join("Default").exists() => "Chromium's",
+            false if self.is_firefox() => "Firefox's",
+            _ => return Ok(()),
+        };
+        let message =
+            format!("the profile {} is {owner}, so {} cannot use it", self.name, shown(&browser.path));
+        Err(Error::new(Reason::InvalidArgument, message).with_hint("Pass another --profile."))
+    }
+
     pub fn is_in_use(&self) -> bool {
         system::is_in_use(&self.folder)
     }
@@ -70,8 +91,20 @@ impl Profile {
         !self.is_in_use() && system::clear_lock(&self.folder)
     }
 
-    /// Starts the browser, apart from this process and its terminal.
-    pub fn start(&self, browser: &Executable, layout: &Layout, headless: bool) -> Result<Child> {
+    /// Starts the browser on this page, apart from this process and its terminal.
+    pub fn start(&self, browser: &Executable, layout: &Layout, headless: bool, page: &str) -> Result<Child> {
+        let mut command = self.command(browser);
+        match browser.is_firefox() {
+            true => firefox::prepare(&self.folder, layout, headless, &mut command)?,
+            false => self.prepare_chromium(layout, headless, &mut command)?,
+        }
+        let log = self.folder.join(LOG);
+        command.arg(page).env(LAUNCHED_VARIABLE, &self.name);
+        command.stderr(File::create(&log).map_err(failed("write", &log))?);
+        system::spawn_detached(&mut command, &self.folder).map_err(|cause| browser.does_not_start(&cause))
+    }
+
+    fn prepare_chromium(&self, layout: &Layout, headless: bool, command: &mut Command) -> Result<()> {
         // Without Developer mode, reloading the extension for an update would disable it.
         let preferences = self.folder.join("Default/Preferences");
         if !preferences.exists() {
@@ -82,34 +115,35 @@ impl Profile {
             return Err(Error::new(Reason::LaunchFailed, message)
                 .with_hint("Set XDG_DATA_HOME to a folder whose path has none."));
         }
-        let log = self.folder.join(LOG);
-        let mut command = self.command(browser);
         command.args(FLAGS).arg(format!("--load-extension={}", layout.extension().display()));
         if headless {
             command.args(["--headless", "--screen-info={1600x1000}"]);
         }
-        // A page named here sometimes never loads.
-        command.arg("about:blank").env(LAUNCHED_VARIABLE, &self.name);
-        command.stderr(File::create(&log).map_err(failed("write", &log))?);
-        system::spawn_detached(&mut command, &self.folder).map_err(|cause| browser.does_not_start(&cause))
+        Ok(())
     }
 
     /// Has the running browser open a page, as a click on a link in another application would.
     pub fn open(&self, browser: &Executable, url: &str) -> Result<()> {
-        match self.command(browser).arg(url).stderr(Stdio::null()).status() {
-            Ok(status) if status.success() => Ok(()),
-            Ok(status) => {
-                Err(Error::new(Reason::LaunchFailed, format!("the browser did not take the URL: {status}")))
-            }
-            Err(cause) => Err(browser.does_not_start(&cause)),
-        }
+        let child = self.command(browser).arg(url).stderr(Stdio::null()).spawn();
+        let mut child = child.map_err(|cause| browser.does_not_start(&cause))?;
+        let why = match programs::wait(&mut child, OPEN_TIMEOUT) {
+            Ok(status) if status.success() => return Ok(()),
+            Ok(status) => status.to_string(),
+            Err(cause) => cause.to_string(),
+        };
+        let error = Error::new(Reason::LaunchFailed, format!("the browser did not take the URL: {why}"));
+        Err(error.with_hint("Open it in that browser by hand, or in a session with `bsk navigate`."))
     }
 
     fn command(&self, browser: &Executable) -> Command {
         let mut command = Command::new(&browser.path);
-        command.arg(format!("--user-data-dir={}", self.folder.display()));
-        // Chromium will not start as root with its sandbox.
-        command.args(system::is_root().then_some("--no-sandbox"));
+        if browser.is_firefox() {
+            command.arg("--profile").arg(&self.folder);
+        } else {
+            command.arg(format!("--user-data-dir={}", self.folder.display()));
+            // Chromium will not start as root with its sandbox.
+            command.args(system::is_root().then_some("--no-sandbox"));
+        }
         command.current_dir(&self.folder).stdin(Stdio::null()).stdout(Stdio::null());
         command
     }
@@ -120,7 +154,7 @@ impl Profile {
             Error::new(Reason::ProfileInUse, format!("the browser on profile {} is out of reach", self.name))
                 .with_hint("Stop it where it was started: outside this sandbox, or on the other machine.")
         })?;
-        system::end(pid, force)
+        system::end(pid, force, self.is_firefox())
             .map_err(|cause| Error::new(Reason::LocalFailure, format!("cannot end process {pid}: {cause}")))
     }
 

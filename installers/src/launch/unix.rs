@@ -19,10 +19,13 @@ pub fn create_private(folder: &Path) -> io::Result<()> {
 }
 
 pub fn is_in_use(profile: &Path) -> bool {
-    database_lock(profile).is_some() || named_process(profile).is_some()
+    firefox_lock(profile).is_some() || database_lock(profile).is_some() || named_process(profile).is_some()
 }
 
 pub fn pid(profile: &Path) -> Option<u32> {
+    if let Some(lock) = firefox_lock(profile) {
+        return lock.pid.map(|pid| pid.as_raw_pid() as u32);
+    }
     // Only a process that the kernel and the link agree on, or that shows the profile among its arguments.
     let named = named_in_lock(profile)?;
     let holds_it = database_lock(profile).is_some_and(|lock| lock.pid == Some(named));
@@ -33,10 +36,16 @@ pub fn pid(profile: &Path) -> Option<u32> {
 /// The kernel's lock on one of the profile's databases. Unlike a process id it ends with its holder, and
 /// shows from another PID namespace or container.
 fn database_lock(profile: &Path) -> Option<Flock> {
-    fs::read_dir(profile.join("Default")).ok()?.flatten().find_map(|database| {
-        let file = File::open(database.path().join("LOCK")).ok()?;
-        process::fcntl_getlk(file, &FlockType::WriteLock.into()).ok()?
-    })
+    fs::read_dir(profile.join("Default")).ok()?.flatten().find_map(|it| lock_on(&it.path().join("LOCK")))
+}
+
+/// Firefox goes by the kernel's lock itself, so it leaves none to clear.
+fn firefox_lock(profile: &Path) -> Option<Flock> {
+    lock_on(&profile.join(".parentlock"))
+}
+
+fn lock_on(file: &Path) -> Option<Flock> {
+    process::fcntl_getlk(File::open(file).ok()?, &FlockType::WriteLock.into()).ok()?
 }
 
 fn named_in_lock(profile: &Path) -> Option<Pid> {
@@ -69,10 +78,12 @@ pub fn spawn_detached(command: &mut Command, _profile: &Path) -> io::Result<Chil
     unsafe { command.pre_exec(|| Ok(process::setsid().map(drop)?)) }.spawn()
 }
 
-pub fn end(pid: u32, force: bool) -> io::Result<()> {
+pub fn end(pid: u32, force: bool, is_firefox: bool) -> io::Result<()> {
     let pid = Pid::from_raw(pid as i32).ok_or(io::ErrorKind::InvalidInput)?;
     // SIGTERM means to Chromium that the desktop is ending, and it may drop its newest cookies.
-    match process::kill_process(pid, if force { Signal::KILL } else { Signal::INT }) {
+    // Firefox quits in good order only for that one.
+    let polite = if is_firefox { Signal::TERM } else { Signal::INT };
+    match process::kill_process(pid, if force { Signal::KILL } else { polite }) {
         Err(rustix::io::Errno::SRCH) => Ok(()),
         outcome => Ok(outcome?),
     }

@@ -6,6 +6,8 @@ use std::process::{Child, Command};
 
 /// The browser keeps this open for as long as it runs.
 const LOCK_FILE: &str = "lockfile";
+/// Firefox's, which stays when it has quit.
+const FIREFOX_LOCK_FILE: &str = "parent.lock";
 const PID_FILE: &str = "lendtab-launch.pid";
 const ERROR_SHARING_VIOLATION: i32 = 32;
 const DETACHED_PROCESS: u32 = 0x8;
@@ -21,14 +23,17 @@ pub fn create_private(folder: &Path) -> io::Result<()> {
 }
 
 pub fn is_in_use(profile: &Path) -> bool {
-    let opened = OpenOptions::new().write(true).open(profile.join(LOCK_FILE));
-    opened.is_err_and(|cause| cause.raw_os_error() == Some(ERROR_SHARING_VIOLATION))
+    [LOCK_FILE, FIREFOX_LOCK_FILE].iter().any(|name| {
+        let opened = OpenOptions::new().write(true).open(profile.join(name));
+        opened.is_err_and(|cause| cause.raw_os_error() == Some(ERROR_SHARING_VIOLATION))
+    })
 }
 
 pub fn pid(profile: &Path) -> Option<u32> {
     // A browser that was started by hand has taken the lock long after we noted our own.
     let time = |name| fs::metadata(profile.join(name)).and_then(|file| file.modified()).ok();
-    let is_later = time(LOCK_FILE)?.duration_since(time(PID_FILE)?).is_ok_and(|gap| gap.as_secs() > 30);
+    let locked = time(LOCK_FILE).or_else(|| time(FIREFOX_LOCK_FILE))?;
+    let is_later = locked.duration_since(time(PID_FILE)?).is_ok_and(|gap| gap.as_secs() > 30);
     fs::read_to_string(profile.join(PID_FILE)).ok()?.parse().ok().filter(|_| !is_later && is_in_use(profile))
 }
 
@@ -57,8 +62,13 @@ fn keep_standard_handles() {
     }
 }
 
-pub fn end(pid: u32, force: bool) -> io::Result<()> {
+pub fn end(pid: u32, force: bool, is_firefox: bool) -> io::Result<()> {
     // A headless browser has no window to take the polite request, so its refusal is no error.
-    let forcing: &[&str] = if force { &["/F", "/T"] } else { &[] };
+    let forcing: &[&str] = match force {
+        true => &["/F", "/T"],
+        // Its windows belong to a child of the process that we started.
+        false if is_firefox => &["/T"],
+        false => &[],
+    };
     Command::new("taskkill").args(["/PID", &pid.to_string()]).args(forcing).output().map(drop)
 }

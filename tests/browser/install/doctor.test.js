@@ -5,7 +5,7 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { BSK } from "../../support/bsk.js";
-import { EXTENSION_ID, eventually, startRig, until } from "../../support/index.js";
+import { EXTENSION_ID, eventually, needs, startRig, until } from "../../support/index.js";
 import { submitForm } from "../../support/system/user.js";
 
 const rig = await startRig({ preferences: { extensions: { ui: { developer_mode: true } } } });
@@ -62,6 +62,19 @@ test("a policy that blocks the host is named", async () => {
   assert.match(found.text, /add dev.lendtab.host to NativeMessagingAllowlist/);
 });
 
+test("a policy of Firefox's that blocks the extension is named", async () => {
+  const folder = path.join(rig.dir, "etc-firefox/policies");
+  await mkdir(folder, { recursive: true });
+  const policies = { ExtensionSettings: { "*": { installation_mode: "blocked" } } };
+  await writeFile(path.join(folder, "policies.json"), JSON.stringify({ policies }));
+  const managed = ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc"];
+  const command = [...managed, "--bind", path.dirname(folder), "/etc/firefox", BSK];
+  const env = { BSK_HOME: path.join(rig.dir, "unconnected"), BSK_DOCTOR_BROWSER_WAIT_MS: "0" };
+  const found = await examine(bsk.with({ command, env }));
+  assert.equal(found.policy, "fail", found.text);
+  assert.match(found.text, /allow lendtab@lendtab.dev/);
+});
+
 test("a session outlives the sandbox of each command, and a restart of the host", async () => {
   await sandboxed("daemon", "start");
   await submitForm(sandboxed, server);
@@ -86,18 +99,22 @@ test("daemon stop ends the sessions and a daemon start --foreground in another s
   assert.deepEqual(await bsk.json("session", "list"), []);
 });
 
-test("an extension that cannot read pages, or is not the installed build, is named, and --fix reloads it", async () => {
-  const { extensionDir } = rig.browser;
-  await rm(path.join(extensionDir, "probe.js"));
-  const manifest = path.join(extensionDir, "manifest.json");
-  await writeFile(manifest, (await readFile(manifest, "utf8")).replace(/\(\w{8}\)/, "(another)"));
-  const broken = await examine();
-  assert.deepEqual([broken.code, broken.page, broken.versions], [1, "fail", "fail"], broken.text);
+test(
+  "an extension that cannot read pages, or is not the installed build, is named, and --fix reloads it",
+  needs("reloading from disk"),
+  async () => {
+    const { extensionDir } = rig.browser;
+    await rm(path.join(extensionDir, "probe.js"));
+    const manifest = path.join(extensionDir, "manifest.json");
+    await writeFile(manifest, (await readFile(manifest, "utf8")).replace(/\(\w{8}\)/, "(another)"));
+    const broken = await examine();
+    assert.deepEqual([broken.code, broken.page, broken.versions], [1, "fail", "fail"], broken.text);
 
-  // Now the browser runs the damaged build, so the fix has to write the files and then reload them.
-  await bsk.run("reload-extension");
-  await until(async () => (await witness.management.get(EXTENSION_ID)).versionName.includes("another"));
-  const fixed = await examine(bsk, "--fix");
-  assert.deepEqual([fixed.code, fixed.page, fixed.versions], [0, "ok", "ok"], fixed.text);
-  assert.doesNotMatch((await witness.management.get(EXTENSION_ID)).versionName, /another/);
-});
+    // Now the browser runs the damaged build, so the fix has to write the files and then reload them.
+    await bsk.run("reload-extension");
+    await until(async () => (await witness.management.get(EXTENSION_ID)).versionName.includes("another"));
+    const fixed = await examine(bsk, "--fix");
+    assert.deepEqual([fixed.code, fixed.page, fixed.versions], [0, "ok", "ok"], fixed.text);
+    assert.doesNotMatch((await witness.management.get(EXTENSION_ID)).versionName, /another/);
+  },
+);

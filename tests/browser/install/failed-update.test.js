@@ -5,7 +5,7 @@ import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { BSK, ROOT } from "../../support/bsk.js";
-import { startRig } from "../../support/index.js";
+import { isFirefox, needs, startRig } from "../../support/index.js";
 import { output } from "../../support/system/processes.js";
 import { endAtExit, ordinaryUser, submitForm } from "../../support/system/user.js";
 
@@ -24,10 +24,14 @@ test("on a terminal, install waits until the browser has connected", async () =>
   await user.run(`${dist}/bsk`, "install", "--prefix", ".local");
   const waiting = atTerminal("bsk install");
   endAtExit(await bsk.json("browser", "launch", "--headless"));
-  assert.match((await waiting).output, /Waiting for the extension.*Connected to Chrom/s);
+  const connected = new RegExp(
+    `Waiting for the extension.*Connected to ${isFirefox ? "Firefox" : "Chrom"}`,
+    "s",
+  );
+  assert.match((await waiting).output, connected);
 });
 
-test("a release whose extension never connects is taken back", async () => {
+test("a release whose extension never connects is taken back", needs("reloading from disk"), async () => {
   let program = (await readFile(BSK)).toString("latin1");
   program = program.replace(/("version_name": "[^"]*)\w{8}\)/g, "$1broken00)");
   program = program.replaceAll("  hostPort.connect();", "//hostPort.connect();");

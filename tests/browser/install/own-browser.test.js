@@ -5,14 +5,14 @@ import { mkdir, readFile, readlink, rm, symlink, writeFile } from "node:fs/promi
 import path from "node:path";
 import test from "node:test";
 import { BSK } from "../../support/bsk.js";
-import { EXTENSION_ID, startRig, until } from "../../support/index.js";
+import { EXTENSION_ID, isFirefox, startRig, until } from "../../support/index.js";
 import { end } from "../../support/system/processes.js";
-import { endAtExit, quietBrowser } from "../../support/system/user.js";
+import { endAtExit, launchEnv } from "../../support/system/user.js";
 
 const rig = await startRig({ browser: false });
 await rig.useDisplay();
 const { server, display } = rig;
-const bsk = rig.bsk.with({ env: { BSK_CHROMIUM: quietBrowser(rig) } });
+const bsk = rig.bsk.with({ env: launchEnv(rig) });
 const visits = server.page(`<title>Visits</title><script>
   localStorage.visits = Number(localStorage.visits ?? 0) + 1;
   report("visit", { visits: localStorage.visits, cookie: document.cookie });
@@ -25,6 +25,7 @@ async function launch(...args) {
   return launched;
 }
 
+const LOCK = isFirefox ? "lock" : "SingletonLock";
 let browser;
 
 test("it opens the page as the person's tab, with throttling off and no debugging port", async () => {
@@ -36,9 +37,13 @@ test("it opens the page as the person's tab, with throttling off and no debuggin
     /127/,
   );
   const flags = await readFile(`/proc/${browser.pid}/cmdline`, "utf8");
-  assert.match(flags, /--disable-background-timer-throttling/);
-  assert.doesNotMatch(flags, /remote-debugging/);
-  assert.equal(flags.includes("--no-sandbox"), process.getuid() === 0);
+  assert.doesNotMatch(flags, /remote-debugging|marionette/);
+  if (isFirefox) {
+    assert.match(await readFile(`${browser.profile_dir}/user.js`, "utf8"), /budget_timer_throttling", false/);
+  } else {
+    assert.match(flags, /--disable-background-timer-throttling/);
+    assert.equal(flags.includes("--no-sandbox"), process.getuid() === 0);
+  }
   await bsk("session", "stop", "--all");
 });
 
@@ -48,11 +53,11 @@ test("focus brings it in front of another application", async (t) => {
   const active = () => display.run("xdotool", "getactivewindow", "getwindowname");
   await until(async () => (await display.run("wmctrl", "-a", "Editor").then(active)) === "Editor");
   await bsk("browser", "focus");
-  assert.match(await active(), /Chrom/);
+  assert.match(await active(), isFirefox ? /Firefox/ : /Chrom/);
 });
 
 test("a live lock stays, even where its process cannot be seen", async () => {
-  const lock = path.join(browser.profile_dir, "SingletonLock");
+  const lock = path.join(browser.profile_dir, LOCK);
   const holder = await readlink(lock);
   assert.deepEqual(await launch(), { ...browser, status: "running" });
   const blind = bsk.with({ command: [..."bwrap --unshare-pid --dev-bind / / --proc /proc".split(" "), BSK] });
@@ -65,16 +70,22 @@ test("after a stop and a dead lock, the profile starts again with its cookies an
   assert.equal((await bsk.json("browser", "stop")).status, "stopped");
   assert.equal((await bsk.json("browser", "stop", "--profile", "work")).status, "not_running");
   // As a container leaves it: another host's name, and an id that some other process has now.
-  await symlink(`gone-${process.pid}`, path.join(browser.profile_dir, "SingletonLock"));
-  const file = path.join(browser.profile_dir, "Default/Preferences");
-  const preferences = JSON.parse(await readFile(file, "utf8"));
-  preferences.extensions.settings[EXTENSION_ID].user_scripts_enabled = true;
-  await writeFile(file, JSON.stringify(preferences));
+  const lock = path.join(browser.profile_dir, LOCK);
+  if (isFirefox) {
+    await rm(lock, { force: true });
+    await symlink(`192.0.2.1:+${process.pid}`, lock);
+  } else {
+    await symlink(`gone-${process.pid}`, lock);
+    const file = path.join(browser.profile_dir, "Default/Preferences");
+    const preferences = JSON.parse(await readFile(file, "utf8"));
+    preferences.extensions.settings[EXTENSION_ID].user_scripts_enabled = true;
+    await writeFile(file, JSON.stringify(preferences));
+  }
 
   const { session_id } = await launch("--headless", visits);
   await server.reported("visit", { visits: "2", cookie: "seed=kale" });
   assert.match(await bsk("observe", "--session", session_id), /Visits/);
-  assert.match(await bsk("self-check"), /user_scripts=true/);
+  if (!isFirefox) assert.match(await bsk("self-check"), /user_scripts=true/);
   await bsk("browser", "stop");
 });
 

@@ -5,7 +5,7 @@ import { chmod, cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { BSK, ROOT } from "../../support/bsk.js";
-import { startRig, until } from "../../support/index.js";
+import { isFirefox, startRig, until } from "../../support/index.js";
 import { output } from "../../support/system/processes.js";
 import { endAtExit, ordinaryUser, submitForm } from "../../support/system/user.js";
 
@@ -25,7 +25,8 @@ async function publishNext() {
   const field = '"version_name": "';
   assert.equal(program.indexOf(field), program.lastIndexOf(field), "the extension is embedded twice");
   const stamp = program.indexOf(")", program.indexOf(field));
-  program.write("next1234", stamp - 8);
+  const build = program.toString("latin1", stamp - 9, stamp + 1);
+  for (let at = program.indexOf(build); at >= 0; at = program.indexOf(build)) program.write("(next1234)", at);
   await writeFile(`${next}-bsk`, program, { mode: 0o755 });
   await pack(ROOT, "--binary", `${next}-bsk`, "--out", next);
   for (const name of await readdir(next)) {
@@ -86,8 +87,13 @@ test("an update waits for the live session, then the same browser runs the new e
   await bsk("session", "stop", session);
   assert.equal((await update.json()).status, "updated");
   assert.ok(await isNew());
+  if (isFirefox) {
+    assert.match(update.warnings(), /still runs the old extension: run `bsk browser stop/);
+    await bsk("browser", "stop");
+    endAtExit(await bsk.json("browser", "launch", "--headless"));
+  }
   assert.match(await bsk("self-check"), /outdated=false/);
-  assert.match(await bsk("doctor"), /^ok +binary /);
+  assert.match(await bsk("doctor"), /^ok +binary .*^ok +versions /ms);
   await submitForm(bsk, server);
   assert.equal((await bsk.json("update", "--from", archive)).status, "up_to_date");
 });

@@ -8,12 +8,12 @@ import test from "node:test";
 import { BSK } from "../../support/bsk.js";
 import { noteCommand } from "../../support/coverage.js";
 import { startRig } from "../../support/index.js";
-import { endAtExit, quietBrowser, submitForm } from "../../support/system/user.js";
+import { endAtExit, launchEnv, submitForm } from "../../support/system/user.js";
 
 const rig = await startRig({ browser: false });
 await rig.useDisplay();
 const { server } = rig;
-const bsk = rig.bsk.with({ env: { BSK_CHROMIUM: quietBrowser(rig) } });
+const bsk = rig.bsk.with({ env: launchEnv(rig) });
 const SKILL = path.join(rig.env.HOME, ".claude/skills/lendtab/SKILL.md");
 
 test("a launched browser works, also through a relay and after its host is replaced", async () => {

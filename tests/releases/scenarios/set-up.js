@@ -3,7 +3,7 @@
 import { writeFile } from "node:fs/promises";
 import { machine } from "node:os";
 import path from "node:path";
-import { endAtExit, quietBrowser } from "../../support/system/user.js";
+import { endAtExit, launchEnv } from "../../support/system/user.js";
 
 /** A `release.json` that offers a far newer release. */
 export const NEWER_RELEASE = JSON.stringify({
@@ -14,7 +14,7 @@ export const NEWER_RELEASE = JSON.stringify({
 
 export async function runSetUpCommands(rig, { step }) {
   await rig.useDisplay();
-  const bsk = rig.bsk.with({ env: { BSK_CHROMIUM: quietBrowser(rig) } });
+  const bsk = rig.bsk.with({ env: launchEnv(rig) });
   await step("status !no_browser", bsk.with({ env: { BSK_BROWSER_WAIT_MS: "1" } }), "status");
   await step("install", bsk, "install", "--user-data-dir", "profile", "--prefix", "tools");
   await step("install-skill", bsk, "install-skill", "--harness", "claude-code");

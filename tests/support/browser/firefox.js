@@ -1,7 +1,8 @@
 // Firefox, as the tests start it and as the person sees it. No remote protocol is on.
 
-import { cp, mkdir, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { output } from "../system/processes.js";
 import { startSocks } from "./socks.js";
 
 export const EXTENSION_ID = "lendtab@lendtab.dev";
@@ -63,10 +64,10 @@ const PREFS = {
 
 /** Installs Lendtab in a profile, and gives the command that starts Firefox on it. */
 export async function prepare(rig, profile, witnessDir, { prefs }) {
-  const { extension_dir } = await rig.bsk.json("install", "--user-data-dir", profile);
+  const { firefox_xpi } = await rig.bsk.json("install", "--firefox");
   // Unpacked, so that a test can change its files. A file that is named after an extension points to its folder.
   const extensionDir = `${profile}-extension`;
-  await cp(extension_dir, extensionDir, { recursive: true });
+  await output("python3", ["-m", "zipfile", "--extract", firefox_xpi, extensionDir]);
   await mkdir(path.join(profile, "extensions"), { recursive: true });
   await writeFile(path.join(profile, "extensions", EXTENSION_ID), extensionDir);
   await writeFile(path.join(profile, "extensions/witness@lendtab.dev"), witnessDir);

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use lendtab_host::Home;
 use lendtab_host::client::{Failure, discover};
-use lendtab_installers::Layout;
 use lendtab_installers::launch::reload_could_disable;
-use lendtab_protocol::commands::{Health, ReloadExtension, RestartHost, SelfCheck};
+use lendtab_installers::{Layout, xpi_build};
+use lendtab_protocol::commands::{CheckExtension, Health, ReloadExtension, RestartHost, SelfCheck};
+use lendtab_protocol::text::one_line;
 use lendtab_protocol::wire::{HostInfo, Scope};
 use lendtab_protocol::{Error, Reason, Request, Result};
 
@@ -30,6 +31,28 @@ pub fn is_relayed() -> bool {
 
 pub fn host_of(browser: &Browser) -> Option<&HostInfo> {
     browser.described.as_ref().ok().map(|(host, _)| host)
+}
+
+pub fn is_firefox(browser: &Browser) -> bool {
+    browser.brand() == Some("Firefox")
+}
+
+/// With the layout, a Firefox can tell whether its copy of the extension is the installed one.
+pub async fn health(browser: &Browser, layout: Option<&Layout>) -> Result<Health> {
+    let xpi_build = layout.filter(|_| is_firefox(browser)).and_then(xpi_build);
+    ask(browser, CheckExtension { xpi_build, ..Default::default() }).await
+}
+
+/// Firefox runs a copy of the XPI, which neither it nor we can replace while it runs.
+pub fn how_to_renew_firefox(layout: &Layout, browser: &Browser) -> String {
+    let xpi = one_line(&layout.xpi().to_string_lossy());
+    match host_of(browser).and_then(|host| host.launched.as_ref()) {
+        Some(name) => format!("run `bsk browser stop --profile {name}`, and launch it again"),
+        None => format!(
+            "while no session is live, install {xpi} again at about:addons, or for a temporary add-on press \
+             Reload at about:debugging"
+        ),
+    }
 }
 
 /// Such as `Chromium 156 (0123abcd)`.
@@ -72,7 +95,12 @@ pub async fn live_sessions(home: &Home) -> Result<usize> {
 /// Has a browser run the installed code. If that must be left to the person, gives what to tell them.
 /// It is an error if the browser does not come back.
 pub async fn renew(layout: &Layout, browser: &Browser) -> Result<Option<String>> {
-    let left = |what| Ok(Some(format!("{} still runs the old extension: {what}", name_of(browser))));
+    let left = |what: &str| Ok(Some(format!("{} still runs the old extension: {what}", name_of(browser))));
+    if is_firefox(browser) {
+        let is_outdated = health(browser, Some(layout)).await.map_or(true, |it| it.outdated);
+        restart(&layout.home, browser).await?;
+        return if is_outdated { left(&how_to_renew_firefox(layout, browser)) } else { Ok(None) };
+    }
     let Ok(Health { outdated, .. }) = ask(browser, SelfCheck::default()).await else {
         return left("reload it at chrome://extensions");
     };
@@ -109,6 +137,11 @@ async fn wait_for_reconnect(home: &Home, before: &Browser) -> Result<()> {
         }
         tokio::time::sleep(POLL_INTERVAL).await;
     }
+    let step = if is_firefox(before) {
+        "Turn Lendtab off and on at about:addons"
+    } else {
+        "Reload Lendtab at chrome://extensions"
+    };
     Err(Error::new(Reason::NoBrowser, format!("{} did not connect again", name_of(before)))
-        .with_hint("Reload Lendtab at chrome://extensions, then run `bsk doctor`."))
+        .with_hint(format!("{step}, then run `bsk doctor`.")))
 }

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use lendtab_installers::{Browsers, Layout, Plan, Prefix, Record, harness};
-use lendtab_protocol::commands::{RestartHost, SelfCheck};
+use lendtab_protocol::commands::RestartHost;
 use lendtab_protocol::wire::Scope;
 use lendtab_protocol::{Error, Millis, Reason, Result};
 use serde_json::json;
@@ -64,7 +64,7 @@ async fn confirm(layout: &Layout, timeout: Millis, output: Output) -> Result<Vec
     }
     for browser in &browsers {
         browser.described.as_ref().map_err(Error::clone)?;
-        if hosts::ask(browser, SelfCheck::default()).await.map_or(true, |health| health.outdated) {
+        if hosts::health(browser, Some(layout)).await.map_or(true, |health| health.outdated) {
             hosts::renew(layout, browser).await?.iter().for_each(|left| output.warn(left));
         }
     }

@@ -18,6 +18,18 @@ pub struct SelfCheck {
     pub url: Option<String>,
 }
 
+/// Ask one extension about its own condition
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckExtension {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub check: SelfCheck,
+    /// The build in the installed XPI, which an extension that runs from a copy cannot see
+    #[arg(long)]
+    pub xpi_build: Option<String>,
+}
+
 /// Reload the extension, if its files have changed and no session is live
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 pub struct ReloadExtension {}
@@ -49,7 +61,7 @@ impl fmt::Display for Health {
 }
 
 declare! {
-    SelfCheck: Policy::MAINTENANCE, |_| CallInfo::default();
+    CheckExtension: Policy::MAINTENANCE, |_| CallInfo::default();
     ReloadExtension: Policy::MAINTENANCE, |_| CallInfo::default();
     RestartHost: Policy::MAINTENANCE, |_| CallInfo::default();
     FocusBrowser: Policy::MAINTENANCE, |_| CallInfo::default();
@@ -60,7 +72,7 @@ declare_replies! {
 }
 
 declare_client! {
-    SelfCheck: ClientPolicy::internal(ScopeFlags::BROWSER);
+    CheckExtension: ClientPolicy::internal(ScopeFlags::BROWSER);
     ReloadExtension: ClientPolicy::internal(ScopeFlags::BROWSER);
     RestartHost: ClientPolicy::internal(ScopeFlags::BROWSER);
     FocusBrowser: ClientPolicy::internal(ScopeFlags::BROWSER);

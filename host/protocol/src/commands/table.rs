@@ -43,7 +43,7 @@ commands! {
     Browser by dispatch_browser as BrowserCommand {
         "describe": Describe -> Description, Read, Internal, 5;
         "crash-worker": CrashWorker -> Description, Write, Internal, 5;
-        "self-check": SelfCheck -> Health, Read, Internal, 5;
+        "self-check": CheckExtension -> Health, Read, Internal, 5, was SelfCheck -> Health;
         "reload-extension": ReloadExtension -> Health, Write, Internal, 5;
         "restart-host": RestartHost -> Health, Write, Internal, 5;
         "focus-browser": FocusBrowser -> Health, Write, Internal, 5;

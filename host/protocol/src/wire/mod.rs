@@ -137,7 +137,7 @@ impl Version {
             Side::Client => "Update bsk: the one you ran is older than the one the browser uses.",
             Side::Host => "Update the host: run `bsk install` with the newer bsk, then reload the extension.",
             Side::Extension => {
-                "Update the extension: run `bsk install`, then reload it at chrome://extensions."
+                "Update the extension: run `bsk install`, then reload it at chrome://extensions, or install it again at about:addons."
             }
         };
         let message = format!("{} is older than {}", label(older), label(newer));
@@ -187,6 +187,8 @@ pub enum ToExtension {
     Hello(Version),
     /// Follows `hello` in a browser that `bsk browser launch` started.
     Launched,
+    /// Follows `hello` where Firefox was told to show no window, which its extensions cannot see.
+    Headless,
     /// `id` is unique for this host's life.
     Call {
         id: u64,

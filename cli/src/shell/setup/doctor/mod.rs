@@ -9,13 +9,13 @@ use std::time::Duration;
 use lendtab_host::Home;
 use lendtab_installers::doctor::{self as checks, Finding, Status};
 use lendtab_installers::{Layout, harness};
-use lendtab_protocol::commands::{Health, SelfCheck};
+use lendtab_protocol::commands::Health;
 use lendtab_protocol::wire::{PRODUCT_VERSION, Scope};
 use lendtab_protocol::{Error, Millis, Reason, Result};
 use serde::Serialize;
 
 use super::extension::EXTENSION;
-use super::hosts::{self, is_relayed, name_of};
+use super::hosts::{self, is_firefox, is_relayed, name_of};
 use crate::args::setup::DoctorArgs;
 use crate::client::discovery::{self, Browser};
 use crate::shell::output::Output;
@@ -146,7 +146,7 @@ impl Diagnosis {
         for (index, browser) in browsers.iter().enumerate() {
             match &browser.described {
                 Err(error) if is_denied(browser) => found.add(failure("socket", error)),
-                _ => found.examine(index, browser, installed.is_some()).await,
+                _ => found.examine(index, browser, installed).await,
             }
         }
         journal::check(home, &browsers, installed.is_some()).await.into_iter().for_each(|it| found.add(it));
@@ -172,7 +172,7 @@ impl Diagnosis {
         self.lines.push((finding, fix));
     }
 
-    async fn examine(&mut self, index: usize, browser: &Browser, can_renew: bool) {
+    async fn examine(&mut self, index: usize, browser: &Browser, installed: Option<&Layout>) {
         let name = name_of(browser);
         self.add(Finding::ok("socket", format!("a host listens at {}", browser.endpoint.path)));
         let (host, described) = match &browser.described {
@@ -182,16 +182,23 @@ impl Diagnosis {
             }
             Err(error) => return self.add(failure("extension", error)),
         };
-        let health = hosts::ask(browser, SelfCheck::default()).await;
+        let health = hosts::health(browser, installed).await;
         let (host, extension) = (&host.version.product, &described.browser.extension_version);
         let detail = format!("{name}: bsk {PRODUCT_VERSION}, host {host}, extension {extension}");
         let is_outdated = health.as_ref().map_or(true, |health| health.outdated);
-        let fix = can_renew.then_some(Fix::Renew(index));
+        let fix = installed.map(|_| Fix::Renew(index));
         let hint =
             "Run `bsk doctor --fix` while no session is live, or reload Lendtab at chrome://extensions.";
         if is_outdated {
             let detail = format!("{detail}, which is not the build that is installed now");
-            self.lines.push((Finding::fail("versions", detail, hint), fix));
+            self.lines.push(match installed.filter(|_| is_firefox(browser)) {
+                // Its copy is whole, so it still works.
+                Some(layout) => {
+                    let hint = format!("To update it, {}.", hosts::how_to_renew_firefox(layout, browser));
+                    (Finding::warn("versions", detail, hint), fix.filter(|_| host != PRODUCT_VERSION))
+                }
+                None => (Finding::fail("versions", detail, hint), fix),
+            });
         } else if host != PRODUCT_VERSION {
             let hint = "Run `bsk install` with the newer bsk, then `bsk daemon restart`.";
             self.lines.push((Finding::fail("versions", detail, hint), fix));
@@ -206,7 +213,10 @@ impl Diagnosis {
             Ok(_) => self.add(Finding::warn(
                 "user-scripts",
                 format!("off in {name}, so `evaluate` fails on pages that forbid eval"),
-                "If you need that, turn on “Allow User Scripts” under Details for Lendtab at chrome://extensions.",
+                match is_firefox(browser) {
+                    true => "If you need that, turn on the optional permission for scripts, under Permissions for Lendtab at about:addons.",
+                    false => "If you need that, turn on “Allow User Scripts” under Details for Lendtab at chrome://extensions.",
+                },
             )),
             Err(_) => {}
         }

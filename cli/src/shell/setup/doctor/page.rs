@@ -39,8 +39,13 @@ pub async fn check(browser: &Browser) -> Finding {
     let server = tokio::spawn(axum::serve(listener, Router::new().fallback(Html(PAGE))).into_future());
     let read = read(browser, &url).await;
     server.abort();
-    let hint = "Under Details for Lendtab at chrome://extensions, set “Site access” to “On all sites”. \
-                chrome://policy shows whether an administrator limits it.";
+    let hint = if hosts::is_firefox(browser) {
+        "Under Permissions for Lendtab at about:addons, turn on “Access your data for all websites”. \
+         about:policies shows whether an administrator limits it."
+    } else {
+        "Under Details for Lendtab at chrome://extensions, set “Site access” to “On all sites”. \
+         chrome://policy shows whether an administrator limits it."
+    };
     match read {
         Ok(text) if text.contains(EXPECTED) => Finding::ok(NAME, format!("{name} opened a page and read it")),
         Ok(_) => Finding::fail(NAME, format!("{name} read something other than the test page"), hint),
