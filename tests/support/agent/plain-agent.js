@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
+import { isFirefox } from "../browser/browser.js";
 import { compareRedrawn } from "./redrawing.js";
 import { findRef } from "./refs.js";
 
@@ -41,13 +42,7 @@ export async function plainAgent(rig) {
     cost.calls += 1;
     cost.characters += [...printed].length;
     if (process.env.BSK_TRANSCRIPT === "1") console.log(`$ bsk ${args.join(" ")}\n${printed}`);
-    if (args[0] === "navigate") {
-      assert.match(
-        await rig.bsk("status"),
-        new RegExp(`in ${session.id}, rung 2`),
-        "the window must be covered",
-      );
-    }
+    if (args[0] === "navigate") await assertCovered(rig, session);
     tab = /^.*?\btab(?:_id)?=(\d+)/.exec(stdout)?.[1] ?? tab;
     const isAfresh = args[0] === "navigate" || /^@(page|vom) /m.test(stdout);
     known.set(tab, isAfresh ? stdout : `${stdout}\n${known.get(tab) ?? ""}`);
@@ -79,4 +74,12 @@ export async function plainAgent(rig) {
     assert.deepEqual(gaps, []);
   };
   return agent;
+}
+
+/** Under X11, Firefox goes on drawing a covered window, so there only the windows can tell. */
+export async function assertCovered(rig, session) {
+  const what = "the window must be covered";
+  if (!isFirefox) return assert.match(await rig.bsk("status"), new RegExp(`in ${session.id}, rung 2`), what);
+  const { state, focused } = await rig.witness.windows.get(rig.person.windowId);
+  assert.deepEqual({ state, focused }, { state: "maximized", focused: true }, what);
 }
