@@ -84,8 +84,9 @@ impl AddOn {
         Some(match ours["appDisabled"] == true {
             true if is_too_old(profile, &ours["targetApplications"][0]["minVersion"]) => Self::TooNew,
             true if ours["signedState"].as_i64().is_some_and(|state| state <= 0) => Self::Unsigned,
-            _ if ours["active"] == true => Self::On,
-            _ => Self::Off,
+            // Not `active`, which is false for a moment while it is being installed.
+            _ if ours["userDisabled"] == true => Self::Off,
+            _ => Self::On,
         })
     }
 }

@@ -88,8 +88,8 @@ fn the_doctor_says_why_it_has_not_connected() {
     for (mut add_on, words) in [
         (json!({ "appDisabled": true, "signedState": 0 }), "unsigned"),
         (json!({ "appDisabled": true, "targetApplications": [{ "minVersion": "154.0" }] }), "too old"),
-        (json!({ "active": false }), "about:addons"),
-        (json!({ "active": true }), "has not connected"),
+        (json!({ "userDisabled": true }), "about:addons"),
+        (json!({ "userDisabled": false }), "has not connected"),
     ] {
         add_on["id"] = FIREFOX_EXTENSION_ID.into();
         fs::write(profile.join("extensions.json"), json!({ "addons": [add_on] }).to_string()).unwrap();

@@ -131,8 +131,10 @@ impl Profile {
             Ok(status) => status.to_string(),
             Err(cause) => cause.to_string(),
         };
-        let error = Error::new(Reason::LaunchFailed, format!("the browser did not take the URL: {why}"));
-        Err(error.with_hint("Open it in that browser by hand, or in a session with `bsk navigate`."))
+        let needs_bus = cfg!(target_os = "linux") && browser.is_firefox();
+        let cause = if needs_bus { " Firefox takes one only over the desktop's session bus." } else { "" };
+        Err(Error::new(Reason::LaunchFailed, format!("the browser did not take the URL: {why}"))
+            .with_hint(format!("Open it by hand, or in a session with `bsk navigate`.{cause}")))
     }
 
     fn command(&self, browser: &Executable) -> Command {

@@ -81,7 +81,7 @@ pub fn spawn_detached(command: &mut Command, _profile: &Path) -> io::Result<Chil
 pub fn end(pid: u32, force: bool, is_firefox: bool) -> io::Result<()> {
     let pid = Pid::from_raw(pid as i32).ok_or(io::ErrorKind::InvalidInput)?;
     // SIGTERM means to Chromium that the desktop is ending, and it may drop its newest cookies.
-    // Firefox quits in good order only for that one.
+    // Firefox ends at once for either, but keeps ignoring SIGINT if its parent did.
     let polite = if is_firefox { Signal::TERM } else { Signal::INT };
     match process::kill_process(pid, if force { Signal::KILL } else { polite }) {
         Err(rustix::io::Errno::SRCH) => Ok(()),

@@ -40,7 +40,10 @@ test("the socket is its owner's alone, and the host has no network socket", asyn
 });
 
 test("another extension cannot start the host", async () => {
-  await assert.rejects(witness.runtime.sendNativeMessage("dev.lendtab.host", {}), /forbidden|No such native application/);
+  await assert.rejects(
+    witness.runtime.sendNativeMessage("dev.lendtab.host", {}),
+    /forbidden|No such native application/,
+  );
 });
 
 test("bad frames and other versions get their reason, and the host carries on", async () => {

@@ -22,6 +22,8 @@ use crate::shell::setup::hosts;
 /// For a running browser whose host is restarting.
 pub const RECONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const QUIT_TIMEOUT: Duration = Duration::from_secs(15);
+/// A signal ends Firefox without its saving anything, and it writes a page's storage 5 s after a change.
+const FIREFOX_SAVE_DELAY: Duration = Duration::from_secs(6);
 
 #[derive(Default, Serialize)]
 pub struct BrowserReport {
@@ -126,6 +128,9 @@ pub async fn stop(layout: &Layout, profile: &Profile, output: Output) -> Result<
     {
         let scope = Scope { takeover: true, ..hosts::silently(None) };
         _ = hosts::ask_in(&browser, scope, SessionStop { id: None, all: true }).await;
+    }
+    if cfg!(unix) && profile.is_firefox() && profile.pid().is_some() {
+        tokio::time::sleep(FIREFOX_SAVE_DELAY).await;
     }
     for force in [false, true] {
         if force {
