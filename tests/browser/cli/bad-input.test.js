@@ -6,7 +6,7 @@ import { connect } from "node:net";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import test, { afterEach } from "node:test";
-import { EXTENSION_ID, freePort, startRig } from "../../support/index.js";
+import { EXTENSION_ID, freePort, isFirefox, startRig } from "../../support/index.js";
 
 const rig = await startRig();
 const { bsk, person, server, witness } = rig;
@@ -92,9 +92,11 @@ test("a refused connection, whose error page cannot be scripted but can be left"
 
 test("a browser page cannot be borrowed, nor read when the person opens it in a held tab", async () => {
   const agent = await rig.session();
-  const tab = await person.openTab("chrome://version/");
+  // Firefox lets an extension open none of its other pages.
+  const page = isFirefox ? `view-source:${FORM}` : "chrome://version/";
+  const tab = await person.openTab(page);
   await agent.fails("restricted_tab_url", "tab", "borrow", tab.id);
-  await person.goTo(await agent.currentTab(), "chrome://version/");
+  await person.goTo(await agent.currentTab(), page);
   for (const command of ["observe", "screenshot"]) await agent.fails("page_not_scriptable", command);
   await agent("navigate", FORM);
 });
@@ -144,10 +146,18 @@ test("a client of another protocol version is told which side to update", async 
 });
 
 test("another extension cannot start the host or message the worker", async () => {
-  const manifestFile = path.join(rig.browser.profile, "NativeMessagingHosts/dev.lendtab.host.json");
-  const { name, allowed_origins } = JSON.parse(await readFile(manifestFile, "utf8"));
-  assert.deepEqual(allowed_origins, [`chrome-extension://${EXTENSION_ID}/`]);
-  await assert.rejects(witness.runtime.sendNativeMessage(name, {}), /forbidden/);
+  const folder = isFirefox
+    ? `${rig.env.HOME}/.mozilla/native-messaging-hosts`
+    : `${rig.browser.profile}/NativeMessagingHosts`;
+  const { name, allowed_origins, allowed_extensions } = JSON.parse(
+    await readFile(`${folder}/dev.lendtab.host.json`, "utf8"),
+  );
+  if (isFirefox) assert.deepEqual(allowed_extensions, [EXTENSION_ID]);
+  else assert.deepEqual(allowed_origins, [`chrome-extension://${EXTENSION_ID}/`]);
+  await assert.rejects(
+    witness.runtime.sendNativeMessage(name, {}),
+    isFirefox ? /No such native application/ : /forbidden/,
+  );
   await assert.rejects(witness.runtime.sendMessage(EXTENSION_ID, {}), /Could not establish connection/);
 });
 

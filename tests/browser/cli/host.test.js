@@ -6,7 +6,7 @@ import { connect } from "node:net";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import test from "node:test";
-import { startRig, until } from "../../support/index.js";
+import { isFirefox, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { bsk, server, witness } = rig;
@@ -42,7 +42,7 @@ test("the socket is its owner's alone, and the host has no network socket", asyn
 test("another extension cannot start the host", async () => {
   await assert.rejects(
     witness.runtime.sendNativeMessage("dev.lendtab.host", {}),
-    /forbidden|No such native application/,
+    isFirefox ? /No such native application/ : /forbidden/,
   );
 });
 

@@ -1,12 +1,14 @@
 // `bsk browser launch --firefox`, and Firefox beside Chromium. It runs on both, whichever browser is under test.
 
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { startSocks } from "../../support/browser/socks.js";
 import { BSK } from "../../support/bsk.js";
 import { startRig, until } from "../../support/index.js";
+import { end, launch as spawn } from "../../support/system/processes.js";
 import { endAtExit, quietChromium, quietFirefox, submitForm } from "../../support/system/user.js";
 
 const rig = await startRig({ browser: false });
@@ -97,6 +99,34 @@ test("the doctor notices an extension that is not the installed one, and the nex
   await next("browser", "stop");
 });
 
+test("on a desktop, a running one takes a further page as the person's tab", async (t) => {
+  const [socket, config] = ["bus", "bus.conf"].map((name) => path.join(rig.dir, name));
+  const policy = `<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>`;
+  await writeFile(
+    config,
+    `<busconfig><listen>unix:path=${socket}</listen><policy context="default">${policy}</policy></busconfig>`,
+  );
+  const bus = spawn("dbus-daemon", [`--config-file=${config}`], { env: rig.env });
+  t.after(() => end(bus));
+  await until(() => existsSync(socket), { what: "the session bus" });
+  await rig.useDisplay();
+  const desktop = bsk.with({
+    env: { DISPLAY: rig.display.name, DBUS_SESSION_BUS_ADDRESS: `unix:path=${socket}` },
+  });
+  for (const status of ["launched", "running"]) {
+    const launched = await desktop.json(
+      "browser",
+      "launch",
+      "--firefox",
+      server.page(`<script>report("${status}")</script>`),
+    );
+    endAtExit(launched);
+    assert.deepEqual([launched.status, launched.mode], [status, "headed"]);
+    await server.reported(status);
+  }
+  await desktop("browser", "stop");
+});
+
 test("a Firefox that wants a signature is named as the cause, and is not left running", async () => {
   const release = quietFirefox(rig, { "xpinstall.signatures.required": true });
   const { message, hint } = await bsk.fails(
@@ -110,6 +140,5 @@ test("a Firefox that wants a signature is named as the cause, and is not left ru
   assert.match(`${message} ${hint}`, /unsigned.*ESR/);
   assert.equal((await bsk.json("browser", "stop", "--profile", "new")).status, "not_running");
   // In a profile that has run the extension before, Firefox keeps the file and switches it off.
-  await bsk("install", "--firefox");
   assert.match((await bsk.fails("launch_failed", ...LAUNCH, "--executable", release)).message, /unsigned/);
 });
