@@ -18,6 +18,7 @@ declare function createBindings(): Bindings;
 declare var hostPort: { connect(): void; post(message: unknown): void };
 declare var panels: Set<chrome.runtime.Port>;
 declare var bridge: Record<string, ((...args: never[]) => unknown) | object>;
+declare var longFrameId: (short: number) => number;
 declare var withShortFrameIds: <Details extends { tabId: number; frameId: number; parentFrameId?: number }>(
   details: Details,
 ) => Details;

@@ -55,6 +55,7 @@ async function boot() {
   await bindings.start_worker();
   if (latest !== bindings) return;
   engine = bindings;
+  /** @type {(() => void) | undefined} */ (bridge.endStartup)?.();
   rebootWaitMs = 0;
   drain();
   hostPort.connect();

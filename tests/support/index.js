@@ -4,6 +4,7 @@ export { compareRedrawn } from "./agent/redrawing.js";
 export { findRef, refs } from "./agent/refs.js";
 export { EXTENSION_ID, EXTENSION_URL, isFirefox } from "./browser/browser.js";
 export { needs } from "./browser/capabilities.js";
+export { extensionStorage, reloadExtension } from "./browser/extension.js";
 export { countColour, findColour, hasColour, measure, pixel } from "./images.js";
 export { SettingsPage } from "./person/settings.js";
 export { keepTyping } from "./person/typist.js";

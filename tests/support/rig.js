@@ -9,6 +9,7 @@ import { findRef } from "./agent/refs.js";
 import { startBrowser } from "./browser/browser.js";
 import { startDisplay } from "./browser/display.js";
 import { ROOT, runner } from "./bsk.js";
+import { SettingsPage } from "./person/settings.js";
 import { keepTyping } from "./person/typist.js";
 import { FixtureServer } from "./server.js";
 
@@ -53,11 +54,15 @@ class Rig {
   }
 
   /** Starts a browser on a profile of its own: `{ id, pid, profile, extensionDir, witness, person, stop }`. */
-  async addBrowser(options) {
+  async addBrowser({ guests = process.env.BSK_GUESTS === "1", ...options } = {}) {
     await this.useDisplay();
     const browser = await startBrowser(this, `profile-${this.#browsers.length}`, options);
     this.#browsers.push(browser);
     await this.#placeWindow(browser.person);
+    // The rig's person is seldom idle for long, so in Firefox no session would get its window.
+    if (browser.kind === "firefox" && !guests) {
+      await new SettingsPage(browser.person).flip("at once");
+    }
     return browser;
   }
 
@@ -77,9 +82,9 @@ class Rig {
 
   /** Ends the browser, abruptly unless `signal` is polite, and starts it again on the same profile. */
   async restartBrowser({ signal, ...options } = {}) {
-    const { profile, stop } = this.browser;
+    const { kind, profile, stop } = this.browser;
     await stop(signal);
-    this.browser = await startBrowser(this, path.basename(profile), options);
+    this.browser = await startBrowser(this, path.basename(profile), { kind, ...options });
     this.#browsers.push(this.browser);
     Object.assign(this, { person: this.browser.person, witness: this.browser.witness });
     await this.#placeWindow(this.person);
@@ -159,6 +164,7 @@ class Rig {
  *
  * Options: `browser: false` starts none; `covered: true` (or BSK_COVERED=1) keeps the person's window over
  * the whole screen; `preferences` go into Chromium's profile, `flags` to Chromium, and `prefs` into Firefox's;
+ * `guests: true` (or BSK_GUESTS=1) leaves "Open Agent Windows at once" off in Firefox, as it is for a new user;
  * `reset: false` keeps sessions and tabs between tests.
  */
 export async function startRig({ reset = true, ...options } = {}) {

@@ -5,7 +5,8 @@ use lendtab_core::user::panel::{Intent, Update};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use super::call::{send, settle, to_js};
+use super::call::{call_under, send, settle, to_js};
+use super::capabilities::is_firefox;
 use crate::runtime::instance::is_retired;
 
 #[wasm_bindgen(js_namespace = bridge)]
@@ -52,6 +53,12 @@ pub fn post_to_panels(update: &Update) {
 /// Whether another build has been installed over the one that is loaded.
 pub async fn is_outdated(xpi_build: Option<String>) -> bool {
     settle(|| Ok(isOutdated(xpi_build).into())).await.is_ok_and(|answer| answer == true)
+}
+
+/// Whether the browser has just started, and may have given the ids of its last run to other tabs. Firefox counts
+/// them from 1 again, and restores a group with its old id, so nothing else would tell.
+pub async fn has_reused_ids() -> bool {
+    is_firefox() && call_under("bridge", "isNewRun", json!([])).await.unwrap_or(true)
 }
 
 pub fn reload() {

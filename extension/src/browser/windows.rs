@@ -66,6 +66,11 @@ pub async fn create(bounds: Option<Bounds>, corner: Option<(i32, i32)>) -> Brows
         (properties["left"], properties["top"]) = (json!(left), json!(top));
     }
     (properties["url"], properties["focused"]) = (json!(BLANK), json!(false));
+    if !is_firefox() {
+        return call("windows.create", json!([properties])).await;
+    }
+    // On its blank page Firefox gives the keyboard to the address bar, where stray keys would become a search.
+    properties["url"] = format!("{BLANK}#").into();
     call("windows.create", json!([properties])).await
 }
 
@@ -105,6 +110,14 @@ pub async fn screen_of(window: &Window) -> BrowserResult<Bounds> {
 
 pub async fn set_focused(window: WindowId, focused: bool) -> BrowserResult<Window> {
     update(window, json!({ "focused": focused })).await
+}
+
+/// Uncovers whatever is behind it. Firefox can do that only by minimising.
+pub async fn lower(window: WindowId) -> BrowserResult<Window> {
+    match is_firefox() {
+        true => set_state(window, WindowState::Minimized).await,
+        false => set_focused(window, false).await,
+    }
 }
 
 pub async fn set_state(window: WindowId, state: WindowState) -> BrowserResult<Window> {
@@ -167,6 +180,15 @@ pub async fn recently_closed(url: &str) -> Option<String> {
     let (windows, tabs): (Vec<_>, Vec<_>) = recent.into_iter().map(|it| (it.window, it.tab)).unzip();
     let latest = windows.into_iter().flatten().take(1).flat_map(|window| window.tabs);
     latest.chain(tabs.into_iter().flatten()).find(|tab| tab.url.as_deref() == Some(url))?.session_id
+}
+
+/// Takes a tab that has just closed off that list. Only Firefox can.
+pub async fn forget_closed(tab: &Tab) {
+    let latest: Vec<Value> =
+        call("sessions.getRecentlyClosed", json!([{ "maxResults": 1 }])).await.unwrap_or_default();
+    if let Some(closed) = latest.first().map(|it| &it["tab"]).filter(|it| it["url"] == tab.url) {
+        _ = run("sessions.forgetClosedTab", json!([tab.window_id, closed["sessionId"]])).await;
+    }
 }
 
 /// Reopens a tab by its id from [`recently_closed`]. Chrome may make a window for it, and focuses that.

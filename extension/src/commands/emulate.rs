@@ -17,6 +17,9 @@ impl Handle<EmulateTab> for OnTab {
         if request.offline {
             gate::permit(self, Access::Script)?;
         }
+        if wanted.width.or(wanted.height).is_some() {
+            viewport::check(self, wanted.width).await?;
+        }
         self.call().effect.set(EffectState::Unknown);
         let before = overrides::of(self.id());
         let switches_network = request.offline || (before.offline && (request.online || request.basics.off));

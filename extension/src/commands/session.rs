@@ -1,4 +1,5 @@
 use lendtab_core::session::ownership::{check_name, check_owner};
+use lendtab_core::session::placement::Shape;
 use lendtab_core::session::registry::Session;
 use lendtab_core::user::focus::check_reason;
 use lendtab_core::user::settings::Settings;
@@ -9,8 +10,7 @@ use lendtab_protocol::{EffectState, Error, Handle, Reason, Result};
 
 use crate::page::key_shield::Purpose;
 use crate::runtime::clock::{self, uninterrupted};
-use crate::session::agent_window::{self, Shape};
-use crate::session::{admission, foreground, stopping};
+use crate::session::{admission, agent_window, foreground, stopping};
 use crate::state::activity::Busy;
 use crate::state::call::CallContext;
 use crate::state::{connection, registry};
@@ -30,16 +30,17 @@ impl Handle<SessionStart> for CallContext {
         self.effect.set(EffectState::Unknown);
         let size = request.width.zip(request.height).map(|(width, height)| (width as i32, height as i32));
         let shape = Shape { size, corner: request.x.zip(request.y) };
-        uninterrupted(async move {
+        let started = uninterrupted(async move {
             let opened = agent_window::ensure_shaped(&id, shape).await;
             if opened.is_err() && !reused {
                 stopping::stop(&id, &mut SessionsStopped::default()).await;
             }
-            let agent_window_id = opened?;
+            let mut agent_window_id = opened?;
             if let Some(reason) = reason {
+                agent_window_id = agent_window::claim(&id).await?;
                 foreground::raise(&id, agent_window_id, None, reason, Purpose::Takeover).await?;
             }
-            Ok(SessionStarted {
+            Result::<_>::Ok(SessionStarted {
                 agent_window_id,
                 session_id: id,
                 reused,
@@ -48,7 +49,13 @@ impl Handle<SessionStart> for CallContext {
                 interaction: settings::read(interaction),
             })
         })
-        .await
+        .await?;
+        if shape != Shape::default() && registry::is_guest(&started.session_id) {
+            self.note(
+                "the person is at work, so its tabs wait in their window. It gets its size and place later",
+            );
+        }
+        Ok(started)
     }
 }
 

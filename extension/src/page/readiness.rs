@@ -31,7 +31,7 @@ async fn prepare(tab: &OnTab, capture_follows: bool) -> Result<()> {
         let now = tabs::get(tab.id()).await?;
         if now.discarded {
             tab.update(|tab| tab.loading.expect(now.url));
-            tab.call().note("Chrome had discarded this tab, so it was loaded again");
+            tab.call().note("the browser had discarded this tab, so it was loaded again");
             return Ok(tabs::reload(tab.id(), false).await?);
         }
         if now.has_crashed() {

@@ -21,7 +21,7 @@ use super::{arrival, confirm, guard, notices, supervision};
 use crate::access::gate;
 use crate::page::targets::shown;
 use crate::runtime::clock::{race, within};
-use crate::session::{admission, journal};
+use crate::session::{admission, agent_window, journal};
 use crate::state::activity::Busy;
 use crate::state::call::CallContext;
 use crate::state::handles::InSession;
@@ -66,6 +66,7 @@ async fn in_session(
     let id = id.ok_or_else(|| Error::new(Reason::SessionRequired, "this command needs a session"))?;
     admission::enter(call, &id).await?;
     let session = InSession::new(call.clone(), id)?;
+    Box::pin(agent_window::leave_host_when_free(session.id())).await;
     let _busy = Busy::begin(session.id());
     let mut outcome = race(admission::until_lost(&session), Box::pin(work(&session))).await;
     notices::add_of_tab(&session, &mut outcome);

@@ -4,6 +4,7 @@ use lendtab_core::user::focus::{Interruption, check_reason};
 use lendtab_protocol::{Result, TabId, WindowId};
 use wasm_bindgen_futures::spawn_local;
 
+use super::agent_window;
 use crate::browser::surfaces::Notification;
 use crate::browser::tabs;
 use crate::page::key_shield::{self, Purpose, Shield};
@@ -25,6 +26,7 @@ impl Foreground {
         let Some(reason) = tab.call().scope.foreground.as_deref().map(check_reason).transpose()? else {
             return Ok(None);
         };
+        agent_window::stop_being_guest(tab.session()).await?;
         let (id, session, window) =
             (tab.id(), tab.session().to_owned(), tabs::get(tab.id()).await?.window_id);
         // If the call ends meanwhile, this is dropped when the window is in front, and so sends it back.

@@ -1,20 +1,21 @@
 //! Moving a lent tab to the Agent Window, and back to exactly where it was.
 
 use lendtab_core::session::registry::Registry;
-use lendtab_core::session::return_place::{Group, ReturnPlace};
+use lendtab_core::session::return_place::{Group, ReturnPlace, place_among_guests};
 use lendtab_core::user::settings::Grant;
 use lendtab_protocol::commands::TabReturned;
 use lendtab_protocol::{Error, Reason, Result, TabId, WindowId};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{agent_window, leases};
+use super::agent_window::{self, guests};
+use super::leases;
 use crate::access::asking;
 use crate::browser::tabs::{self, Tab, TabFilter};
 use crate::browser::windows::{self, Window};
 use crate::browser::{extension, surfaces};
 use crate::runtime::lock::{Lock, LockGuard};
 use crate::state::registry;
-use crate::user::{feed, prompts};
+use crate::user::{feed, focus, prompts};
 
 /// Stands in for a window's only tab, since Chrome closes an empty window.
 const PLACEHOLDER: &str = "placeholder.html";
@@ -25,6 +26,8 @@ const MOVE_TIMEOUT_MS: u64 = 10_000;
 /// Takes a tab that the person has just allowed. If any step fails, the tab goes back.
 pub async fn take(session: String, tab: Tab, window: WindowId, grant: Grant) -> Result<()> {
     let moving = Lock::MovingTab.acquire_within(MOVE_TIMEOUT_MS).await;
+    // A guest may have got its own window meanwhile.
+    let window = registry::session(&session, |it| it.window)?.unwrap_or(window);
     // Its place may have changed meanwhile. The URL stays the one that was allowed.
     let (allowed_url, mut tab) = (tab.url, tabs::get(tab.id).await?);
     tab.url = allowed_url;
@@ -32,13 +35,24 @@ pub async fn take(session: String, tab: Tab, window: WindowId, grant: Grant) -> 
         Some(id) => Some(tabs::group(id).await?),
         None => None,
     };
-    let Tab { window_id, index, pinned, active, auto_discardable, .. } = tab;
+    let Tab { window_id, pinned, active, auto_discardable, .. } = tab;
+    let strip = guests::strip_of(window_id).await?;
+    let index = strip.iter().filter(|(other, is_guest)| !is_guest && other.index < tab.index).count() as u32;
     let shares_split = |other: &Tab| {
         other.id != tab.id && tab.split_view().is_some() && other.split_view() == tab.split_view()
     };
-    let split_with =
-        tabs::query(TabFilter::InWindow(window_id)).await?.into_iter().find(shares_split).map(|it| it.id);
-    let home = ReturnPlace { window: window_id, index, pinned, active, auto_discardable, group, split_with };
+    let split_with = strip.into_iter().map(|(other, _)| other).find(shares_split).map(|it| it.id);
+    let contained = tab.is_contained();
+    let home = ReturnPlace {
+        window: window_id,
+        index,
+        pinned,
+        active,
+        auto_discardable,
+        group,
+        split_with,
+        contained,
+    };
     registry::update(|registry| registry.begin_loan(&session, tab.id, home))?;
     asking::record_loan(tab.id, &tab.url, grant);
     let moved = move_in(&session, &tab, window, moving).await;
@@ -49,8 +63,12 @@ pub async fn take(session: String, tab: Tab, window: WindowId, grant: Grant) -> 
 }
 
 async fn move_in(session: &str, tab: &Tab, window: WindowId, moving: LockGuard) -> Result<()> {
-    if tabs::query(TabFilter::InWindow(tab.window_id)).await?.len() == 1 {
+    if guests::strip_of(tab.window_id).await?.iter().all(|(other, is_guest)| *is_guest || other.id == tab.id)
+    {
         tabs::create(Some(tab.window_id), &extension::url(PLACEHOLDER), None).await?;
+    }
+    if registry::is_guest(session) {
+        guests::step_aside(tab).await?;
     }
     tabs::move_to(tab.id, window, None).await?;
     drop(moving);
@@ -126,7 +144,9 @@ pub async fn restore(tab: TabId, home: &ReturnPlace) -> Result<Tab> {
     let window = move_out(tab, home.window).await?;
     tabs::set_pinned(tab, home.pinned).await?;
     // Across windows Chrome refuses an index inside a group; within one it lets the tab join.
-    let index = (window.id == home.window).then_some(home.index);
+    let others = guests::strip_of(window.id).await?.into_iter().filter(|(other, _)| other.id != tab);
+    let guests = Vec::from_iter(others.map(|(_, is_guest)| is_guest));
+    let index = (window.id == home.window).then(|| place_among_guests(home.index, &guests));
     let placed = tabs::move_to(tab, window.id, index).await?;
     match &home.group {
         Some(group) if placed.group() != Some(group.id) => rejoin(tab, group, window.id, index).await?,
@@ -172,8 +192,10 @@ async fn remove_placeholder(window: WindowId) -> Result<()> {
         registry.leases().any(|it| it.home.as_ref().is_some_and(|home| home.window == window))
     });
     let placeholder = extension::url(PLACEHOLDER);
+    let others =
+        open.iter().filter(|it| it.group().is_none() || !registry::is_guest_tab(it.id)).skip(1).count();
     for tab in open.iter().filter(|tab| tab.destination() == placeholder) {
-        if open.len() > 1 || !awaited {
+        if others > 0 || !awaited {
             tabs::remove(tab.id).await?;
         }
     }
@@ -186,7 +208,7 @@ pub async fn move_out(tab: TabId, home: WindowId) -> Result<Window> {
         |window: &Window| window.id == home || (window.is_normal() && !registry::is_agent_window(window.id));
     match windows::all().await?.into_iter().filter(usable).max_by_key(|it| (it.id == home, it.focused)) {
         Some(window) => Ok(tabs::move_to(tab, window.id, None).await.map(|_| window)?),
-        None => Ok(windows::create_for(tab).await?),
+        None => focus::keep_while(windows::create_for(tab)).await,
     }
 }
 

@@ -3,7 +3,7 @@
 use lendtab_core::address::BLANK;
 use lendtab_core::session::return_place::ReturnPlace;
 use lendtab_core::session::stored_leases::LostTab;
-use lendtab_protocol::{Result, TabId};
+use lendtab_protocol::{Error, Reason, Result, TabId};
 
 use super::loans;
 use crate::browser::surfaces::Notification;
@@ -69,7 +69,7 @@ fn tell(is_back: bool) {
 async fn after_closing(LostTab { url, home, .. }: &LostTab) -> Result<()> {
     let Some(closed) = poll(async || windows::recently_closed(url).await).await else {
         // Without its history, the page is still better than nothing.
-        return loans::restore(create(url).await?, home).await.map(drop);
+        return loans::restore(create(url, home).await?, home).await.map(drop);
     };
     let before = tabs::query(TabFilter::All).await?;
     focus::before_taking().await;
@@ -109,7 +109,7 @@ async fn after_restart(LostTab { url, home, mark, .. }: &LostTab) -> Result<()> 
                 close(blank).await;
             }
         }
-        None if home.pinned && !is_back => _ = loans::restore(create(url).await?, &home).await?,
+        None if home.pinned && !is_back => _ = loans::restore(create(url, &home).await?, &home).await?,
         None => {}
     }
     Ok(())
@@ -125,7 +125,10 @@ async fn poll<T>(find: impl AsyncFn() -> Option<T>) -> Option<T> {
     None
 }
 
-async fn create(url: &str) -> Result<TabId> {
+async fn create(url: &str, home: &ReturnPlace) -> Result<TabId> {
+    if home.contained {
+        return Err(Error::new(Reason::CleanupFailed, "a new tab would not be in its container"));
+    }
     Ok(tabs::create(None, url, None).await?.id)
 }
 

@@ -7,8 +7,8 @@ use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{devices, leases, loans, lost_tabs, stopping};
-use crate::browser::rules;
 use crate::browser::tabs::{self, Tab, TabFilter};
+use crate::browser::{extension, rules};
 use crate::state::{keys, registry, tab_state};
 
 /// Brings the stored leases in line with the browser, and finishes what an earlier worker left halfway.
@@ -20,14 +20,16 @@ pub async fn resume() -> Result<()> {
         let no_group = if in_strips.iter().any(|it| it.id == tab.id) { -1 } else { NO_TAB_STRIP };
         Place { tab: tab.id, window: tab.window_id, group: tab.group().unwrap_or(no_group) }
     };
+    let are_void = !stored.is_empty() && extension::has_reused_ids().await;
+    let known = if are_void { &[] } else { &open[..] };
     lost_tabs::add(
-        stored.lost_with_browser(&Vec::from_iter(open.iter().map(|tab| (place(tab), tab.url.as_str())))),
+        stored.lost_with_browser(&Vec::from_iter(known.iter().map(|tab| (place(tab), tab.url.as_str())))),
     );
     spawn_local(lost_tabs::keep_restoring());
     if registry::read(|registry| registry.sessions().next().is_none()) {
         // Each rule belongs to a lease. Chrome keeps them while the extension is switched off, though the leases end.
         _ = rules::remove_all().await;
-        let places = Vec::from_iter(open.iter().map(place));
+        let places = Vec::from_iter(known.iter().map(place));
         registry::update(|registry| *registry = stored.into_registry(&places));
     }
     for lease in registry::read(|registry| Vec::from_iter(registry.leases().cloned())) {

@@ -38,6 +38,10 @@ impl Drop for Busy {
     }
 }
 
+pub fn is_busy(session: &str) -> bool {
+    CALLS.read(|all| all.get(session).is_some_and(|calls| calls.running > 0))
+}
+
 pub fn quiet_for(session: &str) -> Millis {
     let last_ms = CALLS.read(|all| all.get(session).filter(|calls| calls.running == 0)?.last_ms);
     Millis(last_ms.map_or(0, |last| clock::now().saturating_sub(last)))

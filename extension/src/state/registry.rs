@@ -65,6 +65,14 @@ pub fn is_leased(tab: TabId) -> bool {
     read(|registry| registry.lease(tab).is_some())
 }
 
+pub fn is_guest(id: &str) -> bool {
+    session(id, |it| it.guest.is_some()) == Ok(true)
+}
+
+pub fn is_guest_tab(tab: TabId) -> bool {
+    read(|registry| registry.is_guest_tab(tab))
+}
+
 pub fn is_agent_window(window: WindowId) -> bool {
     read(|registry| registry.is_agent_window(window))
 }

@@ -4,9 +4,11 @@ use std::cell::Cell;
 
 use lendtab_core::session::registry::Session;
 use lendtab_core::user::feed::remark;
-use lendtab_protocol::{Result, WindowId};
+use lendtab_protocol::{Result, TabId, WindowId};
 
-use crate::browser::windows::{self, WindowState};
+use crate::browser::capabilities::Capabilities;
+use crate::browser::error::BrowserResult;
+use crate::browser::windows::{self, Window, WindowState};
 use crate::browser::{surfaces, tabs};
 use crate::runtime::clock::{self, within};
 use crate::state::{masking, registry};
@@ -82,7 +84,7 @@ pub async fn give_back(window: WindowId) -> bool {
         (true, Some(owed)) if owed != window => take(owed).await.unwrap_or(false),
         // Another application cannot be focused; stepping back at least uncovers it.
         (true, _) => {
-            _ = windows::set_focused(window, false).await;
+            _ = windows::lower(window).await;
             false
         }
     }
@@ -101,6 +103,30 @@ pub async fn step_back(window: WindowId) -> bool {
 /// Shows a session's current tab after another has been in front, whichever neighbour the browser chose.
 pub async fn show_current_tab(session: &str) {
     if let Ok(Some(tab)) = registry::session(session, Session::current_tab) {
-        _ = tabs::activate(tab).await;
+        _ = show_tab(tab).await;
     }
+}
+
+/// Brings a leased tab to the front of its window, unless that is the person's.
+pub async fn show_tab(tab: TabId) -> Result<()> {
+    if !registry::is_guest_tab(tab) {
+        tabs::activate(tab).await?;
+    }
+    Ok(())
+}
+
+/// Opens a window, and gives focus back if the browser is one that takes it.
+pub async fn keep_while(opening: impl Future<Output = BrowserResult<Window>>) -> Result<Window> {
+    if Capabilities::get().quiet_windows {
+        return Ok(opening.await?);
+    }
+    let (before, owed) = (focused_window().await, OWED_TO.get());
+    let window = opening.await?;
+    if gains_focus(window.id).await {
+        OWED_TO.set(before);
+        step_back(window.id).await;
+        // One of our windows may have had it, and owes it still.
+        OWED_TO.set(if before.is_some_and(registry::is_agent_window) { owed } else { before });
+    }
+    Ok(window)
 }

@@ -137,6 +137,7 @@ async fn stop(id: String) -> Result<()> {
 }
 
 async fn show(tab: TabId) -> Result<()> {
+    agent_window::stop_being_guest(&registry::holder(tab).unwrap_or_default()).await?;
     let window = tabs::get(tab).await?.window_id;
     key_shield::lift(window).await;
     tabs::activate(tab).await?;

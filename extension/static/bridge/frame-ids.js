@@ -22,10 +22,7 @@ function shortFrameId(tabId, id = 0) {
   return /** @type {number} */ (ofTab.get(id));
 }
 
-/** @param {number} id As the worker has it. */
-function longFrameId(id) {
-  return longFrameIds.get(id) ?? id;
-}
+globalThis.longFrameId = (id) => longFrameIds.get(id) ?? id;
 
 globalThis.withShortFrameIds = (details) => {
   const { tabId, frameId, parentFrameId = -1 } = details;

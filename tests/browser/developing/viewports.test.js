@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { EXTENSION_ID, eventually, keepTyping, measure, startRig, until } from "../../support/index.js";
+import { eventually, keepTyping, measure, reloadExtension, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { bsk, person, server, witness } = rig;
@@ -135,7 +135,7 @@ test("a narrow tab can be kept, and outlives the Agent Window", async () => {
 const LOAN_ENDINGS = {
   "its return": (agent, tab) => agent("tab", "return", tab.id),
   "a restart of the extension": async () => {
-    for (const enabled of [false, true]) await witness.management.setEnabled(EXTENSION_ID, enabled);
+    await reloadExtension(rig);
   },
 };
 

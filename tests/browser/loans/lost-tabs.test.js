@@ -5,7 +5,7 @@ import { appendFile, readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { attachment, systemWindows } from "../../support/files.js";
-import { EXTENSION_ID, eventually, startRig, until } from "../../support/index.js";
+import { eventually, reloadExtension, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { bsk, server } = rig;
@@ -70,7 +70,11 @@ test("after a panic the worker greets the host as after any restart", async () =
 
 // Chrome takes SIGINT as Quit. On SIGTERM it leaves at once, as when the system shuts down.
 const QUITS = {
-  "quits and restores its session": { signal: "SIGINT", flags: ["--restore-last-session"] },
+  "quits and restores its session": {
+    signal: "SIGINT",
+    flags: ["--restore-last-session"],
+    prefs: { "browser.startup.page": 3 },
+  },
   quits: { signal: "SIGINT" },
   "ends with the system": { signal: "SIGTERM" },
   "is killed": {},
@@ -92,17 +96,18 @@ for (const [how, restart] of Object.entries(QUITS)) {
 test("a worker that panics as it starts is started again", async () => {
   // Only the rig's copy of the extension is changed: its first two reads of the storage panic.
   const saboteur = `{
-    const get = chrome.storage.local.get.bind(chrome.storage.local);
+    const area = bridge.ownStorage ?? chrome.storage.local;
+    const get = area.get.bind(area);
     let panics = 2;
-    chrome.storage.local.get = (...args) => {
+    area.get = (...args) => {
       if (panics-- <= 0) return get(...args);
       fetch("${server.url("/panicked")}");
       bridge.panicked("while starting");
       return new Promise(() => {});
     };
   }`;
-  await appendFile(path.join(rig.browser.extensionDir, "bridge/calls.js"), saboteur);
-  for (const enabled of [false, true]) await rig.witness.management.setEnabled(EXTENSION_ID, enabled);
+  await appendFile(path.join(rig.browser.extensionDir, "worker.js"), saboteur);
+  await reloadExtension(rig);
   await until(() => server.requests.filter(({ url }) => url === "/panicked").length === 2);
   await until(() => rig.session(MAIL));
 });

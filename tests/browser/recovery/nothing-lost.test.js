@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { EXTENSION_ID, eventually, startRig, until } from "../../support/index.js";
+import { eventually, reloadExtension, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { bsk, server } = rig;
@@ -158,8 +158,7 @@ test("a quiet agent loses its loan and its session, but not while it waits", asy
 
 test("a reloaded extension sends loans home and closes its own tabs", async () => {
   const { tab, home, agent } = await loan();
-  await rig.witness.management.setEnabled(EXTENSION_ID, false);
-  await rig.witness.management.setEnabled(EXTENSION_ID, true);
+  await reloadExtension(rig);
   await isHome(tab, home);
   await hasClosed(agent.windowId);
   await agent.fails("session_not_found", "observe");

@@ -1,10 +1,8 @@
 // The settings page, and how its changes reach sessions that are already running.
 
 import assert from "node:assert/strict";
-import { writeFile } from "node:fs/promises";
-import path from "node:path";
 import test from "node:test";
-import { EXTENSION_ID, eventually, SettingsPage, startRig, until } from "../../support/index.js";
+import { eventually, extensionStorage, SettingsPage, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { bsk, person, server } = rig;
@@ -18,15 +16,7 @@ const restartWorker = async () => {
 };
 
 /** Stands for a damaged disk or another release: writes `entries`, and returns all that is stored. */
-async function storage(entries = {}) {
-  const script = `chrome.storage.local.set(${JSON.stringify(entries)}).then(() => chrome.storage.local.get())
-    .then((value) => fetch("${server.url("/report")}", { method: "POST", body: JSON.stringify({ name: "stored", value }) }))`;
-  await writeFile(path.join(rig.browser.extensionDir, "storage.js"), script);
-  await writeFile(path.join(rig.browser.extensionDir, "storage.html"), '<script src="storage.js"></script>');
-  server.reset();
-  await person.openTab(`chrome-extension://${EXTENSION_ID}/storage.html`);
-  return server.reported("stored");
-}
+const storage = (entries) => extensionStorage(rig, entries);
 
 test("scripts are on at first, and the switch reaches a running session both ways", async () => {
   const agent = await rig.session(server.page("<p>Hello"));

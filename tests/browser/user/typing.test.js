@@ -18,7 +18,7 @@ const FORM = `<form onsubmit="return false">${"<p><input>".repeat(4)}<p><textare
   onclick = () => { fields[0].focus(); document.title = keys.length };
   onhashchange = () => report("typed", keys);
   onkeydown = (event) => {
-    keys += { Tab: "\\t", Enter: "\\n", Shift: "" }[event.key] ?? event.key;
+    keys += { 9: "\\t", 13: "\\n", 16: "" }[event.keyCode] ?? event.key;
     document.title = keys.length;
     if (event.key !== "Tab") return;
     event.preventDefault();

@@ -42,5 +42,14 @@ export async function startBrowser(rig, name, { kind = BROWSER, ...options } = {
     every: 200,
   });
   const person = await Person.create(rig.display, witness, desktop);
-  return { id, pid: child.pid, profile, extensionDir, witness, person, stop: (signal) => end(child, signal) };
+  return {
+    kind,
+    id,
+    pid: child.pid,
+    profile,
+    extensionDir,
+    witness,
+    person,
+    stop: (signal) => end(child, signal),
+  };
 }

@@ -63,6 +63,7 @@ export async function prepare(rig, profile, witnessDir, { preferences, flags = [
 function desktopOf(display, profile) {
   const windows = () => display.run("xwininfo", "-root", "-children");
   return {
+    extensionUrl: EXTENSION_URL,
     /**
      * The popup is drawn inside a browser window and takes the keyboard from it,
      * so X then names an active browser window while Chrome names none.

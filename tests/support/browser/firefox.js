@@ -46,7 +46,9 @@ const PREFS = {
   "browser.safebrowsing.malware.enabled": false,
   "browser.safebrowsing.phishing.enabled": false,
   "datareporting.healthreport.uploadEnabled": false,
+  "dom.ipc.keepProcessesAlive.web": 1,
   "dom.ipc.processPrelaunch.fission.number": 1,
+  "dom.ipc.processReuse.unusedGraceMs": 20_000,
   "gfx.webrender.software": true,
   "network.captive-portal-service.enabled": false,
   "network.connectivity-service.enabled": false,
@@ -92,6 +94,7 @@ function desktopOf(display) {
   };
   const panels = () => shown("Firefox");
   return {
+    extensionUrl: EXTENSION_URL,
     hasPopup: async () => (await panels()).some(({ width, height }) => width > 300 && height > 80),
     notifications: () => shown("Alert"),
     /** Where to click on a notification, from its bottom left corner. It has no buttons. */

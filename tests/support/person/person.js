@@ -23,6 +23,7 @@ export class Person {
     person.#display = display;
     person.#witness = witness;
     person.#desktop = desktop;
+    person.extensionUrl = desktop.extensionUrl;
     const tab = await until(async () => (await witness.tabs.query({}))[0]);
     person.windowId = tab.windowId;
     person.firstTabId = tab.id;
@@ -122,6 +123,11 @@ export class Person {
   async copyAll() {
     await this.press("ctrl+a", "ctrl+c");
     return this.#display.run("xclip", "-out", "-selection", "clipboard");
+  }
+
+  async clearClipboard() {
+    this.#display.launch("sh", "-c", "echo | xclip -quiet -selection clipboard");
+    await until(async () => (await this.#display.run("xclip", "-out", "-selection", "clipboard")) === "");
   }
 
   /** Clicks a point of the screen. */

@@ -1,6 +1,5 @@
 // The person on the settings page, with the keyboard alone.
 
-import { EXTENSION_URL } from "../browser/browser.js";
 import { until } from "../until.js";
 
 /** The page's controls, in the order in which Tab reaches them. The Remove buttons follow. */
@@ -11,6 +10,7 @@ const CONTROLS = [
   "risky",
   "label",
   "sharing",
+  "at once",
   "site",
   "block",
   "ask first",
@@ -28,11 +28,8 @@ export class SettingsPage {
   async open() {
     await this.#person.focus();
     // What was copied from an earlier page must not pass for this one.
-    await until(async () => {
-      await this.#person.press("ctrl+l");
-      return !(await this.#person.copyAll()).includes("Site rules");
-    });
-    await this.#person.openTab(`${EXTENSION_URL}/settings.html`);
+    await this.#person.clearClipboard();
+    await this.#person.openTab(`${this.#person.extensionUrl}/settings.html`);
     return this.shows("Site rules");
   }
 
@@ -43,14 +40,23 @@ export class SettingsPage {
   }
 
   async #reach(control) {
-    await this.open();
-    await this.#person.press(...Array(CONTROLS.indexOf(control) + 1).fill("Tab"));
+    const hasAtOnce = (await this.open()).includes("Open Agent Windows at once");
+    const controls = CONTROLS.filter((it) => it !== "at once" || hasAtOnce);
+    await this.#person.press(...Array(controls.indexOf(control) + 1).fill("Tab"));
   }
 
   /** Presses a switch or a button. */
   async press(control) {
     await this.#reach(control);
     await this.#person.press("space");
+  }
+
+  /** Presses a switch, and closes the page once it has taken the key. */
+  async flip(control) {
+    await this.press(control);
+    await this.#person.clearClipboard();
+    await this.shows("Site rules");
+    await this.#person.closeOtherTabs();
   }
 
   async enter(control, text) {

@@ -55,6 +55,13 @@ impl Bounds {
     }
 }
 
+/// What a session asks of a new window.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    pub size: Option<(i32, i32)>,
+    pub corner: Option<(i32, i32)>,
+}
+
 /// The corner of a screen where most of a new window shows beside the `windows` already open.
 pub fn place(screens: &[Bounds], windows: &[Bounds], size: Option<(i32, i32)>) -> Option<Bounds> {
     let corners = screens.iter().rev().flat_map(|screen| {

@@ -18,6 +18,9 @@ pub struct ReturnPlace {
     /// The other half of its split view.
     #[serde(default)]
     pub split_with: Option<TabId>,
+    /// It is in one of Firefox's containers, where a tab that we made in its place would not be.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub contained: bool,
 }
 
 /// Enough to make a tab group again: Chrome destroys one that loses its last tab.
@@ -45,5 +48,24 @@ impl ReturnPlace {
     pub(crate) fn count_out<'a>(&mut self, lent: impl Iterator<Item = &'a Self>) {
         let gaps = lent.filter(|home| home.window == self.window && home.index < self.index).count();
         self.index = self.index.saturating_sub(gaps as u32);
+    }
+}
+
+/// Where a tab goes in a strip, so that `index` of the person's tabs come before it. `guests` says which of the
+/// strip's other tabs are not theirs.
+pub fn place_among_guests(index: u32, guests: &[bool]) -> u32 {
+    let theirs = (1..).zip(guests).filter(|(_, is_guest)| !**is_guest);
+    theirs.take(index as usize).last().map_or(0, |(after, _)| after)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn guests_do_not_count_in_a_tabs_place() {
+        let strip = [false, true, true, false, true];
+        assert_eq!([0, 1, 2, 9].map(|index| place_among_guests(index, &strip)), [0, 1, 4, 4]);
+        assert_eq!([0, 1, 2, 9].map(|index| place_among_guests(index, &[false; 2])), [0, 1, 2, 2]);
     }
 }

@@ -63,6 +63,10 @@ impl StoredLeases {
         Self { version: VERSION, entries: entries.collect(), lost: lost.into() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.lost.is_empty()
+    }
+
     /// The tabs that were away when the browser ended. After a crash Chrome may give out the same tab and window
     /// ids again, so only a loan's group, or its very tab at the same address, shows that it has not ended.
     pub fn lost_with_browser(&self, open: &[(Place, &str)]) -> Vec<LostTab> {

@@ -22,16 +22,17 @@ pub enum Stall {
 }
 
 impl Stall {
-    fn note(self) -> String {
+    fn note(self, can_keep_live: bool) -> String {
+        let remedy = if can_keep_live { REMEDY } else { "pass --foreground REASON" };
         match self {
             Self::VideoFrames => {
-                format!("the page waits for video frames, and a hidden tab gets none: {REMEDY}")
+                format!("the page waits for video frames, and a hidden tab gets none: {remedy}")
             }
             Self::Playback | Self::Preload => {
-                format!("the browser loads no video or sound in a hidden tab: {REMEDY}")
+                format!("the browser loads no video or sound in a hidden tab: {remedy}")
             }
             Self::LateHooks => {
-                format!("this hidden page runs only in part; if more should have appeared, {REMEDY}")
+                format!("this hidden page runs only in part; if more should have appeared, {remedy}")
             }
         }
     }
@@ -59,7 +60,7 @@ impl Stalls {
     }
 
     /// A result names each stall once, and a failure names all that may explain it.
-    pub fn notes(&mut self, mode: PageMode, outcome: Yield) -> Vec<String> {
+    pub fn notes(&mut self, mode: PageMode, outcome: Yield, can_keep_live: bool) -> Vec<String> {
         if !mode.hidden {
             *self = Self::default();
             return Vec::new();
@@ -69,7 +70,7 @@ impl Stalls {
         }
         let is_news = |stall: Stall, told: &mut BTreeSet<_>| stall != Stall::Preload && told.insert(stall);
         let due = self.seen.iter().filter(|&&it| is_news(it, &mut self.told) || outcome == Yield::Missing);
-        let mut notes = Vec::from_iter(due.map(|stall| stall.note()));
+        let mut notes = Vec::from_iter(due.map(|stall| stall.note(can_keep_live)));
         notes.dedup();
         notes
     }
@@ -81,7 +82,7 @@ mod tests {
     use super::*;
 
     fn counts<const N: usize>(stalls: &mut Stalls, mode: PageMode, outcomes: [Yield; N]) -> [usize; N] {
-        outcomes.map(|outcome| stalls.notes(mode, outcome).len())
+        outcomes.map(|outcome| stalls.notes(mode, outcome, true).len())
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 pub mod frames;
 
-use futures_util::TryFutureExt;
+use lendtab_core::address::BLANK;
 use lendtab_core::session::return_place::{Group, GroupId};
 use lendtab_protocol::{TabId, WindowId};
 use serde::Deserialize;
@@ -37,6 +37,7 @@ pub struct Tab {
     pub last_accessed: f64,
     group_id: GroupId,
     split_view_id: i64,
+    cookie_store_id: String,
 }
 
 impl Tab {
@@ -51,6 +52,11 @@ impl Tab {
 
     pub fn split_view(&self) -> Option<i64> {
         (self.split_view_id > 0).then_some(self.split_view_id)
+    }
+
+    /// Whether it is in one of Firefox's containers, with cookies of its own.
+    pub fn is_contained(&self) -> bool {
+        self.cookie_store_id.starts_with("firefox-container-")
     }
 
     pub fn is_loaded(&self) -> bool {
@@ -127,6 +133,20 @@ pub async fn create(window: Option<WindowId>, url: &str, index: Option<u32>) -> 
     edit("tabs.create", json!([{ "windowId": window, "url": url, "active": false, "index": index }])).await
 }
 
+/// Waits for a new tab's blank page. The first tab of a window in Firefox has a fragment to lose.
+pub async fn await_blank(id: TabId) -> BrowserResult<Tab> {
+    let mut is_replaced = false;
+    loop {
+        let tab = get(id).await?;
+        if tab.is_loaded() && tab.url != format!("{BLANK}#") {
+            return Ok(tab);
+        } else if tab.is_loaded() && !std::mem::replace(&mut is_replaced, true) {
+            run("tabs.update", json!([id, { "url": BLANK, "loadReplace": true }])).await?;
+        }
+        clock::sleep(5).await;
+    }
+}
+
 pub async fn remove(tab: TabId) -> BrowserResult<()> {
     edit("tabs.remove", json!([tab])).await
 }
@@ -135,8 +155,15 @@ pub async fn remove(tab: TabId) -> BrowserResult<()> {
 pub async fn move_to(tab: TabId, window: WindowId, index: Option<u32>) -> BrowserResult<Tab> {
     let place = json!({ "windowId": window, "index": index.map_or(-1, i64::from) });
     match is_firefox() {
-        // It answers with a list, which is empty if the tab may not go there.
-        true => edit::<IgnoredAny>("tabs.move", json!([tab, place])).and_then(|_| get(tab)).await,
+        true => {
+            // It keeps a tab pinned, and then will not move it behind the others of a window.
+            if get(tab).await.map(|it| it.pinned && it.window_id != window)? {
+                set_pinned(tab, false).await?;
+            }
+            // It answers with a list, which is empty if the tab has not moved.
+            edit::<IgnoredAny>("tabs.move", json!([tab, place])).await?;
+            get(tab).await
+        }
         false => edit("tabs.move", json!([tab, place])).await,
     }
 }

@@ -13,6 +13,7 @@ use crate::page::key_shield::{Purpose, Shield};
 use crate::page::screenshots::live;
 use crate::runtime::clock::{self, race, uninterrupted, within};
 use crate::runtime::watch;
+use crate::session::agent_window;
 use crate::state::handles::OnTab;
 use crate::state::registry;
 use crate::user::prompts::{self, HelpRequest};
@@ -81,7 +82,9 @@ async fn ask_for_help(
 /// Ends when the tab is live, by the person's answer or by their own Keep live.
 async fn ask_for_live(tab: &OnTab, prompt: HelpPrompt) -> Result<HelpEnding> {
     if !Capabilities::get().keep_live {
-        return Err(Error::new(Reason::InvalidArgument, "this browser cannot keep a tab live"));
+        return Err(Error::new(Reason::NotInThisBrowser, "this browser cannot keep a tab live").with_hint(
+            "Its screenshots are true without that. For a page that must draw, pass --foreground \"REASON\".",
+        ));
     }
     if tab.read(|tab| tab.live)? {
         return Ok((HelpOutcome::Completed, None));
@@ -133,6 +136,7 @@ struct Asking {
     request: HelpRequest,
     session: String,
     window: WindowId,
+    was_guest: bool,
     /// The person has answered, or done what was asked.
     is_done: bool,
 }
@@ -145,6 +149,9 @@ impl Asking {
     }
 
     async fn begin(tab: &OnTab, prompt: HelpPrompt) -> Result<Self> {
+        if registry::is_guest(tab.session()) && surfaces::person_is_idle().await {
+            agent_window::claim(tab.session()).await?;
+        }
         let window = tabs::get(tab.id()).await?.window_id;
         focus::before_taking().await;
         let about = format!("to ask for help: {}", prompt.title.as_ref().unwrap_or(&prompt.prompt));
@@ -152,14 +159,15 @@ impl Asking {
         let (session, expires_at_ms, tab) = (tab.session().to_owned(), tab.call().deadline_ms, tab.id());
         let request =
             HelpRequest::new(HelpPrompt { session: session.clone(), agent, tab, expires_at_ms, ..prompt });
-        let asking = Self { request, session, window, is_done: false };
+        let asking =
+            Self { request, session, window, was_guest: registry::is_guest_tab(tab), is_done: false };
         uninterrupted(async move {
-            if surfaces::person_is_idle().await {
+            if !registry::is_guest_tab(tab) && surfaces::person_is_idle().await {
                 focus::note_taken(&asking.session, &about);
                 Shield::bring_forward(&asking.session, window, Some(tab), Purpose::Help).await?;
                 spawn_local(popup::offer());
             } else if !focus::has_focus(window).await && !surfaces::is_popup_open_in(window).await {
-                tabs::activate(tab).await?;
+                focus::show_tab(tab).await?;
             }
             Ok(asking)
         })
@@ -169,7 +177,13 @@ impl Asking {
 
 impl Drop for Asking {
     fn drop(&mut self) {
-        let window = self.window;
+        // A guest gets a window when the person goes to it.
+        let moved =
+            registry::session(&self.session, |it| it.window).ok().flatten().filter(|_| self.was_guest);
+        let window = moved.unwrap_or(self.window);
+        if registry::is_guest(&self.session) {
+            return;
+        }
         // What they are in the midst of typing there must not land in another window.
         if !self.is_done && interventions::quiet_in_ms(&self.session) > 0 {
             return;

@@ -27,7 +27,7 @@ impl Handle<RecordPerson> for InSession {
             return std::future::pending().await;
         }
         let (id, purpose) = (self.id(), shorten(one_line(&request.purpose).trim(), MAX_PURPOSE_CHARS));
-        let window = agent_window::ensure(id).await?;
+        let window = agent_window::claim(id).await?;
         let (is_new, group, title) = registry::update_session(id, |session| {
             let is_new = session.recording.is_none();
             session.recording.get_or_insert(Recording::new(purpose.clone()));

@@ -12,6 +12,7 @@ use lendtab_protocol::{BrowserLocation, Effect, Error, Level, Liveness, Reason, 
 
 use super::handlers::Done;
 use crate::access::gate;
+use crate::browser::capabilities::Capabilities;
 use crate::browser::windows;
 use crate::page::mocks::telling;
 use crate::runtime::clock;
@@ -78,7 +79,10 @@ pub fn with_stalls(call: &CallContext, tab: Option<TabId>, mut outcome: Result<D
         Err(error) if lacks_content(error) => Yield::Missing,
         Err(_) => return outcome,
     };
-    let notes = tab.and_then(|tab| tab_state::update(tab, |it| Some(it.stalls.notes(it.page?, yielded)))?);
+    let can_keep_live = Capabilities::get().keep_live;
+    let notes = tab.and_then(|tab| {
+        tab_state::update(tab, |it| Some(it.stalls.notes(it.page?, yielded, can_keep_live)))?
+    });
     for note in notes.into_iter().flatten() {
         match &mut outcome {
             Ok(_) => call.note(note),
@@ -95,7 +99,11 @@ fn lacks_content(error: &Error) -> bool {
 
 /// To the agent in its result, and to the person by a flash of the window.
 fn announce_change(session: &InSession, changed_page: bool) {
-    let Ok((window, silent)) = registry::session(session.id(), |it| (it.window, it.silent)) else { return };
+    let Ok((window, silent)) =
+        registry::session(session.id(), |it| (it.window, it.silent || it.guest.is_some()))
+    else {
+        return;
+    };
     session.call().notices.borrow_mut().whereabouts = Some(BrowserLocation {
         browser_instance_id: connection::instance_id(),
         browser_label: settings::read(|settings| settings.label.clone()),

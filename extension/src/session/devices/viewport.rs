@@ -10,10 +10,12 @@ use lendtab_protocol::{Reason, Result, TabId, WindowId};
 use wasm_bindgen_futures::spawn_local;
 
 use super::window;
+use crate::browser::capabilities::Capabilities;
 use crate::browser::tabs::{self, Tab, TabFilter};
 use crate::browser::windows::{self, Window, WindowState};
 use crate::page::{overrides, probe};
 use crate::runtime::clock::{self, within};
+use crate::session::agent_window;
 use crate::state::handles::OnTab;
 use crate::state::{registry, tab_queue};
 
@@ -40,6 +42,16 @@ pub async fn measure(tab: &OnTab) -> Result<Viewport> {
 struct Fitting<'a> {
     tab: &'a OnTab,
     zoom: f64,
+}
+
+/// Refuses a size that the tab cannot get now, before anything has changed.
+pub async fn check(tab: &OnTab, width: Option<u32>) -> Result<()> {
+    let is_narrow =
+        width.is_some_and(|width| width < NARROWEST_WITH_TOOLBAR) && window::of(tab.id()).is_none();
+    if is_narrow || registry::is_guest(tab.session()) {
+        window::check_may_open(tab).await?;
+    }
+    agent_window::stop_being_guest(tab.session()).await
 }
 
 /// Gives the page the size that its overrides ask for, or the nearest that the browser allows.
@@ -75,8 +87,10 @@ pub async fn restore(tab: &OnTab) -> Result<bool> {
     }
     // It comes home with the size that it will have there, so that it need not take another.
     let fitted = match window::front_of_agent_window(tab.session()).await? {
-        Some(front) => fitting.in_new_window((front.width, front.height)).await,
-        None => Ok(()),
+        Some(front) if Capabilities::get().quiet_windows => {
+            fitting.in_new_window((front.width, front.height)).await
+        }
+        _ => Ok(()),
     };
     window::move_to_agent_window(tab).await?;
     fitted?;

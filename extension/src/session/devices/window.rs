@@ -10,7 +10,7 @@ use crate::browser::tabs::{self, Tab, TabFilter};
 use crate::browser::windows::{self, Window, WindowState};
 use crate::runtime::clock::uninterrupted;
 use crate::runtime::lock::{Lock, LockGuard};
-use crate::session::agent_window;
+use crate::session::agent_window::{self, guests};
 use crate::state::handles::OnTab;
 use crate::state::registry;
 use crate::user::focus;
@@ -39,8 +39,19 @@ async fn turn_to_move(tab: &OnTab) -> Result<LockGuard> {
     tab.read(|_| moving)
 }
 
+/// Refuses a new window that would take the person's keyboard, unless the command has given a reason for that.
+pub async fn check_may_open(tab: &OnTab) -> Result<()> {
+    if tab.call().scope.foreground.is_some() || guests::may_open_window().await {
+        return Ok(());
+    }
+    Err(guests::refusal().with_hint(
+        "Try again when the person has been idle for 15 s, or repeat with --foreground \"REASON\".",
+    ))
+}
+
 /// Moves the tab to a new device window, as near to this size as the screen allows.
 pub async fn open(tab: &OnTab, size: (i32, i32)) -> Result<Window> {
+    check_may_open(tab).await?;
     let tab = tab.clone();
     uninterrupted(async move {
         let _moving = turn_to_move(&tab).await?;
@@ -55,7 +66,7 @@ pub async fn open(tab: &OnTab, size: (i32, i32)) -> Result<Window> {
                 // A group that goes with its last tab would stay among the person's saved groups.
                 tabs::ungroup(id).await?;
             }
-            Result::<_>::Ok(windows::create_bare_for(id, bounds).await?)
+            focus::keep_while(windows::create_bare_for(id, bounds)).await
         };
         let opened = opened.await;
         note(id, opened.as_ref().map_or(before, |window| Some(window.id)));
@@ -100,9 +111,8 @@ pub async fn move_to_agent_window(tab: &OnTab) -> Result<()> {
         let window = match front_of_agent_window(session).await? {
             Some(front) => tabs::move_to(id, front.window_id, None).await?.window_id,
             None => {
-                let Tab { id: blank, window_id, .. } = agent_window::new_window(Default::default()).await?;
-                registry::update_receipt(session, |receipt| receipt.create((Kind::Window, window_id.into())));
-                registry::update_session(session, |it| (it.window, it.group) = (Some(window_id), None))?;
+                let Tab { id: blank, window_id, .. } =
+                    agent_window::settle(session, None, Default::default()).await?;
                 let moved = tabs::move_to(id, window_id, None).await;
                 tabs::remove(blank).await?;
                 moved?.window_id

@@ -11,6 +11,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlInputElement};
 
 use super::dom::{Sender, by_id, document, element, input, listen, text, with};
+use crate::browser::capabilities::Capabilities;
 use crate::browser::extension::WorkerPort;
 
 struct Switch {
@@ -81,7 +82,7 @@ impl LabelField {
 struct SettingsPage {
     trouble: Element,
     controls: Element,
-    switches: [Switch; 6],
+    switches: [Switch; 7],
     label: LabelField,
     always_lent: SiteList,
     rules: SiteList,
@@ -121,6 +122,11 @@ impl SettingsPage {
         ];
         let sharing =
             ["One window for all agents", "New sessions share an Agent Window, with a tab group each."];
+        let at_once = [
+            "Open Agent Windows at once",
+            "Firefox gives a new window the keyboard for a moment, so a few keys can be lost. When off, an agent’s \
+            tabs wait in a folded group until you are idle.",
+        ];
         let unlisted = [
             "Ask before agents use a new site",
             "Any site that is not listed below. This machine’s own, such as localhost, never ask.",
@@ -137,6 +143,7 @@ impl SettingsPage {
             Switch::new("scripts", scripts, |it| it.scripts, Change::Scripts, send),
             Switch::new("risky", risky, |it| it.confirm_risky, Change::ConfirmRisky, send),
             Switch::new("sharing", sharing, |it| it.shared_window, Change::SharedWindow, send),
+            Switch::new("at-once", at_once, |it| it.windows_at_once, Change::WindowsAtOnce, send),
             Switch::new("unlisted", unlisted, |it| it.ask_unlisted, Change::AskUnlisted, send),
         ];
         let status = with(element("p.unseen", &[]), &[("role", "status")]);
@@ -150,11 +157,13 @@ impl SettingsPage {
         label.on_edit(move |change| sender(change));
         let about_rules = "An agent’s own tabs are signed in as you too. A rule covers a host and its subdomains, \
             in every tab that an agent holds. Your own tabs are not bound.";
-        let [borrowing, help, scripts, risky, sharing, unlisted] =
+        let [borrowing, help, scripts, risky, sharing, at_once, unlisted] =
             switches.each_ref().map(|switch| &switch.root);
+        let mut this_browser = vec![&label.root, sharing];
+        this_browser.extend((!Capabilities::get().quiet_windows).then_some(at_once));
         let sections = [
             section("What agents may do", &[borrowing, help, scripts, risky]),
-            section("This browser", &[&label.root, sharing]),
+            section("This browser", &this_browser),
             section("Site rules", &[&text("p.muted", about_rules), &forms[0].root, &rules.root]),
             section("Sites lent without asking", &[&always_lent.root]),
             section("Allowed sites", &[unlisted, &forms[1].root, &allowed.root]),

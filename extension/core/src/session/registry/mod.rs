@@ -10,6 +10,7 @@ use crate::access::Terms;
 use crate::access::sites::Site;
 use crate::secrets::{KnownSecrets, Ordinary};
 use crate::session::idle;
+use crate::session::placement::Shape;
 use crate::session::receipt::{Kind, ReceiptLog};
 use crate::session::recording::Recording;
 use crate::session::return_place::{GroupId, ReturnPlace};
@@ -34,6 +35,9 @@ pub struct Session {
     pub window: Option<WindowId>,
     /// The tab group that marks the window as this session's.
     pub group: Option<GroupId>,
+    /// Set while `window` is one of the person's, with what the session has asked of its own.
+    #[serde(default)]
+    pub guest: Option<Shape>,
     pub next_ref: RefId,
     pub stopping: bool,
     pub idle_limit: Millis,
@@ -107,6 +111,7 @@ impl Session {
             created_at_ms: now_ms,
             window: None,
             group: None,
+            guest: None,
             next_ref: 1,
             stopping: false,
             idle_limit: idle::SESSION_LIMIT,
@@ -346,8 +351,15 @@ impl Registry {
     }
 
     pub fn is_agent_window(&self, window: WindowId) -> bool {
-        self.sessions().any(|session| session.window == Some(window))
+        self.sessions().any(|session| session.window == Some(window) && session.guest.is_none())
             || self.leases().any(|lease| lease.device_window == Some(window))
+    }
+
+    /// Whether a tab's session has no window of its own yet, and so must never bring it to the front.
+    pub fn is_guest_tab(&self, tab: TabId) -> bool {
+        self.lease(tab)
+            .and_then(|lease| self.session(&lease.session).ok())
+            .is_some_and(|it| it.guest.is_some())
     }
 
     pub fn set_device_window(&mut self, tab: TabId, window: Option<WindowId>) {
