@@ -264,11 +264,14 @@ function emptyCapture() {
 }
 
 /**
- * The place of `child` in `outer.frames`, which leaves out frames in shadow roots.
+ * The place of `child` in `outer.frames`, which leaves out frames in shadow roots. Where the browser tells a frame's
+ * id, its low bits serve better: they differ among siblings, and both sides agree on them in a shadow root too.
  * @param {Window} outer
  * @param {Window} child
  */
 export function frameIndex(outer, child) {
+  const id = /** @type {any} */ (chrome.runtime).getFrameId?.(child);
+  if (id > 0) return id % 2 ** 32;
   for (let index = 0; index < outer.length; index++) if (outer[index] === child) return index;
   return null;
 }

@@ -222,7 +222,7 @@ export class CaptureWalk {
     if (scope.style && !blank) {
       if (scope.caseFacts < 0) {
         scope.caseFacts = caseFacts(scope.style);
-        if (!scope.editing) builder.addSigns(scope.index, textSigns(scope.style));
+        if (!scope.editing) builder.addSigns(scope.index, textSigns(scope.style, scope));
       }
       facts |= scope.caseFacts;
     }

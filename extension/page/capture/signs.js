@@ -1,7 +1,7 @@
 // How an element's text is drawn, as the bits of `SIGN`.
 
 import { native } from "../dom/native.js";
-import { SIGN } from "./facts.js";
+import { FACT, SIGN } from "./facts.js";
 
 const MIN_BOLD_WEIGHT = 600;
 const MIN_MEDIUM_WEIGHT = 500;
@@ -15,11 +15,32 @@ function weightSigns(style) {
   return weight >= MIN_MEDIUM_WEIGHT ? SIGN.MEDIUM : 0;
 }
 
-/** @param {CSSStyleDeclaration} style That of a text's parent. */
-export function textSigns(style) {
-  // Unlike the standard property, this has the lines that ancestors draw too.
+/** @typedef {{ style: CSSStyleDeclaration | null, facts: number, outer: TextHolder | null, isStruck?: boolean }} TextHolder */
+
+/**
+ * A line reaches down to all text but that of a box that is out of the flow, or is an inline box.
+ * @param {TextHolder} holder
+ */
+function isStruck(holder) {
+  const path = [];
+  let answer = false;
+  for (let at = /** @type {TextHolder | null} */ (holder); at?.style; at = at.outer) {
+    path.push(at);
+    answer = at.isStruck ?? at.style.textDecorationLine.includes("line-through");
+    if (answer || at.isStruck === false || at.facts & (FACT.INLINE_BOX | FACT.FIXED | FACT.ABSOLUTE)) break;
+  }
+  for (const it of path) it.isStruck = answer;
+  return answer;
+}
+
+/**
+ * @param {CSSStyleDeclaration} style That of a text's parent.
+ * @param {TextHolder} holder That parent.
+ */
+export function textSigns(style, holder) {
+  // Unlike the standard property, this has the lines that ancestors draw too. Not every browser has it.
   const lines = style.getPropertyValue("-webkit-text-decorations-in-effect");
-  return weightSigns(style) | (lines.includes("line-through") ? SIGN.STRUCK : 0);
+  return weightSigns(style) | ((lines ? lines.includes("line-through") : isStruck(holder)) ? SIGN.STRUCK : 0);
 }
 
 /**

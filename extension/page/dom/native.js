@@ -9,6 +9,16 @@ const FROM_PROTOTYPE = {
   has: (_, key) => key in HTMLFormElement.prototype,
 };
 
+/** Not every browser lets them in this world, and the test for a form costs much in one that does not. */
+const FIELDS_SHADOW_FORMS = (() => {
+  const [form, field] = ["form", "input"].map((tag) =>
+    document.createElementNS("http://www.w3.org/1999/xhtml", tag),
+  );
+  field.setAttribute("name", "parentNode");
+  form.append(field);
+  return form.parentNode !== null;
+})();
+
 /**
  * Gives the browser's own properties of a node that may be a form. The result is only for reading them
  * and calling its methods: it is not the node itself.
@@ -17,7 +27,9 @@ const FROM_PROTOTYPE = {
  * @returns {T}
  */
 export function native(node) {
-  return node instanceof HTMLFormElement ? /** @type {T} */ (new Proxy(node, FROM_PROTOTYPE)) : node;
+  return FIELDS_SHADOW_FORMS && node instanceof HTMLFormElement
+    ? /** @type {T} */ (new Proxy(node, FROM_PROTOTYPE))
+    : node;
 }
 
 /**

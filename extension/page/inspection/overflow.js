@@ -3,8 +3,10 @@
 import { flatParent, pageScroller, selfAndAncestors } from "../dom/flat-tree.js";
 import { native } from "../dom/native.js";
 import { drawnBox } from "./boxes.js";
+import { withStatedStyles } from "./stated-styles.js";
 
 /** @import { Overflow, Protrusion } from "../messages.js" */
+/** @typedef {(element: Element, name: string) => string} StatedOf */
 
 const MAX_PROTRUSIONS = 5000;
 const SIZED_BY_CONTENT = "img, video, canvas, svg, iframe, embed, object";
@@ -15,6 +17,14 @@ const HIDES_OVERFLOW = /hidden|clip/;
  * @returns {Overflow | null}
  */
 export function measureOverflow(nodes) {
+  return withStatedStyles((statedOf) => overflowAmong(nodes, statedOf));
+}
+
+/**
+ * @param {Node[]} nodes
+ * @param {StatedOf} statedOf
+ */
+function overflowAmong(nodes, statedOf) {
   const { clientWidth, scrollWidth } = pageScroller();
   if (scrollWidth <= clientWidth || clientWidth === 0) return null;
   const [root, body] = [document.documentElement, document.body ?? document.documentElement];
@@ -29,7 +39,7 @@ export function measureOverflow(nodes) {
     const start = isRightToLeft ? clientWidth - box.right - scrollX : box.left + scrollX;
     const end = start + box.width;
     if (end < clientWidth + 0.5 || isContained(node, [root, viewportSource])) continue;
-    protrusions.push({ node: index, start, end, rule: ruleBehind(node) });
+    protrusions.push({ node: index, start, end, rule: ruleBehind(node, statedOf) });
   }
   const isCutOff = HIDES_OVERFLOW.test(getComputedStyle(viewportSource).overflowX);
   return { viewport_width: clientWidth, page_width: scrollWidth, is_cut_off: isCutOff, protrusions };
@@ -54,16 +64,18 @@ function isContained(node, exempt) {
   return false;
 }
 
-/** @param {Node} node */
-function ruleBehind(node) {
+/**
+ * @param {Node} node
+ * @param {StatedOf} statedOf
+ */
+function ruleBehind(node, statedOf) {
   const element = node instanceof Element ? node : flatParent(node);
   if (!element) return null;
   const style = getComputedStyle(element);
   const isText =
     element !== node || (style.display === "inline" && !native(element).matches(SIZED_BY_CONTENT));
   if (isText) return style.textWrapMode === "nowrap" ? `white-space: ${style.whiteSpace}` : null;
-  // Unlike the computed style, this map keeps `auto` and percentages.
-  const stated = (/** @type {string} */ name) => `${native(element).computedStyleMap().get(name)}`;
+  const stated = (/** @type {string} */ name) => statedOf(element, name);
   const rule = (/** @type {string} */ name) => `${name}: ${stated(name)}`;
   const isSet = (/** @type {string} */ name) => !["auto", "none", "0px"].includes(stated(name));
   if (isSet("min-width") && Number.parseFloat(style.minWidth) >= Number.parseFloat(style.width))

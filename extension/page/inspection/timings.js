@@ -1,6 +1,7 @@
 // How long the document took to load, and how steady it was, by the browser's own measurements.
 
 import { native } from "../dom/native.js";
+import { askHooks } from "../runtime/hook-link.js";
 
 const SLOWEST_RESOURCES = 5;
 const MAX_INPUT_TIMES = 2000;
@@ -19,12 +20,26 @@ export function noteInputTime(startedAt) {
   agentInputTimes.splice(0, agentInputTimes.length - MAX_INPUT_TIMES);
 }
 
+/** @param {string} type */
+function lacksEntries(type) {
+  return !PerformanceObserver.supportedEntryTypes.includes(type);
+}
+
+/** When the page was first hidden, if ever. */
+function firstHiddenAt() {
+  if (!lacksEntries("visibility-state"))
+    return performance.getEntriesByName("hidden", "visibility-state")[0]?.startTime;
+  const told = askHooks("hiddenFrom");
+  return typeof told === "number" ? told : undefined;
+}
+
 /**
  * The entries that the browser gives only to an observer.
  * @param {string} type
  * @returns {any[]}
  */
 function bufferedEntries(type) {
+  if (lacksEntries(type)) return [];
   const observer = new PerformanceObserver(() => {});
   observer.observe({ type, buffered: true });
   const entries = observer.takeRecords();
@@ -62,12 +77,14 @@ export function pageTimings() {
       .slice(0, SLOWEST_RESOURCES)
       .map(({ name, duration }) => ({ url: name.split(/[?#]/)[0], duration_ms: Math.round(duration) })),
     largest_element: briefName(largest?.element),
-    hidden_from_ms: performance.getEntriesByName("hidden", "visibility-state")[0]?.startTime,
+    hidden_from_ms: firstHiddenAt(),
     shifts: bufferedEntries("layout-shift")
       .filter((it) => !it.hadRecentInput)
       .map((it) => ({ at_ms: it.startTime, score: it.value, element: briefName(it.sources[0]?.node) })),
     agent_input_ms: agentInputTimes,
     interactions_ms: interactions.map((it) => it.duration),
     long_tasks_ms: bufferedEntries("longtask").map((it) => [it.startTime, it.duration]),
+    lacks_shifts: lacksEntries("layout-shift"),
+    lacks_long_tasks: lacksEntries("longtask"),
   };
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { startRig, until } from "../../support/index.js";
+import { isFirefox, startRig, until, whileBehind } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server } = rig;
@@ -120,6 +120,7 @@ test("a page that loaded hidden has no paint vitals, and one in view has its shi
       new PerformanceObserver((list) => report("shift", list.getEntries()[0].value)).observe({ type: "layout-shift" });
     </script>`);
   const agent = await rig.session(url);
+  if (isFirefox) await whileBehind(rig, agent, () => agent("reload"));
   assert.match(await agent("timings"), /LCP: not measured \(the page loaded hidden\)\nCLS: not measured/);
 
   await agent("window", "raise", "--foreground", "Measuring the paint times");
@@ -129,13 +130,21 @@ test("a page that loaded hidden has no paint vitals, and one in view has its shi
       /rung 1/.test(await rig.bsk("status")),
   );
   await agent("reload");
-  const shift = await server.reported("shift", (value) => value > 0);
-  const { lcp, cls, inp, tbt } = (await agent.json("timings")).vitals;
-  assert.ok(lcp.value >= 300 && tbt.value >= 200, JSON.stringify({ lcp, tbt }));
-  assert.deepEqual(
-    [cls.value, cls.detail, inp.value],
-    [Math.round(shift * 1000) / 1000, "main moved most", null],
-  );
+  if (isFirefox) {
+    await until(async () => (await agent.json("timings")).vitals.lcp.value >= 300);
+    assert.match(
+      await agent("timings"),
+      /CLS: not measured \(this browser.*\nINP: not .*\nTBT: not measured/,
+    );
+  } else {
+    const shift = await server.reported("shift", (value) => value > 0);
+    const { lcp, cls, inp, tbt } = (await agent.json("timings")).vitals;
+    assert.ok(lcp.value >= 300 && tbt.value >= 200, JSON.stringify({ lcp, tbt }));
+    assert.deepEqual(
+      [cls.value, cls.detail, inp.value],
+      [Math.round(shift * 1000) / 1000, "main moved most", null],
+    );
+  }
 
   const { left, top, width, height } = await rig.witness.windows.get(agent.windowId);
   await rig.person.click(left + width / 2, top + height / 2);

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import test from "node:test";
-import { startRig } from "../../support/index.js";
+import { isFirefox, startRig } from "../../support/index.js";
 
 const rig = await startRig();
 
@@ -28,9 +28,13 @@ async function medianMs(runs, work) {
 function extensionPeakMiB() {
   const peakOf = (pid) => {
     try {
-      const command = readFileSync(`/proc/${pid}/cmdline`, "utf8");
-      if (!command.includes("--extension-process") || !command.includes(rig.dir)) return 0;
-      return readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1] / 1024;
+      const [command, status] = ["cmdline", "status"].map((it) => readFileSync(`/proc/${pid}/${it}`, "utf8"));
+      const isOurs = isFirefox
+        ? /^Name:\s*WebExtensions/.test(status) &&
+          command.match(/-parentPid.(\d+)/)[1] === `${rig.browser.pid}`
+        : command.includes("--extension-process") && command.includes(rig.dir);
+      if (!isOurs) return 0;
+      return status.match(/VmHWM:\s*(\d+)/)[1] / 1024;
     } catch {
       // Not a process, or one that has just ended.
       return 0;

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { findRef, refs, startRig } from "../../support/index.js";
+import { findRef, isFirefox, refs, startRig } from "../../support/index.js";
 
 const rig = await startRig();
 const { server } = rig;
@@ -144,6 +144,7 @@ test("a frame that does not answer is named", async () => {
   const wait = server.held();
   const stuck = server.page(`<script>onmessage = () => {
     const request = new XMLHttpRequest(); request.open("GET", "${server.otherSite(wait.url)}", false); request.send();
+    for (const end = Date.now() + ${isFirefox ? 6000 : 0}; Date.now() < end; );
   }</script>`);
   const agent = await rig.session(
     server.page(
@@ -151,6 +152,8 @@ test("a frame that does not answer is named", async () => {
     ),
   );
   await wait.requested();
+  // Firefox runs our scripts while a page waits for a request, so there the frame goes on to a loop.
+  if (isFirefox) wait.release();
   const text = await agent("observe").finally(wait.release);
   assert.match(text, /^@warning 1 frame did not answer/m);
   assert.match(text, /"top"\n {2}iframe "Ads" \[no answer\] src="http:\/\/localhost/);

@@ -26,6 +26,9 @@ pub struct Entries {
     pub interactions_ms: Vec<f64>,
     /// Start and duration.
     pub long_tasks_ms: Vec<(f64, f64)>,
+    /// The browser has no such entries, so an empty list proves nothing.
+    pub lacks_shifts: bool,
+    pub lacks_long_tasks: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -58,7 +61,9 @@ impl Entries {
     }
 
     fn cls(&self) -> Vital {
-        if self.timings.first_paint_ms.is_none() || self.loaded_hidden() {
+        if self.lacks_shifts {
+            return missing("this browser reports no layout shifts");
+        } else if self.timings.first_paint_ms.is_none() || self.loaded_hidden() {
             return Vital { value: None, rating: None, ..self.lcp() };
         }
         let follows_input = |it: &&Shift| {
@@ -96,6 +101,9 @@ impl Entries {
     }
 
     fn tbt(&self) -> Vital {
+        if self.lacks_long_tasks {
+            return missing("this browser reports no long tasks");
+        }
         // From then on, the agent's own reads are among the long tasks.
         let until = self.timings.load_ms.map_or(f64::MAX, |ms| ms as f64);
         let tasks = self.long_tasks_ms.iter().filter(|(start, _)| *start <= until);
@@ -135,6 +143,13 @@ mod tests {
         let entries = Entries { shifts: shifts.into(), agent_input_ms: vec![9000.0], ..painted() };
         let rows = entries.speed().vitals.rows().map(|(_, text)| text);
         assert_eq!(rows[..2], ["3000ms needs improvement", "0.15 needs improvement (main moved most)"]);
+    }
+
+    #[test]
+    fn what_the_browser_cannot_measure_is_not_zero() {
+        let entries = Entries { lacks_shifts: true, lacks_long_tasks: true, ..painted() };
+        let Vitals { lcp, cls, tbt, .. } = entries.speed().vitals;
+        assert_eq!([lcp.value, cls.value, tbt.value], [Some(3000.0), None, None]);
     }
 
     #[test]

@@ -83,7 +83,13 @@ pub fn wanted(whole: &EmulateTab, own_agent: &str) -> Result<Emulation> {
 }
 
 fn user_agent(device: &Device, own_agent: &str) -> String {
-    let browser = if device.platform.contains("Android") {
+    let is_android = device.platform.contains("Android");
+    if let Some((_, version)) = own_agent.split_once(" Firefox/").filter(|_| is_android) {
+        let system = device.platform.split("; ").find(|it| it.starts_with("Android")).unwrap_or("Android");
+        let form = if device.is_phone { "Mobile" } else { "Tablet" };
+        return format!("Mozilla/5.0 ({system}; {form}; rv:{version}) Gecko/{version} Firefox/{version}");
+    }
+    let browser = if is_android {
         let chrome = own_agent.split(' ').find(|word| word.starts_with("Chrome/")).unwrap_or("Chrome");
         let mobile = if device.is_phone { " Mobile" } else { "" };
         format!("537.36 (KHTML, like Gecko) {chrome}{mobile} Safari/537.36")

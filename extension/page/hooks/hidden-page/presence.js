@@ -7,6 +7,7 @@ import {
   isReallyFocused,
   isReallyHidden,
   listenOn,
+  pageTime,
   SavedEvent,
   silenceEvent,
 } from "../../shared/builtins.js";
@@ -24,6 +25,8 @@ const WHEN_SHOWN = [
 export const presence = { inFront: false };
 
 let isWantedInFront = false;
+/** When the page was first known to be hidden, which not every browser records. @type {number | null} */
+let hiddenFromMs = null;
 
 /** Nobody has gone to a prerendered page yet. */
 function shouldBeInFront() {
@@ -33,6 +36,8 @@ function shouldBeInFront() {
 export function hookPresence() {
   isWantedInFront = hooks.early && markOnResponse("lendtab")?.duration === 1;
   presence.inFront = shouldBeInFront();
+  if (isReallyHidden()) hiddenFromMs = hooks.early ? 0 : pageTime();
+  onAsk("hiddenFrom", () => hiddenFromMs);
   for (const [name, shown] of WHEN_SHOWN) {
     const native = descriptorOf(Document.prototype, `${name}`)?.get;
     if (native) defineProperty(Document.prototype, `${name}`, { get: wrapped(native, asInFront(shown)) });
@@ -79,6 +84,7 @@ function setInFront(wanted, movesFocus = window === top) {
 /** @param {Event} event */
 function keepVisibilityFromPage(event) {
   if (!event.isTrusted) return;
+  if (isReallyHidden()) hiddenFromMs ??= pageTime();
   // Silencing it keeps it from the probe too.
   tellProbe("visibility");
   if (presence.inFront) silenceEvent(event);

@@ -15,7 +15,8 @@ import { allMatches, append, filtered } from "../../shared/plain.js";
  */
 
 const MAX_AUTHORS = 30;
-const CALL_SITE = /^\s+at (?:(.*?) \()?(\S+):(\d+):(\d+)\)?$/gm;
+/** A frame is written `at name (place)`, or `name@place`. */
+const CALL_SITE = /^(?:\s+at (?:(.*?) \()?|([^@\s]*)@)(\S+):(\d+):(\d+)\)?$/gm;
 
 /** Each gives null for a node that it did not make, and no authors in a production build. */
 export const FRAMEWORKS = [
@@ -59,8 +60,8 @@ function reactPlace({ _debugSource: source, _debugStack, debugStack }) {
   if (source) return { file: `${source.fileName}` };
   // The first frame is React's own. It stops keeping stacks when very many elements are made at once.
   const [first, caller] = allMatches(CALL_SITE, `${(_debugStack ?? debugStack)?.stack}`);
-  if (!caller || firstMatch(/UnknownOwner/, first[1] ?? "")) return {};
-  return { served: { url: caller[2], line: +caller[3], column: +caller[4] } };
+  if (!caller || firstMatch(/UnknownOwner/, first[1] ?? first[2] ?? "")) return {};
+  return { served: { url: caller[3], line: +caller[4], column: +caller[5] } };
 }
 
 /** @param {any} node */
