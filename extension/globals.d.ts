@@ -23,7 +23,9 @@ declare var withShortFrameIds: <Details extends { tabId: number; frameId: number
   details: Details,
 ) => Details;
 declare var watchDownloads: (tabId: number, wanted: boolean) => void;
-declare var notePdfLoad: (details: chrome.webRequest.OnResponseStartedDetails) => void;
+declare var notePdfLoad: (
+  details: chrome.webRequest.OnResponseStartedDetails & { thirdParty?: boolean },
+) => void;
 declare var forgetPdfLoads: (tabId: number) => void;
 /** In a leased page. */
 declare var lendtabProbe:

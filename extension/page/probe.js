@@ -19,6 +19,7 @@ import { pointInPassage } from "./act/words/selecting.js";
 import { outerHtml } from "./capture/html.js";
 import { capture, capturedRoots } from "./capture/kept/kept.js";
 import { maskAttributes } from "./capture/selectors.js";
+import { copyGlobals } from "./dom/globals.js";
 import { bind, bindTwins } from "./dom/refs.js";
 import { pageSecrets } from "./dom/secrets.js";
 import { awaitedSheets, supplySheets } from "./emulation/foreign-sheets.js";
@@ -41,10 +42,12 @@ import { answerAboutLoad } from "./runtime/loads.js";
 import { setOverrides, takePageLogs } from "./runtime/page-logs.js";
 import { awaitToolJob, startToolJob } from "./runtime/page-tools.js";
 import { pageMode, reportsDelivered } from "./runtime/reports.js";
+import { partOfPage } from "./screenshot/page-part.js";
 import { positionForScreenshot, restoreAfterScreenshot } from "./screenshot/position.js";
 import { framePlace } from "./screenshot/scene/frames.js";
 import { readFontSheets } from "./screenshot/scene/resources/fonts.js";
 import { describeScene } from "./screenshot/scene/scene.js";
+import { coverSecrets } from "./screenshot/secret-covers.js";
 import { uncoveredRefs } from "./screenshot/uncovered-refs.js";
 import { highlight, removeHighlight } from "./user/highlights.js";
 import { pick, pickedNode } from "./user/picking.js";
@@ -116,6 +119,8 @@ const OPERATIONS = {
   }),
   positionForScreenshot,
   restoreAfterScreenshot,
+  partOfPage,
+  coverSecrets,
   uncoveredRefs,
   describeScene,
   framePlace,
@@ -175,6 +180,7 @@ if (typeof globalThis.lendtabProbe === "function") {
   lease.abort();
 } else {
   globalThis.lendtabProbe = answerWorker;
+  copyGlobals();
   answerByPort(answerWorker);
   watchUserInput();
   freeNavigations();

@@ -70,7 +70,7 @@ export function restoreAfterScreenshot() {
 lease.signal.addEventListener("abort", restoreAfterScreenshot);
 
 /** The page's own scroller or, in an app that fills the window, the pane that takes up most of it. */
-function mainScroller() {
+export function mainScroller() {
   const overflows = (/** @type {Element} */ box) => native(box).scrollHeight > native(box).clientHeight + 1;
   if (overflows(pageScroller())) return pageScroller();
   const isPane = (/** @type {Element} */ box) =>
@@ -82,7 +82,7 @@ function mainScroller() {
 }
 
 /** @param {Element} box */
-function isScrollBox(box) {
+export function isScrollBox(box) {
   const root = document.documentElement;
   if (box === root || box === pageScroller() || native(box).clientHeight === 0) return false;
   // The body's overflow belongs to the viewport, unless the root has its own.

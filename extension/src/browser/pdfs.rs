@@ -1,13 +1,14 @@
 //! Fetching a PDF and handing it to the host, which `static/bridge/pdfs.js` does.
 
 use js_sys::Promise;
-use lendtab_core::files::pdf::{Fetched, PdfLoad};
+use lendtab_core::files::pdf::{ClosedViewer, Fetched, PdfLoad};
 use lendtab_protocol::TabId;
 use lendtab_protocol::wire::pdf::MAX_FILE_BYTES;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use super::call::{from_js, settle, to_js};
+use super::call::{call_under, from_js, settle, to_js};
+use super::capabilities::is_firefox;
 use super::error::BrowserResult;
 
 #[wasm_bindgen(js_namespace = bridge)]
@@ -20,7 +21,7 @@ extern "C" {
         frame: i32,
         document: Option<&str>,
     ) -> Promise;
-    fn sendPdfAt(id: f64, url: &str, limits: JsValue) -> Promise;
+    fn sendPdfAt(id: f64, url: &str, limits: JsValue, tab: TabId) -> Promise;
     fn pdfLoad(tab: TabId, url: &str) -> JsValue;
 }
 
@@ -47,9 +48,9 @@ impl PdfRequest<'_> {
         from_js(&settle(sent).await?)
     }
 
-    pub async fn send_from_worker(&self) -> BrowserResult<Fetched> {
+    pub async fn send_from_worker(&self, tab: TabId) -> BrowserResult<Fetched> {
         from_js(
-            &settle(|| Ok(sendPdfAt(self.id as f64, without_fragment(self.url), self.limits()).into()))
+            &settle(|| Ok(sendPdfAt(self.id as f64, without_fragment(self.url), self.limits(), tab).into()))
                 .await?,
         )
     }
@@ -58,6 +59,14 @@ impl PdfRequest<'_> {
 /// How a tab last got a PDF at this address, if that was during its lease.
 pub fn load_of(tab: TabId, url: &str) -> Option<PdfLoad> {
     from_js(&pdfLoad(tab, without_fragment(url))).ok().flatten()
+}
+
+/// Whether a PDF is why no script runs in this frame. Chrome lets one run beside its viewer.
+pub async fn closed_viewer(tab: TabId, frame: i32) -> Option<ClosedViewer> {
+    if !is_firefox() {
+        return None;
+    }
+    call_under("bridge", "closedPdfViewer", json!([tab, frame])).await.ok().flatten()
 }
 
 pub fn without_fragment(url: &str) -> &str {

@@ -1,6 +1,7 @@
 //! Pictures of tabs, as PNGs in data URLs. `static/offscreen.js` holds the streams of live tabs, and redraws.
 
 use js_sys::Promise;
+use lendtab_core::input::aim::Rect;
 use lendtab_core::tab::redrawing::{Picture, RedrawRequest};
 use lendtab_core::tab::screenshot::{Layout, Viewport};
 use lendtab_protocol::commands::ImageFormat;
@@ -23,6 +24,11 @@ pub const QUOTA_PERIOD_MS: u64 = 1050;
 /// The tab in front of `window`, whichever that is.
 pub async fn capture_front_tab(window: WindowId) -> BrowserResult<String> {
     call("tabs.captureVisibleTab", json!([window, { "format": "png" }])).await
+}
+
+/// The viewport or an area of the page, in front or not. Needs `Capabilities::hidden_pictures`.
+pub async fn capture_tab(tab: TabId, area: Option<Rect>) -> BrowserResult<String> {
+    call("tabs.captureTab", json!([tab, { "format": "png", "rect": area }])).await
 }
 
 /// Joins captures into one encoded picture; see `static/bridge/pictures.js`.

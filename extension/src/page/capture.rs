@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use futures_util::future::{LocalBoxFuture, join, join_all, try_join_all};
 use lendtab_core::address::BLANK;
-use lendtab_core::files::pdf::shows_pdf;
+use lendtab_core::files::pdf::{is_about_pdf, shows_pdf};
 use lendtab_core::tab::frames::FrameInfo;
 use lendtab_core::tab::load_failures::unanswered;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
@@ -13,6 +13,7 @@ use lendtab_protocol::{Query, Reason, RefId, Result};
 
 use super::{probe, secrets};
 use crate::access::frames::{page_changed, withheld};
+use crate::browser::pdfs;
 use crate::browser::tabs::frames;
 use crate::runtime::clock::{self, within};
 use crate::state::handles::OnTab;
@@ -95,7 +96,12 @@ pub fn received(tab: &OnTab, frame_id: i32, answer: Capture) -> Result<Capture> 
 
 async fn all_frames(tab: &OnTab, request: &CaptureRequest, capture_top: TopCapture<'_>) -> Result<Page> {
     let child = |FrameInfo { frame_id, parent_frame_id, url, .. }| async move {
-        let capture = within(FRAME_TIMEOUT_MS, one_frame(tab, frame_id, request)).await.and_then(Result::ok);
+        let capture = match within(FRAME_TIMEOUT_MS, one_frame(tab, frame_id, request)).await {
+            Some(Err(error)) if is_about_pdf(&error) => {
+                pdfs::closed_viewer(tab.id(), frame_id).await.map(Capture::from)
+            }
+            answer => answer.and_then(Result::ok),
+        };
         Frame { frame_id, parent_frame_id: Some(parent_frame_id), url, capture }
     };
     let children = async || {

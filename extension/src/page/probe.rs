@@ -2,6 +2,7 @@
 
 use futures_util::future::join_all;
 use lendtab_core::address::{BLANK, is_web_page, without_details};
+use lendtab_core::files::pdf::shows_pdf;
 use lendtab_core::tab::operations::{self, Operation, ProbeMessage, TOP_FRAME};
 use lendtab_protocol::{Error, Reason, Result, TabId};
 use serde::Serialize;
@@ -9,8 +10,8 @@ use serde::de::DeserializeOwned;
 
 use crate::access::frames::{open_document, page_changed};
 use crate::browser::error::{BrowserError, BrowserErrorKind};
-use crate::browser::scripts;
 use crate::browser::tabs::frames;
+use crate::browser::{pdfs, scripts};
 use crate::runtime::clock::{self, race, within};
 use crate::state::call::unresponsive;
 use crate::state::handles::OnTab;
@@ -51,8 +52,14 @@ async fn typed_answer<T: DeserializeOwned>(tab: &OnTab, frame: i32, message: Pro
 
 async fn answer(tab: &OnTab, frame: i32, message: &ProbeMessage) -> Result<String> {
     let (call, mark) = (tab.call(), tab.read(|tab| tab.loading.mark())?);
-    let ask =
-        async { run(tab.id(), frame, tab.session(), message).await.map_err(|failure| explain(tab, failure)) };
+    let ask = async {
+        match run(tab.id(), frame, tab.session(), message).await {
+            Err(Failure::Browser(_)) if Box::pin(pdfs::closed_viewer(tab.id(), frame)).await.is_some() => {
+                Err(shows_pdf(tab.id()))
+            }
+            answer => answer.map_err(|failure| explain(tab, failure)),
+        }
+    };
     // A document that enters the back/forward cache never answers.
     let replaced = async {
         let departure = tab.until(|tab| tab.loading.replaced_since(mark).then_some(None)).await;

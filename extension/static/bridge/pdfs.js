@@ -2,10 +2,11 @@
 
 /**
  * @typedef {{ maxBytes: number, timeoutMs: number }} PdfLimits
+ * @typedef {{ method: string, size: number | null, thirdParty?: boolean }} PdfLoad
  * @typedef {{ outcome: string, data?: string, size?: number, status?: number, type?: string, to?: string }} FetchedPdf
  */
 
-/** How each leased tab got the PDFs that it has shown, by address. @type {Map<number, Map<string, object>>} */
+/** How each leased tab got the PDFs that it has shown, by address. @type {Map<number, Map<string, PdfLoad>>} */
 const pdfLoads = new Map();
 const MAX_PDF_LOADS = 50;
 const REDIRECT_NEWS_MS = 2000;
@@ -16,13 +17,14 @@ const REDIRECT_NEWS_MS = 2000;
  * @param {string} url
  * @param {PdfLimits} limits
  * @param {RequestCache} cache
+ * @param {RequestCredentials} [credentials]
  * @returns {Promise<FetchedPdf>}
  */
-async function fetchPdf(url, { maxBytes, timeoutMs }, cache) {
+async function fetchPdf(url, { maxBytes, timeoutMs }, cache, credentials = "include") {
   const [done, timeout] = [new AbortController(), AbortSignal.timeout(timeoutMs)];
   try {
     const signal = AbortSignal.any([done.signal, timeout]);
-    const response = await fetch(url, { credentials: "include", redirect: "manual", cache, signal });
+    const response = await fetch(url, { credentials, redirect: "manual", cache, signal });
     if (response.type === "opaqueredirect") return { outcome: "redirected" };
     if (!response.ok) return { outcome: "refused", status: response.status };
     const type = (response.headers.get("content-type") ?? "").split(";")[0].trim().toLowerCase();
@@ -92,8 +94,8 @@ bridge.sendPdfOfFrame = async (id, url, limits, tabId, frameId, documentId) => {
  * @param {PdfLimits} limits
  */
 bridge.sendPdfAt = async (id, url, limits) => {
-  // Only this event tells where a redirect that is not followed leads.
-  const { onBeforeRedirect } = chrome.webRequest;
+  // Only these events tell where a redirect that is not followed leads: the first in Chrome, the second in Firefox.
+  const { onBeforeRedirect, onHeadersReceived } = chrome.webRequest;
   /** @type {(to: string) => void} */
   let tell = () => {};
   const target = new Promise((resolve) => {
@@ -103,7 +105,16 @@ bridge.sendPdfAt = async (id, url, limits) => {
   const listener = (details) => {
     if (details.url === url && details.initiator === location.origin) tell(details.redirectUrl);
   };
-  onBeforeRedirect.addListener(listener, { urls: ["http://*/*", "https://*/*"], tabId: -1 });
+  /** @param {chrome.webRequest.OnHeadersReceivedDetails & { originUrl?: string }} details */
+  const headerListener = ({ url: asked, originUrl, responseHeaders }) => {
+    const to = responseHeaders?.find(({ name }) => name.toLowerCase() === "location")?.value;
+    if (to && asked === url && originUrl?.startsWith(`${location.origin}/`))
+      tell(URL.parse(to, url)?.href ?? "");
+    return undefined;
+  };
+  const ownRequests = { urls: ["http://*/*", "https://*/*"], tabId: -1 };
+  onBeforeRedirect.addListener(listener, ownRequests);
+  onHeadersReceived.addListener(headerListener, ownRequests, ["responseHeaders"]);
   try {
     // The browser has the listener once it has answered a later call.
     await chrome.runtime.getPlatformInfo();
@@ -113,6 +124,7 @@ bridge.sendPdfAt = async (id, url, limits) => {
     return { ...fetched, to: await target };
   } finally {
     onBeforeRedirect.removeListener(listener);
+    onHeadersReceived.removeListener(headerListener);
   }
 };
 
@@ -120,11 +132,14 @@ bridge.sendPdfAt = async (id, url, limits) => {
  * @param {number} tabId
  * @param {string} url With no fragment.
  */
-bridge.pdfLoad = (tabId, url) => pdfLoads.get(tabId)?.get(url) ?? null;
+function pdfLoadOf(tabId, url) {
+  return pdfLoads.get(tabId)?.get(url) ?? null;
+}
+bridge.pdfLoad = pdfLoadOf;
 
 globalThis.forgetPdfLoads = (tabId) => pdfLoads.delete(tabId);
 
-globalThis.notePdfLoad = ({ tabId, type, url, method, responseHeaders }) => {
+globalThis.notePdfLoad = ({ tabId, type, url, method, responseHeaders, thirdParty }) => {
   if (!["main_frame", "sub_frame", "object"].includes(type)) return;
   const header = (/** @type {string} */ wanted) =>
     responseHeaders?.find(({ name }) => name.toLowerCase() === wanted)?.value ?? "";
@@ -132,7 +147,7 @@ globalThis.notePdfLoad = ({ tabId, type, url, method, responseHeaders }) => {
   loads.delete(address);
   if (!/^application\/pdf\b/i.test(header("content-type"))) return;
   const stated = header("content-encoding") ? "" : header("content-length");
-  loads.set(address, { method, size: /^\d{1,15}$/.test(stated) ? Number(stated) : null });
+  loads.set(address, { method, thirdParty, size: /^\d{1,15}$/.test(stated) ? Number(stated) : null });
   if (loads.size > MAX_PDF_LOADS) loads.delete(loads.keys().next().value);
   pdfLoads.set(tabId, loads);
 };

@@ -6,7 +6,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { stdioClient } from "../../support/agent/mcp.js";
-import { measure, pixel, startRig, until } from "../../support/index.js";
+import { measure, needs, pixel, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { person, server } = rig;
@@ -80,18 +80,22 @@ test("another size, and a file that is no picture, get an honest answer", async 
   assert.equal(existsSync(file("new.png")), false);
 });
 
-test("a redrawn picture is compared with a redrawn one, or else the result warns", async () => {
-  const agent = await rig.session(server.page(PAGE));
-  await agent("screenshot", "--out", "redrawn.png");
-  await person.uncover();
-  await until(async () => (await agent.json("screenshot", "--out", "true.png")).source === "browser");
-  const compared = async (...flags) => {
-    const { source, comparison } = await agent.json("screenshot", "--compare", ...flags);
-    return `${source} ${comparison.warnings ?? comparison.changed_pixels}`;
-  };
-  assert.equal(await compared("true.png"), "browser 0");
-  assert.equal(await compared("redrawn.png"), "redrawn 0");
-  assert.match(await compared("redrawn.png", "--exact"), /^browser the earlier picture was redrawn/);
-  await person.cover();
-  await until(async () => /^redrawn this picture is redrawn/.test(await compared("true.png")));
-});
+test(
+  "a redrawn picture is compared with a redrawn one, or else the result warns",
+  needs("redrawing"),
+  async () => {
+    const agent = await rig.session(server.page(PAGE));
+    await agent("screenshot", "--out", "redrawn.png");
+    await person.uncover();
+    await until(async () => (await agent.json("screenshot", "--out", "true.png")).source === "browser");
+    const compared = async (...flags) => {
+      const { source, comparison } = await agent.json("screenshot", "--compare", ...flags);
+      return `${source} ${comparison.warnings ?? comparison.changed_pixels}`;
+    };
+    assert.equal(await compared("true.png"), "browser 0");
+    assert.equal(await compared("redrawn.png"), "redrawn 0");
+    assert.match(await compared("redrawn.png", "--exact"), /^browser the earlier picture was redrawn/);
+    await person.cover();
+    await until(async () => /^redrawn this picture is redrawn/.test(await compared("true.png")));
+  },
+);

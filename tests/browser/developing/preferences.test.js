@@ -2,7 +2,15 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { compareRedrawn, pixel, STRICT_CSP, startRig, until } from "../../support/index.js";
+import {
+  compareRedrawn,
+  HIDDEN_SOURCE,
+  isFirefox,
+  pixel,
+  STRICT_CSP,
+  startRig,
+  until,
+} from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { person, server } = rig;
@@ -142,9 +150,9 @@ test("pictures follow, redrawn and true", async () => {
   const { path, source } = await agent.json("screenshot");
   assert.deepEqual(
     [source, await pixel(path, 300, 50), await pixel(path, 300, 400)],
-    ["redrawn", "#0000ff", "#121212"],
+    [HIDDEN_SOURCE, "#0000ff", isFirefox ? "#1c1b22" : "#121212"],
   );
-  await compareRedrawn(rig, agent, "dark-phone");
+  if (!isFirefox) await compareRedrawn(rig, agent, "dark-phone");
 });
 
 test("what cannot follow is said", async () => {

@@ -1,4 +1,4 @@
-// Pictures of a page that Chrome does not draw, held against its own pictures of the same state.
+// Pictures of a hidden page, held against the browser's own pictures of the same state in view.
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
@@ -10,16 +10,22 @@ import {
   compareRedrawn,
   countColour,
   eventually,
+  HIDDEN_SOURCE,
+  isFirefox,
+  needs,
   needsCorpus,
   pixel,
   SettingsPage,
   STRICT_CSP,
   startRig,
+  until,
 } from "../../support/index.js";
 import { pdf } from "./pdf-files.js";
 
+// A scroll bar that fades would differ between any two pictures.
+const prefs = { "widget.gtk.overlay-scrollbars.enabled": false };
 // WebGL with no graphics card.
-const rig = await startRig({ covered: true, flags: ["--enable-unsafe-swiftshader"] });
+const rig = await startRig({ covered: true, flags: ["--enable-unsafe-swiftshader"], prefs });
 const { server, person, witness } = rig;
 
 const FONTS = "/usr/share/fonts/truetype/dejavu";
@@ -64,7 +70,7 @@ test("fonts, images, SVG, canvases and other sites' frames", async () => {
   );
   // The browser has now shown the WebGL canvas, after which it would empty the buffer.
   const again = await agent.json("screenshot", "#deep");
-  assert.equal(again.source, "redrawn");
+  assert.equal(again.source, HIDDEN_SOURCE);
   assert.deepEqual(
     [await pixel(again.path, 30, 70), await pixel(again.path, 110, 70)],
     ["#eeeeff", "#008000"],
@@ -88,17 +94,17 @@ test("it is current, covered or minimised, says what it is, and takes no focus",
   const focused = await person.focusedWindow();
   const { stdout, stderr } = await agent.run("screenshot");
   assert.equal(await pixel(stdout.trim(), 5, 5), RED);
-  assert.match(stderr, /redrawn/);
-  assert.match((await agent.fails("window_hidden", "screenshot", "--exact")).hint, /--exact/);
+  assert.equal(/redrawn/.test(stderr), !isFirefox);
+  if (!isFirefox) assert.match((await agent.fails("window_hidden", "screenshot", "--exact")).hint, /--exact/);
 
   await witness.windows.update(agent.windowId, { state: "minimized" });
   await agent("evaluate", `document.body.style.background = "${GREEN}"`);
   const minimised = await agent.json("screenshot");
-  assert.deepEqual([minimised.source, await pixel(minimised.path, 5, 5)], ["redrawn", GREEN]);
+  assert.deepEqual([minimised.source, await pixel(minimised.path, 5, 5)], [HIDDEN_SOURCE, GREEN]);
 
   const mcp = await stdioClient(rig, t);
   const { content } = await mcp.call("screenshot", { session: agent.id });
-  assert.match(content[0].text, /redrawn/);
+  assert.equal(/redrawn/.test(content[0].text), !isFirefox);
   assert.equal(content[1].data, readFileSync(minimised.path, "base64"));
   assert.equal(await person.focusedWindow(), focused);
 });
@@ -120,7 +126,7 @@ test("the page notices nothing, and an image that has changed on its server is s
   const agent = await rig.session();
   await agent.borrow(tab.id, "--read-only");
   await person.cover();
-  await eventually(async () => (await agent.json("screenshot", "--out", "lent.png")).source, "redrawn");
+  await eventually(async () => (await agent.json("screenshot", "--out", "lent.png")).source, HIDDEN_SOURCE);
   assert.equal(await pixel(path.join(rig.dir, "lent.png"), 5, 5), RED);
   assert.deepEqual([served, server.reports("noticed")], [1, []]);
 });
@@ -142,7 +148,21 @@ test("a secret field shows the same whatever it holds, and page text stays text"
   assert.equal(await countColour(first, RED), 0);
 });
 
-test("what cannot be drawn is named with its place", async () => {
+test("so does one in another site's frame or a closed shadow root, whatever its outline", async () => {
+  const fields = (value) => {
+    const field = (style) => `<input name="cvc" value="${value}" style="${style}">`;
+    const frame = server.otherSite(server.page(field("border-radius: 20px; padding: 0")));
+    return server.page(`${field("outline: none !important")}<iframe src="${frame}"></iframe>
+      <div><template shadowrootmode="closed">${field("width: 20px; height: 60px")}</template></div>`);
+  };
+  const agent = await rig.session(fields("4821"));
+  const first = await agent("screenshot");
+  await agent("navigate", fields("73019956"));
+  assert.equal(await percentDifferent(first, await agent("screenshot")), 0);
+  assert.equal(await agent("evaluate", "document.getAnimations().length"), "0");
+});
+
+test("what cannot be drawn is named with its place", needs("redrawing"), async () => {
   const guarded = server.route("/guarded", (request, response) => {
     if (request.headers["sec-fetch-dest"] === "image") send("image/svg+xml", square(RED))(request, response);
     else response.writeHead(403).end();
@@ -176,19 +196,24 @@ test("what cannot be drawn is named with its place", async () => {
 test("a PDF is not passed off as an empty page", async () => {
   const file = server.route("/notes.pdf", send("application/pdf", pdf("Sow in March")));
   const agent = await rig.session(file);
+  if (isFirefox) {
+    await until(async () => (await countColour(await agent("screenshot"), "#ffffff")) > 100_000);
+    await witness.windows.update(agent.windowId, { state: "minimized" });
+  }
   assert.match((await agent.fails("window_hidden", "screenshot")).hint, /bsk read/);
+  if (isFirefox) return;
   await agent("navigate", server.page(`<iframe src="${file}"></iframe><embed src="${file}">`));
   assert.equal((await agent.json("screenshot")).gaps.filter((gap) => gap.startsWith("frame")).length, 2);
 });
 
-test("too much in view is refused with the limit", async () => {
+test("too much in view is refused with the limit", needs("redrawing"), async () => {
   const agent = await rig.session(
     server.page(`<style>i { float: left; width: 2px; height: 2px }</style>${"<i></i>".repeat(21_000)}`),
   );
   assert.match((await agent.fails("screenshot_capture_failed", "screenshot")).message, /20,000 elements/);
 });
 
-test("nothing is fetched from a blocked site", async () => {
+test("nothing is fetched from a blocked site", needs("redrawing"), async () => {
   const agent = await rig.session(server.page(`<img src="${server.otherSite(redSquare)}">`));
   await person.uncover();
   await new SettingsPage(person).addRule("block", `localhost:${server.port}`);

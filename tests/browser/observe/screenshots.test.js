@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, hasColour, measure, pixel, startRig } from "../../support/index.js";
+import { eventually, hasColour, isFirefox, measure, pixel, startRig } from "../../support/index.js";
 
 const rig = await startRig({ covered: false });
 const { server, person, witness } = rig;
@@ -37,8 +37,14 @@ test("ten in a row from two sessions are paced", async () => {
   await Promise.all([five(agent, RED), five(other, GREEN)]);
 });
 
-test("--exact refuses a covered or minimised window", async () => {
+test("--exact gives the browser's own picture of a covered or minimised window, or refuses", async () => {
   const agent = await rig.session(plain(RED));
+  if (isFirefox) {
+    await witness.windows.update(agent.windowId, { state: "minimized" });
+    await agent("evaluate", `document.body.style.background = "${GREEN}"`);
+    assert.equal(await pixel(await agent("screenshot", "--exact"), 5, 5), GREEN);
+    return assert.equal((await witness.windows.get(agent.windowId)).state, "minimized");
+  }
   await agent("screenshot");
   await person.cover();
   await eventually(async () => (await agent.json("screenshot")).source, "redrawn");
@@ -72,14 +78,21 @@ test("another tab is never shown, however the tabs are switched", async () => {
   }
 });
 
-/** Runs a test on the browser's own pictures, and again on redrawn ones. */
+/** Runs a test on the browser's own pictures, and again on those of a hidden page. `body` is given a way to open one. */
 function eitherWay(name, body) {
-  test(name, body);
-  test(`${name}, covered`, () => person.cover().then(body));
+  test(name, () => body((url) => rig.session(url)));
+  test(`${name}, covered`, () => person.cover().then(() => body(hiddenSession)));
 }
 
-eitherWay("a full page has each bar once, and is left as it was", async () => {
-  const agent = await rig.session(
+/** Under X11, Firefox does not count a cover as hiding. */
+async function hiddenSession(url) {
+  const agent = await rig.session(url);
+  if (isFirefox) await witness.tabs.create({ windowId: agent.windowId, url: "about:blank" });
+  return agent;
+}
+
+eitherWay("a full page has each bar once, and is left as it was", async (open) => {
+  const agent = await open(
     server.page(`<body style="margin:0"><style>html { scroll-behavior: smooth }</style>
       <div style="position:fixed;top:0;width:100px;height:40px;background:${RED}"></div>
       <div style="position:fixed;bottom:0;width:100px;height:40px;background:${BLUE}"></div>
@@ -96,7 +109,7 @@ eitherWay("a full page has each bar once, and is left as it was", async () => {
   assert.equal(await agent("evaluate", STATE), before);
 });
 
-eitherWay("a growing page is followed or not, and a cancelled picture puts it back", async () => {
+eitherWay("a growing page is followed or not, and a cancelled picture puts it back", async (open) => {
   const feed = (additions) =>
     server.page(`<body style="margin:0">${band(RED, 1000)}<script>
       let left = ${additions};
@@ -105,7 +118,7 @@ eitherWay("a growing page is followed or not, and a cancelled picture puts it ba
         if (scrollY + innerHeight > document.body.offsetHeight - 5 && left-- > 0)
           document.body.insertAdjacentHTML("beforeend", '${band(GREEN, 500)}');
       };</script>`);
-  const agent = await rig.session(feed(1));
+  const agent = await open(feed(1));
   assert.equal((await agent.json("screenshot", "--full-page", "--scope", "current")).height, 1000);
   await agent("reload");
   assert.equal((await agent.json("screenshot", "--full-page")).height, 1500);
@@ -117,8 +130,8 @@ eitherWay("a growing page is followed or not, and a cancelled picture puts it ba
   await eventually(() => agent("evaluate", "[scrollY, document.getAnimations().length]"), "[0,0]");
 });
 
-eitherWay("an app's scrolling pane stands for its page", async () => {
-  const agent = await rig.session(
+eitherWay("an app's scrolling pane stands for its page", async (open) => {
+  const agent = await open(
     server.page(`<main style="position:fixed;inset:50px 0 0 100px;overflow:auto">
       ${band(RED, 900)}${band(GREEN, 300)}</main>`),
   );
@@ -127,10 +140,10 @@ eitherWay("an app's scrolling pane stands for its page", async () => {
   assert.deepEqual(await column(path, 5, [0, 899, 900, 1199]), [RED, RED, GREEN, GREEN]);
 });
 
-eitherWay("an element, also a tall one in another site's frame", async () => {
+eitherWay("an element, also a tall one in another site's frame", async (open) => {
   const tall = server.page(`${band("white", 200)}<div id="tall" style="width:200px">
     ${band(RED, 700)}${band(GREEN, 300)}</div>${band("white", 200)}`);
-  const agent = await rig.session(
+  const agent = await open(
     server.page(`${band("white", 1500)}<div id="small" style="width:120px">${band(BLUE, 60)}</div>
       <iframe height="500" src="${server.otherSite(tall)}"></iframe>`),
   );
@@ -143,8 +156,8 @@ eitherWay("an element, also a tall one in another site's frame", async () => {
   assert.equal(await agent("evaluate", "scrollY"), "0");
 });
 
-eitherWay("refs are drawn on the picture, and never on the page", async () => {
-  const agent = await rig.session(
+eitherWay("refs are drawn on the picture, and never on the page", async (open) => {
+  const agent = await open(
     server.page(`<p style="margin:60px"><button>Save</button></p><button style="position:fixed;top:300px">Under</button>
       <div style="position:fixed;inset:250px 0 0;background:white"></div><script>
       new MutationObserver(() => report("mutated")).observe(document.body, { subtree: true, attributes: true });</script>`),
@@ -154,4 +167,33 @@ eitherWay("refs are drawn on the picture, and never on the page", async () => {
   assert.ok(await hasColour(path, MARK));
   assert.ok(!(await hasColour(await agent("screenshot"), MARK)));
   assert.deepEqual(server.reports("mutated"), []);
+});
+
+eitherWay("a long page is whole, with what it shows only when scrolled to", async (open) => {
+  const dot = server.route("/dot.svg", (_, response) =>
+    response
+      .writeHead(200, { "content-type": "image/svg+xml" })
+      .end(`<svg xmlns="http://www.w3.org/2000/svg"><rect width="99" height="99" fill="${BLUE}"/></svg>`),
+  );
+  const long = (end) => server.page(`<body style="margin:0">${band(RED, 3100)}<div id="end">${end}</div>`);
+  const arriving = `<script>new IntersectionObserver(([it]) => {
+    if (it.isIntersecting) end.firstChild.style.background = "${BLUE}" }).observe(end)</script>`;
+  const agent = await open(long(band(BLUE, 50)));
+  const whole = await agent.json("screenshot", "--full-page");
+  assert.equal(whole.height, 3150);
+  assert.deepEqual(await column(whole.path, 5, [0, 2999, 3000, 3099, 3100, 3149]), [
+    RED,
+    RED,
+    RED,
+    RED,
+    BLUE,
+    BLUE,
+  ]);
+  for (const end of [
+    `<img loading="lazy" src="${dot}" width="50" height="50" style="display:block">`,
+    band(GREEN, 50) + arriving,
+  ]) {
+    await agent("navigate", long(end));
+    assert.equal(await pixel(await agent("screenshot", "#end"), 5, 25), BLUE);
+  }
 });

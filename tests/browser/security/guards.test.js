@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
-import { SettingsPage, startRig } from "../../support/index.js";
+import { isFirefox, SettingsPage, startRig } from "../../support/index.js";
 
 const rig = await startRig();
 const { person, server, witness } = rig;
@@ -52,9 +52,17 @@ test("nothing scrolls under a read-only loan", async () => {
   );
   const agent = await rig.session();
   await agent.borrow(tab.id, "--read-only");
+  if (isFirefox) {
+    // It draws what is out of view where that lies.
+    const { stdout } = await agent.run("screenshot", "--full-page", "--json");
+    assert.ok(JSON.parse(stdout).height > 80 * 60);
+    assert.match(stdout, /taken without scrolling/);
+    assert.equal((await agent.json("screenshot", "#row70")).height, 60);
+  } else {
+    for (const subject of ["--full-page", "#row70"])
+      await agent.fails("loan_read_only", "screenshot", subject);
+  }
   for (const command of [
-    ["screenshot", "--full-page"],
-    ["screenshot", "#row70"],
     ["scroll-to", "#row70"],
     ["hover", "#row70"],
   ])

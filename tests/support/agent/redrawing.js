@@ -3,29 +3,47 @@
 import assert from "node:assert/strict";
 import { mkdir } from "node:fs/promises";
 import path from "node:path";
+import { isFirefox } from "../browser/browser.js";
 import { ROOT } from "../bsk.js";
 import { percentDifferent } from "../images.js";
 import { until } from "../until.js";
 
 const PAIRS = path.join(ROOT, "tests/.cache/pictures");
 
+/** The `source` of a picture of a page that nobody can see. */
+export const HIDDEN_SOURCE = isFirefox ? "browser" : "redrawn";
+
+/** Runs `work` while another tab is in front of the agent's. Under X11, Firefox does not count a cover as hiding. */
+export async function whileBehind(rig, agent, work) {
+  const { id, windowId } = await rig.witness.tabs.get(await agent.currentTab());
+  const front = await rig.witness.tabs.create({ windowId, url: "about:blank" });
+  try {
+    return await work();
+  } finally {
+    await rig.witness.tabs.update(id, { active: true });
+    await rig.witness.tabs.remove(front.id);
+  }
+}
+
 /**
  * Takes both pictures of the agent's tab, checks that at most `limit` percent of their pixels differ, and returns
- * `{ percent, gaps }`. The pair stays in tests/.cache/pictures under `name`, to be looked at.
+ * `{ percent, gaps }`. The pair stays in tests/.cache/pictures under `name`, to be looked at. Firefox redraws
+ * nothing, so there the first is its picture of the tab in the background.
  */
 export async function compareRedrawn(rig, agent, name, limit = 3) {
   await mkdir(PAIRS, { recursive: true });
   const file = (kind) => path.join(PAIRS, `${name.replace(/\W+/g, "-")}.${kind}.png`);
-  const take = (source) =>
+  const take = (kind, source = kind) =>
     until(
       async () => {
-        const taken = await agent.json("screenshot", "--out", file(source));
+        const taken = await agent.json("screenshot", "--out", file(kind));
         return taken.source === source && taken;
       },
       { what: `a picture whose source is ${source}` },
     );
   await rig.person.cover();
-  const { gaps = [] } = await take("redrawn");
+  const hidden = () => take("redrawn", HIDDEN_SOURCE);
+  const { gaps = [] } = await (isFirefox ? whileBehind(rig, agent, hidden) : hidden());
   await rig.person.uncover();
   await take("browser");
   if (rig.covered) await rig.person.cover();

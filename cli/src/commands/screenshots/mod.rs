@@ -112,7 +112,7 @@ impl Earlier {
                     "this picture is redrawn and the earlier one is not marked so; some differences may come from that alone. Repeat with --foreground \"REASON\", or take a new one to compare with".into(),
                 ),
                 (PictureSource::Redrawn, PictureSource::Browser) => Some(
-                    "the earlier picture was redrawn and this one is the browser's; some differences may come from that alone. Repeat without --exact".into(),
+                    "the earlier picture was redrawn and this one is the browser's; some differences may come from that alone. Repeat without --exact, or take a new one to compare with".into(),
                 ),
                 _ => None,
             },

@@ -26,6 +26,8 @@ pub enum Fetched {
         #[serde(rename = "type")]
         content_type: String,
     },
+    /// The tab has a sign-in of its own, which no request of ours can use for this address.
+    InContainer,
     TooLarge,
     TooSlow,
     Unreachable,
@@ -36,6 +38,15 @@ pub enum Fetched {
 pub struct PdfLoad {
     pub method: String,
     pub size: Option<u64>,
+}
+
+/// A frame that shows a PDF in a viewer where no script of ours can run.
+#[derive(Debug, Deserialize)]
+pub struct ClosedViewer {
+    pub url: String,
+    /// Its place in `parent.frames`.
+    pub index: Option<u32>,
+    pub size: [i32; 2],
 }
 
 /// For a command that needs a page, in a tab that shows a PDF.
@@ -91,6 +102,12 @@ impl Fetched {
                 Reason::NotAPdf,
                 format!("the address gives {}, not a PDF", quote(&shorten(content_type, 60))),
             ),
+            Self::InContainer => {
+                failed("the tab is in a container, whose sign-in only its own pages can use".into())
+                    .with_hint(
+                        "Go to a page of the PDF's site and use `bsk read --url URL` with its final address.",
+                    )
+            }
             Self::TooLarge => Error::new(
                 Reason::PdfUnreadable,
                 format!("the PDF is over the limit of {} MiB", MAX_FILE_BYTES >> 20),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::emulation::{HookOverrides, MediaGaps};
 use super::page_logs::LoadQuestion;
 use super::redrawing::{FramePlace, Scene};
-use super::screenshot::{Framing, FramingRequest, Viewport};
+use super::screenshot::{Framing, FramingRequest, PagePart, Viewport};
 use crate::access::Access::{self, Read, Write};
 use crate::files::picker::Picker;
 use crate::input::aim::{Aim, AimRequest, Need, Rect, Spot};
@@ -173,6 +173,10 @@ operations! {
     VIEWPORT = viewport(()) -> Viewport, |_| Read;
     POSITION_FOR_SCREENSHOT = positionForScreenshot(FramingRequest) -> Option<Framing>, |it| if it.row.is_some() { Write } else { Read };
     RESTORE_AFTER_SCREENSHOT = restoreAfterScreenshot(()) -> (), |_| Read;
+    /// Takes an element, or none for the page. None if it is all in view, or only scrolling can show it.
+    PART_OF_PAGE = partOfPage(Option<RefId>) -> Option<PagePart>, |_| Read;
+    /// Paints over each secret field that has a value, or stops. Gives their number, or none if one resists.
+    COVER_SECRETS = coverSecrets(bool) -> Option<u32>, |_| Read;
     UNCOVERED_REFS = uncoveredRefs(Vec<RefId>) -> Vec<RefId>, |_| Read;
     /// Takes the part of the viewport that shows, if not all of it does.
     DESCRIBE_SCENE = describeScene(Option<Rect>) -> Scene, |_| Read;

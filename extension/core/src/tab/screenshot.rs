@@ -12,6 +12,8 @@ const MAX_SIDE: f64 = 32_000.0;
 const MAX_AREA: f64 = 120e6;
 /// Layout has fractions of a pixel that scrolling cannot reach.
 const SLACK: f64 = 1.0;
+/// The most of a page that one capture takes without scrolling, so that it fits a canvas at any zoom.
+const PART_STRIP_HEIGHT: f64 = 3000.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 pub struct Viewport {
@@ -43,6 +45,38 @@ pub struct Framing {
     pub subject: Rect,
     /// The part of the viewport in which it can show.
     pub opening: Rect,
+}
+
+/// A subject that reaches out of view, for a browser that can draw any part of a page where it lies.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+pub struct PagePart {
+    /// From the page's corner, in whole pixels.
+    pub rect: Rect,
+    /// Where the viewport's corner is in the page.
+    pub scroll: [f64; 2],
+    /// Scrolling through it would bring nothing new, and move nothing.
+    pub is_static: bool,
+}
+
+impl PagePart {
+    /// What one capture covers, as if it were a viewport.
+    pub fn window(self, density: f64) -> Viewport {
+        let Rect { width, height, .. } = self.rect;
+        Viewport { width, height: height.min(PART_STRIP_HEIGHT), density, ..Default::default() }
+    }
+
+    /// The area of the page to capture for this row, and where the subject is in that capture.
+    pub fn strip(self, row: f64) -> (Rect, Framing) {
+        let opening = Framing::of(self.window(1.0)).opening;
+        let top = row.min(self.rect.height - opening.height);
+        let subject = Rect { x: 0.0, y: -top, ..self.rect };
+        (opening.moved(self.rect.x, self.rect.y + top), Framing { subject, opening })
+    }
+
+    /// Where a box of the viewport is in the capture of `area`.
+    pub fn place(self, rect: Rect, area: Rect) -> Rect {
+        rect.moved(self.scroll[0] - area.x, self.scroll[1] - area.y)
+    }
 }
 
 impl Rect {
@@ -220,6 +254,23 @@ mod tests {
             }
             prop_assert_eq!(covered.max(1.0), f64::from(layout.height));
         }
+    }
+
+    #[test]
+    fn a_part_of_a_page_is_taken_in_strips_that_stay_inside_it() {
+        let rect = Rect { x: 40.0, y: 900.0, width: 300.0, height: 7000.0 };
+        let part = PagePart { rect, scroll: [0.0, 1000.0], is_static: true };
+        let (mut composite, mut tops) = (Composite::default(), Vec::new());
+        while !composite.has_reached(rect.height) {
+            let (area, framing) = part.strip(composite.next_row());
+            let button = part.place(Rect { x: 50.0, y: 20.0, width: 9.0, height: 9.0 }, area);
+            assert!(composite.add(framing, MAX_HEIGHT, &[(1, button)]));
+            tops.push(area.y);
+        }
+        assert_eq!(tops, [900.0, 3900.0, 4900.0]);
+        let layout = composite.lay_out(1.0, None).unwrap();
+        assert_eq!((layout.width, layout.height), (300, 7000));
+        assert_eq!(layout.marks, [(1, Rect { x: 10.0, y: 120.0, width: 9.0, height: 9.0 })]);
     }
 
     #[test]

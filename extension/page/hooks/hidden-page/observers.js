@@ -15,7 +15,7 @@ import {
 import { allMatches, append, callNode, filtered, mapped, nodeProperty } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
 import { work } from "../activity/work.js";
-import { isEmulatingClock, onModeChange, proxied, wrap } from "../probe-link.js";
+import { isEmulatingClock, onAsk, onModeChange, proxied, wrap } from "../probe-link.js";
 import { frameSteps, reportingErrors, scheduleFrame } from "./timers.js";
 
 /** Layout also changes without a mutation, as when an image loads. */
@@ -50,6 +50,9 @@ export function hookObservers() {
     (_, { contentRect }) => `${rounded(contentRect.width)} ${rounded(contentRect.height)}`,
   );
   append(frameSteps.after, deliverEntries);
+  onAsk("observesIntersections", () => {
+    return filtered(activeObservers, (it) => watches.get(it)?.measure === intersectionEntry).length > 0;
+  });
   onModeChange(() => activeObservers.size > 0 && scheduleFrame());
 }
 

@@ -11,7 +11,7 @@ import {
 } from "../../shared/builtins.js";
 import { append, callNode, filtered, nodeProperty } from "../../shared/plain.js";
 import { knownRoots } from "../hidden-page/roots.js";
-import { onAsk, tellProbe, wrap, wrapped } from "../probe-link.js";
+import { hooks, onAsk, tellProbe, wrap, wrapped } from "../probe-link.js";
 
 /**
  * @typedef {object} Listening
@@ -30,6 +30,7 @@ const listenings = new SavedWeakMap();
 /** @type {Set<WeakRef<Element>>} */
 const listenerNews = new SavedSet();
 let newsCount = 0;
+let hasHeardOfScrolling = false;
 
 /** @param {unknown} type */
 function isPressType(type) {
@@ -104,6 +105,8 @@ function reportListeners(isFirst) {
 export function trackListeners() {
   wrap(EventTarget.prototype, "addEventListener", (call, args, target) => {
     applyTo(call, null, args);
+    const isPage = !target || target === window || target === document;
+    if (isPage && (args[0] === "scroll" || args[0] === "scrollend")) hasHeardOfScrolling = true;
     if (args[0] === "submit" && target instanceof SavedElement) changedListening(target).delegates = true;
     if (!isOwnPress(target, args)) return;
     const signal = args[2]?.signal;
@@ -127,4 +130,9 @@ export function trackListeners() {
     }
   }
   onAsk("reportListeners", reportListeners);
+  onAsk("mayHearScrolling", () => {
+    const handles = (/** @type {"onscroll" | "onscrollend"} */ name) =>
+      window[name] || nodeProperty(document, name);
+    return !hooks.early || hasHeardOfScrolling || !!handles("onscroll") || !!handles("onscrollend");
+  });
 }

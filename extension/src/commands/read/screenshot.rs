@@ -1,20 +1,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use futures_util::future::{OptionFuture, join_all};
+use futures_util::future::join_all;
 use lendtab_core::input::aim::Rect;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
 use lendtab_core::tab::redrawing::{Gap, Picture, describe};
-use lendtab_core::tab::screenshot::{Composite, Framing, MAX_HEIGHT, Viewport};
+use lendtab_core::tab::screenshot::{Composite, Framing, MAX_HEIGHT, PagePart, Viewport};
 use lendtab_protocol::commands::{
     ImageFormat, PageScope, PictureSource, Screenshot, ScreenshotImage, TakeScreenshot, TakenScreenshot,
 };
 use lendtab_protocol::{Error, Handle, Reason, RefId, Result};
 
-use super::screenshot_subject::{Subject, needs_scrolling};
+use super::screenshot_subject::{InPlace, Subject, needs_scrolling};
 use crate::access::gate;
+use crate::browser::capabilities::Capabilities;
 use crate::browser::pictures;
 use crate::page::screenshots::capturer::Capturer;
+use crate::page::screenshots::direct::{self, Covering};
 use crate::page::screenshots::{failed, redrawing};
 use crate::page::{capture, probe};
 use crate::runtime::clock::{self, within};
@@ -26,6 +28,19 @@ const REACTION_MS: u64 = 150;
 const LOADING_TIMEOUT_MS: u64 = 2000;
 /// How often one strip is taken again because the page moved meanwhile.
 const RETAKES: u32 = 2;
+const KEPT_MOVING: &str = "the page kept moving, so the picture may be a little out of place";
+const UNSCROLLED: &str = "taken without scrolling, as this loan is read-only: \
+    what loads or moves on scrolling is as it stands now, and only refs in view are drawn";
+
+/// Where the captures come from.
+#[derive(Clone, Copy)]
+enum Camera<'a> {
+    /// The browser, of the tab in front of a window.
+    Window(&'a Capturer),
+    /// The browser, of any tab.
+    Direct,
+    Redrawing,
+}
 
 impl Handle<TakeScreenshot> for OnTab {
     async fn handle(&self, request: TakeScreenshot) -> Result<TakenScreenshot> {
@@ -36,7 +51,9 @@ impl Handle<TakeScreenshot> for OnTab {
             return Err(Error::new(Reason::InvalidArgument, "--quality is for JPEG only"));
         }
         capture::await_document(self).await?;
-        if redraw {
+        if Capabilities::get().hidden_pictures {
+            return take(self, &wanted, Camera::Direct, direct::viewport(self).await?).await;
+        } else if redraw {
             let taken = redrawn(self, &wanted).await?;
             self.call()
                 .note(taken.with_gaps("this picture is redrawn from the live page, as the earlier one was"));
@@ -53,7 +70,8 @@ impl Handle<TakeScreenshot> for OnTab {
 
 async fn from_browser(tab: &OnTab, request: &Screenshot, exact: bool) -> Result<TakenScreenshot> {
     let capturer = Capturer::on(tab, exact).await?;
-    let taken = async { take(tab, request, Some(&capturer), capturer.drawn_viewport().await?).await }.await;
+    let taken =
+        async { take(tab, request, Camera::Window(&capturer), capturer.drawn_viewport().await?).await }.await;
     capturer.finish().await;
     taken
 }
@@ -67,20 +85,21 @@ async fn redrawn(tab: &OnTab, request: &Screenshot) -> Result<TakenScreenshot> {
         return Err(Error::new(Reason::WindowHidden, message)
             .with_hint("Get its text with `bsk read`, or repeat with --foreground \"REASON\"."));
     }
-    take(tab, request, None, viewport).await
+    take(tab, request, Camera::Redrawing, viewport).await
 }
 
 async fn take(
     tab: &OnTab,
     request: &Screenshot,
-    capturer: Option<&Capturer>,
+    camera: Camera<'_>,
     viewport: Viewport,
 ) -> Result<TakenScreenshot> {
     let mut shot = Shot {
         tab,
         request,
         viewport,
-        capturer,
+        camera,
+        covering: Covering::default(),
         subject: Subject::viewport(tab),
         composite: Composite::default(),
         captures: Vec::new(),
@@ -90,8 +109,10 @@ async fn take(
     shot.subject.put_back().await;
     let missing = missing?;
     missing.iter().for_each(|part| tab.call().note(part));
+    shot.covering.notes().for_each(|note| tab.call().note(note));
     let gaps = describe(std::mem::take(&mut shot.gaps));
-    let source = if capturer.is_some() { PictureSource::Browser } else { PictureSource::Redrawn };
+    let source =
+        if matches!(camera, Camera::Redrawing) { PictureSource::Redrawn } else { PictureSource::Browser };
     let image = ScreenshotImage { truncated: missing.is_some(), ..shot.encode(source).await? };
     Ok(TakenScreenshot::new(image, source, gaps))
 }
@@ -99,8 +120,9 @@ async fn take(
 struct Shot<'a> {
     tab: &'a OnTab,
     request: &'a Screenshot,
-    /// With none, the page is redrawn.
-    capturer: Option<&'a Capturer>,
+    camera: Camera<'a>,
+    covering: Covering,
+    /// What each capture covers.
     viewport: Viewport,
     subject: Subject,
     composite: Composite,
@@ -112,12 +134,26 @@ struct Shot<'a> {
 impl Shot<'_> {
     /// Captures the subject from top to bottom. Says what is missing, if anything is.
     async fn take_strips(&mut self) -> Result<Option<String>> {
+        let in_place = match self.camera {
+            Camera::Direct if !gate::may_write(self.tab) => InPlace::Always,
+            // Only a control in view can be told from one that is covered.
+            Camera::Direct if !self.request.annotate => InPlace::IfStatic,
+            _ => InPlace::Never,
+        };
         match self.request.target.optional()? {
-            Some(query) => self.subject.choose(&query).await?,
-            None if self.request.full_page => self.subject.choose_page(),
+            Some(query) => self.subject.choose(&query, in_place).await?,
+            None if self.request.full_page => self.subject.choose_page(in_place).await?,
             None => {}
         }
         let mark = self.tab.read(|tab| tab.loading.mark())?;
+        if let Some(part) = self.subject.part {
+            let missing = self.take_part(part).await?;
+            return if self.tab.read(|tab| tab.loading.replaced_since(mark))? {
+                Err(replaced())
+            } else {
+                Ok(missing)
+            };
+        }
         let first = self.framing(None, MAX_HEIGHT).await?;
         let may_scroll = gate::may_write(self.tab);
         if !may_scroll && !first.shows_every_row() {
@@ -135,7 +171,7 @@ impl Shot<'_> {
             let (framing, Picture { picture, gaps }) = self.capture_still(row, end).await?;
             let controls = if self.request.annotate { self.controls().await? } else { Vec::new() };
             if self.tab.read(|tab| tab.loading.replaced_since(mark))? {
-                return Err(Error::new(Reason::PageChanged, "the page was replaced during the screenshot"));
+                return Err(replaced());
             }
             let grew = self.composite.add(framing, end, &controls);
             if grew {
@@ -149,13 +185,36 @@ impl Shot<'_> {
                 return Ok(if !is_whole || self.composite.lacks_top() {
                     Some(format!("only part of its {height:.0} px could be scrolled into view"))
                 } else if end == MAX_HEIGHT && height > end {
-                    Some(format!("the picture ends at the limit of {MAX_HEIGHT} px, of {height:.0}"))
+                    Some(over_limit(height))
                 } else {
                     (!framing.shows_every_column())
                         .then(|| "the picture is cut to the width that shows".into())
                 });
             }
         }
+    }
+
+    /// The same for a subject that is captured where it lies.
+    async fn take_part(&mut self, part: PagePart) -> Result<Option<String>> {
+        self.viewport = part.window(self.viewport.density);
+        let in_view = if self.request.annotate { self.controls().await? } else { Vec::new() };
+        let height = part.rect.height;
+        while !self.composite.has_reached(height.min(MAX_HEIGHT)) {
+            let (area, framing) = part.strip(self.composite.next_row());
+            let controls: Vec<_> = in_view.iter().map(|&(id, rect)| (id, part.place(rect, area))).collect();
+            if !self.composite.add(framing, MAX_HEIGHT, &controls) {
+                break;
+            }
+            let picture = self.capture_directly(Some(area)).await?;
+            self.captures.push(picture);
+        }
+        if self.subject.part_now().await?.is_none_or(|now| now.rect != part.rect) {
+            self.tab.call().note(KEPT_MOVING);
+        }
+        if !part.is_static || self.request.annotate {
+            self.tab.call().note(UNSCROLLED);
+        }
+        Ok((height > MAX_HEIGHT).then(|| over_limit(height)))
     }
 
     async fn framing(&self, row: Option<f64>, end: f64) -> Result<Framing> {
@@ -175,34 +234,49 @@ impl Shot<'_> {
 
     /// A hidden page hears of a scroll, and draws, only in the frames that we give it.
     async fn give_frame(&self) {
-        if self.capturer.is_none() {
+        if !matches!(self.camera, Camera::Window(_)) {
             _ = probe::call(self.tab, TOP_FRAME, operations::NEXT_FRAME, &()).await;
         }
     }
 
     /// A capture, with where the subject was both before and after it.
-    async fn capture_still(&self, row: Option<f64>, end: f64) -> Result<(Framing, Picture)> {
+    async fn capture_still(&mut self, row: Option<f64>, end: f64) -> Result<(Framing, Picture)> {
         let mut retakes = 0;
         loop {
-            OptionFuture::from(self.capturer.map(Capturer::ready)).await;
+            if let Camera::Window(capturer) = self.camera {
+                capturer.ready().await;
+            }
             let framing = self.framing(row, end).await?;
             let capture = self.capture().await?;
             if self.framing(None, end).await? == framing {
                 return Ok((framing, capture));
             } else if retakes == RETAKES {
-                self.tab.call().note("the page kept moving, so the picture may be a little out of place");
+                self.tab.call().note(KEPT_MOVING);
                 return Ok((framing, capture));
             }
             retakes += 1;
         }
     }
 
-    async fn capture(&self) -> Result<Picture> {
-        let Some(capturer) = self.capturer else { return redrawing::viewport(self.tab).await };
-        if !self.subject.is_viewport() && capturer.drawn_viewport().await? != self.viewport {
-            return Err(failed("the window was resized meanwhile"));
-        }
-        Ok(Picture { picture: capturer.capture().await?, gaps: Vec::new() })
+    async fn capture(&mut self) -> Result<Picture> {
+        let now = match self.camera {
+            Camera::Redrawing => return redrawing::viewport(self.tab).await,
+            _ if self.subject.is_viewport() => self.viewport,
+            Camera::Window(capturer) => capturer.drawn_viewport().await?,
+            Camera::Direct => direct::viewport(self.tab).await?,
+        };
+        let picture = match self.camera {
+            _ if now != self.viewport => return Err(failed("the window was resized meanwhile")),
+            Camera::Window(capturer) => capturer.capture().await?,
+            _ => self.capture_directly(None).await?,
+        };
+        Ok(Picture { picture, gaps: Vec::new() })
+    }
+
+    async fn capture_directly(&mut self, area: Option<Rect>) -> Result<String> {
+        let (picture, covering) = direct::capture(self.tab, area).await?;
+        self.covering = self.covering.max(covering);
+        Ok(picture)
     }
 
     /// The controls that show now, without those under a dialog or in a bar that is hidden.
@@ -252,6 +326,14 @@ impl Shot<'_> {
             ..Default::default()
         })
     }
+}
+
+fn replaced() -> Error {
+    Error::new(Reason::PageChanged, "the page was replaced during the screenshot")
+}
+
+fn over_limit(height: f64) -> String {
+    format!("the picture ends at the limit of {MAX_HEIGHT} px, of {height:.0}")
 }
 
 /// A capture that is the picture already need not be painted again.

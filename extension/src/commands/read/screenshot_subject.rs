@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use lendtab_core::input::aim::{AimRequest, Need};
 use lendtab_core::tab::operations::{self, TOP_FRAME};
-use lendtab_core::tab::screenshot::{Framing, FramingRequest, MAX_HEIGHT};
+use lendtab_core::tab::screenshot::{Framing, FramingRequest, MAX_HEIGHT, PagePart};
 use lendtab_protocol::{Error, Query, Reason, RefId, Result};
 use wasm_bindgen_futures::spawn_local;
 
@@ -24,23 +24,48 @@ pub struct Subject {
     tab: OnTab,
     /// The element or page, then each frame element round it, with their frames. Empty for the viewport.
     chain: Vec<(i32, Option<RefId>)>,
+    /// Where it lies, if it is to be captured there.
+    pub part: Option<PagePart>,
+}
+
+/// When a subject that reaches out of view is captured where it lies.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InPlace {
+    Never,
+    /// When scrolling through it would give the same picture.
+    IfStatic,
+    Always,
 }
 
 impl Subject {
     pub fn viewport(tab: &OnTab) -> Self {
-        Self { tab: tab.clone(), chain: Vec::new() }
+        Self { tab: tab.clone(), chain: Vec::new(), part: None }
     }
 
     pub fn is_viewport(&self) -> bool {
         self.chain.is_empty()
     }
 
-    pub fn choose_page(&mut self) {
+    pub async fn choose_page(&mut self, in_place: InPlace) -> Result<()> {
         self.chain.push((TOP_FRAME, None));
+        self.choose_part(in_place).await
     }
 
-    /// Makes it an element, and brings that into view.
-    pub async fn choose(&mut self, query: &Query) -> Result<()> {
+    async fn choose_part(&mut self, in_place: InPlace) -> Result<()> {
+        if in_place != InPlace::Never {
+            self.part = self.part_now().await?.filter(|part| part.is_static || in_place == InPlace::Always);
+        }
+        Ok(())
+    }
+
+    /// None in a frame, which draws only what it is scrolled to.
+    pub async fn part_now(&self) -> Result<Option<PagePart>> {
+        let [(_, target)] = self.chain[..] else { return Ok(None) };
+        probe::call(&self.tab, TOP_FRAME, operations::PART_OF_PAGE, &target).await
+    }
+
+    /// Makes it an element, and brings that into view unless it is captured in place.
+    pub async fn choose(&mut self, query: &Query, in_place: InPlace) -> Result<()> {
         let mut page = capture::page(&self.tab, Some(query)).await?;
         let element = targets::resolve(&self.tab, &mut page, query).await?;
         let mut link = element.clone();
@@ -51,8 +76,10 @@ impl Subject {
         }
         // The first framing notes where everything is scrolled to.
         let framing = self.framing(None, MAX_HEIGHT).await?;
-        let may_scroll = gate::may_write(&self.tab);
+        self.choose_part(in_place).await?;
+        let may_scroll = self.part.is_none() && gate::may_write(&self.tab);
         if !may_scroll
+            && self.part.is_none()
             && framing.is_some_and(|framing| framing.subject.height > 0.0 && !framing.shows_every_row())
         {
             return Err(needs_scrolling());

@@ -72,7 +72,7 @@ pub async fn at_url(tab: &OnTab, typed: &str) -> Result<Pdf> {
     let mut url = navigation::checked_url(&on_page.map_or(typed.into(), |url| url.href()))?;
     for redirects in 0.. {
         clear(tab, &url).await?;
-        match reading.request(&url).send_from_worker().await? {
+        match reading.request(&url).send_from_worker(tab.id()).await? {
             Fetched::Redirected { to } if redirects < MAX_REDIRECTS && is_web_page(&to) => url = to,
             fetched => {
                 fetched.check()?;

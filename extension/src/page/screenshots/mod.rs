@@ -3,6 +3,7 @@
 use lendtab_protocol::{Error, Reason};
 
 pub mod capturer;
+pub mod direct;
 pub mod live;
 pub mod redrawing;
 

@@ -3,12 +3,21 @@
 use lendtab_protocol::wire::pdf::CONTENT_TYPE;
 
 use super::page::{NodeId, Page};
+use crate::files::pdf::ClosedViewer;
 use crate::view::capture::messages::{Capture, Frame};
 
 #[derive(Debug, Clone)]
 pub struct PdfFrame {
     pub frame_id: i32,
     pub url: String,
+}
+
+/// What its probe would have said.
+impl From<ClosedViewer> for Capture {
+    fn from(ClosedViewer { url, index, size }: ClosedViewer) -> Self {
+        let content_type = CONTENT_TYPE.into();
+        Self { url, content_type, index_in_parent: index, viewport: size, ..Default::default() }
+    }
 }
 
 impl Capture {
