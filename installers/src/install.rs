@@ -216,7 +216,7 @@ impl fmt::Display for Installed {
                 "\nFor Firefox the extension is unsigned. Load it, or load it again, in one of two ways:"
             )?;
             firefox::loading_steps(&self.firefox_xpi).iter().try_for_each(|way| writeln!(f, "  - {way}"))?;
-            writeln!(f, "Then pin Lendtab in the toolbar's puzzle-piece menu, and run `bsk doctor`.")?;
+            writeln!(f, "Then run `bsk doctor` to check every link.")?;
         }
         Ok(())
     }

@@ -214,7 +214,7 @@ impl Diagnosis {
                 "user-scripts",
                 format!("off in {name}, so `evaluate` fails on pages that forbid eval"),
                 match is_firefox(browser) {
-                    true => "If you need that, turn on the optional permission for scripts, under Permissions for Lendtab at about:addons.",
+                    true => "If you need that, turn on “Allow unverified third-party scripts” under Permissions for Lendtab at about:addons.",
                     false => "If you need that, turn on “Allow User Scripts” under Details for Lendtab at chrome://extensions.",
                 },
             )),
