@@ -41,6 +41,8 @@ pub struct Action<'a> {
     pub(super) seeks_hit: bool,
     /// The controls that were written to, and their successors.
     pub(super) own_refs: Vec<RefId>,
+    /// What had focus at the start, if it was in a frame.
+    pub(super) framed_focus: Option<(i32, RefId)>,
     pub(super) knows_secrets: bool,
     pub(super) url_before: String,
     pub(super) mark: Mark,
@@ -118,6 +120,7 @@ impl<'a> Action<'a> {
             hit: None,
             seeks_hit: false,
             own_refs: Vec::new(),
+            framed_focus: None,
             knows_secrets: false,
             page,
             report: ActionResult {
@@ -140,7 +143,9 @@ impl<'a> Action<'a> {
         // A frame hears that it has lost focus only while it is watched.
         if action.page.frame_owners().next().is_some() {
             let watch_focus = async {
-                let (frame, _) = action.focused(TOP_FRAME).await?;
+                let (frame, focus) = action.focused(TOP_FRAME).await?;
+                action.framed_focus =
+                    focus.reference.filter(|_| frame != TOP_FRAME && focus.focused).map(|it| (frame, it));
                 action.watch.add(frame).await
             };
             _ = within(FRAME_TIMEOUT_MS, watch_focus).await;

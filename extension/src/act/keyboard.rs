@@ -42,6 +42,17 @@ impl Action<'_> {
         Ok(self.control(element.frame, request).await?.is_some_and(|control| control.focused))
     }
 
+    /// In an unfocused window, some browsers do not tell a frame that focus has left it for another.
+    pub(super) async fn blur_left_frame(&mut self) -> Result<()> {
+        let Some((frame, target)) = self.framed_focus else { return Ok(()) };
+        let request = ControlRequest { target: Some(target), ..Default::default() };
+        let keeps_focus = self.control(frame, request).await?.is_some_and(|control| control.focused);
+        if keeps_focus && self.focused(TOP_FRAME).await?.0 != frame {
+            self.perform(frame, vec![Step::Blur { target }.into()]).await?;
+        }
+        Ok(())
+    }
+
     /// Gives a target the focus for typing or pasting, or else finds what has it. Refuses a field that takes neither.
     pub async fn focus_for_keys(&mut self, element: Option<&Element>) -> Result<(i32, Control)> {
         if let Some(element) = element {

@@ -26,6 +26,9 @@ impl Action<'_> {
     async fn settle_for(&mut self, wanted: Option<&CaptureRequest>) -> Result<Option<Capture>> {
         // A failure from here on leaves open what the input led to.
         let effect = self.tab.call().effect.get();
+        if effect != EffectState::None {
+            _ = within(FRAME_TIMEOUT_MS, Box::pin(self.blur_left_frame())).await;
+        }
         self.tab.call().effect.set(if effect == EffectState::None { effect } else { EffectState::Unknown });
         match self.follow_reaction(wanted).await {
             Err(error) if error.reason != Reason::TabNotFound => Err(error),
