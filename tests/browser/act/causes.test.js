@@ -15,7 +15,10 @@ const answering = (status, name = status, ms = 0) =>
 test("an error or a failed request is named, every time, and nobody is sent for", async () => {
   const cut = server.route("/cut", (request) => request.socket.destroy());
   const cases = {
-    thrown: ["null.x", /^page error: "Uncaught TypeError: Cannot read properties of null.*:\d+\)"$/m],
+    thrown: [
+      "null.x",
+      /^page error: "Uncaught TypeError: (Cannot read properties|can't access .*) of null.*:\d+\)"$/m,
+    ],
     later: ["setTimeout(() => { throw Error('Late') }, 100)", /^page error: .*Late/m],
     rejected: ["Promise.reject(Error('No stock'))", /^page error: .*in promise.*No stock/m],
     caught: ["console.error('Could not save')", /^page error: "console.error: Could not save/m],

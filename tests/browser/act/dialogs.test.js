@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { startRig, until } from "../../support/index.js";
+import { isFirefox, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { server, person, witness } = rig;
@@ -68,6 +68,8 @@ test("a page whose body comes long after its headers is still hooked from its fi
   let sendBody;
   const url = server.route("/late-body", (_request, response) => {
     response.writeHead(200, { "content-type": "text/html" }).flushHeaders();
+    // Firefox shows no new page until it has some of its body.
+    if (isFirefox) response.write(" ".repeat(2048));
     sendBody = () =>
       response.end(`<script src="/report.js"></script><script>report("load", confirm("Sure?"))</script>`);
   });
@@ -157,6 +159,8 @@ test("a discarded tab is woken", async () => {
   const first = await agent.json("observe");
   await agent("tab", "create");
   assert.equal((await witness.tabs.get(first.tab_id)).autoDiscardable, false);
-  const { id } = await witness.tabs.discard(first.tab_id);
+  // Only Chrome may give the tab a new id.
+  const id = (await witness.tabs.discard(first.tab_id))?.id ?? first.tab_id;
+  assert.equal((await witness.tabs.get(id)).discarded, true);
   assert.match(await agent("observe", "--tab-id", String(id)), /Sleeper/);
 });

@@ -2,12 +2,13 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig, until } from "../../support/index.js";
+import { eventually, isFirefox, needs, startRig, until } from "../../support/index.js";
 import { reads } from "../../support/person/panel.js";
 
 const rig = await startRig({ covered: true });
 const { server, person } = rig;
 
+const CAPTURE = needs("tab capture");
 const PAGE = "<title>Sales chart</title><h1>Sales</h1>";
 const ask = (agent, why) => agent.start("request-help", "--keep-live", "--prompt", why);
 const isLive = async (agent) => (await agent.json("evaluate", "0")).liveness === "live";
@@ -27,7 +28,7 @@ async function grant(agent) {
   await eventually(() => person.focusedWindow(), person.windowId);
 }
 
-test("once granted, a new tab says that it is not live, and needs only the shortcut", async () => {
+test("once granted, a new tab says that it is not live, and needs only the shortcut", CAPTURE, async () => {
   const agent = await rig.session(server.page(PAGE), "--agent", "Robin");
   await grant(agent);
   await agent("navigate", server.otherSite(server.page(PAGE)));
@@ -45,7 +46,7 @@ test("once granted, a new tab says that it is not live, and needs only the short
   assert.ok(await isLive(agent));
 });
 
-test("a tab that is lent later goes live, until the person stops it", async () => {
+test("a tab that is lent later goes live, until the person stops it", CAPTURE, async () => {
   const agent = await rig.session(server.page(PAGE));
   await grant(agent);
   const tab = await person.openTab(server.page(PAGE));
@@ -66,10 +67,19 @@ test("a tab that is lent later goes live, until the person stops it", async () =
   assert.notEqual(await liveness(), "live");
 });
 
-test("Not now leaves the tab as it was", async () => {
+test("Not now leaves the tab as it was", CAPTURE, async () => {
   const agent = await rig.session(server.page(PAGE));
   const call = ask(agent, "Watch the video");
   await person.deny(call);
   assert.equal((await call.json()).outcome, "cancelled");
   assert.equal(await isLive(agent), false);
 });
+
+if (isFirefox) {
+  test("without tab capture the request is refused, and the person is not asked", async () => {
+    const agent = await rig.session(server.page(PAGE));
+    const { hint } = await ask(agent, "Watch the video").fails("not_in_this_browser");
+    assert.match(hint, /--foreground/);
+    assert.equal(await person.seesPopup(), false);
+  });
+}

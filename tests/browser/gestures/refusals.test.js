@@ -2,13 +2,15 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { startRig } from "../../support/index.js";
+import { isFirefox, startRig } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person, witness } = rig;
 
 const SOUND = "data:audio/wav;base64,UklGRiQAAABXQVZFZm10IBAAAAABAAEARKwAAIhYAQACABAAZGF0YQAAAAA=";
 const TOTAL = "{ total: { label: 'Tea', amount: { currency: 'USD', value: '1' } } }";
+/** Firefox has no such calls, so a page never makes them there. */
+const CHROMES_OWN = /webkit|showDirectoryPicker|PaymentRequest|EyeDropper|\.usb|IdleDetector/;
 const CALLS = [
   ["document.body.requestFullscreen()", /^full screen .*request-help/],
   ["document.body.webkitRequestFullscreen()", /^full screen/],
@@ -26,7 +28,7 @@ const CALLS = [
   ["navigator.serial.requestPort()", /^a device chooser/],
   ["IdleDetector.requestPermission()", /^requestPermission\(\) needs/],
   ["new Promise((go) => setTimeout(go, 200)).then(() => document.body.requestFullscreen())", /^full screen/],
-];
+].filter(([code]) => !isFirefox || !CHROMES_OWN.test(code));
 /** The page hides every failure. */
 const button = (code, index = 0) =>
   `<button id=b${index} onclick="(async () => ${code})().catch((error) => report('failed', error.name))">Go</button>`;
@@ -47,7 +49,7 @@ test("a refusal in another site's frame is named, and other failures and a page'
   const autoplay = `<script>new Audio("${SOUND}").play().catch(() => report("autoplay"))</script>`;
   const agent = await rig.session();
   const html = `<iframe allow=fullscreen src="${frame}"></iframe>${autoplay}
-    <a id=bad href=# onclick="navigator.usb.requestDevice().catch(() => {}); return false">Bad</a>`;
+    <a id=bad href=# onclick="(navigator.usb?.requestDevice() ?? navigator.credentials.create()).catch(() => {}); return false">Bad</a>`;
   assert.doesNotMatch(await agent("navigate", server.page(html)), /refused/);
   await server.reported("autoplay");
   assert.doesNotMatch(await agent("click", "#bad"), /refused/);
@@ -56,11 +58,10 @@ test("a refusal in another site's frame is named, and other failures and a page'
 
 test("download does not wait after a refusal, unless the page has another way", async () => {
   const fallback = `Object.assign(document.createElement('a'), { href: 'data:,x', download: 'x.txt' }).click()`;
-  const agent = await rig.session(
-    server.page(
-      button("showDirectoryPicker()") + button(`showDirectoryPicker().catch(() => ${fallback})`, 1),
-    ),
-  );
+  const [call, refusal] = isFirefox
+    ? ["navigator.serial.requestPort()", /refused: a device chooser .*request-help/]
+    : ["showDirectoryPicker()", /refused: a folder picker .*request-help/];
+  const agent = await rig.session(server.page(button(call) + button(`${call}.catch(() => ${fallback})`, 1)));
   const started = Date.now();
   const error = await agent.fails(
     "download_not_started",
@@ -71,7 +72,7 @@ test("download does not wait after a refusal, unless the page has another way", 
     "--timeout",
     "2m",
   );
-  assert.match(error.message, /refused: a folder picker .*request-help/);
+  assert.match(error.message, refusal);
   assert.ok(Date.now() - started < 20_000);
   assert.match(await agent("download", "#b1", "--out", "./"), /x\.txt$/);
 });

@@ -4,10 +4,12 @@ import assert from "node:assert/strict";
 import { mkdtemp, readFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
-import { startRig } from "../../support/index.js";
+import { needs, startRig } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server } = rig;
+
+const PICKERS = needs("file handles");
 
 const PAGE = `<input id=unused>
   ${"text parts piped again slow unnamed big aborted idle huge opened".replace(/\w+/g, `<button id=$& onclick="ways.$&()">$&</button>`)}
@@ -68,7 +70,7 @@ async function downloader(html = PAGE) {
   return { agent, out, saved };
 }
 
-test("whatever is written through the picker's handle is the download, each time", async () => {
+test("whatever is written through the picker's handle is the download, each time", PICKERS, async () => {
   const { saved } = await downloader();
   assert.deepEqual(await saved("#text"), ["notes.txt", "héllo"]);
   assert.deepEqual(await saved("#parts"), ["parts.bin", "aXYdef\0\0Z"]);
@@ -79,32 +81,36 @@ test("whatever is written through the picker's handle is the download, each time
   await server.reported("handle", ["through a pipe", "granted", "drawing.excalidraw", true, true]);
 });
 
-test("a plain click lists the download, in a frame too, and an uploaded file can be saved again", async () => {
-  const { agent, saved, out } = await downloader(`<iframe src="${server.page(PAGE)}"></iframe>`);
-  const { downloads, notes } = await agent.json("click", await agent.ref("button", "text"));
-  assert.equal(notes, undefined);
-  assert.deepEqual(await saved("--download-id", downloads[0].download_id), ["notes.txt", "héllo"]);
-  await agent("upload", await agent.ref("button", "opened"), "--file", path.join(out, "notes.txt"));
-  assert.deepEqual(await saved(await agent.ref("button", "again")), ["notes.txt", "THROUGH"]);
-});
+test(
+  "a plain click lists the download, in a frame too, and an uploaded file can be saved again",
+  PICKERS,
+  async () => {
+    const { agent, saved, out } = await downloader(`<iframe src="${server.page(PAGE)}"></iframe>`);
+    const { downloads, notes } = await agent.json("click", await agent.ref("button", "text"));
+    assert.equal(notes, undefined);
+    assert.deepEqual(await saved("--download-id", downloads[0].download_id), ["notes.txt", "héllo"]);
+    await agent("upload", await agent.ref("button", "opened"), "--file", path.join(out, "notes.txt"));
+    assert.deepEqual(await saved(await agent.ref("button", "again")), ["notes.txt", "THROUGH"]);
+  },
+);
 
 test("a lent page that has its own URL and Blob keeps its hooks", async () => {
   const tab = await rig.person.openTab(
     server.page(
-      `<button onclick="showDirectoryPicker()">Go</button><script>var URL = null, Blob = null</script>`,
+      `<button onclick="document.body.requestFullscreen()">Go</button><script>var URL = null, Blob = null</script>`,
     ),
   );
   const agent = await rig.session();
   await agent.borrow(tab.id);
-  assert.match(await agent("click", "button"), /refused: a folder picker/);
+  assert.match(await agent("click", "button"), /refused: full screen/);
 });
 
-test("a file that is slow to be written is awaited", async () => {
+test("a file that is slow to be written is awaited", PICKERS, async () => {
   const { saved } = await downloader();
   assert.deepEqual(await saved("#slow"), ["slow.csv", "at last"]);
 });
 
-test("a save that comes to nothing is no download, and the result says why", async () => {
+test("a save that comes to nothing is no download, and the result says why", PICKERS, async () => {
   const { agent, out } = await downloader();
   const failure = async (id) =>
     (await agent.fails("download_not_started", "download", id, "--out", out)).message;

@@ -1,6 +1,6 @@
 //! Telling a failure for want of a gesture or of focus from any other, and naming it.
 
-/// Chrome's errors have no code for this, only words.
+/// Browsers' errors have no code for this, only words.
 const SIGNS: &[&str] = &[
     "user gesture",
     "activation",
@@ -14,6 +14,9 @@ const SIGNS: &[&str] = &[
     "not granted",
     "valid for pointer lock",
     "requeststorageaccess",
+    "fullscreen request denied",
+    "play method is not allowed",
+    "container request is not allowed",
 ];
 
 const ASK: &str = "If it is needed, use `bsk request-help`";

@@ -15,6 +15,7 @@ const VERDICT_MS = 300;
  */
 const INTRUSIVE_CALLS = [
   "Element.requestFullscreen",
+  "Element.mozRequestFullScreen",
   "Element.requestPointerLock",
   "Navigator.share",
   "window.showDirectoryPicker",
@@ -138,12 +139,14 @@ function refuseCall(api) {
   })();
 }
 
-/** Chrome names the call in its error, so one that is not listed here is still told if the page does not catch it. */
+/** The browser names the call in its error, so one that is not listed here is still told if the page does not catch it. */
 function hearUnlistedRefusals() {
   const hear = (/** @type {unknown} */ error) => {
     if (!hooks.engaged || !(error instanceof SavedDomException) || isPersonsDoing()) return;
     const named = firstMatch(/^Failed to execute '(\w+)' on '(\w+)'/, error.message);
+    const dotted = firstMatch(/^(\w+\.\w+): /, error.message);
     if (named) reportRefusal(`${named[2] === "Window" ? "window" : named[2]}.${named[1]}`, error);
+    else if (dotted) reportRefusal(dotted[1], error);
   };
   listenOn(window, "unhandledrejection", (event) => hear(event.reason));
   listenOn(window, "error", (event) => hear(event.error));
