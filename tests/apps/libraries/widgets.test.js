@@ -38,7 +38,10 @@ test("React: a controlled form takes every kind of field", async () => {
 test("React: a click that crashes the application gives the exception", async () => {
   const agent = await open("react", "?fragile");
   const printed = await agent("click", ...named("button", "Forget the order"));
-  assert.match(printed, /^page error: "Uncaught TypeError: Cannot read properties of null/m);
+  assert.match(
+    printed,
+    /^page error: "Uncaught TypeError: (Cannot read properties of|can.t access .* is) null/m,
+  );
   assert.doesNotMatch(printed, /request-help/);
 });
 
