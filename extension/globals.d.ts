@@ -22,6 +22,16 @@ declare var longFrameId: (short: number) => number;
 declare var withShortFrameIds: <Details extends { tabId: number; frameId: number; parentFrameId?: number }>(
   details: Details,
 ) => Details;
+type RequestListener = [event: any, listener: (details: any) => void, extra: string[], types?: string[]];
+/** From bridge/firefox/, where the browser's own events need more work. */
+declare var ownRequestListeners:
+  | ((tabId: number, tell: (name: string, details: any) => void) => RequestListener[])
+  | undefined;
+declare var ownNavigation: {
+  on(name: string, details: any): void;
+  onStopped(tabId: number): void;
+  failureIn(tabId: number, frameId: number): { url: string } | undefined;
+};
 declare var watchDownloads: (tabId: number, wanted: boolean) => void;
 declare var notePdfLoad: (
   details: chrome.webRequest.OnResponseStartedDetails & { thirdParty?: boolean },

@@ -6,6 +6,7 @@ globalThis.importScripts?.(
   "bridge/host-port.js",
   "bridge/calls.js",
   "bridge/frame-ids.js",
+  "bridge/navigation.js",
   "bridge/downloads.js",
   "bridge/evaluate.js",
   "bridge/frames.js",
@@ -29,14 +30,6 @@ const backlog = [];
 function emit(name, detail) {
   backlog.push(JSON.stringify({ [name]: detail }));
   drain();
-}
-
-/**
- * @param {string} name
- * @param {{ tabId: number, frameId: number }} details
- */
-function emitNavigation(name, details) {
-  emit(name, withShortFrameIds(details));
 }
 
 function drain() {
@@ -81,19 +74,8 @@ const { alarms, notifications, runtime, tabs, webNavigation, windows } = chrome;
 tabs.onRemoved.addListener((tab, { isWindowClosing }) => emit("TabRemoved", [tab, isWindowClosing]));
 tabs.onAttached.addListener((tab, { newWindowId }) => emit("TabAttached", [tab, newWindowId]));
 tabs.onActivated.addListener(({ windowId }) => emit("TabActivated", windowId));
-tabs.onUpdated.addListener((tab, { status }) => status === "complete" && emit("TabStopped", tab));
 tabs.onReplaced?.addListener((added, removed) => emit("TabReplaced", [removed, added]));
 windows.onRemoved.addListener((window) => emit("WindowRemoved", window));
-webNavigation.onBeforeNavigate.addListener((details) => {
-  // A prerendered page would pass for a frame that never loads.
-  if (details.documentLifecycle !== "prerender") emitNavigation("NavigationStarted", details);
-});
-webNavigation.onCommitted.addListener((details) => emitNavigation("NavigationCommitted", details));
-webNavigation.onDOMContentLoaded.addListener((details) => emitNavigation("DocumentParsed", details));
-webNavigation.onCompleted.addListener((details) => emitNavigation("DocumentLoaded", details));
-webNavigation.onErrorOccurred.addListener((details) => emitNavigation("NavigationFailed", details));
-webNavigation.onHistoryStateUpdated.addListener((details) => emitNavigation("UrlChanged", details));
-webNavigation.onReferenceFragmentUpdated.addListener((details) => emitNavigation("UrlChanged", details));
 webNavigation.onCreatedNavigationTarget.addListener((details) =>
   emit("TabOpened", [details.sourceTabId, details.tabId, details.url]),
 );

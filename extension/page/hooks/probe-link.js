@@ -14,7 +14,7 @@ import {
   SavedProxy,
 } from "../shared/builtins.js";
 import { append, toJson } from "../shared/plain.js";
-import { handOverBuiltins } from "../shared/realm.js";
+import { handedMarks, handOverBuiltins } from "../shared/realm.js";
 
 export const hooks = {
   engaged: true,
@@ -65,8 +65,16 @@ export function isEmulatingClock() {
  * @param {string} mark
  */
 export function markOnResponse(mark) {
+  if (handedMarks && hooks.early) return handedMarks.map(parseMark).findLast(({ name }) => name === mark);
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   return entry?.serverTiming?.findLast(({ name }) => name === mark);
+}
+
+/** @param {string} timing */
+function parseMark(timing) {
+  const [, name, duration, text = ""] = /^([\w-]+)(?:;dur=(\d))?(?:;desc=(.*))?$/s.exec(timing) ?? [];
+  const description = text[0] === '"' ? text.slice(1, -1).replace(/\\(.)/gs, "$1") : text;
+  return { name, duration: +duration, description };
 }
 
 export function listenToProbe() {

@@ -2,11 +2,16 @@
 
 /** The worker sets it to true for hooks that start late, and the hooks to their builtins for the evaluator. */
 const HANDOVER_KEY = "lendtab:handover";
+const MARKS_KEY = "lendtab:marks";
 /** The probe shares this file. In Firefox its `window` is a view of the page's, which lacks the language's builtins. */
 const pageGlobals = /** @type {any} */ ("wrappedJSObject" in window ? globalThis : window);
 
 const handover = pageGlobals[HANDOVER_KEY];
 delete pageGlobals[HANDOVER_KEY];
+
+/** Where no header can carry them, the entries of `Server-Timing` come this way. @type {string[] | undefined} */
+export const handedMarks = handover === true ? pageGlobals[MARKS_KEY] : undefined;
+delete pageGlobals[MARKS_KEY];
 
 /** Whether the worker asked for this script, which may then have come after the page's own. */
 export const invited = handover === true;

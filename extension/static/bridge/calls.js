@@ -5,6 +5,8 @@ globalThis.panels = new Set();
 
 /** Those under way, by document. @type {Map<string, Promise<void>>} */
 const injections = new Map();
+/** Those of the hooks alone, for which a document's bytes wait, by tab and frame. @type {Map<string, Promise<unknown>>} */
+const earlyInjections = new Map();
 
 /** Runs in the probe's world, where the page has replaced nothing. Hooks that are there cancel the knock. */
 function lacksHooks() {
@@ -78,7 +80,10 @@ globalThis.bridge = {
    * @param {number} frameId
    * @param {string} [documentId]
    */
-  injectProbe(tabId, frameId, documentId) {
+  async injectProbe(tabId, frameId, documentId) {
+    const early = earlyInjections.get(`${tabId} ${frameId}`);
+    if (early) await early;
+    refuseErrorPage(tabId, frameId);
     if (!documentId) return injectScripts(inFrame(tabId, frameId));
     // A second copy of the hooks would take the first one's wrappers for the page's, and open a frame to get round them.
     const injection =

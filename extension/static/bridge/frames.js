@@ -34,7 +34,10 @@ bridge.listFrames = async (tabId) => {
   const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
   return frames
     .filter(({ documentLifecycle = "active" }) => documentLifecycle === "active")
-    .map((frame) => withShortFrameIds({ ...frame, tabId }));
+    .map((frame) => {
+      const failure = globalThis.ownNavigation?.failureIn(tabId, frame.frameId);
+      return withShortFrameIds({ ...frame, tabId, ...(failure && { url: failure.url, errorOccurred: true }) });
+    });
 };
 
 /**

@@ -78,6 +78,8 @@ async function injectCall(tabId, frameId, args, documentId) {
  * @param {string} [documentId]
  */
 bridge.runProbe = async (tabId, frameId, lease, operation, request, documentId) => {
+  // Where the page before is still there, it must go on keeping keys out, and be left clean.
+  if (operation !== "withdraw" && operation !== "shieldKeys") refuseErrorPage(tabId, frameId);
   const line = probeLines.get(`${tabId} ${frameId}`);
   if (!line || (documentId && documentId !== line.documentId))
     return injectCall(tabId, frameId, [lease, operation, request], documentId);

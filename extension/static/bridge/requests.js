@@ -62,6 +62,31 @@ function onRequestEvent(name, details, heard) {
 }
 
 /**
+ * @param {number} _tabId
+ * @param {(name: string, details: any) => void} tell
+ * @returns {RequestListener[]}
+ */
+function requestListeners(_tabId, tell) {
+  const { webRequest } = chrome;
+  const otherTypes = Object.values(webRequest.ResourceType).filter((it) => !TYPES_WITH_BODY.includes(it));
+  // Without `extraHeaders`, Chrome shows neither `Origin`, nor a preflight, nor an answer that fails CORS.
+  const all = ["extraHeaders"];
+  const answer = ["responseHeaders", ...all];
+  const told = (/** @type {string} */ name) => (/** @type {unknown} */ details) => tell(name, details);
+  return [
+    [webRequest.onBeforeRequest, told("RequestBegun"), ["requestBody"], TYPES_WITH_BODY],
+    [webRequest.onBeforeRequest, told("RequestBegun"), [], otherTypes],
+    [webRequest.onSendHeaders, told("RequestSent"), ["requestHeaders", ...all]],
+    [webRequest.onAuthRequired, told("RequestChallenged"), []],
+    [webRequest.onHeadersReceived, told("RequestHeard"), answer],
+    [webRequest.onResponseStarted, told("RequestAnswered"), answer],
+    [webRequest.onBeforeRedirect, told("RequestRedirected"), answer],
+    [webRequest.onCompleted, told("RequestEnded"), all],
+    [webRequest.onErrorOccurred, told("RequestFailed"), all],
+  ];
+}
+
+/**
  * Listens to one tab's requests, so that the person's tabs never pay for a listener.
  * @param {number} tabId
  * @param {boolean} wanted
@@ -71,31 +96,14 @@ bridge.watchRequests = (tabId, wanted) => {
   requestWatchers.get(tabId)?.();
   requestWatchers.delete(tabId);
   if (!wanted) return void forgetPdfLoads(tabId);
-  const { webRequest } = chrome;
-  const otherTypes = Object.values(webRequest.ResourceType).filter((it) => !TYPES_WITH_BODY.includes(it));
-  // Without `extraHeaders`, Chrome shows neither `Origin`, nor a preflight, nor an answer that fails CORS.
-  const all = Object.values(webRequest.OnSendHeadersOptions).filter((it) => it === "extraHeaders");
-  const answer = ["responseHeaders", ...all];
-  /** @type {[name: string, event: any, extra?: string[], types?: string[]][]} */
-  const events = [
-    ["RequestBegun", webRequest.onBeforeRequest, ["requestBody"], TYPES_WITH_BODY],
-    ["RequestBegun", webRequest.onBeforeRequest, [], otherTypes],
-    ["RequestSent", webRequest.onSendHeaders, ["requestHeaders", ...all]],
-    ["RequestChallenged", webRequest.onAuthRequired, []],
-    ["RequestHeard", webRequest.onHeadersReceived, answer],
-    ["RequestAnswered", webRequest.onResponseStarted, answer],
-    ["RequestRedirected", webRequest.onBeforeRedirect, answer],
-    ["RequestEnded", webRequest.onCompleted, all],
-    ["RequestFailed", webRequest.onErrorOccurred, all],
-  ];
   const urls = ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*"];
   const heard = new Map();
-  const removers = events.map(([name, event, extra, types]) => {
-    const listener = (/** @type {unknown} */ details) => onRequestEvent(name, details, heard);
-    event.addListener(listener, { urls, tabId, types }, ...(extra?.length ? [extra] : []));
-    return () => event.removeListener(listener);
-  });
+  const listeners = (globalThis.ownRequestListeners ?? requestListeners)(tabId, (name, details) =>
+    onRequestEvent(name, details, heard),
+  );
+  for (const [event, listener, extra, types] of listeners)
+    event.addListener(listener, { urls, tabId, types }, ...(extra.length ? [extra] : []));
   requestWatchers.set(tabId, () => {
-    for (const remove of removers) remove();
+    for (const [event, listener] of listeners) event.removeListener(listener);
   });
 };
