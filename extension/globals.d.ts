@@ -25,13 +25,14 @@ declare var withShortFrameIds: <Details extends { tabId: number; frameId: number
 type RequestListener = [event: any, listener: (details: any) => void, extra: string[], types?: string[]];
 /** From bridge/firefox/, where the browser's own events need more work. */
 declare var ownRequestListeners:
-  | ((tabId: number, tell: (name: string, details: any) => void) => RequestListener[])
+  | ((tell: (name: string, details: any) => void) => RequestListener[])
   | undefined;
 declare var ownNavigation: {
   on(name: string, details: any): void;
   onStopped(tabId: number): void;
   failureIn(tabId: number, frameId: number): { url: string } | undefined;
 };
+declare var onDownloadCreated: ((item: chrome.downloads.DownloadItem) => void) | undefined;
 declare var watchDownloads: (tabId: number, wanted: boolean) => void;
 declare var notePdfLoad: (
   details: chrome.webRequest.OnResponseStartedDetails & { thirdParty?: boolean },

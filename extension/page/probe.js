@@ -5,6 +5,7 @@ import { aim, spotAt } from "./act/aim/aim.js";
 import { adoptStyleSheet } from "./act/common/css-states.js";
 import { openedPicker, pickInput } from "./act/file-pickers.js";
 import { answerClipboard } from "./act/gestures/clipboard.js";
+import { relayPopups } from "./act/gestures/popups.js";
 import { markHoverTriggers, unmarkHoverTriggers } from "./act/hover-triggers.js";
 import { moveFocus } from "./act/keyboard/tab-order.js";
 import { perform } from "./act/perform.js";
@@ -183,6 +184,7 @@ if (typeof globalThis.lendtabProbe === "function") {
   copyGlobals();
   answerByPort(answerWorker);
   watchUserInput();
+  relayPopups();
   freeNavigations();
   reportStalls();
   lease.signal.addEventListener("abort", () => {

@@ -8,6 +8,7 @@ import { hookRequests } from "./activity/requests.js";
 import { trackWork } from "./activity/work.js";
 import { hookDialogs } from "./dialogs.js";
 import { hookClipboard } from "./gestures/clipboard.js";
+import { hookPopups } from "./gestures/popups.js";
 import { hookRefusals } from "./gestures/refusals.js";
 import { hookSaving } from "./gestures/saving.js";
 import { trackWhoseInput } from "./gestures/whose.js";
@@ -97,6 +98,7 @@ if (isWanted && !hasWorkingJson()) {
     trackWhoseInput,
     hookClipboard,
     hookSaving,
+    hookPopups,
     // Before the pickers, which answer some of the same calls first.
     hookRefusals,
     hookPickers,

@@ -119,6 +119,7 @@ export const indexInText = savedMethod("String", "indexOf");
 /** @type {(text: string) => string} */
 export const wellFormed = savedMethod("String", "toWellFormed");
 /** @type {(text: string) => string} */
+export const lowerCase = savedMethod("String", "toLowerCase");
 export const upperCase = savedMethod("String", "toUpperCase");
 /** @type {(pattern: RegExp, text: string) => RegExpExecArray | null} */
 export const firstMatch = savedMethod("RegExp", "exec");

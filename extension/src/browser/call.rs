@@ -32,6 +32,16 @@ pub fn call_under<T: DeserializeOwned>(
     async move { from_js(&settled.await?) }
 }
 
+/// [`call`], where Firefox needs the stand-in `own` of `static/bridge/firefox/` for the browser's `api`.
+pub fn call_or_own<T: DeserializeOwned>(
+    [api, own]: [&str; 2],
+    function: &str,
+    arguments: Value,
+) -> impl Future<Output = BrowserResult<T>> + use<T> {
+    let (global, owner) = if look_up("bridge", own).is_ok_and(|(_, it)| it.is_object()) { ("bridge", own) } else { ("chrome", api) };
+    call_under(global, &format!("{owner}.{function}"), arguments)
+}
+
 /// [`call`], for a function whose value is of no use.
 pub fn run(path: &str, arguments: Value) -> impl Future<Output = BrowserResult<()>> + use<> {
     let called = call::<IgnoredAny>(path, arguments);

@@ -14,6 +14,8 @@ use lendtab_protocol::{Dialog, TabId, WindowId};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use super::capabilities::is_firefox;
+
 #[wasm_bindgen(js_namespace = bridge)]
 extern "C" {
     /// Turns a tab's request and download events on or off. The person's tabs never pay for a listener.
@@ -97,6 +99,8 @@ pub enum PageReport {
     Blocked(bool),
     /// A call that would need a gesture.
     Gesture(Caller, PageCall),
+    /// The address of a popup that the browser has blocked.
+    Popup(String),
     /// The addresses of style sheets that it may not read, and needs for `emulate`.
     ForeignSheets(Vec<String>),
     Pick(PickReport),
@@ -126,6 +130,9 @@ pub struct NavigationEvent {
     pub document_id: String,
     #[serde(default)]
     error: String,
+    /// The failure has left the frame without a page, even if one had begun to show.
+    #[serde(default)]
+    pub is_error_page: bool,
     #[serde(default)]
     transition_type: String,
     #[serde(default)]
@@ -135,8 +142,8 @@ pub struct NavigationEvent {
 impl NavigationEvent {
     pub fn error(&self) -> LoadError {
         match self.error.as_str() {
-            "net::ERR_ABORTED" | "Error code 2152398850" => LoadError::Aborted,
-            "net::ERR_CONNECTION_REFUSED" | "Error code 2152398861" => LoadError::Refused,
+            "net::ERR_ABORTED" => LoadError::Aborted,
+            "net::ERR_CONNECTION_REFUSED" => LoadError::Refused,
             other => LoadError::Other(other.into()),
         }
     }
@@ -216,6 +223,7 @@ impl RequestEvent {
             headers: &self.headers,
             body: self.body.as_deref(),
             from_cache: self.from_cache,
+            precedes_cors: is_firefox(),
             error: &self.error,
         }
     }

@@ -1,15 +1,18 @@
 //! Rules that the browser enforces for us. It applies changes in order, whether or not they are awaited.
 
+use futures_util::TryFutureExt;
 use futures_util::future::join_all;
 use lendtab_core::access::{MAX_NETWORK_RULES, NetworkRule, RequestFilter, RequestKinds, RuleAction};
 use lendtab_protocol::TabId;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::call::{call, run, send};
+use super::call::{call_or_own, run, send};
 use super::capabilities::is_firefox;
 use super::error::BrowserResult;
 
+const RULES: [&str; 2] = ["declarativeNetRequest", "ownRules"];
 const DOCUMENTS: &[&str] = &["main_frame", "sub_frame"];
 const CONTENT: &[&str] = &[
     "stylesheet",
@@ -82,7 +85,7 @@ pub async fn remove_all() -> BrowserResult<()> {
     struct InForce {
         id: i32,
     }
-    let rules: Vec<InForce> = call("declarativeNetRequest.getSessionRules", json!([])).await?;
+    let rules: Vec<InForce> = call_or_own(RULES, "getSessionRules", json!([])).await?;
     replace(rules.iter().map(|rule| rule.id).collect(), None).await
 }
 
@@ -91,7 +94,8 @@ fn replace(
     rules: impl IntoIterator<Item = NetworkRule>,
 ) -> impl Future<Output = BrowserResult<()>> {
     let rules = Vec::from_iter(ids.iter().zip(rules).map(|(&id, rule)| declarative(id, rule)));
-    run("declarativeNetRequest.updateSessionRules", json!([{ "removeRuleIds": ids, "addRules": rules }]))
+    let change = json!([{ "removeRuleIds": ids, "addRules": rules }]);
+    call_or_own::<IgnoredAny>(RULES, "updateSessionRules", change).map_ok(drop)
 }
 
 fn declarative(id: i32, NetworkRule { priority, action, tabs, filter }: NetworkRule) -> Value {

@@ -8,6 +8,7 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use super::call::{run, send, settle};
+use super::capabilities::is_firefox;
 use super::error::BrowserResult;
 
 #[wasm_bindgen(js_namespace = bridge)]
@@ -30,7 +31,8 @@ extern "C" {
 
 const HOOKS_ID: &str = "hooks";
 
-/// Has the hooks start in every new web page, before its own scripts. Fails if they do already.
+/// Has the hooks start in every new web page, before its own scripts. Fails if they do already. In Firefox,
+/// `static/bridge/firefox/early-hooks.js` injects them into leased tabs alone.
 pub fn register_hooks() -> impl Future<Output = BrowserResult<()>> {
     let script = json!({
         "id": HOOKS_ID,
@@ -41,7 +43,8 @@ pub fn register_hooks() -> impl Future<Output = BrowserResult<()>> {
         "world": "MAIN",
         "persistAcrossSessions": false,
     });
-    run("scripting.registerContentScripts", json!([[script]]))
+    let scripts = Vec::from_iter((!is_firefox()).then_some(script));
+    run("scripting.registerContentScripts", json!([scripts]))
 }
 
 pub fn unregister_hooks() {
@@ -117,6 +120,14 @@ pub struct EvaluateOptions {
     pub max_chars: u32,
     /// The probe has passed one on.
     pub has_element: bool,
+}
+
+/// How the person switches user scripts on, where the reason's own hint does not hold.
+pub fn user_scripts_hint() -> Option<&'static str> {
+    is_firefox().then_some(
+        "Ask the person to turn on “Allow unverified third-party scripts to access your data” under Permissions \
+         for Lendtab at about:addons. Every other command works here without it.",
+    )
 }
 
 pub enum Evaluation {

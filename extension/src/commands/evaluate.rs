@@ -63,6 +63,7 @@ impl Handle<EvaluateCode> for OnTab {
             Evaluation::Forbidden => {
                 let message = "this page's CSP forbids eval, and user scripts are switched off";
                 let error = Error::new(Reason::UserScriptsDisabled, message);
+                let error = scripts::user_scripts_hint().into_iter().fold(error, Error::with_hint);
                 return Err(error.with_effect(EffectState::None));
             }
         };

@@ -35,6 +35,12 @@ pub fn claim_of(session: &str, id: i32) -> Option<Claim> {
 
 pub fn on_event(event: DownloadEvent) {
     let at_ms = clock::now();
+    if let DownloadEvent::Lead(tab, _, _, naming) = &event
+        && naming.trim_start().to_ascii_lowercase().starts_with("attachment")
+        && !downloads::lists_unplaced()
+    {
+        tab_state::update(*tab, |tab| tab.attachment_at_ms = at_ms);
+    }
     let claim = update(|downloads| {
         downloads.retain(|claim| registry::session(&claim.session, |_| ()).is_ok());
         match event {
@@ -105,6 +111,11 @@ pub fn is_expected(tab: &OnTab, since_ms: u64) -> bool {
         downloads.expects(tab.id(), since_ms, clock::now())
             || downloads.family(tab.id(), since_ms).iter().any(undecided)
     })
+}
+
+/// Whether the tab has been sent an attachment that the browser does not list.
+pub fn awaits_person(tab: &OnTab, since_ms: u64) -> bool {
+    tab.read(|tab| tab.attachment_at_ms >= since_ms) == Ok(true)
 }
 
 fn report_deadline(tab: &OnTab) -> u64 {

@@ -1,18 +1,21 @@
 //! Tabs and windows that a leased tab opens. They join its session.
 
-use lendtab_core::address::is_web_page;
-use lendtab_protocol::{ClosedTab, Notices, Result, TabId, WindowId};
+use lendtab_core::address::{BLANK, is_web_page, to_load};
+use lendtab_protocol::{ClosedTab, Error, Notices, Reason, Result, TabId, WindowId};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{agent_window, devices, leases, receipts};
+use super::{agent_window, devices, download_tracking, leases, receipts};
 use crate::access::gate;
 use crate::browser::tabs::{self, Tab, TabFilter};
 use crate::browser::windows;
+use crate::runtime::clock::{self, uninterrupted};
 use crate::state::handles::OnTab;
 use crate::state::{pending_notices, registry, tab_state};
 use crate::user::focus;
 
 const MAX_CLOSED: usize = 10;
+/// For one result.
+const MAX_OPENED: usize = 10;
 
 pub fn on_opened(opener: TabId, id: TabId, url: String) {
     let Some(session) = registry::holder(opener) else {
@@ -54,6 +57,68 @@ pub fn on_opened(opener: TabId, id: TabId, url: String) {
     }
 }
 
+/// Opens a tab for a link or a popup of `opener`: behind, with its cookies, and under its terms.
+pub async fn open_for(session: &str, opener: TabId, url: &str) -> Result<TabId> {
+    let (session, source) = (session.to_owned(), tabs::get(opener).await?);
+    let id = uninterrupted(async move { blank_tab_like(&session, &source).await }).await?.id;
+    leases::inherit_terms(opener, id).await;
+    tab_state::update(id, |tab| tab.loading.expect(url.into()));
+    download_tracking::update(|downloads| downloads.opened(opener, id, clock::now()));
+    tabs::load(id, url).await?;
+    Ok(id)
+}
+
+async fn blank_tab_like(session: &str, opener: &Tab) -> Result<Tab> {
+    if !opener.is_contained() {
+        return agent_window::new_tab(session, None).await;
+    }
+    let tab = tabs::create_from(opener, BLANK).await?;
+    if tab.has_cookies_of(opener) {
+        return agent_window::take_in(session, tab.id).await;
+    }
+    tabs::remove(tab.id).await?;
+    Err(Error::new(Reason::NotInThisBrowser, "no tab could be opened in this tab's container")
+        .with_hint("Go there in this tab with `bsk navigate URL`."))
+}
+
+/// Opens a tab in place of a popup that the browser blocked, if a command may have caused it.
+pub fn on_blocked(opener: TabId, url: &str) {
+    let url = to_load(url).ok().filter(|url| is_web_page(url));
+    let Some((session, url)) = registry::holder(opener).zip(url) else { return };
+    let is_due = tab_state::update(opener, |it| {
+        let is_due = it.popups.actions > 0 && it.popups.opened.len() + (it.popups.opening as usize) < MAX_OPENED;
+        it.popups.opening += u32::from(is_due);
+        is_due
+    });
+    if is_due != Some(true) {
+        let words = "the browser blocked a popup that came outside any action. If it is needed, use `bsk request-help`";
+        return _ = tab_state::update(opener, |it| it.gestures.note(words.into()));
+    }
+    spawn_local(async move {
+        let opened = open_for(&session, opener, &url).await;
+        let words = match &opened {
+            Ok(id) => format!(
+                "the browser blocked a popup, so tab {id} was opened in its place, with no window.opener. \
+                 If it must answer this page, as a sign-in may, use `bsk request-help`"
+            ),
+            Err(error) => format!("the browser blocked a popup, and {}", error.message),
+        };
+        if let Ok(id) = opened {
+            tab_state::update(id, |tab| tab.is_popup = true);
+        }
+        tab_state::update(opener, |it| {
+            it.popups.opened.extend(opened);
+            it.popups.opening = it.popups.opening.saturating_sub(1);
+            it.gestures.note(words);
+        });
+    });
+}
+
+/// Waits for the tabs that stand in for blocked popups.
+pub async fn await_stand_ins(tab: &OnTab) {
+    _ = tab.until(|tab| (tab.popups.opening == 0).then_some(())).await;
+}
+
 /// A device window has no room for tabs, so Chrome opens them in the window that was used last, which may be the
 /// person's. This moves such a tab to the Agent Window, and says whether it was one.
 async fn fetch_stray(session: &str, opener: TabId, tab: &Tab) -> Result<bool> {
@@ -86,10 +151,10 @@ async fn hand_focus_back(session: &str, window: WindowId) {
     if !focus::gains_focus(window).await {
         return;
     }
-    focus::note_taken(session, "Chrome gave a popup focus");
+    focus::note_taken(session, "the browser gave a popup focus");
     let restored = focus::give_back(window).await;
     pending_notices::update(session, |notices| notices.focus_restored = Some(restored));
-    pending_notices::note(session, "Chrome gave the popup focus for a moment");
+    pending_notices::note(session, "the browser gave the popup focus for a moment");
 }
 
 async fn put_in_order(session: &str, tab: &Tab) {
@@ -109,5 +174,5 @@ pub fn on_closed(id: TabId) {
 
 /// Waits until the popups of this command have given up focus, so that its result can say so.
 pub async fn await_focus_handback(tab: &OnTab) {
-    _ = tab.until(|tab| (tab.popups.focus_grabs == 0).then_some(())).await;
+    _ = tab.until(|tab| (tab.popups.focus_grabs + tab.popups.opening == 0).then_some(())).await;
 }

@@ -34,6 +34,8 @@ pub struct TabState {
     pub gestures: Gestures,
     pub secrets: TabSecrets,
     pub highlights: TabHighlights,
+    /// When it was last sent a file, in a browser that lists no download before it has a place.
+    pub attachment_at_ms: u64,
     pub popups: TabPopups,
     pub page: Option<PageMode>,
     /// The frames whose new document is still being given the probe.
@@ -92,6 +94,8 @@ pub struct TabPopups {
     pub granted_origin: Option<String>,
     /// Tabs that it opened, until a result reports them.
     pub opened: Vec<TabId>,
+    /// Blocked popups for which a tab is still being opened.
+    pub opening: u32,
     /// Popups whose grab of focus is still to be undone.
     pub focus_grabs: u32,
 }

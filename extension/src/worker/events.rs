@@ -92,6 +92,9 @@ fn handle(event: Event) {
             if at.frame_id == TOP_FRAME && at.error() != LoadError::Aborted {
                 logs::on_new_page(&at);
             }
+            if at.frame_id == TOP_FRAME && at.is_error_page {
+                tab_state::update(at.tab_id, |tab| tab.loading.reopen());
+            }
             let error = if offline::is_offline(at.tab_id) { at.error().while_offline() } else { at.error() };
             on_load(at.tab_id, at.frame_id, LoadEvent::Failed { error, url: at.url })
         }
@@ -123,6 +126,7 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
         }
         PageReport::Blocked(blocked) => _ = tab_state::update(tab, |it| it.dialogs.blocked = blocked),
         PageReport::Gesture(caller, call) => gestures::on_call(tab, frame, &caller, call),
+        PageReport::Popup(url) => popups::on_blocked(tab, &url),
         PageReport::ForeignSheets(urls) => spawn_local(overrides::supply_sheets(tab, frame, urls)),
         PageReport::Pick(report) => picking::on_report(tab, frame, report),
         PageReport::Input => interventions::on_input(tab),

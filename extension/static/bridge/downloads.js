@@ -57,6 +57,8 @@ globalThis.watchDownloads = (tabId, wanted) => {
     emitLead(tabId, type === "other" ? "LinkAnswered" : "NavigationAnswered", url, naming);
   };
   responseListeners.set(tabId, listener);
+  // Firefox tells of an answer too late this way. See firefox/downloads.js.
+  if (globalThis.onDownloadCreated) return;
   onResponseStarted.addListener(
     listener,
     { urls: ["http://*/*", "https://*/*"], tabId, types: ["main_frame", "sub_frame", "other"] },
@@ -91,6 +93,8 @@ chrome.runtime.onMessage.addListener((message, { tab }) => {
   return false;
 });
 
-chrome.downloads.onCreated.addListener(({ id, url, finalUrl = url }) => {
+chrome.downloads.onCreated.addListener((item) => {
+  const { id, url, finalUrl = url } = item;
+  globalThis.onDownloadCreated?.(item);
   if (responseListeners.size > 0) emit("Download", { Appeared: [id, abridged(url), abridged(finalUrl)] });
 });

@@ -62,11 +62,10 @@ function onRequestEvent(name, details, heard) {
 }
 
 /**
- * @param {number} _tabId
  * @param {(name: string, details: any) => void} tell
  * @returns {RequestListener[]}
  */
-function requestListeners(_tabId, tell) {
+function requestListeners(tell) {
   const { webRequest } = chrome;
   const otherTypes = Object.values(webRequest.ResourceType).filter((it) => !TYPES_WITH_BODY.includes(it));
   // Without `extraHeaders`, Chrome shows neither `Origin`, nor a preflight, nor an answer that fails CORS.
@@ -98,7 +97,7 @@ bridge.watchRequests = (tabId, wanted) => {
   if (!wanted) return void forgetPdfLoads(tabId);
   const urls = ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*"];
   const heard = new Map();
-  const listeners = (globalThis.ownRequestListeners ?? requestListeners)(tabId, (name, details) =>
+  const listeners = (globalThis.ownRequestListeners ?? requestListeners)((name, details) =>
     onRequestEvent(name, details, heard),
   );
   for (const [event, listener, extra, types] of listeners)

@@ -65,7 +65,7 @@ const PREFS = {
 };
 
 /** Installs Lendtab in a profile, and gives the command that starts Firefox on it. */
-export async function prepare(rig, profile, witnessDir, { prefs }) {
+export async function prepare(rig, profile, witnessDir, { prefs, preferences }) {
   const { firefox_xpi } = await rig.bsk.json("install", "--firefox");
   // Unpacked, so that a test can change its files. A file that is named after an extension points to its folder.
   const extensionDir = `${profile}-extension`;
@@ -73,6 +73,10 @@ export async function prepare(rig, profile, witnessDir, { prefs }) {
   await mkdir(path.join(profile, "extensions"), { recursive: true });
   await writeFile(path.join(profile, "extensions", EXTENSION_ID), extensionDir);
   await writeFile(path.join(profile, "extensions/witness@lendtab.dev"), witnessDir);
+  if (preferences?.extensions?.settings?.[EXTENSION_ID]?.user_scripts_enabled) {
+    const granted = { [EXTENSION_ID]: { permissions: ["userScripts"], origins: ["<all_urls>"] } };
+    await writeFile(path.join(profile, "extension-preferences.json"), JSON.stringify(granted));
+  }
 
   const proxy = await startSocks(rig.server.port);
   const all = Object.entries({ ...PREFS, "network.proxy.socks_port": proxy.port, ...prefs });

@@ -1,4 +1,4 @@
-//! A download as Chrome describes it.
+//! A download as the browser describes it.
 
 use lendtab_protocol::commands::{DownloadInfo, DownloadState};
 use serde::Deserialize;
@@ -9,6 +9,8 @@ pub struct Item {
     pub id: i32,
     /// The whole path; empty until Chrome, or the person in a dialog, has chosen it.
     pub filename: String,
+    /// The server's name for it, where the browser has not used that.
+    pub name: Option<String>,
     pub state: DownloadState,
     pub bytes_received: u64,
     /// Zero or less if it is not known.
@@ -48,7 +50,7 @@ impl Item {
         let name = self.filename.rsplit(['/', '\\']).next().unwrap_or_default();
         DownloadInfo {
             download_id: self.id,
-            suggested_filename: without_counter(name, naming),
+            suggested_filename: self.name.clone().unwrap_or_else(|| without_counter(name, naming)),
             state: self.state,
             byte_size: self.bytes_received,
             mime: Some(self.mime.clone()).filter(|mime| !mime.is_empty()),
@@ -59,9 +61,9 @@ impl Item {
     }
 }
 
-/// Takes out the ` (1)` that Chrome adds when the person's downloads folder already has the name.
+/// Takes out the ` (1)` or `(1)` that the browser adds when the person's downloads folder already has the name.
 fn without_counter(name: &str, naming: &str) -> String {
-    let parts = name.rsplit_once(" (").and_then(|(stem, rest)| Some((stem, rest.split_once(')')?)));
+    let parts = name.rsplit_once('(').and_then(|(stem, rest)| Some((stem.strip_suffix(' ').unwrap_or(stem), rest.split_once(')')?)));
     let Some((stem, (count, extension))) = parts else { return name.into() };
     let is_counter = count.parse::<u8>().is_ok() && (extension.is_empty() || extension.starts_with('.'));
     let naming = naming.replace("%28", "(").replace("%29", ")");
@@ -74,10 +76,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_chromes_own_counter_is_dropped() {
+    fn only_the_browsers_own_counter_is_dropped() {
         assert_eq!(without_counter("a (2).tar.gz", "a.tar.gz"), "a.tar.gz");
         assert_eq!(without_counter("a (1) (1).csv", "a (1).csv"), "a (1).csv");
         assert_eq!(without_counter("a (1).csv", "filename*=UTF-8''a%20%281%29.csv"), "a (1).csv");
+        assert_eq!(without_counter("a(1).csv", "a.csv"), "a.csv");
+        assert_eq!(without_counter("a(1).csv", "a(1).csv"), "a(1).csv");
         assert_eq!(without_counter("a (2024).csv", ""), "a (2024).csv");
         assert_eq!(without_counter("a (1) b.csv", ""), "a (1) b.csv");
     }

@@ -11,9 +11,17 @@ export function notePress(pastes) {
   Object.assign(lastPress, { at: performance.now(), pastes });
 }
 
+let agentInputListener = () => {};
+
+/** @param {() => void} listener */
+export function onAgentInput(listener) {
+  agentInputListener = listener;
+}
+
 /** What follows is the agent's doing, whatever the person did before. */
 export function noteAgentInput() {
   askHooks("agentInput");
+  agentInputListener();
 }
 
 /** @returns {Caller} */

@@ -4,6 +4,7 @@ import { asString, firstMatch, listenOn } from "../../shared/builtins.js";
 import { afterPromise } from "../../shared/plain.js";
 import { hooks, tellProbe, wrap } from "../probe-link.js";
 import { SavedDomException } from "./platform.js";
+import { replacePopup } from "./popups.js";
 import { hasActivation, hasHadActivation, isPersonsDoing } from "./whose.js";
 
 /** An action's result waits this long for the browser's verdict on a call. */
@@ -117,10 +118,14 @@ export function hookRefusals() {
     return call();
   });
   wrapGated("window.open", (call, _self, args) => {
-    const opened = call();
     const givesNoWindow = firstMatch(/noopener|noreferrer/i, asString(args[2]));
-    if (!opened && !givesNoWindow) reportRefusal("window.open", lackOfGesture());
-    return opened;
+    // Nothing would show whether this one was blocked.
+    if (givesNoWindow && replacePopup(args[0], args[1])) return null;
+    const opened = call();
+    if (opened || givesNoWindow) return opened;
+    const standIn = replacePopup(args[0], args[1]);
+    if (!standIn) reportRefusal("window.open", lackOfGesture());
+    return standIn;
   });
   hearUnlistedRefusals();
 }

@@ -25,8 +25,12 @@ export const CONSOLE_METHODS = {
   error: ["error"],
 };
 const REJECTED = "Uncaught (in promise)";
-const OUR_SOURCE = /^chrome-extension/;
-const STACK_LINE = /^\s+at (?:(.*?) \()?(\S+):(\d+):(\d+)\)?$/gm;
+const OUR_SOURCE = /^(chrome-extension|moz-extension|<anonymous code>)/;
+/** An engine whose errors have a `fileName` writes `name@place`, after `cause*` in a callback. */
+const STACK_LINE =
+  "fileName" in new SavedError()
+    ? /^(?:[^@\n]*\*)?([^@\n]*)@(\S+):(\d+):(\d+)$/gm
+    : /^\s+at (?:(.*?) \()?(\S+):(\d+):(\d+)\)?$/gm;
 
 /** Reading a value can run the page's code, which may log in turn. */
 let isDescribing = false;

@@ -1,6 +1,6 @@
 //! Saying what came of an action.
 
-use lendtab_core::address::to_load;
+use lendtab_core::address::{BLANK, to_load};
 use lendtab_core::input::reaction::CaretNews;
 use lendtab_protocol::Result;
 use lendtab_protocol::commands::{ActionResult, NewTab, Phase};
@@ -8,8 +8,7 @@ use lendtab_protocol::commands::{ActionResult, NewTab, Phase};
 use crate::act::action::Action;
 use crate::act::gestures;
 use crate::browser::tabs;
-use crate::runtime::clock::uninterrupted;
-use crate::session::{agent_window, download_tracking, leases};
+use crate::session::{download_tracking, popups};
 use crate::state::tab_state;
 
 const CHANGES_TOKENS: usize = 800;
@@ -81,17 +80,15 @@ impl Action<'_> {
     async fn new_tabs(&mut self) -> Result<Vec<NewTab>> {
         let mut new_tabs = Vec::new();
         for url in self.links.drain(..).filter_map(|url| to_load(&url).ok()) {
-            let session = self.tab.session().to_owned();
-            let tab_id = uninterrupted(async move { agent_window::new_tab(&session, None).await }).await?.id;
-            leases::inherit_terms(self.tab.id(), tab_id).await;
-            tab_state::update(tab_id, |tab| tab.loading.expect(url.clone()));
-            tabs::load(tab_id, &url).await?;
+            let tab_id = popups::open_for(self.tab.session(), self.tab.id(), &url).await?;
             new_tabs.push(NewTab { tab_id, url });
         }
+        popups::await_stand_ins(self.tab).await;
         for tab_id in self.tab.update(|tab| std::mem::take(&mut tab.popups.opened)).unwrap_or_default() {
-            new_tabs.extend(
-                tabs::get(tab_id).await.map(|tab| NewTab { tab_id, url: tab.pending_url.unwrap_or(tab.url) }),
-            );
+            let awaited = tab_state::read(tab_id, |tab| tab.loading.destination().map(String::from)).flatten();
+            let Ok(tab) = tabs::get(tab_id).await else { continue };
+            let shown = tab_state::url(tab_id).filter(|it| tab.url == BLANK && !it.is_empty() && it != BLANK);
+            new_tabs.push(NewTab { tab_id, url: tab.pending_url.or(awaited).or(shown).unwrap_or(tab.url) });
         }
         Ok(new_tabs)
     }

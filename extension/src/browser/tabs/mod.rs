@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
-use super::call::{call, run, send};
+use super::call::{call, call_or_own, run, send};
 use super::capabilities::is_firefox;
 use super::error::{BrowserErrorKind, BrowserResult};
 use crate::runtime::clock;
@@ -57,6 +57,10 @@ impl Tab {
     /// Whether it is in one of Firefox's containers, with cookies of its own.
     pub fn is_contained(&self) -> bool {
         self.cookie_store_id.starts_with("firefox-container-")
+    }
+
+    pub fn has_cookies_of(&self, other: &Self) -> bool {
+        self.cookie_store_id == other.cookie_store_id
     }
 
     pub fn is_loaded(&self) -> bool {
@@ -116,12 +120,16 @@ pub async fn load(tab: TabId, url: &str) -> BrowserResult<()> {
 }
 
 pub async fn reload(tab: TabId, bypass_cache: bool) -> BrowserResult<()> {
-    run("tabs.reload", json!([tab, { "bypassCache": bypass_cache }])).await
+    use_history("reload", json!([tab, { "bypassCache": bypass_cache }])).await
 }
 
 /// Goes back or forward as the browser's own buttons do.
 pub async fn traverse(tab: TabId, delta: i32) -> BrowserResult<()> {
-    run(if delta < 0 { "tabs.goBack" } else { "tabs.goForward" }, json!([tab])).await
+    use_history(if delta < 0 { "goBack" } else { "goForward" }, json!([tab])).await
+}
+
+async fn use_history(function: &str, arguments: Value) -> BrowserResult<()> {
+    call_or_own::<IgnoredAny>(["tabs", "ownHistory"], function, arguments).await.map(drop)
 }
 
 pub async fn zoom(tab: TabId) -> BrowserResult<f64> {
@@ -145,6 +153,12 @@ pub async fn await_blank(id: TabId) -> BrowserResult<Tab> {
         }
         clock::sleep(5).await;
     }
+}
+
+/// [`create`], in the window and the container of `opener`. Naming a container would take the cookies permission.
+pub async fn create_from(opener: &Tab, url: &str) -> BrowserResult<Tab> {
+    let place = json!({ "windowId": opener.window_id, "openerTabId": opener.id, "url": url, "active": false });
+    edit("tabs.create", json!([place])).await
 }
 
 pub async fn remove(tab: TabId) -> BrowserResult<()> {

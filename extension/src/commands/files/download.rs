@@ -1,6 +1,6 @@
 //! `download`: Chrome fetches and judges the file as it does any other, and the client then takes it over.
 
-use lendtab_core::address::is_web_page;
+use lendtab_core::address::{is_web_page, origin};
 use lendtab_core::files::download_attribution::Claim;
 use lendtab_core::session::receipt::Kind;
 use lendtab_core::tab::operations::{self, TOP_FRAME};
@@ -14,7 +14,7 @@ use wasm_bindgen_futures::spawn_local;
 use super::transfers::{Open, Stage};
 use crate::access::asking;
 use crate::act::action::Action;
-use crate::browser::downloads;
+use crate::browser::{downloads, tabs};
 use crate::page::{navigation, probe};
 use crate::runtime::clock::{self, uninterrupted};
 use crate::session::download_tracking;
@@ -137,6 +137,9 @@ async fn download_url(tab: &OnTab, typed: &str) -> Result<Claim> {
         return Err(Error::new(Reason::InvalidUrl, format!("{} is not a file's URL", quote(&url))));
     }
     asking::clear_download(tab, &url).await?;
+    if tabs::get(tab.id()).await?.is_contained() {
+        return download_in_container(tab, &url, started_ms).await;
+    }
     tab.call().effect.set(EffectState::Unknown);
     // Chrome gives the id only when the server answers, which may be after the command has ended.
     let started = downloads::start(&url);
@@ -153,6 +156,18 @@ async fn download_url(tab: &OnTab, typed: &str) -> Result<Claim> {
     };
     download_tracking::update(|downloads| downloads.add(claim.clone()));
     Ok(claim)
+}
+
+/// The browser would fetch the file with the profile's cookies, so the page fetches it with the container's.
+async fn download_in_container(tab: &OnTab, url: &str, started_ms: u64) -> Result<Claim> {
+    if origin(url) != origin(&tab.url()?) {
+        let message = "a tab in a container can download only its own site's files by URL";
+        return Err(Error::new(Reason::NotInThisBrowser, message)
+            .with_hint("Use `bsk download` on what offers the file, or go to its site in this tab first."));
+    }
+    probe::call(tab, TOP_FRAME, operations::FOLLOW_DOWNLOAD_LINK, &url.into()).await?;
+    tab.call().effect.set(EffectState::Committed);
+    first_download(tab, started_ms, Error::new(Reason::DownloadNotStarted, "that URL gave no file")).await
 }
 
 fn reported_download(tab: &OnTab, id: i32) -> Result<Claim> {
@@ -178,6 +193,11 @@ async fn first_download(tab: &OnTab, since_ms: u64, mut failure: Error) -> Resul
         } else if is_coming || fetching || tab.call().scope.timeout.is_some() {
             busy_at_ms = clock::now();
         } else if clock::now() > busy_at_ms + QUIET_TIMEOUT_MS {
+            if download_tracking::awaits_person(tab, since_ms) {
+                let message = "the browser has been given a file, and is probably asking the person where to save it";
+                return Err(Error::new(Reason::DownloadNeedsPerson, message)
+                    .with_hint("Ask them to answer its dialog. The first result after that gives the --download-id."));
+            }
             let save = tab.read(|tab| tab.gestures.unfinished_save(since_ms))?;
             failure.message.extend(save.map(|words| format!("\nnote: {words}")));
             return Err(failure);

@@ -179,7 +179,7 @@ pub async fn new_tab(session: &str, index: Option<u32>) -> Result<Tab> {
     }
 }
 
-async fn take_in(session: &str, id: TabId) -> Result<Tab> {
+pub async fn take_in(session: &str, id: TabId) -> Result<Tab> {
     // Until the blank page has loaded, its events could pass for those of the first navigation.
     let tab = tabs::await_blank(id).await?;
     match leases::adopt(session, &tab) {

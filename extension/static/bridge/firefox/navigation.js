@@ -9,7 +9,6 @@
 /**
  * @typedef {object} FrameProgress
  * @property {string[]} [addresses] Of the navigation that has no document yet, with its redirects.
- * @property {boolean} [isAnswered]
  * @property {Navigation} [abort] Held back, since the navigation may go on in another process.
  * @property {boolean} [hasAborted] The worker has yet to hear that the spinner stopped after that.
  * @property {Navigation} [commit] Held back, since no start led to it and it may be an error page's.
@@ -89,7 +88,7 @@ const NAVIGATION_STEPS = {
       return;
     }
     const replaced = frame.abort;
-    Object.assign(frame, { addresses: [details.url], isAnswered: false, abort: undefined, commit: undefined });
+    Object.assign(frame, { addresses: [details.url], abort: undefined, commit: undefined });
     emitNavigation("NavigationStarted", details);
     if (replaced) emitNavigation("NavigationFailed", { ...replaced, error: ABORTED });
   },

@@ -34,10 +34,9 @@ function failForPassword(details) {
 }
 
 /**
- * @param {number} tabId
  * @param {(name: string, details: any) => void} tell
  */
-globalThis.ownRequestListeners = (tabId, tell) => {
+globalThis.ownRequestListeners = (tell) => {
   const { webRequest } = chrome;
   const except = (/** @type {string[]} */ types) =>
     Object.values(webRequest.ResourceType).filter((it) => !types.includes(it));
@@ -63,9 +62,9 @@ globalThis.ownRequestListeners = (tabId, tell) => {
       if (next) frame?.addresses?.push(next.href);
       return;
     }
-    if (frame) frame.isAnswered = true;
-    told("RequestAnswered")(details);
-    emitLead(tabId, "NavigationAnswered", details.url, headerOf(details, "content-disposition"));
+    // A link with a `download` attribute is fetched as a page is, and with no navigation.
+    told("RequestAnswered")(frame ? details : { ...details, type: "other" });
+    notePossibleFile(details);
     startHooksEarly(details);
   };
   const onChallenged = (/** @type {any} */ details) => {

@@ -220,6 +220,16 @@ impl Loading {
         self.pending = Some(url);
     }
 
+    /// Takes back the latest commit, whose page the browser has replaced with its error page after all.
+    pub fn reopen(&mut self) {
+        self.pending.get_or_insert_with(|| self.url.clone());
+    }
+
+    /// Where a navigation that has no document yet is going.
+    pub fn destination(&self) -> Option<&str> {
+        self.pending.as_deref()
+    }
+
     pub fn received_since(&self, since_ms: u64) -> bool {
         self.network_busy_at_ms >= since_ms
     }

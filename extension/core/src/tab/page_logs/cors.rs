@@ -29,6 +29,15 @@ pub fn of_response(url: &str, asked: &Headers, status: u16, answer: &Headers) ->
     Some(format!("CORS: the response ({status}) {}", fault?))
 }
 
+/// Whether the headers alone show that an answer fails. Only the page knows of credentials that it had none to send.
+pub fn is_sure_to_fail(asked: &Headers, answer: &Headers) -> bool {
+    let Some(from) = asked.get("origin") else { return false };
+    // Over plain HTTP the mode is not sent, and a form-like POST has an origin without being checked.
+    let is_checked = asked.get("sec-fetch-mode").map_or(asked.get("content-length").is_none(), |it| it == "cors");
+    let lacks_credentials = asked.get("cookie").is_some() && credentials_fault(answer).is_some();
+    is_checked && (origin_fault(from, answer).is_some() || lacks_credentials)
+}
+
 /// For a request that was never sent, after its preflight had been answered.
 pub fn of_preflight(Preflight { asked, status, answer }: &Preflight) -> Option<String> {
     let status = (*status)?;
@@ -110,6 +119,14 @@ mod tests {
         assert_eq!(cause("http://app/x", FROM, 200, ""), None);
         assert_eq!(cause("http://api/", "", 200, ""), None);
         assert_eq!(cause("http://api/", "Origin: http://app\nSec-Fetch-Mode: no-cors", 200, ""), None);
+    }
+
+    #[test]
+    fn the_headers_alone_convict_only_a_request_that_is_checked() {
+        let fails = |asked, answer| is_sure_to_fail(&Headers::new(&format!("{FROM}{asked}")), &allowing(answer));
+        assert!(fails("", "") && fails("\nCookie: a", "+Origin: *"));
+        assert!(!fails("", "+Origin: *") && !fails("\nSec-Fetch-Mode: no-cors", ""));
+        assert!(!fails("\nContent-Length: 1", ""));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use lendtab_protocol::commands::{
 use lendtab_protocol::text::shorten;
 
 use super::MAX_NAME_CHARS;
-use super::cors::Preflight;
+use super::cors::{self, Preflight};
 use super::headers::Headers;
 use super::log::cut;
 use crate::tab::load_failures::LoadError;
@@ -43,6 +43,9 @@ pub struct Record {
     pub(super) received_status: Option<u16>,
     pub(super) preflight: Option<Box<Preflight>>,
     pub(super) from_cache: bool,
+    /// It has been answered, and nothing has shown yet whether CORS let the page have that.
+    pub(super) awaits_cors: bool,
+    pub(super) has_failed_in_page: bool,
     pub(super) is_url_cut: bool,
     pub(super) is_body_cut: bool,
     /// They made room for later ones.
@@ -100,6 +103,17 @@ impl Record {
         (request.kind, request.error_text) = (NetworkRequestKind::Failure, shorten(error, MAX_NAME_CHARS));
         (request.status, request.status_text, request.mime_type) = Default::default();
         self.end(at_ms);
+    }
+
+    /// Makes a failure of an answer that CORS is known to have kept from the page, and says whether it has.
+    pub(super) fn judge_cors(&mut self, at_ms: u64) -> bool {
+        let is_refused = self.has_failed_in_page || cors::is_sure_to_fail(&self.asked, &self.answer);
+        let status = self.received_status.filter(|_| self.awaits_cors && is_refused);
+        let cause = status.and_then(|it| cors::of_response(&self.request.url, &self.asked, it, &self.answer));
+        let Some(cause) = cause else { return false };
+        (self.cause, self.awaits_cors) = (cause, false);
+        self.fail("net::ERR_FAILED", at_ms);
+        true
     }
 
     /// What went wrong, unless the page or a navigation called the request off.

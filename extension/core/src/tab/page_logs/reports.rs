@@ -170,6 +170,18 @@ impl PageLogs {
         self.records_mut()
             .filter(|it| it.page_id == report.id)
             .for_each(|it| report.add_to(it, terms.bodies));
+        if report.error == "net::ERR_FAILED" {
+            self.note_failure_in_page(&report.id, now_ms);
+        }
+    }
+
+    fn note_failure_in_page(&mut self, page_id: &str, now_ms: u64) {
+        let Some(record) = self.records_mut().filter(|it| it.page_id == page_id).last() else { return };
+        record.has_failed_in_page = true;
+        if record.judge_cors(now_ms) {
+            let (problem, url) = (record.problem().unwrap_or_default(), record.request.url.clone());
+            self.log_failed_load(&problem, &url, now_ms);
+        }
     }
 
     /// Like requests are matched in the order in which they started.

@@ -47,6 +47,8 @@ pub struct Sighting<'a> {
     pub body: Option<&'a str>,
     pub from_cache: bool,
     pub error: &'a str,
+    /// The browser tells of an answer that CORS then keeps from the page, and not of that failure.
+    pub precedes_cors: bool,
 }
 
 /// A load that was refused, if its frame answers yes.
@@ -165,6 +167,11 @@ impl PageLogs {
         let status = seen.status.unwrap_or_default();
         record.answer(status, seen.status_text, Headers::new(seen.headers), seen.at_ms);
         record.from_cache = seen.from_cache;
+        record.awaits_cors = seen.precedes_cors && ![PAGE, "sub_frame", WEBSOCKET].contains(&seen.resource_type);
+        if record.judge_cors(seen.at_ms) {
+            self.enter(record, now_ms);
+            return false;
+        }
         if seen.stage == Stage::Redirected && is_whole {
             record.end(seen.at_ms);
         }
