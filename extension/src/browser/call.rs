@@ -38,7 +38,11 @@ pub fn call_or_own<T: DeserializeOwned>(
     function: &str,
     arguments: Value,
 ) -> impl Future<Output = BrowserResult<T>> + use<T> {
-    let (global, owner) = if look_up("bridge", own).is_ok_and(|(_, it)| it.is_object()) { ("bridge", own) } else { ("chrome", api) };
+    let (global, owner) = if look_up("bridge", own).is_ok_and(|(_, it)| it.is_object()) {
+        ("bridge", own)
+    } else {
+        ("chrome", api)
+    };
     call_under(global, &format!("{owner}.{function}"), arguments)
 }
 

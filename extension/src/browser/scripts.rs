@@ -125,7 +125,7 @@ pub struct EvaluateOptions {
 /// How the person switches user scripts on, where the reason's own hint does not hold.
 pub fn user_scripts_hint() -> Option<&'static str> {
     is_firefox().then_some(
-        "Ask the person to turn on “Allow unverified third-party scripts to access your data” under Permissions \
+        "Ask the person to turn on the optional permission for scripts, under Permissions \
          for Lendtab at about:addons. Every other command works here without it.",
     )
 }

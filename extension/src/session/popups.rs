@@ -86,13 +86,15 @@ pub fn on_blocked(opener: TabId, url: &str) {
     let url = to_load(url).ok().filter(|url| is_web_page(url));
     let Some((session, url)) = registry::holder(opener).zip(url) else { return };
     let is_due = tab_state::update(opener, |it| {
-        let is_due = it.popups.actions > 0 && it.popups.opened.len() + (it.popups.opening as usize) < MAX_OPENED;
+        let is_due =
+            it.popups.actions > 0 && it.popups.opened.len() + (it.popups.opening as usize) < MAX_OPENED;
         it.popups.opening += u32::from(is_due);
         is_due
     });
     if is_due != Some(true) {
         let words = "the browser blocked a popup that came outside any action. If it is needed, use `bsk request-help`";
-        return _ = tab_state::update(opener, |it| it.gestures.note(words.into()));
+        tab_state::update(opener, |it| it.gestures.note(words.into()));
+        return;
     }
     spawn_local(async move {
         let opened = open_for(&session, opener, &url).await;

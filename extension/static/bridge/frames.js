@@ -36,7 +36,11 @@ bridge.listFrames = async (tabId) => {
     .filter(({ documentLifecycle = "active" }) => documentLifecycle === "active")
     .map((frame) => {
       const failure = globalThis.ownNavigation?.failureIn(tabId, frame.frameId);
-      return withShortFrameIds({ ...frame, tabId, ...(failure && { url: failure.url, errorOccurred: true }) });
+      return withShortFrameIds({
+        ...frame,
+        tabId,
+        ...(failure && { url: failure.url, errorOccurred: true }),
+      });
     });
 };
 

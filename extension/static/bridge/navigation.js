@@ -1,5 +1,7 @@
 // Passes on the browser's events about navigations. See `NavigationEvent` in src/browser/events.rs.
 
+// biome-ignore-all lint/correctness/noUnusedVariables: the other scripts of the bridge use these
+
 /** They hear of each event before the worker. @type {((name: string, details: any) => void)[]} */
 const navigationListeners = [];
 

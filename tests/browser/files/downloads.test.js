@@ -173,7 +173,7 @@ test("a cancelled or oversized download leaves nothing behind", async () => {
     });
   const agent = await rig.session(server.page(`<a href="${endless(10_000_000)}">Endless</a>`));
   const call = agent.start("download", "a", "--out", out);
-  await until(async () => (await personsDownloads(rig)).some((name) => name.endsWith(".crdownload")));
+  await until(async () => (await personsDownloads(rig)).some((name) => /\.(crdownload|part)$/.test(name)));
   await call.kill("SIGKILL");
   await agent.fails("file_too_large", "download", "--url", endless(2 ** 29 + 1), "--out", out);
   await eventually(async () => [closed, await personsDownloads(rig), await readdir(out)], [2, [], []]);
@@ -183,4 +183,16 @@ test("a click that starts no download says what it did instead", async () => {
   const agent = await rig.session(server.page(LINKS));
   const error = await agent.fails("download_not_started", "download", "#idle", "--out", out);
   assert.match(error.message, /Choose a format/);
+});
+
+test("a downloaded PDF opens no tab, and --url keeps the server's name for a file", async () => {
+  const url = server.route("/get", (_, response) =>
+    response.writeHead(200, { ...attachment("bill.pdf"), "content-type": "application/pdf" }).end("%PDF-1.4"),
+  );
+  const agent = await rig.session(server.page(`<a href="${url}">Bill</a>`));
+  const tabs = async () => (await rig.witness.tabs.query({})).map((it) => [it.id, it.active]);
+  const before = await tabs();
+  assert.equal(await agent("download", "a", "--out", out), path.join(out, "bill.pdf"));
+  assert.equal(await agent("download", "--url", url, "--out", `${out}/url/`), path.join(out, "url/bill.pdf"));
+  await eventually(tabs, before);
 });

@@ -132,7 +132,8 @@ const INSPECTING = `<script>
   const frame = document.documentElement.appendChild(document.createElement("iframe"));
   const sameAsFresh = (name) => String(window[name]) === String(frame.contentWindow[name]);
   report("untouched", ["setTimeout", "fetch", "confirm", "IntersectionObserver"].every(sameAsFresh));
-  report("marked", performance.getEntriesByType("navigation")[0].serverTiming.length > 0);
+  const isHooked = !dispatchEvent(new Event("lendtab:knock", { cancelable: true }));
+  report("marked", isHooked || performance.getEntriesByType("navigation")[0].serverTiming.length > 0);
 </script>`;
 
 test("the person's tab on the same site is left untouched", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
+import { isFirefox } from "../../support/browser/browser.js";
 import { EXTENSION_ID, eventually, freePort, STRICT_CSP, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
@@ -25,7 +26,7 @@ test("the console has every frame's messages, from the first script on and acros
       .sort(),
     [
       "error exception Uncaught (in promise) Error: lost",
-      "error exception Uncaught TypeError: Cannot read p",
+      `error exception Uncaught TypeError: ${isFirefox ? "can't access " : "Cannot read p"}`,
       'log console cart has 2 {"a":[1]}',
       "warning console in frame",
     ],
@@ -207,7 +208,7 @@ for (const [name, end] of Object.entries(LEASE_ENDINGS)) {
 test("under a strict CSP, evaluate names the switch, and works once it is on", async () => {
   const url = server.page("<h1>Strict</h1>", { headers: STRICT_CSP });
   const refused = await (await rig.session(url)).fails("user_scripts_disabled", "evaluate", "report('ran')");
-  assert.match(refused.hint, /Allow User Scripts.*chrome:\/\/extensions/);
+  assert.match(refused.hint, isFirefox ? /permission.*about:addons/ : /Allow User Scripts.*chrome:\/\/extensions/);
   assert.deepEqual([refused.data.effect_state, server.reports("ran")], ["none", []]);
 
   const preferences = { extensions: { settings: { [EXTENSION_ID]: { user_scripts_enabled: true } } } };

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { startRig, until } from "../../support/index.js";
 
-const rig = await startRig();
+// Both browsers try HTTPS first for real people.
+const rig = await startRig({ prefs: { "dom.security.https_first": true } });
 const { server, witness } = rig;
 
 const heading = (text) => server.page(`<h1>${text}</h1>`);
@@ -156,4 +157,27 @@ test("a URL needs no scheme", async () => {
   // The rig leads this name to the fixture server, which speaks no TLS.
   await agent.fails("navigation_failed", "navigate", "example.com");
   await until(async () => (await witness.tabs.get(tab_id)).url === "https://example.com/");
+});
+
+test("a page over plain HTTP has the hooks before its first script, and JSON can be read", async () => {
+  const url = new URL(server.page(`<script>report("asked", confirm("Sure?"))</script>`));
+  const agent = await rig.session();
+  await agent("navigate", `http://example.com${url.pathname}`, "--dialog", "accept");
+  await server.reported("asked", true);
+  const api = server.route("/crops", (_, response) =>
+    response.writeHead(200, { "content-type": "application/json" }).end('{"crop":"céleri"}'),
+  );
+  await agent("navigate", api);
+  assert.match(await agent("read"), /"crop": ?"céleri"/);
+});
+
+test("back from a load that a rule stopped leads to the page before", async () => {
+  const start = heading("Start");
+  const agent = await rig.session(start);
+  await agent("emulate", "--offline");
+  await agent.fails("navigation_failed", "navigate", heading("Never"));
+  await agent.fails("page_not_scriptable", "observe");
+  await agent("emulate", "--online");
+  assert.equal((await agent.json("navigate", "back")).final_url, start);
+  await shown(agent, "Start");
 });

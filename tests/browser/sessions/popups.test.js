@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import test from "node:test";
+import { isFirefox } from "../../support/browser/browser.js";
+import { needs } from "../../support/browser/capabilities.js";
 import { eventually, startRig } from "../../support/index.js";
 
 const rig = await startRig();
@@ -18,7 +21,7 @@ for (const [kind, features] of [
   ["window", "width=400,height=300"],
   ["tab", ""],
 ]) {
-  test(`a popup ${kind} joins the session with its opener, and gives focus back`, async () => {
+  test(`a popup ${kind} joins the session with its opener, and gives focus back`, needs("popup grants"), async () => {
     const home = await person.focusedWindow();
     const url = server.otherSite(signIn());
     const agent = await rig.session(opening(url, features));
@@ -63,3 +66,63 @@ test("the site may open popups only while an action runs", async () => {
   await server.reported("unasked", false);
   assert.equal((await witness.tabs.query({})).length, before + 1);
 });
+
+test("every way of opening a tab by script gives one tab, and keeps the person's focus", async () => {
+  const home = await person.focusedWindow();
+  const url = server.page("<h1>Opened</h1>");
+  const agent = await rig.session(
+    server.page(`<button id=call onclick="open('${url}?call').focus(); report('went on')">Call</button>
+      <button id=apart onclick="open('${url}?apart', '_blank', 'noopener')">Apart</button>
+      <button id=loose onclick="Object.assign(document.createElement('a'), { href: '${url}?loose', target: '_blank' }).click()">Loose</button>
+      <a id=named target=help href="${url}?named">Named</a>
+      <form target=_blank action="${url}"><button id=form name=by value=form>Form</button></form>
+      <a id=framed target=inner href="${url}">Framed</a><iframe name=inner></iframe>`),
+  );
+  for (const way of ["call", "apart", "loose", "named", "form"]) {
+    const { new_tabs } = await agent.json("click", `#${way}`);
+    assert.equal(new_tabs?.length, 1, way);
+    const page = await agent.json("evaluate", "location.search", "--tab-id", new_tabs[0].tab_id);
+    assert.ok(page.value.endsWith(way), page.value);
+    await eventually(() => person.focusedWindow(), home);
+  }
+  await server.reported("went on");
+  assert.equal((await agent.json("click", "#framed")).new_tabs, undefined);
+});
+
+if (isFirefox) {
+  test("a tab that stands in for a popup says what it lacks, and what no tab can stand in for is refused", async () => {
+    const url = server.page("<script>report('opener', !!opener)</script>");
+    const agent = await rig.session(
+      server.page(`<button id=open onclick="open('${url}', 'auth', 'width=400')">Open</button>
+        <button id=blank onclick="report('blank', !!open())">Blank</button>
+        <form method=post target=_blank action="${url}"><button id=post>Post</button></form>`),
+    );
+    assert.match(await agent("click", "#open"), /no window.opener.*bsk request-help/);
+    await server.reported("opener", false);
+    for (const target of ["#blank", "#post"])
+      assert.match(await agent("click", target), /a popup .*needs a person's own click/);
+    await server.reported("blank", false);
+  });
+
+  test("what a tab in a container opens or downloads has that container's cookies", async () => {
+    const { cookieStoreId } = await witness.contextualIdentities.create({ name: "Work", color: "red", icon: "cart" });
+    const who = server.route("/who.txt", ({ headers }, response) =>
+      response.writeHead(200, { "content-type": "text/plain" }).end(`[${headers.cookie}]`),
+    );
+    await person.openTab(server.page("Home", { headers: { "set-cookie": "who=home" } }));
+    const url = server.page(
+      `<a target=_blank href="${who}">Link</a><button onclick="open('${who}')">Open</button><script>report("in")</script>`,
+      { headers: { "set-cookie": "who=work" } },
+    );
+    const tab = await witness.tabs.create({ url, cookieStoreId, windowId: person.windowId });
+    await server.reported("in");
+    const agent = await rig.session();
+    await agent.borrow(tab.id);
+    for (const target of ["a", "button"]) {
+      const [{ tab_id }] = (await agent.json("click", target)).new_tabs;
+      assert.match(await agent("read", "--tab-id", tab_id), /who=work/);
+    }
+    assert.equal(await readFile(await agent("download", "--url", who, "--out", "who/"), "utf8"), "[who=work]");
+    await agent.fails("not_in_this_browser", "download", "--url", server.otherSite(who), "--out", "who/");
+  });
+}

@@ -63,7 +63,9 @@ impl Item {
 
 /// Takes out the ` (1)` or `(1)` that the browser adds when the person's downloads folder already has the name.
 fn without_counter(name: &str, naming: &str) -> String {
-    let parts = name.rsplit_once('(').and_then(|(stem, rest)| Some((stem.strip_suffix(' ').unwrap_or(stem), rest.split_once(')')?)));
+    let parts = name
+        .rsplit_once('(')
+        .and_then(|(stem, rest)| Some((stem.strip_suffix(' ').unwrap_or(stem), rest.split_once(')')?)));
     let Some((stem, (count, extension))) = parts else { return name.into() };
     let is_counter = count.parse::<u8>().is_ok() && (extension.is_empty() || extension.starts_with('.'));
     let naming = naming.replace("%28", "(").replace("%29", ")");

@@ -52,7 +52,9 @@ function namesNewWindow(given) {
 
 /** @param {any} event */
 function takeOverLink(event) {
-  const link = event.composedPath().find((/** @type {any} */ it) => it.href && firstMatch(/Anchor|Area/, tagOf(it)));
+  const link = event
+    .composedPath()
+    .find((/** @type {any} */ it) => it.href && firstMatch(/Anchor|Area/, tagOf(it)));
   if (!link || link.hasAttribute("download") || link.isContentEditable || event.button === 2) return;
   if (firstMatch(/^https?:/, link.href) && namesNewWindow(link.target) && offerPopup(link.href))
     event.preventDefault();
@@ -64,12 +66,16 @@ function takeOverLink(event) {
  */
 function takeOverForm(form, submitter) {
   /** @param {string} name */
-  const setting = (name) => submitter?.getAttribute(`form${name}`) ?? callNode(form, "getAttribute", name) ?? "";
+  const setting = (name) =>
+    submitter?.getAttribute(`form${name}`) ?? callNode(form, "getAttribute", name) ?? "";
   const method = lowerCase(setting("method"));
   if (method === "dialog" || !namesNewWindow(setting("target"))) return false;
   const url = method === "post" ? null : PopupUrl.parse(setting("action"), nodeProperty(document, "baseURI"));
   if (url) {
-    const fields = mapped(new PopupFields(form, submitter), ([name, it]) => [name, /** @type {any} */ (it).name ?? it]);
+    const fields = mapped(new PopupFields(form, submitter), ([name, it]) => [
+      name,
+      /** @type {any} */ (it).name ?? it,
+    ]);
     url.search = `${new PopupQuery(fields)}`;
   }
   return offerPopup(url);
@@ -93,7 +99,9 @@ export function hookPopups() {
 function hookOpeners() {
   /** @type {(on: EventTarget, type: string, takeOver: (event: any) => void) => void} */
   const listenLast = (on, type, takeOver) =>
-    listenOn(on, type, (event) => !event.defaultPrevented && isBlockable() && takeOver(event), { once: true });
+    listenOn(on, type, (event) => !event.defaultPrevented && isBlockable() && takeOver(event), {
+      once: true,
+    });
   // Added while the event is on its way down, these come after the page's own.
   listenOn(
     window,
@@ -112,7 +120,8 @@ function hookOpeners() {
   );
   // The click of a link that is in no document reaches no window.
   wrap(HTMLElement.prototype, "click", (call, args, self) => {
-    if (tagOf(self) === "[object HTMLAnchorElement]" && !self.isConnected) listenLast(self, "click", takeOverLink);
+    if (tagOf(self) === "[object HTMLAnchorElement]" && !self.isConnected)
+      listenLast(self, "click", takeOverLink);
     return call(...args);
   });
   wrap(HTMLFormElement.prototype, "submit", (call, args, self) =>

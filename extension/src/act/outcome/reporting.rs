@@ -85,7 +85,8 @@ impl Action<'_> {
         }
         popups::await_stand_ins(self.tab).await;
         for tab_id in self.tab.update(|tab| std::mem::take(&mut tab.popups.opened)).unwrap_or_default() {
-            let awaited = tab_state::read(tab_id, |tab| tab.loading.destination().map(String::from)).flatten();
+            let awaited =
+                tab_state::read(tab_id, |tab| tab.loading.destination().map(String::from)).flatten();
             let Ok(tab) = tabs::get(tab_id).await else { continue };
             let shown = tab_state::url(tab_id).filter(|it| tab.url == BLANK && !it.is_empty() && it != BLANK);
             new_tabs.push(NewTab { tab_id, url: tab.pending_url.or(awaited).or(shown).unwrap_or(tab.url) });

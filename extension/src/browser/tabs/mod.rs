@@ -157,7 +157,8 @@ pub async fn await_blank(id: TabId) -> BrowserResult<Tab> {
 
 /// [`create`], in the window and the container of `opener`. Naming a container would take the cookies permission.
 pub async fn create_from(opener: &Tab, url: &str) -> BrowserResult<Tab> {
-    let place = json!({ "windowId": opener.window_id, "openerTabId": opener.id, "url": url, "active": false });
+    let place =
+        json!({ "windowId": opener.window_id, "openerTabId": opener.id, "url": url, "active": false });
     edit("tabs.create", json!([place])).await
 }
 

@@ -194,9 +194,11 @@ async fn first_download(tab: &OnTab, since_ms: u64, mut failure: Error) -> Resul
             busy_at_ms = clock::now();
         } else if clock::now() > busy_at_ms + QUIET_TIMEOUT_MS {
             if download_tracking::awaits_person(tab, since_ms) {
-                let message = "the browser has been given a file, and is probably asking the person where to save it";
-                return Err(Error::new(Reason::DownloadNeedsPerson, message)
-                    .with_hint("Ask them to answer its dialog. The first result after that gives the --download-id."));
+                let message =
+                    "the browser has been given a file, and is probably asking the person where to save it";
+                return Err(Error::new(Reason::DownloadNeedsPerson, message).with_hint(
+                    "Ask them to answer its dialog. The first result after that gives the --download-id.",
+                ));
             }
             let save = tab.read(|tab| tab.gestures.unfinished_save(since_ms))?;
             failure.message.extend(save.map(|words| format!("\nnote: {words}")));

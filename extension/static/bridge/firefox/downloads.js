@@ -1,5 +1,7 @@
 // Downloads in Firefox, which tells neither a download's tab, nor its redirects, nor the name that its server gave it.
 
+// biome-ignore-all lint/correctness/noUnusedVariables: the other scripts of the bridge use these
+
 /** A download counts as begun when its answer came, even if the person is then asked where to put it. */
 const ANSWER_TO_START_MS = 3000;
 const PROOF_REPEAT_MS = 2500;

@@ -3,6 +3,8 @@
 // Firefox shows `Server-Timing` only to secure pages, and would cache ours for the person's tabs. So no header is
 // added, and no script is registered. The document's bytes wait, unchanged, until the hooks have been injected.
 
+// biome-ignore-all lint/correctness/noUnusedVariables: the other scripts of the bridge use these
+
 /**
  * @typedef {object} Mark
  * @property {string} timing Its `Server-Timing` entry.
@@ -27,7 +29,8 @@ bridge.ownRules = {
     await marksRead;
     for (const id of removeRuleIds) marks.delete(id);
     const declarative = addRules.flatMap(({ action: { responseHeaders, ...action }, ...rule }) => {
-      if (responseHeaders) marks.set(rule.id, { timing: responseHeaders[0].value, condition: rule.condition });
+      if (responseHeaders)
+        marks.set(rule.id, { timing: responseHeaders[0].value, condition: rule.condition });
       return responseHeaders && !action.requestHeaders ? [] : [{ ...rule, action }];
     });
     chrome.storage.session.set({ marks: [...marks] });
@@ -50,7 +53,8 @@ function isMarkFor({ tabIds, requestDomains, regexFilter = "", excludedResponseH
   const isSent = (/** @type {{ header: string, values: string[] }} */ { header, values }) =>
     answer.responseHeaders.some(
       (/** @type {{ name: string, value: string }} */ { name, value }) =>
-        name.toLowerCase() === header && values.some((it) => value.toLowerCase().includes(it.replaceAll("*", ""))),
+        name.toLowerCase() === header &&
+        values.some((it) => value.toLowerCase().includes(it.replaceAll("*", ""))),
     );
   return (
     tabIds.includes(answer.tabId) &&
@@ -62,8 +66,7 @@ function isMarkFor({ tabIds, requestDomains, regexFilter = "", excludedResponseH
 
 /** @param {any} answer The headers of a document, which its request waits with. */
 function startHooksEarly(answer) {
-  const isFile = /^\s*attachment/i.test(headerOf(answer, "content-disposition") ?? "");
-  if (isFile || !SCRIPTABLE_TYPE.test(headerOf(answer, "content-type") ?? "")) return;
+  if (isAttachment(answer) || !SCRIPTABLE_TYPE.test(headerOf(answer, "content-type") ?? "")) return;
   const timings = [...marks.values()].filter((it) => isMarkFor(it.condition, answer)).map((it) => it.timing);
   const key = `${answer.tabId} ${answer.frameId}`;
   const earlier = waitingDocuments.get(key);

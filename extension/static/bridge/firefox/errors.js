@@ -1,5 +1,7 @@
 // Why a load failed, in the codes that results give in every browser.
 
+// biome-ignore-all lint/correctness/noUnusedVariables: the other scripts of the bridge use these
+
 /** Firefox's number, its name, our code, and what its error page calls it. @type {[number, string, string, string?][]} */
 const NETWORK_ERRORS = [
   [0x80004004, "NS_ERROR_ABORT", "BLOCKED_BY_CLIENT"],

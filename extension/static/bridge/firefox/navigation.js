@@ -4,6 +4,8 @@
 // commits its error pages. For a load that a rule stopped, or that waits for a password, it goes on showing the page
 // before. That page then counts as gone, as if an error page had replaced it.
 
+// biome-ignore-all lint/correctness/noUnusedVariables: the other scripts of the bridge use these
+
 /** @typedef {{ tabId: number, frameId: number, url: string, documentId?: string, error?: string }} Navigation */
 
 /**
@@ -107,7 +109,8 @@ const NAVIGATION_STEPS = {
     }
     if (!frame.commit) return;
     frame.errorDocument = frame.commit.documentId;
-    if (!frame.failure || frame.failure.url !== frame.commit.url) emitNavigation("NavigationStarted", frame.commit);
+    if (!frame.failure || frame.failure.url !== frame.commit.url)
+      emitNavigation("NavigationStarted", frame.commit);
     passFailure(frame, { ...frame.commit, error }, false);
   },
 
@@ -184,7 +187,9 @@ bridge.ownHistory = {
    */
   reload(tabId, options) {
     const { failure, keepsOldPage } = progressOf({ tabId, frameId: 0 });
-    return keepsOldPage ? chrome.tabs.update(tabId, { url: failure?.url }) : chrome.tabs.reload(tabId, options);
+    return keepsOldPage
+      ? chrome.tabs.update(tabId, { url: failure?.url })
+      : chrome.tabs.reload(tabId, options);
   },
   /** @param {number} tabId */
   goBack: (tabId) =>

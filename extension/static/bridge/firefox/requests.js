@@ -1,5 +1,7 @@
 // Listens to a leased tab's requests in Firefox, which sends an event late unless its request waits for the listener.
 
+// biome-ignore-all lint/correctness/noUnusedVariables: the other scripts of the bridge use these
+
 const DOCUMENT_TYPES = ["main_frame", "sub_frame"];
 /** What an action waits for, and so must be known to have begun. */
 const AWAITED_TYPES = [...DOCUMENT_TYPES, "xmlhttprequest", "script", "stylesheet"];
@@ -21,7 +23,32 @@ function headerOf({ responseHeaders = [] }, name) {
  */
 function isPassingAnswer(details) {
   const { statusCode } = details;
-  return statusCode === 304 || ([301, 302, 303, 307, 308].includes(statusCode) && headerOf(details, "location"));
+  return (
+    statusCode === 304 || ([301, 302, 303, 307, 308].includes(statusCode) && headerOf(details, "location"))
+  );
+}
+
+/** @param {any} details */
+function isAttachment(details) {
+  return /^\s*attachment/i.test(headerOf(details, "content-disposition") ?? "");
+}
+
+/**
+ * The headers that keep JSON from Firefox's viewer, which is closed to extensions. The cache must not keep them.
+ * @param {any} details
+ */
+function asPlainText(details) {
+  const [, charset = "; charset=utf-8"] =
+    /^\s*(?:application|text)\/(?:[\w.-]+\+)?json\s*(?:$|(;\s*charset=.*)|;)/i.exec(headerOf(details, "content-type") ?? "") ?? [null, null];
+  if (!charset || isAttachment(details)) return undefined;
+  /** @type {chrome.webRequest.HttpHeader[]} */
+  const headers = details.responseHeaders;
+  return [
+    ...headers.filter(({ name }) => !/^(content-type|cache-control|x-content-type-options)$/i.test(name)),
+    { name: "Content-Type", value: `text/plain${charset}` },
+    { name: "Cache-Control", value: "no-store" },
+    { name: "X-Content-Type-Options", value: "nosniff" },
+  ];
 }
 
 /**
@@ -65,7 +92,9 @@ globalThis.ownRequestListeners = (tell) => {
     // A link with a `download` attribute is fetched as a page is, and with no navigation.
     told("RequestAnswered")(frame ? details : { ...details, type: "other" });
     notePossibleFile(details);
-    startHooksEarly(details);
+    const responseHeaders = frame && details.type === "main_frame" ? asPlainText(details) : undefined;
+    startHooksEarly({ ...details, responseHeaders: responseHeaders ?? details.responseHeaders });
+    return responseHeaders && { responseHeaders };
   };
   const onChallenged = (/** @type {any} */ details) => {
     told("RequestChallenged")(details);

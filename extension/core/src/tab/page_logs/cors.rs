@@ -33,7 +33,8 @@ pub fn of_response(url: &str, asked: &Headers, status: u16, answer: &Headers) ->
 pub fn is_sure_to_fail(asked: &Headers, answer: &Headers) -> bool {
     let Some(from) = asked.get("origin") else { return false };
     // Over plain HTTP the mode is not sent, and a form-like POST has an origin without being checked.
-    let is_checked = asked.get("sec-fetch-mode").map_or(asked.get("content-length").is_none(), |it| it == "cors");
+    let is_checked =
+        asked.get("sec-fetch-mode").map_or(asked.get("content-length").is_none(), |it| it == "cors");
     let lacks_credentials = asked.get("cookie").is_some() && credentials_fault(answer).is_some();
     is_checked && (origin_fault(from, answer).is_some() || lacks_credentials)
 }
@@ -123,7 +124,8 @@ mod tests {
 
     #[test]
     fn the_headers_alone_convict_only_a_request_that_is_checked() {
-        let fails = |asked, answer| is_sure_to_fail(&Headers::new(&format!("{FROM}{asked}")), &allowing(answer));
+        let fails =
+            |asked, answer| is_sure_to_fail(&Headers::new(&format!("{FROM}{asked}")), &allowing(answer));
         assert!(fails("", "") && fails("\nCookie: a", "+Origin: *"));
         assert!(!fails("", "+Origin: *") && !fails("\nSec-Fetch-Mode: no-cors", ""));
         assert!(!fails("\nContent-Length: 1", ""));

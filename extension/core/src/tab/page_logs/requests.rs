@@ -167,7 +167,8 @@ impl PageLogs {
         let status = seen.status.unwrap_or_default();
         record.answer(status, seen.status_text, Headers::new(seen.headers), seen.at_ms);
         record.from_cache = seen.from_cache;
-        record.awaits_cors = seen.precedes_cors && ![PAGE, "sub_frame", WEBSOCKET].contains(&seen.resource_type);
+        record.awaits_cors =
+            seen.precedes_cors && ![PAGE, "sub_frame", WEBSOCKET].contains(&seen.resource_type);
         if record.judge_cors(seen.at_ms) {
             self.enter(record, now_ms);
             return false;
