@@ -15,6 +15,7 @@
  * @property {boolean} [hasAborted] The worker has yet to hear that the spinner stopped after that.
  * @property {Navigation} [commit] Held back, since no start led to it and it may be an error page's.
  * @property {Navigation} [failure] Why the frame has no page.
+ * @property {number} [status] Of the latest answer.
  * @property {string} [errorDocument]
  * @property {boolean} [keepsOldPage]
  * @property {ReturnType<typeof setTimeout>} [timer]
@@ -76,6 +77,8 @@ function passCommit(frame, details) {
  */
 function passFailure(frame, details, keepsOldPage) {
   const failure = { ...details, url: frame.addresses?.at(-1) ?? details.url, isErrorPage: true };
+  if (frame.status === 407 && /HTTP_RESPONSE_CODE/.test(`${failure.error}`))
+    failure.error = "net::ERR_UNEXPECTED_PROXY_AUTH";
   clearTimeout(frame.timer);
   Object.assign(frame, { failure, keepsOldPage, addresses: undefined, abort: undefined, commit: undefined });
   emitNavigation("NavigationFailed", failure);
@@ -107,11 +110,12 @@ const NAVIGATION_STEPS = {
       if (frame.commit) releaseHeld(frame);
       return emitNavigation("DocumentParsed", details);
     }
-    if (!frame.commit) return;
-    frame.errorDocument = frame.commit.documentId;
-    if (!frame.failure || frame.failure.url !== frame.commit.url)
-      emitNavigation("NavigationStarted", frame.commit);
-    passFailure(frame, { ...frame.commit, error }, false);
+    const url = new URL(details.url).searchParams.get("u") ?? details.url;
+    const page = frame.commit ?? { ...details, url };
+    frame.errorDocument = details.documentId;
+    if (frame.addresses || (frame.failure && !frame.commit)) return;
+    if (frame.commit && !/HTTP_RESPONSE_CODE/.test(error)) emitNavigation("NavigationStarted", page);
+    passFailure(frame, { ...page, error }, false);
   },
 
   DocumentLoaded(frame, details) {

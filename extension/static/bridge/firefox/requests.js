@@ -89,6 +89,7 @@ globalThis.ownRequestListeners = (tell) => {
       if (next) frame?.addresses?.push(next.href);
       return;
     }
+    if (frame) frame.status = details.statusCode;
     // A link with a `download` attribute is fetched as a page is, and with no navigation.
     told("RequestAnswered")(frame ? details : { ...details, type: "other" });
     notePossibleFile(details);
