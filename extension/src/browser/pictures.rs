@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use super::call::{call, send, settle};
+use super::call::{call, call_under, send, settle};
 use super::error::{BrowserError, BrowserErrorKind, BrowserResult};
 
 #[wasm_bindgen(js_namespace = bridge)]
@@ -28,7 +28,7 @@ pub async fn capture_front_tab(window: WindowId) -> BrowserResult<String> {
 
 /// The viewport or an area of the page, in front or not. Needs `Capabilities::hidden_pictures`.
 pub async fn capture_tab(tab: TabId, area: Option<Rect>) -> BrowserResult<String> {
-    call("tabs.captureTab", json!([tab, { "format": "png", "rect": area }])).await
+    call_under("bridge", "captureTab", json!([tab, { "format": "png", "rect": area }])).await
 }
 
 /// Joins captures into one encoded picture; see `static/bridge/pictures.js`.

@@ -208,7 +208,10 @@ for (const [name, end] of Object.entries(LEASE_ENDINGS)) {
 test("under a strict CSP, evaluate names the switch, and works once it is on", async () => {
   const url = server.page("<h1>Strict</h1>", { headers: STRICT_CSP });
   const refused = await (await rig.session(url)).fails("user_scripts_disabled", "evaluate", "report('ran')");
-  assert.match(refused.hint, isFirefox ? /permission.*about:addons/ : /Allow User Scripts.*chrome:\/\/extensions/);
+  assert.match(
+    refused.hint,
+    isFirefox ? /permission.*about:addons/ : /Allow User Scripts.*chrome:\/\/extensions/,
+  );
   assert.deepEqual([refused.data.effect_state, server.reports("ran")], ["none", []]);
 
   const preferences = { extensions: { settings: { [EXTENSION_ID]: { user_scripts_enabled: true } } } };

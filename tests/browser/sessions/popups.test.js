@@ -21,30 +21,34 @@ for (const [kind, features] of [
   ["window", "width=400,height=300"],
   ["tab", ""],
 ]) {
-  test(`a popup ${kind} joins the session with its opener, and gives focus back`, needs("popup grants"), async () => {
-    const home = await person.focusedWindow();
-    const url = server.otherSite(signIn());
-    const agent = await rig.session(opening(url, features));
-    const clicked = await agent.json("click", "button");
-    assert.deepEqual(
-      clicked.new_tabs.map((tab) => tab.url),
-      [url],
-    );
-    assert.equal(clicked.focus_restored, true);
-    await eventually(() => person.focusedWindow(), home);
+  test(
+    `a popup ${kind} joins the session with its opener, and gives focus back`,
+    needs("popup grants"),
+    async () => {
+      const home = await person.focusedWindow();
+      const url = server.otherSite(signIn());
+      const agent = await rig.session(opening(url, features));
+      const clicked = await agent.json("click", "button");
+      assert.deepEqual(
+        clicked.new_tabs.map((tab) => tab.url),
+        [url],
+      );
+      assert.equal(clicked.focus_restored, true);
+      await eventually(() => person.focusedWindow(), home);
 
-    const { tab_id } = clicked.new_tabs[0];
-    await agent("tab", "select", String(tab_id));
-    const results = [
-      await agent.json("click", "--name", "Continue"),
-      await agent.json("wait", "--text", "Got token"),
-    ];
-    assert.deepEqual(
-      results.flatMap((result) => result.closed_tabs ?? []),
-      [{ tab_id, url: `${url}#done` }],
-    );
-    assert.equal(results[1].tab_id, clicked.tab_id);
-  });
+      const { tab_id } = clicked.new_tabs[0];
+      await agent("tab", "select", String(tab_id));
+      const results = [
+        await agent.json("click", "--name", "Continue"),
+        await agent.json("wait", "--text", "Got token"),
+      ];
+      assert.deepEqual(
+        results.flatMap((result) => result.closed_tabs ?? []),
+        [{ tab_id, url: `${url}#done` }],
+      );
+      assert.equal(results[1].tab_id, clicked.tab_id);
+    },
+  );
 }
 
 test("a _blank link opens behind, and takes no focus", async () => {
@@ -105,7 +109,11 @@ if (isFirefox) {
   });
 
   test("what a tab in a container opens or downloads has that container's cookies", async () => {
-    const { cookieStoreId } = await witness.contextualIdentities.create({ name: "Work", color: "red", icon: "cart" });
+    const { cookieStoreId } = await witness.contextualIdentities.create({
+      name: "Work",
+      color: "red",
+      icon: "cart",
+    });
     const who = server.route("/who.txt", ({ headers }, response) =>
       response.writeHead(200, { "content-type": "text/plain" }).end(`[${headers.cookie}]`),
     );
@@ -122,7 +130,10 @@ if (isFirefox) {
       const [{ tab_id }] = (await agent.json("click", target)).new_tabs;
       assert.match(await agent("read", "--tab-id", tab_id), /who=work/);
     }
-    assert.equal(await readFile(await agent("download", "--url", who, "--out", "who/"), "utf8"), "[who=work]");
+    assert.equal(
+      await readFile(await agent("download", "--url", who, "--out", "who/"), "utf8"),
+      "[who=work]",
+    );
     await agent.fails("not_in_this_browser", "download", "--url", server.otherSite(who), "--out", "who/");
   });
 }

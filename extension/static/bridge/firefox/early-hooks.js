@@ -68,6 +68,7 @@ function isMarkFor({ tabIds, requestDomains, regexFilter = "", excludedResponseH
 function startHooksEarly(answer) {
   if (isAttachment(answer) || !SCRIPTABLE_TYPE.test(headerOf(answer, "content-type") ?? "")) return;
   const timings = [...marks.values()].filter((it) => isMarkFor(it.condition, answer)).map((it) => it.timing);
+  if (timings.length === 0) return;
   const key = `${answer.tabId} ${answer.frameId}`;
   const earlier = waitingDocuments.get(key);
   // An answer that asked for a password is followed by another, through the same filter.

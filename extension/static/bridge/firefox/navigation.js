@@ -184,6 +184,16 @@ globalThis.ownNavigation = {
   failureIn: (tabId, frameId) => frameProgress.get(tabId)?.get(frameId)?.failure,
 };
 
+/**
+ * The worker has judged the address that failed, and not the page that is still there.
+ * @param {number} tabId
+ * @param {object} options
+ */
+bridge.captureTab = (tabId, options) => {
+  if (progressOf({ tabId, frameId: 0 }).keepsOldPage) refuseErrorPage(tabId, 0);
+  return /** @type {any} */ (chrome.tabs).captureTab(tabId, options);
+};
+
 bridge.ownHistory = {
   /**
    * @param {number} tabId

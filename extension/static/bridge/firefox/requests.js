@@ -39,7 +39,9 @@ function isAttachment(details) {
  */
 function asPlainText(details) {
   const [, charset = "; charset=utf-8"] =
-    /^\s*(?:application|text)\/(?:[\w.-]+\+)?json\s*(?:$|(;\s*charset=.*)|;)/i.exec(headerOf(details, "content-type") ?? "") ?? [null, null];
+    /^\s*(?:application|text)\/(?:[\w.-]+\+)?json\s*(?:$|(;\s*charset=.*)|;)/i.exec(
+      headerOf(details, "content-type") ?? "",
+    ) ?? [null, null];
   if (!charset || isAttachment(details)) return undefined;
   /** @type {chrome.webRequest.HttpHeader[]} */
   const headers = details.responseHeaders;
@@ -101,8 +103,18 @@ globalThis.ownRequestListeners = (tell) => {
     told("RequestChallenged")(details);
     failForPassword(details);
   };
+  /** The latest answers for scripts and style sheets. @type {Map<string, unknown>} */
+  const codeAnswers = new Map();
+  const onHeard = (/** @type {any} */ details) => {
+    if (["script", "stylesheet"].includes(details.type))
+      dropOldest(codeAnswers.set(details.requestId, details));
+    told("RequestHeard")(details);
+  };
   const onFailed = (/** @type {any} */ details) => {
-    told("RequestFailed")(details);
+    // Firefox drops an answer of the wrong MIME type, whose headers let the worker name that cause.
+    const refused = details.error === "NS_ERROR_CORRUPTED_CONTENT" && codeAnswers.get(details.requestId);
+    if (refused) told("RequestAnswered")(refused);
+    told(refused ? "RequestEnded" : "RequestFailed")(details);
     const frame = details.type === "sub_frame" && navigatingFrame(details);
     if (frame && errorCode(details.error) === ABORTED && frame.abort?.url === details.url) releaseHeld(frame);
   };
@@ -113,7 +125,7 @@ globalThis.ownRequestListeners = (tell) => {
     [webRequest.onSendHeaders, onSent, ["requestHeaders"], except(AWAITED_TYPES)],
     [webRequest.onAuthRequired, onChallenged, ["responseHeaders"]],
     [webRequest.onHeadersReceived, onDocumentAnswered, ["responseHeaders", "blocking"], DOCUMENT_TYPES],
-    [webRequest.onHeadersReceived, told("RequestHeard"), ["responseHeaders"], except(DOCUMENT_TYPES)],
+    [webRequest.onHeadersReceived, onHeard, ["responseHeaders"], except(DOCUMENT_TYPES)],
     [webRequest.onResponseStarted, told("RequestAnswered"), ["responseHeaders"], except(DOCUMENT_TYPES)],
     [webRequest.onBeforeRedirect, told("RequestRedirected"), ["responseHeaders"]],
     [webRequest.onCompleted, told("RequestEnded"), []],

@@ -47,7 +47,7 @@ pub struct Sighting<'a> {
     pub body: Option<&'a str>,
     pub from_cache: bool,
     pub error: &'a str,
-    /// The browser tells of an answer that CORS then keeps from the page, and not of that failure.
+    /// The browser tells of a request as sent before its preflight, and as answered even if CORS then withholds that.
     pub precedes_cors: bool,
 }
 
@@ -137,7 +137,7 @@ impl PageLogs {
             let awaits = |it: &&mut Record| {
                 it.has_address_of(&wanted)
                     && it.request.method == method
-                    && it.sent_ms.is_none()
+                    && (it.sent_ms.is_none() || seen.precedes_cors)
                     && it.preflight.is_none()
             };
             let mut number = 0;
@@ -215,7 +215,7 @@ impl PageLogs {
                 record.cause =
                     cors::of_response(seen.url, &record.asked, status, &record.answer).unwrap_or_default();
             }
-            ("net::ERR_FAILED", None) if record.sent_ms.is_none() => {
+            ("net::ERR_FAILED", None) if record.sent_ms.is_none() || seen.precedes_cors => {
                 record.cause = record.preflight.as_deref().and_then(cors::of_preflight).unwrap_or_default();
             }
             ("net::ERR_BLOCKED_BY_ORB", Some(status)) => {
