@@ -22,6 +22,7 @@ extern "C" {
         document: Option<&str>,
     ) -> Promise;
     fn isAwake(tab: TabId) -> bool;
+    fn showsCrash(tab: TabId) -> bool;
     fn injectProbe(tab: TabId, frame: i32, document: Option<&str>) -> Promise;
     fn frameAddresses(tab: TabId) -> Promise;
     fn fetchStyleSheet(url: &str, cache: &str) -> Promise;
@@ -65,6 +66,11 @@ pub async fn run_probe(
 /// True only if the tab's page is known to be running: not crashed, discarded or frozen.
 pub fn is_awake(tab: TabId) -> bool {
     isAwake(tab)
+}
+
+/// For a browser that puts a page of its own in a crashed one's place.
+pub fn shows_crash(tab: TabId) -> bool {
+    showsCrash(tab)
 }
 
 pub async fn inject_probe(tab: TabId, frame: i32, document: Option<&str>) -> BrowserResult<()> {

@@ -34,7 +34,7 @@ async fn prepare(tab: &OnTab, capture_follows: bool) -> Result<()> {
             tab.call().note("the browser had discarded this tab, so it was loaded again");
             return Ok(tabs::reload(tab.id(), false).await?);
         }
-        if now.has_crashed() {
+        if now.has_crashed() || scripts::shows_crash(tab.id()) {
             return Err(Error::new(Reason::PageCrashed, format!("the page in tab {} has crashed", tab.id())));
         }
         if now.frozen {

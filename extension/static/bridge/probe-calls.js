@@ -111,6 +111,20 @@ chrome.tabs.onUpdated.addListener((tabId, { frozen }) => {
 });
 chrome.tabs.onRemoved.addListener((tabId) => frozenTabs.delete(tabId));
 
+/** The tabs that show Firefox's page for a crash. Their status does not tell. @type {Set<number>} */
+const crashedTabs = new Set();
+
+/** @param {number} tabId */
+bridge.showsCrash = (tabId) => crashedTabs.has(tabId);
+
+chrome.webNavigation.onDOMContentLoaded.addListener(({ tabId, frameId, url }) => {
+  if (frameId === 0 && url.startsWith("about:tabcrashed")) crashedTabs.add(tabId);
+});
+chrome.webNavigation.onBeforeNavigate.addListener(({ tabId, frameId }) => {
+  if (frameId === 0) crashedTabs.delete(tabId);
+});
+chrome.tabs.onRemoved.addListener((tabId) => crashedTabs.delete(tabId));
+
 // A document's port may close later than this. Its last answers still come.
 chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId }) => {
   const key = `${tabId} ${shortFrameId(tabId, frameId)}`;

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { isFirefox, startRig, until } from "../../support/index.js";
+import { descendantsNamed } from "../../support/system/processes.js";
 
 const rig = await startRig();
 const { server, person, witness } = rig;
@@ -146,9 +147,17 @@ test("a crashed page is named, and a reload brings it back", async () => {
   const agent = await rig.session(server.otherSite(server.page("<p>Alive</p>")));
   const { tab_id } = await agent.json("observe");
   await person.focus(agent.windowId);
-  await person.press("ctrl+l");
-  await person.type("chrome://kill\n");
-  await until(async () => (await witness.tabs.get(tab_id)).status === "unloaded");
+  if (isFirefox) {
+    for (const pid of await descendantsNamed(rig.browser.pid, "Isolated Web Co"))
+      process.kill(pid, "SIGKILL");
+  } else {
+    await person.press("ctrl+l");
+    await person.type("chrome://kill\n");
+  }
+  await until(async () => {
+    const { status, title } = await witness.tabs.get(tab_id);
+    return status === "unloaded" || (status === "complete" && title === "Tab crash reporter");
+  });
   await agent.fails("page_crashed", "observe");
   await agent("reload");
   assert.match(await agent("observe"), /Alive/);

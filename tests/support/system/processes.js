@@ -49,3 +49,16 @@ export async function output(program, args, options) {
   const { stdout } = await promisify(execFile)(program, args.map(String), { timeout: 120_000, ...options });
   return stdout.trim();
 }
+
+/** The processes of this name that `ancestor` has started, itself or through others. */
+export async function descendantsNamed(ancestor, name) {
+  const listing = await output("ps", ["-eo", "pid=,ppid=,comm="]);
+  const all = [...listing.matchAll(/(\d+) +(\d+) (.*)/g)].map(([, pid, parent, command]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    command,
+  }));
+  const family = [{ pid: ancestor }];
+  for (const { pid } of family) family.push(...all.filter(({ parent }) => parent === pid));
+  return family.filter(({ command }) => command === name).map(({ pid }) => pid);
+}
