@@ -81,6 +81,20 @@ test("arrows, Home, End, Backspace and Delete edit at the caret", async () => {
   }
 });
 
+test("the caret moves in fields that tell no offsets, and by drawn lines, and stays in its editor", async () => {
+  const agent = await open(`<input id=mail type=email><div id=rich contenteditable><p>one</p><p>two</p></div>
+    <textarea id=area cols=10 rows=4 style="font-family: monospace">aaaa bbbb cccc dddd eeee</textarea>`);
+  await agent("fill", "#mail", "--value", "ab@cd");
+  await agent.keys("ArrowLeft ArrowLeft Delete X Home Shift+ArrowRight Y");
+  await server.reported("mail", "Yb@Xd");
+  await agent("press", "Ctrl+Home", "#area");
+  await agent.keys("ArrowRight ArrowDown Delete");
+  await server.reported("area", "aaaa bbbb ccc dddd eeee");
+  await agent("press", "Ctrl+End", "#rich");
+  await agent.keys("ArrowDown ! Ctrl+Home ArrowUp ?");
+  await server.reported("rich", "?one\n\ntwo!");
+});
+
 test("arrows move selects, radios, sliders and numbers, and scroll the page", async () => {
   const agent = await open(`<select id=s><option>a<option disabled>b<option>c</select>
     <input type=radio name=r id=r1 checked><input type=radio name=r id=r2 value=two>

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig, until } from "../../support/index.js";
+import { eventually, isFirefox, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person, witness } = rig;
@@ -71,7 +71,8 @@ test("each way of copying succeeds, shows and is pasted, and the system's clipbo
     await server.reported("typed", text);
   }
   await agent("click", "#query");
-  await server.reported("query", "granted");
+  // Firefox has no such permission, and tells every page so.
+  await server.reported("query", isFirefox ? "TypeError" : "granted");
   assert.equal((await systemClipboard()).trim(), "private");
   assert.equal(await person.focusedWindow(), person.windowId);
 });
