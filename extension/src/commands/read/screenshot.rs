@@ -167,6 +167,9 @@ impl Shot<'_> {
             if scrolls {
                 self.framing(row, end).await?;
                 self.await_content().await;
+            } else if self.subject.was_out_of_view && matches!(self.camera, Camera::Direct) {
+                // This camera is quick enough to come before the page's answer to the scroll.
+                self.await_content().await;
             }
             let (framing, Picture { picture, gaps }) = self.capture_still(row, end).await?;
             let controls = if self.request.annotate { self.controls().await? } else { Vec::new() };

@@ -26,6 +26,8 @@ pub struct Subject {
     chain: Vec<(i32, Option<RefId>)>,
     /// Where it lies, if it is to be captured there.
     pub part: Option<PagePart>,
+    /// Some of it was out of view when it was chosen.
+    pub was_out_of_view: bool,
 }
 
 /// When a subject that reaches out of view is captured where it lies.
@@ -39,7 +41,7 @@ pub enum InPlace {
 
 impl Subject {
     pub fn viewport(tab: &OnTab) -> Self {
-        Self { tab: tab.clone(), chain: Vec::new(), part: None }
+        Self { tab: tab.clone(), chain: Vec::new(), part: None, was_out_of_view: false }
     }
 
     pub fn is_viewport(&self) -> bool {
@@ -76,12 +78,10 @@ impl Subject {
         }
         // The first framing notes where everything is scrolled to.
         let framing = self.framing(None, MAX_HEIGHT).await?;
+        self.was_out_of_view = framing.is_some_and(|it| it.subject.height > 0.0 && !it.shows_every_row());
         self.choose_part(in_place).await?;
         let may_scroll = self.part.is_none() && gate::may_write(&self.tab);
-        if !may_scroll
-            && self.part.is_none()
-            && framing.is_some_and(|framing| framing.subject.height > 0.0 && !framing.shows_every_row())
-        {
+        if !may_scroll && self.part.is_none() && self.was_out_of_view {
             return Err(needs_scrolling());
         }
         let need = if may_scroll { Need::Sight } else { Need::Position };
