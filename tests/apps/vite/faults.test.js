@@ -3,6 +3,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
+import { assertCovered } from "../../support/agent/plain-agent.js";
 import { startVite } from "../../support/apps/vite.js";
 import { startRig, until } from "../../support/index.js";
 
@@ -12,7 +13,7 @@ const app = await startVite(rig);
 async function open(page = "", text = "Leek") {
   const agent = await rig.session(app.url + page);
   await agent("wait", "--text", text, "--timeout", "60s");
-  assert.match(await rig.bsk("status"), new RegExp(`in ${agent.id}, rung 2`), "the window must be covered");
+  await assertCovered(rig, agent);
   agent.faults = async (kind) => (await agent.json("audit")).findings.filter((it) => it.kind === kind);
   agent.mended = (kind) => until(async () => (await agent.faults(kind)).length === 0, { what: `no ${kind}` });
   return agent;

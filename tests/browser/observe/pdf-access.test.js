@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { SettingsPage, startRig, until } from "../../support/index.js";
+import { isFirefox, SettingsPage, startRig, until } from "../../support/index.js";
 import { pdf, sendPdf } from "./pdf-files.js";
 
 const rig = await startRig();
@@ -76,3 +76,20 @@ test("a blocked site gets no request", async () => {
     await agent.fails("site_blocked", "read", "--url", url);
   assert.ok(!reachedOtherSite());
 });
+
+if (isFirefox)
+  test("a tab in a container never fetches with another's sign-in", async () => {
+    const work = { name: "Work", color: "red", icon: "cart" };
+    const { cookieStoreId } = await rig.witness.contextualIdentities.create(work);
+    const whose = server.route("/whose", ({ headers }, response) =>
+      sendPdf(response, pdf(`${headers.cookie}`)),
+    );
+    await person.openTab(home);
+    const url = server.page("<p>Work", { headers: { "set-cookie": "user=bob" } });
+    const agent = await rig.session();
+    await agent.borrow((await person.openTab(url, { cookieStoreId })).id);
+    assert.match(await agent("read", "--url", whose), /^user=bob$/m);
+    await agent("navigate", whose);
+    assert.match((await agent.fails("pdf_not_fetched", "read")).message, /container/);
+    assert.ok(!server.requests.some(({ url, headers }) => url === "/whose" && /ann/.test(headers.cookie)));
+  });

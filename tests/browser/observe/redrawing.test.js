@@ -160,6 +160,9 @@ test("so does one in another site's frame or a closed shadow root, whatever its 
   await agent("navigate", fields("73019956"));
   assert.equal(await percentDifferent(first, await agent("screenshot")), 0);
   assert.equal(await agent("evaluate", "document.getAnimations().length"), "0");
+  if (!isFirefox) return;
+  await agent("evaluate", "void (document.querySelector('input').style.cssText += 'opacity: 1 !important')");
+  assert.match((await agent.fails("screenshot_capture_failed", "screenshot")).message, /secret field/);
 });
 
 test("what cannot be drawn is named with its place", needs("redrawing"), async () => {
