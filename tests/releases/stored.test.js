@@ -6,11 +6,18 @@ import path from "node:path";
 import test from "node:test";
 import { httpClient, httpServer } from "../support/agent/mcp.js";
 import { sha256 } from "../support/files.js";
-import { EXTENSION_ID, eventually, SettingsPage, startRig, until } from "../support/index.js";
+import {
+  eventually,
+  extensionStorage,
+  reloadExtension,
+  SettingsPage,
+  startRig,
+  until,
+} from "../support/index.js";
 import { inPopup, reads, resumeAll } from "../support/person/panel.js";
 import { output } from "../support/system/processes.js";
 import { assertContains, assertStillOffered, RELEASES, shapeOf } from "./pins.js";
-import { extensionStorage, SITE, servePlot } from "./scenarios/stored.js";
+import { SITE, servePlot } from "./scenarios/stored.js";
 
 const rig = await startRig();
 const { bsk, person, server, witness } = rig;
@@ -132,11 +139,11 @@ async function upgradeFrom({ ids, local }) {
   await extensionStorage(
     rig,
     JSON.parse(JSON.stringify(local).replace(/\d+/g, (id) => renamed.get(id) ?? id)),
+    { replace: true },
   );
   // A tab of the person's keeps the window open, so that its size can be seen.
   await person.openTab(`${SITE}/plot`, { windowId: agentWindow });
-  await witness.management.setEnabled(EXTENSION_ID, false);
-  await witness.management.setEnabled(EXTENSION_ID, true);
+  await reloadExtension(rig);
   return now;
 }
 

@@ -4,10 +4,10 @@ import { cp, mkdir, readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { httpClient, httpServer } from "../../support/agent/mcp.js";
-import { SettingsPage, startRig, until } from "../../support/index.js";
+import { extensionStorage, SettingsPage, startRig, until } from "../../support/index.js";
 import { control, inPopup } from "../../support/person/panel.js";
 import { recording } from "../pins.js";
-import { extensionStorage, inFixedHome, SITE, servePlot } from "../scenarios/stored.js";
+import { inFixedHome, SITE, servePlot } from "../scenarios/stored.js";
 
 const rig = await startRig();
 const { bsk, person, server, witness } = rig;

@@ -1,10 +1,8 @@
 // The places in which a release's files were written, made again for today's build.
 
 import { mkdirSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { BSK } from "../../support/bsk.js";
-import { EXTENSION_ID } from "../../support/index.js";
 
 /** The rig leads this name to its fixture server, so the files hold no port. */
 export const SITE = "http://example.com";
@@ -34,21 +32,4 @@ export function inFixedHome(rig, folder) {
   const runner = (...more) =>
     rig.bsk.with({ command: ["bwrap", ...mounts, "--chdir", "/srv", ...env, ...more, "/srv/bsk"] });
   return Object.assign(runner(), { otherHome: runner("BSK_HOME=/srv/user/other-home") });
-}
-
-/** Gives all of `chrome.storage.local`, after putting `entries` in its place if there are any. */
-export async function extensionStorage({ browser, person, server, witness }, entries) {
-  const script = `const { local } = chrome.storage;
-    ${entries ? `await local.clear(); await local.set(${JSON.stringify(entries)});` : ""}
-    await fetch("${server.url("/report")}", { method: "POST", body: JSON.stringify({ name: "stored", value: await local.get() }) });`;
-  await writeFile(path.join(browser.extensionDir, "storage.js"), script);
-  await writeFile(
-    path.join(browser.extensionDir, "storage.html"),
-    '<script type="module" src="storage.js"></script>',
-  );
-  server.reset();
-  const tab = await person.openTab(`chrome-extension://${EXTENSION_ID}/storage.html`);
-  const stored = await server.reported("stored");
-  await witness.tabs.remove(tab.id);
-  return stored;
 }
