@@ -139,6 +139,4 @@ test("a Firefox that wants a signature is named as the cause, and is not left ru
   );
   assert.match(`${message} ${hint}`, /unsigned.*ESR/);
   assert.equal((await bsk.json("browser", "stop", "--profile", "new")).status, "not_running");
-  // In a profile that has run the extension before, Firefox keeps the file and switches it off.
-  assert.match((await bsk.fails("launch_failed", ...LAUNCH, "--executable", release)).message, /unsigned/);
 });

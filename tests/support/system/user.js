@@ -46,7 +46,8 @@ export function launchEnv(rig) {
 
 /** `bsk browser launch` detaches its browser, so the rig has to be told of it. */
 export function endAtExit({ profile_dir, pid }) {
-  process.on("exit", () => {
+  // Before the rig removes the profile.
+  process.prependListener("exit", () => {
     try {
       if (readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(profile_dir)) process.kill(pid, "SIGKILL");
     } catch {
