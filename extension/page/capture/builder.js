@@ -190,10 +190,12 @@ export class CaptureBuilder {
   addFrame(element, style) {
     this.tree.mark(this.nodes.length, MARK.VOLATILE);
     const inside = /** @type {HTMLIFrameElement} */ (element).contentWindow;
-    if (!inside) return;
+    // An `object` that holds a PDF may have a frame and tell of no window.
+    const index = frameNumber(element) ?? (inside && frameIndex(window, inside));
+    if (!inside && index === null) return;
     const left = element.clientLeft + (Number.parseInt(style?.paddingLeft ?? "", 10) || 0);
     const top = element.clientTop + (Number.parseInt(style?.paddingTop ?? "", 10) || 0);
-    this.out.frames.push({ node: this.nodes.length, index: frameIndex(window, inside), inset: [left, top] });
+    this.out.frames.push({ node: this.nodes.length, index, inset: [left, top] });
   }
 
   /** @param {WantedElements} wanted */
@@ -264,14 +266,23 @@ function emptyCapture() {
 }
 
 /**
- * The place of `child` in `outer.frames`, which leaves out frames in shadow roots. Where the browser tells a frame's
- * id, its low bits serve better: they differ among siblings, and both sides agree on them in a shadow root too.
+ * The low bits of a frame's id, where the browser tells it. They differ among siblings, and a frame and its parent
+ * agree on them in a shadow root too.
+ * @param {Window | Element} frame
+ */
+function frameNumber(frame) {
+  const id = /** @type {any} */ (chrome.runtime).getFrameId?.(frame);
+  return id > 0 ? id % 2 ** 32 : null;
+}
+
+/**
+ * The place of `child` in `outer.frames`, which leaves out frames in shadow roots. Its `frameNumber`, if it has one.
  * @param {Window} outer
  * @param {Window} child
  */
 export function frameIndex(outer, child) {
-  const id = /** @type {any} */ (chrome.runtime).getFrameId?.(child);
-  if (id > 0) return id % 2 ** 32;
+  const number = frameNumber(child);
+  if (number !== null) return number;
   for (let index = 0; index < outer.length; index++) if (outer[index] === child) return index;
   return null;
 }

@@ -42,9 +42,9 @@ export function loadNearby() {
   });
   for (const element of near) {
     startedSources.set(element, addressesOf(element));
-    // A load that has begun goes on, so the attribute can be put back at once.
+    // A load that has begun goes on, so the attribute can be put back. Firefox begins it in a microtask.
     const written = element.getAttribute("loading") ?? "";
     element.loading = "eager";
-    element.setAttribute("loading", written);
+    queueMicrotask(() => element.setAttribute("loading", written));
   }
 }

@@ -11,7 +11,7 @@ import { clientRectOf, intersection } from "./rects.js";
 const MAX_PART_WIDTH = 4000;
 
 /**
- * Core's `PagePart`. Null if all of the subject is in view, or a box that scrolls hides some of it.
+ * Core's `PagePart`. Null if all of the subject is in view, or a box round it hides some of it.
  * @param {number | null} target The page itself, if none.
  */
 export function partOfPage(target) {
@@ -34,10 +34,14 @@ function wholePageBox(view) {
 
 /** @param {Element | null | undefined} element */
 function unclippedBox(element) {
-  if (!element) return null;
+  if (!element || !native(element).checkVisibility({ visibilityProperty: true })) return null;
   const [box, around] = [native(element).getBoundingClientRect(), selfAndAncestors(element)];
+  const clips = (/** @type {Element} */ it) =>
+    it === document.body || it === document.documentElement
+      ? isScrollBox(it)
+      : getComputedStyle(it).overflowY !== "visible";
   const hidesSome = (/** @type {Element} */ it) =>
-    isScrollBox(it) && intersection(box, clientRectOf(it)).height + 1 < box.height;
+    clips(it) && intersection(box, clientRectOf(it)).height + 1 < box.height;
   const isPinned = around.some((it) => getComputedStyle(it).position === "fixed");
   return isPinned || around.slice(1).some(hidesSome) ? null : box;
 }

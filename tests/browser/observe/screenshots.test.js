@@ -189,6 +189,8 @@ eitherWay("a long page is whole, with what it shows only when scrolled to", asyn
     BLUE,
     BLUE,
   ]);
+  const { path, height } = await agent.json("screenshot", "#end");
+  assert.deepEqual([height, ...(await column(path, 5, [0, 49]))], [50, BLUE, BLUE]);
   for (const end of [
     `<img loading="lazy" src="${dot}" width="50" height="50" style="display:block">`,
     band(GREEN, 50) + arriving,

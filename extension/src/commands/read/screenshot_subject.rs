@@ -80,8 +80,10 @@ impl Subject {
         let framing = self.framing(None, MAX_HEIGHT).await?;
         self.was_out_of_view = framing.is_some_and(|it| it.subject.height > 0.0 && !it.shows_every_row());
         self.choose_part(in_place).await?;
-        let may_scroll = self.part.is_none() && gate::may_write(&self.tab);
-        if !may_scroll && self.part.is_none() && self.was_out_of_view {
+        let may_scroll = gate::may_write(&self.tab);
+        if self.part.is_some() {
+            return Ok(());
+        } else if !may_scroll && self.was_out_of_view {
             return Err(needs_scrolling());
         }
         let need = if may_scroll { Need::Sight } else { Need::Position };

@@ -12,7 +12,7 @@ function describeChildFrame(frameId, url) {
   const isIt = (/** @type {unknown} */ it) => /** @type {any} */ (chrome.runtime).getFrameId(it) === frameId;
   const holder = [...window.document.querySelectorAll("iframe, frame, embed, object")].find(isIt);
   return {
-    // As `frameIndex` in page/capture/builder.js has it.
+    // As `frameNumber` in page/capture/builder.js has it.
     index: frameId % 2 ** 32,
     size: [holder?.clientWidth ?? 0, holder?.clientHeight ?? 0],
     type: /** @type {any} */ (performance.getEntriesByName(url).at(-1))?.contentType ?? "",
