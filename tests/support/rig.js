@@ -90,6 +90,13 @@ class Rig {
     await this.#placeWindow(this.person);
   }
 
+  /** Until the test ends, has Firefox open no window while the person is at work, as for a new user. */
+  async waitForIdlePerson(t) {
+    if (this.browser.kind !== "firefox") return;
+    await new SettingsPage(this.person).flip("at once");
+    t.after(() => new SettingsPage(this.person).flip("at once"));
+  }
+
   #placeWindow(person) {
     return this.covered ? person.cover() : person.uncover();
   }

@@ -1,4 +1,4 @@
-// Prints the suites of one run (default, rest or all), after checking tests/suites.txt against the files.
+// Prints the suites of one run (default, rest, all or firefox), after checking tests/suites.txt against the files.
 
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
@@ -17,11 +17,12 @@ function suitesIn(folder) {
 
 const lines = readFileSync(path.join(TESTS, "suites.txt"), "utf8").match(/^[^#\n].*/gm);
 const rows = lines.map((line) => line.trim().split(/ +/));
+const MARKS = [undefined, "+firefox"];
 const listed = rows.map(([, file]) => file);
 const present = suitesIn(".");
 const errors = [
   ...lines
-    .filter((_, at) => rows[at].length !== 2 || !RUNS.includes(rows[at][0]))
+    .filter((_, at) => ![2, 3].includes(rows[at].length) || !MARKS.includes(rows[at][2]) || !RUNS.includes(rows[at][0]))
     .map((line) => `"${line}" is not a run and a file`),
   ...present.filter((file) => !listed.includes(file)).map((file) => `${file} is not listed`),
   ...listed.filter((file) => !present.includes(file)).map((file) => `${file} does not exist`),
@@ -31,4 +32,5 @@ for (const error of errors) console.error(`tests/suites.txt: ${error}`);
 if (errors.length > 0) process.exit(1);
 
 const wanted = process.argv[2];
-for (const [run, file] of rows) if (wanted === "all" || wanted === run) console.log(`tests/${file}`);
+for (const [run, file, mark] of rows)
+  if (wanted === "all" || wanted === run || `+${wanted}` === mark) console.log(`tests/${file}`);

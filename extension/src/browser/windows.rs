@@ -9,7 +9,11 @@ use serde_json::{Value, json};
 use super::call::{call, look_up, run};
 use super::capabilities::is_firefox;
 use super::error::BrowserResult;
-use super::tabs::Tab;
+use super::tabs::{self, Tab, TabFilter};
+use crate::runtime::clock;
+
+const PLACING_TIMEOUT_MS: u64 = 700;
+const RESTORING_TIMEOUT_MS: u64 = 5000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -71,7 +75,15 @@ pub async fn create(bounds: Option<Bounds>, corner: Option<(i32, i32)>) -> Brows
     }
     // On its blank page Firefox gives the keyboard to the address bar, where stray keys would become a search.
     properties["url"] = format!("{BLANK}#").into();
-    call("windows.create", json!([properties])).await
+    Ok(fit(call("windows.create", json!([properties])).await?, bounds))
+}
+
+/// Firefox learns how thick a window's frame is only once it shows, so a new one comes out larger.
+fn fit(window: Window, bounds: Option<Bounds>) -> Window {
+    if let Some(Bounds { width, height, .. }) = bounds.filter(|_| is_firefox()) {
+        drop(update(window.id, json!({ "width": width, "height": height })));
+    }
+    window
 }
 
 /// Moves a tab to a window of its own, without focus.
@@ -84,7 +96,7 @@ pub async fn create_bare_for(tab: TabId, bounds: Bounds) -> BrowserResult<Window
     let mut properties = json!(bounds);
     (properties["tabId"], properties["type"], properties["focused"]) =
         (json!(tab), json!("popup"), json!(false));
-    call("windows.create", json!([properties])).await
+    Ok(fit(call("windows.create", json!([properties])).await?, Some(bounds)))
 }
 
 /// Opens one of our pages in a bare window, with focus.
@@ -125,11 +137,23 @@ pub async fn set_state(window: WindowId, state: WindowState) -> BrowserResult<Wi
 }
 
 pub async fn resize(window: WindowId, width: i64, height: i64) -> BrowserResult<Window> {
-    update(window, json!({ "width": width, "height": height })).await
+    let asked = update(window, json!({ "width": width, "height": height })).await?;
+    once_placed(asked, |it| [it.width, it.height].map(i64::from) == [width, height]).await
 }
 
 pub async fn move_to(window: WindowId, left: i32, top: i32) -> BrowserResult<Window> {
-    update(window, json!({ "left": left, "top": top })).await
+    let asked = update(window, json!({ "left": left, "top": top })).await?;
+    once_placed(asked, |it| (it.left, it.top) == (left, top)).await
+}
+
+/// Firefox answers before the window manager has acted. This gives the window as that left it.
+async fn once_placed(mut window: Window, is_placed: impl Fn(&Bounds) -> bool) -> BrowserResult<Window> {
+    let give_up_at = clock::now() + PLACING_TIMEOUT_MS;
+    while is_firefox() && !is_placed(&window.bounds) && clock::now() < give_up_at {
+        clock::sleep(10).await;
+        window = get(window.id).await?;
+    }
+    Ok(window)
 }
 
 /// The flash is on its way whether or not it is awaited.
@@ -166,7 +190,10 @@ pub async fn recently_closed(url: &str) -> Option<String> {
         window: Option<ClosedWindow>,
     }
     #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
     struct ClosedWindow {
+        session_id: Option<String>,
+        #[serde(default)]
         tabs: Vec<ClosedTab>,
     }
     #[derive(Deserialize)]
@@ -178,7 +205,11 @@ pub async fn recently_closed(url: &str) -> Option<String> {
     let recent: Vec<Closed> = call("sessions.getRecentlyClosed", json!([{}])).await.ok()?;
     // A window comes first: the spare copies that we have closed are listed as tabs.
     let (windows, tabs): (Vec<_>, Vec<_>) = recent.into_iter().map(|it| (it.window, it.tab)).unzip();
-    let latest = windows.into_iter().flatten().take(1).flat_map(|window| window.tabs);
+    let latest = windows.into_iter().flatten().take(1).flat_map(|ClosedWindow { session_id, tabs }| {
+        // Firefox reopens a closed window only as a whole.
+        let whole = session_id.filter(|_| is_firefox());
+        tabs.into_iter().map(move |tab| ClosedTab { session_id: whole.clone().or(tab.session_id), ..tab })
+    });
     latest.chain(tabs.into_iter().flatten()).find(|tab| tab.url.as_deref() == Some(url))?.session_id
 }
 
@@ -191,13 +222,20 @@ pub async fn forget_closed(tab: &Tab) {
     }
 }
 
-/// Reopens a tab by its id from [`recently_closed`]. Chrome may make a window for it, and focuses that.
-pub async fn reopen(closed: &str) -> BrowserResult<Tab> {
+/// Reopens a tab by its id from [`recently_closed`]. The browser may make a window for it, and focuses that.
+pub async fn reopen(closed: &str, url: &str) -> BrowserResult<Tab> {
     #[derive(Deserialize)]
     struct Restored {
         tab: Option<Tab>,
         window: Option<Window>,
     }
     let Restored { tab, window } = call("sessions.restore", json!([closed])).await?;
-    Ok(tab.or_else(|| window?.tabs.into_iter().next()).unwrap_or_default())
+    let mut all = Vec::from_iter(tab.into_iter().chain(window.into_iter().flat_map(|window| window.tabs)));
+    // Firefox gives a restored tab its address a moment later.
+    let give_up_at = clock::now() + RESTORING_TIMEOUT_MS;
+    while all.len() > 1 && all.iter().all(|tab| tab.destination() != url) && clock::now() < give_up_at {
+        clock::sleep(20).await;
+        all = tabs::query(TabFilter::InWindow(all[0].window_id)).await?;
+    }
+    Ok(all.into_iter().min_by_key(|tab| tab.destination() != url).unwrap_or_default())
 }

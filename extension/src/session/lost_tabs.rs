@@ -43,6 +43,7 @@ pub async fn keep_restoring() {
         }
         let mut lost = read(Vec::clone);
         lost.sort_by_key(|tab| tab.home.index);
+        let mut spare = Vec::new();
         for tab in &lost {
             outbox::log(format!(
                 "bringing back a lent tab; the browser has ended since: {}",
@@ -50,9 +51,10 @@ pub async fn keep_restoring() {
             ));
             match tab.outlived_browser {
                 true => _ = after_restart(tab).await,
-                false => tell(after_closing(tab).await.is_ok()),
+                false => tell(after_closing(tab, &mut spare).await.is_ok()),
             }
         }
+        close(spare.into_iter()).await;
         LOST.update(|all| _ = all.drain(..lost.len()));
     }
 }
@@ -66,23 +68,27 @@ fn tell(is_back: bool) {
     Notification::new("Lendtab", message).show("rescue");
 }
 
-async fn after_closing(LostTab { url, home, .. }: &LostTab) -> Result<()> {
+/// `spare` has the tabs that came back with an earlier one, and gains those that come with this one.
+async fn after_closing(LostTab { url, home, .. }: &LostTab, spare: &mut Vec<Tab>) -> Result<()> {
+    for at in 0..spare.len() {
+        if tabs::get(spare[at].id).await.is_ok_and(|tab| tab.destination() == url) {
+            return loans::restore(spare.remove(at).id, home).await.map(drop);
+        }
+    }
     let Some(closed) = poll(async || windows::recently_closed(url).await).await else {
         // Without its history, the page is still better than nothing.
         return loans::restore(create(url, home).await?, home).await.map(drop);
     };
     let before = tabs::query(TabFilter::All).await?;
     focus::before_taking().await;
-    let tab = windows::reopen(&closed).await?;
-    // Chrome focuses the window that it makes for the tab, and opens the tab's whole group there again.
+    let tab = windows::reopen(&closed, url).await?;
+    // The browser focuses the window that it makes for the tab, and opens the tab's whole group there again.
     if before.iter().all(|old| old.window_id != tab.window_id) && focus::gains_focus(tab.window_id).await {
         focus::give_back(tab.window_id).await;
     }
     let is_spare = |other: &Tab| before.iter().all(|old| old.id != other.id);
-    let spare = others_in_group(&tab).await.into_iter().filter(is_spare);
-    let placed = loans::restore(tab.id, home).await;
-    close(spare).await;
-    placed.map(drop)
+    spare.extend(others_in_group(&tab).await.into_iter().filter(is_spare));
+    loans::restore(tab.id, home).await.map(drop)
 }
 
 /// With session restore, the tab is there but in what was the Agent Window. Without, only pinned tabs come back.

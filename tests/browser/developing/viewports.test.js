@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, keepTyping, measure, reloadExtension, startRig, until } from "../../support/index.js";
+import { eventually, keepTyping, measure, reloadExtension, startRig, until, isFirefox } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { bsk, person, server, witness } = rig;
@@ -28,7 +28,8 @@ test("each size reaches the page and its media queries, and the person loses no 
   const url = server.page(PAGE);
   const agent = await rig.session(url);
   const own = await sizeOf(agent);
-  const stopTyping = await keepTyping(rig);
+  // Firefox opens no device window for a person who types, unless they have accepted the cost.
+  const stopTyping = isFirefox ? () => {} : await keepTyping(rig);
 
   const phone = await agent.json("emulate", "--device", "iphone-se");
   assert.deepEqual([phone.applied.width, phone.applied.height], [375, 667]);
@@ -88,7 +89,7 @@ test("tabs, popups and windows work from a narrow tab, and stopping leaves nothi
   await bsk.fails("worker_panicked", "crash-worker");
   const held = async () => (await agent.json("tab", "list", "--scope", "agent")).tabs.map((it) => it.tab_id);
   assert.deepEqual(await held(), [phone]);
-  assert.doesNotMatch(await agent("tab", "list", "--scope", "all"), /chrome-extension/);
+  assert.doesNotMatch(await agent("tab", "list", "--scope", "all"), /-extension:/);
 
   for (const name of ["Link", "Open"]) await agent("click", "--by-text", name);
   const opened = (await held()).filter((tab) => tab !== phone);

@@ -5,7 +5,7 @@ import { appendFile, readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { attachment, systemWindows } from "../../support/files.js";
-import { eventually, reloadExtension, startRig, until } from "../../support/index.js";
+import { eventually, reloadExtension, startRig, until, needs } from "../../support/index.js";
 
 const rig = await startRig();
 const { bsk, server } = rig;
@@ -33,7 +33,17 @@ test("when the Agent Window is closed during a loan, only the tab comes back", a
   assert.deepEqual(await everyTab(), wanted);
 });
 
-test("half of a split view goes back into its split", async () => {
+test("two lent tabs that close with the Agent Window both come back, once", async () => {
+  const { person, witness } = rig;
+  const { agent } = await lend();
+  const notes = await person.openTab(server.page("<title>Notes</title>"));
+  await agent.borrow(notes.id);
+  await witness.windows.remove(agent.windowId);
+  const everyTab = async () => (await witness.tabs.query({})).map((tab) => [tab.windowId, tab.url]);
+  await eventually(everyTab, ["about:blank", MAIL, notes.url].map((url) => [person.windowId, url]));
+});
+
+test("half of a split view goes back into its split", needs("split views"), async () => {
   const { person, witness } = rig;
   const halves = [await person.openTab(MAIL), await person.openTab(server.page("Calendar"))].map(
     ({ id }) => id,

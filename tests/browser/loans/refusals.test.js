@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import test from "node:test";
 import { attachment } from "../../support/files.js";
-import { SettingsPage, startRig, until } from "../../support/index.js";
+import { SettingsPage, startRig, until, isFirefox } from "../../support/index.js";
 import { inPopup, reads } from "../../support/person/panel.js";
 
 const rig = await startRig();
@@ -88,7 +88,9 @@ test("the popup shows a loan's terms, and what is granted for good", async () =>
 test("first run advises pinning and offers the allowed list, which exempts loopback", async () => {
   const agent = await rig.session(PUBLIC);
   await inPopup(person, agent.id);
-  await reads(person, "Pin Lendtab to the toolbar", "Ask before agents use a new site");
+  // Firefox pins it by itself.
+  const advice = await reads(person, "Ask before agents use a new site");
+  assert.equal(advice.includes("Pin Lendtab to the toolbar"), !isFirefox);
   await person.press("alt+u", "alt+g");
   await until(async () => !(await person.copyAll()).includes("Before you start"));
   await person.closePopup();

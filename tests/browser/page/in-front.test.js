@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig, until } from "../../support/index.js";
+import { eventually, startRig, until, isFirefox } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person } = rig;
@@ -19,7 +19,11 @@ const withFrame = () =>
   server.page(
     `${reporting("page")}<iframe src="${server.otherSite(server.page(reporting("frame")))}"></iframe>`,
   );
-const untilCovered = (agent) => until(async () => (await agent.json("observe")).rung === 2);
+/** Firefox on X11 does not notice that a window is covered. */
+async function untilCovered(agent) {
+  if (isFirefox) await rig.witness.windows.update(agent.windowId, { state: "minimized" });
+  await until(async () => (await agent.json("observe")).rung === 2);
+}
 
 /** A tab behind another, so that it is hidden both before the loan and after. */
 async function backgroundTab(url) {

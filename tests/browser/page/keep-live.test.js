@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
-import { countColour, eventually, measure, pixel, startRig, until } from "../../support/index.js";
+import { countColour, eventually, measure, pixel, startRig, until, needs } from "../../support/index.js";
 
 const rig = await startRig();
 const { server, person, witness, bsk } = rig;
@@ -51,7 +51,7 @@ async function allowLive(call, ...otherKeys) {
   await person.allow(call);
 }
 
-test("one key keeps a tab live: covered, minimised, across sites and a worker restart", async () => {
+test("one key keeps a tab live: covered, minimised, across sites and a worker restart", needs("tab capture"), async () => {
   const agent = await rig.session(server.page(PAGE));
   await toggleInPopup(agent, true);
   await person.cover();
@@ -70,7 +70,7 @@ test("one key keeps a tab live: covered, minimised, across sites and a worker re
   await agent.fails("window_hidden", "screenshot", "--exact");
 });
 
-test("a tab is lent live, and the stream ends with the loan", async () => {
+test("a tab is lent live, and the stream ends with the loan", needs("tab capture"), async () => {
   const watched = `${PAGE}<script>document.onvisibilitychange = () => report("hidden", document.hidden)</script>`;
   const tab = await person.openTab(server.page(watched));
   const agent = await rig.session();

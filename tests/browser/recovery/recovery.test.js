@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { EXTENSION_ID, startRig, until } from "../../support/index.js";
+import { EXTENSION_ID, startRig, until, isFirefox } from "../../support/index.js";
+import { openScript } from "../../support/browser/extension.js";
 import { isRunning } from "../../support/system/processes.js";
 
 const rig = await startRig();
@@ -13,6 +14,7 @@ const hostPid = async () => (await bsk.json("status")).pid;
 /** Presses Stop on Chrome's page of service workers. The host ends with the worker's port. */
 async function stopWorker() {
   const pid = await hostPid();
+  if (isFirefox) return stopBackgroundPage(pid);
   // The page lists the workers some time after it has loaded, so a search may come too early.
   await until(
     async () => {
@@ -26,6 +28,13 @@ async function stopWorker() {
     },
     { what: "the worker to stop" },
   );
+}
+
+/** A background page that loads again starts as one that Firefox had put to sleep. */
+async function stopBackgroundPage(pid) {
+  const tab = await openScript(rig, "(await chrome.runtime.getBackgroundPage()).location.reload()");
+  await until(() => !isRunning(pid));
+  await witness.tabs.remove(tab.id);
 }
 
 const MISHAPS = {

@@ -33,14 +33,7 @@ test("a content script can neither read the settings nor change them", async () 
 test("a private window's tabs are not listed, and cannot be borrowed", async () => {
   const { person } = rig;
   const last = await person.openTab(server.page("<title>Open</title>"));
-  await person.press("ctrl+shift+p");
-  await until(async () => (await person.focusedWindow()) === undefined);
-  const url = server.page("<title>Private</title><script>report('opened')</script>");
-  await until(async () => {
-    await person.press("ctrl+l");
-    await person.type(`${url}\n`);
-    return until(() => server.reports("opened").length, { timeout: 3000 });
-  });
+  await person.openPrivateWindow(server.page("<title>Private</title>"));
   const agent = await rig.session();
   assert.doesNotMatch(await agent("tab", "list", "--scope", "all"), /Private/);
   const own = await agent.currentTab();

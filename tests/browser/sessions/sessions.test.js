@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig, until } from "../../support/index.js";
+import { eventually, startRig, until, isFirefox } from "../../support/index.js";
 
 const rig = await startRig();
 const { bsk, person, server, witness } = rig;
@@ -24,7 +24,7 @@ test("status, browsers and logs describe the running host", async () => {
   assert.equal(browser.instance_id, rig.browser.id);
   assert.equal(browser.session_count, 1);
   assert.equal(browser.extension_version, status.daemon_version);
-  assert.match(await bsk("browsers"), /^INSTANCE +BROWSER +EXT +LABEL +SESSIONS\n\w+ +Chrom/);
+  assert.match(await bsk("browsers"), /^INSTANCE +BROWSER +EXT +LABEL +SESSIONS\n\w+ +(Chrom|Firefox)/);
   assert.match(await bsk("logs", "-n", 1), /^.+$/);
 });
 
@@ -55,13 +55,14 @@ test("each session has its own window: shown, unfocused and marked with its id",
   assert.equal(await person.focusedWindow(), person.windowId);
 });
 
-test("the person loses no keystroke while a session starts, works and stops", async () => {
+test("the person loses no keystroke while a session starts, works and stops", async (t) => {
+  await rig.waitForIdlePerson(t);
   await person.openTab(
     server.page(`<textarea onclick="report('ready')" onblur="report('blurred')"></textarea><script>
       addEventListener("keydown", ({ key, target }) => key === "Enter" && report("text", target.value));
     </script>`),
   );
-  await person.click(60, 110);
+  await person.click(60, 125);
   await server.reported("ready");
   let working = true;
   let typed = "";
@@ -74,7 +75,8 @@ test("the person loses no keystroke while a session starts, works and stops", as
     await agent("click", "button");
     const { tab_id } = await agent.json("tab", "create", "--url", server.page("<p>Second"));
     await agent("tab", "close", tab_id);
-    await agent("window", "resize", "--width", 900, "--height", 700);
+    const resize = ["window", "resize", "--width", 900, "--height", 700];
+    await (isFirefox ? agent.fails("person_at_work", ...resize) : agent(...resize));
     await agent("session", "stop", agent.id);
   } finally {
     working = false;

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig } from "../../support/index.js";
+import { eventually, startRig, isFirefox } from "../../support/index.js";
 
 const rig = await startRig();
 const { person, server, witness } = rig;
@@ -58,7 +58,7 @@ test("select and close move the current tab", async () => {
   assert.equal(await currentTab(agent), first);
 
   assert.equal(await agent("tab", "close", first), `closed tab_id=${first}`);
-  await assert.rejects(witness.tabs.get(first), /No tab/);
+  await assert.rejects(witness.tabs.get(first), /No tab|Invalid tab/);
   assert.equal(await currentTab(agent), second);
   await agent.fails("tab_not_found", "tab", "select", first);
 });
@@ -100,11 +100,13 @@ test("incognito tabs are never listed", async () => {
     }, 200)</script>`,
   );
   const agent = await rig.session();
-  await witness.windows.create({ url, incognito: true });
+  await person.openPrivateWindow(url);
   await server.reported("open");
   const all = JSON.stringify(await listed(agent, "all"));
   server.page("", { path: "/may-close" });
   assert.ok(!all.includes("Private") && !all.includes(url), all);
+  // There a page may not close a tab that it did not open.
+  if (isFirefox) await person.press("ctrl+w");
   await eventually(() => person.focusedWindow(), person.windowId);
 });
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { EXTENSION_ID, eventually, hasColour, startRig, until } from "../../support/index.js";
+import { EXTENSION_ID, eventually, hasColour, startRig, until, needs } from "../../support/index.js";
 
 const rig = await startRig({ preferences: { extensions: { pinned_extensions: [EXTENSION_ID] } } });
 const { bsk, person, server, witness } = rig;
@@ -250,7 +250,7 @@ test("from another application, the person gets a badge and a notification, and 
   await assertNotLent();
 });
 
-test("Deny on the notification denies", async (t) => {
+test("Deny on the notification denies", needs("notification buttons"), async (t) => {
   const { ask, assertNotLent } = await scene();
   await person.leaveBrowser(t);
   const call = ask();
@@ -260,7 +260,8 @@ test("Deny on the notification denies", async (t) => {
 });
 
 for (const part of ["review", "body"]) {
-  test(`the notification's ${part} opens the popup, and only Allow there lends`, async (t) => {
+  const options = part === "review" ? needs("notification buttons") : {};
+  test(`the notification's ${part} opens the popup, and only Allow there lends`, options, async (t) => {
     const { ask, assertNotLent } = await scene();
     await person.leaveBrowser(t);
     const call = ask();

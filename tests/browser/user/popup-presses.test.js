@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
-import { eventually, findColour, startRig, until } from "../../support/index.js";
+import { eventually, findColour, startRig, until, isFirefox } from "../../support/index.js";
 import { reads } from "../../support/person/panel.js";
 
 const rig = await startRig();
@@ -37,6 +37,7 @@ test("in a popup that opened by itself, typing closes it and answers nothing", a
   const { call } = await askWhenIdle(agent, "tab", "borrow", tab.id, "--scripts");
   // One burst, so that some of it arrives before the popup has gone.
   await person.type("\t \t \t \t \t\n\t \n", { delayMs: 0 });
+  await eventually(() => person.seesPopup(), false);
   await eventually(() => person.focusedWindow(), person.windowId);
   assert.ok(call.running);
   await person.allow(call);
@@ -56,6 +57,7 @@ test("help brings its window forward for an idle person, and takes no key until 
   const { agent } = await scene();
   const { call } = await askWhenIdle(agent, "request-help", "--prompt", "Please sign in");
   await person.press("x");
+  await eventually(() => person.seesPopup(), false);
   await eventually(() => person.focusedWindow(), agent.windowId);
   await person.type("stray");
   const { left, top, height } = await witness.windows.get(agent.windowId);
@@ -72,8 +74,8 @@ test("a popup that the person opened is answered by Tab and Space", async () => 
   const call = agent.start("tab", "borrow", tab.id);
   await person.review();
   await allowButton();
-  // Read only, and then past scripts, always, live and Deny.
-  await person.press("Tab", "space", "Tab", "Tab", "Tab", "Tab", "Tab", "space");
+  // Read only, and then past scripts, always, live (where there is that) and Deny.
+  await person.press("Tab", "space", ...Array(isFirefox ? 4 : 5).fill("Tab"), "space");
   assert.equal((await call.json()).terms.read_only, true);
 });
 

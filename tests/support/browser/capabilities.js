@@ -5,6 +5,8 @@ import { isFirefox } from "./browser.js";
 const FIREFOX_LACKS = {
   "file handles": "`showSaveFilePicker` and `showOpenFilePicker`, so pages save by ordinary downloads",
   "popup grants": "a way for an extension to allow a site's popups",
+  "notification buttons": "buttons on notifications",
+  "split views": "a way for an extension to make a split view",
   redrawing: "redrawing, which its true pictures of hidden tabs replace",
   "reloading from disk": "reloading from disk, as it runs a copy of the XPI",
   "tab capture": "tab capture, for keeping a tab live",

@@ -7,7 +7,7 @@ import { until } from "../until.js";
 import { EXTENSION_ID } from "./chromium.js";
 
 /** Opens a page of the extension's origin that runs `script`. */
-async function openScript({ browser, person, witness }, script) {
+export async function openScript({ browser, person, witness }, script) {
   await writeFile(path.join(browser.extensionDir, "rig.js"), script);
   await writeFile(
     path.join(browser.extensionDir, "rig.html"),

@@ -102,7 +102,7 @@ function desktopOf(display) {
     hasPopup: async () => (await panels()).some(({ width, height }) => width > 300 && height > 80),
     notifications: () => shown("Alert"),
     /** Where to click on a notification, from its bottom left corner. It has no buttons. */
-    notificationParts: { review: [150, -30], body: [150, -30] },
+    notificationParts: { body: [150, -30] },
     hasMenu: async () => (await panels()).some(({ height }) => height > 100),
   };
 }

@@ -41,6 +41,19 @@ export class Person {
     return this.#loaded(tabs[0], url);
   }
 
+  /** Opens a page in a private window, which the witness cannot see. Firefox lets it open none either. */
+  async openPrivateWindow(url) {
+    if (await this.#witness.windows.create({ url, incognito: true }).then(() => true, () => false)) return;
+    await this.press("ctrl+shift+p");
+    const isShown = async (part) => (await this.#display.run("xdotool", "getactivewindow", "getwindowname")).includes(part);
+    await until(() => isShown("Private Browsing"));
+    await until(async () => {
+      await this.press("ctrl+l");
+      await this.type(`${url}\n`);
+      return until(() => isShown("— Mozilla Firefox"), { timeout: 5000 });
+    });
+  }
+
   /** Loads another page in one of their tabs. */
   async goTo(tabId, url) {
     return this.#loaded(await this.#witness.tabs.update(tabId, { url }), url);

@@ -173,10 +173,24 @@ pub async fn new_tab(session: &str, index: Option<u32>) -> Result<Tab> {
         Found::Existing(window) => {
             // A guest's index would put it among the person's tabs.
             let index = index.filter(|_| !registry::is_guest(session));
-            take_in(session, tabs::create(Some(window), BLANK, index).await?.id).await
+            let tab = take_in(session, tabs::create(Some(window), BLANK, index).await?.id).await?;
+            if let Some(index) = index {
+                keep_index(tab.id, index).await?;
+            }
+            Ok(tab)
         }
         Found::Opened(tab) => Ok(tab),
     }
+}
+
+/// Firefox puts a tab that joins a group at the group's end.
+async fn keep_index(id: TabId, index: u32) -> Result<()> {
+    let tab = tabs::get(id).await?;
+    let Some(group) = tab.group().filter(|_| tab.index != index) else { return Ok(()) };
+    if tabs::query(TabFilter::InGroup(group)).await?.iter().any(|other| other.index == index) {
+        tabs::move_to(id, tab.window_id, Some(index)).await?;
+    }
+    Ok(())
 }
 
 pub async fn take_in(session: &str, id: TabId) -> Result<Tab> {
