@@ -129,7 +129,8 @@ export class Person {
   }
 
   type(text, { delayMs = 12 } = {}) {
-    return this.#display.run("xdotool", "type", "--delay", delayMs, "--", text);
+    // For a line feed xdotool would press a key that no keyboard has, and Firefox does not know.
+    return this.#display.run("xdotool", "type", "--delay", delayMs, "--", text.replaceAll("\n", "\r"));
   }
 
   /** Selects and copies all the text of whatever has the keyboard, and returns the clipboard. */
