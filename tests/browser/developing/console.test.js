@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:https";
 import test from "node:test";
-import { eventually, freePort, startRig, until } from "../../support/index.js";
+import { eventually, freePort, isFirefox, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true, flags: ["--ignore-certificate-errors"] });
 const { server } = rig;
@@ -149,6 +149,18 @@ test("a script that is refused from the cache, or for its integrity, still fails
   }
 });
 
+test("an error that no action caused is told once, by the next navigation or check", async () => {
+  const data = server.held("{}");
+  const agent = await rig.session();
+  const page = server.page(`<p>Loading</p><script>fetch("${data.url}").then(() => null.people)</script>
+    <script>throw Error("at the start")</script>`);
+  assert.match(await agent("navigate", page), /^note: the page has thrown "Uncaught Error: at the start/m);
+  assert.doesNotMatch(await agent("wait", "--text", "Loading"), /thrown/);
+  data.release();
+  await until(async () => /has thrown .*people/.test(await agent("wait", "--text", "Loading")));
+  assert.doesNotMatch(await agent("assert", "--text", "Loading"), /thrown/);
+});
+
 test("mixed content is named", async (t) => {
   const pem = execFileSync(
     "openssl",
@@ -164,7 +176,9 @@ test("mixed content is named", async (t) => {
   );
   await once(secure.listen(0, "127.0.0.1"), "listening");
   t.after(() => secure.close().closeAllConnections());
-  const agent = await rig.session(`https://localhost:${secure.address().port}/`);
+  const host = `localhost:${secure.address().port}`;
+  const trusting = isFirefox && (await rig.addBrowser({ certificates: { [host]: pem } }));
+  const agent = await rig.session(`https://${host}/`, ...(trusting ? ["--browser", trusting.id] : []));
   await failsCheck(agent);
   assert.match(
     await agent("click", "button"),
@@ -181,16 +195,4 @@ test("mixed content is named", async (t) => {
     server.requests.filter((it) => ["/api", "/frame", "/script"].includes(it.url)),
     [],
   );
-});
-
-test("an error that no action caused is told once, by the next navigation or check", async () => {
-  const data = server.held("{}");
-  const agent = await rig.session();
-  const page = server.page(`<p>Loading</p><script>fetch("${data.url}").then(() => null.people)</script>
-    <script>throw Error("at the start")</script>`);
-  assert.match(await agent("navigate", page), /^note: the page has thrown "Uncaught Error: at the start/m);
-  assert.doesNotMatch(await agent("wait", "--text", "Loading"), /thrown/);
-  data.release();
-  await until(async () => /has thrown .*people/.test(await agent("wait", "--text", "Loading")));
-  assert.doesNotMatch(await agent("assert", "--text", "Loading"), /thrown/);
 });

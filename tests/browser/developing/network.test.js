@@ -58,7 +58,10 @@ test("filters choose by URL, status, type and failure, and a bad one is refused"
   assert.deepEqual(await paths(agent, "--status", "5xx"), ["/api/broken"]);
   assert.deepEqual(await paths(agent, "--status", "404,503", "--type", "xhr"), ["/api/gone", "/api/broken"]);
   assert.deepEqual(await paths(agent, "--failed", "--type", "fetch", "--limit", 2), ["/api/broken", "/dead"]);
-  assert.deepEqual(await paths(agent, "--type", "image", "--url", "png"), ["/none.png"]);
+  // Firefox asks twice for a picture that is missing.
+  const pictures = server.requests.map((it) => it.url).filter((url) => url === "/none.png");
+  assert.ok(pictures.length > 0);
+  assert.deepEqual(await paths(agent, "--type", "image", "--url", "png"), pictures);
   const [timed] = await entries(agent, "--url", slow);
   assert.ok(timed.duration_ms >= 295, JSON.stringify(timed));
   for (const bad of [["--status", "4"], ["kale"], [9999], ["p9999"]])

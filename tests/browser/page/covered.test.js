@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
+import { untilHidden } from "../../support/agent/plain-agent.js";
 import { eventually, keepTyping, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
@@ -7,7 +8,7 @@ const { server, person, witness } = rig;
 
 const hiddenSession = async (html) => {
   const agent = await rig.session(server.page(html));
-  await until(async () => (await agent.json("observe")).rung === 2);
+  await untilHidden(rig, agent);
   return agent;
 };
 const show = (text) => `document.body.append('${text}')`;
@@ -66,6 +67,7 @@ test("a borrowed page is partial, and is not reloaded", async () => {
   );
   const agent = await rig.session();
   await agent.borrow(tab.id);
+  await untilHidden(rig, agent);
   const { notes } = await until(() => agent.json("observe").then((it) => it.liveness === "partial" && it));
   assert.equal(notes, undefined);
   const output = await agent("click", "button");

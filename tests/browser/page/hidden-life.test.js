@@ -2,12 +2,13 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { startRig, until } from "../../support/index.js";
+import { untilHidden } from "../../support/agent/plain-agent.js";
+import { needs, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person, witness } = rig;
 
-const untilCovered = (agent) => until(async () => (await agent.json("observe")).rung === 2);
+const untilCovered = (agent) => untilHidden(rig, agent);
 const show = (text) => `document.body.append('${text}')`;
 const gap = (pixels) => `<div style="height: ${pixels}px"></div>`;
 const picture = server.route("/picture.svg", (_, response) => {
@@ -136,7 +137,7 @@ test("a link to a page that is to be prerendered navigates", async () => {
   }
 });
 
-test("so does one that was prerendered while its page showed, and only then is it in front", async () => {
+test("so does one that was prerendered while its page showed, and only then is it in front", needs("prerendering"), async () => {
   await person.uncover();
   const next = server.page(`<h1>Next</h1><script>
     report("hidden", document.hidden);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { startRig, until } from "../../support/index.js";
+import { isFirefox, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { person, server } = rig;
@@ -70,8 +70,10 @@ test("the mark goes when the page has loaded, and a page with no body yet can be
   const agent = await rig.session();
   await agent("navigate", server.page(`<script src="${script.url}"></script>Late`), "--wait-until", "commit");
   assert.match(await agent("observe", ...PROMPT), /note: the page is still loading/);
-  const { message } = await agent.fails("screenshot_capture_failed", "screenshot", "--out", "undrawn.png");
-  assert.match(message, /drawn none of it/);
+  // Firefox draws a page for the picture, however little there is of it.
+  const shot = ["screenshot", "--out", "undrawn.png"];
+  if (isFirefox) assert.match((await agent.json(...shot)).notes.join(), /still loading/);
+  else assert.match((await agent.fails("screenshot_capture_failed", ...shot)).message, /drawn none of it/);
   script.release();
   await agent("wait-for-navigation");
   assert.match(await agent("observe"), /Late"?$/);

@@ -7,6 +7,7 @@ const FIREFOX_LACKS = {
   "popup grants": "a way for an extension to allow a site's popups",
   "notification buttons": "buttons on notifications",
   "split views": "a way for an extension to make a split view",
+  prerendering: "prerendering",
   redrawing: "redrawing, which its true pictures of hidden tabs replace",
   "reloading from disk": "reloading from disk, as it runs a copy of the XPI",
   "tab capture": "tab capture, for keeping a tab live",

@@ -1,5 +1,6 @@
 // Firefox, as the tests start it and as the person sees it. No remote protocol is on.
 
+import { X509Certificate } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { output } from "../system/processes.js";
@@ -9,6 +10,8 @@ export const EXTENSION_ID = "lendtab@lendtab.dev";
 /** Firefox draws this at random for each profile, unless a preference gives it. */
 const UUID = "6c656e64-7461-4200-8000-000000000001";
 export const EXTENSION_URL = `moz-extension://${UUID}`;
+
+const SHA_256 = "OID.2.16.840.1.101.3.4.2.1";
 
 export const FIREFOX = process.env.BSK_FIREFOX ?? "firefox-esr";
 
@@ -65,7 +68,7 @@ const PREFS = {
 };
 
 /** Installs Lendtab in a profile, and gives the command that starts Firefox on it. */
-export async function prepare(rig, profile, witnessDir, { prefs, preferences }) {
+export async function prepare(rig, profile, witnessDir, { prefs, preferences, certificates = {} }) {
   const { firefox_xpi } = await rig.bsk.json("install", "--firefox");
   // Unpacked, so that a test can change its files. A file that is named after an extension points to its folder.
   const extensionDir = `${profile}-extension`;
@@ -77,6 +80,11 @@ export async function prepare(rig, profile, witnessDir, { prefs, preferences }) 
     const granted = { [EXTENSION_ID]: { permissions: ["userScripts"], origins: ["<all_urls>"] } };
     await writeFile(path.join(profile, "extension-preferences.json"), JSON.stringify(granted));
   }
+
+  const trusted = Object.entries(certificates).map(
+    ([host, pem]) => `${host}:\t${SHA_256}\t${new X509Certificate(pem).fingerprint256}\t\n`,
+  );
+  await writeFile(path.join(profile, "cert_override.txt"), trusted.join(""));
 
   const proxy = await startSocks(rig.server.port);
   const all = Object.entries({ ...PREFS, "network.proxy.socks_port": proxy.port, ...prefs });

@@ -103,7 +103,7 @@ bridge.ownDownloads = {
     const { promise: answered, resolve } = Promise.withResolvers();
     let requestId = "";
     const onSent = (/** @type {any} */ details) => {
-      const isOurs = details.originUrl?.startsWith(location.origin) && details.type === "other";
+      const isOurs = !details.originUrl && details.documentUrl?.startsWith(location.origin);
       if (isOurs && abridged(details.url) === abridged(options.url)) requestId ||= details.requestId;
     };
     const onEnded = (/** @type {any} */ details) => details.requestId === requestId && resolve(details);
@@ -119,9 +119,10 @@ bridge.ownDownloads = {
       const id = await chrome.downloads.download(options);
       /** @type {any} */
       let answer;
-      // It may fail before it makes a request.
+      // It may fail before it makes a request, or make one that we cannot see.
       for (let isOver = false; !answer && !(isOver && !requestId); ) {
-        isOver = (await chrome.downloads.search({ id }))[0]?.state !== "in_progress";
+        const [item] = await chrome.downloads.search({ id });
+        isOver = item?.state !== "in_progress" || item.bytesReceived > 0;
         answer = await Promise.race([answered, new Promise((wake) => setTimeout(wake, 500))]);
       }
       if (answer) dropOldest(ownDownloads.set(id, { finalUrl: answer.url, name: nameIn(answer) }));
@@ -138,6 +139,7 @@ bridge.ownDownloads = {
       ...item,
       mime: item.mime ?? "",
       finalUrl: item.url,
+      bytesReceived: item.state === "complete" ? item.fileSize : item.bytesReceived,
       ...ownDownloads.get(item.id),
       // Its word for a file that it has blocked, and that the person may still allow.
       ...(item.error === "CRASH" && { state: "in_progress", error: null, danger: "blocked" }),
@@ -150,8 +152,9 @@ bridge.ownDownloads = {
  * @param {number} id
  */
 async function refuseUnseen(id) {
-  if ((await chrome.downloads.search({ id }))[0]?.state !== "complete") return;
-  await chrome.downloads.removeFile(id);
+  if ((await chrome.downloads.search({ id }))[0]?.state === "interrupted") return;
+  await chrome.downloads.cancel(id).catch(() => {});
+  await chrome.downloads.removeFile(id).catch(() => {});
   await chrome.downloads.erase({ id });
   throw new Error("the browser closes that address to extensions");
 }

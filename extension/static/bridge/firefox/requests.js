@@ -63,72 +63,116 @@ function failForPassword(details) {
 }
 
 /**
+ * Firefox also tells of the requests that a service worker answers. Those are never sent, and the page reports them.
  * @param {(name: string, details: any) => void} tell
  */
-globalThis.ownRequestListeners = (tell) => {
+function withoutUnsent(tell) {
+  /** @type {Map<string, any>} */
+  const unsent = new Map();
+  return (/** @type {string} */ name, /** @type {any} */ given) => {
+    const { requestId, type, url, redirectUrl, error } = given;
+    const details = { ...given, type: COMMON_TYPE_NAMES[type] ?? type, error: error && errorCode(error) };
+    if (name === "RequestBegun") return dropOldest(unsent.set(requestId, details));
+    const begun = unsent.get(requestId);
+    if (begun && name !== "RequestSent" && name !== "RequestFailed" && (redirectUrl ?? url) === url) return;
+    if (unsent.delete(requestId)) tell("RequestBegun", begun);
+    tell(name, details);
+  };
+}
+
+/**
+ * Gives the headers to use in place of its own, if any.
+ * @param {any} details
+ */
+function prepareDocument(details) {
+  const frame = navigatingFrame(details);
+  if (frame) frame.status = details.statusCode;
+  notePossibleFile(details);
+  const responseHeaders = frame && details.type === "main_frame" ? asPlainText(details) : undefined;
+  startHooksEarly({ ...details, responseHeaders: responseHeaders ?? details.responseHeaders });
+  return responseHeaders && { responseHeaders };
+}
+
+/**
+ * The worker must know where a navigation has got to before a rule stops it there.
+ * @param {any} details
+ * @param {string} [url]
+ */
+function noteAddress(details, url) {
+  const frame = DOCUMENT_TYPES.includes(details.type) ? navigatingFrame(details) : undefined;
+  if (url && frame?.addresses?.at(-1) !== url) frame?.addresses?.push(url);
+}
+
+globalThis.ownRequestListeners = (passOn) => {
+  const tell = withoutUnsent(passOn);
+  /** The headers that have come, and whether the worker has had them. @type {Map<string, any>} */
+  const answers = new Map();
+
+  /** @param {any} details */
+  function onSent(details) {
+    answers.delete(details.requestId);
+    noteAddress(details, details.url);
+    tell("RequestSent", details);
+  }
+
+  /** @param {any} details */
+  function onHeard(details) {
+    const { type, requestId, method, url } = details;
+    const isDocument = DOCUMENT_TYPES.includes(type);
+    const isFinal = (isDocument || (type === "xmlhttprequest" && method !== "OPTIONS")) && !isPassingAnswer(details);
+    dropOldest(answers.set(requestId, { ...details, isTold: isFinal }));
+    if (!isFinal) {
+      if (isPassingAnswer(details)) noteAddress(details, URL.parse(headerOf(details, "location") ?? "", url)?.href);
+      return tell("RequestHeard", details);
+    }
+    // A link with a `download` attribute is fetched as a page is, and with no navigation.
+    tell("RequestAnswered", isDocument && !navigatingFrame(details) ? { ...details, type: "other" } : details);
+    return isDocument ? prepareDocument(details) : undefined;
+  }
+
+  /** @param {any} details */
+  function onAnswered(details) {
+    if (details.type === "websocket" && details.statusCode !== 101)
+      tell("RequestFailed", { ...details, error: "net::ERR_FAILED" });
+    else if (!answers.get(details.requestId)?.isTold) tell("RequestAnswered", details);
+  }
+
+  /** @param {any} details */
+  function onEnded(details) {
+    const { type, requestId, error } = details;
+    const answer = answers.get(requestId);
+    answers.delete(requestId);
+    // Firefox drops an answer of the wrong MIME type, whose headers let the worker name that cause.
+    const isRefused = answer && error === "NS_ERROR_CORRUPTED_CONTENT" && ["script", "stylesheet"].includes(type);
+    if (isRefused) tell("RequestAnswered", answer);
+    // The worker has worked out from the headers that CORS withholds it.
+    tell(error && !isRefused && !(answer?.isTold && error === "NS_ERROR_DOM_BAD_URI") ? "RequestFailed" : "RequestEnded", details);
+    const frame = type === "sub_frame" && error === "NS_BINDING_ABORTED" && navigatingFrame(details);
+    if (frame && frame.abort?.url === details.url) releaseHeld(frame);
+  }
+
+  /** @param {any} details */
+  function onChallenged(details) {
+    tell("RequestChallenged", details);
+    failForPassword(details);
+  }
+
   const { webRequest } = chrome;
   const except = (/** @type {string[]} */ types) =>
     Object.values(webRequest.ResourceType).filter((it) => !types.includes(it));
-  const told = (/** @type {string} */ name) => (/** @type {any} */ details) => {
-    const [type, error] = [COMMON_TYPE_NAMES[details.type] ?? details.type, details.error];
-    tell(name, { ...details, type, error: error && errorCode(error) });
-  };
   const withBody = [...DOCUMENT_TYPES, "ping", "beacon"];
-
-  const onDocumentSent = (/** @type {any} */ details) => {
-    const frame = navigatingFrame(details);
-    if (frame && !frame.addresses?.includes(details.url)) frame.addresses?.push(details.url);
-  };
-  const onSent = (/** @type {any} */ details) => {
-    if (DOCUMENT_TYPES.includes(details.type)) onDocumentSent(details);
-    told("RequestSent")(details);
-  };
-  const onDocumentAnswered = (/** @type {any} */ details) => {
-    const frame = navigatingFrame(details);
-    if (isPassingAnswer(details)) {
-      // The worker must know where a redirect leads before a rule stops it there.
-      const next = URL.parse(headerOf(details, "location") ?? "", details.url);
-      if (next) frame?.addresses?.push(next.href);
-      return;
-    }
-    if (frame) frame.status = details.statusCode;
-    // A link with a `download` attribute is fetched as a page is, and with no navigation.
-    told("RequestAnswered")(frame ? details : { ...details, type: "other" });
-    notePossibleFile(details);
-    const responseHeaders = frame && details.type === "main_frame" ? asPlainText(details) : undefined;
-    startHooksEarly({ ...details, responseHeaders: responseHeaders ?? details.responseHeaders });
-    return responseHeaders && { responseHeaders };
-  };
-  const onChallenged = (/** @type {any} */ details) => {
-    told("RequestChallenged")(details);
-    failForPassword(details);
-  };
-  /** The latest answers for scripts and style sheets. @type {Map<string, unknown>} */
-  const codeAnswers = new Map();
-  const onHeard = (/** @type {any} */ details) => {
-    if (["script", "stylesheet"].includes(details.type))
-      dropOldest(codeAnswers.set(details.requestId, details));
-    told("RequestHeard")(details);
-  };
-  const onFailed = (/** @type {any} */ details) => {
-    // Firefox drops an answer of the wrong MIME type, whose headers let the worker name that cause.
-    const refused = details.error === "NS_ERROR_CORRUPTED_CONTENT" && codeAnswers.get(details.requestId);
-    if (refused) told("RequestAnswered")(refused);
-    told(refused ? "RequestEnded" : "RequestFailed")(details);
-    const frame = details.type === "sub_frame" && navigatingFrame(details);
-    if (frame && errorCode(details.error) === ABORTED && frame.abort?.url === details.url) releaseHeld(frame);
-  };
+  const heardFirst = [...DOCUMENT_TYPES, "xmlhttprequest"];
   return [
-    [webRequest.onBeforeRequest, told("RequestBegun"), ["requestBody"], withBody],
-    [webRequest.onBeforeRequest, told("RequestBegun"), [], except(withBody)],
+    [webRequest.onBeforeRequest, (it) => tell("RequestBegun", it), ["requestBody"], withBody],
+    [webRequest.onBeforeRequest, (it) => tell("RequestBegun", it), [], except(withBody)],
     [webRequest.onBeforeSendHeaders, onSent, ["requestHeaders", "blocking"], AWAITED_TYPES],
     [webRequest.onSendHeaders, onSent, ["requestHeaders"], except(AWAITED_TYPES)],
     [webRequest.onAuthRequired, onChallenged, ["responseHeaders"]],
-    [webRequest.onHeadersReceived, onDocumentAnswered, ["responseHeaders", "blocking"], DOCUMENT_TYPES],
-    [webRequest.onHeadersReceived, onHeard, ["responseHeaders"], except(DOCUMENT_TYPES)],
-    [webRequest.onResponseStarted, told("RequestAnswered"), ["responseHeaders"], except(DOCUMENT_TYPES)],
-    [webRequest.onBeforeRedirect, told("RequestRedirected"), ["responseHeaders"]],
-    [webRequest.onCompleted, told("RequestEnded"), []],
-    [webRequest.onErrorOccurred, onFailed, []],
+    [webRequest.onHeadersReceived, onHeard, ["responseHeaders", "blocking"], heardFirst],
+    [webRequest.onHeadersReceived, (it) => onHeard(it), ["responseHeaders"], except(heardFirst)],
+    [webRequest.onResponseStarted, onAnswered, ["responseHeaders"]],
+    [webRequest.onBeforeRedirect, (it) => tell("RequestRedirected", it), ["responseHeaders"]],
+    [webRequest.onCompleted, onEnded, []],
+    [webRequest.onErrorOccurred, onEnded, []],
   ];
 };
