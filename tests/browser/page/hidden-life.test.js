@@ -137,24 +137,28 @@ test("a link to a page that is to be prerendered navigates", async () => {
   }
 });
 
-test("so does one that was prerendered while its page showed, and only then is it in front", needs("prerendering"), async () => {
-  await person.uncover();
-  const next = server.page(`<h1>Next</h1><script>
+test(
+  "so does one that was prerendered while its page showed, and only then is it in front",
+  needs("prerendering"),
+  async () => {
+    await person.uncover();
+    const next = server.page(`<h1>Next</h1><script>
     report("hidden", document.hidden);
     document.onvisibilitychange = () => report("hidden", document.hidden);
   </script>`);
-  const rules = JSON.stringify({ prerender: [{ urls: [next] }] });
-  const agent = await rig.session(
-    server.page(`<script type=speculationrules>${rules}</script><a href="${next}">Go</a>`),
-  );
-  await server.reported("hidden");
-  await person.cover();
-  await untilCovered(agent);
-  assert.deepEqual(server.reports("hidden"), [true]);
-  assert.match(await agent("click", "a"), /navigated: .*heading "Next"/s);
-  assert.equal((await agent.json("observe")).rung, 2);
-  await server.reported("hidden", false);
-});
+    const rules = JSON.stringify({ prerender: [{ urls: [next] }] });
+    const agent = await rig.session(
+      server.page(`<script type=speculationrules>${rules}</script><a href="${next}">Go</a>`),
+    );
+    await server.reported("hidden");
+    await person.cover();
+    await untilCovered(agent);
+    assert.deepEqual(server.reports("hidden"), [true]);
+    assert.match(await agent("click", "a"), /navigated: .*heading "Next"/s);
+    assert.equal((await agent.json("observe")).rung, 2);
+    await server.reported("hidden", false);
+  },
+);
 
 test("a view transition is ready and finishes, and a picture is decoded", async () => {
   const agent = await coveredSession(`<button>Go</button><script>

@@ -119,14 +119,19 @@ globalThis.ownRequestListeners = (passOn) => {
   function onHeard(details) {
     const { type, requestId, method, url } = details;
     const isDocument = DOCUMENT_TYPES.includes(type);
-    const isFinal = (isDocument || (type === "xmlhttprequest" && method !== "OPTIONS")) && !isPassingAnswer(details);
+    const isFinal =
+      (isDocument || (type === "xmlhttprequest" && method !== "OPTIONS")) && !isPassingAnswer(details);
     dropOldest(answers.set(requestId, { ...details, isTold: isFinal }));
     if (!isFinal) {
-      if (isPassingAnswer(details)) noteAddress(details, URL.parse(headerOf(details, "location") ?? "", url)?.href);
+      if (isPassingAnswer(details))
+        noteAddress(details, URL.parse(headerOf(details, "location") ?? "", url)?.href);
       return tell("RequestHeard", details);
     }
     // A link with a `download` attribute is fetched as a page is, and with no navigation.
-    tell("RequestAnswered", isDocument && !navigatingFrame(details) ? { ...details, type: "other" } : details);
+    tell(
+      "RequestAnswered",
+      isDocument && !navigatingFrame(details) ? { ...details, type: "other" } : details,
+    );
     return isDocument ? prepareDocument(details) : undefined;
   }
 
@@ -143,10 +148,16 @@ globalThis.ownRequestListeners = (passOn) => {
     const answer = answers.get(requestId);
     answers.delete(requestId);
     // Firefox drops an answer of the wrong MIME type, whose headers let the worker name that cause.
-    const isRefused = answer && error === "NS_ERROR_CORRUPTED_CONTENT" && ["script", "stylesheet"].includes(type);
+    const isRefused =
+      answer && error === "NS_ERROR_CORRUPTED_CONTENT" && ["script", "stylesheet"].includes(type);
     if (isRefused) tell("RequestAnswered", answer);
     // The worker has worked out from the headers that CORS withholds it.
-    tell(error && !isRefused && !(answer?.isTold && error === "NS_ERROR_DOM_BAD_URI") ? "RequestFailed" : "RequestEnded", details);
+    tell(
+      error && !isRefused && !(answer?.isTold && error === "NS_ERROR_DOM_BAD_URI")
+        ? "RequestFailed"
+        : "RequestEnded",
+      details,
+    );
     const frame = type === "sub_frame" && error === "NS_BINDING_ABORTED" && navigatingFrame(details);
     if (frame && frame.abort?.url === details.url) releaseHeld(frame);
   }
