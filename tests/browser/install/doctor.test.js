@@ -8,7 +8,8 @@ import { BSK } from "../../support/bsk.js";
 import { EXTENSION_ID, eventually, needs, startRig, until } from "../../support/index.js";
 import { submitForm } from "../../support/system/user.js";
 
-const rig = await startRig({ preferences: { extensions: { ui: { developer_mode: true } } } });
+// As a new user has it: Firefox opens no window while the person is active.
+const rig = await startRig({ guests: true, preferences: { extensions: { ui: { developer_mode: true } } } });
 const { person, server, witness } = rig;
 const bsk = rig.bsk.with({ env: { PATH: `${path.dirname(BSK)}:/usr/bin:/bin` } });
 
