@@ -75,8 +75,8 @@ test("every way of opening a tab by script gives one tab, and keeps the person's
   const home = await person.focusedWindow();
   const url = server.page("<h1>Opened</h1>");
   const agent = await rig.session(
-    server.page(`<button id=call onclick="open('${url}?call').focus(); report('went on')">Call</button>
-      <button id=apart onclick="open('${url}?apart', '_blank', 'noopener')">Apart</button>
+    server.page(`<button id=call onclick="window.open('${url}?call').focus(); report('went on')">Call</button>
+      <button id=apart onclick="window.open('${url}?apart', '_blank', 'noopener')">Apart</button>
       <button id=loose onclick="Object.assign(document.createElement('a'), { href: '${url}?loose', target: '_blank' }).click()">Loose</button>
       <a id=named target=help href="${url}?named">Named</a>
       <form target=_blank action="${url}"><button id=form name=by value=form>Form</button></form>
@@ -98,7 +98,7 @@ if (isFirefox) {
     const url = server.page("<script>report('opener', !!opener)</script>");
     const agent = await rig.session(
       server.page(`<button id=open onclick="open('${url}', 'auth', 'width=400')">Open</button>
-        <button id=blank onclick="report('blank', !!open())">Blank</button>
+        <button id=blank onclick="report('blank', !!window.open())">Blank</button>
         <form method=post target=_blank action="${url}"><button id=post>Post</button></form>`),
     );
     assert.match(await agent("click", "#open"), /no window.opener.*bsk request-help/);
@@ -119,7 +119,7 @@ if (isFirefox) {
     );
     await person.openTab(server.page("Home", { headers: { "set-cookie": "who=home" } }));
     const url = server.page(
-      `<a target=_blank href="${who}">Link</a><button onclick="open('${who}')">Open</button><script>report("in")</script>`,
+      `<a target=_blank href="${who}">Link</a><button onclick="window.open('${who}')">Open</button><script>report("in")</script>`,
       { headers: { "set-cookie": "who=work" } },
     );
     const tab = await witness.tabs.create({ url, cookieStoreId, windowId: person.windowId });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig, isFirefox } from "../../support/index.js";
+import { eventually, isFirefox, startRig } from "../../support/index.js";
 
 const rig = await startRig();
 const { person, server, witness } = rig;

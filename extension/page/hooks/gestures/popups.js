@@ -118,6 +118,11 @@ function hookOpeners() {
       }),
     true,
   );
+  // In an inline handler, a bare `open` is this one.
+  wrap(Document.prototype, "open", (call, args) => {
+    const opened = call(...args);
+    return args.length < 3 || opened || !isBlockable() ? opened : replacePopup(args[0], args[1]);
+  });
   // The click of a link that is in no document reaches no window.
   wrap(HTMLElement.prototype, "click", (call, args, self) => {
     if (tagOf(self) === "[object HTMLAnchorElement]" && !self.isConnected)

@@ -107,6 +107,8 @@ globalThis.ownRequestListeners = (passOn) => {
   const tell = withoutUnsent(passOn);
   /** The headers that have come, and whether the worker has had them. @type {Map<string, any>} */
   const answers = new Map();
+  /** By address. @type {Map<string, string>} */
+  const preflightErrors = new Map();
 
   /** @param {any} details */
   function onSent(details) {
@@ -144,7 +146,12 @@ globalThis.ownRequestListeners = (passOn) => {
 
   /** @param {any} details */
   function onEnded(details) {
-    const { type, requestId, error } = details;
+    const { type, requestId, method, url } = details;
+    // A request whose preflight never reached the server fails as if CORS had refused it.
+    const isCors = details.error === "NS_ERROR_DOM_BAD_URI";
+    if (method === "OPTIONS" && details.error && !isCors) dropOldest(preflightErrors.set(url, details.error));
+    const error = (isCors && method !== "OPTIONS" && preflightErrors.get(url)) || details.error;
+    if (method !== "OPTIONS") preflightErrors.delete(url);
     const answer = answers.get(requestId);
     answers.delete(requestId);
     // Firefox drops an answer of the wrong MIME type, whose headers let the worker name that cause.
@@ -156,7 +163,7 @@ globalThis.ownRequestListeners = (passOn) => {
       error && !isRefused && !(answer?.isTold && error === "NS_ERROR_DOM_BAD_URI")
         ? "RequestFailed"
         : "RequestEnded",
-      details,
+      { ...details, error },
     );
     const frame = type === "sub_frame" && error === "NS_BINDING_ABORTED" && navigatingFrame(details);
     if (frame && frame.abort?.url === details.url) releaseHeld(frame);

@@ -54,7 +54,7 @@ pub fn refusal(resource_type: &str, url: &str, asked: &Headers, answer: &Headers
                 () if is_javascript(&mime) || is_data => None,
                 () if is_nosniff() => refused("with nosniff a script needs a JavaScript one", None),
                 () if is_media => refused("a script needs a JavaScript one", None),
-                () if asked.get("origin").is_none() => None,
+                () if asked.get("origin").is_none() && asked.get("sec-fetch-mode") != Some("cors") => None,
                 () => refused(
                     "a module script needs a JavaScript one",
                     Some(LoadQuestion::IsModule(url.into())),
@@ -78,6 +78,7 @@ mod tests {
             ("script", "", "text/plain", NOSNIFF, Some(false)),
             ("script", "", "video/mp2t", "", Some(false)),
             ("script", "Origin: a", "text/html", "", Some(true)),
+            ("script", "Sec-Fetch-Mode: cors", "text/html", "", Some(true)),
             ("script", "Origin: a\nAccept: application/json,*/*;q=0.5", "application/json", NOSNIFF, None),
             ("stylesheet", "", "text/css", NOSNIFF, None),
             ("stylesheet", "", "text/html", NOSNIFF, Some(false)),
