@@ -120,7 +120,7 @@ test("another site reads only when it is pressed, and a secret only by Ctrl+V", 
     navigator.clipboard.readText().then((text) => report("spied", text), () => report("denied"));
     document.execCommand("paste");
     navigator.clipboard.writeText("forged").catch(() => {});
-  }, 100); onpaste = (event) => report("spied", event.clipboardData.getData("text"))</script>`;
+  }, 100); document.onpaste = (event) => report("spied", event.clipboardData.getData("text"))</script>`;
   const frames = [spy, PAGE].map(
     (html) => `<iframe height=300 src="${server.otherSite(server.page(html))}"></iframe>`,
   );

@@ -20,6 +20,8 @@ const OFFER_MS = 5000;
 /** `execCommand("paste")` cannot wait for the worker, so a press brings what this document may read. */
 const offer = { content: /** @type {Clipping | null} */ (null), until: 0 };
 let isRunningCommand = false;
+/** The page's latest write, which it may paste once the worker has allowed it. @type {[number, Clipping] | null} */
+let awaitedWrite = null;
 
 /** @param {Clipping | null} content */
 export function offerClipboard(content) {
@@ -146,7 +148,8 @@ function reportCopy(id, content) {
     reportPageCall("CopyTooLarge");
     return false;
   }
-  offerClipboard(content);
+  if (id === null) offerClipboard(content);
+  else awaitedWrite = [id, content];
   return reportPageCall({ Copy: { id, content } });
 }
 
@@ -192,5 +195,10 @@ onHook("clipboardCall", ([given, formats]) => {
 
 /** @param {[number, string, Clipping | null]} answer The frame may have moved on from the origin that asked. */
 export function answerClipboard([id, asker, content]) {
-  if (asker === origin) askHooks("clipboardAnswer", [id, content && formatsOf(content)]);
+  if (asker !== origin) return;
+  if (awaitedWrite?.[0] === id) {
+    if (content) offerClipboard(awaitedWrite[1]);
+    awaitedWrite = null;
+  }
+  askHooks("clipboardAnswer", [id, content && formatsOf(content)]);
 }
