@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { plainAgent } from "../../support/agent/plain-agent.js";
 import { startDjango } from "../../support/apps/django.js";
-import { refs, startRig } from "../../support/index.js";
+import { isFirefox, refs, startRig } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const django = await startDjango(rig);
@@ -92,7 +92,21 @@ test("add a group through the + popup", async () => {
   await agent("tab", "select", /^new tab: \D*(\d+)/m.exec(opened)[1]);
   await agent("fill", "--label", "Name:", "--value", "Pruners");
   await agent("click", "--role", "button", "--name", "Save");
-  await agent("wait", "--role", "option", "--name", "Pruners");
+  if (isFirefox) {
+    // Its stand-in for a blocked popup cannot tell the form, and the result has said so.
+    assert.match(opened, /blocked a popup.*no window\.opener/);
+    await agent("tab", "select", /\btab=(\d+)/.exec(opened)[1]);
+    await agent("navigate", django.url(`/admin/auth/user/${id}/change/`));
+    await agent(
+      "select",
+      await agent.knownRef("listbox", /^Available groups/, "snapshot"),
+      "--value",
+      "Pruners",
+    );
+    await agent("click", await agent.knownRef("button", /^Choose selected groups/));
+  } else {
+    await agent("wait", "--role", "option", "--name", "Pruners");
+  }
   await agent("click", await agent.knownRef("button", /^save$/i));
   const groups = "select name from auth_group g join auth_user_groups on group_id = g.id where user_id = ?";
   assert.deepEqual(await column(groups, id), ["Pruners"]);
