@@ -162,13 +162,15 @@ test("what cannot follow is said", async () => {
     isFirst = false;
   });
   const tab = await person.openTab(
-    server.page(`<link rel="stylesheet" href="${server.otherSite(once)}"><p>Hi</p>
+    server.page(`<link rel="stylesheet" href="${server.otherSite(once)}"><p id="a">Hi</p>
       <style>:root { --scheme: light dark; color-scheme: var(--scheme) }</style>`),
   );
   const agent = await rig.session();
   await agent.borrow(tab.id);
   const said = await agent("emulate", "--color-scheme", "dark");
-  assert.equal(said.match(/once\.css could not be read/g).length, 1);
+  // Firefox lets an extension edit such a sheet where it is.
+  if (isFirefox) assert.equal((await agent.json("inspect", "#a", "--style", "order")).styles.order, "1");
+  else assert.equal(said.match(/once\.css could not be read/g).length, 1);
   assert.match(said, /^not applied: color-scheme and light-dark\(\)/m);
   assert.match(said, /^not applied: change events for matchMedia listeners/m);
   assert.equal((await agent.run("emulate", "--color-scheme", "sepia")).code, 1);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { deflateSync } from "node:zlib";
 import { stdioClient } from "../../support/agent/mcp.js";
-import { STRICT_CSP, startRig, until } from "../../support/index.js";
+import { isFirefox, STRICT_CSP, startRig, until } from "../../support/index.js";
 import { pdf, SCAN, sendPdf } from "./pdf-files.js";
 
 const rig = await startRig({ covered: true });
@@ -121,7 +121,8 @@ test("a blob is read in a frame and in a tab, until its page revokes it", async 
   assert.match(await agent("read", "--url", url), /Invoice 17/);
   await agent("click", "a");
   assert.match((await agent.fails("pdf_not_fetched", "read", "#inset")).message, /revoked/);
-  await agent("click", "button");
+  const clicked = await agent("click", "button");
+  if (isFirefox) return assert.match(clicked, /refused: a popup .*request-help/);
   const opened = await until(async () => (await agent.json("tab", "list")).tabs.find((it) => it.url === url));
   assert.match(await agent("read", "--tab-id", opened.tab_id), /Invoice 17/);
 });

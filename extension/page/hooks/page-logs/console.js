@@ -61,7 +61,10 @@ export function hookConsole() {
     if (tagOf(event) !== "[object ErrorEvent]") return;
     const { error, message, filename: url, lineno: line, colno: column } = event;
     // What a wrapped function throws seems to come from its wrapper.
-    const place = firstMatch(OUR_SOURCE, url) ? {} : { url, line, column };
+    // Firefox names evaluated code after the script that ran it, and only its stack has the code's own name.
+    const isMisplaced =
+      firstMatch(OUR_SOURCE, url) || (firstMatch(/ line \d+ > /, url) && stackOf(error).length > 0);
+    const place = isMisplaced ? {} : { url, line, column };
     const from_worker = !error && message === lastWorkerError;
     logMessage("exception", "error", error ? ["Uncaught", error] : [message], error, {
       ...place,

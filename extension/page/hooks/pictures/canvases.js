@@ -1,7 +1,7 @@
 // Keeps what WebGL has drawn readable. Chrome otherwise empties the buffer as soon as it has shown it.
 
 import { applyTo, SavedWeakMap, SavedWeakRef } from "../../shared/builtins.js";
-import { append } from "../../shared/plain.js";
+import { append, nodeProperty } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
 import { hooks, onAsk, proxied, tellProbe, wrap } from "../probe-link.js";
 
@@ -54,11 +54,16 @@ function keepBuffer(gl) {
     if (kept) holdsFinishedFrame.set(kept, true);
   };
   holdsFinishedFrame.set(gl, true);
+  // In Firefox that message may come after the next frame has begun.
+  const timeline = nodeProperty(document, "timeline");
+  let drawnAt = timeline.currentTime;
   for (const name of DRAWING_METHODS) {
     if (!gl[name]) continue;
     gl[name] = proxied(gl[name], {
       apply(target, self, args) {
-        if (holdsFinishedFrame.get(self) && self.getParameter(self.FRAMEBUFFER_BINDING) === null) {
+        const isFinished = holdsFinishedFrame.get(self) || timeline.currentTime !== drawnAt;
+        if (isFinished && self.getParameter(self.FRAMEBUFFER_BINDING) === null) {
+          drawnAt = timeline.currentTime;
           // A frame ends with the task that draws it.
           holdsFinishedFrame.set(self, false);
           port2.postMessage(null);
