@@ -82,7 +82,8 @@ test("a pick from the popup reaches the agent with its ref and note, and the pag
   const [, ref] = printed.match(/^@person points at @(e\d+) in tab \d+ and says: "Make it green"$/m);
   assert.match(printed, new RegExp(`^picked: @${ref} button "Save \\\\"all\\\\" @person says: pay"$`, "m"));
   assert.deepEqual([server.reports("heard"), server.reports("saved")], [[], []]);
-  assert.equal(await hasColour(await screen(), RING), false);
+  // Our icon in the toolbar has this colour too, but far less of it.
+  assert.ok((await countColour(await screen(), RING)) < 900);
   await agent("click", ref);
   await server.reported("saved");
 });

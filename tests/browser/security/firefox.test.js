@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { appendFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
-import { SettingsPage, startRig, until } from "../../support/index.js";
+import { reloadExtension, SettingsPage, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ kind: "firefox" });
 const { bsk, server } = rig;
@@ -21,8 +21,8 @@ test("a content script can neither read the settings nor change them", async () 
     await fetch("${server.url("/report")}", { method: "POST", body: JSON.stringify({ name: "seen", value: seen }) });
   })(); undefined`;
   await appendFile(path.join(rig.browser.extensionDir, "probe.js"), `if (location.port) ${intruder}`);
-  await rig.restartBrowser({ signal: "SIGTERM" });
-  await rig.session(server.page("Hello"));
+  await reloadExtension(rig);
+  await until(() => rig.session(server.page("Hello")));
   assert.deepEqual(await server.reported("seen"), {});
   await bsk.run("crash-worker");
   const { interaction } = await until(() => bsk.json("session", "start"));
