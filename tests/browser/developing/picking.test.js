@@ -139,8 +139,10 @@ test("a page's own events are no pick, and Escape gives the page back", async ()
       document.body.dispatchEvent(new PointerEvent(type, { bubbles: true, clientX: 60, clientY: 50 }))`,
   );
   await person.type("Nothing yet");
-  await person.press("Return", "Escape");
-  await hasEnded();
+  // The note's page may still be starting.
+  await until(async () => (await noteWindows()).length === 0 || void (await person.press("Return", "Escape")), {
+    every: 1000,
+  });
   await until(async () => void (await person.click(...place)) || server.reports("saved").length > 0, {
     every: 300,
   });
@@ -151,8 +153,7 @@ test("the context menu picks what it was opened on, in a phone's window too", as
   const agent = await rig.session(shop());
   await agent("emulate", "--device", "iphone-se");
   await person.openContextMenu(...(await placeOf(FRAMED)));
-  // Lendtab, and the first of its items.
-  await person.press("l", "p");
+  await person.chooseInMenu("p");
   const pick = await sendTo(agent, "Too wide");
   assert.deepEqual([pick.element.startsWith('link "Terms"'), pick.text], [true, "Too wide"]);
 });

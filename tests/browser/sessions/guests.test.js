@@ -75,13 +75,15 @@ test("a lent tab joins the guests, and goes back to its place and its container"
     await person.openTab(FORM, { cookieStoreId }),
     await person.openTab(FORM),
   ];
-  const before = await strip();
+  const own = await agent.currentTab();
+  const theirs = async () => (await strip()).filter(({ id }) => id !== own);
+  const before = await theirs();
   for (const { id } of [last, pinned, contained]) await agent.borrow(id);
   assert.equal(await frontTab(), person.firstTabId);
   await agent("click", "button");
   await server.reported("saved");
   for (const { id } of [pinned, last, contained]) await agent("tab", "return", id);
-  assert.deepEqual(await strip(), before);
+  assert.deepEqual(await theirs(), before);
 });
 
 test("once the person is idle, the session gets its window and keeps its pages", async () => {

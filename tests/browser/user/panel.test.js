@@ -84,8 +84,7 @@ test("the context menu offers a tab too", async () => {
   const agent = await rig.session();
   const tab = await person.openTab(server.page("<p>Salaries"));
   await person.openContextMenu(200, 200);
-  // The only item that starts with this letter.
-  await person.press("l");
+  await person.chooseInMenu();
   assert.match(
     await agent("inbox", "--wait", "--timeout", "30s"),
     new RegExp(`^@person lent you tab ${tab.id} `, "m"),

@@ -82,6 +82,8 @@ function desktopOf(display, profile) {
     },
     /** Where to click on a notification, from its bottom left corner. */
     notificationParts: { review: [52, -27], deny: [139, -27], body: [150, -80] },
+    /** Ours is the only item that starts with this letter. */
+    ourMenuKeys: ["l"],
     hasMenu: async () => /\(has no name\): \(\) +\d{3}x\d{3}\+/.test(await windows()),
   };
 }

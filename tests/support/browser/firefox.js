@@ -109,8 +109,10 @@ function desktopOf(display) {
     extensionUrl: EXTENSION_URL,
     hasPopup: async () => (await panels()).some(({ width, height }) => width > 300 && height > 80),
     notifications: () => shown("Alert"),
-    /** Where to click on a notification, from its bottom left corner. It has no buttons. */
-    notificationParts: { body: [150, -30] },
+    /** Where to click on a notification, from its bottom left corner. It has no buttons, and its body reviews. */
+    notificationParts: { review: [150, -30], body: [150, -30] },
+    /** Extensions come last in a menu. */
+    ourMenuKeys: ["End", "Return"],
     hasMenu: async () => (await panels()).some(({ height }) => height > 100),
   };
 }

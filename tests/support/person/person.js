@@ -165,6 +165,11 @@ export class Person {
     await until(() => this.#desktop.hasMenu(), { what: "the menu" });
   }
 
+  /** Chooses Lendtab's entry in the open menu, and then presses `keys` if that is a submenu. */
+  chooseInMenu(...keys) {
+    return this.press("--delay", 200, ...this.#desktop.ourMenuKeys, ...keys);
+  }
+
   /** Saves an image of the whole screen. */
   screenshot(file) {
     return this.#display.run("import", "-window", "root", file);
