@@ -50,7 +50,8 @@ test("a session's own page is in front from its first script, whatever its windo
 
 test("a borrowed page and its frame come to the front, and are hidden again when returned", async () => {
   const tab = await backgroundTab(withFrame());
-  const agent = await rig.session();
+  const agent = await rig.session(server.page("Own"));
+  await untilCovered(agent);
   await agent.borrow(tab.id);
   await untilCovered(agent);
   for (const name of ["page", "frame"]) await server.reported(name, SHOWN);

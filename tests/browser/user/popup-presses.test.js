@@ -84,9 +84,10 @@ for (const way of ["click", "key"]) {
     const { tab, agent } = await scene();
     // Chrome closes the popup when the tab in front leaves, so that is the second.
     const other = await person.openTab(server.page("<title>Bank</title>"));
+    const rival = await rig.session();
     const first = agent.start("tab", "borrow", tab.id);
     await person.review();
-    const second = (await rig.session()).start("tab", "borrow", other.id);
+    const second = rival.start("tab", "borrow", other.id);
     await reads(person, "1 more waiting");
     const allowAt = await allowButton();
     const press = way === "key" ? ["key", "alt+y"] : ["mousemove", ...allowAt, "click", 1];

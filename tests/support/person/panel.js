@@ -1,5 +1,6 @@
 // The person at the popup and the side panel, by keyboard alone.
 
+import { isFirefox } from "../browser/browser.js";
 import { until } from "../until.js";
 
 /** Waits until the text of whatever has the keyboard holds every part, and returns it. */
@@ -43,7 +44,7 @@ export async function openSidePanel(person, sign) {
   const turnTo = (...parts) =>
     until(async () => {
       // An empty part of the panel's header.
-      await person.click(420, 152);
+      await person.click(...(isFirefox ? [6, 156] : [420, 152]));
       const text = await person.copyAll();
       return text.includes("Message to") && reads(person, ...parts);
     });
