@@ -109,8 +109,8 @@ test("a request that arrives while the person types in the popup leaves them the
   const { tab, agent } = await scene();
   await person.openPopup();
   await reads(person, agent.id);
-  // Backwards through the header and the footer, to the profile's label.
-  await person.press(...Array(5).fill("shift+Tab"));
+  // Past the session's four controls and the two of first run, to the profile's label.
+  await person.press(...Array(7).fill("Tab"));
   const call = agent.start("tab", "borrow", tab.id, "--timeout", "6s");
   const label = "Lee at 12 High Street y y y";
   await person.type(label, { delayMs: 250 });
