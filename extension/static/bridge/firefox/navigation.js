@@ -16,6 +16,8 @@
  * @property {Navigation} [commit] Held back, since no start led to it and it may be an error page's.
  * @property {Navigation} [failure] Why the frame has no page.
  * @property {number} [status] Of the latest answer.
+ * @property {boolean} [owesAbort] It has gone on in another process, and the first has yet to say that it stopped.
+ * @property {boolean} [isWaking] A discarded tab commits and completes an empty page before it starts to load.
  * @property {string} [errorDocument]
  * @property {boolean} [keepsOldPage]
  * @property {ReturnType<typeof setTimeout>} [timer]
@@ -92,7 +94,11 @@ const NAVIGATION_STEPS = {
       frame.abort = undefined;
       return;
     }
+    // To the worker, a second start would be a load that has had no answer.
+    frame.owesAbort = frame.status !== undefined && frame.addresses?.includes(details.url);
+    if (frame.owesAbort) return;
     const replaced = frame.abort;
+    frame.status = frame.isWaking = undefined;
     Object.assign(frame, { addresses: [details.url], abort: undefined, commit: undefined });
     emitNavigation("NavigationStarted", details);
     if (replaced) emitNavigation("NavigationFailed", { ...replaced, error: ABORTED });
@@ -100,6 +106,7 @@ const NAVIGATION_STEPS = {
 
   NavigationCommitted(frame, details) {
     if (frame.addresses) return passCommit(frame, details);
+    if (frame.isWaking) return;
     if (frame.failure?.url === details.url && !frame.keepsOldPage) frame.errorDocument = details.documentId;
     if (frame.errorDocument !== details.documentId) hold(frame, { commit: details });
   },
@@ -127,6 +134,10 @@ const NAVIGATION_STEPS = {
 
   NavigationFailed(frame, details) {
     const error = errorCode(details.error ?? "");
+    if (error === ABORTED && frame.owesAbort) {
+      frame.owesAbort = false;
+      if (!frame.addresses) return;
+    }
     if (error === ABORTED && frame.addresses) return hold(frame, { abort: details });
     if (frame.addresses) return passFailure(frame, { ...details, error }, /BLOCKED_BY_CLIENT/.test(error));
     // Firefox finds out that an answer is empty only after it has made a page of it.
@@ -169,7 +180,8 @@ globalThis.ownNavigation = {
 
   async onStopped(tabId) {
     const frame = progressOf({ tabId, frameId: 0 });
-    const { abort } = frame;
+    const { abort, isWaking } = frame;
+    if (isWaking) return;
     if (abort) {
       await new Promise((resolve) => setTimeout(resolve, SUCCESSOR_WAIT_MS));
       const tab = await chrome.tabs.get(tabId).catch(() => null);
@@ -199,8 +211,10 @@ bridge.ownHistory = {
    * @param {number} tabId
    * @param {{ bypassCache: boolean }} options
    */
-  reload(tabId, options) {
-    const { failure, keepsOldPage } = progressOf({ tabId, frameId: 0 });
+  async reload(tabId, options) {
+    const frame = progressOf({ tabId, frameId: 0 });
+    const { failure, keepsOldPage } = frame;
+    frame.isWaking = (await chrome.tabs.get(tabId)).discarded;
     return keepsOldPage
       ? chrome.tabs.update(tabId, { url: failure?.url })
       : chrome.tabs.reload(tabId, options);
