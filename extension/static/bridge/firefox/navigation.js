@@ -161,6 +161,22 @@ function navigatingFrame({ tabId, frameId }) {
 }
 
 /**
+ * Firefox may never end a navigation whose answer says that it has no content, and leaves the spinner turning.
+ * @param {Navigation} request It has ended.
+ */
+function endWithoutContent({ tabId, frameId, url }) {
+  const frame = navigatingFrame({ tabId, frameId });
+  const addresses = frame?.addresses;
+  if (frame?.status !== 204 && frame?.status !== 205) return;
+  setTimeout(() => {
+    if (frame.addresses !== addresses) return;
+    frame.abort ??= { tabId, frameId, url };
+    releaseHeld(frame);
+    ownNavigation?.onStopped(tabId);
+  }, HOLDING_MS);
+}
+
+/**
  * Brings back a page that only counted as gone.
  * @param {number} tabId
  */

@@ -165,6 +165,7 @@ globalThis.ownRequestListeners = (passOn) => {
         : "RequestEnded",
       { ...details, error },
     );
+    if (type === "main_frame") endWithoutContent(details);
     const frame = type === "sub_frame" && error === "NS_BINDING_ABORTED" && navigatingFrame(details);
     if (frame && frame.abort?.url === details.url) releaseHeld(frame);
   }
