@@ -235,6 +235,8 @@ async function occasionalFields({ step, add }, agent, { person, server }) {
   await step("observe !page_not_scriptable", agent, "observe");
 
   await person.openTab(server.url("/next"));
+  // Firefox has opened its list of downloads, and shows no popup beside that.
+  await person.press("Escape");
   const inbox = agent.start("inbox", "--wait", "--timeout", "60s");
   await inPopup(person, agent.id, "alt+o");
   await add("inbox with an offer", inbox);
