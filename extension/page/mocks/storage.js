@@ -49,7 +49,10 @@ function deleteDatabase(name) {
 /** Those of the private file system, and the storage buckets. */
 async function removeStoredFiles() {
   const root = /** @type {any} */ (await navigator.storage?.getDirectory());
-  const names = root ? await Array.fromAsync(root.keys()) : [];
+  const names = [];
+  // From the probe's world, Firefox does not show that this can be iterated.
+  const keys = root?.keys();
+  for (let step = await keys?.next(); step && !step.done; step = await keys.next()) names.push(step.value);
   await Promise.all(names.map((name) => root.removeEntry(name, { recursive: true })));
   const buckets = /** @type {any} */ (navigator).storageBuckets;
   /** @type {string[]} */

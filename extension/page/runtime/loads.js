@@ -55,7 +55,9 @@ function noteUnseenLoad(entry) {
     startTime,
     contentType = "",
   } = entry;
-  const isFromWorker = workerStart > 0 && nextHopProtocol === "";
+  // A browser that has no `deliveryType` names a protocol for a worker's own answer too.
+  const isFromWorker =
+    workerStart > 0 && (nextHopProtocol === "" || (!("deliveryType" in entry) && entry.transferSize === 0));
   const isInsecure = isHttpsPage && name.startsWith("http:") && responseStatus === 0;
   if (!(isFromWorker || isInsecure) || untoldLoads.length >= MAX_UNTOLD_LOADS) return;
   // A frame tells of its own document.
@@ -99,6 +101,24 @@ function noteBlockedFrames() {
   }
 }
 
+/** In some browsers, a blocked script or style sheet has no timing either. */
+function noteBlockedCode() {
+  const scripts = 'script[src^="http:"]:is(:not([type]), [type=module], [type$=javascript]):not([nomodule])';
+  const elements = Document.prototype.querySelectorAll.call(
+    document,
+    `${scripts}, link[rel=stylesheet][href^="http:"]:not([disabled])`,
+  );
+  for (const { src, href: url = src } of /** @type {Iterable<any>} */ (elements)) {
+    if (performance.getEntriesByName(url).length > 0 || !isNewlyBlocked(url)) continue;
+    untoldLoads.push({
+      url: url.slice(0, MAX_LOAD_URL_CHARS),
+      resource_type: src ? "script" : "stylesheet",
+      started: Math.round(performance.timeOrigin),
+      duration: 0,
+    });
+  }
+}
+
 const unseenLoadObserver = new PerformanceObserver((list) => {
   noteUnseenLoads(list.getEntries());
   if (untoldLoads.length > 0) tellOfLoads();
@@ -117,6 +137,7 @@ export function hasUnsentLoads() {
 export function takeLoads() {
   noteUnseenLoads(unseenLoadObserver.takeRecords());
   if (isHttpsPage) noteBlockedFrames();
+  if (isHttpsPage && document.readyState === "complete") noteBlockedCode();
   const taken = untoldLoads;
   untoldLoads = [];
   return taken;

@@ -66,7 +66,8 @@ export function hookConsole() {
       firstMatch(OUR_SOURCE, url) || (firstMatch(/ line \d+ > /, url) && stackOf(error).length > 0);
     const place = isMisplaced ? {} : { url, line, column };
     const from_worker = !error && message === lastWorkerError;
-    logMessage("exception", "error", error ? ["Uncaught", error] : [message], error, {
+    const words = from_worker && !firstMatch(/^Uncaught/, message) ? `Uncaught ${message}` : message;
+    logMessage("exception", "error", error ? ["Uncaught", error] : [words], error, {
       ...place,
       from_worker,
     });

@@ -26,9 +26,10 @@ const waitingDocuments = new Map();
 bridge.ownRules = {
   /** @param {{ removeRuleIds: number[], addRules: any[] }} change */
   async updateSessionRules({ removeRuleIds, addRules }) {
-    await marksRead;
+    await Promise.all([marksRead, offlineRulesRead]);
     for (const id of removeRuleIds) marks.delete(id);
-    const declarative = addRules.flatMap(({ action: { responseHeaders, ...action }, ...rule }) => {
+    const others = keepOfflineRules(removeRuleIds, addRules);
+    const declarative = others.flatMap(({ action: { responseHeaders, ...action }, ...rule }) => {
       if (responseHeaders)
         marks.set(rule.id, { timing: responseHeaders[0].value, condition: rule.condition });
       return responseHeaders && !action.requestHeaders ? [] : [{ ...rule, action }];
@@ -38,9 +39,9 @@ bridge.ownRules = {
   },
 
   async getSessionRules() {
-    await marksRead;
+    await Promise.all([marksRead, offlineRulesRead]);
     const ids = (await chrome.declarativeNetRequest.getSessionRules()).map((it) => it.id);
-    return [...new Set([...ids, ...marks.keys()])].map((id) => ({ id }));
+    return [...new Set([...ids, ...marks.keys(), ...offlineRules.keys()])].map((id) => ({ id }));
   },
 };
 
