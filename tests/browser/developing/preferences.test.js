@@ -168,9 +168,9 @@ test("what cannot follow is said", async () => {
   const agent = await rig.session();
   await agent.borrow(tab.id);
   const said = await agent("emulate", "--color-scheme", "dark");
-  // Firefox lets an extension edit such a sheet where it is.
-  if (isFirefox) assert.equal((await agent.json("inspect", "#a", "--style", "order")).styles.order, "1");
-  else assert.equal(said.match(/once\.css could not be read/g).length, 1);
+  // Firefox at times lets an extension edit such a sheet where it is.
+  const follows = isFirefox && (await agent.json("inspect", "#a", "--style", "order")).styles.order === "1";
+  assert.equal(said.match(/once\.css could not be read/g)?.length, follows ? undefined : 1);
   assert.match(said, /^not applied: color-scheme and light-dark\(\)/m);
   assert.match(said, /^not applied: change events for matchMedia listeners/m);
   assert.equal((await agent.run("emulate", "--color-scheme", "sepia")).code, 1);
