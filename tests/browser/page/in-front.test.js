@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig, until, isFirefox } from "../../support/index.js";
+import { eventually, isFirefox, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person } = rig;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
-import { countColour, eventually, measure, pixel, startRig, until, needs } from "../../support/index.js";
+import { countColour, eventually, measure, needs, pixel, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { server, person, witness, bsk } = rig;
@@ -51,24 +51,28 @@ async function allowLive(call, ...otherKeys) {
   await person.allow(call);
 }
 
-test("one key keeps a tab live: covered, minimised, across sites and a worker restart", needs("tab capture"), async () => {
-  const agent = await rig.session(server.page(PAGE));
-  await toggleInPopup(agent, true);
-  await person.cover();
-  await assertFresh(agent, "#ff0000");
-  await minimise(agent.windowId);
-  await assertFresh(agent, "#00ff00");
-  await assertFresh(agent, "#0000ff");
-  await agent("navigate", server.otherSite(server.page(PAGE)));
-  await bsk.fails("worker_panicked", "crash-worker");
-  await assertFresh(agent, "#ffff00");
-  assert.equal((await agent.json("evaluate", "0")).liveness, "live");
+test(
+  "one key keeps a tab live: covered, minimised, across sites and a worker restart",
+  needs("tab capture"),
+  async () => {
+    const agent = await rig.session(server.page(PAGE));
+    await toggleInPopup(agent, true);
+    await person.cover();
+    await assertFresh(agent, "#ff0000");
+    await minimise(agent.windowId);
+    await assertFresh(agent, "#00ff00");
+    await assertFresh(agent, "#0000ff");
+    await agent("navigate", server.otherSite(server.page(PAGE)));
+    await bsk.fails("worker_panicked", "crash-worker");
+    await assertFresh(agent, "#ffff00");
+    assert.equal((await agent.json("evaluate", "0")).liveness, "live");
 
-  await toggleInPopup(agent, false);
-  await minimise(agent.windowId);
-  await until(async () => (await agent.json("observe")).rung === 2);
-  await agent.fails("window_hidden", "screenshot", "--exact");
-});
+    await toggleInPopup(agent, false);
+    await minimise(agent.windowId);
+    await until(async () => (await agent.json("observe")).rung === 2);
+    await agent.fails("window_hidden", "screenshot", "--exact");
+  },
+);
 
 test("a tab is lent live, and the stream ends with the loan", needs("tab capture"), async () => {
   const watched = `${PAGE}<script>document.onvisibilitychange = () => report("hidden", document.hidden)</script>`;
