@@ -57,7 +57,7 @@ function noteUnseenLoad(entry) {
   } = entry;
   // A browser that has no `deliveryType` names a protocol for a worker's own answer too.
   const isFromWorker =
-    workerStart > 0 && (nextHopProtocol === "" || (!("deliveryType" in entry) && entry.transferSize === 0));
+    workerStart > 0 && (nextHopProtocol === "" || (entry.transferSize === 0 && !("deliveryType" in entry)));
   const isInsecure = isHttpsPage && name.startsWith("http:") && responseStatus === 0;
   if (!(isFromWorker || isInsecure) || untoldLoads.length >= MAX_UNTOLD_LOADS) return;
   // A frame tells of its own document.
