@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
+import { attachment } from "../../support/files.js";
 import { eventually, keepTyping, startRig } from "../../support/index.js";
 
 const rig = await startRig({ kind: "firefox", guests: true });
@@ -44,6 +45,16 @@ test("a whole session costs a typing person no key, and leaves nothing behind", 
   await bsk("session", "stop", agent.id);
   await rig.stopTyping();
   assert.deepEqual([await strip(), await witness.tabGroups.query({}), await windowCount()], [before, [], 1]);
+});
+
+test("a download costs a typing person no key", async () => {
+  const file = server.route("/beds", (_, response) => response.writeHead(200, attachment("beds.csv")).end("1,2"));
+  const page = server.page(`<a href="${file}">Sent</a> <a download="made.csv" href="data:text/csv,3">Made</a>`);
+  rig.typist = await keepTyping(rig);
+  const agent = await rig.session(page);
+  for (const name of ["Sent", "Made", "Sent"]) await agent("download", "--by-text", name, "--out", "files/", "--overwrite");
+  await agent("wait-ms", "3s");
+  await rig.stopTyping();
 });
 
 test("what needs a window is refused while the person types, and changes nothing", async () => {
