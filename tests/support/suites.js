@@ -22,7 +22,10 @@ const listed = rows.map(([, file]) => file);
 const present = suitesIn(".");
 const errors = [
   ...lines
-    .filter((_, at) => ![2, 3].includes(rows[at].length) || !MARKS.includes(rows[at][2]) || !RUNS.includes(rows[at][0]))
+    .filter(
+      (_, at) =>
+        ![2, 3].includes(rows[at].length) || !MARKS.includes(rows[at][2]) || !RUNS.includes(rows[at][0]),
+    )
     .map((line) => `"${line}" is not a run and a file`),
   ...present.filter((file) => !listed.includes(file)).map((file) => `${file} is not listed`),
   ...listed.filter((file) => !present.includes(file)).map((file) => `${file} does not exist`),

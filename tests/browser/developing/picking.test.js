@@ -140,9 +140,12 @@ test("a page's own events are no pick, and Escape gives the page back", async ()
   );
   await person.type("Nothing yet");
   // The note's page may still be starting.
-  await until(async () => (await noteWindows()).length === 0 || void (await person.press("Return", "Escape")), {
-    every: 1000,
-  });
+  await until(
+    async () => (await noteWindows()).length === 0 || void (await person.press("Return", "Escape")),
+    {
+      every: 1000,
+    },
+  );
   await until(async () => void (await person.click(...place)) || server.reports("saved").length > 0, {
     every: 300,
   });

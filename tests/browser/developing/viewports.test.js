@@ -2,7 +2,15 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, keepTyping, measure, reloadExtension, startRig, until, isFirefox } from "../../support/index.js";
+import {
+  eventually,
+  isFirefox,
+  keepTyping,
+  measure,
+  reloadExtension,
+  startRig,
+  until,
+} from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { bsk, person, server, witness } = rig;

@@ -5,7 +5,7 @@ import { appendFile, readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { attachment, systemWindows } from "../../support/files.js";
-import { eventually, reloadExtension, startRig, until, needs } from "../../support/index.js";
+import { eventually, needs, reloadExtension, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { bsk, server } = rig;
@@ -40,7 +40,10 @@ test("two lent tabs that close with the Agent Window both come back, once", asyn
   await agent.borrow(notes.id);
   await witness.windows.remove(agent.windowId);
   const everyTab = async () => (await witness.tabs.query({})).map((tab) => [tab.windowId, tab.url]);
-  await eventually(everyTab, ["about:blank", MAIL, notes.url].map((url) => [person.windowId, url]));
+  await eventually(
+    everyTab,
+    ["about:blank", MAIL, notes.url].map((url) => [person.windowId, url]),
+  );
 });
 
 test("half of a split view goes back into its split", needs("split views"), async () => {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import test from "node:test";
 import { attachment } from "../../support/files.js";
-import { SettingsPage, startRig, until, isFirefox } from "../../support/index.js";
+import { isFirefox, SettingsPage, startRig, until } from "../../support/index.js";
 import { inPopup, reads } from "../../support/person/panel.js";
 
 const rig = await startRig();

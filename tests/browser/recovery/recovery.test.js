@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { EXTENSION_ID, startRig, until, isFirefox } from "../../support/index.js";
 import { openScript } from "../../support/browser/extension.js";
+import { EXTENSION_ID, isFirefox, startRig, until } from "../../support/index.js";
 import { isRunning } from "../../support/system/processes.js";
 
 const rig = await startRig();

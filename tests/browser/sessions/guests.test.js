@@ -48,11 +48,16 @@ test("a whole session costs a typing person no key, and leaves nothing behind", 
 });
 
 test("a download costs a typing person no key", async () => {
-  const file = server.route("/beds", (_, response) => response.writeHead(200, attachment("beds.csv")).end("1,2"));
-  const page = server.page(`<a href="${file}">Sent</a> <a download="made.csv" href="data:text/csv,3">Made</a>`);
+  const file = server.route("/beds", (_, response) =>
+    response.writeHead(200, attachment("beds.csv")).end("1,2"),
+  );
+  const page = server.page(
+    `<a href="${file}">Sent</a> <a download="made.csv" href="data:text/csv,3">Made</a>`,
+  );
   rig.typist = await keepTyping(rig);
   const agent = await rig.session(page);
-  for (const name of ["Sent", "Made", "Sent"]) await agent("download", "--by-text", name, "--out", "files/", "--overwrite");
+  for (const name of ["Sent", "Made", "Sent"])
+    await agent("download", "--by-text", name, "--out", "files/", "--overwrite");
   await agent("wait-ms", "3s");
   await rig.stopTyping();
 });

@@ -45,7 +45,12 @@ for (const [from, to] of [
     await pupil("replay", `${from}.json`);
     await server.reported("saved", saved);
     assert.equal(server.reports("agreed").length, 1);
-    const agents = server.requests.filter(({ url }) => ORDER.endsWith(url)).map((it) => it.headers["user-agent"]);
-    assert.deepEqual(agents.map((it) => it.includes("Firefox")), [to === "Firefox"]);
+    const agents = server.requests
+      .filter(({ url }) => ORDER.endsWith(url))
+      .map((it) => it.headers["user-agent"]);
+    assert.deepEqual(
+      agents.map((it) => it.includes("Firefox")),
+      [to === "Firefox"],
+    );
   });
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { EXTENSION_ID, eventually, hasColour, startRig, until, needs } from "../../support/index.js";
+import { EXTENSION_ID, eventually, hasColour, needs, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ preferences: { extensions: { pinned_extensions: [EXTENSION_ID] } } });
 const { bsk, person, server, witness } = rig;

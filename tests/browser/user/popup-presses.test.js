@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
-import { eventually, findColour, startRig, until, isFirefox } from "../../support/index.js";
+import { eventually, findColour, isFirefox, startRig, until } from "../../support/index.js";
 import { reads } from "../../support/person/panel.js";
 
 const rig = await startRig();

@@ -43,9 +43,16 @@ export class Person {
 
   /** Opens a page in a private window, which the witness cannot see. Firefox lets it open none either. */
   async openPrivateWindow(url) {
-    if (await this.#witness.windows.create({ url, incognito: true }).then(() => true, () => false)) return;
+    if (
+      await this.#witness.windows.create({ url, incognito: true }).then(
+        () => true,
+        () => false,
+      )
+    )
+      return;
     await this.press("ctrl+shift+p");
-    const isShown = async (part) => (await this.#display.run("xdotool", "getactivewindow", "getwindowname")).includes(part);
+    const isShown = async (part) =>
+      (await this.#display.run("xdotool", "getactivewindow", "getwindowname")).includes(part);
     await until(() => isShown("Private Browsing"));
     await until(async () => {
       await this.press("ctrl+l");
