@@ -1,5 +1,7 @@
 // What the extension's classic scripts share through the global scope.
 
+// biome-ignore-all lint/suspicious/noExplicitAny: the types of `chrome` do not describe Firefox's events
+
 /** The exports of the wasm crate. Calling it instantiates the module. */
 interface Bindings {
   (source: { module_or_path: string }): Promise<unknown>;
