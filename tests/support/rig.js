@@ -171,7 +171,7 @@ class Rig {
  *
  * Options: `browser: false` starts none; `covered: true` (or BSK_COVERED=1) keeps the person's window over
  * the whole screen; `preferences` go into Chromium's profile, `flags` to Chromium, and `prefs` into Firefox's;
- * `guests: true` (or BSK_GUESTS=1) leaves "Open Agent Windows at once" off in Firefox, as it is for a new user;
+ * `guests: true` (or BSK_GUESTS=1) leaves "Open windows and downloads at once" off in Firefox, as it is for a new user;
  * `reset: false` keeps sessions and tabs between tests.
  */
 export async function startRig({ reset = true, ...options } = {}) {

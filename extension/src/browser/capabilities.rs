@@ -20,6 +20,8 @@ pub struct Capabilities {
     pub hidden_pictures: bool,
     /// Opening a window without giving it the keyboard.
     pub quiet_windows: bool,
+    /// The same for the list that shows when a page starts a download.
+    pub quiet_downloads: bool,
     pub notification_buttons: bool,
 }
 
@@ -38,6 +40,7 @@ impl Capabilities {
             side_panel: has("sidePanel.open") || has("sidebarAction.open"),
             hidden_pictures: has("tabs.captureTab"),
             quiet_windows: !is_firefox(),
+            quiet_downloads: !is_firefox(),
             notification_buttons: !is_firefox(),
         }
     }

@@ -6,6 +6,7 @@ use lendtab_core::session::registry::Session;
 use lendtab_core::user::feed::remark;
 use lendtab_protocol::{Result, TabId, WindowId};
 
+use super::settings;
 use crate::browser::capabilities::Capabilities;
 use crate::browser::error::BrowserResult;
 use crate::browser::windows::{self, Window, WindowState};
@@ -113,6 +114,11 @@ pub async fn show_tab(tab: TabId) -> Result<()> {
         tabs::activate(tab).await?;
     }
     Ok(())
+}
+
+/// Whether the browser may take the keyboard for a moment: the person is idle, or has accepted that.
+pub async fn may_interrupt() -> bool {
+    settings::read(|settings| settings.opens_at_once) || surfaces::person_is_idle().await
 }
 
 /// Opens a window, and gives focus back if the browser is one that takes it.

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
-import { SettingsPage, startRig, until } from "../../support/index.js";
+import { SettingsPage, startRig, until, needs } from "../../support/index.js";
 import { inPopup, resumeAll } from "../../support/person/panel.js";
 
 const rig = await startRig({ covered: true });
@@ -10,6 +10,9 @@ const { server, person } = rig;
 server.mount("/packages/", path.join(import.meta.dirname, "../developing/packages/node_modules"));
 const POLYFILL = `<script src="/packages/@mcp-b/webmcp-polyfill/dist/index.iife.js"></script>`;
 const OLD_POLYFILL = `<script src="/packages/webmcp-polyfill-2/dist/index.iife.js"></script>`;
+
+/** WebMCP wants this header, which Chrome takes for granted. */
+const page = (html) => server.page(html, { headers: { "origin-agent-cluster": "?1" } });
 
 const TOOLS = `<h1>Garden</h1><ul></ul><script>
   const offer = (name, description, execute, more) => (document.modelContext ?? navigator.modelContext)
@@ -31,7 +34,7 @@ server.page("<h1>Elsewhere</h1>", { path: "/elsewhere" });
 const KALE = ["add_plant", "--input", '{"plant":"Kale"}'];
 
 async function listsAndCalls(agent, html) {
-  const url = server.page(html);
+  const url = page(html);
   const said = [await agent("navigate", url)];
   await until(async () => said.push(await agent("observe")) && said.join().includes("page-tool list"));
   said.push(await agent("reload"), await agent("observe"));
@@ -58,7 +61,7 @@ async function listsAndCalls(agent, html) {
 }
 
 async function callsForms(agent, html) {
-  await agent("navigate", server.page(html));
+  await agent("navigate", page(html));
   assert.equal((await agent.json("page-tool", "call", "finish", "--input", '{"note":"a"}')).value, "sent");
   assert.match(
     await agent("page-tool", "call", "draft", "--input", '{"text":"Dear"}'),
@@ -80,7 +83,7 @@ test("so are those of a polyfill that lives on navigator", async () => {
 test("a call that cannot be made does nothing, and one that never answers is unknown", async () => {
   const agent = await rig.session(server.page("<p>Plain"));
   assert.equal(await agent("page-tool", "list"), "the page offers no tools");
-  await agent("navigate", server.page(POLYFILL + TOOLS));
+  await agent("navigate", page(POLYFILL + TOOLS));
   for (const [reason, ...args] of [
     ["page_tool_not_found", "water"],
     ["invalid_argument", "add_plant"],
@@ -96,7 +99,7 @@ test("a call that cannot be made does nothing, and one that never answers is unk
 });
 
 test("a call passes --once, --confirm, “Ask before paying”, a loan's terms and a pause", async (t) => {
-  const url = server.page(POLYFILL + TOOLS + FORMS);
+  const url = page(POLYFILL + TOOLS + FORMS);
   const agent = await rig.session(url);
   await agent("page-tool", "call", ...KALE, "--once", "kale");
   assert.match(await agent("page-tool", "call", ...KALE, "--once", "kale"), /not repeated/);
@@ -128,7 +131,7 @@ test("a call passes --once, --confirm, “Ask before paying”, a loan's terms a
   assert.deepEqual(server.reports("ran"), ["add_plant", "placeOrder"]);
 });
 
-test("the browser's own tools are listed and called too", async () => {
+test("the browser's own tools are listed and called too", needs("WebMCP"), async () => {
   const browser = await rig.addBrowser({ flags: ["--enable-features=WebMCPTesting"] });
   const agent = await rig.session(undefined, "--browser", browser.id);
   await listsAndCalls(agent, TOOLS);

@@ -1,11 +1,14 @@
 // Firefox gives each new window the keyboard. So while the person is at work, a session's tabs wait in their window.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import test from "node:test";
 import { attachment } from "../../support/files.js";
 import { eventually, keepTyping, startRig } from "../../support/index.js";
 
-const rig = await startRig({ kind: "firefox", guests: true });
+// Unlike other rigs, this one has the list of downloads open by itself, as it does for a new user.
+const prefs = { "browser.download.alwaysOpenPanel": true, "browser.download.panel.shown": false };
+const rig = await startRig({ kind: "firefox", guests: true, prefs });
 const { bsk, person, server, witness } = rig;
 
 const FORM = server.page(`<title>Form</title><input aria-label="Name">
@@ -47,19 +50,16 @@ test("a whole session costs a typing person no key, and leaves nothing behind", 
   assert.deepEqual([await strip(), await witness.tabGroups.query({}), await windowCount()], [before, [], 1]);
 });
 
-test("a download costs a typing person no key", async () => {
-  const file = server.route("/beds", (_, response) =>
-    response.writeHead(200, attachment("beds.csv")).end("1,2"),
-  );
-  const page = server.page(
-    `<a href="${file}">Sent</a> <a download="made.csv" href="data:text/csv,3">Made</a>`,
-  );
+test("a download by address costs a typing person no key, and one by a click is refused", async () => {
+  const file = server.route("/beds", (_, response) => response.writeHead(200, attachment("beds.csv")).end("1,2"));
   rig.typist = await keepTyping(rig);
-  const agent = await rig.session(page);
-  for (const name of ["Sent", "Made", "Sent"])
-    await agent("download", "--by-text", name, "--out", "files/", "--overwrite");
-  await agent("wait-ms", "3s");
+  const agent = await rig.session(server.page(`<a href="${file}">Export</a>`));
+  const { data, hint } = await agent.fails("person_at_work", "download", "a", "--out", "beds.csv");
+  assert.deepEqual([data.effect_state, server.requests.filter(({ url }) => url === "/beds")], ["none", []]);
+  assert.match(hint, /download --url/);
+  assert.equal(await readFile(await agent("download", "--url", file, "--out", "beds.csv"), "utf8"), "1,2");
   await rig.stopTyping();
+  assert.equal(await person.seesPopup(), false);
 });
 
 test("what needs a window is refused while the person types, and changes nothing", async () => {

@@ -5,8 +5,9 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import test from "node:test";
+import { untilHidden } from "../../support/agent/plain-agent.js";
 import { stdioClient } from "../../support/agent/mcp.js";
-import { eventually, pixel, startRig } from "../../support/index.js";
+import { eventually, pixel, startRig, isFirefox } from "../../support/index.js";
 
 const rig = await startRig({ covered: false });
 const { person, server } = rig;
@@ -114,7 +115,7 @@ test("--evidence saves a bundle for each failure, and the failure stays what it 
 test("a covered page is redrawn with no change of focus, and what cannot be captured is marked as missing", async (t) => {
   const agent = await rig.session(shop);
   await person.cover();
-  await eventually(async () => (await agent.json("observe")).rung, 2);
+  await untilHidden(rig, agent);
   const focused = await person.focusedWindow();
   mkdirSync(at("covered"));
   const mcp = await stdioClient(rig, t);
@@ -122,7 +123,7 @@ test("a covered page is redrawn with no change of focus, and what cannot be capt
   assert.match(said, /verdict=unchecked/);
   assert.deepEqual(json("covered/manifest.json").missing, []);
   assert.equal(await pixel(at("covered/screenshot.png"), 300, 300), "#00ff00");
-  assert.match(text("covered/report.html"), /<figcaption>[^<]*redrawn/);
+  assert.equal(/<figcaption>[^<]*redrawn/.test(text("covered/report.html")), !isFirefox);
   assert.equal(await person.focusedWindow(), focused);
 
   await agent("session", "stop");

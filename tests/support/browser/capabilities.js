@@ -8,6 +8,8 @@ const FIREFOX_LACKS = {
   "notification buttons": "buttons on notifications",
   "split views": "a way for an extension to make a split view",
   prerendering: "prerendering",
+  "Chrome's list of dangerous files": "a rule that holds a file back for its name alone",
+  WebMCP: "WebMCP of its own",
   redrawing: "redrawing, which its true pictures of hidden tabs replace",
   "reloading from disk": "reloading from disk, as it runs a copy of the XPI",
   "tab capture": "tab capture, for keeping a tab live",

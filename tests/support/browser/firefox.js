@@ -27,6 +27,8 @@ const PREFS = {
   "browser.shell.checkDefaultBrowser": false,
   "browser.startup.homepage_override.mstone": "ignore",
   "browser.startup.page": 0,
+  "browser.download.alwaysOpenPanel": false,
+  "browser.download.panel.shown": true,
   "browser.newtabpage.enabled": false,
   "browser.newtab.preload": false,
   "browser.sessionstore.resume_from_crash": false,

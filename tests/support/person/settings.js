@@ -40,7 +40,7 @@ export class SettingsPage {
   }
 
   async #reach(control) {
-    const hasAtOnce = (await this.open()).includes("Open Agent Windows at once");
+    const hasAtOnce = (await this.open()).includes("Open windows and downloads at once");
     const controls = CONTROLS.filter((it) => it !== "at once" || hasAtOnce);
     await this.#person.press(...Array(controls.indexOf(control) + 1).fill("Tab"));
   }

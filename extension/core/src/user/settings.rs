@@ -27,9 +27,9 @@ pub struct Settings {
     /// One Agent Window for all sessions, with a tab group each.
     #[serde(default)]
     pub shared_window: bool,
-    /// A window may open while the person is at work, in a browser where it takes the keyboard for a moment.
+    /// Windows and downloads need not wait for an idle person, in a browser where they take the keyboard.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub windows_at_once: bool,
+    pub opens_at_once: bool,
     pub site_rules: BTreeMap<Site, Rule>,
     /// Ask before an agent uses a site that is neither in `allowed_sites` nor on this machine.
     #[serde(default)]
@@ -78,7 +78,7 @@ pub enum Change {
     ConfirmRisky(bool),
     Label(String),
     SharedWindow(bool),
-    WindowsAtOnce(bool),
+    OpensAtOnce(bool),
     SiteRule(Site, Option<Rule>),
     AskUnlisted(bool),
     AllowSite(Site, bool),
@@ -97,7 +97,7 @@ impl Default for Settings {
             confirm_risky: false,
             label: String::new(),
             shared_window: false,
-            windows_at_once: false,
+            opens_at_once: false,
             site_rules: BTreeMap::new(),
             ask_unlisted: false,
             allowed_sites: BTreeSet::new(),
@@ -161,7 +161,7 @@ impl Settings {
             Change::Scripts(on) => self.scripts = on,
             Change::ConfirmRisky(on) => self.confirm_risky = on,
             Change::SharedWindow(on) => self.shared_window = on,
-            Change::WindowsAtOnce(on) => self.windows_at_once = on,
+            Change::OpensAtOnce(on) => self.opens_at_once = on,
             Change::Label(label) => self.label = tidy_label(&label),
             Change::SiteRule(site, Some(rule)) => _ = self.site_rules.insert(site, rule),
             Change::SiteRule(site, None) => _ = self.site_rules.remove(&site),

@@ -14,12 +14,14 @@ use wasm_bindgen_futures::spawn_local;
 use super::transfers::{Open, Stage};
 use crate::access::asking;
 use crate::act::action::Action;
+use crate::browser::capabilities::Capabilities;
 use crate::browser::{downloads, tabs};
 use crate::page::{navigation, probe};
 use crate::runtime::clock::{self, uninterrupted};
 use crate::session::download_tracking;
 use crate::state::handles::OnTab;
 use crate::state::registry;
+use crate::user::focus;
 
 /// How long a page with no request open has to start a download, unless the command sets its own timeout.
 const QUIET_TIMEOUT_MS: u64 = 5000;
@@ -106,7 +108,24 @@ async fn discard(id: i32) {
     downloads::discard(id).await;
 }
 
+/// Firefox shows its list of downloads in the window that has the keyboard, and gives the keyboard to the list.
+async fn check_costs_no_key(tab: &OnTab) -> Result<()> {
+    let is_free = Capabilities::get().quiet_downloads
+        || tab.call().scope.foreground.is_some()
+        || focus::focused_window().await.is_none()
+        || focus::may_interrupt().await;
+    if is_free {
+        return Ok(());
+    }
+    let message = "the browser's list of downloads would take the keyboard from the person";
+    Err(Error::new(Reason::PersonAtWork, message).with_hint(
+        "Use `bsk download --url URL`, which opens no list. Or try again when the person has been idle for 15 s, \
+         or repeat with --foreground \"REASON\".",
+    ))
+}
+
 async fn download_by_click(tab: &OnTab, query: &Query) -> Result<Claim> {
+    check_costs_no_key(tab).await?;
     let (mut action, element) = Action::on(tab, query).await?;
     let started_ms = clock::now();
     action.click(&element).await?;

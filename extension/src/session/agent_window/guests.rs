@@ -8,15 +8,13 @@ use lendtab_protocol::{Error, Reason, Result, WindowId};
 
 use crate::browser::capabilities::Capabilities;
 use crate::browser::tabs::{self, Tab, TabFilter};
-use crate::browser::{surfaces, windows};
+use crate::browser::windows;
 use crate::state::registry;
-use crate::user::settings;
+use crate::user::focus;
 
 /// Whether a window can open now at no cost to the person, or at one that they have accepted.
 pub async fn may_open_window() -> bool {
-    Capabilities::get().quiet_windows
-        || settings::read(|settings| settings.windows_at_once)
-        || surfaces::person_is_idle().await
+    Capabilities::get().quiet_windows || focus::may_interrupt().await
 }
 
 pub fn refusal() -> Error {

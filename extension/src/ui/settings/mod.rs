@@ -123,9 +123,9 @@ impl SettingsPage {
         let sharing =
             ["One window for all agents", "New sessions share an Agent Window, with a tab group each."];
         let at_once = [
-            "Open Agent Windows at once",
-            "Firefox gives a new window the keyboard for a moment, so a few keys can be lost. When off, an agent’s \
-            tabs wait in a folded group until you are idle.",
+            "Open windows and downloads at once",
+            "Firefox gives the keyboard to each new window and to its list of downloads, so keys can be lost. \
+            When off, agents wait for those until you are idle.",
         ];
         let unlisted = [
             "Ask before agents use a new site",
@@ -143,7 +143,7 @@ impl SettingsPage {
             Switch::new("scripts", scripts, |it| it.scripts, Change::Scripts, send),
             Switch::new("risky", risky, |it| it.confirm_risky, Change::ConfirmRisky, send),
             Switch::new("sharing", sharing, |it| it.shared_window, Change::SharedWindow, send),
-            Switch::new("at-once", at_once, |it| it.windows_at_once, Change::WindowsAtOnce, send),
+            Switch::new("at-once", at_once, |it| it.opens_at_once, Change::OpensAtOnce, send),
             Switch::new("unlisted", unlisted, |it| it.ask_unlisted, Change::AskUnlisted, send),
         ];
         let status = with(element("p.unseen", &[]), &[("role", "status")]);
