@@ -37,6 +37,20 @@ test("a line parts one page's messages from the next's, and --level leaves out t
   assert.deepEqual(await loads(), [...first, `page load: ${gone}`, "#5"]);
 });
 
+test("off this machine too, an answer that is withheld for its credentials is a failure", async () => {
+  const open = server.otherSite(answering("/open", { "access-control-allow-origin": "*" }, ""));
+  const url = server.page(`<script>
+    fetch("${open}?fetch", { credentials: "include" }).catch(() => report("fetch"));
+    const request = Object.assign(new XMLHttpRequest(), { withCredentials: true, onerror: () => report("xhr") });
+    request.open("GET", "${open}?xhr");
+    request.send()</script>`);
+  const agent = await rig.session(`http://example.com${new URL(url).pathname}`);
+  for (const way of ["fetch", "xhr"]) {
+    await server.reported(way);
+    await until(async () => /net::ERR_/.test(await agent("network", "--url", `?${way}`)));
+  }
+});
+
 test("a CORS failure names its cause, in the console and in the action's result", async () => {
   const origin = new URL(server.url()).origin;
   const allow = (fields) =>

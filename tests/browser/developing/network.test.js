@@ -70,7 +70,9 @@ test("filters choose by URL, status, type and failure, and a bad one is refused"
 
 test("a request that does not end is pending, and is not missed when it does", async () => {
   const held = server.held("at last");
+  let streaming;
   const stream = server.route("/stream", (request, response) => {
+    streaming = response;
     response.writeHead(200, { "content-type": "text/event-stream" }).write("data: one\n\n");
     request.socket.on("close", () => server.requests.push({ url: "closed" }));
   });
@@ -98,8 +100,9 @@ test("a request that does not end is pending, and is not missed when it does", a
 
   // Our copy of a stream must not keep it open.
   await agent("evaluate", "reader.cancel()");
-  await until(() => server.requests.some((it) => it.url === "closed"));
   await matching(agent, /response: "data: one\\n\\n…"/, (await entries(agent, "--url", stream))[0].sequence);
+  // Firefox notices that nobody reads a stream only when more comes.
+  await until(() => server.requests.some((it) => it.url === "closed") || void streaming.write(":\n\n"));
   await agent("evaluate", `void fetch("${server.held().url}")`);
   await agent("navigate", server.page(""));
   assert.doesNotMatch(await agent("network"), /PENDING|still receiving/);

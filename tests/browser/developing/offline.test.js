@@ -141,6 +141,7 @@ test("storage clear empties one origin, and keeps cookies", async () => {
     await (await navigator.storage.getDirectory()).getFileHandle("f", { create: true });
     const open = (name) => new Promise((resolve) => { indexedDB.open(name).onsuccess = (it) => resolve(it.target.result); });
     (await open("closed")).close();
+    onunload = () => {}; // Firefox would keep it open in the back/forward cache.
     window.held = await open("held")`,
   );
   assert.match(

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
-import { SettingsPage, startRig, until, needs } from "../../support/index.js";
+import { needs, SettingsPage, startRig, until } from "../../support/index.js";
 import { inPopup, resumeAll } from "../../support/person/panel.js";
 
 const rig = await startRig({ covered: true });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, startRig } from "../../support/index.js";
+import { eventually, isFirefox, startRig } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person } = rig;
@@ -62,8 +62,9 @@ function comparedPage(headers) {
       worker.postMessage("first");
       worker.onmessage = ({ data }) => done([worker instanceof Mine, data]);
       // Of these two, a syntax error has more words before it, and the other is placed in the prelude.
+      // In Firefox, the prelude makes an ErrorEvent of any failure to load.
       worker.onerror = ({ constructor, message, filename, lineno }) =>
-        done([constructor.name, url === "syntax.js" ? message.split(": ").pop() : message, url === "lacks.js" || [filename, lineno]]);
+        done(${isFirefox} && !type && /absent|plain|syntax/.test(url) ? "failed" : [constructor.name, url === "syntax.js" ? message.split(": ").pop() : message, url === "lacks.js" || [filename, lineno]]);
     });
     addEventListener("securitypolicyviolation", () => report("violation"));
     Promise.all([["classic.js?v=1"], ["module.js", "module"], ["plain.js"], ["plain.js", "module"], ["throws.js"], ["throws.js", "module"],
@@ -103,7 +104,7 @@ test("a shared or a service worker that does not start is logged", async () => {
     return [
       /the worker did not start/,
       /did not finish installing/,
-      /Failed to register.*404/,
+      isFirefox ? /other.absent.js.* error during installation/ : /Failed to register.*404/,
       /^note: .*shared worker, or in the service worker/m,
     ].map((it) => it.test(printed));
   };

@@ -5,29 +5,39 @@ import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { attachment, systemWindows } from "../../support/files.js";
-import { startRig, until, needs } from "../../support/index.js";
+import { needs, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { server } = rig;
 
-test("a file that Chrome holds back, as dangerous or as insecure, is reported and not saved", needs("Chrome's list of dangerous files"), async () => {
-  server.route("/held", (request, response) => {
-    const headers = { ...attachment(request.url.split("?")[1]), "content-type": "application/octet-stream" };
-    response.writeHead(200, headers).end("harmless");
-  });
-  const links = `<a id=crx href="/held?a.crx">One</a> <a id=plain href="http://example.com/held?a.zip">Two</a>`;
-  const agent = await rig.session(server.page(links));
-  const { data } = await agent.fails("download_dangerous", "download", "#crx", "--out", "held/");
-  assert.equal(data.danger, "file");
-  assert.match(
-    (await agent.fails("download_dangerous", "download", "#plain", "--out", "held/")).message,
-    /insecure/,
-  );
-  assert.ok(!(await readdir(rig.dir)).includes("held"));
-});
+test(
+  "a file that Chrome holds back, as dangerous or as insecure, is reported and not saved",
+  needs("Chrome's list of dangerous files"),
+  async () => {
+    server.route("/held", (request, response) => {
+      const headers = {
+        ...attachment(request.url.split("?")[1]),
+        "content-type": "application/octet-stream",
+      };
+      response.writeHead(200, headers).end("harmless");
+    });
+    const links = `<a id=crx href="/held?a.crx">One</a> <a id=plain href="http://example.com/held?a.zip">Two</a>`;
+    const agent = await rig.session(server.page(links));
+    const { data } = await agent.fails("download_dangerous", "download", "#crx", "--out", "held/");
+    assert.equal(data.danger, "file");
+    assert.match(
+      (await agent.fails("download_dangerous", "download", "#plain", "--out", "held/")).message,
+      /insecure/,
+    );
+    assert.ok(!(await readdir(rig.dir)).includes("held"));
+  },
+);
 
 test("a Save dialog that the person's settings ask for is named, and their answer is used", async () => {
-  const browser = await rig.addBrowser({ preferences: { download: { prompt_for_download: true } }, prefs: { "browser.download.useDownloadDir": false } });
+  const browser = await rig.addBrowser({
+    preferences: { download: { prompt_for_download: true } },
+    prefs: { "browser.download.useDownloadDir": false },
+  });
   const url = server.route("/asked", (_, response) =>
     response.writeHead(200, attachment("asked.csv")).end("asked"),
   );
@@ -36,7 +46,8 @@ test("a Save dialog that the person's settings ask for is named, and their answe
   await until(async () => (await systemWindows(rig)).length > 0);
   await until(() => browser.person.press("alt+s").then(async () => (await systemWindows(rig)).length === 0));
   // Firefox gives a download its id only once it has a place.
-  const id = data.download_id ?? (await until(async () => (await agent.json("observe")).downloads?.[0].download_id));
+  const id =
+    data.download_id ?? (await until(async () => (await agent.json("observe")).downloads?.[0].download_id));
   await agent("download", "--download-id", id, "--out", "asked.csv");
   assert.equal(await readFile(path.join(rig.dir, "asked.csv"), "utf8"), "asked");
   assert.equal(await readFile(path.join(rig.env.HOME, "Downloads/asked.csv"), "utf8"), "asked");

@@ -6,7 +6,7 @@ import { truncate, writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { SEND_FILES, sha256, systemWindows, takeUploads } from "../../support/files.js";
-import { startRig, until } from "../../support/index.js";
+import { isFirefox, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { server } = rig;
@@ -53,7 +53,9 @@ test("several files reach a file input whole, and the result shows the change", 
 
 test("hidden and detached inputs are filled, whatever opens their picker", async () => {
   const agent = await rig.session(server.page(PICKERS));
-  for (const way of "secret label proxy detached shows dispatches later closed handles".split(" ")) {
+  const ways = "secret label proxy detached shows dispatches later closed".split(" ");
+  // Firefox has no `showOpenFilePicker`.
+  for (const way of isFirefox ? ways : [...ways, "handles"]) {
     const name = ["secret", "detached"].includes(way) ? "big.pdf" : "né 1.txt";
     assert.deepEqual((await agent.json("upload", `#${way}`, ...flags(name))).file_names, [name]);
     await arrived(way, name);

@@ -51,7 +51,9 @@ test("a whole session costs a typing person no key, and leaves nothing behind", 
 });
 
 test("a download by address costs a typing person no key, and one by a click is refused", async () => {
-  const file = server.route("/beds", (_, response) => response.writeHead(200, attachment("beds.csv")).end("1,2"));
+  const file = server.route("/beds", (_, response) =>
+    response.writeHead(200, attachment("beds.csv")).end("1,2"),
+  );
   rig.typist = await keepTyping(rig);
   const agent = await rig.session(server.page(`<a href="${file}">Export</a>`));
   const { data, hint } = await agent.fails("person_at_work", "download", "a", "--out", "beds.csv");

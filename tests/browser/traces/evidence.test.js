@@ -5,9 +5,9 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { untilHidden } from "../../support/agent/plain-agent.js";
 import { stdioClient } from "../../support/agent/mcp.js";
-import { eventually, pixel, startRig, isFirefox } from "../../support/index.js";
+import { untilHidden } from "../../support/agent/plain-agent.js";
+import { isFirefox, pixel, startRig } from "../../support/index.js";
 
 const rig = await startRig({ covered: false });
 const { person, server } = rig;

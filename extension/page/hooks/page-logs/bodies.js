@@ -57,6 +57,21 @@ function reportFailure(report, isAborted) {
 }
 
 /**
+ * For a request that had no report. Firefox does not say that CORS withheld an answer, so only the page knows.
+ * @param {unknown} method
+ * @param {unknown} resource
+ * @param {number} started
+ */
+function reportOnlyFailure(method, resource, started) {
+  try {
+    const url = addressOf(resource);
+    if (firstMatch(/^https?:/, url)) reportFailure(beginReport(method, url, { started }), false);
+  } catch {
+    // It was never sent.
+  }
+}
+
+/**
  * @param {RequestReport} report
  * @param {Response} response
  */
@@ -77,25 +92,22 @@ function hookFetch() {
     const given = options?.headers ?? request?.headers;
     // Reading an iterator would use it up.
     const headers = () => new HeaderList(typeof given?.next === "function" ? [] : given);
-    const report = reportRequest(
-      options?.method ?? request?.method ?? "GET",
-      input,
-      headers,
-      options?.body ?? request,
-    );
-    if (!report) return call(...args);
+    const [method, started] = [options?.method ?? request?.method ?? "GET", dateNow()];
+    const report = reportRequest(method, input, headers, options?.body ?? request);
     return afterPromise(
       call(...args),
       (response) => {
         try {
-          reportResponse(report, response);
+          if (report) reportResponse(report, response);
         } catch {
           // The page's own `fetch` came before ours, and may give anything.
         }
         return response;
       },
       (cause) => {
-        reportFailure(report, !!(options?.signal ?? request?.signal)?.aborted);
+        const isAborted = !!(options?.signal ?? request?.signal)?.aborted;
+        if (report) reportFailure(report, isAborted);
+        else if (!isAborted) reportOnlyFailure(method, input, started);
         throw cause;
       },
     );
@@ -120,6 +132,12 @@ function hookXhr() {
     const asked = opened.get(request);
     const report =
       asked && !asked.report && reportRequest(asked.method, asked.url, () => asked.headers, args[0]);
+    if (asked && report === null) {
+      const started = dateNow();
+      const onError = () =>
+        opened.get(request) === asked && reportOnlyFailure(asked.method, asked.url, started);
+      listenOn(request, "error", onError, { once: true });
+    }
     if (!report) return call(...args);
     asked.report = report;
     for (const name of ["load", "error", "abort", "timeout"]) {

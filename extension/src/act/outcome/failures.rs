@@ -11,6 +11,8 @@ use crate::runtime::clock::within;
 use crate::state::masking;
 
 const REFUSAL_TOKENS: usize = 200;
+/// Firefox gathers its news of requests for a quarter of a second.
+const LATE_FAILURE_MS: u64 = 1000;
 
 impl Action<'_> {
     /// Gives the call what has failed so far, for its result or its error.
@@ -20,6 +22,9 @@ impl Action<'_> {
         {
             _ = Box::pin(logs::collect(self.tab)).await;
         }
+        let since_ms = self.started_ms;
+        within(LATE_FAILURE_MS, self.tab.until(|tab| (!tab.logs.awaits_failure(since_ms)).then_some(())))
+            .await;
         let find = |attribution: &Attribution| {
             self.tab.read(|tab| {
                 let led_to_page = tab.loading.replaced_since(self.mark);

@@ -175,6 +175,11 @@ impl PageLogs {
         }
     }
 
+    /// Whether the page has seen a request fail, of which the browser has yet to tell.
+    pub fn awaits_failure(&self, since_ms: u64) -> bool {
+        self.pending.iter().any(|it| it.has_failed_in_page && it.started_ms >= since_ms)
+    }
+
     fn note_failure_in_page(&mut self, page_id: &str, now_ms: u64) {
         let Some(record) = self.records_mut().filter(|it| it.page_id == page_id).last() else { return };
         record.has_failed_in_page = true;
