@@ -54,7 +54,7 @@ class Rig {
   }
 
   /** Starts a browser on a profile of its own: `{ id, pid, profile, extensionDir, witness, person, stop }`. */
-  async addBrowser({ guests = process.env.BSK_GUESTS === "1", ...options } = {}) {
+  async addBrowser({ guests = [process.env.BSK_GUESTS, process.env.BSK_TYPING].includes("1"), ...options } = {}) {
     await this.useDisplay();
     const browser = await startBrowser(this, `profile-${this.#browsers.length}`, options);
     this.#browsers.push(browser);

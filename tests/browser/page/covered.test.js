@@ -164,7 +164,8 @@ test("a returned tab is left with pass-through hooks and no rule", async () => {
   await server.reported("marked", false);
 });
 
-test("no keystroke is lost while sessions start, work and stop", async () => {
+test("no keystroke is lost while sessions start, work and stop", async (t) => {
+  await rig.waitForIdlePerson(t);
   const stopTyping = await keepTyping(rig);
   const url = server.page(
     `<input><button onclick="report('clicked')">Go</button><a href="/next" target="_blank">Next</a>`,

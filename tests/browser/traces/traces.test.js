@@ -8,7 +8,7 @@ import { httpClient, httpServer, stdioClient } from "../../support/agent/mcp.js"
 import { startDjango } from "../../support/apps/django.js";
 import { BSK } from "../../support/bsk.js";
 import { attachment } from "../../support/files.js";
-import { startRig, until } from "../../support/index.js";
+import { startRig, until, needs } from "../../support/index.js";
 import { startRecording } from "../../support/person/recording.js";
 import { isRunning } from "../../support/system/processes.js";
 
@@ -166,7 +166,7 @@ test("a recording of editors, lists and drags outlives the host and the worker",
   }
 });
 
-test("Django's two-pane picker and its + popup are recorded, and replayed for another user", async () => {
+test("Django's two-pane picker and its + popup are recorded, and replayed for another user", needs("popup grants"), async () => {
   const django = await startDjango(rig);
   await django.shell(`
 for name in ["Sowers", "Weeders"]: Group.objects.create(name=name)
