@@ -54,7 +54,10 @@ class Rig {
   }
 
   /** Starts a browser on a profile of its own: `{ id, pid, profile, extensionDir, witness, person, stop }`. */
-  async addBrowser({ guests = [process.env.BSK_GUESTS, process.env.BSK_TYPING].includes("1"), ...options } = {}) {
+  async addBrowser({
+    guests = [process.env.BSK_GUESTS, process.env.BSK_TYPING].includes("1"),
+    ...options
+  } = {}) {
     await this.useDisplay();
     const browser = await startBrowser(this, `profile-${this.#browsers.length}`, options);
     this.#browsers.push(browser);
@@ -172,6 +175,7 @@ class Rig {
  * Options: `browser: false` starts none; `covered: true` (or BSK_COVERED=1) keeps the person's window over
  * the whole screen; `preferences` go into Chromium's profile, `flags` to Chromium, and `prefs` into Firefox's;
  * `guests: true` (or BSK_GUESTS=1) leaves "Open windows and downloads at once" off in Firefox, as it is for a new user;
+ * `userScripts: true` has the person allow those;
  * `reset: false` keeps sessions and tabs between tests.
  */
 export async function startRig({ reset = true, ...options } = {}) {

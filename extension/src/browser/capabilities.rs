@@ -23,6 +23,10 @@ pub struct Capabilities {
     /// The same for the list that shows when a page starts a download.
     pub quiet_downloads: bool,
     pub notification_buttons: bool,
+    /// A page goes on saying the user agent that it was asked for with.
+    pub keeps_user_agent: bool,
+    /// A hidden tab still gets video frames, if few.
+    pub hidden_video: bool,
 }
 
 impl Capabilities {
@@ -41,6 +45,8 @@ impl Capabilities {
             hidden_pictures: has("tabs.captureTab"),
             quiet_windows: !is_firefox(),
             quiet_downloads: !is_firefox(),
+            keeps_user_agent: is_firefox(),
+            hidden_video: is_firefox(),
             notification_buttons: !is_firefox(),
         }
     }

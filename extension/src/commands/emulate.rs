@@ -5,7 +5,7 @@ use lendtab_protocol::commands::{EmulateTab, EmulatedTab, Emulation};
 use lendtab_protocol::{EffectState, Handle, Result};
 
 use crate::access::gate;
-use crate::browser::capabilities;
+use crate::browser::capabilities::{self, Capabilities};
 use crate::page::mocks::offline;
 use crate::page::overrides;
 use crate::session::devices::viewport;
@@ -30,6 +30,11 @@ impl Handle<EmulateTab> for OnTab {
         (result.tab_id, result.cleared) = (self.id(), request.basics.off);
         if request.basics.off {
             overrides::change(self.id(), Overrides::stop_emulating).await?;
+            if before.emulation.user_agent.is_some() && Capabilities::get().keeps_user_agent {
+                result
+                    .not_applied
+                    .push("navigator.userAgent, in a page that loaded meanwhile: reload it".into());
+            }
             if before.has_size() && !viewport::restore(self).await? {
                 result
                     .not_applied

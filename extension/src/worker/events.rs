@@ -4,6 +4,7 @@ use lendtab_core::tab::load_failures::LoadError;
 use lendtab_core::tab::loading::{LoadEvent, OpenRequest};
 use lendtab_core::tab::operations::TOP_FRAME;
 use lendtab_core::tab::page_logs::Stage;
+use lendtab_core::tab::undrawn::Stall;
 use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Dialog, TabId};
 use wasm_bindgen::prelude::*;
@@ -12,6 +13,7 @@ use wasm_bindgen_futures::spawn_local;
 use super::{departures, inbox, panel_commands};
 use crate::access::{gate, network};
 use crate::act::gestures;
+use crate::browser::capabilities::Capabilities;
 use crate::browser::events::{Event, NavigationEvent, PageReport, RequestEvent};
 use crate::browser::tabs::frames;
 use crate::commands::person::{picking, recording};
@@ -119,6 +121,7 @@ fn on_report(tab: TabId, frame: i32, report: PageReport) {
         PageReport::Mode(mode) if frame == TOP_FRAME => _ = tab_state::update(tab, |it| it.page = Some(mode)),
         PageReport::Mode(_) => {}
         PageReport::Tools(count) => _ = tab_state::update(tab, |it| it.tool_news.count = count),
+        PageReport::Stalled(Stall::VideoFrames) if Capabilities::get().hidden_video => {}
         PageReport::Stalled(stall) => _ = tab_state::update(tab, |it| it.stalls.record(stall)),
         PageReport::Dialog(dialog) if gate::hides_report(tab, frame == TOP_FRAME, &dialog.url) => {}
         PageReport::Dialog(dialog) => {

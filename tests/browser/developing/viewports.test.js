@@ -58,7 +58,7 @@ test("each size reaches the page and its media queries, and the person loses no 
   await agent("navigate", "back");
   await eventually(() => sizeOf(agent), [412, 667]);
 
-  assert.equal((await agent.json("emulate", "--off")).not_applied, undefined);
+  assert.doesNotMatch(`${(await agent.json("emulate", "--off")).not_applied}`, /size/);
   assert.deepEqual(await sizeOf(agent), own);
   assert.equal((await witness.tabs.query({ windowId: agent.windowId })).length, 1);
   assert.deepEqual(await allWindows(), [person.windowId, agent.windowId]);

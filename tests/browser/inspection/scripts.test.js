@@ -4,11 +4,9 @@ import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
-import { EXTENSION_ID } from "../../support/browser/browser.js";
 import { startRig } from "../../support/index.js";
 
-const preferences = { extensions: { settings: { [EXTENSION_ID]: { user_scripts_enabled: true } } } };
-const rig = await startRig({ covered: true, preferences });
+const rig = await startRig({ covered: true, userScripts: true });
 const { server } = rig;
 
 async function save(name, content) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { isFirefox } from "../../support/browser/browser.js";
-import { EXTENSION_ID, eventually, freePort, STRICT_CSP, startRig, until } from "../../support/index.js";
+import { eventually, freePort, reloadExtension, STRICT_CSP, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { server, person, witness, bsk } = rig;
@@ -168,7 +168,9 @@ test("emulate changes this tab only, before its scripts, and --off undoes it", a
   assert.equal(headers()["user-agent"], own[0]);
 
   await agent.fails("invalid_argument", "emulate", "--off", "--touch");
-  assert.equal((await agent.json("emulate", "--off")).cleared, true);
+  const { cleared, not_applied = [] } = await agent.json("emulate", "--off");
+  assert.deepEqual([cleared, /userAgent.*reload/.test(not_applied.join())], [true, isFirefox]);
+  if (isFirefox) await agent("reload");
   assert.deepEqual(await evaluated(agent, SEEN), own);
   const size = async () => witness.windows.get(agent.windowId).then((now) => [now.width, now.height]);
   await eventually(size, [width, height]);
@@ -178,9 +180,7 @@ test("emulate changes this tab only, before its scripts, and --off undoes it", a
 
 const LEASE_ENDINGS = {
   "its return": (agent, tab) => agent("tab", "return", tab.id),
-  "a restart of the extension": async () => {
-    for (const enabled of [false, true]) await witness.management.setEnabled(EXTENSION_ID, enabled);
-  },
+  "a restart of the extension": () => reloadExtension(rig),
 };
 
 for (const [name, end] of Object.entries(LEASE_ENDINGS)) {
@@ -214,8 +214,7 @@ test("under a strict CSP, evaluate names the switch, and works once it is on", a
   );
   assert.deepEqual([refused.data.effect_state, server.reports("ran")], ["none", []]);
 
-  const preferences = { extensions: { settings: { [EXTENSION_ID]: { user_scripts_enabled: true } } } };
-  const browser = await rig.addBrowser({ preferences });
+  const browser = await rig.addBrowser({ userScripts: true });
   const agent = await rig.session(url, "--browser", browser.id);
   await assertEvaluates(agent);
   assert.deepEqual(await texts(agent), []);

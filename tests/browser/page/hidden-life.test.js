@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { untilHidden } from "../../support/agent/plain-agent.js";
-import { needs, startRig, until } from "../../support/index.js";
+import { isFirefox, needs, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person, witness } = rig;
@@ -195,6 +195,8 @@ test("autofocus is applied, and a new window size is heard", async () => {
     matchMedia("(max-width: 720px)").onchange = ({ matches }) => matches && ${show("Compact menu")};
   </script>`);
   await agent("wait", "--role", "textbox", "--state", "focused");
+  // Only the front tab follows a window's size, and in Firefox another hides this one.
+  await agent("tab", "select", await agent.currentTab());
   await agent("window", "resize", "--width", "700", "--height", "500");
   await agent("wait", "--text", "Compact menu");
   await server.reported("narrow", true);
@@ -212,7 +214,9 @@ test("video frames are named when the page waits for one, and only then", async 
     (await agent("click", "#play")) + (await agent("wait", "--text", "Playing")),
     /Keep live/,
   );
-  await agent("click", "#scan");
+  const clicked = await agent("click", "#scan");
+  if (isFirefox)
+    return assert.doesNotMatch(clicked + (await agent("wait", "--text", "Scanned")), /video frames/);
   const { message } = await agent.fails("wait_timeout", "wait", "--text", "Scanned", "--timeout", "1500ms");
   assert.match(message, /video frames.*Keep live/);
 });
@@ -222,6 +226,8 @@ test("media that the browser holds back is named once the page tries to play it"
     <button onclick="video.play().then(() => ${show("Playing")})">Play</button>`);
   assert.doesNotMatch(await agent("observe"), /Keep live/);
   await agent("click", "button");
+  // Firefox holds none back.
+  if (isFirefox) return until(() => server.requests.some(({ url }) => url === "/clip.webm"));
   await until(async () => /note: .*no video or sound.*Keep live/.test(await agent("observe")));
   assert.ok(!server.requests.some(({ url }) => url === "/clip.webm"));
 });
@@ -229,9 +235,12 @@ test("media that the browser holds back is named once the page tries to play it"
 test("a borrowed page's own observers are named when its list ends, or something is missing", async () => {
   const [agent] = await borrowed(`${gap(3000)}<div id=end style="height: 10px"></div>
     <script>new IntersectionObserver(([entry]) => entry.isIntersecting && ${show("More rows")}).observe(end)</script>`);
-  assert.doesNotMatch(await agent("scroll", "--direction", "down"), /Keep live/);
-  assert.match(await agent("scroll", "--direction", "bottom"), /note: .*only in part.*Keep live/);
+  assert.doesNotMatch(await agent("scroll", "--direction", "down"), /only in part/);
+  assert.match(
+    await agent("scroll", "--direction", "bottom"),
+    isFirefox ? /note: .*only in part.*--foreground/ : /note: .*only in part.*Keep live/,
+  );
   const { message } = await agent.fails("wait_timeout", "wait", "--text", "More rows", "--timeout", "500ms");
-  assert.match(message, /Keep live.*--foreground/);
+  assert.match(message, isFirefox ? /, pass --foreground/ : /Keep live.*--foreground/);
   await agent("wait", "--text", "More rows", "--foreground", "to let the list load");
 });

@@ -58,7 +58,10 @@ async function givesTrueResults(agent) {
   });
   assert.deepEqual(await value("const two = await 2; [two]"), [2]);
   assert.match(await value("order"), /^<form id="order">/);
-  assert.match((await agent.run("evaluate", "null.x", "--json")).stdout, /TypeError: Cannot read/);
+  assert.match(
+    (await agent.run("evaluate", "null.x", "--json")).stdout,
+    /TypeError: (Cannot read|can't access)/,
+  );
 
   await agent("network", "--bodies");
   const clicked = await agent.json(

@@ -8,7 +8,7 @@ import { httpClient, httpServer, stdioClient } from "../../support/agent/mcp.js"
 import { startDjango } from "../../support/apps/django.js";
 import { BSK } from "../../support/bsk.js";
 import { attachment } from "../../support/files.js";
-import { startRig, until, needs } from "../../support/index.js";
+import { needs, startRig, until } from "../../support/index.js";
 import { startRecording } from "../../support/person/recording.js";
 import { isRunning } from "../../support/system/processes.js";
 
@@ -166,66 +166,70 @@ test("a recording of editors, lists and drags outlives the host and the worker",
   }
 });
 
-test("Django's two-pane picker and its + popup are recorded, and replayed for another user", needs("popup grants"), async () => {
-  const django = await startDjango(rig);
-  await django.shell(`
+test(
+  "Django's two-pane picker and its + popup are recorded, and replayed for another user",
+  needs("popup grants"),
+  async () => {
+    const django = await startDjango(rig);
+    await django.shell(`
 for name in ["Sowers", "Weeders"]: Group.objects.create(name=name)
 for name in ["rosa", "basil"]: User.objects.create(username=name)`);
-  const agent = await rig.session(django.url("/admin/"));
-  await agent("fill", "--label", "Username", "--value", django.admin.username);
-  await agent("type", "--label", "Password", "--value", `${django.admin.password}\n`);
+    const agent = await rig.session(django.url("/admin/"));
+    await agent("fill", "--label", "Username", "--value", django.admin.username);
+    await agent("type", "--label", "Password", "--value", `${django.admin.password}\n`);
 
-  const { click, fill, watcher, windowId } = await startRecording(rig, [
-    "--url",
-    django.url("/admin/auth/user/"),
-  ]);
-  await click("#searchbar");
-  await person.type("rosa\n");
-  await watcher("wait", "--url", "q=rosa");
-  await click("--role", "link", "--name", "rosa");
-  await watcher("wait", "#id_groups_from");
-  const { left, top } = await rig.witness.windows.get(windowId);
-  const reach = async (...target) => {
-    await until(
-      async () => {
-        const { y } = (await watcher.json("inspect", ...target)).box;
-        if (y < 600) return true;
-        await person.wheel(left + 1150, top + 400);
-      },
-      { every: 400 },
+    const { click, fill, watcher, windowId } = await startRecording(rig, [
+      "--url",
+      django.url("/admin/auth/user/"),
+    ]);
+    await click("#searchbar");
+    await person.type("rosa\n");
+    await watcher("wait", "--url", "q=rosa");
+    await click("--role", "link", "--name", "rosa");
+    await watcher("wait", "#id_groups_from");
+    const { left, top } = await rig.witness.windows.get(windowId);
+    const reach = async (...target) => {
+      await until(
+        async () => {
+          const { y } = (await watcher.json("inspect", ...target)).box;
+          if (y < 600) return true;
+          await person.wheel(left + 1150, top + 400);
+        },
+        { every: 400 },
+      );
+      await click(...target);
+    };
+    await reach("--label", "Staff status");
+    await reach("--role", "option", "--name", "Weeders");
+    await reach("--role", "button", "--name", "Choose selected groups");
+    await reach("--role", "link", "--name", "Add another group");
+    await until(async () => (await person.focusedWindow()) !== windowId);
+    await fill("Name", "Pruners\n");
+    await watcher("wait", "#id_groups_to option", "--count", 2);
+    await person.focus(windowId);
+    await reach("--label", "Staff status");
+    await person.press("space", "Return");
+    await watcher("assert", "--text", "“rosa” was changed", "--timeout", "30s");
+    assert.match(await bsk("record", "stop"), /may --set: search, available_groups\w*, name$/);
+
+    await agent(
+      "replay",
+      "trace.json",
+      "--set",
+      "search=basil",
+      "--set",
+      "available_groups_choose_groups=Sowers",
+      "--set",
+      "name=Diggers",
     );
-    await click(...target);
-  };
-  await reach("--label", "Staff status");
-  await reach("--role", "option", "--name", "Weeders");
-  await reach("--role", "button", "--name", "Choose selected groups");
-  await reach("--role", "link", "--name", "Add another group");
-  await until(async () => (await person.focusedWindow()) !== windowId);
-  await fill("Name", "Pruners\n");
-  await watcher("wait", "#id_groups_to option", "--count", 2);
-  await person.focus(windowId);
-  await reach("--label", "Staff status");
-  await person.press("space", "Return");
-  await watcher("assert", "--text", "“rosa” was changed", "--timeout", "30s");
-  assert.match(await bsk("record", "stop"), /may --set: search, available_groups\w*, name$/);
-
-  await agent(
-    "replay",
-    "trace.json",
-    "--set",
-    "search=basil",
-    "--set",
-    "available_groups_choose_groups=Sowers",
-    "--set",
-    "name=Diggers",
-  );
-  const members = `select username, is_staff, name from auth_user u join auth_user_groups on user_id = u.id
+    const members = `select username, is_staff, name from auth_user u join auth_user_groups on user_id = u.id
     join auth_group g on group_id = g.id order by 1, 3`;
-  assert.deepEqual(
-    (await django.query(members)).map((row) => Object.values(row).join(" ")),
-    ["basil 1 Diggers", "basil 1 Sowers", "rosa 1 Pruners", "rosa 1 Weeders"],
-  );
-});
+    assert.deepEqual(
+      (await django.query(members)).map((row) => Object.values(row).join(" ")),
+      ["basil 1 Diggers", "basil 1 Sowers", "rosa 1 Pruners", "rosa 1 Weeders"],
+    );
+  },
+);
 
 test("MCP records, a pause leaves a gap, and the trace outlives the browser", async (t) => {
   const url = server.page(`<button onclick="report('sown')">Sow</button>`);

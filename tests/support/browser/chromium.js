@@ -39,12 +39,15 @@ const PREFERENCES = {
 };
 
 /** Installs Lendtab in a profile, and gives the command that starts Chromium on it. */
-export async function prepare(rig, profile, witnessDir, { preferences, flags = [] }) {
+export async function prepare(rig, profile, witnessDir, { preferences, userScripts, flags = [] }) {
+  const allowed = userScripts && {
+    extensions: { settings: { [EXTENSION_ID]: { user_scripts_enabled: true } } },
+  };
   const { extension_dir: extensionDir } = await rig.bsk.json("install", "--user-data-dir", profile);
   await mkdir(path.join(profile, "Default"), { recursive: true });
   await writeFile(
     path.join(profile, "Default/Preferences"),
-    JSON.stringify({ ...PREFERENCES, ...preferences }),
+    JSON.stringify({ ...PREFERENCES, ...allowed, ...preferences }),
   );
   const args = [
     ...quietFlags(rig.server.port),

@@ -70,7 +70,12 @@ const PREFS = {
 };
 
 /** Installs Lendtab in a profile, and gives the command that starts Firefox on it. */
-export async function prepare(rig, profile, witnessDir, { prefs, preferences, certificates = {} }) {
+export async function prepare(
+  rig,
+  profile,
+  witnessDir,
+  { userScripts, prefs, preferences, certificates = {} },
+) {
   const { firefox_xpi } = await rig.bsk.json("install", "--firefox");
   // Unpacked, so that a test can change its files. A file that is named after an extension points to its folder.
   const extensionDir = `${profile}-extension`;
@@ -87,6 +92,11 @@ export async function prepare(rig, profile, witnessDir, { prefs, preferences, ce
     ([host, pem]) => `${host}:\t${SHA_256}\t${new X509Certificate(pem).fingerprint256}\t\n`,
   );
   await writeFile(path.join(profile, "cert_override.txt"), trusted.join(""));
+
+  if (userScripts) {
+    const granted = { [EXTENSION_ID]: { permissions: ["userScripts"], origins: ["<all_urls>"] } };
+    await writeFile(path.join(profile, "extension-preferences.json"), JSON.stringify(granted));
+  }
 
   const proxy = await startSocks(rig.server.port);
   const all = Object.entries({ ...PREFS, "network.proxy.socks_port": proxy.port, ...prefs });
