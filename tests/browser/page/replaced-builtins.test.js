@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { startRig } from "../../support/index.js";
+import { isFirefox, startRig } from "../../support/index.js";
 import { reads } from "../../support/person/panel.js";
 
 const rig = await startRig({ covered: true });
@@ -109,7 +109,9 @@ test("a lent page whose JSON cannot be had back is not answered for in silence",
   const agent = await rig.session();
   await agent.borrow(tab.id);
   const click = ["click", "button", "--dialog", "accept"];
-  assert.match(await agent(...click), /keeps Lendtab from .*answering its dialogs, until `bsk reload`/);
+  // Chrome dismisses the dialog of a window without focus, and Firefox leaves it open.
+  if (isFirefox) await agent.fails("page_unresponsive", ...click, "--timeout", "10s");
+  else assert.match(await agent(...click), /keeps Lendtab from .*answering its dialogs, until `bsk reload`/);
   await agent("reload");
   assert.match(await agent(...click), /button "true"/);
 });
