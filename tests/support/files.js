@@ -38,5 +38,5 @@ export const personsDownloads = (rig) => readdir(path.join(rig.env.HOME, "Downlo
 /** The titles of the open file dialogs. */
 export async function systemWindows(rig) {
   const { stdout } = await promisify(execFile)("wmctrl", ["-l"], { env: rig.env });
-  return stdout.match(/(Open|Save) Files?$/gm) ?? [];
+  return stdout.match(/(Open|Save) Files?$|File Upload|Enter name of file to save to/gm) ?? [];
 }

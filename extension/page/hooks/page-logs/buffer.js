@@ -101,8 +101,10 @@ export function bufferRequest(report) {
   noteRecorded();
 }
 
+/** Those that an action's result must not miss. The browser may be slow to tell of a failure. */
 export function hasUnsentRequests() {
-  return filtered(batch.requests.values(), mayBeUnseen, 1).length > 0;
+  const matters = (/** @type {RequestReport} */ it) => mayBeUnseen(it) || it.error === "net::ERR_FAILED";
+  return filtered(batch.requests.values(), matters, 1).length > 0;
 }
 
 function takeBatch() {
