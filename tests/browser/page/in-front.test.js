@@ -81,7 +81,10 @@ test("a page learns the truth when its loan becomes read-only", async () => {
   await untilCovered(agent);
   await agent("reload");
   await eventually(() => server.reports("frame at first").length, 2);
-  for (const name of ["page", "frame"]) await server.reported(name, SHOWN);
+  // A document may be told before its first script.
+  for (const name of ["page", "frame"])
+    await until(() => [name, `${name} at first`].some((it) => server.reports(it).at(-1) === SHOWN));
+  server.reset();
   await agent("tab", "borrow", tab.id, "--read-only");
   for (const name of ["page", "frame"]) await server.reported(name, HIDDEN);
 });

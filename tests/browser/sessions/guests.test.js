@@ -6,8 +6,8 @@ import test from "node:test";
 import { attachment } from "../../support/files.js";
 import { eventually, keepTyping, startRig } from "../../support/index.js";
 
-// Unlike other rigs, this one has the list of downloads open by itself, as it does for a new user.
-const prefs = { "browser.download.alwaysOpenPanel": true, "browser.download.panel.shown": false };
+// Unlike other rigs, this one has the list of downloads open by itself, as it does by default.
+const prefs = { "browser.download.alwaysOpenPanel": true };
 const rig = await startRig({ kind: "firefox", guests: true, prefs });
 const { bsk, person, server, witness } = rig;
 

@@ -5,7 +5,7 @@ import path from "node:path";
 import test from "node:test";
 import { stdioClient } from "../../support/agent/mcp.js";
 import { attachment } from "../../support/files.js";
-import { startRig, until } from "../../support/index.js";
+import { isFirefox, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { bsk, person, server, witness } = rig;
@@ -51,7 +51,8 @@ test("the receipt accounts for all that a session made, across a restart of the 
   const [receipt] = (await agent.json("session", "stop")).receipts;
   assert.deepEqual(counts(receipt), {
     tabs: [3, 2, 1, 0],
-    windows: [2, 2, 0, 0],
+    // In Firefox a tab stands in for the popup.
+    windows: isFirefox ? [1, 1, 0, 0] : [2, 2, 0, 0],
     groups: [1, 1, 0, 0],
     files: [5, 0, 5, 0],
   });

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
-import { eventually, hasColour, startRig, until } from "../../support/index.js";
+import { eventually, hasColour, isFirefox, startRig, until } from "../../support/index.js";
 import { reads } from "../../support/person/panel.js";
 
 const rig = await startRig();
@@ -43,7 +43,8 @@ test("Done returns the note and the targets, and focus goes back", async () => {
     "e99",
   );
   await reads(person, "Robin asks for your help", "Two-step", "Enter the <b>code</b>", "Sign in");
-  await eventually(notificationCount, 1);
+  // Firefox closes a notification that has been clicked.
+  await eventually(notificationCount, isFirefox ? 0 : 1);
   // Neither typing nor Enter answers, and the note survives the popup's closing.
   await person.press("y", "space", "Return", "Tab", "Tab");
   await person.type("used the app");

@@ -6,6 +6,7 @@ import { selfAndAncestors } from "../../dom/flat-tree.js";
 import { deepElementAt, isHitOn } from "../../dom/hit-test.js";
 import { native } from "../../dom/native.js";
 import { elementFor, refOf } from "../../dom/refs.js";
+import { layOutNearby } from "../../hidden-page/skipped-content.js";
 import { aimed } from "../common/pointer-state.js";
 import { revealElement } from "../common/scrolling.js";
 import {
@@ -26,6 +27,8 @@ import { surfacesOf } from "./surfaces.js";
  * @returns {Promise<Aim>}
  */
 export async function aim({ target, need, offset, thorough, spares_locked }) {
+  // A hidden page that keeps us busy may not have had its turn since the capture.
+  if (document.hidden) layOutNearby();
   const element = elementFor(target);
   const nothing = {
     attached: !!element,

@@ -1,7 +1,7 @@
 // Where the browser blocks the popups of the agent's clicks, this has the worker open each address in a tab.
 
-import { asString, firstMatch, listenOn, lowerCase, tagOf } from "../../shared/builtins.js";
-import { callNode, mapped, nodeProperty } from "../../shared/plain.js";
+import { asString, firstMatch, listenOn, lowerCase, pathOfEvent, tagOf } from "../../shared/builtins.js";
+import { callNode, filtered, mapped, nodeProperty } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
 import { hooks, onAsk, tellProbe, wrap } from "../probe-link.js";
 import { hasActivation, isPersonsDoing } from "./whose.js";
@@ -52,9 +52,8 @@ function namesNewWindow(given) {
 
 /** @param {any} event */
 function takeOverLink(event) {
-  const link = event
-    .composedPath()
-    .find((/** @type {any} */ it) => it.href && firstMatch(/Anchor|Area/, tagOf(it)));
+  const isLink = (/** @type {any} */ it) => it.href && firstMatch(/Anchor|Area/, tagOf(it));
+  const link = /** @type {any} */ (filtered(pathOfEvent(event), isLink, 1)[0]);
   if (!link || link.hasAttribute("download") || link.isContentEditable || event.button === 2) return;
   if (firstMatch(/^https?:/, link.href) && namesNewWindow(link.target) && offerPopup(link.href))
     event.preventDefault();
