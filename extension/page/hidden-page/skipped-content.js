@@ -99,7 +99,9 @@ function styleRoot(root) {
     // A box that is not skipped is still contained.
     const rule = (/** @type {string} */ size) =>
       `[${NEAR_MARKER}="${size}"] { content-visibility: visible !important; contain: layout style paint ${size} !important }`;
-    nearSheet.replaceSync(["", "size", "inline-size"].map(rule).join("\n"));
+    // Without size containment this does nothing, except that Firefox then measures the box again.
+    const remeasure = `[${NEAR_MARKER}=""] { contain-intrinsic-size: auto 0px !important }`;
+    nearSheet.replaceSync([...["", "size", "inline-size"].map(rule), remeasure].join("\n"));
   }
   styledRoots.add(root);
   root.addEventListener("contentvisibilityautostatechange", dropOwnChange, WHILE_LEASED);

@@ -5,7 +5,7 @@ import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import test from "node:test";
 import { attachment, systemWindows } from "../../support/files.js";
-import { needs, startRig, until } from "../../support/index.js";
+import { eventually, isFirefox, needs, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { server } = rig;
@@ -45,10 +45,10 @@ test("a Save dialog that the person's settings ask for is named, and their answe
   const { data } = await agent.fails("download_needs_person", "download", "a", "--out", "asked.csv");
   await until(async () => (await systemWindows(rig)).length > 0);
   await until(() => browser.person.press("alt+s").then(async () => (await systemWindows(rig)).length === 0));
-  // Firefox gives a download its id only once it has a place.
-  const id =
-    data.download_id ?? (await until(async () => (await agent.json("observe")).downloads?.[0].download_id));
-  await agent("download", "--download-id", id, "--out", "asked.csv");
+  const theirs = path.join(rig.env.HOME, "Downloads/asked.csv");
+  // Firefox has no download until it has a place, and so no id to give.
+  if (isFirefox) return eventually(() => readFile(theirs, "utf8"), "asked");
+  await agent("download", "--download-id", data.download_id, "--out", "asked.csv");
   assert.equal(await readFile(path.join(rig.dir, "asked.csv"), "utf8"), "asked");
-  assert.equal(await readFile(path.join(rig.env.HOME, "Downloads/asked.csv"), "utf8"), "asked");
+  assert.equal(await readFile(theirs, "utf8"), "asked");
 });

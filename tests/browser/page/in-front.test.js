@@ -79,11 +79,11 @@ test("a page learns the truth when its loan becomes read-only", async () => {
   const agent = await rig.session();
   await agent.borrow(tab.id);
   await untilCovered(agent);
+  server.reset();
   await agent("reload");
-  await eventually(() => server.reports("frame at first").length, 2);
-  // A document may be told before its first script.
+  // In Firefox the frame that was left may report last.
   for (const name of ["page", "frame"])
-    await until(() => [name, `${name} at first`].some((it) => server.reports(it).at(-1) === SHOWN));
+    await until(() => [name, `${name} at first`].some((it) => server.reports(it).includes(SHOWN)));
   server.reset();
   await agent("tab", "borrow", tab.id, "--read-only");
   for (const name of ["page", "frame"]) await server.reported(name, HIDDEN);

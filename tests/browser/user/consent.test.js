@@ -268,7 +268,7 @@ for (const part of ["review", "body"]) {
     await person.clickNotification(part);
     await until(() => person.seesPopup());
     await assertNotLent();
-    await until(() => person.press("alt+y").then(() => !call.running), { every: 100 });
+    await person.allow(call);
     await call.json();
   });
 }

@@ -109,11 +109,13 @@ test("a request that arrives while the person types in the popup leaves them the
   const { tab, agent } = await scene();
   await person.openPopup();
   await reads(person, agent.id);
-  // Past the session's four controls and the two of first run, to the profile's label.
-  await person.press(...Array(7).fill("Tab"));
+  // The profile's label is the only control that takes a letter.
+  const currentLabel = async () => (await rig.bsk.json("browsers"))[0].label;
+  await until(async () => (await currentLabel()) || void (await person.press("Tab", "x")), { every: 700 });
+  await person.press("ctrl+a");
   const call = agent.start("tab", "borrow", tab.id, "--timeout", "6s");
   const label = "Lee at 12 High Street y y y";
   await person.type(label, { delayMs: 250 });
   await call.fails("confirmation_timeout");
-  await eventually(async () => (await rig.bsk.json("browsers"))[0].label, label);
+  await eventually(currentLabel, label);
 });

@@ -123,6 +123,7 @@ function desktopOf(display) {
     notifications: () => shown("Alert"),
     /** Where to click on a notification, from its bottom left corner. It has no buttons, and its body reviews. */
     notificationParts: { review: [150, -30], body: [150, -30] },
+    closesClickedNotification: true,
     /** Extensions come last in a menu. */
     ourMenuKeys: ["End", "Return"],
     hasMenu: async () => (await panels()).some(({ height }) => height > 100),

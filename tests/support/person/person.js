@@ -16,6 +16,8 @@ export class Person {
   #display;
   #witness;
   #desktop;
+  /** Firefox closes a notification that is clicked, though its request goes on. */
+  #hasClosedNotification = false;
 
   /** Takes the browser's first window as the person's own: `windowId`, with the tab `firstTabId`. */
   static async create(display, witness, desktop) {
@@ -203,6 +205,7 @@ export class Person {
     const { left, bottom } = await until(atRest, { every: 300, what: "a notification" });
     const [right, down] = this.#desktop.notificationParts[part];
     await this.click(left + right, bottom + down);
+    this.#hasClosedNotification = this.#desktop.closesClickedNotification;
   }
 
   /** Touches nothing until the browser calls them idle. */
@@ -221,9 +224,12 @@ export class Person {
 
   /** Waits to be notified of a request, and opens the popup on it. */
   async review(call = { running: true }) {
-    await until(async () => !call.running || (await this.notifications()).length > 0, {
-      what: "a notification",
-    });
+    await until(
+      async () => !call.running || this.#hasClosedNotification || (await this.notifications()).length > 0,
+      {
+        what: "a notification",
+      },
+    );
     if (call.running) await this.openPopup();
   }
 
@@ -259,6 +265,7 @@ export class Person {
 
   /** Closes everything but their first tab. */
   async closeOtherTabs() {
+    this.#hasClosedNotification = false;
     await this.closePopup();
     const tabs = await this.#witness.tabs.query({});
     for (const { id } of tabs.filter((tab) => tab.id !== this.firstTabId)) {

@@ -216,7 +216,7 @@ async fn first_download(tab: &OnTab, since_ms: u64, mut failure: Error) -> Resul
                 let message =
                     "the browser has been given a file, and is probably asking the person where to save it";
                 return Err(Error::new(Reason::DownloadNeedsPerson, message).with_hint(
-                    "Ask them to answer its dialog. The first result after that gives the --download-id.",
+                    "Ask them to answer its dialog, and where they saved it. `bsk download --url URL` asks nothing.",
                 ));
             }
             let save = tab.read(|tab| tab.gestures.unfinished_save(since_ms))?;
