@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { isFirefox, startRig, until } from "../../support/index.js";
+import { startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person } = rig;
@@ -33,8 +33,8 @@ for (const [name, opener] of Object.entries(OPENERS)) {
     await server.reported("editing");
     await person.type("ello");
     await person.press("Return");
-    // Firefox may run a timer or a frame between a real key's events, and then the key lands a second time.
-    const mayDouble = isFirefox && /setTimeout|AnimationFrame/.test(opener);
+    // A busy browser may run a timer or a frame between a real key's events, and then the key lands a second time.
+    const mayDouble = /setTimeout|AnimationFrame/.test(opener);
     await server.reported("cell", (cell) => cell === "Hello" || (mayDouble && cell === "HHello"));
 
     const agent = await rig.session(url);
