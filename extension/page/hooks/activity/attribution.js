@@ -2,7 +2,7 @@
 
 /** @import { Job } from "./work.js" */
 
-import { listenOn, pageTime, SavedMap, SavedSet, sliceText } from "../../shared/builtins.js";
+import { indexInText, listenOn, pageTime, SavedMap, SavedSet, sliceText } from "../../shared/builtins.js";
 import { append, filtered, nodeProperty } from "../../shared/plain.js";
 import { globalAtStart } from "../../shared/realm.js";
 import { hasUnsentRequests } from "../page-logs/buffer.js";
@@ -39,14 +39,24 @@ export function attributeError({ kind, level, text, url, line, column, stack_tra
   const said = sliceText(text, 0, MAX_ERROR_CHARS);
   const looksLikeBackground =
     backgroundErrors.has(said) || pageTime() < backgroundAnswerAt + REJECTION_DELAY_MS;
-  const isBackground =
-    work.cause === BACKGROUND || (isRejection && work.lastCause === BACKGROUND && looksLikeBackground);
+  // The action's own work may have run between a rejection and the news of it.
+  const ranLast = work.lastCause === BACKGROUND && looksLikeBackground;
+  const isBackground = work.cause === BACKGROUND || (isRejection && (ranLast || quotesBackgroundOnly(said)));
   if (!work.watching || isBackground) {
     if (backgroundErrors.size >= MAX_REMEMBERED) backgroundErrors.clear();
     backgroundErrors.add(said);
   } else if (filtered(ownErrors, (it) => it.kind === kind).length < MAX_ERRORS) {
     append(ownErrors, { kind, level, text: said, url, line, column, stack_trace });
   }
+}
+
+/**
+ * Whether a text has an address that the page has asked for by itself, and none that the action has.
+ * @param {string} text
+ */
+function quotesBackgroundOnly(text) {
+  const quoted = filtered(addresses.keys(), (url) => url && indexInText(text, url) >= 0);
+  return quoted.length > 0 && filtered(quoted, (url) => addresses.get(url)).length === 0;
 }
 
 /**
