@@ -18,6 +18,7 @@ use crate::state::{masking, registry};
 pub const FOCUS_TIMEOUT_MS: u64 = 1500;
 /// Less, since the person is losing keys meanwhile.
 const YIELD_TIMEOUT_MS: u64 = 300;
+const MINIMISE_ATTEMPTS: u32 = 4;
 
 thread_local! {
     /// The window that had focus before one of ours took it; none for another application.
@@ -95,7 +96,13 @@ pub async fn give_back(window: WindowId) -> bool {
 /// only steps back keeps the keyboard. A minimised one lets it go.
 pub async fn step_back(window: WindowId) -> bool {
     if OWED_TO.get().is_none() && has_focus(window).await {
-        _ = windows::set_state(window, WindowState::Minimized).await;
+        // Firefox ignores this while it still counts a window that has just come back as minimised.
+        for _ in 0..MINIMISE_ATTEMPTS {
+            _ = windows::set_state(window, WindowState::Minimized).await;
+            if loses_focus(window).await {
+                break;
+            }
+        }
         return false;
     }
     give_back(window).await

@@ -157,8 +157,8 @@ test("no key reaches the agent's page however takeovers and typing overlap", asy
 test("a key gives the keyboard back to another application", async (t) => {
   const inEditor = await person.leaveBrowser(t);
   const { call, release } = await takeOver(SNOOP);
-  await person.press("s");
-  await until(inEditor);
+  // A window that was minimised has the keyboard a moment before its page does.
+  await until(async () => (await inEditor()) || void (await person.press("s")), { every: 1000 });
   release();
   await call.json();
   assert.deepEqual(server.reports("heard"), []);
