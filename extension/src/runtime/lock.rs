@@ -5,6 +5,9 @@ use lendtab_protocol::WindowId;
 use super::clock::within;
 use super::watch::watched;
 
+/// A tab's move that takes longer holds up no other.
+pub const MOVE_TIMEOUT_MS: u64 = 10_000;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lock {
     /// Windows open one at a time, so that calls and sessions that start together see each other's.

@@ -13,15 +13,12 @@ use crate::access::asking;
 use crate::browser::tabs::{self, Tab, TabFilter};
 use crate::browser::windows::{self, Window};
 use crate::browser::{extension, surfaces};
-use crate::runtime::lock::{Lock, LockGuard};
+use crate::runtime::lock::{Lock, LockGuard, MOVE_TIMEOUT_MS};
 use crate::state::registry;
 use crate::user::{feed, focus, prompts};
 
 /// Stands in for a window's only tab, since Chrome closes an empty window.
 const PLACEHOLDER: &str = "placeholder.html";
-
-/// A move that takes longer holds up no other.
-const MOVE_TIMEOUT_MS: u64 = 10_000;
 
 /// Takes a tab that the person has just allowed. If any step fails, the tab goes back.
 pub async fn take(session: String, tab: Tab, window: WindowId, grant: Grant) -> Result<()> {

@@ -11,11 +11,9 @@ use super::leases;
 use crate::browser::tabs::{self, Tab, TabFilter};
 use crate::browser::windows::{self, WindowState};
 use crate::runtime::clock::uninterrupted;
-use crate::runtime::lock::Lock;
+use crate::runtime::lock::{Lock, MOVE_TIMEOUT_MS};
 use crate::state::{activity, registry, tab_state};
 use crate::user::{focus, settings};
-
-const MOVE_TIMEOUT_MS: u64 = 10_000;
 
 /// Gives its one blank tab.
 async fn new_window(shape: Shape) -> Result<Tab> {

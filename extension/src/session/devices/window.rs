@@ -9,13 +9,11 @@ use super::placeholder;
 use crate::browser::tabs::{self, Tab, TabFilter};
 use crate::browser::windows::{self, Window, WindowState};
 use crate::runtime::clock::uninterrupted;
-use crate::runtime::lock::{Lock, LockGuard};
+use crate::runtime::lock::{Lock, LockGuard, MOVE_TIMEOUT_MS};
 use crate::session::agent_window::{self, guests};
 use crate::state::handles::OnTab;
 use crate::state::registry;
 use crate::user::focus;
-
-const MOVE_TIMEOUT_MS: u64 = 10_000;
 
 pub fn of(tab: TabId) -> Option<WindowId> {
     registry::read(|registry| registry.lease(tab)?.device_window)
