@@ -44,20 +44,20 @@ function isNewlyBlocked(url) {
   return count < MAX_UNTOLD_LOADS && blockedAddresses.add(url).size > count;
 }
 
+/** @param {PerformanceResourceTiming} entry */
+function isWorkersAnswer(entry) {
+  const { name, workerStart, nextHopProtocol, transferSize, responseStatus } = entry;
+  if ("deliveryType" in entry) return workerStart > 0 && nextHopProtocol === "";
+  // Firefox names a protocol for some of a worker's own answers, and gives no `workerStart` for others.
+  if (workerStart > 0) return nextHopProtocol === "" || transferSize === 0;
+  const isUnsent = nextHopProtocol === "" && responseStatus > 0 && name.startsWith(`${origin}/`);
+  return isUnsent && !!navigator.serviceWorker?.controller;
+}
+
 /** @param {PerformanceResourceTiming & { contentType?: string }} entry */
 function noteUnseenLoad(entry) {
-  const {
-    name,
-    initiatorType,
-    workerStart,
-    nextHopProtocol,
-    responseStatus,
-    startTime,
-    contentType = "",
-  } = entry;
-  // A browser that has no `deliveryType` names a protocol for a worker's own answer too.
-  const isFromWorker =
-    workerStart > 0 && (nextHopProtocol === "" || (entry.transferSize === 0 && !("deliveryType" in entry)));
+  const { name, initiatorType, responseStatus, startTime, contentType = "" } = entry;
+  const isFromWorker = isWorkersAnswer(entry);
   const isInsecure = isHttpsPage && name.startsWith("http:") && responseStatus === 0;
   if (!(isFromWorker || isInsecure) || untoldLoads.length >= MAX_UNTOLD_LOADS) return;
   // A frame tells of its own document.

@@ -168,8 +168,13 @@ test("a cancelled or oversized download leaves nothing behind", async () => {
   let closed = 0;
   const endless = (length) =>
     server.route(`/endless-${length}`, (_, response) => {
-      response.on("close", () => closed++);
       response.writeHead(200, { ...attachment("endless.csv"), "content-length": length }).write(BIG);
+      // Firefox lets go of a cancelled download's connection when the next byte comes.
+      const trickle = setInterval(() => response.write("x"), 100);
+      response.on("close", () => {
+        clearInterval(trickle);
+        closed++;
+      });
     });
   const agent = await rig.session(server.page(`<a href="${endless(10_000_000)}">Endless</a>`));
   const call = agent.start("download", "a", "--out", out);

@@ -111,6 +111,17 @@ test("a load that fails names its cause, as does a read of the error page", asyn
   assert.match(await agent("tab", "create", "--url", answering(404, {}, "Gone")), /status 404/);
 });
 
+test("an empty answer is a page, and each of a run of them has its own status", async () => {
+  const agent = await rig.session();
+  for (const status of [200, 503, 404, 200, 500, 200]) {
+    if (status === 200) assert.equal((await agent.json("navigate", answering(status))).reached, "load");
+    else {
+      const { message } = await agent.fails("navigation_failed", "navigate", answering(status));
+      assert.match(message, new RegExp(`answered ${status}`));
+    }
+  }
+});
+
 test("a password that the browser asks for is a sign-in, however the page was reached", async () => {
   const digest = answering(401, { "www-authenticate": 'Digest realm="r", nonce="1", qop="auth"' });
   const agent = await rig.session(server.page(`<a href="${digest}">Reports</a>`));

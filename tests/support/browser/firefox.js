@@ -74,7 +74,7 @@ export async function prepare(
   rig,
   profile,
   witnessDir,
-  { userScripts, prefs, preferences, certificates = {} },
+  { userScripts, prefs, certificates = {} },
 ) {
   const { firefox_xpi } = await rig.bsk.json("install", "--firefox");
   // Unpacked, so that a test can change its files. A file that is named after an extension points to its folder.
@@ -83,10 +83,6 @@ export async function prepare(
   await mkdir(path.join(profile, "extensions"), { recursive: true });
   await writeFile(path.join(profile, "extensions", EXTENSION_ID), extensionDir);
   await writeFile(path.join(profile, "extensions/witness@lendtab.dev"), witnessDir);
-  if (preferences?.extensions?.settings?.[EXTENSION_ID]?.user_scripts_enabled) {
-    const granted = { [EXTENSION_ID]: { permissions: ["userScripts"], origins: ["<all_urls>"] } };
-    await writeFile(path.join(profile, "extension-preferences.json"), JSON.stringify(granted));
-  }
 
   const trusted = Object.entries(certificates).map(
     ([host, pem]) => `${host}:\t${SHA_256}\t${new X509Certificate(pem).fingerprint256}\t\n`,

@@ -67,7 +67,8 @@ function isMarkFor({ tabIds, requestDomains, regexFilter = "", excludedResponseH
 
 /** @param {any} answer The headers of a document, which its request waits with. */
 function startHooksEarly(answer) {
-  if (isAttachment(answer) || !SCRIPTABLE_TYPE.test(headerOf(answer, "content-type") ?? "")) return;
+  if (isAttachment(answer) || [204, 205].includes(answer.statusCode)) return;
+  if (!SCRIPTABLE_TYPE.test(headerOf(answer, "content-type") ?? "")) return;
   const timings = [...marks.values()].filter((it) => isMarkFor(it.condition, answer)).map((it) => it.timing);
   if (timings.length === 0) return;
   const key = `${answer.tabId} ${answer.frameId}`;
@@ -88,6 +89,8 @@ function startHooksEarly(answer) {
   };
   waitingDocuments.set(key, waiting);
   filter.onerror = waiting.release;
+  // An empty answer ends even while the filter is suspended, and its page would wait for the filter for ever.
+  filter.onstop = () => filter.disconnect();
   filter.onstart = () => {
     if (isReleased) return filter.disconnect();
     filter.suspend();

@@ -21,6 +21,7 @@
  * @property {string} [committedUrl]
  * @property {string} [errorDocument]
  * @property {boolean} [keepsOldPage]
+ * @property {(value: void) => void} [onStarted] For an answer that came before its navigation's start.
  * @property {ReturnType<typeof setTimeout>} [timer]
  */
 
@@ -28,6 +29,7 @@
 const SUCCESSOR_WAIT_MS = 100;
 /** For news of what has been held back. */
 const HOLDING_MS = 1500;
+const START_WAIT_MS = 700;
 
 /** By tab, and by the browser's id of a frame. @type {Map<number, Map<number, FrameProgress>>} */
 const frameProgress = new Map();
@@ -104,6 +106,7 @@ const NAVIGATION_STEPS = {
     Object.assign(frame, { addresses: [details.url], abort: undefined, commit: undefined });
     emitNavigation("NavigationStarted", details);
     if (replaced) emitNavigation("NavigationFailed", { ...replaced, error: ABORTED });
+    frame.onStarted?.();
   },
 
   NavigationCommitted(frame, details) {
@@ -163,19 +166,16 @@ function navigatingFrame({ tabId, frameId }) {
 }
 
 /**
- * Firefox may never end a navigation whose answer says that it has no content, and leaves the spinner turning.
- * @param {Navigation} request It has ended.
+ * A navigation's start is told by the page's process, which may be slower than the server. A link with a `download`
+ * attribute has no start.
+ * @param {{ tabId: number, frameId: number }} request
  */
-function endWithoutContent({ tabId, frameId, url }) {
-  const frame = navigatingFrame({ tabId, frameId });
-  const addresses = frame?.addresses;
-  if (frame?.status !== 204 && frame?.status !== 205) return;
-  setTimeout(() => {
-    if (frame.addresses !== addresses) return;
-    frame.abort ??= { tabId, frameId, url };
-    releaseHeld(frame);
-    ownNavigation?.onStopped(tabId);
-  }, HOLDING_MS);
+function untilStarted(request) {
+  const frame = progressOf(request);
+  return new Promise((resolve) => {
+    frame.onStarted = resolve;
+    setTimeout(resolve, START_WAIT_MS);
+  });
 }
 
 /**

@@ -138,6 +138,14 @@ globalThis.ownRequestListeners = (passOn) => {
   }
 
   /** @param {any} details */
+  function onHeardFirst(details) {
+    const isEarly = DOCUMENT_TYPES.includes(details.type) && !navigatingFrame(details);
+    return isEarly && !isAttachment(details)
+      ? untilStarted(details).then(() => onHeard(details))
+      : onHeard(details);
+  }
+
+  /** @param {any} details */
   function onAnswered(details) {
     if (details.type === "websocket" && details.statusCode !== 101)
       tell("RequestFailed", { ...details, error: "net::ERR_FAILED" });
@@ -165,7 +173,6 @@ globalThis.ownRequestListeners = (passOn) => {
         : "RequestEnded",
       { ...details, error },
     );
-    if (type === "main_frame") endWithoutContent(details);
     const frame = type === "sub_frame" && error === "NS_BINDING_ABORTED" && navigatingFrame(details);
     if (frame && frame.abort?.url === details.url) releaseHeld(frame);
   }
@@ -187,7 +194,7 @@ globalThis.ownRequestListeners = (passOn) => {
     [webRequest.onBeforeSendHeaders, onSent, ["requestHeaders", "blocking"], AWAITED_TYPES],
     [webRequest.onSendHeaders, onSent, ["requestHeaders"], except(AWAITED_TYPES)],
     [webRequest.onAuthRequired, onChallenged, ["responseHeaders"]],
-    [webRequest.onHeadersReceived, onHeard, ["responseHeaders", "blocking"], heardFirst],
+    [webRequest.onHeadersReceived, onHeardFirst, ["responseHeaders", "blocking"], heardFirst],
     [webRequest.onHeadersReceived, (it) => onHeard(it), ["responseHeaders"], except(heardFirst)],
     [webRequest.onResponseStarted, onAnswered, ["responseHeaders"]],
     [webRequest.onBeforeRedirect, (it) => tell("RequestRedirected", it), ["responseHeaders"]],
