@@ -1,6 +1,7 @@
 // Everything a test needs. docs/internals/testing.md has a tour.
 
-export { compareRedrawn, HIDDEN_SOURCE, whileBehind } from "./agent/redrawing.js";
+export { untilHidden, whileBehind } from "./agent/hiding.js";
+export { compareRedrawn, HIDDEN_SOURCE } from "./agent/redrawing.js";
 export { findRef, refs } from "./agent/refs.js";
 export { EXTENSION_ID, EXTENSION_URL, isFirefox } from "./browser/browser.js";
 export { needs } from "./browser/capabilities.js";

@@ -23,7 +23,7 @@ test("a render exception is at line 7 of Detail.jsx", async () => {
   const agent = await open();
   assert.match(
     await agent("click", "--by-text", "Leek"),
-    /page error: .*reading 'month'.* \(Detail\.jsx:7\)/,
+    /page error: .*TypeError: .*month.* \(Detail\.jsx:7\)/,
   );
   assert.match(await agent("console", "--level", "error"), /exception \[.*\/src\/Detail\.jsx:7:\d+\]/);
 

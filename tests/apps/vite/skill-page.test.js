@@ -7,7 +7,7 @@ import test from "node:test";
 import { startVite } from "../../support/apps/vite.js";
 import { BSK, ROOT } from "../../support/bsk.js";
 import { examples } from "../../support/examples.js";
-import { startRig } from "../../support/index.js";
+import { isFirefox, startRig } from "../../support/index.js";
 import { output } from "../../support/system/processes.js";
 
 const rig = await startRig({ covered: true, flags: ["--enable-features=WebMCPTesting"] });
@@ -19,6 +19,8 @@ test("every command in skill/references/developing.md runs", async () => {
   const lines = blocks.filter((it) => !it.inline).flatMap((it) => it.lines);
   assert.ok(lines.length > 20, "the examples were not found");
   for (const shown of lines) {
+    // The shop has no polyfill for WebMCP, and Firefox none of its own.
+    if (isFirefox && shown.includes("page-tool call")) continue;
     // The person's part is in picking.test.js.
     const ending = shown.includes("--pick") ? " --timeout 300ms | grep timed_out" : "";
     // The catalogue has a broken image.

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { untilHidden } from "../../support/agent/plain-agent.js";
-import { eventually, keepTyping, startRig, until } from "../../support/index.js";
+import { eventually, keepTyping, startRig, until, untilHidden } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person, witness } = rig;

@@ -2,13 +2,11 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { untilHidden } from "../../support/agent/plain-agent.js";
-import { isFirefox, needs, startRig, until } from "../../support/index.js";
+import { isFirefox, needs, startRig, until, untilHidden } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person, witness } = rig;
 
-const untilCovered = (agent) => untilHidden(rig, agent);
 const show = (text) => `document.body.append('${text}')`;
 const gap = (pixels) => `<div style="height: ${pixels}px"></div>`;
 const picture = server.route("/picture.svg", (_, response) => {
@@ -19,7 +17,7 @@ const picture = server.route("/picture.svg", (_, response) => {
 /** The page is loaded once the window is covered, so the browser has never drawn it. */
 async function coveredSession(html, options) {
   const agent = await rig.session(server.page("Start"));
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   await agent("navigate", server.page(html, options));
   return agent;
 }
@@ -28,7 +26,7 @@ async function borrowed(html) {
   const tab = await person.openTab(server.page(html));
   const agent = await rig.session();
   await agent.borrow(tab.id);
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   return [agent, tab];
 }
 
@@ -152,7 +150,7 @@ test(
     );
     await server.reported("hidden");
     await person.cover();
-    await untilCovered(agent);
+    await untilHidden(rig, agent);
     assert.deepEqual(server.reports("hidden"), [true]);
     assert.match(await agent("click", "a"), /navigated: .*heading "Next"/s);
     assert.equal((await agent.json("observe")).rung, 2);

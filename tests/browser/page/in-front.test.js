@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { eventually, isFirefox, startRig, until } from "../../support/index.js";
+import { eventually, startRig, until, untilHidden } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person } = rig;
@@ -19,11 +19,6 @@ const withFrame = () =>
   server.page(
     `${reporting("page")}<iframe src="${server.otherSite(server.page(reporting("frame")))}"></iframe>`,
   );
-/** Firefox on X11 does not notice that a window is covered. */
-async function untilCovered(agent) {
-  if (isFirefox) await rig.witness.windows.update(agent.windowId, { state: "minimized" });
-  await until(async () => (await agent.json("observe")).rung === 2);
-}
 
 /** A tab behind another, so that it is hidden both before the loan and after. */
 async function backgroundTab(url) {
@@ -35,7 +30,7 @@ async function backgroundTab(url) {
 
 test("a session's own page is in front from its first script, whatever its window does", async () => {
   const agent = await rig.session(withFrame());
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   await agent("reload");
   await eventually(() => server.reports("frame at first"), [SHOWN, SHOWN]);
   assert.deepEqual(server.reports("page at first"), [SHOWN, SHOWN]);
@@ -43,7 +38,7 @@ test("a session's own page is in front from its first script, whatever its windo
   await eventually(() => server.reports("page"), [HIDDEN]);
 
   assert.equal((await agent.json("observe", "--foreground", "to see the page drawn")).rung, 4);
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   assert.deepEqual(server.reports("page"), [HIDDEN]);
   assert.ok(!server.reports("page window").includes("blur"));
 });
@@ -51,9 +46,9 @@ test("a session's own page is in front from its first script, whatever its windo
 test("a borrowed page and its frame come to the front, and are hidden again when returned", async () => {
   const tab = await backgroundTab(withFrame());
   const agent = await rig.session(server.page("Own"));
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   await agent.borrow(tab.id);
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   for (const name of ["page", "frame"]) await server.reported(name, SHOWN);
   await server.reported("page window", "focus");
 
@@ -66,10 +61,10 @@ test("a page lent for reading is never told that it is seen, nor is the next", a
   const tab = await backgroundTab(withFrame());
   const agent = await rig.session();
   await agent.borrow(tab.id, "--read-only");
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   await rig.witness.tabs.reload(tab.id);
   await server.reported("frame at first", HIDDEN);
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   await server.reported("page at first", HIDDEN);
   assert.ok(![...server.reports("page"), ...server.reports("frame")].includes(SHOWN));
 });
@@ -78,7 +73,7 @@ test("a page learns the truth when its loan becomes read-only", async () => {
   const tab = await backgroundTab(withFrame());
   const agent = await rig.session();
   await agent.borrow(tab.id);
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   server.reset();
   await agent("reload");
   // In Firefox the frame that was left may report last.
@@ -96,7 +91,7 @@ test("a site that the loan does not cover is told the truth", async () => {
   const tab = await backgroundTab(server.page(`${reporting("page")}<a href="${elsewhere}">Away</a>`));
   const agent = await rig.session();
   await agent.borrow(tab.id);
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   await agent.run("click", "a");
   await server.reported("unlent at first", HIDDEN);
   await server.reported("later", HIDDEN);
@@ -104,7 +99,7 @@ test("a site that the loan does not cover is told the truth", async () => {
 
 test("a page from the back/forward cache is in front again", async () => {
   const agent = await rig.session(server.page(reporting("page")));
-  await untilCovered(agent);
+  await untilHidden(rig, agent);
   await agent("navigate", server.page("Next"));
   await server.reported("page", HIDDEN);
   await agent("navigate-back");

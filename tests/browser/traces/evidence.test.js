@@ -6,8 +6,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import path from "node:path";
 import test from "node:test";
 import { stdioClient } from "../../support/agent/mcp.js";
-import { untilHidden } from "../../support/agent/plain-agent.js";
-import { isFirefox, pixel, startRig } from "../../support/index.js";
+import { isFirefox, pixel, startRig, untilHidden } from "../../support/index.js";
 
 const rig = await startRig({ covered: false });
 const { person, server } = rig;

@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { isFirefox } from "../browser/browser.js";
-import { until } from "../until.js";
 import { compareRedrawn } from "./redrawing.js";
 import { findRef } from "./refs.js";
 
@@ -83,13 +82,4 @@ export async function assertCovered(rig, session) {
   if (!isFirefox) return assert.match(await rig.bsk("status"), new RegExp(`in ${session.id}, rung 2`), what);
   const { state, focused } = await rig.witness.windows.get(rig.person.windowId);
   assert.deepEqual({ state, focused }, { state: "maximized", focused: true }, what);
-}
-
-/** Waits until the agent's page runs on a simulated clock. In Firefox that takes another tab in front of it. */
-export async function untilHidden(rig, agent) {
-  if (isFirefox) {
-    const { windowId } = await rig.witness.tabs.get(await agent.currentTab());
-    await rig.witness.tabs.create({ windowId, url: "about:blank" });
-  }
-  await until(async () => (await agent.json("observe")).rung === 2);
 }

@@ -7,23 +7,12 @@ import { isFirefox } from "../browser/browser.js";
 import { ROOT } from "../bsk.js";
 import { percentDifferent } from "../images.js";
 import { until } from "../until.js";
+import { whileBehind } from "./hiding.js";
 
 const PAIRS = path.join(ROOT, "tests/.cache/pictures");
 
 /** The `source` of a picture of a page that nobody can see. */
 export const HIDDEN_SOURCE = isFirefox ? "browser" : "redrawn";
-
-/** Runs `work` while another tab is in front of the agent's. Under X11, Firefox does not count a cover as hiding. */
-export async function whileBehind(rig, agent, work) {
-  const { id, windowId } = await rig.witness.tabs.get(await agent.currentTab());
-  const front = await rig.witness.tabs.create({ windowId, url: "about:blank" });
-  try {
-    return await work();
-  } finally {
-    await rig.witness.tabs.update(id, { active: true });
-    await rig.witness.tabs.remove(front.id);
-  }
-}
 
 /**
  * Takes both pictures of the agent's tab, checks that at most `limit` percent of their pixels differ, and returns

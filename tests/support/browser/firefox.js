@@ -70,12 +70,7 @@ const PREFS = {
 };
 
 /** Installs Lendtab in a profile, and gives the command that starts Firefox on it. */
-export async function prepare(
-  rig,
-  profile,
-  witnessDir,
-  { userScripts, prefs, certificates = {} },
-) {
+export async function prepare(rig, profile, witnessDir, { userScripts, prefs, certificates = {} }) {
   const { firefox_xpi } = await rig.bsk.json("install", "--firefox");
   // Unpacked, so that a test can change its files. A file that is named after an extension points to its folder.
   const extensionDir = `${profile}-extension`;
