@@ -1,12 +1,12 @@
 // Form fields and rich text editors.
 
 import { flatDescendants, selfAndAncestors } from "./flat-tree.js";
-import { native } from "./native.js";
+import { native, nativeOfAnyKind } from "./native.js";
 
 /** @param {Element} element */
 export function isEditor(element) {
   return (
-    !!(/** @type {any} */ (native(element)).editContext) ||
+    !!nativeOfAnyKind(element).editContext ||
     /** @type {HTMLElement} */ (native(element)).isContentEditable === true
   );
 }

@@ -9,7 +9,7 @@ const FROM_PROTOTYPE = {
   has: (_, key) => key in HTMLFormElement.prototype,
 };
 
-/** Not every browser lets them in this world, and the test for a form costs much in one that does not. */
+/** Not every browser lets them hide a property in this world, and the test for a form costs much in one that does not. */
 const FIELDS_SHADOW_FORMS = (() => {
   const [form, field] = ["form", "input"].map((tag) =>
     document.createElementNS("http://www.w3.org/1999/xhtml", tag),
@@ -27,9 +27,16 @@ const FIELDS_SHADOW_FORMS = (() => {
  * @returns {T}
  */
 export function native(node) {
-  return FIELDS_SHADOW_FORMS && node instanceof HTMLFormElement
-    ? /** @type {T} */ (new Proxy(node, FROM_PROTOTYPE))
-    : node;
+  return FIELDS_SHADOW_FORMS ? nativeOfAnyKind(node) : node;
+}
+
+/**
+ * The same for properties that only some elements have. In every browser, a field stands in for one that forms lack.
+ * @param {unknown} node
+ * @returns {any}
+ */
+export function nativeOfAnyKind(node) {
+  return node instanceof HTMLFormElement ? new Proxy(node, FROM_PROTOTYPE) : node;
 }
 
 /**

@@ -4,7 +4,7 @@
 
 import { flatDescendants, selfAndAncestors } from "../../dom/flat-tree.js";
 import { deepElementAt } from "../../dom/hit-test.js";
-import { native } from "../../dom/native.js";
+import { native, nativeOfAnyKind } from "../../dom/native.js";
 
 const MAX_TRACK_PX = 48;
 
@@ -14,7 +14,7 @@ const MAX_TRACK_PX = 48;
  * @param {Need} need
  */
 export function surfacesOf(element, need) {
-  const { labels: ownLabels, editContext } = /** @type {any} */ (native(element));
+  const { labels: ownLabels, editContext } = nativeOfAnyKind(element);
   /** @type {Element[]} */
   const labels = [...(ownLabels ?? [])];
   const isField = native(element).matches("input, textarea, select") || !!editContext;

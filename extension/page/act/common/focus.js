@@ -4,7 +4,7 @@
 
 import { controlFor, isEditor } from "../../dom/fields.js";
 import { deepActiveElement, selectionAround, selfAndAncestors, shadowRootOf } from "../../dom/flat-tree.js";
-import { native } from "../../dom/native.js";
+import { native, nativeOfAnyKind } from "../../dom/native.js";
 import { elementFor } from "../../dom/refs.js";
 import { onHook } from "../../runtime/hook-link.js";
 import { WHILE_LEASED } from "../../runtime/lease.js";
@@ -34,7 +34,7 @@ export function focusedField() {
 /** @param {Element} element */
 export function isFocusable(element) {
   if (native(element).matches(NATURALLY_FOCUSABLE)) return !native(element).matches(":disabled");
-  const { isContentEditable, editContext, parentElement } = /** @type {any} */ (native(element));
+  const { isContentEditable, editContext, parentElement } = nativeOfAnyKind(element);
   return (
     !!editContext ||
     !!shadowRootOf(element)?.delegatesFocus ||

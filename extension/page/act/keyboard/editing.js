@@ -3,7 +3,7 @@
 /** @import { Step } from "../../messages.js" */
 
 import { selectionAround } from "../../dom/flat-tree.js";
-import { native } from "../../dom/native.js";
+import { native, nativeOfAnyKind } from "../../dom/native.js";
 import { askHooks } from "../../runtime/hook-link.js";
 import { keyShield } from "../../shared/key-shield.js";
 import { dispatchValueChange, progress, send, USER_EVENT } from "../common/events.js";
@@ -78,7 +78,7 @@ function selectionIn(editor) {
 /** @param {Extract<Step, { do: "Edit" }>} step */
 export function editSelection({ command, text }) {
   const [target, field] = [editedTarget(), focusedField()];
-  const context = /** @type {any} */ (native(target)).editContext;
+  const context = nativeOfAnyKind(target).editContext;
   if (command === "selectAll") {
     if (field) selectWholeField(field);
     else document.execCommand(command);

@@ -4,7 +4,7 @@
 
 import { isEditor } from "../../dom/fields.js";
 import { deepActiveElement, selfAndAncestors } from "../../dom/flat-tree.js";
-import { native } from "../../dom/native.js";
+import { native, nativeOfAnyKind } from "../../dom/native.js";
 import { isSecret } from "../../dom/secrets.js";
 import { isKeyProxy } from "./passages.js";
 import { isTextField, mapText, selectionEnds } from "./text-map.js";
@@ -17,7 +17,7 @@ let caretAtStart = [];
 
 /** @param {Element | null} element */
 function contextOf(element) {
-  return /** @type {any} */ (native(element))?.editContext;
+  return nativeOfAnyKind(element)?.editContext;
 }
 
 function caretState() {

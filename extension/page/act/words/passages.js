@@ -5,7 +5,7 @@
 
 import { isEditor } from "../../dom/fields.js";
 import { flatParent, selfAndAncestors } from "../../dom/flat-tree.js";
-import { native } from "../../dom/native.js";
+import { native, nativeOfAnyKind } from "../../dom/native.js";
 import { elementFor, indexInCapture } from "../../dom/refs.js";
 import { isSecret } from "../../dom/secrets.js";
 import { isEditingHost, isTextField, isWritable, mapText, selectionEnds } from "./text-map.js";
@@ -27,7 +27,7 @@ export function passageRoot(target) {
 
 /** @param {Element} element */
 export function isKeyProxy(element) {
-  if (/** @type {any} */ (native(element)).editContext) return true;
+  if (nativeOfAnyKind(element).editContext) return true;
   if (!(element instanceof HTMLTextAreaElement)) return false;
   const parent = flatParent(element);
   const boxes = parent && getComputedStyle(parent).overflow === "hidden" ? [element, parent] : [element];

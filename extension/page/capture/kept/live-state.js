@@ -1,6 +1,6 @@
 // The state of a captured element that changes without a mutation.
 
-import { native } from "../../dom/native.js";
+import { native, nativeOfAnyKind } from "../../dom/native.js";
 import { isSecret } from "../../dom/secrets.js";
 import { isSkipped, SCRIPTED_SCROLLER } from "../paint.js";
 import { MARK } from "./tree.js";
@@ -16,7 +16,7 @@ const liveStates = new WeakMap();
  * @param {number} marks
  */
 function liveState(element, marks) {
-  const own = /** @type {any} */ (native(element));
+  const own = nativeOfAnyKind(element);
   let state = "";
   if (marks & MARK.SCROLLS) state += `${own.scrollLeft} ${own.scrollTop} ${own.matches(SCRIPTED_SCROLLER)} `;
   if (marks & MARK.COLUMN) state += `${own.offsetLeft} ${own.offsetWidth} `;

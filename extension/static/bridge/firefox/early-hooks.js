@@ -76,26 +76,18 @@ function startHooksEarly(answer) {
   // An answer that asked for a password is followed by another, through the same filter.
   if (earlier && earlier.requestId === answer.requestId) return void Object.assign(earlier, { timings });
   earlier?.release();
-  const filter = /** @type {any} */ (chrome.webRequest).filterResponseData(answer.requestId);
-  let isReleased = false;
+  const held = holdBytes(answer.requestId, () => setTimeout(waiting.release, COMMIT_WAIT_MS));
   const waiting = {
     requestId: answer.requestId,
     timings,
     release() {
-      if (waitingDocuments.get(key) === waiting) waitingDocuments.delete(key);
-      isReleased = true;
-      if (filter.status === "suspended") filter.disconnect();
+      const hasBecomePage = waitingDocuments.get(key) !== waiting;
+      if (hasBecomePage) return held.passOn();
+      waitingDocuments.delete(key);
+      held.letGo();
     },
   };
   waitingDocuments.set(key, waiting);
-  filter.onerror = waiting.release;
-  // An empty answer ends even while the filter is suspended, and its page would wait for the filter for ever.
-  filter.onstop = () => filter.disconnect();
-  filter.onstart = () => {
-    if (isReleased) return filter.disconnect();
-    filter.suspend();
-    setTimeout(waiting.release, COMMIT_WAIT_MS);
-  };
 }
 
 /**
