@@ -186,6 +186,8 @@ pub struct RequestEvent {
     method: String,
     status_line: String,
     pub content_type: String,
+    /// The request's `Accept` header.
+    pub accept: String,
     error: String,
     frame_id: i32,
     time_stamp: f64,

@@ -187,14 +187,17 @@ fn on_request(request: &RequestEvent, stage: Stage) {
     }
     let (id, now) = (&request.request_id, clock::now());
     tab_state::update(request.tab_id, |tab| match stage {
-        Stage::Sent => tab
-            .loading
-            .request_started(id.clone(), OpenRequest { kind: request.kind.clone(), started_at_ms: now }),
+        Stage::Sent => {
+            let open = OpenRequest { kind: request.kind.clone(), started_at_ms: now };
+            tab.loading.request_started(id.clone(), open);
+            // Firefox tells of a stream's answer only with its first event.
+            tab.loading.note_content_type(id, &request.accept);
+        }
         Stage::Answered if request.is_for_page() => tab.loading.status = request.status_code,
         Stage::Redirected if request.is_for_page() => tab.loading.asked_for.clone_from(&request.redirect_url),
         Stage::Answered | Stage::Redirected => {
             tab.loading.set_challenged(id, false);
-            tab.loading.request_answered(id, &request.content_type);
+            tab.loading.note_content_type(id, &request.content_type);
         }
         _ => tab.loading.request_ended(id, now),
     });

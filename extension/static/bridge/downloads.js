@@ -22,8 +22,17 @@ function emitLead(tab, sign, url, naming = "") {
   emit("Download", { Lead: lead });
 }
 
-/** File systems take 255 bytes, and Chrome adds a counter and a suffix of its own. */
+/** File systems take 255 bytes, and the browser adds a counter and a suffix of its own. */
 const LONGEST_NAME_BYTES = 230;
+
+/** @param {string} filename */
+function shortened(filename) {
+  const encoder = new TextEncoder();
+  if (encoder.encode(filename).length <= LONGEST_NAME_BYTES) return filename;
+  const extension = filename.match(/(\.\w{1,10}){1,2}$/)?.[0] ?? "";
+  const { read } = encoder.encodeInto(filename, new Uint8Array(LONGEST_NAME_BYTES - extension.length));
+  return filename.slice(0, read).replace(/[. ]+$/, "") + extension;
+}
 
 /**
  * Chrome meets a longer name with a native Save dialog, which no extension can close.
@@ -31,11 +40,8 @@ const LONGEST_NAME_BYTES = 230;
  * @param {(suggestion?: chrome.downloads.FilenameSuggestion) => void} suggest
  */
 function shortenName({ filename }, suggest) {
-  const encoder = new TextEncoder();
-  if (encoder.encode(filename).length <= LONGEST_NAME_BYTES) return suggest();
-  const extension = filename.match(/(\.\w{1,10}){1,2}$/)?.[0] ?? "";
-  const { read } = encoder.encodeInto(filename, new Uint8Array(LONGEST_NAME_BYTES - extension.length));
-  suggest({ filename: filename.slice(0, read).replace(/[. ]+$/, "") + extension });
+  const short = shortened(filename);
+  suggest(short === filename ? undefined : { filename: short });
 }
 
 /**

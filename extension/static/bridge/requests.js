@@ -41,6 +41,7 @@ function emitRequest(name, details) {
     ...{ tabId, frameId, requestId, type, method, url, redirectUrl, timeStamp },
     ...{ statusCode, statusLine, fromCache, error },
     contentType: headers.find((it) => /^content-type$/i.test(it.name))?.value,
+    accept: headers.find((it) => /^accept$/i.test(it.name))?.value,
     headers: headers.map((it) => `${it.name}: ${it.value ?? "[not text]"}`).join("\n"),
     body: bodyText(details.requestBody),
   });

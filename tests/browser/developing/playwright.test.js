@@ -47,8 +47,8 @@ const frame = server.otherSite(
   server.page(`<label>Coupon <input onchange="report('did', 'coupon ' + this.value)"></label>`),
 );
 const help = server.page(`<title>Help</title><button onclick="report('did', 'thanked')">Thanks</button>`);
-const garden =
-  server.page(`<title>Garden</title><script src="/packages/@mcp-b/webmcp-polyfill/dist/index.iife.js"></script>
+const garden = server.page(
+  `<title>Garden</title><script src="/packages/@mcp-b/webmcp-polyfill/dist/index.iife.js"></script>
   <form><label>Plant <input name=plant></label><label>Password <input type=password name=secret></label>
   <label>Bed <select name=bed><option>North<option>South</select></label><label><input type=checkbox name=hardy> Hardy</label>
   <span>Remark</span><input oninput="report('did', 'remark ' + this.value)"><button>Add</button></form><p role=status></p>
@@ -64,7 +64,10 @@ const garden =
     const said = await fetch("/api/plants", { method: "POST" }).then((it) => (it.ok ? "Added" : "Refused with " + it.status), () => "No connection");
     const dark = matchMedia("(prefers-color-scheme: dark)").matches;
     document.querySelector("[role=status]").textContent = [said, event.target.plant.value, innerWidth + "px", dark && "dark", /iPhone/.exec(navigator.userAgent)].join(" ");
-  };</script>`);
+  };</script>`,
+  // The polyfill asks for this, which is Chrome's default.
+  { headers: { "origin-agent-cluster": "?1" } },
+);
 
 test("the test does what the session did, and fails once the application is broken", async (t) => {
   await writeFile(path.join(project, "kale.png"), "kale");

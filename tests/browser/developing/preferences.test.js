@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import {
   compareRedrawn,
+  eventually,
   HIDDEN_SOURCE,
   isFirefox,
   pixel,
@@ -83,7 +84,7 @@ test("every way to ask follows, at once and on later loads, until --off", async 
   await comesTo(WAYS);
   await agent("emulate", "--color-scheme", "light");
   await comesTo([]);
-  assert.deepEqual(server.reports("change"), [true, false]);
+  await eventually(() => server.reports("change"), [true, false]);
 
   await agent("emulate", "--color-scheme", "dark");
   await agent("reload");

@@ -161,7 +161,9 @@ test("the person's click gets the system's clipboard, and the agent's just after
 });
 
 test("a lent page is served until it is returned", async () => {
-  const tab = await person.openTab(server.page(`${PAGE}<script>onhashchange = () => run("text")</script>`));
+  // A key of the person's that has reached the page lets it write for a few seconds.
+  const later = `onhashchange = () => navigator.userActivation.isActive ? setTimeout(onhashchange, 100) : run("text")`;
+  const tab = await person.openTab(server.page(`${PAGE}<script>${later}</script>`));
   const agent = await rig.session();
   await agent.borrow(tab.id);
   assert.match(await agent("click", "#text"), /copied: "plain"/);

@@ -69,6 +69,7 @@ test("a download with an overlong name is saved under a shorter one, with no dia
   const saved = await agent("download", "a", "--out", "reports/");
   assert.match(path.basename(saved), /^quarterly-report-.*\.csv$/);
   assert.equal(await readFile(saved, "utf8"), "1,2");
+  assert.match(await agent("download", "--url", url, "--out", "by-url/"), /quarterly-report-.*\.csv$/);
   await agent("click", "a");
   await until(async () =>
     (await readdir(path.join(rig.env.HOME, "Downloads"))).some((it) => it.endsWith(".csv")),
@@ -99,7 +100,9 @@ for (const [how, restart] of Object.entries(QUITS)) {
     await agent("observe");
     await rig.restartBrowser(restart);
     const copies = async () =>
-      (await rig.witness.tabs.query({ url: MAIL })).map((tab) => [tab.pinned, tab.groupId]);
+      (await rig.witness.tabs.query({}))
+        .filter(({ url }) => url === MAIL)
+        .map((tab) => [tab.pinned, tab.groupId]);
     await eventually(copies, [[true, -1]]);
     await rig.session(server.page("Next"));
     assert.deepEqual(await copies(), [[true, -1]]);

@@ -59,7 +59,9 @@ test("a later loan opens the site to that tab and its downloads, and to no other
 test("a denied press asks again without --confirm", async () => {
   const buttons = `<button id=go onclick="report('went')">Launch</button><button id=save onclick="report('saved')">Save</button>`;
   const agent = await rig.session(server.page(buttons));
-  await person.deny(agent.start("click", "#go", "--confirm", "Launch it"));
+  const call = agent.start("click", "#go", "--confirm", "Launch it");
+  await person.deny(call);
+  await call.fails("user_denied");
   await agent("reload");
   await isAsked(agent, "click", "#go");
   await isAsked(agent, "press", "Enter", "#go");

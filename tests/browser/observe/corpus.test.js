@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { needsCorpus, refs, startRig } from "../../support/index.js";
+import { needsCorpus, refs, startRig, until } from "../../support/index.js";
 
 const rig = await startRig();
 const { server } = rig;
@@ -17,12 +17,9 @@ const filesIn = (folder) =>
 /** Opens a corpus file and returns what `measure` makes of it in the page. */
 async function open(agent, file, measure) {
   const html = readFileSync(path.join(process.env.BSK_CORPUS, file), "utf8");
-  let resolve;
-  const answer = new Promise((done) => {
-    resolve = done;
-  });
+  let answer;
   server.route("/measured", async (request, response) => {
-    resolve(JSON.parse(Buffer.concat(await request.toArray())));
+    answer = JSON.parse(Buffer.concat(await request.toArray()));
     response.end();
   });
   const send = `fetch(location.origin + "/measured", { method: "POST", body: JSON.stringify((${measure})()) })`;
@@ -31,7 +28,7 @@ async function open(agent, file, measure) {
     response.end(`${html}<script>addEventListener("load", () => ${send})</script>`);
   });
   await agent("navigate", url);
-  return answer;
+  return until(() => answer, { what: `the measure of ${file}` });
 }
 
 /** Words, with each CJK character as one. */

@@ -75,7 +75,9 @@ test("a command on a page is cut short at every point, and the next click lands 
     await until(() => server.reports("clicked").length > before, {
       what: `a click after ${command.join(" ")}`,
     });
-    await eventually(() => person.focusedWindow(), person.windowId);
+    await until(async () => (await person.focusedWindow()) === person.windowId, {
+      what: `the person's window to have focus after ${command.join(" ")}`,
+    });
   }
 });
 

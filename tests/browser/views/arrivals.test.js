@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { findRef, startRig, until } from "../../support/index.js";
+import { findRef, isFirefox, startRig, until } from "../../support/index.js";
 
 const rig = await startRig({ covered: true });
 const { server, person } = rig;
@@ -127,6 +127,7 @@ test("that the page is out of sight is said once, on standard error", async () =
   const agent = await rig.session();
   const table = server.page("<table><tr><th>Bed<tr><td>1</table>");
   const told = [];
+  if (isFirefox) await rig.witness.windows.update(agent.windowId, { state: "minimized" });
   await until(async () => {
     const { stdout, stderr } = await agent.run("navigate", table);
     assert.doesNotMatch(stdout, /rung|sight/);

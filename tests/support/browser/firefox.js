@@ -41,6 +41,10 @@ const PREFS = {
   "termsofuse.bypassNotification": true,
   "toolkit.startup.max_resumed_crashes": -1,
 
+  // Firefox drops input in a page's first moments, and the tests' person is quicker than a real one.
+  "dom.input_events.security.minNumTicks": 0,
+  "dom.input_events.security.minTimeElapsedInMS": 0,
+
   // With no session bus, it draws notifications itself, on the rig's display.
   "alerts.useSystemBackend": false,
 

@@ -93,6 +93,19 @@ function nameIn(answer) {
   return decoded.replace(/[\p{C}/\\:*?"<>|]/gu, "_").replace(/^[.\s]+|[.\s]+$/g, "") || undefined;
 }
 
+/**
+ * The headers that give an attachment a shorter name, if Firefox would fail to save it under its own.
+ * @param {any} answer
+ */
+function withShorterName(answer) {
+  const name = (isAttachment(answer) && nameIn(answer)) || "";
+  if (shortened(name) === name) return undefined;
+  /** @type {chrome.webRequest.HttpHeader[]} */
+  const headers = answer.responseHeaders;
+  const value = `attachment; filename*=UTF-8''${encodeURIComponent(shortened(name)).replaceAll("'", "%27")}`;
+  return headers.map((it) => (/^content-disposition$/i.test(it.name) ? { ...it, value } : it));
+}
+
 bridge.ownDownloads = {
   /**
    * Gives the id only when the server has answered, as Chrome does.
@@ -125,7 +138,8 @@ bridge.ownDownloads = {
         isOver = item?.state !== "in_progress" || item.bytesReceived > 0;
         answer = await Promise.race([answered, new Promise((wake) => setTimeout(wake, 500))]);
       }
-      if (answer) dropOldest(ownDownloads.set(id, { finalUrl: answer.url, name: nameIn(answer) }));
+      const name = answer && nameIn(answer);
+      if (answer) dropOldest(ownDownloads.set(id, { finalUrl: answer.url, name: name && shortened(name) }));
       else await refuseUnseen(id);
       return id;
     } finally {

@@ -87,9 +87,11 @@ function withoutUnsent(tell) {
 function prepareDocument(details) {
   const frame = navigatingFrame(details);
   if (frame) frame.status = details.statusCode;
-  notePossibleFile(details);
-  const responseHeaders = frame && details.type === "main_frame" ? asPlainText(details) : undefined;
-  startHooksEarly({ ...details, responseHeaders: responseHeaders ?? details.responseHeaders });
+  const responseHeaders =
+    withShorterName(details) ?? (frame && details.type === "main_frame" ? asPlainText(details) : undefined);
+  const answer = { ...details, responseHeaders: responseHeaders ?? details.responseHeaders };
+  notePossibleFile(answer);
+  startHooksEarly(answer);
   return responseHeaders && { responseHeaders };
 }
 

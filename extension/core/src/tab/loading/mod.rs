@@ -176,7 +176,8 @@ impl Loading {
         self.requests.insert(id, request);
     }
 
-    pub fn request_answered(&mut self, id: &str, content_type: &str) {
+    /// The type that a request asks for, or is answered with.
+    pub fn note_content_type(&mut self, id: &str, content_type: &str) {
         let request = self.requests.get_mut(id).filter(|it| it.kind == FETCH);
         if let Some(request) = request.filter(|_| content_type.starts_with(EVENT_STREAM)) {
             request.kind = EVENT_STREAM.into();
