@@ -139,6 +139,8 @@ struct Asking {
     was_guest: bool,
     /// The person has answered, or done what was asked.
     is_done: bool,
+    /// By when a popup that was offered has opened. Firefox focuses its window then, even if we have left it.
+    popup_due_ms: u64,
 }
 
 impl Asking {
@@ -159,13 +161,14 @@ impl Asking {
         let (session, expires_at_ms, tab) = (tab.session().to_owned(), tab.call().deadline_ms, tab.id());
         let request =
             HelpRequest::new(HelpPrompt { session: session.clone(), agent, tab, expires_at_ms, ..prompt });
-        let asking =
-            Self { request, session, window, was_guest: registry::is_guest_tab(tab), is_done: false };
+        let was_guest = registry::is_guest_tab(tab);
+        let mut asking = Self { request, session, window, was_guest, is_done: false, popup_due_ms: 0 };
         uninterrupted(async move {
             if !registry::is_guest_tab(tab) && surfaces::person_is_idle().await {
                 focus::note_taken(&asking.session, &about);
                 Shield::bring_forward(&asking.session, window, Some(tab), Purpose::Help).await?;
                 spawn_local(popup::offer());
+                asking.popup_due_ms = clock::now() + focus::FOCUS_TIMEOUT_MS;
             } else if !focus::has_focus(window).await && !surfaces::is_popup_open_in(window).await {
                 focus::show_tab(tab).await?;
             }
@@ -188,7 +191,9 @@ impl Drop for Asking {
         if !self.is_done && interventions::quiet_in_ms(&self.session) > 0 {
             return;
         }
+        let opening_ms = self.popup_due_ms.saturating_sub(clock::now());
         spawn_local(async move {
+            clock::sleep(opening_ms).await;
             // No window has focus while the popup is open or closing.
             if focus::focused_window().await.is_none_or(|focused| focused == window)
                 && focus::gains_focus(window).await
