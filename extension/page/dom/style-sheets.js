@@ -1,6 +1,7 @@
 // What the style sheets' selectors say. Each sheet is read once, and again when it has been edited.
 
 import { askHooks } from "../runtime/hook-link.js";
+import { mediaOf } from "../shared/media/lists.js";
 import { emulatedMedia } from "../shared/media/queries.js";
 
 /**
@@ -113,5 +114,5 @@ export function sheetEdits(sheets) {
  * @param {CSSStyleSheet[]} sheets
  */
 export function sheetStates(sheets) {
-  return sheets.flatMap((it) => [it, it.disabled, it.media.mediaText, rulesOf(it)?.length ?? scanOf(it)]);
+  return sheets.flatMap((it) => [it, it.disabled, mediaOf(it).mediaText, rulesOf(it)?.length ?? scanOf(it)]);
 }

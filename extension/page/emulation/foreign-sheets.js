@@ -3,6 +3,7 @@
 
 import { workerSleep } from "../runtime/clock.js";
 import { reportToWorker } from "../runtime/reports.js";
+import { mediaOf } from "../shared/media/lists.js";
 import { emulatedMedia, emulatedQuery } from "../shared/media/queries.js";
 import { restyleMediaList, restyleSheet, rulesIfReadable } from "../shared/media/restyle.js";
 import { withoutTransitions } from "./transitions.js";
@@ -109,7 +110,7 @@ function flatText(url, lacking, depth = 0) {
 
 /** @param {CSSStyleSheet} sheet */
 function mediaListOf(sheet) {
-  return /** @type {CSSImportRule | null} */ (sheet.ownerRule)?.media ?? sheet.media;
+  return mediaOf(/** @type {CSSImportRule | null} */ (sheet.ownerRule) ?? sheet);
 }
 
 /**

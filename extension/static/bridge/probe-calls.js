@@ -125,8 +125,18 @@ chrome.webNavigation.onBeforeNavigate.addListener(({ tabId, frameId }) => {
 });
 chrome.tabs.onRemoved.addListener((tabId) => crashedTabs.delete(tabId));
 
-// A document's port may close later than this. Its last answers still come.
+/** How long a document that has been left may still answer. */
+const LAST_ANSWERS_MS = 1000;
+
+// A document's port may close later than this. Firefox leaves it open and mute while the page is in its cache.
 chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId }) => {
-  const key = `${tabId} ${shortFrameId(tabId, frameId)}`;
-  if (probeLines.get(key)?.documentId !== documentId) probeLines.delete(key);
+  for (const [key, line] of probeLines) {
+    const isLeft =
+      frameId === 0 ? key.startsWith(`${tabId} `) : key === `${tabId} ${shortFrameId(tabId, frameId)}`;
+    if (!isLeft || line.documentId === documentId) continue;
+    probeLines.delete(key);
+    setTimeout(() => {
+      for (const settle of line.waiting.values()) settle(undefined);
+    }, LAST_ANSWERS_MS);
+  }
 });

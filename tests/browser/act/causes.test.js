@@ -40,6 +40,12 @@ test("an error or a failed request is named, every time, and nobody is sent for"
   }
 });
 
+test("an error in a frame is named although the same click replaces the frame's document", async () => {
+  const form = `<form action="${server.page("Sent")}"><button onclick="missing()">Apply</button></form>`;
+  const agent = await open(`<iframe src="${server.page(form)}"></iframe>`);
+  assert.match(await agent("click", "--name", "Apply"), /^page error: .*missing is not defined/m);
+});
+
 test("earlier and background failures are not blamed on an action", async () => {
   const [early, picture] = [resolvers(), resolvers()];
   const late = (name, { promise }) =>

@@ -67,6 +67,15 @@ function everyWay() {
     </script>`);
 }
 
+test("a page can still read an import's media after Lendtab has", async () => {
+  const agent = await rig.session(
+    server.page(`<style>@import "${sheet("screen", "p { order: 1 }")}" screen;</style>
+      <button onclick="report('media', document.styleSheets[0].cssRules[0].media.mediaText)">Read</button>`),
+  );
+  await agent("click", "button");
+  await server.reported("media", "screen");
+});
+
 test("every way to ask follows, at once and on later loads, until --off", async () => {
   const url = everyWay();
   const agent = await rig.session(url);

@@ -26,6 +26,15 @@ async function leaveAndReturn(agent) {
   await server.reported("restored", true);
 }
 
+test("a frame that has gone into the cache with the pointer in it holds up no click", async () => {
+  const agent = await rig.session();
+  for (const name of ["First", "Second", "Third"]) {
+    await agent("navigate", server.page(framed(server.page(button(name)))));
+    await agent("click", "--name", name, "--dialog", "accept");
+    await server.reported(name, true);
+  }
+});
+
 async function usesEveryFrame(agent) {
   for (const name of NAMES) {
     await agent("click", await agent.ref("button", name), "--dialog", "accept");

@@ -36,6 +36,8 @@ pub struct Failures {
 pub struct Span {
     pub started_ms: u64,
     pub led_to_page: bool,
+    /// A frame that it worked in has another document now.
+    pub replaced_frame: bool,
     /// It did nothing that shows, so even an error that the page caught and logged is worth telling.
     pub is_silent: bool,
 }
@@ -44,7 +46,8 @@ impl Failures {
     pub fn find(logs: &PageLogs, told: &Attribution, span: Span) -> Self {
         // The hooks of a page that has gone cannot be asked.
         let logged = logs.console.after(0).map(|it| &it.message);
-        let logged = logged.filter(|it| span.led_to_page && it.timestamp >= span.started_ms);
+        let has_gone = span.led_to_page || span.replaced_frame;
+        let logged = logged.filter(|it| has_gone && it.timestamp >= span.started_ms);
         let messages: Vec<_> = logged.chain(&told.errors).collect();
         let of_kind = |kind| messages.iter().filter(move |it| it.kind == kind && it.level == "error");
         let has_thrown = of_kind(MessageKind::Exception).next().is_some();
@@ -146,7 +149,7 @@ fn problem(record: &Record, led_to_page: bool) -> Option<String> {
 mod tests {
     use super::*;
 
-    const SPAN: Span = Span { started_ms: 10, led_to_page: false, is_silent: false };
+    const SPAN: Span = Span { started_ms: 10, led_to_page: false, replaced_frame: false, is_silent: false };
 
     fn told(logs: &PageLogs, attribution: &Attribution, span: Span) -> Vec<String> {
         let mut facts = ActionFacts::default();

@@ -4,6 +4,7 @@
 import { native } from "../../dom/native.js";
 import { learnSheet } from "../../dom/style-sheets.js";
 import { lease } from "../../runtime/lease.js";
+import { mediaOf } from "../../shared/media/lists.js";
 
 const STATE_PSEUDO = /(?<!\\):(hover|focus-within|focus-visible|focus)(?![\w-])/g;
 /** Rules that only recolour are left alone, so that most elements are never marked. */
@@ -72,7 +73,7 @@ function widenSheet(sheet) {
       sheet.href &&
       !sheet.disabled &&
       !copiedSheets.has(sheet.href) &&
-      matchMedia(sheet.media.mediaText || "all").matches
+      matchMedia(mediaOf(sheet).mediaText || "all").matches
     )
       copiedSheets.set(sheet.href, null);
     return;

@@ -3,6 +3,7 @@
 import { listenOn, SavedMap, SavedSet, SavedWeakMap } from "../builtins.js";
 import { callNode, nodeProperty } from "../plain.js";
 import { globalAtStart } from "../realm.js";
+import { mediaOf } from "./lists.js";
 import { emulatedMedia, emulatedQuery, emulatedSchemes, setMediaValues } from "./queries.js";
 
 /** @typedef {Document | ShadowRoot} StyledRoot */
@@ -109,7 +110,7 @@ export function rulesIfReadable(sheet) {
  * @param {boolean} [isNew] Its rules have been replaced.
  */
 export function restyleSheet(sheet, isNew = false) {
-  restyleMediaList(sheet.media);
+  restyleMediaList(mediaOf(sheet));
   const rules = rulesIfReadable(sheet);
   if (!rules?.length) return;
   const isDone = !isNew && restyledSheets.get(sheet);
@@ -122,7 +123,9 @@ export function restyleSheet(sheet, isNew = false) {
 }
 
 /** @param {any} rule Of any kind. */
-export function restyleRule({ media, style, styleSheet, cssRules }) {
+export function restyleRule(rule) {
+  const media = mediaOf(rule);
+  const { style, styleSheet, cssRules } = rule;
   if (media) restyleMediaList(media);
   if (style) restyleDeclarations(style);
   if (styleSheet) restyleSheet(styleSheet);

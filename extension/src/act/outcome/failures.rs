@@ -28,7 +28,9 @@ impl Action<'_> {
         let find = |attribution: &Attribution| {
             self.tab.read(|tab| {
                 let led_to_page = tab.loading.replaced_since(self.mark);
-                let span = Span { started_ms: self.started_ms, led_to_page, is_silent };
+                let replaced_frame =
+                    self.watch.frames.iter().any(|&frame| tab.loading.frame_replaced_since(frame, since_ms));
+                let span = Span { started_ms: since_ms, led_to_page, replaced_frame, is_silent };
                 let status = tab.loading.bad_status().filter(|_| led_to_page);
                 (Failures::find(&tab.logs, attribution, span), status)
             })

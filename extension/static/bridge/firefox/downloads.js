@@ -11,7 +11,7 @@ const MAX_REMEMBERED = 256;
 
 /**
  * The answers to leased tabs' frames that have not become pages.
- * @type {Set<{ tabId: number, frameId: number, url: string, at: number, provenAt?: number }>}
+ * @type {Set<{ tabId: number, frameId: number, url: string, at: number, naming?: string, provenAt?: number }>}
  */
 const possibleFiles = new Set();
 /** What the answers to our own downloads said, by id. @type {Map<number, { finalUrl: string, name?: string }>} */
@@ -27,8 +27,12 @@ function dropOldest(all) {
 /** @param {any} answer To a frame, or to a link with a `download` attribute. */
 function notePossibleFile(answer) {
   const { tabId, frameId, url } = answer;
-  emitLead(tabId, "NavigationAnswered", url, headerOf(answer, "content-disposition"));
-  dropOldest(possibleFiles.add({ tabId, frameId, url: abridged(url), at: Date.now() }));
+  const naming = headerOf(answer, "content-disposition");
+  // A link's answer that passed for a navigation's would hide how long ago the link was followed.
+  const isLink = !navigatingFrame(answer);
+  if (!isLink) emitLead(tabId, "NavigationAnswered", url, naming);
+  const file = { tabId, frameId, url: abridged(url), at: Date.now(), naming: isLink ? naming : undefined };
+  dropOldest(possibleFiles.add(file));
 }
 
 navigationListeners.push((name, { tabId, frameId, error }) => {
@@ -54,7 +58,8 @@ globalThis.onDownloadCreated = ({ id, url, filename, startTime }) => {
   if (file || followedLinks.delete(url)) dropOldest(showableFiles.set(id, filename.replaceAll("\\", "/")));
   if (!file) return;
   possibleFiles.delete(file);
-  if (Date.now() > (file.provenAt ?? 0) + PROOF_REPEAT_MS) emitLead(file.tabId, "LinkAnswered", file.url);
+  if (Date.now() > (file.provenAt ?? 0) + PROOF_REPEAT_MS)
+    emitLead(file.tabId, "LinkAnswered", file.url, file.naming);
   waitingDocuments.get(`${file.tabId} ${file.frameId}`)?.release();
 };
 

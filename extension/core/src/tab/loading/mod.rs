@@ -90,6 +90,8 @@ pub struct Loading {
     challenged: BTreeSet<String>,
     network_busy_at_ms: u64,
     frames: BTreeMap<i32, FrameLoad>,
+    /// When each frame last got a document.
+    frames_committed_at_ms: BTreeMap<i32, u64>,
 }
 
 impl Loading {
@@ -139,6 +141,9 @@ impl Loading {
 
     /// [`Self::apply`], for a frame inside the page.
     pub fn apply_in_frame(&mut self, frame: i32, event: &LoadEvent, now_ms: u64) {
+        if matches!(event, LoadEvent::Committed { .. }) {
+            self.frames_committed_at_ms.insert(frame, now_ms);
+        }
         let load = self.frames.entry(frame).or_default();
         match event {
             // An empty frame has no document to wait for, and may never report one.
@@ -164,6 +169,7 @@ impl Loading {
         self.requests.clear();
         self.challenged.clear();
         self.frames.clear();
+        self.frames_committed_at_ms.clear();
     }
 
     /// Where to start again after a rule stopped the load. Only from `http:` does the browser fall back to it.
@@ -286,6 +292,10 @@ impl Loading {
 
     pub fn replaced_since(&self, mark: Mark) -> bool {
         self.now.documents != mark.documents
+    }
+
+    pub fn frame_replaced_since(&self, frame: i32, since_ms: u64) -> bool {
+        self.frames_committed_at_ms.get(&frame).is_some_and(|at_ms| *at_ms >= since_ms)
     }
 
     /// How the navigations since `mark` ended, once the last has reached `phase` or failed.
