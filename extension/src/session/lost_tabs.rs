@@ -4,6 +4,7 @@ use lendtab_core::address::BLANK;
 use lendtab_core::session::return_place::ReturnPlace;
 use lendtab_core::session::stored_leases::LostTab;
 use lendtab_protocol::{Error, Reason, Result, TabId};
+use wasm_bindgen_futures::spawn_local;
 
 use super::loans;
 use crate::browser::surfaces::Notification;
@@ -17,6 +18,8 @@ use crate::user::{feed, focus};
 /// Chrome lists a closed window a moment after its tabs have gone, and restores a session window by window.
 const ATTEMPTS: u32 = 20;
 const POLL_MS: u64 = 100;
+/// On a busy machine, a window may be restored this many polls later still.
+const LATE_POLLS: u32 = 10;
 
 watched! {
     static LOST: Vec<LostTab>;
@@ -92,14 +95,36 @@ async fn after_closing(LostTab { url, home, .. }: &LostTab, spare: &mut Vec<Tab>
 }
 
 /// With session restore, the tab is there but in what was the Agent Window. Without, only pinned tabs come back.
-async fn after_restart(LostTab { url, home, mark, .. }: &LostTab) -> Result<()> {
+async fn after_restart(lost: &LostTab) -> Result<()> {
+    let restored = restored_copy(lost).await;
+    let may_follow = restored.is_none();
+    put_back(lost, restored).await?;
+    if may_follow {
+        spawn_local(await_late_copy(lost.clone()));
+    }
+    Ok(())
+}
+
+async fn restored_copy(LostTab { url, mark, .. }: &LostTab) -> Option<Tab> {
+    poll(async || {
+        let group = tabs::groups().await.ok()?.into_iter().find(|group| group.title == *mark)?;
+        tabs::query(TabFilter::InGroup(group.id)).await.ok()?.into_iter().find(|tab| tab.destination() == url)
+    })
+    .await
+}
+
+async fn await_late_copy(lost: LostTab) {
+    for _ in 0..LATE_POLLS {
+        if let Some(tab) = restored_copy(&lost).await {
+            _ = put_back(&lost, Some(tab)).await;
+            return;
+        }
+    }
+}
+
+async fn put_back(LostTab { url, home, .. }: &LostTab, restored: Option<Tab>) -> Result<()> {
     let is_it = |tab: &Tab| tab.destination() == url;
-    let restored = poll(async || {
-        let groups = tabs::groups().await.ok()?;
-        let group = groups.into_iter().find(|group| group.title == *mark)?;
-        tabs::query(TabFilter::InGroup(group.id)).await.ok()?.into_iter().find(is_it)
-    });
-    let (restored, open) = (restored.await, tabs::query(TabFilter::InNormalWindow).await?);
+    let open = tabs::query(TabFilter::InNormalWindow).await?;
     let is_elsewhere = |tab: &&Tab| restored.as_ref().is_none_or(|it| it.window_id != tab.window_id);
     let window = open.iter().find(is_elsewhere).or(open.first()).map_or(home.window, |tab| tab.window_id);
     let home = ReturnPlace { window, active: false, split_with: None, ..home.clone() };
