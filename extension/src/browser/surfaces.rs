@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use lendtab_protocol::WindowId;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
+use wasm_bindgen_futures::spawn_local;
 
-use super::call::{call, run, send};
+use super::call::{call, call_or_own, run, send};
 use super::capabilities::{Capabilities, is_firefox};
 use super::error::BrowserResult;
 use super::windows;
+
+const NOTIFICATIONS: [&str; 2] = ["notifications", "ownNotifications"];
 
 /// The shortest time that Chrome measures.
 const IDLE_SECONDS: u32 = 15;
@@ -111,7 +114,7 @@ impl Notification {
         drop(self.show_and_wait(id));
     }
 
-    /// Chrome first loads the icon, and ignores a [`Self::clear`] that comes meanwhile.
+    /// Until it shows, the browser ignores a [`Self::clear`].
     pub fn show_and_wait(self, id: &str) -> impl Future<Output = BrowserResult<()>> + use<> {
         let Self { title, message, buttons, silent } = self;
         let mut options =
@@ -123,11 +126,13 @@ impl Notification {
             options["buttons"] = buttons.iter().map(|title| json!({ "title": title })).collect();
             options["requireInteraction"] = true.into();
         }
-        run("notifications.create", json!([id, options]))
+        let made = call_or_own::<IgnoredAny>(NOTIFICATIONS, "create", json!([id, options]));
+        async { made.await.map(drop) }
     }
 
     pub fn clear(id: &str) {
-        send("notifications.clear", json!([id]));
+        let cleared = call_or_own::<IgnoredAny>(NOTIFICATIONS, "clear", json!([id]));
+        spawn_local(async { _ = cleared.await });
     }
 
     pub async fn clear_all() {
