@@ -52,12 +52,12 @@ test("Done returns the note and the targets, and focus goes back", async () => {
   assert.equal(await person.focusedWindow(), agent.windowId);
   await person.openPopup();
   await person.allow(call);
-  const result = await call.json();
-  // In Firefox, a key that is meant for the popup may reach the page as it opens or closes.
-  if (isFirefox) delete result.from_person;
-  assert.deepEqual(result, {
+  const tab_id = await agent.currentTab();
+  assert.deepEqual(await call.json(), {
     outcome: "continued",
-    tab_id: await agent.currentTab(),
+    tab_id,
+    // Firefox gives the page the popup's shortcut first.
+    ...(isFirefox && { from_person: [{ kind: "took_over", tab_id }] }),
     note: "used the app",
     resolved_targets: [
       { matched: true, selector: "#code" },
