@@ -76,7 +76,11 @@ function startHooksEarly(answer) {
   // An answer that asked for a password is followed by another, through the same filter.
   if (earlier && earlier.requestId === answer.requestId) return void Object.assign(earlier, { timings });
   earlier?.release();
-  const held = holdBytes(answer.requestId, () => setTimeout(waiting.release, COMMIT_WAIT_MS));
+  const held = holdBytes(answer.requestId, {
+    onStart: () => setTimeout(waiting.release, COMMIT_WAIT_MS),
+    // Otherwise the frame's next document would get the hooks, even after the lease.
+    onError: () => waiting.release(),
+  });
   const waiting = {
     requestId: answer.requestId,
     timings,

@@ -12,10 +12,10 @@
 
 /**
  * @param {string} requestId Its request must be waiting for a listener.
- * @param {() => void} onStart
+ * @param {{ onStart: () => void, onError: () => void }} listeners
  * @returns {HeldBytes}
  */
-function holdBytes(requestId, onStart) {
+function holdBytes(requestId, { onStart, onError }) {
   const filter = /** @type {any} */ (chrome.webRequest).filterResponseData(requestId);
   /** @type {ArrayBuffer[]} */
   const chunks = [];
@@ -38,6 +38,7 @@ function holdBytes(requestId, onStart) {
     advance();
   };
   filter.onstop = advance;
+  filter.onerror = onError;
   const take = (/** @type {typeof course} */ next) => () => {
     course = next;
     advance();

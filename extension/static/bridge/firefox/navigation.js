@@ -18,7 +18,6 @@
  * @property {number} [status] Of the latest answer.
  * @property {boolean} [owesAbort] It has gone on in another process, and the first has yet to say that it stopped.
  * @property {boolean} [isWaking] A discarded tab commits and completes an empty page before it starts to load.
- * @property {string} [committedUrl]
  * @property {string} [errorDocument]
  * @property {boolean} [keepsOldPage]
  * @property {(value: void) => void} [onStarted] For an answer that came before its navigation's start.
@@ -69,7 +68,6 @@ function hold(frame, held) {
  */
 function passCommit(frame, details) {
   frame.addresses = frame.abort = frame.failure = frame.keepsOldPage = undefined;
-  frame.committedUrl = details.url;
   // A failed frame may come back with its page from the cache.
   const frames = details.frameId === 0 ? frameProgress.get(details.tabId) : undefined;
   for (const [id, other] of frames ?? []) if (id !== 0 && !other.failure && !other.commit) frames?.delete(id);
@@ -194,13 +192,7 @@ async function returnToOldPage(tabId) {
 }
 
 globalThis.ownNavigation = {
-  on(name, details) {
-    const frame = progressOf(details);
-    // The empty page that came before may be heard of late, and must not pass for the one that has replaced it.
-    const isOutdated = details.url === "about:blank" && /^https?:/.test(frame.committedUrl ?? "");
-    if (isOutdated && name.startsWith("Document") && !frame.commit && !frame.addresses) return;
-    NAVIGATION_STEPS[name](frame, details);
-  },
+  on: (name, details) => NAVIGATION_STEPS[name](progressOf(details), details),
 
   async onStopped(tabId) {
     const frame = progressOf({ tabId, frameId: 0 });
