@@ -31,7 +31,7 @@ const commands = (printed) => printed.match(/(?<=^\$ bsk )(?:tab |session )?\w+/
 test("with no display, the demo works in the agent's own tab and says that it skipped the borrow", async () => {
   const printed = await runDemo();
   assert.match(printed, /borrow is skipped/);
-  assert.equal(commands(printed), "session start, navigate, observe, fill, click, session stop");
+  assert.equal(commands(printed), "session start, navigate, fill, click, session stop");
 });
 
 test("on a display, the demo borrows the person's tab and returns it", async () => {
@@ -39,6 +39,6 @@ test("on a display, the demo borrows the person's tab and returns it", async () 
   const printed = await runDemo(() => rig.display.run("xdotool", "key", "alt+shift+l", "alt+y"));
   assert.equal(
     commands(printed),
-    "session start, tab list, tab borrow, observe, fill, click, tab return, session stop",
+    "session start, tab list, tab borrow, fill, click, tab return, session stop",
   );
 });
