@@ -176,6 +176,14 @@ mod tests {
         assert!(SourceMap::from_file(SCRIPT, "{}").is_err());
     }
 
+    #[test]
+    fn a_section_with_a_negative_column_keeps_its_other_mappings() {
+        let map = serde_json::json!({ "version": 3, "sources": ["a.ts"], "mappings": "AAAA,F;AACA" });
+        let sections = serde_json::json!([{ "offset": { "line": 4, "column": 2 }, "map": map }]);
+        let json = serde_json::json!({ "version": 3, "sections": sections }).to_string();
+        assert_eq!(SourceMap::from_file(SCRIPT, &json).unwrap().original(6, 1).map(|it| it.line), Some(2));
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 
