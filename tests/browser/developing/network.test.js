@@ -108,6 +108,28 @@ test("a request that does not end is pending, and is not missed when it does", a
   assert.doesNotMatch(await agent("network"), /PENDING|still receiving/);
 });
 
+test("a body that the page cancels is called off, and one that the server drops has failed", async () => {
+  const endless = server.route("/endless", (_, response) => {
+    const more = () => response.destroyed || response.write("x".repeat(65_536), more);
+    more();
+  });
+  const dropped = server.route("/dropped", (_, response) => {
+    response.writeHead(200, { "content-type": "text/plain", "content-length": 9000 });
+    response.write("x".repeat(4000), () => response.socket.end());
+  });
+  // Which of two errors Chromium gives for a cancelled body is chance, so there are many.
+  const agent = await rig.session(
+    server.page(`<script type="module">
+      for (let n = 0; n < 20; n++) await (await fetch("${endless}?" + n)).body.cancel();
+      (await fetch("${dropped}")).text().catch(() => {});
+    </script>`),
+  );
+  await matching(agent, /FAILED GET \S+dropped - net::ERR_(?!ABORTED)/);
+  const printed = await agent("console");
+  assert.match(printed, /dropped/);
+  assert.doesNotMatch(printed, /endless/);
+});
+
 test("one request has its headers, timing and bodies from the start, and no credential", async (t) => {
   const agent = await rig.session(shop());
   await server.reported("ordered", 422);

@@ -5,6 +5,8 @@
 /** Firefox's number, its name, our code, and what its error page calls it. @type {[number, string, string, string?][]} */
 const NETWORK_ERRORS = [
   [0x80004004, "NS_ERROR_ABORT", "BLOCKED_BY_CLIENT"],
+  // The page has cancelled the body.
+  [0x80470002, "NS_BASE_STREAM_CLOSED", "ABORTED"],
   [0x804b0002, "NS_BINDING_ABORTED", "ABORTED"],
   [0x804b000a, "NS_ERROR_MALFORMED_URI", "INVALID_URL", "malformedURI"],
   [0x804b000d, "NS_ERROR_CONNECTION_REFUSED", "CONNECTION_REFUSED", "connectionFailure"],

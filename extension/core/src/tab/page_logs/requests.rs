@@ -8,6 +8,7 @@ use super::log::cut;
 use super::mime::{self, LoadQuestion, Refusal};
 use super::record::{PAGE, Record, WEBSOCKET};
 use super::{PageLogs, Terms};
+use crate::tab::load_failures::LoadError;
 
 const MAX_PENDING: usize = 500;
 const MAX_DOUBTS: usize = 50;
@@ -205,10 +206,15 @@ impl PageLogs {
         let known = pending.or_else(broken_off);
         let is_whole = known.is_some();
         let mut record = known.unwrap_or_else(|| self.unannounced(seen));
+        let is_broken_off = is_whole && !was_pending && seen.resource_type != WEBSOCKET;
         let mut error = seen.error;
         match (error, record.received_status) {
             ("net::ERR_BLOCKED_BY_CLIENT", _) if terms.offline => {
                 (error, record.answered_by) = ("net::ERR_INTERNET_DISCONNECTED", Some(Answerer::Offline));
+            }
+            // Chromium gives this or `ERR_ABORTED`, by chance, when a page stops reading a body.
+            ("net::ERR_FAILED", _) if is_broken_off && !seen.precedes_cors => {
+                error = LoadError::Aborted.text()
             }
             _ if !was_pending || [PAGE, "sub_frame", WEBSOCKET].contains(&seen.resource_type) => {}
             ("net::ERR_FAILED", Some(status)) => {

@@ -59,6 +59,16 @@ fn a_forged_batch_is_bounded_and_invents_no_answer_of_a_server() {
 }
 
 #[test]
+fn a_body_that_the_page_stops_reading_is_no_failure_of_the_request() {
+    let mut logs = PageLogs::default();
+    see(&mut logs, "1", &[Stage::Begun, Stage::Sent, Stage::Heard, Stage::Answered, Stage::Failed]);
+    see(&mut logs, "2", &[Stage::Begun, Stage::Sent, Stage::Failed]);
+    let errors: Vec<_> = logs.network.after(0).map(|it| it.request.error_text.as_str()).collect();
+    assert_eq!(errors, ["", "net::ERR_ABORTED", "net::ERR_FAILED"]);
+    assert_eq!(logs.console.entries.len(), 1);
+}
+
+#[test]
 fn a_mock_is_pending_and_then_an_entry_with_its_mark() {
     let (mut logs, terms) = (PageLogs::default(), Terms { mocks: true, ..BODIES });
     tell(&mut logs, report("1", json!({ "by": "mock" })), terms);
