@@ -139,6 +139,7 @@ fn what_cannot_be_edited_is_refused_with_its_cause_and_never_quoted() {
         (Format::Yaml, "a: 1\n---\nb: secret\n", "more than one"),
         (Format::Yaml, "a: &a {servers: {z: 1}}\n<<: *a\n", "edited safely"),
         (Format::Yaml, "servers: &secret\n", "edited safely"),
+        (Format::Yaml, "servers: !secret\n", "edited safely"),
         (Format::Yaml, &"- ".repeat(5000), "too deeply"),
     ] {
         let said =

@@ -13,6 +13,7 @@ use super::format::{Member, Result, ordered};
 use super::splice::{insert_inline, line_end, line_start, remove_inline, replace};
 
 const MAX_DEPTH: usize = 100;
+const NULLS: [&str; 3] = ["", "~", "null"];
 
 struct Node {
     span: Range<usize>,
@@ -48,10 +49,13 @@ pub fn insert(text: &str, path: &[&str], addition: &Value) -> Option<String> {
     let Some(first) = node.children.first() else {
         let key = key?;
         let (colon, end) = (key.span.end + 1, line_end(text, key.span.end));
-        // An anchor would go with the empty value.
-        let rest = text.get(colon..end).filter(|rest| !rest.trim_start().starts_with('&'))?;
-        let comment =
-            [" #", "\t#"].iter().filter_map(|it| rest.find(it)).min().map_or("\n", |at| &rest[at..]);
+        let rest = text.get(colon..end)?;
+        let comment_start = [" #", "\t#"].iter().filter_map(|it| rest.find(it)).min();
+        let (value, comment) = comment_start.map_or((rest, "\n"), |at| rest.split_at(at));
+        // Anything else, such as an anchor or a tag, would be lost with the empty value.
+        if !NULLS.contains(&value.trim()) {
+            return None;
+        }
         return replace(text, colon..end, &[comment, &block(addition, indent(text, key) + 2)].concat());
     };
     // A new key would hide one of that name that comes from a merge.
@@ -143,9 +147,7 @@ fn tree(text: &str) -> Result<Option<Node>> {
                 None
             }
             Event::MappingEnd | Event::SequenceEnd => open.pop().map(|it| it.closed(text, span.start)),
-            Event::Scalar(word, ScalarStyle::Plain, ..) if matches!(&*word, "" | "~" | "null") => {
-                Some(node(Value::Null))
-            }
+            Event::Scalar(word, ScalarStyle::Plain, ..) if NULLS.contains(&&*word) => Some(node(Value::Null)),
             Event::Scalar(word, ..) => Some(node(word.into())),
             Event::Alias(anchor) => Some(node(anchor.into())),
             _ => None,
