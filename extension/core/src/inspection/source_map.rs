@@ -157,8 +157,10 @@ mod tests {
     }
 
     #[test]
-    fn a_host_with_capitals_and_accents_is_refused() {
-        assert!(Reference::of(SCRIPT, Some("//BüCHER.test/a.map"), "").is_err());
+    fn a_host_with_capitals_and_accents_or_a_direction_mark_is_refused() {
+        for name in ["//BüCHER.test/a.map", "//xn--a-ygn.test/a.map", "//a\u{200f}.test/a.map"] {
+            assert!(Reference::of(SCRIPT, Some(name), "").is_err());
+        }
     }
 
     #[test]
