@@ -25,7 +25,7 @@ async function lendByMenu(person, agent) {
   const tab = await person.openTab(server.page("<p>Salaries"));
   await person.openContextMenu(200, 200);
   const inbox = agent.start("inbox", "--wait", "--timeout", "30s");
-  await until(() => person.chooseInMenu().then(() => !inbox.running));
+  await person.chooseInMenu();
   assert.equal((await inbox.json()).from_person[0].tab_id, tab.id);
 }
 

@@ -89,6 +89,13 @@ function desktopOf(display, profile) {
     notificationParts: { review: [52, -27], deny: [139, -27], body: [150, -80] },
     /** Ours is the only item that starts with this letter. */
     ourMenuKeys: ["l"],
-    hasMenu: async () => /\(has no name\): \(\) +\d{3}x\d{3}\+/.test(await windows()),
+    /** The window manager's frames have no name either. */
+    async hasMenu() {
+      const nameless = (await windows()).match(/0x\w+(?= \(has no name\): \(\) +\d{3}x\d{3}\+)/g) ?? [];
+      const describe = (id) => display.run("xwininfo", "-stats", "-wm", "-id", id).catch(() => "");
+      return (await Promise.all(nameless.map(describe))).some((it) =>
+        /IsViewable.*Window type:\s+Menu/s.test(it),
+      );
+    },
   };
 }
