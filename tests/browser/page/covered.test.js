@@ -159,11 +159,11 @@ test("the person's tab on the same site is left untouched", async () => {
 
 test("a returned tab is left with pass-through hooks and no rule", async () => {
   const url = server.page(
-    // A new frame has the browser's own function. Firefox's may say yes for a tab that has changed windows.
-    `${INSPECTING}<script>onhashchange = () => {
-      const { hasFocus } = document.documentElement.appendChild(document.createElement("iframe")).contentDocument;
+    // The frame has the browser's own function. Firefox's may say yes for a tab that has changed windows.
+    `${INSPECTING}<script>onhashchange = () => setInterval(() => {
+      const { hasFocus } = frame.contentDocument;
       report("own focus", document.hasFocus() !== hasFocus.call(document))
-    }</script>`,
+    }, 100)</script>`,
   );
   const tab = await person.openTab(url);
   const agent = await rig.session();
