@@ -93,7 +93,7 @@ pub async fn inject_probe(tab: TabId, frame: i32, document: Option<&str>) -> Bro
     settle(|| Ok(injectProbe(tab, frame, document).into())).await.map(drop)
 }
 
-/// A probe that is called for no session undoes all that it did, and leaves.
+/// A probe that is called for no session undoes all that it did, and leaves. Hooks that have no probe are told too.
 pub async fn withdraw_probe(tab: TabId, frame: i32) {
     _ = settle(|| Ok(runProbe(tab, frame, "", "withdraw", "null", None).into())).await;
 }

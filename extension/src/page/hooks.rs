@@ -25,10 +25,12 @@ pub fn mark(tab: TabId, message: Option<&str>) -> impl Future<Output = ()> + use
     async { _ = done.await }
 }
 
-pub fn unmark(tab: TabId) {
-    rules::remove(RuleSlot::Hooks(tab));
+/// Once the future is done, no new request is marked. One that is under way stays so.
+pub fn unmark(tab: TabId) -> impl Future<Output = ()> + use<> {
+    let unmarked = rules::set(RuleSlot::Hooks(tab), None);
     rules::remove(RuleSlot::NoCsp(tab));
     if registry::read(|registry| registry.leases().next().is_none()) {
         scripts::unregister_hooks();
     }
+    async { _ = unmarked.await }
 }

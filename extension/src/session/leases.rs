@@ -7,7 +7,7 @@ use lendtab_protocol::{Result, TabId};
 use wasm_bindgen_futures::spawn_local;
 
 use super::devices::placeholder;
-use super::journal;
+use super::{journal, late_documents};
 use crate::access::network;
 use crate::browser::events::watch_requests;
 use crate::browser::tabs::{self, Tab, frames};
@@ -99,11 +99,12 @@ pub fn release(tab: TabId) {
     else {
         return;
     };
+    let loading = tab_state::read(tab, |known| known.loading.frames_awaiting_documents());
     if let Some(known) = tab_state::end(tab) {
         masking::outlast_lease(&lease, &known.secrets.fields);
     }
     watch_requests(tab, false);
-    hooks::unmark(tab);
+    late_documents::expect(tab, loading.unwrap_or_default(), hooks::unmark(tab));
     live::stop(tab);
     offline::release(tab);
     overrides::undo(tab);
@@ -120,7 +121,7 @@ pub fn release(tab: TabId) {
 pub fn on_replaced(old: TabId, new: TabId) {
     if tab_state::end(old).is_some() {
         watch_requests(old, false);
-        hooks::unmark(old);
+        drop(hooks::unmark(old));
         registry::update(|registry| registry.rename_tab(old, new));
         drop(follow(&Tab::with_id(new)));
     }

@@ -7,6 +7,7 @@ pub mod download_tracking;
 pub mod foreground;
 pub mod idle;
 pub mod journal;
+pub mod late_documents;
 pub mod leases;
 pub mod loans;
 pub mod lost_tabs;

@@ -21,7 +21,7 @@ use crate::page::mocks::{answering, offline};
 use crate::page::screenshots::{capturer, live};
 use crate::page::{key_shield, logs, overrides};
 use crate::runtime::clock;
-use crate::session::{devices, download_tracking, leases, popups};
+use crate::session::{devices, download_tracking, late_documents, leases, popups};
 use crate::state::{masking, outbox, registry, tab_state};
 use crate::user::{feed, interventions, menu, panel, popup};
 
@@ -69,6 +69,7 @@ fn handle(event: Event) {
             departures::on_removed(tab, with_window);
             masking::forget_tab(tab);
             frames::forget(tab);
+            late_documents::forget(tab);
             offline::follow(tab);
         }
         Event::WindowRemoved(window) => {
@@ -167,6 +168,7 @@ fn on_new_address(at: &NavigationEvent, is_new_document: bool) {
 }
 
 fn on_load(tab: TabId, frame: i32, event: LoadEvent) {
+    late_documents::on_load(tab, frame, &event);
     tab_state::update(tab, |tab| {
         if frame != TOP_FRAME {
             return tab.loading.apply_in_frame(frame, &event, clock::now());

@@ -20,9 +20,20 @@ let lastCallId = 0;
  * @param {string} request
  */
 function callProbe(lease, operation, request) {
-  return typeof globalThis.lendtabProbe === "function"
-    ? globalThis.lendtabProbe(lease, operation, request)
-    : "";
+  if (typeof globalThis.lendtabProbe === "function")
+    return globalThis.lendtabProbe(lease, operation, request);
+  if (operation !== "withdraw") return "";
+  // The hooks start by themselves, also in a page that gets no probe. See page/runtime/hook-link.js.
+  const withdrawHooks = () => {
+    if (typeof globalThis.lendtabProbe === "function") return;
+    const question = new CustomEvent("lendtab:ask", { detail: JSON.stringify(["withdraw", null]) });
+    EventTarget.prototype.dispatchEvent.call(window, question);
+  };
+  withdrawHooks();
+  // Before a document's first byte they have not started yet.
+  if (document.readyState === "loading")
+    document.addEventListener("readystatechange", withdrawHooks, { once: true });
+  return "";
 }
 
 /**

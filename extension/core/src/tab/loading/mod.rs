@@ -6,6 +6,7 @@ use lendtab_protocol::commands::Phase;
 use lendtab_protocol::{Error, Result};
 
 use super::load_failures::{LoadError, failure};
+use super::operations::TOP_FRAME;
 use crate::address::BLANK;
 
 /// How long no request may be open before the network counts as idle.
@@ -252,6 +253,12 @@ impl Loading {
     /// Whether a navigation is under way that has no document yet.
     pub fn is_pending(&self) -> bool {
         self.pending.is_some()
+    }
+
+    /// The frames, the top one included, whose navigation has no document yet.
+    pub fn frames_awaiting_documents(&self) -> Vec<i32> {
+        let inner = self.frames.iter().filter(|(_, load)| !load.committed).map(|(&frame, _)| frame);
+        self.is_pending().then_some(TOP_FRAME).into_iter().chain(inner).collect()
     }
 
     pub fn has_reached(&self, phase: Phase) -> bool {

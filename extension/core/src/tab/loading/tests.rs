@@ -36,6 +36,18 @@ fn a_replaced_navigation_is_followed_to_its_successor() {
 }
 
 #[test]
+fn a_frame_awaits_its_document_from_the_start_to_the_commit() {
+    let mut loading = Loading::at("old".into(), true);
+    loading.apply(started(), 0);
+    for (frame, end) in [(1, None), (2, Some(committed())), (3, Some(failed(LoadError::Aborted)))] {
+        [started()].into_iter().chain(end).for_each(|event| loading.apply_in_frame(frame, &event, 0));
+    }
+    assert_eq!(loading.frames_awaiting_documents(), [TOP_FRAME, 1]);
+    loading.apply(committed(), 0);
+    assert!(loading.frames_awaiting_documents().is_empty());
+}
+
+#[test]
 fn a_link_that_gives_no_page_leaves_nothing_to_wait_for() {
     let mut loading = Loading::at("old".into(), true);
     for (event, pending) in [
