@@ -319,6 +319,20 @@ fn frames_go_where_they_stand_and_a_silent_one_is_named() {
     assert_eq!(held, BTreeSet::from([7, 8, 9]));
 }
 
+#[test]
+fn an_empty_frame_that_claims_to_be_a_heading_has_no_line() {
+    let mut top = CaptureBuilder::new();
+    let node = top.add(0, "iframe", Facts::BLOCK, &[("role", "heading")]) as u32;
+    top.0.frames.push(FrameSlot { node, index: Some(0), inset: [0, 0] });
+    top.block(0, "p", "after");
+    let inner = Capture { index_in_parent: Some(0), ..CaptureBuilder::new().0 };
+    let page = Page::new(vec![
+        Frame { frame_id: 0, parent_frame_id: None, url: String::new(), capture: Some(top.0) },
+        Frame { frame_id: 1, parent_frame_id: Some(0), url: "about:srcdoc".into(), capture: Some(inner) },
+    ]);
+    assert_eq!(content(&page.outline().render(&RenderOptions::default()).text), ["  \"after\""]);
+}
+
 /// A list or a set of cards with a Dig button for each plant, under a line that names one of them.
 fn garden(item: &str, plants: &[&str]) -> (Page, Vec<NodeId>) {
     let mut builder = CaptureBuilder::new();

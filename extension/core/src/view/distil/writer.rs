@@ -288,7 +288,7 @@ impl Writer {
             self.note_altered(index);
         }
         match (self.lines[index].kind, heading_level) {
-            (LineKind::Group, _) if under == 0 && is_bare => _ = self.lines.pop(),
+            (LineKind::Group, _) if under == 0 && is_bare => return self.lines.truncate(index),
             (LineKind::Group | LineKind::Heading, _)
                 if is_bare && under > 0 && self.is_lone_text(index, under) =>
             {
