@@ -167,8 +167,8 @@ impl Shot<'_> {
             if scrolls {
                 self.framing(row, end).await?;
                 self.await_content().await;
-            } else if self.subject.was_out_of_view && matches!(self.camera, Camera::Direct) {
-                // This camera is quick enough to come before the page's answer to the scroll.
+            } else if self.subject.was_out_of_view {
+                // The picture could come before the page's answer to being scrolled to it.
                 self.await_content().await;
             }
             let (framing, Picture { picture, gaps }) = self.capture_still(row, end).await?;
