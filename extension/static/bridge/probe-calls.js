@@ -30,6 +30,7 @@ function callProbe(lease, operation, request) {
     EventTarget.prototype.dispatchEvent.call(window, question);
   };
   withdrawHooks();
+  const { document } = window;
   // Before a document's first byte they have not started yet.
   if (document.readyState === "loading")
     document.addEventListener("readystatechange", withdrawHooks, { once: true });
